@@ -1,0 +1,1 @@
+"""Machine IR: its types and containers, and the text format."""

@@ -1,0 +1,54 @@
+"""Loads the YAML tables in `data/`, through a cache that spares a run from importing PyYAML."""
+
+from __future__ import annotations
+
+import contextlib
+import marshal
+import os
+import sys
+import zlib
+from typing import Any
+
+_PACKAGE = os.path.dirname(__file__)
+# A wheel carries the tables inside the package; a checkout has them beside it.
+DATA = os.path.join(_PACKAGE, "data")
+if not os.path.isdir(DATA):
+    DATA = os.path.join(os.path.dirname(_PACKAGE), "data")
+
+
+def cache_folder() -> str:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(home, "amdgpu-isel")
+
+
+def load(name: str) -> Any:
+    """The plain data of the built-in table `data/<name>`."""
+    with open(os.path.join(DATA, name), "rb") as file:
+        source = file.read()
+    # Named by content, so that an edited table never finds a stale entry.
+    key = f"{zlib.crc32(source):08x}{len(source):x}.{sys.implementation.cache_tag}"
+    entry = os.path.join(cache_folder(), "tables", f"{name.replace('/', '-')}.{key}")
+    with contextlib.suppress(OSError), open(entry, "rb") as file:
+        checksum, payload = file.read(4), file.read()
+        if payload and checksum == _checksum(payload):
+            return marshal.loads(payload)
+
+    import yaml
+
+    table = yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    _store(entry, marshal.dumps(table))
+    return table
+
+
+def _checksum(payload: bytes) -> bytes:
+    return zlib.crc32(payload).to_bytes(4)
+
+
+def _store(entry: str, payload: bytes) -> None:
+    """Write a cache entry, whole or not at all. A home that is read-only only costs time."""
+    scratch = f"{entry}.{os.getpid()}"
+    with contextlib.suppress(OSError):
+        os.makedirs(os.path.dirname(entry), exist_ok=True)
+        with open(scratch, "wb") as file:
+            file.write(_checksum(payload) + payload)
+        os.replace(scratch, entry)

@@ -1,0 +1,1 @@
+"""Chips as data: subtargets, the instruction table and immediate legality."""
