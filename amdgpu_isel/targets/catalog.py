@@ -1,0 +1,219 @@
+"""A catalog of chips, and how a chip, a triple and a feature string make a subtarget."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from amdgpu_isel import tables
+from amdgpu_isel.errors import TargetError, suggest
+from amdgpu_isel.targets.offsets import AddressMode
+from amdgpu_isel.targets.subtarget import Subtarget
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+Table = dict[str, Any]
+
+_WAVE_SIZES = ("wavefrontsize16", "wavefrontsize32", "wavefrontsize64")
+
+
+class Catalog:
+    """The chips of a table in the format of data/subtargets.yaml."""
+
+    __slots__ = ("table", "feature_names", "_chips", "_traits", "_implied", "_subtargets")
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.feature_names = declared_features(table)
+        self._chips = {
+            name: chip
+            for chip, entry in table["chips"].items()
+            for name in (chip, *entry.get("aliases", ()))
+        }
+        self._traits = frozenset(table["traits"])
+        self._implied: dict[str, Iterable[str]] = dict(table["implies"])
+        for name in table["generations"]:
+            self._implied[name] = self._features_of(lineage(table, name)) - self._traits
+        self._subtargets: dict[tuple[str, str, str], Subtarget] = {}
+
+    def names(self) -> list[str]:
+        """Every name that `subtarget` takes, each chip followed by its aliases."""
+        return list(self._chips)
+
+    def aliases(self) -> dict[str, list[str]]:
+        """Every chip's own name, with its other names."""
+        return {chip: list(entry.get("aliases", ())) for chip, entry in self.table["chips"].items()}
+
+    def subtarget(self, cpu: str = "", features: str = "", triple: str = "amdgcn--") -> Subtarget:
+        """The subtarget that llc's `-mcpu`, `-mattr` and `-mtriple` would name."""
+        cpu = cpu or self.table["systems"][self._system_of(triple)]["chip"]
+        key = (cpu, features, triple)
+        if key not in self._subtargets:
+            self._subtargets[key] = self._build(*key)
+        return self._subtargets[key]
+
+    def _build(self, cpu: str, feature_string: str, triple: str) -> Subtarget:
+        table = self.table
+        system = self._system_of(triple)
+        edits = self._parse_edits(feature_string)
+        ancestors = lineage(table, self._chip_named(cpu))
+        chip_entries = [name for name in ancestors if name in table["chips"]]
+        own_generation = [name for name in ancestors if name in table["generations"]][-1:]
+
+        features = self._features_of(ancestors) | set(own_generation)
+        self._edit(features, edits)
+        # As in llc, a generation is only a feature: -mattr can change it, or turn it off.
+        present = [name for name in table["generations"] if name in features]
+        generation = present[-1] if present else table["systems"][system]["generation"]
+        ancestors = lineage(table, generation) + chip_entries
+        features = features - self._traits | self._features_of(ancestors) & self._traits
+        self._edit(features, [edit for edit in edits if edit[0] in self._traits])
+
+        features.add(system)
+        if {"wavefrontsize32", "wavefrontsize64"} <= features:
+            raise TargetError("wavefrontsize32 and wavefrontsize64 cannot both be on")
+        features.add(f"wavefrontsize{self._limits_of(ancestors, features)['wave_size']}")
+        named = {name for name, _ in edits}
+        for name, condition in (table["defaults"] | table["derived"]).items():
+            if name not in named and _holds(condition, features):
+                features.add(name)
+
+        settled = frozenset(features)
+        return Subtarget(
+            self,
+            name=cpu,
+            generation=table["generations"][generation].get("title", generation),
+            triple=triple,
+            os="" if system == "unknown" else system,
+            feature_string=feature_string,
+            features=settled,
+            limits=self._limits_of(ancestors, features),
+            address_modes={
+                name: AddressMode(name, entry, settled)
+                for name, entry in address_modes_of(table, ancestors).items()
+                if "requires" not in entry or entry["requires"] in features
+            },
+        )
+
+    def _chip_named(self, cpu: str) -> str:
+        if cpu in self._chips:
+            return self._chips[cpu]
+        if reason := self.table["unsupported"].get(cpu):
+            raise TargetError(f"{cpu} is not supported: {reason}")
+        raise TargetError(f"unknown chip '{cpu}'{suggest(cpu.lower(), self._chips)}")
+
+    def _system_of(self, triple: str) -> str:
+        architecture, *rest = triple.split("-")
+        if architecture != "amdgcn":
+            raise TargetError(f"unsupported triple '{triple}': the architecture must be amdgcn")
+        # LLVM finds the system in any position: amdgcn-amdhsa means amdgcn-unknown-amdhsa.
+        known = (part for part in rest if part in self.table["systems"] and part != "unknown")
+        return next(known, "unknown")
+
+    def _parse_edits(self, feature_string: str) -> list[tuple[str, bool]]:
+        """Each feature that the string names, and whether it turns it on."""
+        edits = []
+        for item in feature_string.lower().replace(",", " ").split():
+            name = item[1:] if item[0] in "+-" else item
+            if name not in self.feature_names:
+                raise TargetError(f"unknown feature '{name}'{suggest(name, self.feature_names)}")
+            if name in self.table["derived"] or name in self.table["systems"]:
+                raise TargetError(f"'{name}' follows from the triple and other features")
+            edits.append((name, item[0] != "-"))
+        if any(on and name in _WAVE_SIZES for name, on in edits):
+            named = {name for name, _ in edits}
+            edits[:0] = [(size, False) for size in _WAVE_SIZES if size not in named]
+        return edits
+
+    def _edit(self, features: set[str], edits: Iterable[tuple[str, bool]]) -> None:
+        for name, on in edits:
+            if on:
+                features |= self._with_implied([name])
+            else:
+                impliers = [other for other in self._implied if name in self._with_implied([other])]
+                features -= {name, *impliers}
+
+    def _with_implied(self, names: Iterable[str]) -> set[str]:
+        found: set[str] = set()
+        fresh = set(names)
+        while fresh:
+            found |= fresh
+            fresh = {implied for name in fresh for implied in self._implied.get(name, ())} - found
+        return found
+
+    def _features_of(self, ancestors: list[str]) -> set[str]:
+        features: set[str] = set()
+        for name in ancestors:
+            entry = _entry(self.table, name)
+            features |= self._with_implied(entry.get("add", ()))
+            features.difference_update(entry.get("remove", ()))
+        return features
+
+    def _limits_of(self, ancestors: list[str], features: set[str]) -> dict[str, int]:
+        limits: dict[str, int] = {}
+        for name in ancestors:
+            limits |= _entry(self.table, name).get("limits", {})
+        for feature, overrides in self.table["feature_limits"].items():
+            if feature in features:
+                limits |= overrides
+        return limits
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (builtin_catalog, ()) if self is builtin_catalog() else (Catalog, (self.table,))
+
+
+@functools.cache
+def builtin_catalog() -> Catalog:
+    """The chips that llc 22 knows."""
+    return Catalog(tables.load("subtargets.yaml"))
+
+
+def load_subtargets(path: str | PathLike[str]) -> Catalog:
+    """The built-in chips, and those that a YAML file describes."""
+    from amdgpu_isel.targets import schema
+
+    return Catalog(schema.extended(builtin_catalog().table, path))
+
+
+def declared_features(table: Table) -> frozenset[str]:
+    sections = ("features", "traits", "derived", "systems", "generations")
+    return frozenset(name for section in sections for name in table[section])
+
+
+def lineage(table: Table, name: str) -> list[str]:
+    """A chip or generation and all that it extends, oldest first."""
+    names = [name]
+    while parent := _entry(table, names[-1]).get("extends"):
+        names.append(parent)
+    return names[::-1]
+
+
+def address_modes_of(table: Table, ancestors: list[str]) -> dict[str, Table]:
+    modes: dict[str, Table] = {}
+    for ancestor in ancestors:
+        for name, delta in _entry(table, ancestor).get("address_modes", {}).items():
+            inherited = modes.setdefault(name, {})
+            if delta is None:
+                del modes[name]
+                continue
+            # A new field is folded in full, unless the same entry says otherwise.
+            if "encodable" in delta:
+                inherited.pop("folded", None)
+            errata = inherited.get("errata", {}) | delta.get("errata", {})
+            inherited |= delta | {"errata": errata}
+    return modes
+
+
+def _entry(table: Table, name: str) -> Table:
+    entry: Table = table["chips" if name in table["chips"] else "generations"][name]
+    return entry
+
+
+def _holds(condition: Table, features: set[str]) -> bool:
+    def is_true(term: str) -> bool:
+        return (term.removeprefix("not ") in features) != term.startswith("not ")
+
+    needed, choices = condition.get("all", ()), condition.get("any", ())
+    return all(map(is_true, needed)) and (not choices or any(map(is_true, choices)))
