@@ -1,0 +1,253 @@
+# Vector conversions.
+# index.yaml explains the notation.
+
+defaults:
+  unit: valu
+  reads: mode exec
+
+profiles:
+  like_v_cvt_f16_f32:
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0
+      "{,_fake16}_e64": vdst = src0_modifiers src0 clamp omod
+      _fake16_e32: vdst:v32_lo128 = src0
+      _t16_e32: vdst:v16_lo128 = src0
+      _t16_e64: vdst = src0_modifiers src0 clamp omod op_sel
+    kinds: {vdst: half, src0: f32}
+    opcodes: V_CVT_F16_F32
+
+  like_v_cvt_f16_i16:
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0
+      "{,_fake16}_e64": vdst = src0 clamp omod
+      _t16_e64: vdst = src0_modifiers src0 clamp omod op_sel
+    kinds: {vdst: half, src0: i16}
+    opcodes: V_CVT_F16_{I16,U16}
+
+  like_v_cvt_f32_bf8_op_sel:
+    forms:
+      _e32: vdst = src0
+      _e64: vdst = src0 byte_sel
+    kinds: {vdst: v32, src0: i32}
+    opcodes: V_CVT_F32_{BF8,FP8}_OP_SEL
+
+  like_v_cvt_f32_bf8_sdwa:
+    operands: vdst = src0_modifiers src0 clamp omod src0_sel
+    kinds: {src0: i32_inline}
+    by_family: vdst
+    families:
+      - {kinds: v32, opcodes: "V_CVT_F32_{BF8,FP8}_sdwa"}
+      - {kinds: v64, opcodes: "V_CVT_PK_F32_{BF8,FP8}_sdwa"}
+
+  like_v_cvt_f32_f16:
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0
+      "{,_fake16}_e64": vdst = src0_modifiers src0 clamp omod
+      _fake16_e32: vdst = src0:vs32_lo128_f16
+      _t16_e32: vdst = src0:vs16_lo128_f16
+      _t16_e64: vdst = src0_modifiers src0 clamp omod op_sel
+    kinds: {vdst: v32, src0: f16}
+    opcodes: V_CVT_F32_F16
+
+  like_v_cvt_f32_f64:
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0
+      _e64: vdst = src0_modifiers src0 clamp omod
+    by_family: vdst src0
+    families:
+      - {kinds: v32 f64, opcodes: "V_CVT_{F32,I32,U32}_F64"}
+      - {kinds: v64 f32, opcodes: V_CVT_F64_F32}
+      - {kinds: v32 f32, opcodes: "V_CVT_{I32,U32}_F32"}
+
+  like_v_cvt_f32_ubyte0:
+    forms:
+      _e32: vdst = src0
+      _e64: vdst = src0 clamp omod
+    kinds: {src0: i32}
+    by_family: vdst
+    families:
+      - {kinds: v32, opcodes: "V_CVT_F32_{BF8,FP8,I32,U32}"}
+      - {kinds: v32, reads: exec, opcodes: "V_CVT_F32_UBYTE{0,1,2,3} V_CVT_OFF_F32_I4"}
+      - {kinds: v64, opcodes: "V_CVT_F64_{I32,U32}"}
+
+  like_v_cvt_flr_i32_f32:
+    reads: exec
+    forms:
+      _e32: vdst = src0
+      _e64: vdst = src0_modifiers src0 clamp
+    kinds: {vdst: v32, src0: f32}
+    opcodes: V_CVT_{FLR,RPI}_I32_F32
+
+  like_v_cvt_i16_f16:
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0
+      "{,_fake16}_e64": vdst = src0_modifiers src0 clamp omod
+      _t16_e64: vdst = src0_modifiers src0 clamp omod op_sel
+    by_family: vdst src0
+    families:
+      - {kinds: v32 bf16, opcodes: V_CVT_F32_BF16}
+      - {kinds: half f16, opcodes: "V_CVT_{I16,U16}_F16"}
+      - {kinds: half f16, flags: "", opcodes: "V_CVT_NORM_{I16,U16}_F16"}
+
+  like_v_cvt_i32_i16:
+    reads: exec
+    forms:
+      _fake16_e64 _{e32,e64}: vdst = src0
+      _t16_e64: vdst = src0_modifiers src0 op_sel
+    kinds: {vdst: v32, src0: i16}
+    opcodes: V_CVT_I32_I16 V_CVT_U32_U16
+
+  like_v_cvt_pknorm_i16_f16:
+    flags: fp_exception
+    forms:
+      "{,_fake16,_t16}_e64": vdst = src0_modifiers src0 src1_modifiers src1 clamp op_sel
+    kinds: {vdst: v32, src0: f16, src1: f16}
+    opcodes: V_CVT_PKNORM_{I16,U16}_F16
+
+  like_v_cvt_pknorm_i16_f32:
+    forms:
+      _e32: vdst = src0 src1:v32
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp
+    kinds: {vdst: v32, src0: f32}
+    by_family: src1
+    families:
+      - {kinds: i32, flags: fp_exception, opcodes: V_CVT_PKACCUM_U8_F32}
+      - {kinds: f32, reads: exec, opcodes: "V_CVT_PKNORM_{I16,U16}_F32"}
+
+  like_v_cvt_pkrtz_f16_f32:
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0 src1:v32
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp omod
+    kinds: {vdst: v32, src0: f32, src1: f32}
+    opcodes: V_CVT_PKRTZ_F16_F32
+
+  like_v_cvt_pk_bf8_f32:
+    forms:
+      "{,_fake16,_t16}_e64": vdst = src0_modifiers src0 src1_modifiers src1 vdst_in@vdst op_sel
+    kinds: {vdst: half, src0: f32, src1: f32}
+    opcodes: V_CVT_PK_{BF8,FP8}_F32
+
+  like_v_cvt_pk_f16_f32:
+    reads: exec
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp omod
+    kinds: {vdst: v32, src0: f32, src1: f32}
+    opcodes: V_CVT_PK_{BF16,F16}_F32
+
+  like_v_cvt_pk_f32_bf8:
+    forms:
+      _e32: vdst = src0
+      _e64: vdst = src0 clamp omod
+      _fake16_e64: vdst = src0_modifiers src0:f16 op_sel
+      _t16_e64: vdst = src0_modifiers src0:vs16_f16 op_sel
+    kinds: {vdst: v64, src0: i32}
+    opcodes: V_CVT_PK_F32_{BF8,FP8}
+
+  like_v_cvt_pk_i16_f32:
+    flags: fp_exception
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp
+    kinds: {vdst: v32, src0: f32, src1: f32}
+    opcodes: V_CVT_PK_{I16,U16}_F32
+
+  like_v_cvt_pk_i16_i32:
+    reads: exec
+    forms:
+      _e32: vdst = src0 src1:v32
+      _e64: vdst = src0 src1
+    kinds: {vdst: v32, src0: i32, src1: i32}
+    opcodes: V_CVT_PK_I16_I32 V_CVT_PK_U16_U32
+
+  like_v_cvt_pk_u8_f32:
+    flags: fp_exception
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp
+    kinds: {vdst: v32, src0: f32, src1: i32, src2: i32}
+    opcodes: V_CVT_PK_U8_F32
+
+  like_v_cvt_scalef32_f16_bf8:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 vdst_in@vdst op_sel
+    kinds: {vdst: v32}
+    by_family: src0 src1
+    families:
+      - {kinds: i32 f32, opcodes: "V_CVT_SCALEF32_F16_{BF8,FP8}"}
+      - {kinds: v2bf16 f32, opcodes: "V_CVT_SCALEF32_PK_{BF8,FP8}_BF16"}
+      - {kinds: v2f16 f32, opcodes: "V_CVT_SCALEF32_PK_{BF8,FP8}_F16"}
+      - {kinds: f32 i32, flags: fp_exception, opcodes: "V_CVT_SR_{BF16,F16}_F32"}
+
+  like_v_cvt_scalef32_f32_bf8:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 op_sel
+    kinds: {src0: i32, src1: f32}
+    by_family: vdst
+    families:
+      - kinds: v32
+        opcodes: V_CVT_SCALEF32_F32_{BF8,FP8} V_CVT_SCALEF32_PK_{BF16,F16}_{BF8,FP4,FP8}
+      - {kinds: v64, opcodes: "V_CVT_SCALEF32_PK_F32_{BF8,FP4,FP8}"}
+
+  like_v_cvt_scalef32_pk32_f16_bf6:
+    early_clobber: vdst
+    forms:
+      _e64: vdst = src0 src1
+    kinds: {src1: f32}
+    by_family: vdst src0
+    families:
+      - {kinds: v512 v192, opcodes: "V_CVT_SCALEF32_PK32_{BF16,F16}_{BF6,FP6}"}
+      - {kinds: v192 v512, opcodes: "V_CVT_SCALEF32_PK32_{BF6,FP6}_{BF16,F16}"}
+      - {kinds: v1024 v192, opcodes: "V_CVT_SCALEF32_PK32_F32_{BF6,FP6}"}
+
+  like_v_cvt_scalef32_pk_bf8_f32:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 vdst_in@vdst op_sel
+    kinds: {vdst: v32, src2: f32}
+    by_family: src0 src1
+    families:
+      - {kinds: f32 f32, opcodes: "V_CVT_SCALEF32_PK_{BF8,FP4,FP8}_F32"}
+      - {kinds: bf16 i32, opcodes: "V_CVT_SCALEF32_SR_{BF8,FP8}_BF16"}
+      - {kinds: f16 i32, opcodes: "V_CVT_SCALEF32_SR_{BF8,FP8}_F16"}
+      - {kinds: f32 i32, opcodes: "V_CVT_SCALEF32_SR_{BF8,FP8}_F32"}
+
+  like_v_cvt_scalef32_sr_pk32_bf6_f16:
+    early_clobber: vdst
+    forms:
+      _e64: vdst = src0 src1 src2
+    kinds: {vdst: v192, src2: f32}
+    by_family: src0 src1
+    families:
+      - {kinds: v512 v512, early_clobber: "", opcodes: "V_CVT_SCALEF32_2XPK16_{BF6,FP6}_F32"}
+      - {kinds: v512 i32, opcodes: "V_CVT_SCALEF32_SR_PK32_{BF6,FP6}_{BF16,F16}"}
+      - {kinds: v1024 i32, opcodes: "V_CVT_SCALEF32_SR_PK32_{BF6,FP6}_F32"}
+
+  like_v_cvt_scalef32_sr_pk_fp4_bf16:
+    early_clobber: vdst
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 vdst_in:v32 op_sel
+    kinds: {vdst: v32, src1: i32, src2: f32}
+    by_family: src0
+    families:
+      - {kinds: v2bf16, opcodes: V_CVT_SCALEF32_SR_PK_FP4_BF16}
+      - {kinds: v2f16, opcodes: V_CVT_SCALEF32_SR_PK_FP4_F16}
+      - {kinds: v64, opcodes: V_CVT_SCALEF32_SR_PK_FP4_F32}
+
+  like_v_cvt_sr_bf8_f32:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2@vdst op_sel
+    kinds: {vdst: v32, src2: v32}
+    by_family: src0 src1
+    families:
+      - {kinds: v2bf16 f32, opcodes: V_CVT_SCALEF32_PK_FP4_BF16}
+      - {kinds: v2f16 f32, opcodes: V_CVT_SCALEF32_PK_FP4_F16}
+      - {kinds: f32 i32, opcodes: "V_CVT_SR_{BF8,FP8}_F32"}
+
+  like_v_cvt_sr_bf8_f32_gfx12:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 vdst_in@vdst byte_sel
+    kinds: {vdst: v32, src0: f32, src1: i32}
+    opcodes: V_CVT_SR_{BF8,FP8}_F32_gfx12

@@ -1,0 +1,365 @@
+# Flat, global and scratch memory instructions.
+# index.yaml explains the notation.
+
+defaults:
+  unit: vmem
+  reads: exec flat_scr
+  flags: load
+
+profiles:
+  like_flat_atomic_add:
+    flags: load store
+    forms:
+      "": vaddr vdata offset cpol
+      _RTN: vdst = vaddr vdata:v32 offset cpol
+    kinds: {vdst: v32, vaddr: v64, vdata: data32}
+    opcodes: >-
+      FLAT_ATOMIC_ADD_F32 FLAT_ATOMIC_PK_ADD_{BF16,F16}
+      FLAT_ATOMIC_{ADD,AND,DEC,FMAX,FMIN,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}
+
+  like_flat_atomic_add_f32_rtn_agpr:
+    flags: load store
+    operands: vdst = vaddr vdata offset cpol
+    kinds: {vaddr: v64}
+    by_family: vdst vdata
+    families:
+      - kinds: a32 a32
+        opcodes: >-
+          FLAT_ATOMIC_ADD_F32_RTN_agpr FLAT_ATOMIC_COND_SUB_U32_RTN_agpr
+          FLAT_ATOMIC_CSUB_U32_RTN_agpr FLAT_ATOMIC_PK_ADD_{BF16,F16}_RTN_agpr
+          FLAT_ATOMIC_{ADD,AND,DEC,FMAX,FMIN,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_RTN_agpr
+      - kinds: a64_unaligned a64_unaligned
+        opcodes: >-
+          FLAT_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2_RTN_agpr
+          FLAT_ATOMIC_{ADD,MAX,MIN}_F64_RTN_agpr
+      - {kinds: a32 a64_unaligned, opcodes: "FLAT_ATOMIC_{CMPSWAP,FCMPSWAP}_RTN_agpr"}
+      - {kinds: a64_unaligned a128_unaligned, opcodes: "FLAT_ATOMIC_{CMPSWAP,FCMPSWAP}_X2_RTN_agpr"}
+      - kinds: a32 a32
+        reads: exec
+        opcodes: >-
+          GLOBAL_ATOMIC_ADD_F32_RTN_agpr GLOBAL_ATOMIC_COND_SUB_U32_RTN_agpr
+          GLOBAL_ATOMIC_PK_ADD_{BF16,F16}_RTN_agpr
+          GLOBAL_ATOMIC_{ADD,AND,CSUB,DEC,FMAX,FMIN,INC}_RTN_agpr
+          GLOBAL_ATOMIC_{OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_RTN_agpr
+      - kinds: a64_unaligned a64_unaligned
+        reads: exec
+        opcodes: >-
+          GLOBAL_ATOMIC_ORDERED_ADD_B64_RTN_agpr
+          GLOBAL_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2_RTN_agpr
+          GLOBAL_ATOMIC_{ADD,MAX,MIN}_F64_RTN_agpr
+      - kinds: a32 a64_unaligned
+        reads: exec
+        opcodes: GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_RTN_agpr
+      - kinds: a64_unaligned a128_unaligned
+        reads: exec
+        opcodes: GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_X2_RTN_agpr
+
+  like_flat_atomic_cmpswap_x2:
+    flags: load store
+    forms:
+      "": vaddr vdata offset cpol
+      _RTN: vdst = vaddr vdata:v128 offset cpol
+    kinds: {vdst: v64, vaddr: v64, vdata: data128}
+    opcodes: FLAT_ATOMIC_{CMPSWAP,FCMPSWAP}_X2
+
+  like_flat_atomic_csub_u32:
+    flags: load store
+    forms:
+      "": vaddr vdata offset cpol
+      _RTN: vdst = vaddr vdata offset cpol
+    kinds: {vdst: v32, vaddr: v64, vdata: v32}
+    opcodes: FLAT_ATOMIC_COND_SUB_U32 FLAT_ATOMIC_CSUB_U32
+
+  like_flat_atomic_or_x2:
+    flags: load store
+    forms:
+      "": vaddr vdata offset cpol
+      _RTN: vdst = vaddr vdata:v64 offset cpol
+    kinds: {vaddr: v64, vdata: data64}
+    by_family: vdst
+    families:
+      - kinds: v64
+        opcodes: >-
+          FLAT_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2
+          FLAT_ATOMIC_{ADD,MAX,MIN}_F64
+      - {kinds: v32, opcodes: "FLAT_ATOMIC_{CMPSWAP,FCMPSWAP}"}
+
+  like_flat_load_dword:
+    operands: vdst = vaddr offset cpol
+    by_family: vdst vaddr
+    families:
+      - {kinds: data32 v64, opcodes: "FLAT_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}"}
+      - {kinds: data64 v64, opcodes: FLAT_LOAD_DWORDX2}
+      - {kinds: data96 v64, opcodes: FLAT_LOAD_DWORDX3}
+      - {kinds: data128 v64, opcodes: FLAT_LOAD_DWORDX4}
+      - {kinds: v16 v64, opcodes: "FLAT_LOAD_{SBYTE,SHORT,UBYTE}_D16_t16"}
+      - {kinds: v16 v64, reads: exec, opcodes: "GLOBAL_LOAD_{SBYTE,SHORT,UBYTE}_D16_t16"}
+      - {kinds: v16 v32, opcodes: "SCRATCH_LOAD_{SBYTE,SHORT,UBYTE}_D16_t16"}
+
+  like_flat_load_sbyte_d16:
+    operands: vdst = vaddr offset cpol vdst_in@vdst
+    kinds: {vdst: data32, vaddr: v64}
+    opcodes: FLAT_LOAD_{SBYTE,SHORT,UBYTE}_D16{,_HI}
+
+  like_flat_store_dword:
+    flags: store
+    operands: vaddr vdata offset cpol
+    kinds: {vaddr: v64}
+    by_family: vdata
+    families:
+      - {kinds: data32, opcodes: "FLAT_STORE_{BYTE,DWORD,SHORT} FLAT_STORE_{BYTE,SHORT}_D16_HI"}
+      - {kinds: v16, opcodes: "FLAT_STORE_{BYTE,SHORT}_t16"}
+      - {kinds: data64, opcodes: FLAT_STORE_DWORDX2}
+      - {kinds: data96, opcodes: FLAT_STORE_DWORDX3}
+      - {kinds: data128, opcodes: FLAT_STORE_DWORDX4}
+      - {kinds: v16, reads: exec, opcodes: "GLOBAL_STORE_{BYTE,SHORT}_t16"}
+
+  like_global_atomic_add:
+    reads: exec
+    flags: load store
+    forms:
+      "": vaddr vdata offset cpol
+      _RTN: vdst = vaddr vdata:v32 offset cpol
+      _SADDR: vaddr:v32 vdata saddr offset cpol
+      _SADDR_RTN: vdst = vaddr:v32 vdata:v32 saddr offset cpol
+    kinds: {vdst: v32, vaddr: v64, vdata: data32, saddr: s64_xexec_xnull}
+    opcodes: >-
+      GLOBAL_ATOMIC_ADD_F32 GLOBAL_ATOMIC_PK_ADD_{BF16,F16}
+      GLOBAL_ATOMIC_{ADD,AND,DEC,FMAX,FMIN,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}
+
+  like_global_atomic_add_f32_saddr_rtn_agpr:
+    reads: exec
+    flags: load store
+    operands: vdst = vaddr vdata saddr offset cpol
+    kinds: {vaddr: v32, saddr: s64_xexec_xnull}
+    by_family: vdst vdata
+    families:
+      - kinds: a32 a32
+        opcodes: >-
+          GLOBAL_ATOMIC_ADD_F32_SADDR_RTN_agpr GLOBAL_ATOMIC_COND_SUB_U32_SADDR_RTN_agpr
+          GLOBAL_ATOMIC_PK_ADD_{BF16,F16}_SADDR_RTN_agpr
+          GLOBAL_ATOMIC_{ADD,AND,CSUB,DEC,FMAX,FMIN,INC}_SADDR_RTN_agpr
+          GLOBAL_ATOMIC_{OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_SADDR_RTN_agpr
+      - kinds: a64_unaligned a64_unaligned
+        opcodes: >-
+          GLOBAL_ATOMIC_ORDERED_ADD_B64_SADDR_RTN_agpr
+          GLOBAL_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX}_X2_SADDR_RTN_agpr
+          GLOBAL_ATOMIC_{ADD,MAX,MIN}_F64_SADDR_RTN_agpr
+          GLOBAL_ATOMIC_{SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2_SADDR_RTN_agpr
+      - {kinds: a32 a64_unaligned, opcodes: "GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_SADDR_RTN_agpr"}
+      - kinds: a64_unaligned a128_unaligned
+        opcodes: GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_X2_SADDR_RTN_agpr
+
+  like_global_atomic_cmpswap_x2:
+    reads: exec
+    flags: load store
+    forms:
+      "": vaddr vdata offset cpol
+      _RTN: vdst = vaddr vdata:v128 offset cpol
+      _SADDR: vaddr:v32 vdata saddr offset cpol
+      _SADDR_RTN: vdst = vaddr:v32 vdata:v128 saddr offset cpol
+    kinds: {vdst: v64, vaddr: v64, vdata: data128, saddr: s64_xexec_xnull}
+    opcodes: GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_X2
+
+  like_global_atomic_csub:
+    reads: exec
+    flags: load store
+    forms:
+      "": vaddr vdata offset cpol
+      _RTN: vdst = vaddr vdata offset cpol
+      _SADDR: vaddr:v32 vdata saddr offset cpol
+      _SADDR_RTN: vdst = vaddr:v32 vdata saddr offset cpol
+    kinds: {vaddr: v64, saddr: s64_xexec_xnull}
+    by_family: vdst vdata
+    families:
+      - {kinds: v32 v32, opcodes: GLOBAL_ATOMIC_COND_SUB_U32 GLOBAL_ATOMIC_CSUB}
+      - {kinds: v64 v64, opcodes: GLOBAL_ATOMIC_ORDERED_ADD_B64}
+
+  like_global_atomic_or_x2:
+    reads: exec
+    flags: load store
+    forms:
+      "": vaddr vdata offset cpol
+      _RTN: vdst = vaddr vdata:v64 offset cpol
+      _SADDR: vaddr:v32 vdata saddr offset cpol
+      _SADDR_RTN: vdst = vaddr:v32 vdata:v64 saddr offset cpol
+    kinds: {vaddr: v64, vdata: data64, saddr: s64_xexec_xnull}
+    by_family: vdst
+    families:
+      - kinds: v64
+        opcodes: >-
+          GLOBAL_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2
+          GLOBAL_ATOMIC_{ADD,MAX,MIN}_F64
+      - {kinds: v32, opcodes: "GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}"}
+
+  like_global_load_dword:
+    reads: exec
+    forms:
+      "": vdst = vaddr offset cpol
+      _SADDR: vdst = saddr vaddr:v32 offset cpol
+    kinds: {saddr: s64_xexec_xnull, vaddr: v64}
+    by_family: vdst
+    families:
+      - {kinds: data32, opcodes: "GLOBAL_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}"}
+      - {kinds: data64, opcodes: GLOBAL_LOAD_DWORDX2}
+      - {kinds: data96, opcodes: GLOBAL_LOAD_DWORDX3}
+      - {kinds: data128, opcodes: GLOBAL_LOAD_DWORDX4}
+      - {kinds: v128, opcodes: GLOBAL_LOAD_TR_B128_w32}
+      - {kinds: v64, opcodes: GLOBAL_LOAD_TR_B128_w64 GLOBAL_LOAD_TR_B64_w32}
+      - {kinds: v32, opcodes: GLOBAL_LOAD_TR_B64_w64}
+
+  like_global_load_dword_addtid:
+    reads: exec
+    forms:
+      "": vdst = offset cpol
+      _SADDR: vdst = saddr offset cpol
+    kinds: {vdst: v32, saddr: s64}
+    opcodes: GLOBAL_LOAD_DWORD_ADDTID
+
+  like_global_load_lds_dword:
+    reads: m0 exec
+    flags: load store
+    forms:
+      "": vaddr offset cpol
+      _SADDR: saddr vaddr:v32 offset cpol
+    kinds: {saddr: s64, vaddr: v64}
+    opcodes: GLOBAL_LOAD_LDS_{DWORD,DWORDX3,DWORDX4,SBYTE,SSHORT,UBYTE,USHORT}
+
+  like_global_load_sbyte_d16:
+    reads: exec
+    forms:
+      "": vdst = vaddr offset cpol vdst_in@vdst
+      _SADDR: vdst = saddr vaddr:v32 offset cpol vdst_in@vdst
+    kinds: {vdst: data32, saddr: s64_xexec_xnull, vaddr: v64}
+    opcodes: GLOBAL_LOAD_{SBYTE,SHORT,UBYTE}_D16{,_HI}
+
+  like_global_load_sbyte_d16_saddr_t16:
+    reads: exec
+    operands: vdst = saddr vaddr offset cpol
+    kinds: {vdst: v16, saddr: s64_xexec_xnull, vaddr: v32}
+    opcodes: GLOBAL_LOAD_{SBYTE,SHORT,UBYTE}_D16_SADDR_t16
+
+  like_global_store_byte_saddr_t16:
+    reads: exec
+    flags: store
+    operands: vaddr vdata saddr offset cpol
+    kinds: {vaddr: v32, vdata: v16, saddr: s64_xexec_xnull}
+    opcodes: GLOBAL_STORE_{BYTE,SHORT}_SADDR_t16
+
+  like_global_store_dword:
+    reads: exec
+    flags: store
+    forms:
+      "": vaddr vdata offset cpol
+      _SADDR: vaddr:v32 vdata saddr offset cpol
+    kinds: {vaddr: v64, saddr: s64_xexec_xnull}
+    by_family: vdata
+    families:
+      - {kinds: data32, opcodes: "GLOBAL_STORE_{BYTE,DWORD,SHORT} GLOBAL_STORE_{BYTE,SHORT}_D16_HI"}
+      - {kinds: data64, opcodes: GLOBAL_STORE_DWORDX2}
+      - {kinds: data96, opcodes: GLOBAL_STORE_DWORDX3}
+      - {kinds: data128, opcodes: GLOBAL_STORE_DWORDX4}
+
+  like_global_store_dword_addtid:
+    reads: exec
+    flags: store
+    forms:
+      "": vdata offset cpol
+      _SADDR: vdata saddr offset cpol
+    kinds: {vdata: v32, saddr: s64}
+    opcodes: GLOBAL_STORE_DWORD_ADDTID
+
+  like_global_wb:
+    reads: exec
+    flags: side_effects
+    operands: cpol
+    opcodes: GLOBAL_{INV,WB,WBINV}
+
+  like_scratch_load_dword:
+    forms:
+      "": vdst = vaddr offset cpol
+      _SADDR: vdst = saddr offset cpol
+      _ST: vdst = offset cpol
+      _SVS: vdst = vaddr saddr offset cpol
+    kinds: {vaddr: v32, saddr: s32_xexec_hi}
+    by_family: vdst
+    families:
+      - {kinds: data32, opcodes: "SCRATCH_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}"}
+      - {kinds: data64, opcodes: SCRATCH_LOAD_DWORDX2}
+      - {kinds: data96, opcodes: SCRATCH_LOAD_DWORDX3}
+      - {kinds: data128, opcodes: SCRATCH_LOAD_DWORDX4}
+
+  like_scratch_load_lds_dword:
+    reads: m0 exec
+    flags: load store
+    forms:
+      "": vaddr offset cpol
+      _SADDR: saddr offset cpol
+      _ST: offset cpol
+      _SVS: vaddr saddr offset cpol
+    kinds: {vaddr: v32, saddr: s32_xexec_hi}
+    opcodes: SCRATCH_LOAD_LDS_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}
+
+  like_scratch_load_sbyte_d16:
+    forms:
+      "": vdst = vaddr offset cpol vdst_in@vdst
+      _SADDR: vdst = saddr offset cpol vdst_in@vdst
+      _ST: vdst = offset cpol vdst_in@vdst
+      _SVS: vdst = vaddr saddr offset cpol vdst_in@vdst
+    kinds: {vdst: data32, vaddr: v32, saddr: s32_xexec_hi}
+    opcodes: SCRATCH_LOAD_{SBYTE,SHORT,UBYTE}_D16{,_HI}
+
+  like_scratch_load_sbyte_d16_saddr_t16:
+    operands: vdst = saddr offset cpol
+    kinds: {vdst: v16, saddr: s32_xexec_hi}
+    opcodes: SCRATCH_LOAD_{SBYTE,SHORT,UBYTE}_D16_SADDR_t16
+
+  like_scratch_load_sbyte_d16_st_t16:
+    operands: vdst = offset cpol
+    kinds: {vdst: v16}
+    opcodes: SCRATCH_LOAD_{SBYTE,SHORT,UBYTE}_D16_ST_t16
+
+  like_scratch_load_sbyte_d16_svs_t16:
+    operands: vdst = vaddr saddr offset cpol
+    kinds: {vdst: v16, vaddr: v32, saddr: s32_xexec_hi}
+    opcodes: SCRATCH_LOAD_{SBYTE,SHORT,UBYTE}_D16_SVS_t16
+
+  like_scratch_store_byte_saddr_t16:
+    flags: store
+    operands: vdata saddr offset cpol
+    kinds: {vdata: v16, saddr: s32_xexec_hi}
+    opcodes: SCRATCH_STORE_{BYTE,SHORT}_SADDR_t16
+
+  like_scratch_store_byte_st_t16:
+    flags: store
+    operands: vdata offset cpol
+    kinds: {vdata: v16}
+    opcodes: SCRATCH_STORE_{BYTE,SHORT}_ST_t16
+
+  like_scratch_store_byte_svs_t16:
+    flags: store
+    operands: vdata vaddr saddr offset cpol
+    kinds: {vdata: v16, vaddr: v32, saddr: s32_xexec_hi}
+    opcodes: SCRATCH_STORE_{BYTE,SHORT}_SVS_t16
+
+  like_scratch_store_byte_t16:
+    flags: store
+    operands: vdata vaddr offset cpol
+    kinds: {vdata: v16, vaddr: v32}
+    opcodes: SCRATCH_STORE_{BYTE,SHORT}_t16
+
+  like_scratch_store_dword:
+    flags: store
+    forms:
+      "": vdata vaddr offset cpol
+      _SADDR: vdata saddr offset cpol
+      _ST: vdata offset cpol
+      _SVS: vdata vaddr saddr offset cpol
+    kinds: {vaddr: v32, saddr: s32_xexec_hi}
+    by_family: vdata
+    families:
+      - kinds: data32
+        opcodes: SCRATCH_STORE_{BYTE,DWORD,SHORT} SCRATCH_STORE_{BYTE,SHORT}_D16_HI
+      - {kinds: data64, opcodes: SCRATCH_STORE_DWORDX2}
+      - {kinds: data96, opcodes: SCRATCH_STORE_DWORDX3}
+      - {kinds: data128, opcodes: SCRATCH_STORE_DWORDX4}

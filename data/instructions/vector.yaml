@@ -1,0 +1,355 @@
+# Vector ALU instructions, except those that have a file of their own.
+# index.yaml explains the notation.
+
+defaults:
+  unit: valu
+  reads: exec
+
+profiles:
+  like_v_addc_u32:
+    forms:
+      _e32:
+        operands: vdst = src0 src1:v32
+        reads: vcc exec
+        writes: vcc
+      _e64: vdst sdst = src0 src1 src2 clamp
+    kinds: {vdst: v32, sdst: mask, src0: i32, src1: i32, src2: mask_xexec}
+    opcodes: V_{ADDC,SUBB,SUBBREV}_U32
+
+  like_v_add_co_u32:
+    forms:
+      _e32:
+        operands: vdst = src0 src1:v32
+        writes: vcc
+      _e64: vdst sdst = src0 src1 clamp
+    kinds: {vdst: v32, sdst: mask, src0: i32, src1: i32}
+    opcodes: V_{ADD,SUB,SUBREV}_CO_U32
+
+  like_v_add_f16:
+    reads: mode exec
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0 src1:v32
+      "{,_fake16}_e64": vdst = src0_modifiers src0 src1_modifiers src1 clamp omod
+      _t16_e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp omod op_sel
+    kinds: {vdst: half, src0: f16, src1: f16}
+    opcodes: V_{ADD,LDEXP,MAX,MIN,MUL,SUB,SUBREV}_F16
+
+  like_v_add_f32:
+    reads: mode exec
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0 src1:v32
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp omod
+    kinds: {vdst: v32, src0: f32}
+    by_family: src1
+    families:
+      - {kinds: f32, opcodes: "V_{ADD,MAX,MIN,MUL,SUB,SUBREV}_F32 V_{MAX,MIN,MUL}_LEGACY_F32"}
+      - {kinds: i32, opcodes: V_LDEXP_F32}
+
+  like_v_add_f64:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp omod
+    by_family: vdst src0 src1
+    families:
+      - kinds: v64 f64 f64
+        reads: mode exec
+        flags: fp_exception
+        opcodes: V_{ADD,MAX,MIN,MUL}_F64
+      - kinds: v64 f64 i32
+        reads: mode exec
+        flags: fp_exception
+        opcodes: V_LDEXP_F64 V_TRIG_PREOP_F64
+      - {kinds: v32 f32 f32, opcodes: "V_{MAXIMUM,MINIMUM}_F32"}
+      - {kinds: v64 f64 f64, opcodes: "V_{MAXIMUM,MINIMUM}_F64"}
+
+  like_v_add_i16:
+    forms:
+      "{,_fake16,_t16}_e64": vdst = src0_modifiers src0 src1_modifiers src1 clamp op_sel
+    by_family: vdst src0 src1
+    families:
+      - {kinds: half i16 i16, opcodes: "V_{ADD,SUB}_I16 V_{ADD,SUB}_NC_U16"}
+      - {kinds: v32 f16 f16, reads: mode exec, flags: fp_exception, opcodes: V_PACK_B32_F16}
+
+  like_v_add_i32:
+    forms:
+      _e64: vdst = src0 src1 clamp
+    kinds: {vdst: v32, src0: i32, src1: i32}
+    opcodes: V_{ADD,SUB}_I32
+
+  like_v_add_u32:
+    forms:
+      _e32: vdst = src0 src1:v32
+      _e64: vdst = src0 src1 clamp
+    kinds: {vdst: v32}
+    by_family: src0 src1
+    families:
+      - {kinds: i16 i16, opcodes: "V_{ADD,SUB,SUBREV}_U16"}
+      - {kinds: i32 i32, opcodes: "V_MUL_I32_I24 V_MUL_U32_U24 V_{ADD,SUB,SUBREV}_U32"}
+
+  like_v_add_u64_pseudo:
+    writes: vcc
+    operands: vdst = src0 src1
+    kinds: {vdst: v64, src0: i64, src1: i64}
+    opcodes: V_{ADD,SUB}_U64_PSEUDO
+
+  like_v_alignbit_b32:
+    forms:
+      _e64: vdst = src0 src1 src2
+      _fake16_e64: >-
+        vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2:i16 clamp op_sel
+      _t16_e64: >-
+        vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2:vs16_i16 clamp op_sel
+    kinds: {vdst: v32, src0: i32, src1: i32, src2: i32}
+    opcodes: V_{ALIGNBIT,ALIGNBYTE}_B32
+
+  like_v_alignbit_b32_opsel:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp op_sel
+    kinds: {vdst: v32, src0: i32, src1: i32, src2: i32}
+    opcodes: V_{ALIGNBIT,ALIGNBYTE}_B32_opsel
+
+  like_v_ashr_pk_i8_i32:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 op_sel
+    kinds: {vdst: v32, src0: i32, src1: i32, src2: i32}
+    opcodes: V_ASHR_PK_{I8,U8}_I32
+
+  like_v_bitop3_b16:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 bitop3 op_sel
+    kinds: {vdst: v32, src0: i16, src1: i16, src2: i16}
+    opcodes: V_BITOP3_B16
+
+  like_v_bitop3_b32:
+    forms:
+      _e64: vdst = src0 src1 src2 bitop3
+    kinds: {vdst: v32, src0: i32, src1: i32, src2: i32}
+    opcodes: V_BITOP3_B32
+
+  like_v_cndmask_b16:
+    forms:
+      _fake16_e64: vdst = src0_modifiers src0 src1_modifiers src1 src2
+      _t16_e64: vdst = src0_modifiers src0 src1_modifiers src1 src2 op_sel
+    kinds: {vdst: half, src0: i16, src1: i16, src2: mask_xexec}
+    opcodes: V_CNDMASK_B16
+
+  like_v_cndmask_b32:
+    forms:
+      _e32:
+        operands: vdst = src0:f32 src1:v32
+        reads: vcc exec
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2
+    kinds: {vdst: v32, src0: i32, src1: i32, src2: mask_xexec}
+    opcodes: V_CNDMASK_B32
+
+  like_v_cndmask_b64_pseudo:
+    operands: vdst = src0 src1 src2
+    kinds: {vdst: v64_unaligned, src0: i64, src1: i64, src2: s_i64}
+    opcodes: V_CNDMASK_B64_PSEUDO
+
+  like_v_cos_f16:
+    reads: mode exec
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0
+      "{,_fake16}_e64": vdst = src0_modifiers src0 clamp omod
+      _t16_e64: vdst = src0_modifiers src0 clamp omod op_sel
+    kinds: {vdst: half, src0: f16}
+    opcodes: >-
+      V_FREXP_EXP_I16_F16 V_FREXP_MANT_F16
+      V_{CEIL,COS,EXP,FLOOR,FRACT,LOG,RCP,RNDNE,RSQ,SIN,SQRT,TRUNC}_F16
+
+  like_v_cos_f32:
+    reads: mode exec
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0
+      _e64: vdst = src0_modifiers src0 clamp omod
+    by_family: vdst src0
+    families:
+      - kinds: v32 f32
+        opcodes: >-
+          V_FREXP_MANT_F32 V_RCP_IFLAG_F32
+          V_{CEIL,COS,EXP,FLOOR,FRACT,LOG,RCP,RNDNE,RSQ,SIN,SQRT,TRUNC}_F32
+          V_{EXP,LOG,RCP,RSQ}_LEGACY_F32 V_{LOG,RCP,RSQ}_CLAMP_F32
+      - kinds: v64 f64
+        opcodes: >-
+          V_FREXP_MANT_F64 V_{CEIL,FLOOR,FRACT,RCP,RNDNE,RSQ,SQRT,TRUNC}_F64 V_{RCP,RSQ}_CLAMP_F64
+      - {kinds: v32 f64, opcodes: V_FREXP_EXP_I32_F64}
+
+  like_v_div_scale_f32:
+    reads: mode exec
+    forms:
+      _e64: vdst sdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp omod
+    kinds: {sdst: mask}
+    by_family: vdst src0 src1 src2
+    families:
+      - {kinds: v32 f32 f32 f32, opcodes: V_DIV_SCALE_F32}
+      - {kinds: v64 f64 f64 f64, opcodes: V_DIV_SCALE_F64}
+
+  like_v_frexp_exp_i32_f32:
+    reads: mode exec
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0
+      _e64: vdst = src0_modifiers src0 clamp
+    kinds: {vdst: v32, src0: f32}
+    opcodes: V_FREXP_EXP_I32_F32
+
+  like_v_lshlrev_b64_pseudo:
+    forms:
+      _e32: vdst = src0 src1:v64
+      _e64: vdst = src0 src1
+    kinds: {vdst: v64, src0: i32, src1: i64}
+    opcodes: V_LSHLREV_B64_pseudo
+
+  like_v_lshl_add_u32:
+    forms:
+      _e64: vdst = src0 src1 src2
+    kinds: {src1: i32}
+    by_family: vdst src0 src2
+    families:
+      - kinds: v32 i32 i32
+        opcodes: >-
+          V_ADD_LSHL_U32 V_LERP_U8 V_LSHL_ADD_U32 V_{ADD3,BFE,MAX3,MAXMIN,MED3,MIN3,MINMAX,XAD}_U32
+          V_{AND,LSHL}_OR_B32 V_{BFE,MAX3,MAXMIN,MED3,MIN3,MINMAX}_I32 V_{BFI,OR3,PERM,XOR3}_B32
+      - {kinds: v64 i64 i64, opcodes: V_LSHL_ADD_U64}
+
+  like_v_max3_f16:
+    forms:
+      "{,_fake16,_t16}_e64": >-
+        vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp omod op_sel
+    kinds: {vdst: half, src0: f16, src1: f16, src2: f16}
+    families:
+      - reads: mode exec
+        flags: fp_exception
+        opcodes: V_DIV_FIXUP_F16_gfx9 V_{MAX3,MAXMIN,MED3,MIN3,MINMAX}_F16
+      - {opcodes: "V_{MAXIMUM3,MAXIMUMMINIMUM,MINIMUM3,MINIMUMMAXIMUM}_F16"}
+
+  like_v_max3_f32:
+    reads: mode exec
+    flags: fp_exception
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp omod
+    by_family: vdst src0 src1 src2
+    families:
+      - kinds: v32 f32 f32 f32
+        flags: ""
+        opcodes: V_{CUBEID,CUBEMA,CUBESC,CUBETC,MAX3,MED3,MIN3}_F32
+      - {kinds: v32 f16 f16 f16, opcodes: V_DIV_FIXUP_F16}
+      - {kinds: v32 f32 f32 f32, opcodes: "V_DIV_FIXUP_F32 V_{MAXMIN,MINMAX,MULLIT}_F32"}
+      - {kinds: v64 f64 f64 f64, opcodes: V_DIV_FIXUP_F64}
+      - {kinds: v32 f32 f32 f32, reads: mode vcc exec, opcodes: V_DIV_FMAS_F32}
+      - {kinds: v64 f64 f64 f64, reads: mode vcc exec, opcodes: V_DIV_FMAS_F64}
+      - kinds: v32 f32 f32 f32
+        reads: exec
+        flags: ""
+        opcodes: V_{MAXIMUM3,MAXIMUMMINIMUM,MINIMUM3,MINIMUMMAXIMUM}_F32
+
+  like_v_max3_i16:
+    forms:
+      "{,_fake16,_t16}_e64": >-
+        vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp op_sel
+    kinds: {vdst: half, src0: i16, src1: i16, src2: i16}
+    opcodes: V_{MAX3,MED3,MIN3}_{I16,U16}
+
+  like_v_maximum_f16:
+    forms:
+      "{,_fake16,_t16}_e64": vdst = src0_modifiers src0 src1_modifiers src1 clamp omod op_sel
+    kinds: {vdst: half, src0: f16, src1: f16}
+    opcodes: V_{MAXIMUM,MINIMUM}_F16
+
+  like_v_max_i16:
+    forms:
+      _e32: vdst = src0 src1:v32
+      "{,_fake16}_e64": vdst = src0 src1
+      _t16_e64: vdst = src0_modifiers src0 src1_modifiers src1 op_sel
+    kinds: {vdst: half, src0: i16, src1: i16}
+    opcodes: V_MUL_LO_U16 V_{ASHRREV,MAX,MIN}_I16 V_{LSHLREV,LSHRREV}_B16 V_{MAX,MIN}_U16
+
+  like_v_max_i16_opsel:
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp op_sel
+    kinds: {vdst: v32, src0: i16, src1: i16}
+    opcodes: >-
+      V_MUL_LO_U16_opsel V_{ASHRREV,MAX,MIN}_I16_opsel V_{LSHLREV,LSHRREV}_B16_opsel
+      V_{MAX,MIN}_U16_opsel
+
+  like_v_max_num_f64:
+    reads: mode exec
+    flags: fp_exception
+    forms:
+      _e32: vdst = src0 src1:v64
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp omod
+    kinds: {vdst: v64, src0: f64, src1: f64}
+    opcodes: V_{ADD,MUL}_F64_pseudo V_{MAX,MIN}_NUM_F64
+
+  like_v_mul_hi_i32:
+    forms:
+      _e64: vdst = src0 src1
+    by_family: vdst src0 src1
+    families:
+      - {kinds: v64 i32 i64, opcodes: "V_ASHRREV_I64 V_{LSHLREV,LSHRREV}_B64"}
+      - {kinds: v64 i64 i32, opcodes: "V_ASHR_I64 V_{LSHL,LSHR}_B64"}
+      - {kinds: v32 i32 i32, opcodes: "V_MUL_{HI,LO}_{I32,U32}"}
+
+  like_v_nop:
+    forms:
+      _{e32,e64}: ""
+    opcodes: V_NOP
+
+  like_v_not_b16:
+    forms:
+      _fake16_e64 _{e32,e64}: vdst = src0
+      _t16_e64: vdst = src0_modifiers src0 op_sel
+    kinds: {vdst: half}
+    by_family: src0
+    families:
+      - {kinds: i16, opcodes: V_NOT_B16}
+      - {kinds: i32, opcodes: V_SAT_PK_U8_I16}
+
+  like_v_not_b32:
+    forms:
+      _{e32,e64}: vdst = src0
+    kinds: {vdst: v32, src0: i32}
+    opcodes: V_FFBH_{I32,U32} V_SCREEN_PARTITION_4SE_B32 V_{BFREV,FFBL,NOT,PRNG}_B32
+
+  like_v_or_b16:
+    forms:
+      _fake16_e64: vdst = src0 src1
+      _t16_e64: vdst = src0_modifiers src0 src1_modifiers src1 op_sel
+    kinds: {vdst: half, src0: i16, src1: i16}
+    opcodes: V_{AND,OR,XOR}_B16
+
+  like_v_or_b32:
+    forms:
+      _e32: vdst = src0 src1:v32
+      _e64: vdst = src0 src1
+    kinds: {vdst: v32, src0: i32, src1: i32}
+    opcodes: >-
+      V_BCNT_U32_B32 V_MBCNT_{HI,LO}_U32_B32 V_MUL_HI_I32_I24 V_MUL_HI_U32_U24
+      V_{AND,BFM,LSHL,LSHLREV,LSHR,LSHRREV,OR,XNOR,XOR}_B32 V_{ASHR,ASHRREV,MAX,MIN}_I32
+      V_{MAX,MIN}_U32
+
+  like_v_sad_u8:
+    early_clobber: vdst
+    forms:
+      _e64: vdst = src0 src1 src2 clamp
+    kinds: {src1: i32}
+    by_family: vdst src0 src2
+    families:
+      - {kinds: v64 i64 i64, opcodes: "V_{MQSAD,QSAD}_PK_U16_U8"}
+      - {kinds: v128 i64 v128, opcodes: V_MQSAD_U32_U8}
+      - {kinds: v32 i32 i32, early_clobber: "", opcodes: "V_MSAD_U8 V_SAD_HI_U8 V_SAD_{U8,U16,U32}"}
+
+  like_v_s_exp_f16:
+    reads: mode exec
+    flags: fp_exception
+    forms:
+      _e64: vdst = src0_modifiers src0 clamp omod
+    kinds: {vdst: s32_xexec}
+    by_family: src0
+    families:
+      - {kinds: s_f16, opcodes: "V_S_{EXP,LOG,RCP,RSQ,SQRT}_F16"}
+      - {kinds: s_f32, opcodes: "V_S_{EXP,LOG,RCP,RSQ,SQRT}_F32"}
