@@ -43,7 +43,7 @@ state: [noreg, mode, pc_reg, asynccnt, tensorcnt]
 # VGPRs and AGPRs, it keeps those that end `below` a number, and only `even` ones if it says so.
 # `sgprs` is a half-open range of SGPR numbers.
 # `halves` are the 16-bit halves of the registers. `*` stands for each width of the group.
-# A class that only constrains operands is not `allocatable`.
+# A class that only constrains operands is not `allocatable`; an empty one names its `bank`.
 classes:
   - widths: [1]
     classes:

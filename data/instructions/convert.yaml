@@ -12,7 +12,6 @@ profiles:
       _e32: vdst = src0
       "{,_fake16}_e64": vdst = src0_modifiers src0 clamp omod
       _fake16_e32: vdst:v32_lo128 = src0
-      _t16_e32: vdst:v16_lo128 = src0
       _t16_e64: vdst = src0_modifiers src0 clamp omod op_sel
     kinds: {vdst: half, src0: f32}
     opcodes: V_CVT_F16_F32
@@ -47,7 +46,6 @@ profiles:
       _e32: vdst = src0
       "{,_fake16}_e64": vdst = src0_modifiers src0 clamp omod
       _fake16_e32: vdst = src0:vs32_lo128_f16
-      _t16_e32: vdst = src0:vs16_lo128_f16
       _t16_e64: vdst = src0_modifiers src0 clamp omod op_sel
     kinds: {vdst: v32, src0: f16}
     opcodes: V_CVT_F32_F16

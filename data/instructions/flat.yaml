@@ -17,43 +17,6 @@ profiles:
       FLAT_ATOMIC_ADD_F32 FLAT_ATOMIC_PK_ADD_{BF16,F16}
       FLAT_ATOMIC_{ADD,AND,DEC,FMAX,FMIN,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}
 
-  like_flat_atomic_add_f32_rtn_agpr:
-    flags: load store
-    operands: vdst = vaddr vdata offset cpol
-    kinds: {vaddr: v64}
-    by_family: vdst vdata
-    families:
-      - kinds: a32 a32
-        opcodes: >-
-          FLAT_ATOMIC_ADD_F32_RTN_agpr FLAT_ATOMIC_COND_SUB_U32_RTN_agpr
-          FLAT_ATOMIC_CSUB_U32_RTN_agpr FLAT_ATOMIC_PK_ADD_{BF16,F16}_RTN_agpr
-          FLAT_ATOMIC_{ADD,AND,DEC,FMAX,FMIN,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_RTN_agpr
-      - kinds: a64_unaligned a64_unaligned
-        opcodes: >-
-          FLAT_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2_RTN_agpr
-          FLAT_ATOMIC_{ADD,MAX,MIN}_F64_RTN_agpr
-      - {kinds: a32 a64_unaligned, opcodes: "FLAT_ATOMIC_{CMPSWAP,FCMPSWAP}_RTN_agpr"}
-      - {kinds: a64_unaligned a128_unaligned, opcodes: "FLAT_ATOMIC_{CMPSWAP,FCMPSWAP}_X2_RTN_agpr"}
-      - kinds: a32 a32
-        reads: exec
-        opcodes: >-
-          GLOBAL_ATOMIC_ADD_F32_RTN_agpr GLOBAL_ATOMIC_COND_SUB_U32_RTN_agpr
-          GLOBAL_ATOMIC_PK_ADD_{BF16,F16}_RTN_agpr
-          GLOBAL_ATOMIC_{ADD,AND,CSUB,DEC,FMAX,FMIN,INC}_RTN_agpr
-          GLOBAL_ATOMIC_{OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_RTN_agpr
-      - kinds: a64_unaligned a64_unaligned
-        reads: exec
-        opcodes: >-
-          GLOBAL_ATOMIC_ORDERED_ADD_B64_RTN_agpr
-          GLOBAL_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2_RTN_agpr
-          GLOBAL_ATOMIC_{ADD,MAX,MIN}_F64_RTN_agpr
-      - kinds: a32 a64_unaligned
-        reads: exec
-        opcodes: GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_RTN_agpr
-      - kinds: a64_unaligned a128_unaligned
-        reads: exec
-        opcodes: GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_X2_RTN_agpr
-
   like_flat_atomic_cmpswap_x2:
     flags: load store
     forms:
@@ -126,29 +89,6 @@ profiles:
     opcodes: >-
       GLOBAL_ATOMIC_ADD_F32 GLOBAL_ATOMIC_PK_ADD_{BF16,F16}
       GLOBAL_ATOMIC_{ADD,AND,DEC,FMAX,FMIN,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}
-
-  like_global_atomic_add_f32_saddr_rtn_agpr:
-    reads: exec
-    flags: load store
-    operands: vdst = vaddr vdata saddr offset cpol
-    kinds: {vaddr: v32, saddr: s64_xexec_xnull}
-    by_family: vdst vdata
-    families:
-      - kinds: a32 a32
-        opcodes: >-
-          GLOBAL_ATOMIC_ADD_F32_SADDR_RTN_agpr GLOBAL_ATOMIC_COND_SUB_U32_SADDR_RTN_agpr
-          GLOBAL_ATOMIC_PK_ADD_{BF16,F16}_SADDR_RTN_agpr
-          GLOBAL_ATOMIC_{ADD,AND,CSUB,DEC,FMAX,FMIN,INC}_SADDR_RTN_agpr
-          GLOBAL_ATOMIC_{OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_SADDR_RTN_agpr
-      - kinds: a64_unaligned a64_unaligned
-        opcodes: >-
-          GLOBAL_ATOMIC_ORDERED_ADD_B64_SADDR_RTN_agpr
-          GLOBAL_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX}_X2_SADDR_RTN_agpr
-          GLOBAL_ATOMIC_{ADD,MAX,MIN}_F64_SADDR_RTN_agpr
-          GLOBAL_ATOMIC_{SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2_SADDR_RTN_agpr
-      - {kinds: a32 a64_unaligned, opcodes: "GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_SADDR_RTN_agpr"}
-      - kinds: a64_unaligned a128_unaligned
-        opcodes: GLOBAL_ATOMIC_{CMPSWAP,FCMPSWAP}_X2_SADDR_RTN_agpr
 
   like_global_atomic_cmpswap_x2:
     reads: exec

@@ -67,9 +67,7 @@ kinds:
   # Vector and accumulation registers.
   a32: {class: agpr_32}
   a64: {class: areg_64, aligned: areg_64_align2, _vgprcd: v64}
-  a64_unaligned: {class: areg_64, _vgprcd: v64_unaligned}
   a128: {class: areg_128, aligned: areg_128_align2, _vgprcd: v128}
-  a128_unaligned: {class: areg_128, _vgprcd: v128_unaligned}
   a256: {class: areg_256, aligned: areg_256_align2, _vgprcd: v256}
   a512: {class: areg_512, aligned: areg_512_align2, _vgprcd: v512}
   a1024: {class: areg_1024, aligned: areg_1024_align2, _vgprcd: v1024}
@@ -85,7 +83,6 @@ kinds:
   av512_align2: {class: av_512_align2}
   half: {class: vgpr_32, _t16: v16}
   v16: {class: vgpr_16}
-  v16_lo128: {class: vgpr_16_lo128}
   v32: {class: vgpr_32}
   v32_lo128: {class: vgpr_32_lo128}
   v64: {class: vreg_64, aligned: vreg_64_align2}
@@ -158,7 +155,6 @@ kinds:
   vs16_bf16: {class: vs_16, type: bf16}
   vs16_f16: {class: vs_16, type: f16}
   vs16_i16: {class: vs_16, type: i16}
-  vs16_lo128_f16: {class: vs_16_lo128, type: f16}
   vs32_lo128_f16: {class: vs_32_lo128, type: f16}
 
   # Scalar registers.

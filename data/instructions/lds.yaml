@@ -64,15 +64,6 @@ profiles:
       - {kinds: v32 v32, opcodes: "DS_{CMPST,CMPSTORE,MSKOR}_B32 DS_{CMPST,CMPSTORE}_F32"}
       - {kinds: v64 v64, opcodes: "DS_{CMPST,CMPSTORE,MSKOR}_B64 DS_{CMPST,CMPSTORE}_F64"}
 
-  like_ds_cmpst_b32_agpr:
-    operands: addr data0 data1 offset gds
-    kinds: {addr: v32}
-    by_family: data0 data1
-    families:
-      - {kinds: a32 a32, opcodes: "DS_{CMPST,CMPSTORE,MSKOR}_B32_agpr DS_{CMPST,CMPSTORE}_F32_agpr"}
-      - kinds: a64_unaligned a64_unaligned
-        opcodes: DS_{CMPST,CMPSTORE,MSKOR}_B64_agpr DS_{CMPST,CMPSTORE}_F64_agpr
-
   like_ds_gws_barrier:
     reads: m0 exec
     flags: load store side_effects convergent
@@ -118,25 +109,6 @@ profiles:
           DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_RTN_U64 DS_{AND,CONDXCHG32,OR,WRXCHG,XOR}_RTN_B64
           DS_{MAX,MIN}_RTN_{F64,I64}
 
-  like_ds_or_rtn_b32_agpr:
-    operands: vdst = addr data0 offset gds
-    kinds: {addr: v32}
-    by_family: vdst data0
-    families:
-      - kinds: a32 a32
-        opcodes: >-
-          DS_COND_SUB_RTN_U32_agpr DS_PK_ADD_RTN_{BF16,F16}_agpr DS_SUB_CLAMP_RTN_U32_agpr
-          DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_RTN_U32_agpr DS_{ADD,MAX,MIN}_RTN_F32_agpr
-          DS_{AND,OR,WRXCHG,XOR}_RTN_B32_agpr DS_{MAX,MIN}_RTN_I32_agpr
-      - {kinds: v64 v64, opcodes: DS_ADD_RTN_F64 DS_ATOMIC_BARRIER_ARRIVE_RTN_B64}
-      - kinds: a64_unaligned a64_unaligned
-        opcodes: >-
-          DS_ATOMIC_BARRIER_ARRIVE_RTN_B64_agpr DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_RTN_U64_agpr
-          DS_{ADD,MAX,MIN}_RTN_F64_agpr DS_{AND,CONDXCHG32,OR,WRXCHG,XOR}_RTN_B64_agpr
-          DS_{MAX,MIN}_RTN_I64_agpr
-      - kinds: v32 v32
-        opcodes: DS_COND_SUB_RTN_U32 DS_PK_ADD_RTN_{BF16,F16} DS_SUB_CLAMP_RTN_U32
-
   like_ds_permute_b32:
     flags: convergent
     operands: vdst = addr data0 offset
@@ -144,7 +116,6 @@ profiles:
     by_family: vdst data0
     families:
       - {kinds: v32 v32, opcodes: "DS_{BPERMUTE,PERMUTE}_B32"}
-      - {kinds: a32 a32, opcodes: "DS_{BPERMUTE,PERMUTE}_B32_agpr"}
       - {kinds: data32 data32, reads: m0 exec, opcodes: DS_BPERMUTE_FI_B32}
 
   like_ds_pk_add_f16:
@@ -156,6 +127,15 @@ profiles:
       - {kinds: data32, opcodes: "DS_COND_SUB_U32 DS_PK_ADD_{BF16,F16} DS_SUB_CLAMP_U32"}
       - {kinds: data32, flags: store, opcodes: "DS_WRITE_{B8,B16}_D16_HI"}
       - {kinds: v16, flags: store, opcodes: "DS_WRITE_{B8,B16}_t16"}
+
+  like_ds_pk_add_rtn_f16:
+    operands: vdst = addr data0 offset gds
+    kinds: {addr: v32}
+    by_family: vdst data0
+    families:
+      - {kinds: v64 v64, opcodes: DS_ADD_RTN_F64 DS_ATOMIC_BARRIER_ARRIVE_RTN_B64}
+      - kinds: v32 v32
+        opcodes: DS_COND_SUB_RTN_U32 DS_PK_ADD_RTN_{BF16,F16} DS_SUB_CLAMP_RTN_U32
 
   like_ds_read2_b32:
     flags: load
@@ -219,16 +199,6 @@ profiles:
       - kinds: v64 v64 v64
         opcodes: DS_{CMPST,CMPSTORE,MSKOR}_RTN_B64 DS_{CMPST,CMPSTORE}_RTN_F64
 
-  like_ds_wrap_rtn_b32_agpr:
-    operands: vdst = addr data0 data1 offset gds
-    kinds: {addr: v32}
-    by_family: vdst data0 data1
-    families:
-      - kinds: a32 a32 a32
-        opcodes: DS_{CMPST,CMPSTORE,MSKOR,WRAP}_RTN_B32_agpr DS_{CMPST,CMPSTORE}_RTN_F32_agpr
-      - kinds: a64_unaligned a64_unaligned a64_unaligned
-        opcodes: DS_{CMPST,CMPSTORE,MSKOR}_RTN_B64_agpr DS_{CMPST,CMPSTORE}_RTN_F64_agpr
-
   like_ds_write2_b32:
     flags: store
     forms:
@@ -241,15 +211,6 @@ profiles:
     families:
       - {kinds: v32 v32, opcodes: "DS_{WRITE2,WRITE2ST64}_B32"}
       - {kinds: v64 v64, opcodes: "DS_{WRITE2,WRITE2ST64}_B64"}
-
-  like_ds_write2_b32_agpr:
-    flags: store
-    operands: addr data0 data1 offset0 offset1 gds
-    kinds: {addr: v32}
-    by_family: data0 data1
-    families:
-      - {kinds: a32 a32, opcodes: "DS_{WRITE2,WRITE2ST64}_B32_agpr"}
-      - {kinds: a64_unaligned a64_unaligned, opcodes: "DS_{WRITE2,WRITE2ST64}_B64_agpr"}
 
   like_ds_write_addtid_b32:
     reads: m0 exec
@@ -269,12 +230,3 @@ profiles:
     families:
       - {kinds: v64 v32 v32, opcodes: "DS_{WRXCHG2,WRXCHG2ST64}_RTN_B32"}
       - {kinds: v128 v64 v64, opcodes: "DS_{WRXCHG2,WRXCHG2ST64}_RTN_B64"}
-
-  like_ds_wrxchg2_rtn_b32_agpr:
-    operands: vdst = addr data0 data1 offset0 offset1 gds
-    kinds: {addr: v32}
-    by_family: vdst data0 data1
-    families:
-      - {kinds: a64_unaligned a32 a32, opcodes: "DS_{WRXCHG2,WRXCHG2ST64}_RTN_B32_agpr"}
-      - kinds: a128_unaligned a64_unaligned a64_unaligned
-        opcodes: DS_{WRXCHG2,WRXCHG2ST64}_RTN_B64_agpr

@@ -117,6 +117,15 @@ profiles:
     kinds: {vdst: half, src0: i16}
     opcodes: V_MOV_B16
 
+  like_v_mov_b32_dpp:
+    reads: exec
+    flags: convergent
+    operands: vdst = old@vdst src0 dpp_ctrl row_mask bank_mask bound_ctrl
+    by_family: vdst src0
+    families:
+      - {kinds: v32 v32, opcodes: V_MOV_B32_dpp}
+      - {kinds: v64 v64, opcodes: V_MOV_B64_DPP_PSEUDO}
+
   like_v_mov_b32_dpp8_gfx10:
     reads: exec
     flags: convergent
@@ -130,15 +139,6 @@ profiles:
     operands: vdst = src0_modifiers src0 clamp dst_sel dst_unused src0_sel
     kinds: {vdst: v32, src0: i32_inline}
     opcodes: V_MOV_B32_sdwa
-
-  like_v_mov_b64_dpp:
-    reads: exec
-    flags: convergent
-    operands: vdst = old@vdst src0 dpp_ctrl row_mask bank_mask bound_ctrl
-    by_family: vdst src0
-    families:
-      - {kinds: v32 v32, opcodes: V_MOV_B32_dpp}
-      - {kinds: v64 v64, opcodes: V_MOV_B64_DPP_PSEUDO V_MOV_B64_dpp}
 
   like_v_permlane16_b32:
     reads: exec

@@ -13,7 +13,6 @@ profiles:
     families:
       - {kinds: v32 f16 v32, opcodes: V_FMAAK_F16}
       - {kinds: v32_lo128 vs32_lo128_f16 v32_lo128, opcodes: V_FMAAK_F16_fake16}
-      - {kinds: v16_lo128 vs16_lo128_f16 v16_lo128, opcodes: V_FMAAK_F16_t16}
       - {kinds: v32 f32 v32, opcodes: V_FMAAK_F32}
       - {kinds: v32 f16 v32, flags: "", opcodes: V_MADAK_F16}
       - {kinds: v32 f32 v32, flags: "", opcodes: V_MADAK_F32}
@@ -52,7 +51,6 @@ profiles:
     families:
       - {kinds: v32 f16 v32, opcodes: "V_{FMAMK,MADMK}_F16"}
       - {kinds: v32_lo128 vs32_lo128_f16 v32_lo128, opcodes: V_FMAMK_F16_fake16}
-      - {kinds: v16_lo128 vs16_lo128_f16 v16_lo128, opcodes: V_FMAMK_F16_t16}
       - {kinds: v32 f32 v32, opcodes: "V_{FMAMK,MADMK}_F32"}
 
   like_v_fma_f16_gfx9:

@@ -85,13 +85,13 @@ profiles:
     kinds: {vdst: v16, src0: f32}
     opcodes: FPTRUNC_ROUND_F16_F32_PSEUDO_t16_e64
 
-  like_sched_barrier:
+  like_iglp_opt:
     reads: ""
     flags: side_effects terminator
     operands: src0
     by_family: src0
     families:
-      - {kinds: imm, flags: side_effects convergent, opcodes: SCHED_BARRIER}
+      - {kinds: imm, flags: side_effects convergent, opcodes: IGLP_OPT SCHED_BARRIER}
       - {kinds: any, unit: control, opcodes: SI_BR_UNDEF}
       - kinds: mask
         reads: exec
