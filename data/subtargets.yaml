@@ -328,13 +328,13 @@ generations:
       flat:
         encodable: [0, 4095]
         errata:
-          flat-segment-offset-bug: {folded: [0, 0]}
+          flat-segment-offset-bug: {lowest: 0, highest: 0}
       global: {requires: flat-global-insts, encodable: [-4096, 4095]}
       scratch:
         requires: flat-scratch-insts
         encodable: [-4096, 4095]
         errata:
-          negative-scratch-offset-bug: {folded: [0, 0x7fffff]}
+          negative-scratch-offset-bug: {lowest: 0}
           negative-unaligned-scratch-offset-bug: {negative_step: 4}
       # A negative offset is safe only beside an soffset that keeps the sum from being negative.
       smem: {encodable: [-0x100000, 0xfffff], folded: [0, 0x7ffff]}

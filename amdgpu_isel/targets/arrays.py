@@ -44,7 +44,7 @@ def bit_patterns(values: ArrayLike, bits: int) -> Integers:
 
 def holds_floats(values: ArrayLike) -> bool:
     if isinstance(values, np.ndarray):
-        return values.dtype.kind == "f"
+        return bool(np.issubdtype(values.dtype, np.floating))
     # numpy's own guess will not do: it takes [-1, 2**63] for floats.
     return any(isinstance(item, float | np.floating) for item in np.asarray(values, object).flat)
 

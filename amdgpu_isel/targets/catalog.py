@@ -27,7 +27,7 @@ class Catalog:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.feature_names = declared_features(table)
-        self._chips = {
+        self._chips: dict[str, str] = {
             name: chip
             for chip, entry in table["chips"].items()
             for name in (chip, *entry.get("aliases", ()))
@@ -59,7 +59,6 @@ class Catalog:
         system = self._system_of(triple)
         edits = self._parse_edits(feature_string)
         ancestors = lineage(table, self._chip_named(cpu))
-        chip_entries = [name for name in ancestors if name in table["chips"]]
         own_generation = [name for name in ancestors if name in table["generations"]][-1:]
 
         features = self._features_of(ancestors) | set(own_generation)
@@ -67,9 +66,11 @@ class Catalog:
         # As in llc, a generation is only a feature: -mattr can change it, or turn it off.
         present = [name for name in table["generations"] if name in features]
         generation = present[-1] if present else table["systems"][system]["generation"]
-        ancestors = lineage(table, generation) + chip_entries
-        features = features - self._traits | self._features_of(ancestors) & self._traits
-        self._edit(features, [edit for edit in edits if edit[0] in self._traits])
+        if generation not in own_generation:
+            ancestors = lineage(table, generation)
+            features -= self._traits
+            features |= self._features_of(ancestors) & self._traits
+            self._edit(features, [edit for edit in edits if edit[0] in self._traits])
 
         features.add(system)
         if {"wavefrontsize32", "wavefrontsize64"} <= features:
@@ -109,8 +110,8 @@ class Catalog:
         if architecture != "amdgcn":
             raise TargetError(f"unsupported triple '{triple}': the architecture must be amdgcn")
         # LLVM finds the system in any position: amdgcn-amdhsa means amdgcn-unknown-amdhsa.
-        known = (part for part in rest if part in self.table["systems"] and part != "unknown")
-        return next(known, "unknown")
+        known = [part for part in rest if part in self.table["systems"] and part != "unknown"]
+        return known[0] if known else "unknown"
 
     def _parse_edits(self, feature_string: str) -> list[tuple[str, bool]]:
         """Each feature that the string names, and whether it turns it on."""

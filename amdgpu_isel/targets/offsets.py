@@ -80,12 +80,12 @@ class AddressMode(Frozen):
         negative_step = 1
         errata = {bug: cut for bug, cut in entry.get("errata", {}).items() if bug in features}
         for cut in errata.values():
-            floor, ceiling = cut.get("folded", (lowest, highest))
-            lowest, highest = max(lowest, floor), min(highest, ceiling & -scale)
+            lowest = max(lowest, cut.get("lowest", lowest))
+            highest = min(highest, cut.get("highest", highest))
             negative_step = max(negative_step, cut.get("negative_step", 1))
         self._fill(
             name=name,
-            encodable=OffsetRange(*entry["encodable"], step=scale),
+            encodable=OffsetRange(entry["encodable"][0], entry["encodable"][1], scale),
             folded=OffsetRange(lowest, highest, scale, negative_step),
             scale=scale,
             errata=tuple(errata),
@@ -93,7 +93,7 @@ class AddressMode(Frozen):
         )
 
     @overload
-    def folds(self, offsets: int) -> bool: ...  # type: ignore[overload-overlap]
+    def folds(self, offsets: int) -> bool: ...
     @overload
     def folds(self, offsets: ArrayLike) -> Booleans: ...
     def folds(self, offsets: Values) -> Values:
@@ -101,7 +101,7 @@ class AddressMode(Frozen):
         return _evaluate(self.folded.holds, offsets, bool)
 
     @overload
-    def encodes(self, offsets: int) -> bool: ...  # type: ignore[overload-overlap]
+    def encodes(self, offsets: int) -> bool: ...
     @overload
     def encodes(self, offsets: ArrayLike) -> Booleans: ...
     def encodes(self, offsets: Values) -> Values:
@@ -109,23 +109,21 @@ class AddressMode(Frozen):
         return _evaluate(self.encodable.holds, offsets, bool)
 
     @overload
-    def encode(self, offsets: int) -> int: ...  # type: ignore[overload-overlap]
+    def encode(self, offsets: int) -> int: ...
     @overload
     def encode(self, offsets: ArrayLike) -> Integers: ...
     def encode(self, offsets: Values) -> Values:
         """The instruction's offset operand. Raises ValueError if an offset is not encodable."""
         offsets = _checked(offsets)
-        fits = self.encodes(offsets)
-        if isinstance(offsets, int):
-            misfits = [] if fits else [offsets]
-        else:
-            misfits = offsets[~fits]
-        if len(misfits):
-            raise ValueError(f"{misfits[0]} is outside the {self.name} range {self.encodable}")
+        fits = _evaluate(self.encodable.holds, offsets, bool)
+        single = isinstance(offsets, int)
+        if not (fits if single else fits.all()):
+            misfit = offsets if single else offsets[~fits][0]
+            raise ValueError(f"{misfit} is outside the {self.name} range {self.encodable}")
         return offsets // self.scale
 
     @overload
-    def split(self, offsets: int, alignment: int = 4) -> tuple[int, int]: ...  # type: ignore[overload-overlap]
+    def split(self, offsets: int, alignment: int = 4) -> tuple[int, int]: ...
     @overload
     def split(self, offsets: ArrayLike, alignment: int = 4) -> tuple[Integers, Integers]: ...
     def split(self, offsets: Values, alignment: int = 4) -> tuple[Values, Values]:

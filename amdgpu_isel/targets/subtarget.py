@@ -168,7 +168,7 @@ class Subtarget(Frozen):
             raise TargetError(f"{self.name} has no address mode '{name}', only {modes}") from None
 
     @overload
-    def legal_offsets(self, mode: str, offsets: int) -> bool: ...  # type: ignore[overload-overlap]
+    def legal_offsets(self, mode: str, offsets: int) -> bool: ...
     @overload
     def legal_offsets(self, mode: str, offsets: ArrayLike) -> Booleans: ...
     def legal_offsets(self, mode: str, offsets: Values) -> Values:
@@ -176,7 +176,7 @@ class Subtarget(Frozen):
         return self.address_mode(mode).folds(offsets)
 
     @overload
-    def encode_offsets(self, mode: str, offsets: int) -> int: ...  # type: ignore[overload-overlap]
+    def encode_offsets(self, mode: str, offsets: int) -> int: ...
     @overload
     def encode_offsets(self, mode: str, offsets: ArrayLike) -> Integers: ...
     def encode_offsets(self, mode: str, offsets: Values) -> Values:
@@ -184,7 +184,7 @@ class Subtarget(Frozen):
         return self.address_mode(mode).encode(offsets)
 
     @overload
-    def split_offsets(self, mode: str, offsets: int) -> tuple[int, int]: ...  # type: ignore[overload-overlap]
+    def split_offsets(self, mode: str, offsets: int) -> tuple[int, int]: ...
     @overload
     def split_offsets(self, mode: str, offsets: ArrayLike) -> tuple[Integers, Integers]: ...
     def split_offsets(self, mode: str, offsets: Values) -> tuple[Values, Values]:
@@ -192,7 +192,7 @@ class Subtarget(Frozen):
         return self.address_mode(mode).split(offsets)
 
     @overload
-    def inline_constants(self, values: float, bits: int, kind: str = "int") -> bool: ...  # type: ignore[overload-overlap]
+    def inline_constants(self, values: float, bits: int, kind: str = "int") -> bool: ...
     @overload
     def inline_constants(self, values: ArrayLike, bits: int, kind: str = "int") -> Booleans: ...
     def inline_constants(self, values: Values, bits: int, kind: str = "int") -> Values:
