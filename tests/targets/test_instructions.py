@@ -83,7 +83,7 @@ def instance(info, numbers, aligned):
 
     def register(operand):
         chosen = operand.reg_class.allocatable_class()
-        if aligned and not chosen.has_sgprs:
+        if aligned and chosen.bits > 32 and not chosen.has_sgprs:
             chosen = class_for(chosen.bank, chosen.bits, aligned=True)
         return f"%{next(numbers)}:{chosen.name}"
 
