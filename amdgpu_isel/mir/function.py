@@ -1,0 +1,204 @@
+"""Functions and modules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from amdgpu_isel.errors import Error, suggest
+from amdgpu_isel.mir.flags import KILLED
+from amdgpu_isel.mir.header import Header
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg
+from amdgpu_isel.mir.ir_module import IRFunction, IRModule
+from amdgpu_isel.mir.operands import FrameIndex
+from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass
+from amdgpu_isel.mir.types import Type
+
+
+class Listener:
+    """Hears of each edit to a function. Worklists and CSE tables are kept up this way."""
+
+    def inserted(self, instr: Instr) -> None:
+        pass
+
+    def erasing(self, instr: Instr) -> None:
+        pass
+
+    def changing(self, instr: Instr) -> None:
+        pass
+
+    def changed(self, instr: Instr) -> None:
+        pass
+
+
+class Function:
+    """A machine function: its header fields, registers and blocks. `str()` gives its MIR."""
+
+    __slots__ = (
+        "name",
+        "ir_module",
+        "header",
+        "blocks",
+        "registers",
+        "next_register",
+        "register_notes",
+        "live_ins",
+        "debug_uses",
+        "listener",
+    )
+
+    def __init__(
+        self, name: str, ir_module: IRModule | None = None, header: Header | None = None
+    ) -> None:
+        self.name = name
+        self.ir_module = ir_module or IRModule("")
+        self.header = header or Header.for_new_function(name)
+        self.blocks: list[Block] = []
+        self.registers: list[VReg] = []
+        self.next_register = 0
+        # What `registers:` says of a register beyond its class: a preferred register, flags.
+        self.register_notes: dict[VReg, dict[str, str]] = {}
+        self.live_ins: dict[PhysReg, VReg | None] = {}
+        self.debug_uses: dict[VReg, list[RegRef]] = {}
+        self.listener: Listener | None = None
+
+    @property
+    def ir(self) -> IRFunction:
+        """Its calling convention and attributes; the defaults when the file has no IR."""
+        return self.ir_module.function(self.name)
+
+    def instructions(self) -> Iterator[Instr]:
+        for block in self.blocks:
+            yield from block
+
+    def new_register(
+        self, type: Type = UNTYPED, bank: Bank | None = None, reg_class: RegClass | None = None
+    ) -> VReg:
+        if bank is None and reg_class is not None:
+            bank = reg_class.bank
+        reg = VReg(f"%{self.next_register}", type, bank, reg_class)
+        self.next_register += 1
+        self.registers.append(reg)
+        return reg
+
+    def new_block(self, after: Block | None = None) -> Block:
+        """A block at the end, or behind `after`. Like llc, it takes the next unused number."""
+        block = Block(self, len(self.blocks))
+        self.blocks.insert(self.blocks.index(after) + 1 if after else len(self.blocks), block)
+        return block
+
+    def new_stack_object(self, size: int, alignment: int) -> FrameIndex:
+        objects = self.header.entries("stack")
+        entry = {"id": str(len(objects)), "size": str(size), "alignment": str(alignment)}
+        self.header.set_entries("stack", [*objects, entry])
+        self.header.raise_max_alignment(alignment)
+        return FrameIndex(len(objects), False, size, alignment)
+
+    def replace_uses(self, old: VReg, new: VReg) -> None:
+        """Make everything that reads `old` read `new`."""
+
+        def replaced(operand: Operand) -> Operand:
+            if type(operand) is RegRef and operand.reg is old:
+                return RegRef(new, operand.flags & ~KILLED, operand.subreg, operand.tied_def)
+            return new if operand is old else operand
+
+        for user in list(old.users):
+            user.update(uses=map(replaced, user.uses), implicit=map(replaced, user.implicit))
+        for ref in self.debug_uses.pop(old, ()):
+            ref.reg = new
+            self.debug_uses.setdefault(new, []).append(ref)
+
+    def predecessors(self) -> dict[Block, list[Block]]:
+        found: dict[Block, list[Block]] = {block: [] for block in self.blocks}
+        for block in self.blocks:
+            for successor in block.successors:
+                found[successor].append(block)
+        return found
+
+    def post_order(self) -> list[Block]:
+        """The blocks that the entry reaches, each after its successors where loops allow."""
+        order: list[Block] = []
+        seen = set(self.blocks[:1])
+        path = [(block, iter(block.successors)) for block in seen]
+        while path:
+            for successor in path[-1][1]:
+                if successor not in seen:
+                    seen.add(successor)
+                    path.append((successor, iter(successor.successors)))
+                    break
+            else:
+                order.append(path.pop()[0])
+        return order
+
+    def copy(self) -> Function:
+        """An independent function with the same text."""
+        twin = Function(self.name, self.ir_module, self.header.copy())
+        twins: dict[object, Operand] = {}
+        for reg in self.registers:
+            twins[reg] = VReg(reg.text, reg.type, reg.bank, reg.reg_class)
+            twin.registers.append(twins[reg])
+        for block in self.blocks:
+            twins[block] = Block(twin, 0, block.name)
+            twin.blocks.append(twins[block])
+
+        def copied(operand: Operand) -> Operand:
+            if type(operand) is RegRef:
+                return operand.with_reg(twins.get(operand.reg, operand.reg))
+            return twins[operand] if type(operand) in (VReg, Block) else operand
+
+        twin.next_register = self.next_register
+        twin.register_notes = {twins[reg]: notes for reg, notes in self.register_notes.items()}
+        twin.live_ins = {physical: copied(reg) for physical, reg in self.live_ins.items()}
+        for block, new in zip(self.blocks, twin.blocks, strict=True):
+            new.text = block.text
+            new.attributes = block.attributes.copy()
+            new.live_ins = block.live_ins.copy()
+            new.successors = {twins[to]: odds for to, odds in block.successors.items()}
+            for old in block:
+                defs, uses = [*map(copied, old.defs)], [*map(copied, old.uses)]
+                implicit = tuple(map(copied, old.implicit))
+                new.insert(
+                    Instr(old.opcode, defs, uses, old.flags, old.memory, implicit, old.metadata)
+                )
+        return twin
+
+    def __str__(self) -> str:
+        from amdgpu_isel.mir.writer import function_text
+
+        return function_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Function {self.name}>"
+
+
+class Module:
+    """The contents of a `.mir` file. Index it by function name; `str()` gives its text."""
+
+    __slots__ = ("ir_module", "functions", "run_line")
+
+    def __init__(
+        self,
+        functions: list[Function] | None = None,
+        ir_module: IRModule | None = None,
+        run_line: str = "",
+    ) -> None:
+        self.functions = functions or []
+        self.ir_module = ir_module or IRModule("")
+        self.run_line = run_line  # the first `# RUN:` comment, which may name a target
+
+    def __iter__(self) -> Iterator[Function]:
+        return iter(self.functions)
+
+    def __getitem__(self, name: str) -> Function:
+        for function in self.functions:
+            if function.name == name:
+                return function
+        raise NoSuchFunctionError(
+            f"no function named '{name}'{suggest(name, (f.name for f in self.functions))}"
+        )
+
+    def __str__(self) -> str:
+        return self.ir_module.document + "".join(map(str, self.functions))
+
+
+class NoSuchFunctionError(Error, LookupError):
+    """A module was asked for a function that it lacks."""

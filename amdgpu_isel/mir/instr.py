@@ -1,0 +1,349 @@
+"""Virtual registers, instructions and blocks, linked so that every edit takes constant time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from amdgpu_isel.mir.flags import DEBUG, DEF, IMPLICIT, NOFPEXCEPT
+from amdgpu_isel.mir.opcode import (
+    DEBUG_INFO,
+    LOADS,
+    MAY_RAISE,
+    PHI_LIKE,
+    SIDE_EFFECTS,
+    STORES,
+    TERMINATOR,
+    Opcode,
+)
+from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass, SubReg
+from amdgpu_isel.mir.types import Type, scalar
+
+if TYPE_CHECKING:
+    from amdgpu_isel.mir.function import Function
+    from amdgpu_isel.mir.memory import MemOperand
+
+# A VReg, PhysReg, RegRef, int, Block, SubReg or Symbol. Which of them follows from the opcode
+# and the position; the verifier checks that, and a type checker cannot.
+Operand: TypeAlias = Any
+
+# The type of a register that has none: it only has a class, or is selected.
+UNTYPED = Type("", 0)
+TOKEN = scalar(0)
+
+
+class VReg:
+    """A virtual register, linked to the instruction that defines it and to those that read it.
+
+    `bank` is None until banks are assigned; a register with a class has that class's bank.
+    `users` is an ordered set, without debug instructions.
+    """
+
+    __slots__ = ("text", "type", "bank", "reg_class", "definition", "users")
+
+    def __init__(
+        self,
+        text: str,
+        type: Type = UNTYPED,
+        bank: Bank | None = None,
+        reg_class: RegClass | None = None,
+    ) -> None:
+        self.text = text
+        self.type = type
+        self.bank = bank
+        self.reg_class = reg_class
+        self.definition: Instr | None = None
+        self.users: dict[Instr, None] = {}
+
+    @property
+    def has_one_use(self) -> bool:
+        """Whether exactly one operand reads it."""
+        if len(self.users) != 1:
+            return False
+        (user,) = self.users
+        return user.uses.count(self) <= 1
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class RegRef:
+    """A register operand with flags, a subregister or a tie. Others are the bare register."""
+
+    __slots__ = ("reg", "flags", "subreg", "tied_def")
+
+    def __init__(
+        self,
+        reg: Operand,
+        flags: int = 0,
+        subreg: SubReg | None = None,
+        tied_def: int | None = None,
+    ) -> None:
+        self.reg = reg
+        self.flags = flags
+        self.subreg = subreg
+        self.tied_def = tied_def
+
+    def with_reg(self, reg: VReg | PhysReg) -> RegRef:
+        return RegRef(reg, self.flags, self.subreg, self.tied_def)
+
+    def __repr__(self) -> str:
+        from amdgpu_isel.mir.writer import operand_text
+
+        return operand_text(self)
+
+
+def register_of(operand: Operand) -> Operand:
+    """The register that an operand names, less its flags; any other operand as it is."""
+    return operand.reg if type(operand) is RegRef else operand
+
+
+def implicit_use(reg: VReg | PhysReg, flags: int = 0) -> RegRef:
+    return RegRef(reg, IMPLICIT | flags)
+
+
+def implicit_def(reg: VReg | PhysReg, flags: int = 0) -> RegRef:
+    return RegRef(reg, IMPLICIT | DEF | flags)
+
+
+class Instr:
+    """One instruction: `defs = flags opcode uses, implicit, metadata :: memory`.
+
+    While it is in a block, change its registers only through `set_use` and `update`, which keep
+    the links from registers right. `metadata` is text such as `debug-location !7`.
+    """
+
+    __slots__ = (
+        "opcode",
+        "defs",
+        "uses",
+        "flags",
+        "memory",
+        "implicit",
+        "metadata",
+        "block",
+        "prev",
+        "next",
+    )
+
+    def __init__(
+        self,
+        opcode: Opcode,
+        defs: list[Operand],
+        uses: list[Operand],
+        flags: int = 0,
+        memory: tuple[MemOperand, ...] = (),
+        implicit: tuple[RegRef, ...] = (),
+        metadata: str = "",
+    ) -> None:
+        self.opcode = opcode
+        self.defs = defs
+        self.uses = uses
+        self.flags = flags
+        self.memory = memory
+        self.implicit = implicit
+        self.metadata = metadata
+        self.block: Block | None = None
+        self.prev: Instr | None = None
+        self.next: Instr | None = None
+
+    @property
+    def parent(self) -> Block:
+        """The block of an instruction that is known to be in one."""
+        assert self.block is not None
+        return self.block
+
+    @property
+    def has_effects(self) -> bool:
+        """Whether it must run even if nothing reads its results."""
+        traits = self.opcode.traits
+        if traits & (STORES | SIDE_EFFECTS | TERMINATOR):
+            return True
+        if traits & LOADS:
+            return not self.memory or not all(access.is_unordered for access in self.memory)
+        return bool(traits & MAY_RAISE) and not self.flags & NOFPEXCEPT
+
+    @property
+    def is_dead(self) -> bool:
+        for operand in self.defs:
+            reg = operand.reg if type(operand) is RegRef else operand
+            if type(reg) is not VReg or reg.users:
+                return False
+        return not self.has_effects and not any(ref.flags & DEF for ref in self.implicit)
+
+    def read_registers(self) -> Iterator[VReg]:
+        """The virtual registers that it reads, implicitly too."""
+        for operand in (*self.uses, *self.implicit):
+            if type(operand) is VReg:
+                yield operand
+            elif type(operand) is RegRef and type(operand.reg) is VReg and not operand.flags & DEF:
+                yield operand.reg
+
+    def written_registers(self) -> Iterator[VReg]:
+        """The virtual registers that it defines, among its other operands too."""
+        late = [o for o in (*self.uses, *self.implicit) if type(o) is RegRef and o.flags & DEF]
+        return (reg for reg in map(register_of, (*self.defs, *late)) if type(reg) is VReg)
+
+    def link(self) -> None:
+        """Enter it as the definition, or a user, of each of its registers."""
+        for operand in self.defs:
+            if type(operand) is VReg:
+                operand.definition = self
+            elif type(operand) is RegRef and type(operand.reg) is VReg:
+                operand.reg.definition = self
+        for operand in (*self.uses, *self.implicit) if self.implicit else self.uses:
+            if type(operand) is VReg:
+                operand.users[self] = None
+            elif type(operand) is RegRef and type(operand.reg) is VReg:
+                if operand.flags & DEF:
+                    operand.reg.definition = self
+                elif operand.flags & DEBUG:
+                    self.parent.function.debug_uses.setdefault(operand.reg, []).append(operand)
+                else:
+                    operand.reg.users[self] = None
+
+    def unlink(self) -> None:
+        for operand in self.defs:
+            if type(operand) is RegRef:
+                operand = operand.reg
+            if type(operand) is VReg and operand.definition is self:
+                operand.definition = None
+        for operand in (*self.uses, *self.implicit) if self.implicit else self.uses:
+            if type(operand) is VReg:
+                operand.users.pop(self, None)
+            elif type(operand) is RegRef and type(operand.reg) is VReg:
+                operand.reg.users.pop(self, None)
+                if operand.reg.definition is self:
+                    operand.reg.definition = None
+
+    def update(
+        self,
+        opcode: Opcode | None = None,
+        *,
+        defs: Iterable[Operand] | None = None,
+        uses: Iterable[Operand] | None = None,
+        implicit: Iterable[RegRef] | None = None,
+    ) -> None:
+        """Change the opcode or operands in place."""
+        listener = self.parent.function.listener
+        if listener:
+            listener.changing(self)
+        self.unlink()
+        if opcode is not None:
+            self.opcode = opcode
+        if defs is not None:
+            self.defs = list(defs)
+        if uses is not None:
+            self.uses = list(uses)
+        if implicit is not None:
+            self.implicit = tuple(implicit)
+        self.link()
+        if listener:
+            listener.changed(self)
+
+    def set_use(self, index: int, operand: Operand) -> None:
+        uses = self.uses.copy()
+        uses[index] = operand
+        self.update(uses=uses)
+
+    def set_def(self, index: int, operand: Operand) -> None:
+        defs = self.defs.copy()
+        defs[index] = operand
+        self.update(defs=defs)
+
+    def erase(self) -> None:
+        """Take it out of its block. It keeps its operands, and may be inserted again."""
+        block = self.block
+        assert block is not None
+        if block.function.listener:
+            block.function.listener.erasing(self)
+        self.unlink()
+        before, after = self.prev, self.next
+        if before is None:
+            block.first = after
+        else:
+            before.next = after
+        if after is None:
+            block.last = before
+        else:
+            after.prev = before
+        self.block = None
+
+    def __repr__(self) -> str:
+        from amdgpu_isel.mir.writer import instruction_text
+
+        return instruction_text(self)
+
+
+class Block:
+    """A basic block. `successors` maps each to its probability, out of `CERTAIN`."""
+
+    CERTAIN = 0x80000000
+
+    __slots__ = (
+        "function",
+        "text",
+        "name",
+        "attributes",
+        "successors",
+        "live_ins",
+        "first",
+        "last",
+    )
+
+    def __init__(self, function: Function, number: int, name: str = "") -> None:
+        self.function = function
+        self.text = f"%bb.{number}"
+        self.name = name
+        self.attributes: list[str] = []
+        self.successors: dict[Block, int] = {}
+        self.live_ins: list[Operand] = []
+        self.first: Instr | None = None
+        self.last: Instr | None = None
+
+    def __iter__(self) -> Iterator[Instr]:
+        """Its instructions in order. The loop may erase the one that it is at."""
+        instr = self.first
+        while instr is not None:
+            following = instr.next
+            yield instr
+            instr = following
+
+    def __reversed__(self) -> Iterator[Instr]:
+        instr = self.last
+        while instr is not None:
+            preceding = instr.prev
+            yield instr
+            instr = preceding
+
+    def insert(self, instr: Instr, before: Instr | None = None) -> Instr:
+        """Put `instr` in front of `before`, or at the end."""
+        after = self.last if before is None else before.prev
+        instr.block, instr.prev, instr.next = self, after, before
+        if after is None:
+            self.first = instr
+        else:
+            after.next = instr
+        if before is None:
+            self.last = instr
+        else:
+            before.prev = instr
+        instr.link()
+        if self.function.listener:
+            self.function.listener.inserted(instr)
+        return instr
+
+    def first_non_phi(self) -> Instr | None:
+        return next((instr for instr in self if not instr.opcode.traits & PHI_LIKE), None)
+
+    def first_terminator(self) -> Instr | None:
+        found = None
+        for instr in reversed(self):
+            if instr.opcode.traits & TERMINATOR:
+                found = instr
+            elif not instr.opcode.traits & DEBUG_INFO:
+                break
+        return found
+
+    def __repr__(self) -> str:
+        return self.text

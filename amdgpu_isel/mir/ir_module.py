@@ -1,0 +1,228 @@
+"""The few facts that passes take from the LLVM IR at the top of a `.mir` file, read lazily."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from amdgpu_isel.mir.types import CONSTANT_32BIT, pointer
+
+_NAME = r'[-\w.$]++|"[^"\n]*+"'
+KERNEL_CONVENTIONS = ("amdgpu_kernel", "spir_kernel")
+SHADER_CONVENTIONS = tuple(
+    f"amdgpu_{stage}" for stage in ("vs", "gs", "ps", "cs", "hs", "es", "ls")
+)
+_LINKAGES = ("private", "internal", "weak", "weak_odr", "linkonce", "linkonce_odr", "common")
+_FLOAT_BYTES = {"half": 2, "bfloat": 2, "float": 4, "double": 8, "fp128": 16}
+
+
+def _unescape(name: str) -> str:
+    if not name.startswith('"'):
+        return name
+    return re.sub(r"\\([0-9A-Fa-f]{2})", lambda escape: chr(int(escape[1], 16)), name[1:-1])
+
+
+class IRGlobal:
+    """A global variable or function. `size` is None where its type has none that we can tell."""
+
+    def __init__(self, words: list[str], address_space: int = 0) -> None:
+        self.address_space = address_space
+        self.linkage = next((word for word in words if word in _LINKAGES), "external")
+        self.visibility = next((w for w in words if w in ("hidden", "protected")), "default")
+        self.is_dso_local = (
+            "dso_local" in words
+            or self.linkage in ("private", "internal")
+            or (self.visibility != "default" and "extern_weak" not in words)
+        )
+        self.is_function = False
+        self.is_declaration = "external" in words or "extern_weak" in words or "declare" in words
+        self.has_initializer = False  # other than undef or poison
+        self.size: int | None = None
+        self.alignment = 1
+        self.absolute_address: int | None = None
+
+
+class IRFunction(IRGlobal):
+    """A function's calling convention, attributes and arguments."""
+
+    def __init__(self, module: IRModule, line: str = "", start: int = 0) -> None:
+        words = line.partition("@")[0].split()
+        super().__init__(words)
+        self.is_function = True
+        self._module, self._line, self._start = module, line, start
+        conventions = (word for word in words if word.startswith(("amdgpu_", "spir_", "fastcc")))
+        self.calling_convention = next(conventions, "ccc")
+        self.is_kernel = self.calling_convention in KERNEL_CONVENTIONS
+        self.is_shader = self.calling_convention in SHADER_CONVENTIONS
+        self.is_entry = self.is_kernel or self.is_shader
+
+    @cached_property
+    def _signature(self) -> tuple[list[str], str]:
+        """The text of each argument, and what follows the list."""
+        opening = re.search(rf"@(?:{_NAME})\s*\(", self._line)
+        return _split_list(self._line, opening.end()) if opening else ([], "")
+
+    @property
+    def arguments(self) -> list[str]:
+        """Each argument as spelled, such as `ptr addrspace(1) noalias %out`."""
+        return self._signature[0]
+
+    @cached_property
+    def attributes(self) -> dict[str, str]:
+        """String attributes with their values, and keywords such as `strictfp` with none."""
+        groups = self._module.attribute_groups
+        text = re.sub(r"#(\d+)", lambda group: groups.get(group[1], ""), self._signature[1])
+        pairs = re.findall(r'"([^"]*)"(?:="([^"]*)")?|(\w+)', text)
+        return {key or word: value for key, value, word in pairs}
+
+    @cached_property
+    def _values(self) -> dict[str, str]:
+        """The instruction that defines each local value."""
+        text = self._module.text
+        end = re.compile(r"\n *+}").search(text, self._start)
+        body = text[self._start : end.start() if end else self._start]
+        return dict(re.findall(rf"\n *+%({_NAME}) = (.*)", body))
+
+    def value(self, pointer_text: str) -> str | None:
+        """The IR instruction behind a memory operand's `%ir.` pointer; None for an argument."""
+        return self._values.get(pointer_text.removeprefix("%ir."))
+
+    def is_uniform_pointer(self, pointer_text: str) -> bool:
+        """Whether a memory operand's pointer is known to be the same in every lane."""
+        if not pointer_text.startswith("%ir."):
+            return True  # none at all, a global, a constant or a pseudo value
+        if (instruction := self.value(pointer_text)) is not None:
+            return "!amdgpu.uniform" in instruction
+        local = "%" + pointer_text.removeprefix("%ir.")
+        argument = next((text for text in self.arguments if text.endswith(" " + local)), "")
+        in_sgpr = " inreg " in argument or (self.is_shader and " byval" in argument)
+        return self.is_kernel or in_sgpr or f"addrspace({CONSTANT_32BIT})" in argument
+
+
+class IRModule:
+    """The embedded module. `text` is its lines as they stand in the file, indented."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._functions: dict[str, IRFunction] = {}
+
+    @property
+    def document(self) -> str:
+        return f"--- |{self.text}\n...\n" if self.text else ""
+
+    @cached_property
+    def triple(self) -> str:
+        found = re.search(r'target triple *= *"([^"]*)"', self.text)
+        return found[1] if found else ""
+
+    @cached_property
+    def code_object_version(self) -> int:
+        found = re.search(r'!"amdhsa_code_object_version", i32 (\d{3})', self.text)
+        return int(found[1]) // 100 if found else 6
+
+    @cached_property
+    def attribute_groups(self) -> dict[str, str]:
+        return dict(re.findall(r"attributes #(\d+) *= *\{(.*)\}", self.text))
+
+    @cached_property
+    def _function_lines(self) -> dict[str, tuple[str, int]]:
+        lines = re.finditer(rf"(de(?:fine|clare)\s[^@\n]*+@({_NAME}).*)", self.text)
+        return {_unescape(line[2]): (line[1], line.end()) for line in lines}
+
+    @cached_property
+    def _variable_lines(self) -> dict[str, str]:
+        lines = re.findall(rf"\n *+@({_NAME}) *= *(.*)", self.text)
+        return {_unescape(name): rest for name, rest in lines}
+
+    def defines(self, name: str) -> bool:
+        return name in self._function_lines
+
+    def function(self, name: str) -> IRFunction:
+        if name not in self._functions:
+            self._functions[name] = IRFunction(self, *self._function_lines.get(name, ("", 0)))
+        return self._functions[name]
+
+    def global_value(self, spelled: str) -> IRGlobal | None:
+        """The variable or function that a `Global` operand names."""
+        name = _unescape(spelled)
+        if name in self._function_lines:
+            return self.function(name)
+        parts = re.match(
+            r"(.*?)\b(?:global|constant|alias) (.*)", self._variable_lines.get(name, "")
+        )
+        if not parts:
+            return None
+        space = re.search(r"addrspace\((\d{1,8})\)", parts[1])
+        variable = IRGlobal(parts[1].split(), int(space[1]) if space else 0)
+        typed, *rest = _split_list(parts[2] + ")", 0)[0] or [""]
+        variable.has_initializer = not variable.is_declaration and not typed.endswith(
+            ("undef", "poison")
+        )
+        variable.size, variable.alignment = self.layout(typed) or (None, 1)
+        for attribute in rest:
+            if aligned := re.fullmatch(r"align (\d{1,10})", attribute):
+                variable.alignment = int(aligned[1])
+            elif node := re.fullmatch(r"!absolute_symbol (!\d+)", attribute):
+                bounds = self.integers(node[1])
+                if len(bounds) == 2 and bounds[1] == bounds[0] + 1:
+                    variable.absolute_address = bounds[0]
+        return variable
+
+    @cached_property
+    def _metadata(self) -> dict[str, str]:
+        return dict(re.findall(r"\n *+(!\d+) = (?:distinct )?!\{(.*)\}", self.text))
+
+    def integers(self, node: str) -> list[int]:
+        """The integers in a metadata tuple such as `!7`: a range, or a work-group size."""
+        return [int(n) for n in re.findall(r"i\d+ (-?\d{1,40})", self._metadata.get(node, ""))]
+
+    def layout(self, text: str, depth: int = 0) -> tuple[int, int] | None:
+        """The allocated size and the alignment, in bytes, of the type that `text` starts with."""
+        if depth > 32:
+            return None
+        if found := re.match(r"([<\[])(\d{1,19}) x ", text):
+            element = self.layout(text[found.end() :], depth + 1)
+            if element is None:
+                return None
+            size = element[0] * int(found[2])
+            return (size, element[1]) if found[1] == "[" else _naturally_aligned(size)
+        if text.startswith(("{", "<{")):
+            is_packed = text[0] == "<"
+            size, alignment = 0, 1
+            for member in _split_list(text, 1 + is_packed)[0]:
+                if (field := self.layout(member, depth + 1)) is None:
+                    return None
+                step = 1 if is_packed else field[1]
+                size, alignment = size + -size % step + field[0], max(alignment, step)
+            return size + -size % alignment, alignment
+        if found := re.match(rf"%(?:{_NAME})", text):
+            named = re.search(rf"\n *+{re.escape(found[0])} = type (.*)", self.text)
+            return self.layout(named[1], depth + 1) if named else None
+        if found := re.match(r"ptr\b(?: addrspace\((\d{1,8})\))?", text):
+            return _naturally_aligned(pointer(int(found[1] or 0)).bytes)
+        if found := re.match(r"i(\d{1,8})\b", text):
+            size = (int(found[1]) + 7) // 8
+            return (size + -size % 8, 8) if size > 8 else _naturally_aligned(size)
+        size = _FLOAT_BYTES.get(re.split(r"\W", text, maxsplit=1)[0], 0)
+        return (size, size) if size else None
+
+
+def _naturally_aligned(size: int) -> tuple[int, int]:
+    rounded = 1 << max(size - 1, 0).bit_length()
+    return rounded, rounded
+
+
+def _split_list(text: str, start: int) -> tuple[list[str], str]:
+    """The comma-separated items from `start` to the bracket that closes them, and the rest."""
+    items, depth = [], 0
+    for mark in re.compile(r'"[^"]*+"|[][(){}<>,]').finditer(text, start):
+        if mark[0] in "([{<":
+            depth += 1
+        elif depth and mark[0] in ")]}>":
+            depth -= 1
+        elif not depth and mark[0] in ",)]}>":
+            items.append(text[start : mark.start()].strip())
+            start = mark.end()
+            if mark[0] != ",":
+                break
+    return [item for item in items if item], text[start:]

@@ -1,0 +1,152 @@
+"""Reads a `.mir` file: its YAML documents, and each function's header."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from amdgpu_isel import limits
+from amdgpu_isel.errors import Error, ParseError, suggest
+from amdgpu_isel.mir.body_reader import BodyReader
+from amdgpu_isel.mir.function import Function, Module
+from amdgpu_isel.mir.header import FIELDS, MAPPINGS, Header, block_style
+from amdgpu_isel.mir.ir_module import IRModule
+from amdgpu_isel.mir.operand_reader import Fault
+
+# A line that starts in the first column: a field, a document marker or a comment.
+_OUTDENTED = re.compile(r"\n(?=[^ \n])(?!- )(?:(\w+) *:|(---|\.\.\.)(?=\s)|(#)|(?![ \t]*\n))")
+
+
+def parse(text: str, filename: str = "<string>") -> Module:
+    """Read MIR text. Raises `ParseError`, with the line and column, where it is malformed."""
+    reader = ModuleReader(text, filename)
+    return Module(list(reader), reader.ir_module, reader.run_line)
+
+
+def read_text(path: str | os.PathLike[str] | int) -> str:
+    """The text of a file, or of an open file descriptor."""
+    with open(path, encoding="utf-8-sig", closefd=not isinstance(path, int)) as file:
+        try:
+            too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
+            text = "" if too_large else file.read(limits.FILE_BYTES + 1)
+        except UnicodeDecodeError as error:
+            raise Error(f"{path}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
+    if too_large or len(text) > limits.FILE_BYTES:
+        raise Error(f"{path}: larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+    return text
+
+
+class ModuleReader:
+    """Yields a file's functions one at a time, so that a caller need not hold them all."""
+
+    def __init__(self, text: str, filename: str) -> None:
+        if "\r" in text:
+            text = text.replace("\r\n", "\n")
+        self._text = f"\n{text.removeprefix(chr(0xFEFF))}\n"
+        self._filename = filename
+        self.ir_module = IRModule("")
+        self.run_line = ""
+        self._documents = self._split()
+
+    def __iter__(self) -> Iterator[Function]:
+        names = set()
+        for spans in self._documents:
+            function = self._function(spans)
+            if function.name in names:
+                raise self._error(f"function '{function.name}' is defined twice", spans["name"][0])
+            names.add(function.name)
+            yield function
+
+    def _split(self) -> list[dict[str, tuple[int, int]]]:
+        """For each function, where the text of each of its fields starts and ends."""
+        text = self._text
+        documents: list[dict[str, tuple[int, int]]] = [{}]
+        marks = [mark for mark in _OUTDENTED.finditer(text) if not mark[3]]
+        if run := re.search(r"\n#+ *RUN:(.*)", text[: marks[0].start()] if marks else ""):
+            self.run_line = run[1].strip()
+        self._expect_blank(0, marks[0].start() if marks else len(text))
+        for mark, end in zip(marks, [*(m.start() for m in marks[1:]), len(text)], strict=False):
+            key, start = mark[1], mark.end()
+            if key:
+                if key not in FIELDS:
+                    reason = f"unknown key '{key}'{suggest(key, FIELDS)}"
+                    raise self._error(reason, mark.start() + 1)
+                if key in documents[-1]:
+                    raise self._error(f"duplicated key '{key}'", mark.start() + 1)
+                documents[-1][key] = start, end
+            elif not mark[2]:
+                raise self._error("expected a field such as 'name:', or an indented line", start)
+            elif bar := re.compile(r" *\|.*").match(text, start):
+                if self.ir_module.text or any(documents):
+                    raise self._error("the LLVM IR module must be the first document", start)
+                self.ir_module = IRModule(_without_comments(text[bar.end() : end]).rstrip())
+            else:
+                self._expect_blank(start, end)
+                documents.append({})
+        return [spans for spans in documents if spans]
+
+    def _expect_blank(self, start: int, end: int) -> None:
+        if stray := re.compile(r"(?:\s++|#.*+)*+(\S)").match(self._text, start, end):
+            raise self._error(
+                "expected a field such as 'name:' in the first column", stray.start(1)
+            )
+
+    def _function(self, spans: dict[str, tuple[int, int]]) -> Function:
+        text = self._text
+        fields = {
+            key: _without_comments(text[start:end]).rstrip()
+            for key, (start, end) in spans.items()
+            if key != "body"
+        }
+        for key in MAPPINGS:
+            if re.search(
+                r"^\s*\{ *\w|mode *: *\{ *\w|argumentInfo *: *\{ *\w", fields.get(key, "")
+            ):
+                try:
+                    fields[key] = block_style(fields[key])
+                except ValueError as error:
+                    raise self._error(f"{key}: {error}", spans[key][0]) from None
+        header = Header(fields)
+        name = header.get("name")
+        where = spans.get("name", next(iter(spans.values())))[0]
+        if not name:
+            raise self._error("missing required key 'name'", where)
+        if self.ir_module.text and not self.ir_module.defines(name):
+            raise self._error(f"function '{name}' is not defined in the LLVM IR module", where)
+        for key in ("legalized", "regBankSelected", "selected", "failedISel", "tracksRegLiveness"):
+            if header.flag(key) is False and header.get(key, "no").lower() not in _FALSE:
+                raise self._error(f"expected true or false after '{key}'", spans[key][0] + 1)
+
+        function = Function(name, self.ir_module, header)
+        start, end = spans.get("body", (where, where))
+        first_line = text.find("\n", start, end)
+        if text[start : first_line if first_line >= 0 else end].strip()[:1] not in ("", "|"):
+            raise self._error("expected '|' and then the body, indented", start + 1)
+        start = first_line + 1 if first_line >= 0 else end
+        lines = text[start:end].split("\n")
+        try:
+            BodyReader(function).read(lines)
+        except Fault as fault:
+            if fault.field:
+                start, end = spans[fault.field]
+            else:
+                start += sum(len(line) + 1 for line in lines[: fault.line])
+                end = text.find("\n", start)
+            found = text.find(fault.token, start, end)
+            raise self._error(fault.reason, max(found, start)) from None
+        return function
+
+    def _error(self, reason: str, position: int) -> ParseError:
+        text = self._text
+        start = text.rfind("\n", 0, position) + 1
+        line = text[start : text.find("\n", position)]
+        number = text.count("\n", 0, position)
+        return ParseError(reason, self._filename, number, position - start + 1, line)
+
+
+_FALSE = ("false", "no", "off", "n")
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(r"\n#.*", "", text) if "\n#" in text else text

@@ -1,0 +1,40 @@
+"""The control-flow edges that a block's instructions imply, and their probabilities."""
+
+from __future__ import annotations
+
+from amdgpu_isel.mir.instr import Block
+from amdgpu_isel.mir.opcode import BARRIER, DEBUG_INFO, TERMINATOR
+
+
+def implied_successors(block: Block, following: Block | None) -> list[Block]:
+    """The blocks that it branches to, then the next one if control can fall through."""
+    targets: list[Block] = []
+    last_traits = None
+    instr = block.last
+    while instr is not None:
+        traits = instr.opcode.traits
+        if not traits & DEBUG_INFO:
+            last_traits = traits if last_traits is None else last_traits
+            if not traits & TERMINATOR:
+                break
+            targets[:0] = [operand for operand in instr.uses if type(operand) is Block]
+        instr = instr.prev
+    if following is not None and not (last_traits or 0) & BARRIER:
+        targets.append(following)
+    return list(dict.fromkeys(targets))
+
+
+def normalized(weights: dict[Block, int]) -> dict[Block, int]:
+    """Weights scaled to sum to `Block.CERTAIN`; all zero means evenly."""
+    total = sum(weights.values())
+    if total == Block.CERTAIN:
+        return weights
+    if not total:
+        weights, total = dict.fromkeys(weights, 1), len(weights)
+    return {to: (weight * Block.CERTAIN + total // 2) // total for to, weight in weights.items()}
+
+
+def are_predictable(block: Block, following: Block | None) -> bool:
+    """Whether a reader would infer exactly the successors that the block has."""
+    implied = normalized(dict.fromkeys(implied_successors(block, following), 0))
+    return list(implied.items()) == list(block.successors.items())

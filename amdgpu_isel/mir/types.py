@@ -1,0 +1,124 @@
+"""Low-level types: a size and a shape, with no notion of integer or float."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from amdgpu_isel import limits
+
+# Address spaces.
+FLAT = 0
+GLOBAL = 1
+REGION = 2
+LOCAL = 3
+CONSTANT = 4
+PRIVATE = 5
+CONSTANT_32BIT = 6
+BUFFER_FAT_POINTER = 7
+BUFFER_RESOURCE = 8
+BUFFER_STRIDED_POINTER = 9
+
+_POINTER_BITS = {
+    REGION: 32,
+    LOCAL: 32,
+    PRIVATE: 32,
+    CONSTANT_32BIT: 32,
+    BUFFER_FAT_POINTER: 160,
+    BUFFER_RESOURCE: 128,
+    BUFFER_STRIDED_POINTER: 192,
+}
+
+
+class Type:
+    """A scalar, a pointer or a vector of either. Interned, so compare with `is`.
+
+    Anything that is not a vector is its own `element` and has one lane.
+    """
+
+    __slots__ = (
+        "text",
+        "bits",
+        "lanes",
+        "element",
+        "address_space",
+        "is_scalar",
+        "is_pointer",
+        "is_vector",
+    )
+
+    def __init__(
+        self,
+        text: str,
+        bits: int,
+        address_space: int | None = None,
+        element: Type | None = None,
+        lanes: int = 1,
+    ) -> None:
+        self.text = text
+        self.bits = bits
+        self.lanes = lanes
+        self.element: Type = element or self
+        self.address_space = address_space
+        self.is_vector = element is not None
+        self.is_pointer = address_space is not None
+        self.is_scalar = not self.is_vector and not self.is_pointer
+
+    @property
+    def bytes(self) -> int:
+        return (self.bits + 7) // 8
+
+    def with_element(self, element: Type) -> Type:
+        return vector(self.lanes, element)
+
+    def with_lanes(self, lanes: int) -> Type:
+        return vector(lanes, self.element)
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return parse_type, (self.text,)
+
+
+@cache
+def scalar(bits: int, /) -> Type:
+    return Type(f"s{bits}", bits)
+
+
+@cache
+def pointer(address_space: int, /) -> Type:
+    return Type(f"p{address_space}", _POINTER_BITS.get(address_space, 64), address_space)
+
+
+@cache
+def vector(lanes: int, element: Type, /) -> Type:
+    """A vector type; with one lane, the element itself."""
+    if lanes == 1:
+        return element
+    return Type(f"<{lanes} x {element.text}>", lanes * element.bits, None, element, lanes)
+
+
+@cache
+def parse_type(text: str) -> Type:
+    """The type that `text` spells, such as `s32`, `p1` or `<4 x s16>`; else a ValueError."""
+    found = re.fullmatch(r"(?:<\s*([0-9]{1,9})\s*x\s*)?([sp])([0-9]{1,9})(?(1)\s*>)", text.strip())
+    if not found:
+        raise ValueError("expected a type such as s32, p1 or <2 x s16>")
+    lanes, number = int(found[1] or 1), int(found[3])
+    if found[2] == "p" and number >> 24:
+        raise ValueError("an address space has at most 24 bits")
+    element = scalar(number) if found[2] == "s" else pointer(number)
+    if found[1] and (lanes < 2 or not element.bits):
+        raise ValueError("a vector needs at least two elements, each with a size")
+    if lanes > limits.VECTOR_LANES or lanes * element.bits > limits.TYPE_BITS:
+        most = f"{limits.TYPE_BITS} bits and {limits.VECTOR_LANES} elements"
+        raise ValueError(f"the type is past the limit of {most}")
+    return vector(lanes, element)
+
+
+s1, s8, s16, s32, s64, s96, s128 = map(scalar, (1, 8, 16, 32, 64, 96, 128))
+p0, p1, p2, p3, p4, p5, p6, p7, p8, p9 = map(pointer, range(10))
+v2s16, v4s16 = vector(2, s16), vector(4, s16)
+v2s32, v3s32, v4s32 = vector(2, s32), vector(3, s32), vector(4, s32)
+v2s64 = vector(2, s64)
