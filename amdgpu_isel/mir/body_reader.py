@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from amdgpu_isel import limits
 from amdgpu_isel.errors import suggest
@@ -24,6 +26,8 @@ from amdgpu_isel.mir.operand_reader import Fault, OperandReader, annotate, physi
 from amdgpu_isel.mir.operands import FrameIndex, Symbol
 from amdgpu_isel.mir.successors import implied_successors, normalized
 from amdgpu_isel.mir.types import PRIVATE
+
+T = TypeVar("T")
 
 _LABEL = re.compile(r"\s*bb\.([0-9]+)(?:\.(.*?))??\s*(?:\((.*)\))?\s*:\s*(?:;.*)?")
 # Commas and other separators count only outside quotes, comments and brackets.
@@ -292,6 +296,6 @@ def _split(line: str) -> tuple[list[str], list[str], str | None]:
         raise Fault(reason, line[start:end].strip())
     if accesses_start is not None:
         return results, items, line[accesses_start:end]
-    if (last := line[start:end].strip()) or items:
+    if last := line[start:end].strip():
         items.append(last)
     return results, items, None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from amdgpu_isel.mir.types import CONSTANT_32BIT, pointer
+from amdgpu_isel.mir.types import CONSTANT, CONSTANT_32BIT, PRIVATE, pointer
 
 _NAME = r'[-\w.$]++|"[^"\n]*+"'
 KERNEL_CONVENTIONS = ("amdgpu_kernel", "spir_kernel")
@@ -93,10 +93,27 @@ class IRFunction(IRGlobal):
             return True  # none at all, a global, a constant or a pseudo value
         if (instruction := self.value(pointer_text)) is not None:
             return "!amdgpu.uniform" in instruction
-        local = "%" + pointer_text.removeprefix("%ir.")
-        argument = next((text for text in self.arguments if text.endswith(" " + local)), "")
+        argument = self._argument(pointer_text)
         in_sgpr = " inreg " in argument or (self.is_shader and " byval" in argument)
         return self.is_kernel or in_sgpr or f"addrspace({CONSTANT_32BIT})" in argument
+
+    def address_space_of(self, pointer_text: str) -> int:
+        """The address space that a memory operand's pointer implies when it states none."""
+        if pointer_text.startswith("@"):
+            variable = self._module.global_value(pointer_text[1:])
+            return variable.address_space if variable else 0
+        if not pointer_text.startswith(("%ir.", "`")):
+            return PRIVATE if pointer_text == "stack" else CONSTANT
+        text = self._argument(pointer_text) or self.value(pointer_text) or pointer_text
+        if text.startswith("alloca"):
+            return PRIVATE
+        # A cast names its result last; everything else that makes a pointer names it first.
+        found = re.search(r"\bptr\b(?: addrspace\((\d{1,8})\))?", text.rpartition(" to ")[2])
+        return int(found[1] or 0) if found else 0
+
+    def _argument(self, pointer_text: str) -> str:
+        local = " %" + pointer_text.removeprefix("%ir.")
+        return next((text for text in self.arguments if text.endswith(local)), "")
 
 
 class IRModule:

@@ -9,17 +9,14 @@ from amdgpu_isel.mir.opcode import BARRIER, DEBUG_INFO, TERMINATOR
 def implied_successors(block: Block, following: Block | None) -> list[Block]:
     """The blocks that it branches to, then the next one if control can fall through."""
     targets: list[Block] = []
-    last_traits = None
-    instr = block.last
-    while instr is not None:
+    last_traits = 0
+    for instr in block:
         traits = instr.opcode.traits
+        if traits & TERMINATOR:
+            targets += [operand for operand in instr.uses if type(operand) is Block]
         if not traits & DEBUG_INFO:
-            last_traits = traits if last_traits is None else last_traits
-            if not traits & TERMINATOR:
-                break
-            targets[:0] = [operand for operand in instr.uses if type(operand) is Block]
-        instr = instr.prev
-    if following is not None and not (last_traits or 0) & BARRIER:
+            last_traits = traits
+    if following is not None and not last_traits & BARRIER:
         targets.append(following)
     return list(dict.fromkeys(targets))
 

@@ -7,6 +7,7 @@ from functools import cache
 
 from amdgpu_isel.mir.flags import DEF, instruction_prefix, register_prefix
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.generic import G_AMDGPU_ATOMIC_CMPXCHG
 from amdgpu_isel.mir.header import entries_text, quote
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.opcode import Opcode
@@ -104,6 +105,8 @@ def _typed_uses(opcode: Opcode) -> set[int] | None:
     if opcode.is_variadic:
         return None
     stated, typed = set(opcode.def_kinds), set()
+    if opcode is G_AMDGPU_ATOMIC_CMPXCHG:  # llc declares its pair of values with the result's type
+        return {0}
     for index, kind in enumerate(opcode.use_kinds):
         if not kind.isdigit() or kind not in stated:
             typed.add(index)

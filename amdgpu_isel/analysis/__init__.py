@@ -1,0 +1,1 @@
+"""Facts about values and control flow that passes share."""

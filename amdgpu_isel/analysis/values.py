@@ -1,0 +1,77 @@
+"""Looks through copies and casts for the instruction or the constant behind a register."""
+
+from __future__ import annotations
+
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import UNTYPED, Instr, VReg
+from amdgpu_isel.mir.opcode import HINT, Opcode
+from amdgpu_isel.mir.operands import FloatConst, to_signed
+
+_CASTS = (op.G_TRUNC, op.G_SEXT, op.G_ZEXT, op.G_INTTOPTR)
+
+
+def source_of(reg: VReg) -> VReg:
+    """The generic register that `reg` is a copy of, over any number of copies and hints."""
+    instr = reg.definition
+    while instr is not None and (instr.opcode is op.COPY or instr.opcode.traits & HINT):
+        source = instr.uses[0]
+        if type(source) is not VReg or source.type is UNTYPED:
+            break
+        reg, instr = source, source.definition
+    return reg
+
+
+def defined_by(opcode: Opcode, reg: VReg) -> Instr | None:
+    """The instruction behind `reg`, past any copies, if it has that opcode."""
+    instr = source_of(reg).definition
+    return instr if instr is not None and instr.opcode is opcode else None
+
+
+def direct_constant(reg: VReg) -> int | None:
+    """The signed value of a register that a G_CONSTANT itself defines."""
+    instr = reg.definition
+    return instr.uses[0].value if instr is not None and instr.opcode is op.G_CONSTANT else None
+
+
+def constant_of(reg: VReg, *, floats: bool = False, any_extend: bool = False) -> int | None:
+    """The signed value of `reg`, if copies and integer casts lead from it to a constant.
+
+    With `floats`, a G_FCONSTANT counts as its bits. With `any_extend`, G_ANYEXT sign-extends.
+    """
+    casts: list[Instr] = []
+    instr = reg.definition
+    while instr is not None:
+        opcode = instr.opcode
+        if opcode is op.G_CONSTANT:
+            value: int = instr.uses[0].value
+            break
+        if opcode is op.G_FCONSTANT and floats:
+            value = to_signed(instr.uses[0].pattern, instr.uses[0].bits)
+            break
+        if opcode is not op.COPY:
+            if opcode not in _CASTS and not (any_extend and opcode is op.G_ANYEXT):
+                return None
+            casts.append(instr)
+        instr = instr.uses[0].definition if type(instr.uses[0]) is VReg else None
+    else:
+        return None
+    for cast in reversed(casts):
+        if cast.opcode is op.G_ZEXT:
+            value &= (1 << cast.uses[0].type.bits) - 1
+        value = to_signed(value, cast.defs[0].type.bits)
+    return value
+
+
+def float_constant_of(reg: VReg) -> FloatConst | None:
+    instr = defined_by(op.G_FCONSTANT, reg)
+    return instr.uses[0] if instr else None
+
+
+def splat_of(reg: VReg, *, floats: bool = False) -> int | None:
+    """Like `constant_of`, and also the value in every lane of a vector built from constants."""
+    instr = source_of(reg).definition
+    if instr is None or instr.opcode not in (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC):
+        return constant_of(reg, floats=floats)
+    lanes = {constant_of(lane, floats=floats, any_extend=True) for lane in instr.uses}
+    value = lanes.pop() if len(lanes) == 1 else None
+    return None if value is None else to_signed(value, reg.type.element.bits)

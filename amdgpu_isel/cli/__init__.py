@@ -1,0 +1,1 @@
+"""The `amdgpu-llc` and `amdgpu-isel` commands."""

@@ -1,0 +1,89 @@
+"""`amdgpu-llc`: takes llc's flags, so that it can stand in for llc in a RUN line."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+
+from amdgpu_isel import __version__, pipeline
+from amdgpu_isel.cli.llc_flags import USAGE, Flags
+from amdgpu_isel.cli.output import report, write_output
+from amdgpu_isel.errors import CompileError, Error
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.reader import ModuleReader, read_text
+from amdgpu_isel.mir.verifier import verify_structure
+from amdgpu_isel.mir.writer import function_text
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget, subtarget
+
+# llc applies this combine, so its stand-in does too.
+UNSOUND_COMBINE = "unsound_shlsat_of_shifted_logic"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    gc.disable()  # a run is short, and nearly all that it allocates stays in use
+    try:
+        flags = Flags(sys.argv[1:] if arguments is None else arguments)
+        if flags.switch("help") or flags.switch("h"):
+            print(USAGE)
+        elif flags.switch("version"):
+            print(f"amdgpu-llc {__version__}, which follows llc of LLVM version 22")
+        else:
+            write_output(flags.value("o", "-"), (text.encode() for text in documents(flags)))
+    except (Error, OSError) as error:
+        report("amdgpu-llc", error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def documents(flags: Flags) -> Iterator[str]:
+    """The output, one YAML document at a time."""
+    passes = flags.passes()
+    from_stdin = flags.input == "-"
+    text = read_text(sys.stdin.fileno() if from_stdin else flags.input)
+    reader = ModuleReader(text, "<stdin>" if from_stdin else flags.input)
+    triple = flags.value("mtriple") or reader.ir_module.triple or "amdgcn--"
+    target = subtarget(flags.value("mcpu"), flags.features(), triple)
+    options = Options(
+        optimize=flags.value("O", "2") != "0",
+        enable=[UNSOUND_COMBINE],
+        new_legality=flags.switch("amdgpu-global-isel-new-legality"),
+        batch=False,
+        warn=_warn,
+    )
+    yield reader.ir_module.document
+    for function in reader:
+        _compile(function, pipeline.function_subtarget(function, target), passes, options, flags)
+        yield function_text(function, flags.switch("simplify-mir"))
+
+
+def _compile(
+    function: Function, target: Subtarget, passes: Sequence[str], options: Options, flags: Flags
+) -> None:
+    verify = flags.switch("verify-machineinstrs")
+    if verify:
+        pipeline.verify(function, target)
+    else:
+        verify_structure(function)
+    for name in passes:
+        try:
+            pipeline.run_pass(name, function, target, options)
+        except CompileError as error:
+            abort = flags.value("global-isel-abort", "1")
+            if abort == "1":
+                raise
+            function.header.set("failedISel", True)
+            if flags.wants_remarks():
+                print(f"remark: <unknown>:0:0: {error}", file=sys.stderr)
+            if abort == "2":
+                _warn(f"Instruction selection used fallback path for {function.name}")
+            return
+        if verify:
+            pipeline.verify(function, target)
+
+
+def _warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)

@@ -1,0 +1,50 @@
+"""Writes results so that a run which fails destroys nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import stat
+import sys
+from collections.abc import Iterable
+
+
+def write_output(path: str, chunks: Iterable[bytes]) -> None:
+    """Write to standard output for "-"; replace a file whole, or leave it as it was."""
+    if path == "-":
+        sys.stdout.buffer.writelines(list(chunks))
+        sys.stdout.buffer.flush()
+    elif os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
+        with open(path, "wb") as file:
+            file.writelines(list(chunks))
+    else:
+        _replace(os.path.realpath(path), chunks)
+
+
+def _replace(path: str, chunks: Iterable[bytes]) -> None:
+    scratch = os.path.join(os.path.dirname(path), f".amdgpu-isel.{os.getpid()}.tmp")
+    try:
+        with open(scratch, "wb") as file:
+            file.writelines(chunks)
+        if os.path.exists(path):
+            os.chmod(scratch, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(scratch, path)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            os.unlink(scratch)
+        if isinstance(error, OSError) and error.filename in (None, scratch):
+            raise OSError(error.errno, error.strerror, path) from None
+        raise
+
+
+def report(program: str, error: BaseException) -> None:
+    """Say on standard error what went wrong, in one message."""
+    if isinstance(error, BrokenPipeError):
+        # The reader has gone; keep the interpreter's last flush from failing as well.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return
+    message = str(error)
+    if isinstance(error, OSError):
+        message = f"{error.filename or 'standard output'}: {error.strerror}"
+    located = ": error: " in message.partition("\n")[0]
+    print(message if located else f"{program}: error: {message}", file=sys.stderr)

@@ -1,0 +1,280 @@
+"""Checks the structure of a function: SSA form, and the operands and types of generic opcodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from amdgpu_isel.errors import InvalidMIRError
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import DEF, UNDEF
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
+from amdgpu_isel.mir.opcode import DEBUG_INFO, LOADS, PHI_LIKE, STORES, TERMINATOR, Opcode
+from amdgpu_isel.mir.operands import (
+    FloatConst,
+    FrameIndex,
+    IntConst,
+    Predicate,
+    ShuffleMask,
+    Symbol,
+)
+from amdgpu_isel.mir.registers import PhysReg, SubReg
+from amdgpu_isel.mir.types import Type
+
+_KINDS: dict[str, tuple[str, type | tuple[type, ...]]] = {
+    "r": ("a register", (VReg, PhysReg, RegRef)),
+    "i": ("an immediate", (int, SubReg)),
+    "int": ("an integer constant", IntConst),
+    "float": ("a floating-point constant", FloatConst),
+    "intpred": ("an integer predicate", Predicate),
+    "floatpred": ("a floating-point predicate", Predicate),
+    "frame": ("a stack object", FrameIndex),
+    "global": ("a global", Symbol),
+    "mask": ("a shuffle mask", ShuffleMask),
+    "block": ("a block", Block),
+    "any": ("an operand", object),
+}
+
+
+def invalid(function: Function, instr: Instr, fault: str) -> InvalidMIRError:
+    return InvalidMIRError(f"invalid MIR: {instr} (in function: {function.name}): {fault}")
+
+
+def verify_structure(function: Function) -> None:
+    """Raise `InvalidMIRError`, naming the instruction, for the first fault found."""
+    is_ssa = function.header.flag("isSSA", True)
+    is_selected = function.header.flag("selected") and not function.header.flag("failedISel")
+    defined: set[VReg] = set()
+    reached = function.post_order()[::-1]  # so that definitions come before their uses
+    for block in dict.fromkeys(reached + function.blocks):
+        previous = PHI_LIKE
+        for instr in block:
+            fault = (
+                _operand_fault(instr)
+                or _order_fault(instr, previous)
+                or (is_ssa and _ssa_fault(instr, defined))
+                or (
+                    is_selected
+                    and instr.opcode.is_generic
+                    and "generic code in a selected function"
+                )
+            )
+            if fault:
+                raise invalid(function, instr, fault)
+            if not instr.opcode.traits & DEBUG_INFO:
+                previous = instr.opcode.traits
+
+
+def _order_fault(instr: Instr, previous: int) -> str | None:
+    traits = instr.opcode.traits
+    if traits & PHI_LIKE and not previous & PHI_LIKE:
+        return "a phi must come before the other instructions of its block"
+    if traits & TERMINATOR:
+        for operand in instr.uses:
+            if type(operand) is Block and operand not in instr.parent.successors:
+                return f"{operand} is not among the block's successors"
+    return None
+
+
+def _ssa_fault(instr: Instr, defined: set[VReg]) -> str | None:
+    if not instr.opcode.traits & (PHI_LIKE | DEBUG_INFO):
+        for operand in (*instr.uses, *instr.implicit):
+            if type(operand) is RegRef and not operand.flags & (UNDEF | DEF):
+                operand = operand.reg
+            if type(operand) is VReg and operand not in defined:
+                if operand.definition is None:
+                    if operand not in instr.parent.function.live_ins.values():
+                        return f"{operand} is never defined"
+                # llc lets this pass unless liveness is tracked, but no chain of casts may loop.
+                elif len(instr.uses) == 1 or instr.parent.function.header.flag("tracksRegLiveness"):
+                    return f"{operand} is used before its definition"
+    for reg in instr.written_registers():
+        if reg in defined:
+            return f"{reg} is defined twice"
+        defined.add(reg)
+    return None
+
+
+def _operand_fault(instr: Instr) -> str | None:
+    opcode = instr.opcode
+    types: dict[str, Type] = {}
+    for role, kinds, operands in (
+        ("result", opcode.def_kinds, instr.defs),
+        ("source", opcode.use_kinds, instr.uses),
+    ):
+        if kinds == ["..."] or (opcode.use_kinds == ["..."] and not opcode.def_kinds):
+            continue
+        if kinds and kinds[-1].endswith("..."):
+            kinds = [kinds[-1][0]] * max(len(operands), 1)
+        if len(kinds) != len(operands):
+            return f"expected {len(kinds)} {role} operands, not {len(operands)}"
+        for position, (kind, operand) in enumerate(zip(kinds, operands, strict=True), 1):
+            if not kind.isdigit():
+                description, classes = _KINDS[kind]
+                if not isinstance(operand, classes) or (
+                    classes is Predicate and operand.is_float != (kind == "floatpred")
+                ):
+                    return f"{role} {position} must be {description}"
+            elif type(operand) is not VReg or not operand.type.bits:
+                return f"{role} {position} must be a virtual register with a type"
+            elif types.setdefault(kind, operand.type) is not operand.type:
+                return f"{role} {position} must have the type {types[kind]}"
+    check = _TYPE_RULES.get(opcode)
+    if check is None and opcode.name.startswith("G_ATOMIC"):
+        check = _memory_access
+    return check(instr) if check else None
+
+
+def _cast(expected: str, holds: Callable[[Type, Type], bool]) -> Callable[[Instr], str | None]:
+    def check(instr: Instr) -> str | None:
+        return None if holds(instr.defs[0].type, instr.uses[0].type) else f"expected {expected}"
+
+    return check
+
+
+def _widens(to: Type, source: Type) -> bool:
+    integers = to.element.is_scalar and source.element.is_scalar
+    return integers and to.lanes == source.lanes and to.bits > source.bits
+
+
+def _from_pointer(to: Type, source: Type) -> bool:
+    return to.lanes == source.lanes and source.element.is_pointer and to.element.is_scalar
+
+
+def _constant(instr: Instr) -> str | None:
+    ty = instr.defs[0].type
+    fits = not ty.is_vector and ty.bits == instr.uses[0].bits
+    return None if fits else "the constant must have the size of its scalar result"
+
+
+def _memory_access(instr: Instr) -> str | None:
+    is_store = instr.opcode is op.G_STORE
+    value, address = instr.uses if is_store else (instr.defs[0], instr.uses[0])
+    if not address.type.is_pointer:
+        return "the address must be a pointer"
+    if len(instr.memory) != 1 or not instr.memory[0].bits:
+        return "expected one memory operand, with a size"
+    (access,) = instr.memory
+    traits = instr.opcode.traits
+    if (traits == LOADS and not access.loads) or (traits == STORES and not access.stores):
+        return "the memory operand accesses memory the other way"
+    if instr.opcode in (op.G_SEXTLOAD, op.G_ZEXTLOAD) and access.bits >= value.type.bits:
+        return "an extending load must read less than its result holds"
+    overruns = access.size > value.type.bytes and traits in (LOADS, STORES)
+    return "the access is larger than the value" if overruns else None
+
+
+def _parts(instr: Instr) -> str | None:
+    is_unmerge = instr.opcode is op.G_UNMERGE_VALUES
+    (whole,), parts = (instr.uses, instr.defs) if is_unmerge else (instr.defs, instr.uses)
+    whole, part = whole.type, parts[0].type
+    shaped = {
+        op.G_MERGE_VALUES: not whole.is_vector and not part.is_vector,
+        op.G_BUILD_VECTOR: whole.is_vector and part is whole.element,
+        op.G_BUILD_VECTOR_TRUNC: part.is_scalar and part.bits > whole.element.bits,
+        op.G_CONCAT_VECTORS: part.is_vector and part.element is whole.element,
+    }.get(instr.opcode, True)
+    size = whole.element.bits if instr.opcode is op.G_BUILD_VECTOR_TRUNC else part.bits
+    if len(parts) < 2 or not shaped or size * len(parts) != whole.bits:
+        return f"{len(parts)} parts of type {part} do not make a {whole} this way"
+    return None
+
+
+def _bit_range(instr: Instr) -> str | None:
+    is_insert = instr.opcode is op.G_INSERT
+    part = instr.uses[1] if is_insert else instr.defs[0]
+    room = instr.uses[0].type.bits - part.type.bits
+    fits = room > 0 and type(instr.uses[-1]) is int and 0 <= instr.uses[-1] <= room
+    return None if fits else "the part must be smaller than the whole, and lie within it"
+
+
+def _sign_extension_width(instr: Instr) -> str | None:
+    width = instr.uses[1]
+    fits = type(width) is int and 0 < width < instr.defs[0].type.element.bits
+    return None if fits else "the width must be less than that of the type"
+
+
+def _same_shape(instr: Instr) -> str | None:
+    lanes = {o.type.lanes for o in (*instr.defs, *instr.uses) if type(o) is VReg}
+    return None if len(lanes) == 1 else "all operands must have the same number of lanes"
+
+
+def _select(instr: Instr) -> str | None:
+    return _same_shape(instr) if instr.uses[0].type.is_vector else None
+
+
+def _pointer_arithmetic(instr: Instr) -> str | None:
+    base, amount = (operand.type.element for operand in instr.uses)
+    fits = base.is_pointer and amount.is_scalar
+    return _same_shape(instr) if fits else "expected a pointer and an integer"
+
+
+def _vector_element(instr: Instr) -> str | None:
+    is_insert = instr.opcode is op.G_INSERT_VECTOR_ELT
+    whole, element = instr.uses[0].type, (instr.uses[1] if is_insert else instr.defs[0]).type
+    fits = whole.is_vector and not element.is_vector and instr.uses[-1].type.is_scalar
+    return None if fits else "expected a vector, an element and a scalar index"
+
+
+def _shuffle(instr: Instr) -> str | None:
+    result, source, lanes = instr.defs[0].type, instr.uses[0].type, instr.uses[2].lanes
+    fits = result.element is source.element and len(lanes) == result.lanes
+    return None if fits and max(lanes) < 2 * source.lanes else "the mask does not fit the types"
+
+
+def _phi(instr: Instr) -> str | None:
+    values, blocks = instr.uses[::2], instr.uses[1::2]
+    if len(values) != len(blocks) or not all(
+        type(register_of(value)) is VReg and type(block) is Block
+        for value, block in zip(values, blocks, strict=True)
+    ):
+        return "expected pairs of a virtual register and a block"
+    if instr.opcode is op.G_PHI and any(_type(v) is not instr.defs[0].type for v in values):
+        return "every incoming value must have the result's type"
+    if stray := [block for block in blocks if instr.block not in block.successors]:
+        return f"{stray[0]} is not a predecessor"
+    return None
+
+
+def _copy(instr: Instr) -> str | None:
+    to, source = _type(instr.defs[0]), _type(instr.uses[0])
+    return None if UNTYPED in (to, source) or to is source else "a copy cannot change the type"
+
+
+def _type(operand: Operand) -> Type:
+    return operand.type if type(operand) is VReg else UNTYPED
+
+
+_TYPE_RULES: dict[Opcode, Callable[[Instr], str | None]] = {
+    opcode: check
+    for opcodes, check in (
+        ((op.G_ANYEXT, op.G_SEXT, op.G_ZEXT, op.G_FPEXT), _cast("a wider result", _widens)),
+        ((op.G_TRUNC, op.G_FPTRUNC), _cast("a narrower result", lambda to, of: _widens(of, to))),
+        ((op.G_PTRTOINT,), _cast("an integer from a pointer", _from_pointer)),
+        (
+            (op.G_INTTOPTR,),
+            _cast("a pointer from an integer", lambda to, of: _from_pointer(of, to)),
+        ),
+        ((op.G_BITCAST,), _cast("types of one size", lambda to, of: to.bits == of.bits)),
+        (
+            (op.G_ADDRSPACE_CAST,),
+            _cast("two pointers", lambda to, of: to.element.is_pointer and of.element.is_pointer),
+        ),
+        ((op.G_CONSTANT, op.G_FCONSTANT), _constant),
+        ((op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD, op.G_STORE), _memory_access),
+        ((op.G_AMDGPU_ATOMIC_CMPXCHG,), _memory_access),
+        ((op.G_MERGE_VALUES, op.G_UNMERGE_VALUES, op.G_CONCAT_VECTORS), _parts),
+        ((op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC), _parts),
+        ((op.G_INSERT, op.G_EXTRACT), _bit_range),
+        ((op.G_SEXT_INREG,), _sign_extension_width),
+        ((op.G_ICMP, op.G_FCMP, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_ROTL, op.G_ROTR), _same_shape),
+        ((op.G_FPTOSI, op.G_FPTOUI, op.G_SITOFP, op.G_UITOFP, op.G_IS_FPCLASS), _same_shape),
+        ((op.G_SELECT,), _select),
+        ((op.G_PTR_ADD, op.G_PTRMASK), _pointer_arithmetic),
+        ((op.G_INSERT_VECTOR_ELT, op.G_EXTRACT_VECTOR_ELT), _vector_element),
+        ((op.G_SHUFFLE_VECTOR,), _shuffle),
+        ((op.G_PHI, op.PHI), _phi),
+        ((op.COPY,), _copy),
+    )
+    for opcode in opcodes
+}

@@ -1,0 +1,33 @@
+"""The settings that every pass is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+
+class Options:
+    """How to compile, beyond the choice of subtarget.
+
+    `optimize` is False for llc's -O0. `enable` and `disable` name combines. `new_legality` is
+    llc's -amdgpu-global-isel-new-legality. `batch` answers immediates through numpy, which pays
+    for its import only over several files. `warn` receives each warning as a line of text.
+    """
+
+    __slots__ = ("optimize", "enable", "disable", "new_legality", "batch", "warn")
+
+    def __init__(
+        self,
+        *,
+        optimize: bool = True,
+        enable: Collection[str] = (),
+        disable: Collection[str] = (),
+        new_legality: bool = False,
+        batch: bool = True,
+        warn: Callable[[str], object] | None = None,
+    ) -> None:
+        self.optimize = optimize
+        self.enable = frozenset(enable)
+        self.disable = frozenset(disable)
+        self.new_legality = new_legality
+        self.batch = batch
+        self.warn = warn

@@ -1,0 +1,1 @@
+"""Register banks: assigning them, and the classes that they become."""
