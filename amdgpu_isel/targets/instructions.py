@@ -70,6 +70,7 @@ class InstrInfo:
         "is_terminator",
         "is_call",
         "is_convergent",
+        "has_narrow_bus",
     )
 
     def __init__(
@@ -90,6 +91,7 @@ class InstrInfo:
         self.is_terminator = "terminator" in flags
         self.is_call = "call" in flags
         self.is_convergent = "convergent" in flags
+        self.has_narrow_bus = "narrow_bus" in flags  # it reads one scalar value on every chip
 
     def __repr__(self) -> str:
         return f"<{self.name} {list(self.defs)} = {list(self.uses)}>"

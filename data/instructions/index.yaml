@@ -15,7 +15,8 @@
 #
 #   unit            salu, valu, smem, vmem, lds, export, control or pseudo
 #   reads, writes   Implicit register operands, in order.
-#   flags           load, store, side_effects, fp_exception, terminator, call, convergent, variadic
+#   flags           load, store, side_effects, fp_exception, terminator, call, convergent, variadic,
+#                   narrow_bus (the constant bus carries one value, whatever the chip's limit)
 #   early_clobber   Defs that may not share a register with a use.
 
 # The first prefix that matches an opcode names its file.

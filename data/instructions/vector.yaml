@@ -286,13 +286,14 @@ profiles:
     opcodes: V_{ADD,MUL}_F64_pseudo V_{MAX,MIN}_NUM_F64
 
   like_v_mul_hi_i32:
+    flags: narrow_bus
     forms:
       _e64: vdst = src0 src1
     by_family: vdst src0 src1
     families:
       - {kinds: v64 i32 i64, opcodes: "V_ASHRREV_I64 V_{LSHLREV,LSHRREV}_B64"}
       - {kinds: v64 i64 i32, opcodes: "V_ASHR_I64 V_{LSHL,LSHR}_B64"}
-      - {kinds: v32 i32 i32, opcodes: "V_MUL_{HI,LO}_{I32,U32}"}
+      - {kinds: v32 i32 i32, flags: "", opcodes: "V_MUL_{HI,LO}_{I32,U32}"}
 
   like_v_nop:
     forms:
