@@ -60,7 +60,8 @@ def _faults(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
         return
     if len(instr.defs) != len(info.defs):
         yield f"expected {len(info.defs)} results, not {len(instr.defs)}"
-    if len(instr.uses) < len(info.uses) or (len(instr.uses) > len(info.uses) and not info.variadic):
+    extra = len(instr.uses) - len(info.uses)
+    if extra < 0 or (extra and not info.variadic and not info.is_call):  # calls add a register mask
         yield f"expected {len(info.uses)} operands, not {len(instr.uses)}"
     for operand, expected in zip(operands, info.defs + info.uses, strict=False):
         if fault := _operand_fault(operand, expected, subtarget):
@@ -68,7 +69,8 @@ def _faults(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
     yield from _implicit_faults(instr, info, subtarget)
 
     # What a pseudo-instruction reads is made legal when it is expanded.
-    if info.unit in ("salu", "valu") and not info.name.endswith("_PSEUDO"):
+    is_expanded = info.name.endswith("_PSEUDO") or "_INDIRECT_" in info.name
+    if info.unit in ("salu", "valu") and not is_expanded:
         pairs = zip(instr.uses, info.uses, strict=False)
         sources = [(operand, use) for operand, use in pairs if use.name in _SOURCE_NAMES]
         literals = {operand for operand, use in sources if _is_literal(operand, use, subtarget)}
@@ -150,7 +152,9 @@ def _is_inline(operand: Operand, expected: OperandInfo, subtarget: Subtarget) ->
     if type(operand) is not int or expected.value_type not in _INLINE_FORMATS:
         return False
     bits, kind = _INLINE_FORMATS[expected.value_type]
-    fits = -(1 << bits - 1) <= operand < 1 << bits
+    # LLVM reads a 16-bit integer operand as written: -1 is inline, and 65535 is not.
+    end = 1 << bits - 1 if expected.value_type == "i16" else 1 << bits
+    fits = -(1 << bits - 1) <= operand < end
     return fits and subtarget.inline_constants(operand, bits, kind)
 
 
