@@ -50,7 +50,7 @@ _MACHINE_PREFIXES = (
     "ENTER_",
     "EXIT_",
     "WWM_",
-    "WAVE_BARRIER",
+    "WAVE_",
     "SCHED_",
     "IGLP_OPT",
     "ENDPGM_TRAP",
@@ -60,8 +60,16 @@ _MACHINE_PREFIXES = (
     "G_AMDGPU_BVH",
     "G_AMDGPU_WHOLE_WAVE",
 )
-_MACHINE_BARRIERS = ("S_BRANCH", "S_ENDPGM", "S_SETPC_B64", "SI_RETURN", "SI_TCRETURN", "SI_CS_")
-_MACHINE_TERMINATORS = ("S_CBRANCH_", "SI_KILL_", "SI_DEMOTE_", "SI_WATERFALL_LOOP", "ENDPGM_TRAP")
+_MACHINE_BARRIERS = (
+    "S_BRANCH",
+    "S_ENDPGM",
+    "S_SETPC_B64",
+    "SI_RETURN",
+    "SI_TCRETURN",
+    "SI_CS_",
+    "SI_WHOLE_WAVE_FUNC_RETURN",
+)
+_MACHINE_TERMINATORS = ("S_CBRANCH_", "SI_WATERFALL_LOOP")
 
 
 class Opcode:
@@ -122,7 +130,7 @@ def opcode(name: str) -> Opcode:
     elif (
         name in ("SI_IF", "SI_ELSE", "SI_LOOP", "SI_BR_UNDEF")
         or name.startswith(_MACHINE_TERMINATORS)
-        or name.endswith("_term")
+        or name.endswith(("_term", "_TERMINATOR"))
     ):
         traits |= TERMINATOR
     return define(name, "...", traits)
