@@ -1,0 +1,186 @@
+"""Which blocks and instructions lie on every path to, or from, which others."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Block, Instr
+
+_SPACING = 1 << 40
+
+
+class _Tree:
+    """The dominator tree of a graph. Its root is None, which leads to each block of `starts`."""
+
+    def __init__(self, starts: list[Block], edges: Mapping[Block, Collection[Block]]) -> None:
+        blocks, walk_parents, sources = _depth_first(starts, edges)
+        parents = _immediate_dominators(walk_parents, sources)
+        # Numbered so that a subtree is a range. A parent comes before its children in `blocks`.
+        sizes = [1] * len(blocks)
+        for node in range(len(blocks) - 1, 0, -1):
+            sizes[parents[node]] += sizes[node]
+        free = [1] * len(blocks)
+        self._parents: dict[Block | None, Block | None] = {}
+        self._subtrees: dict[Block | None, range] = {}
+        for node in range(1, len(blocks)):
+            first = free[parents[node]]
+            free[parents[node]] += sizes[node]
+            free[node] = first + 1
+            self._parents[blocks[node]] = blocks[parents[node]]
+            self._subtrees[blocks[node]] = range(first, first + sizes[node])
+
+    def parent(self, block: Block) -> Block | None:
+        """The immediate dominator, if there is one."""
+        return self._parents.get(block)
+
+    def block_dominates(self, above: Block, below: Block) -> bool:
+        """A block dominates itself, and every block that nothing reaches."""
+        subtree = self._subtrees.get(below)
+        return subtree is None or subtree.start in self._subtrees.get(above, ())
+
+    def nearest_common(self, blocks: Collection[Block]) -> Block | None:
+        found: Block | None = next(iter(blocks))
+        for block in blocks:
+            while found is not None and not self.block_dominates(found, block):
+                found = self.parent(found)
+        return found
+
+
+class Dominators(_Tree):
+    """A function's dominators. Instructions may come and go; the edges must stay as they are."""
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(
+            function.blocks[:1], {block: block.successors for block in function.blocks}
+        )
+        self._function = function
+        self._positions: dict[Instr, int] = {}
+
+    def dominates(self, first: Instr, second: Instr) -> bool:
+        """Whether every path to `second` passes `first`. An instruction dominates itself."""
+        if first.block is not second.block:
+            return self.block_dominates(first.parent, second.parent)
+        positions = self._positions
+        for instr in (first, second):
+            if instr not in positions:
+                self._number_around(instr)
+        return positions[first] <= positions[second]
+
+    def forget(self, instr: Instr) -> None:
+        """Call this for an instruction that has been moved. New and erased ones need nothing."""
+        self._positions.pop(instr, None)
+
+    @cached_property
+    def frontiers(self) -> dict[Block, list[Block]]:
+        """For each block, those where its dominance ends."""
+        found: dict[Block, list[Block]] = {block: [] for block in self._function.blocks}
+        for join, predecessors in self._function.predecessors().items():
+            for predecessor in filter(self._subtrees.__contains__, predecessors):
+                runner: Block | None = predecessor
+                while runner and runner is not self.parent(join) and found[runner][-1:] != [join]:
+                    found[runner].append(join)
+                    runner = self.parent(runner)
+        return found
+
+    def _number_around(self, instr: Instr) -> None:
+        """Spread out the positions of the smallest stretch about `instr` that has room to spare."""
+        positions = self._positions
+        before, after, count = instr.prev, instr.next, 1
+        while True:
+            while before is not None and before not in positions:
+                before, count = before.prev, count + 1
+            while after is not None and after not in positions:
+                after, count = after.next, count + 1
+            room = _SPACING * (count + 1)
+            if before is None:
+                low = positions[after] - room if after else 0
+                break
+            low = positions[before]
+            if after is None:
+                break
+            room = positions[after] - low
+            if room > count * count:
+                break
+            before, after, count = before.prev, after.next, count + 2
+        step = room // (count + 1)
+        member = before.next if before else instr.parent.first
+        while member is not after and member is not None:
+            positions[member] = low = low + step
+            member = member.next
+
+
+class PostDominators(_Tree):
+    """The dominators of the reversed graph. A loop that never ends counts as an exit."""
+
+    def __init__(self, function: Function) -> None:
+        predecessors = function.predecessors()
+        exits = [block for block in function.blocks if not block.successors]
+        covered = set(_depth_first(exits, predecessors)[0])
+        for block in function.post_order():
+            if block not in covered:
+                exits.append(block)
+                pending = [block]
+                while pending:
+                    if (reached := pending.pop()) not in covered:
+                        covered.add(reached)
+                        pending += predecessors[reached]
+        super().__init__(exits, predecessors)
+
+
+def _depth_first(
+    starts: list[Block], edges: Mapping[Block, Collection[Block]]
+) -> tuple[list[Block | None], list[int], list[list[int]]]:
+    """The blocks in preorder; by number, where the walk came from and where edges come from."""
+    blocks: list[Block | None] = [None]
+    parents = [0]
+    sources: list[list[int]] = [[]]
+    numbers: dict[Block, int] = {}
+    pending = [(block, 0) for block in starts]
+    while pending:
+        block, source = pending.pop()
+        if block in numbers:
+            sources[numbers[block]].append(source)
+            continue
+        numbers[block] = number = len(blocks)
+        blocks.append(block)
+        parents.append(source)
+        sources.append([source])
+        pending += [(target, number) for target in edges[block]]
+    return blocks, parents, sources
+
+
+def _immediate_dominators(parents: list[int], sources: list[list[int]]) -> list[int]:
+    """Lengauer and Tarjan's algorithm, on nodes that are numbered in preorder."""
+    count = len(parents)
+    semi, best, ancestors = list(range(count)), list(range(count)), parents.copy()
+    dominators = [0] * count
+    waiting: list[list[int]] = [[] for _ in parents]
+
+    def lowest_above(node: int, done: int) -> int:
+        """The node of least semidominator on the path up from `node`, among those past `done`."""
+        path = []
+        top = node
+        while ancestors[top] > done:
+            path.append(top)
+            top = ancestors[top]
+        for step in reversed(path):
+            above = ancestors[step]
+            if semi[best[above]] < semi[best[step]]:
+                best[step] = best[above]
+            ancestors[step] = ancestors[above]
+        return best[node]
+
+    for node in range(count - 1, -1, -1):
+        for other in waiting[node]:
+            lowest = lowest_above(other, node)
+            dominators[other] = lowest if semi[lowest] < node else node
+        for source in sources[node]:
+            candidate = source if source <= node else semi[lowest_above(source, node)]
+            semi[node] = min(semi[node], candidate)
+        waiting[semi[node]].append(node)
+    for node in range(1, count):
+        if dominators[node] != semi[node]:
+            dominators[node] = dominators[dominators[node]]
+    return dominators
