@@ -75,6 +75,11 @@ class IRFunction(IRGlobal):
         pairs = re.findall(r'"([^"]*)"(?:="([^"]*)")?|(\w+)', text)
         return {key or word: value for key, value, word in pairs}
 
+    def metadata_integers(self, kind: str) -> list[int]:
+        """The integers in the function's metadata of a kind such as `reqd_work_group_size`."""
+        node = re.search(rf"!{re.escape(kind)} (!\d+)", self._signature[1])
+        return self._module.integers(node[1]) if node else []
+
     @cached_property
     def _values(self) -> dict[str, str]:
         """The instruction that defines each local value."""

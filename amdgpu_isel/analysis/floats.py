@@ -1,0 +1,107 @@
+"""Whether a floating-point value can be a NaN, and whether it is in canonical form."""
+
+from __future__ import annotations
+
+import math
+from functools import cache
+
+from amdgpu_isel.analysis.float_mode import FloatMode
+from amdgpu_isel.analysis.values import float_constant_of
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import NNAN
+from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.opcode import intrinsic
+from amdgpu_isel.mir.operands import FloatConst
+from amdgpu_isel.targets import Subtarget
+
+_MAX_NAN_DEPTH = 32
+_MAX_CANONICAL_DEPTH = 5
+_FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
+
+# Operations that never give a signaling NaN.
+_QUIETING = {
+    *(op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FREM, op.G_FMA, op.G_FMAD),
+    *(op.G_FSIN, op.G_FCOS, op.G_FTAN, op.G_FASIN, op.G_FACOS, op.G_FATAN, op.G_FATAN2),
+    *(op.G_FSINH, op.G_FCOSH, op.G_FTANH, op.G_FPEXT, op.G_FPTRUNC, op.G_FCANONICALIZE),
+}
+_IEEE_MIN_MAX = (op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE)
+_MIN_MAX = (op.G_FMINNUM, op.G_FMAXNUM)
+_NEWER_MIN_MAX = (op.G_FMINIMUM, op.G_FMAXIMUM, op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM)
+
+# Operations that also flush a denormal result where the mode says so.
+_CANONICALIZING = frozenset(
+    {
+        *(op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FREM, op.G_FMA, op.G_FMAD),
+        *(op.G_FCEIL, op.G_FFLOOR, op.G_FRINT, op.G_FNEARBYINT, op.G_INTRINSIC_FPTRUNC_ROUND),
+        *(op.G_INTRINSIC_TRUNC, op.G_INTRINSIC_ROUNDEVEN, op.G_FSQRT, op.G_FPOW, op.G_FPEXT),
+        *(op.G_FLOG, op.G_FLOG2, op.G_FLOG10, op.G_FPTRUNC, op.G_FCANONICALIZE),
+        *(op.G_AMDGPU_RCP_IFLAG, op.G_AMDGPU_CVT_F32_UBYTE0, op.G_AMDGPU_CVT_F32_UBYTE1),
+        *(op.G_AMDGPU_CVT_F32_UBYTE2, op.G_AMDGPU_CVT_F32_UBYTE3),
+    }
+) | {
+    intrinsic(f"llvm.amdgcn.{name}")
+    for name in """fmul.legacy fmad.ftz sqrt fmed3 sin cos log exp2 log.clamp rcp rcp.legacy rsq
+    rsq.clamp rsq.legacy div.scale div.fmas div.fixup fract cvt.pkrtz cubeid cubema cubesc cubetc
+    frexp.mant fdot2 trig.preop tanh""".split()  # noqa: SIM905
+}
+
+
+def is_signaling_nan(number: FloatConst) -> bool:
+    quiet_bit = 1 << _FRACTION_BITS[number.kind] - 1
+    return math.isnan(number.value) and not number.pattern & quiet_bit
+
+
+def is_denormal(number: FloatConst) -> bool:
+    magnitude = number.pattern & (1 << number.bits - 1) - 1
+    return 0 < magnitude < 1 << _FRACTION_BITS[number.kind]
+
+
+def is_never_nan(reg: VReg, signaling_only: bool = False) -> bool:
+    """Whether no lane can be a NaN; or, with `signaling_only`, a signaling one."""
+
+    @cache
+    def never(reg: VReg, signaling_only: bool, depth: int) -> bool:
+        instr = reg.definition
+        if instr is None or depth > _MAX_NAN_DEPTH:
+            return False
+        opcode, uses, depth = instr.opcode, instr.uses, depth + 1
+        if instr.flags & NNAN:
+            return True
+        if opcode is op.G_FCONSTANT and uses[0].kind in _FRACTION_BITS:
+            return not (is_signaling_nan(uses[0]) if signaling_only else math.isnan(uses[0].value))
+        if opcode is op.G_BUILD_VECTOR:
+            return all(never(lane, signaling_only, depth) for lane in uses)
+        if opcode in _MIN_MAX:
+            return any(never(source, signaling_only, depth) for source in uses)
+        if opcode in _IEEE_MIN_MAX:  # a NaN takes one signaling operand, or two of any kind
+            return signaling_only or (
+                all(never(source, True, depth) for source in uses)
+                and any(never(source, False, depth) for source in uses)
+            )
+        return signaling_only and opcode in _QUIETING
+
+    return never(reg, signaling_only, 0)
+
+
+def is_canonicalized(reg: VReg, mode: FloatMode, subtarget: Subtarget, depth: int = 0) -> bool:
+    """Whether G_FCANONICALIZE would leave the value as it is."""
+    instr = reg.definition
+    if instr is None:
+        return False
+    opcode = instr.opcode
+    if opcode is op.G_FCANONICALIZE:
+        return True
+    if (number := float_constant_of(reg)) and number.kind in _FRACTION_BITS:
+        keeps_value = not is_denormal(number) or mode.keeps_denormals(number.bits)
+        return keeps_value and not is_signaling_nan(number)
+    if depth >= _MAX_CANONICAL_DEPTH:
+        return False
+    if opcode in (op.G_FNEG, op.G_FABS, op.G_FCOPYSIGN):
+        return is_canonicalized(instr.uses[0], mode, subtarget, depth + 1)
+    if opcode in _MIN_MAX + _IEEE_MIN_MAX + _NEWER_MIN_MAX:
+        bits = reg.type.element.bits
+        if subtarget.has("min-max-denorm-modes") or not mode.flushes_denormals(bits):
+            return True
+    elif opcode is not op.G_BUILD_VECTOR:
+        return opcode in _CANONICALIZING
+    return all(is_canonicalized(source, mode, subtarget, depth + 1) for source in instr.uses)

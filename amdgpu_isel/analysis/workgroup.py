@@ -1,0 +1,27 @@
+"""How large a function's work-group may be."""
+
+from __future__ import annotations
+
+import re
+
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.targets import Subtarget
+
+_LARGEST_WORKGROUP = 1024
+
+
+def max_workgroup_size(function: Function, subtarget: Subtarget) -> int:
+    """The most work-items in a work-group, over all three dimensions."""
+    ir = function.ir
+    stated = ir.attributes.get("amdgpu-flat-work-group-size", "")
+    bounds = re.fullmatch(r" *([0-9]{1,9}) *, *([0-9]{1,9}) *", stated)
+    if bounds and 1 <= int(bounds[1]) <= int(bounds[2]) <= _LARGEST_WORKGROUP:
+        return int(bounds[2])
+    is_graphics = ir.is_shader and ir.calling_convention != "amdgpu_cs"
+    return subtarget.wave_size if is_graphics else _LARGEST_WORKGROUP
+
+
+def max_workitem_id(function: Function, subtarget: Subtarget, dimension: int) -> int:
+    required = function.ir.metadata_integers("reqd_work_group_size")
+    size = required[dimension] if len(required) == 3 else max_workgroup_size(function, subtarget)
+    return size - 1
