@@ -269,6 +269,22 @@ class Instr:
             after.prev = before
         self.block = None
 
+    def move_before(self, point: Instr) -> None:
+        """Move it up to an earlier place in its block. Listeners are not told."""
+        block, before, after = self.parent, self.prev, self.next
+        assert before is not None
+        before.next = after
+        if after is None:
+            block.last = before
+        else:
+            after.prev = before
+        self.prev, self.next = point.prev, point
+        if point.prev is None:
+            block.first = self
+        else:
+            point.prev.next = self
+        point.prev = self
+
     def __repr__(self) -> str:
         from amdgpu_isel.mir.writer import instruction_text
 
