@@ -1,0 +1,1 @@
+"""Actions on loads, stores and atomics."""

@@ -1,0 +1,55 @@
+"""AMDGPU's legalization rules.
+
+Each family is a module with one function, called once for each subtarget:
+
+    def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
+        rules.on(op.G_FNEG).legal_for([s32]).custom_for([s64], negate_high_half).scalarize(0)
+        rules.on_intrinsic("llvm.amdgcn.wavefrontsize", wave_size)
+
+    def wave_size(b: AMDGPULegalizer, instr: Instr) -> None:
+        b.constant(instr.defs[0], b.subtarget.wave_size)
+
+Decisions are cached, so a predicate may look only at its query, the subtarget and
+`options.new_legality`. A handler finds the builder in front of its instruction. It may leave the
+instruction as it is, edit it, or define its results anew, and then the old one is erased for it.
+One without results it must erase. It raises `CannotLegalize` for what it cannot handle.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from amdgpu_isel.legalize.amdgpu import addresses, division, floats, intrinsics, memory
+from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.rules import RuleSet
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.opcode import OPCODES
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget
+
+__all__ = ["AMDGPULegalizer", "legalize", "rules_for"]
+
+_FAMILIES = (
+    addresses,
+    division,
+    floats,
+    intrinsics,
+    memory,
+)
+
+
+def rules_for(subtarget: Subtarget, *, new_legality: bool = False) -> RuleSet:
+    """A new copy of AMDGPU's rules, which the caller may change."""
+    rules = RuleSet()
+    rules.exempt(*(OPCODES[name] for name in OPCODES if name.startswith(("G_AMDGPU_", "G_SI_"))))
+    for family in _FAMILIES:
+        family.declare(rules, subtarget, Options(new_legality=new_legality))
+    return rules
+
+
+_shared_rules = lru_cache(maxsize=64)(rules_for)
+
+
+def legalize(function: Function, subtarget: Subtarget, options: Options) -> None:
+    rules = _shared_rules(subtarget, new_legality=options.new_legality)
+    AMDGPULegalizer(function, rules, subtarget, options).run()

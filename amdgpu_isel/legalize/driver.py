@@ -1,0 +1,139 @@
+"""Legalizes a whole function: takes actions and combines artifacts in turn, bottom-up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.legalize.artifacts import ARTIFACTS, ArtifactCombiner
+from amdgpu_isel.legalize.query import Action, CannotLegalize
+from amdgpu_isel.mir.function import Listener
+from amdgpu_isel.mir.instr import Instr, RegRef, VReg, register_of
+from amdgpu_isel.mir.opcode import Opcode
+
+if TYPE_CHECKING:
+    from amdgpu_isel.legalize.legalizer import Legalizer
+
+# Rules that undo each other are stopped by the first limit, or failing that by the second.
+_MAX_DEPTH = 500
+_MAX_REWRITES = 500_000
+_MAX_REWRITES_PER_INSTRUCTION = 2_000
+
+# A stack without repeats. Each instruction has its depth: how many actions led to it.
+_Worklist = dict[Instr, int]
+
+
+class Driver(Listener):
+    def __init__(self, legalizer: Legalizer) -> None:
+        self._legalizer = legalizer
+        self._combiner = ArtifactCombiner(legalizer, self.inserted)
+        self._instructions: _Worklist = {}
+        self._artifacts: _Worklist = {}
+        self._worklists: dict[Opcode, _Worklist | None] = dict.fromkeys(ARTIFACTS, self._artifacts)
+        self._depth = 0
+        self._budget = _MAX_REWRITES
+        self._current: Instr | None = None
+        self._current_changed = False
+
+    def run(self) -> None:
+        legalizer = self._legalizer
+        for block in reversed(legalizer.function.post_order()):
+            for instr in block:
+                if instr.opcode.is_generic and RegRef in map(type, instr.uses + instr.defs):
+                    defs, uses = map(register_of, instr.defs), map(register_of, instr.uses)
+                    instr.update(defs=defs, uses=uses)
+                self.inserted(instr)
+        count = len(self._instructions) + len(self._artifacts)
+        self._budget += _MAX_REWRITES_PER_INSTRUCTION * count
+        legalizer.observer = self
+        with legalizer:
+            while self._instructions or self._artifacts:
+                self._take_actions()
+                self._combine_artifacts()
+
+    def _take_actions(self) -> None:
+        legalizer, worklist = self._legalizer, self._instructions
+        decide = legalizer.rules.decide_for
+        stuck: list[tuple[Instr, int, str]] = []
+        while worklist:
+            instr, depth = worklist.popitem()
+            if instr.is_dead:
+                erase_with_inputs((instr,))
+                continue
+            try:
+                decision = decide(instr)
+                if decision.action is Action.LEGAL:
+                    continue
+                self._spend(instr, depth + 1)
+                self._current, self._current_changed = instr, False
+                legalizer.perform(instr, decision)
+            except CannotLegalize as reason:
+                if instr.opcode not in ARTIFACTS:
+                    raise self._failure(instr, str(reason)) from None
+                stuck.append((instr, depth + 1, str(reason)))
+            self._current = None
+            if self._current_changed and instr.block is not None:
+                self.inserted(instr)
+
+        # An artifact that no action helps may yet combine with one that was just made.
+        stuck = [entry for entry in stuck if entry[0].block is not None]
+        if stuck and not self._artifacts:
+            raise self._failure(stuck[0][0], stuck[0][2])
+        for instr, depth, _ in reversed(stuck):
+            self._artifacts.setdefault(instr, depth)
+
+    def _combine_artifacts(self) -> None:
+        worklist, combine = self._artifacts, self._combiner.combine
+        while worklist:
+            instr, depth = worklist.popitem()
+            if instr.is_dead:
+                erase_with_inputs((instr,))
+                continue
+            self._spend(instr, depth)
+            if combine(instr):
+                erase_with_inputs((instr,))
+            else:
+                self._instructions.setdefault(instr, depth)
+
+    def _spend(self, instr: Instr, depth: int) -> None:
+        self._depth = depth
+        self._budget -= 1
+        if depth > _MAX_DEPTH or self._budget < 0:
+            raise self._failure(instr, "the rules keep rewriting it without making it legal")
+
+    def _failure(self, instr: Instr, reason: str) -> CompileError:
+        return CompileError("legalize", self._legalizer.function.name, str(instr), reason)
+
+    def inserted(self, instr: Instr) -> None:
+        try:
+            worklist = self._worklists[instr.opcode]
+        except KeyError:
+            is_covered = self._legalizer.rules.covers(instr.opcode)
+            worklist = self._worklists[instr.opcode] = self._instructions if is_covered else None
+        if worklist is not None and instr not in worklist:
+            worklist[instr] = self._depth
+
+    def changed(self, instr: Instr) -> None:
+        if instr is self._current:  # it is queued once its action is over
+            self._current_changed = True
+        else:
+            self.inserted(instr)
+
+    def erasing(self, instr: Instr) -> None:
+        self._instructions.pop(instr, None)
+        self._artifacts.pop(instr, None)
+
+
+def erase_with_inputs(doomed: Iterable[Instr]) -> None:
+    """Erase instructions, and then whatever only they kept alive."""
+    stack = list(doomed)
+    for instr in stack:
+        instr.erase()
+    while stack:
+        for operand in stack.pop().uses:
+            if type(operand) is VReg and not operand.users:
+                source = operand.definition
+                if source is not None and source.is_dead:
+                    source.erase()
+                    stack.append(source)

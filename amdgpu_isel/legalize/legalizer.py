@@ -1,0 +1,162 @@
+"""The builder that actions and custom handlers work with."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.cse import CSEBuilder
+from amdgpu_isel.legalize import actions, registry  # noqa: F401 (`actions` fills the registry)
+from amdgpu_isel.legalize.query import Action, CannotLegalize, Decision, query_of
+from amdgpu_isel.legalize.rules import RuleSet
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.builder import Dest, type_of
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
+from amdgpu_isel.mir.types import Type
+
+_RETYPINGS = {
+    Action.WIDEN_SCALAR: registry.widens,
+    Action.NARROW_SCALAR: registry.narrows,
+    Action.FEWER_ELEMENTS: registry.splits,
+    Action.MORE_ELEMENTS: registry.pads,
+    Action.BITCAST: registry.bitcasts,
+}
+
+
+class Legalizer(CSEBuilder):
+    """Applies a rule set to a function: all of it with `run`, or one action at a time.
+
+    An action that cannot be carried out raises `CannotLegalize`.
+    """
+
+    def __init__(self, function: Function, rules: RuleSet, *, optimize: bool = True) -> None:
+        super().__init__(function, optimize=optimize)
+        self.rules = rules
+        self.optimize = optimize
+
+    def run(self) -> None:
+        """Make every instruction legal, or raise `CompileError`."""
+        from amdgpu_isel.legalize.driver import Driver
+
+        Driver(self).run()
+
+    def step(self, instr: Instr) -> Action:
+        """Carry out the one action that the rules choose for `instr`."""
+        decision = self.rules.decide_for(instr)
+        self.perform(instr, decision)
+        return decision.action
+
+    def widen_scalar(self, instr: Instr, index: int, ty: Type) -> None:
+        self.perform(instr, Decision(Action.WIDEN_SCALAR, index, ty))
+
+    def narrow_scalar(self, instr: Instr, index: int, ty: Type) -> None:
+        self.perform(instr, Decision(Action.NARROW_SCALAR, index, ty))
+
+    def fewer_elements(self, instr: Instr, index: int, ty: Type) -> None:
+        self.perform(instr, Decision(Action.FEWER_ELEMENTS, index, ty))
+
+    def more_elements(self, instr: Instr, index: int, ty: Type) -> None:
+        self.perform(instr, Decision(Action.MORE_ELEMENTS, index, ty))
+
+    def bitcast(self, instr: Instr, index: int, ty: Type) -> None:
+        self.perform(instr, Decision(Action.BITCAST, index, ty))
+
+    def lower(self, instr: Instr) -> None:
+        self.perform(instr, Decision(Action.LOWER))
+
+    def libcall(self, instr: Instr) -> None:
+        self.perform(instr, Decision(Action.LIBCALL))
+
+    def perform(self, instr: Instr, decision: Decision) -> None:
+        action, index, ty, handler = decision
+        if action is Action.LEGAL:
+            return
+        self.before(instr)
+        if ty is not None:
+            _RETYPINGS[action][instr.opcode](self, instr, index, ty)
+        elif handler is not None:
+            handler(self, instr)
+        elif action is Action.LOWER:
+            registry.lowers[instr.opcode](self, instr)
+        elif action is Action.LIBCALL:
+            registry.libcalls[instr.opcode](self, instr)
+        else:
+            types = ", ".join(ty.text for ty in query_of(instr).types)
+            raise CannotLegalize(f"no rule covers {instr.opcode.name} of {types or 'any type'}")
+        if instr.block is not None and instr.defs and instr.defs[0].definition is not instr:
+            instr.erase()
+
+    # Shorthands.
+
+    def apply(self, opcode: Opcode, first: VReg, *others: Operand, flags: int = 0) -> VReg:
+        """Build an operation whose result has the type of its first operand."""
+        result: VReg = self.emit(opcode, (first.type,), (first, *others), flags).defs[0]
+        return result
+
+    def apply_constant(self, opcode: Opcode, first: VReg, value: int) -> VReg:
+        """Like `apply`, with a constant of the same type for the second operand."""
+        return self.apply(opcode, first, self.constant(first.type, value))
+
+    def select(
+        self, test: VReg, chosen: VReg, other: VReg, dest: Dest | None = None, flags: int = 0
+    ) -> VReg:
+        return self.build(op.G_SELECT, dest or chosen.type, test, chosen, other, flags=flags)
+
+    def invert(self, value: VReg) -> VReg:
+        return self.apply_constant(op.G_XOR, value, -1)
+
+    def extract(self, dest: Dest, source: VReg, offset: int) -> VReg:
+        if type_of(dest).bits == source.type.bits:
+            return self.cast(dest, source)
+        return self.build(op.G_EXTRACT, dest, source, offset)
+
+    def insert(self, dest: Dest, whole: VReg, part: VReg, offset: int) -> VReg:
+        if type_of(dest).bits == part.type.bits:
+            return self.cast(dest, part)
+        return self.build(op.G_INSERT, dest, whole, part, offset)
+
+    def split(self, part: Type, source: VReg) -> list[VReg]:
+        """Like `unmerge`, but always with an instruction of its own."""
+        count = source.type.bits // part.bits
+        if count == 1 and part is source.type:
+            return [source]
+        parts = [self.function.new_register(part) for _ in range(count)]
+        self.emit(op.G_UNMERGE_VALUES, parts, (source,))
+        return parts
+
+    def pad_vector(self, dest: Dest, source: VReg) -> VReg:
+        """`source`, with undefined lanes added."""
+        ty = source.type
+        lanes = self.unmerge(ty.element, source) if ty.is_vector else [source]
+        padding = [self.undef(ty.element)] * (type_of(dest).lanes - ty.lanes)
+        return self.merge(dest, lanes + padding)
+
+    def trim_vector(self, dest: Dest, source: VReg) -> VReg:
+        """The first lanes of `source`."""
+        lanes = self.unmerge(source.type.element, source)[: type_of(dest).lanes]
+        return self.merge(dest, lanes) if len(lanes) > 1 else self.copy(dest, lanes[0])
+
+    # Changing the type of one operand in place. Sources come first: a result moves the builder.
+
+    def convert_use(self, instr: Instr, position: int, opcode: Opcode, ty: Type) -> None:
+        """Pass a source through an extension, a truncation or a bitcast to `ty`."""
+        instr.set_use(position, self.build(opcode, ty, instr.uses[position]))
+
+    def convert_def(self, instr: Instr, position: int, opcode: Opcode, ty: Type) -> None:
+        """Give a result the type `ty`, and recover the old one with `opcode`."""
+        old, new = self.retype_def(instr, position, ty)
+        self.build(opcode, old, new)
+
+    def pad_use(self, instr: Instr, position: int, ty: Type) -> None:
+        instr.set_use(position, self.pad_vector(ty, instr.uses[position]))
+
+    def pad_def(self, instr: Instr, position: int, ty: Type) -> None:
+        self.trim_vector(*self.retype_def(instr, position, ty))
+
+    def retype_def(self, instr: Instr, position: int, ty: Type) -> tuple[VReg, VReg]:
+        """Swap a result for a new register. Returns both, with the builder behind `instr`."""
+        old, new = instr.defs[position], self.function.new_register(ty)
+        instr.set_def(position, new)
+        self.after(instr)
+        if instr.opcode.traits & PHI_LIKE:
+            self.point = instr.parent.first_non_phi()
+        return old, new

@@ -1,0 +1,90 @@
+"""What a rule is asked about an instruction, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum
+from functools import cache
+from typing import Any, NamedTuple
+
+from amdgpu_isel.errors import Error
+from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.types import Type, scalar
+
+
+class CannotLegalize(Error):
+    """Raised by an action or a handler, with the reason, before it has changed anything."""
+
+
+class Access(NamedTuple):
+    """What rules may know of a memory operand. `align` is in bytes."""
+
+    type: Type
+    align: int
+    ordering: str = ""
+
+
+class Query(NamedTuple):
+    """`types` has one entry for each digit in the opcode's signature."""
+
+    opcode: Opcode
+    types: tuple[Type, ...]
+    memory: Access | None = None
+
+    @property
+    def access(self) -> Access:
+        """The memory operand of an opcode that needs one."""
+        if self.memory is None:
+            raise CannotLegalize("it has no memory operand")
+        return self.memory
+
+
+class Action(Enum):
+    LEGAL = "legal"
+    WIDEN_SCALAR = "widen"
+    NARROW_SCALAR = "narrow"
+    FEWER_ELEMENTS = "split"
+    MORE_ELEMENTS = "pad"
+    BITCAST = "bitcast"
+    LOWER = "lower"
+    LIBCALL = "libcall"
+    CUSTOM = "custom"
+    UNSUPPORTED = "unsupported"
+
+
+Predicate = Callable[[Query], object]
+# Which of the query's types is to change, and to what.
+Mutation = Callable[[Query], tuple[int, Type]]
+# Takes the `Legalizer` that runs the rules, which may be a target's subclass.
+Handler = Callable[[Any, Instr], None]
+
+
+class Decision(NamedTuple):
+    action: Action
+    type_index: int = 0
+    type: Type | None = None
+    handler: Handler | None = None
+
+
+@cache
+def type_positions(opcode: Opcode) -> tuple[tuple[bool, int], ...]:
+    """For each type index: whether a result has that type, and which result or source."""
+    positions: dict[str, tuple[bool, int]] = {}
+    for is_def, kinds in ((True, opcode.def_kinds), (False, opcode.use_kinds)):
+        for position, kind in enumerate(kinds):
+            if kind[0].isdigit():
+                positions.setdefault(kind[0], (is_def, position))
+    return tuple(positions[digit] for digit in sorted(positions))
+
+
+def query_of(instr: Instr) -> Query:
+    types = tuple(
+        (instr.defs if is_def else instr.uses)[position].type
+        for is_def, position in type_positions(instr.opcode)
+    )
+    if not instr.memory:
+        return Query(instr.opcode, types)
+    memory = instr.memory[0]
+    access = Access(memory.type or scalar(0), memory.align, memory.ordering)
+    return Query(instr.opcode, types, access)
