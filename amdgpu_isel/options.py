@@ -11,9 +11,10 @@ class Options:
     `optimize` is False for llc's -O0. `enable` and `disable` name combines. `new_legality` is
     llc's -amdgpu-global-isel-new-legality. `batch` answers immediates through numpy, which pays
     for its import only over several files. `warn` receives each warning as a line of text.
+    `rules` are a user's own sets of selection rules and combines; each pass picks out its kind.
     """
 
-    __slots__ = ("optimize", "enable", "disable", "new_legality", "batch", "warn")
+    __slots__ = ("optimize", "enable", "disable", "new_legality", "batch", "warn", "rules")
 
     def __init__(
         self,
@@ -24,6 +25,7 @@ class Options:
         new_legality: bool = False,
         batch: bool = True,
         warn: Callable[[str], object] | None = None,
+        rules: Collection[object] = (),
     ) -> None:
         self.optimize = optimize
         self.enable = frozenset(enable)
@@ -31,3 +33,4 @@ class Options:
         self.new_legality = new_legality
         self.batch = batch
         self.warn = warn
+        self.rules = tuple(rules)

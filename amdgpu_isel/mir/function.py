@@ -142,7 +142,7 @@ class Function:
 
         def copied(operand: Operand) -> Operand:
             if type(operand) is RegRef:
-                return operand.with_reg(twins.get(operand.reg, operand.reg))
+                return operand.with_reg(copied(operand.reg))
             return twins[operand] if type(operand) in (VReg, Block) else operand
 
         twin.next_register = self.next_register

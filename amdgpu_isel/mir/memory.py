@@ -150,7 +150,7 @@ _ACCESS = re.compile(
 
 def parse_memory_operands(text: str) -> tuple[MemOperand, ...]:
     """What follows the `::` of an instruction; else a ValueError."""
-    accesses = []
+    accesses: list[MemOperand] = []
     position = 0
     while position < len(text) or not accesses:
         found = _ACCESS.match(text, position)

@@ -84,9 +84,8 @@ class FloatConst(Symbol):
         """The number itself, for the kinds that fit a double."""
         if self.kind == "bfloat":
             return FloatConst("float", self.pattern << 16).value
-        number: float
-        (number,) = struct.unpack(_STRUCT_CODES[self.kind], self.pattern.to_bytes(self.bits // 8))
-        return number
+        packed = self.pattern.to_bytes(self.bits // 8)
+        return float(struct.unpack(_STRUCT_CODES[self.kind], packed)[0])
 
     def _digits(self) -> str:
         if self.kind in HEX_FLOAT_LETTERS:

@@ -9,7 +9,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEF, UNDEF
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.opcode import DEBUG_INFO, LOADS, PHI_LIKE, STORES, TERMINATOR, Opcode
+from amdgpu_isel.mir.opcode import DEBUG_INFO, LOADS, PHI_LIKE, STORES, Opcode
 from amdgpu_isel.mir.operands import (
     FloatConst,
     FrameIndex,
@@ -66,13 +66,8 @@ def verify_structure(function: Function) -> None:
 
 
 def _order_fault(instr: Instr, previous: int) -> str | None:
-    traits = instr.opcode.traits
-    if traits & PHI_LIKE and not previous & PHI_LIKE:
+    if instr.opcode.traits & PHI_LIKE and not previous & PHI_LIKE:
         return "a phi must come before the other instructions of its block"
-    if traits & TERMINATOR:
-        for operand in instr.uses:
-            if type(operand) is Block and operand not in instr.parent.successors:
-                return f"{operand} is not among the block's successors"
     return None
 
 
@@ -112,7 +107,7 @@ def _operand_fault(instr: Instr) -> str | None:
             if not kind.isdigit():
                 description, classes = _KINDS[kind]
                 if not isinstance(operand, classes) or (
-                    classes is Predicate and operand.is_float != (kind == "floatpred")
+                    type(operand) is Predicate and not operand.text.startswith(kind)
                 ):
                     return f"{role} {position} must be {description}"
             elif type(operand) is not VReg or not operand.type.bits:

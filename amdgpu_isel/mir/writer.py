@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEF, instruction_prefix, register_prefix
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.generic import G_AMDGPU_ATOMIC_CMPXCHG
 from amdgpu_isel.mir.header import entries_text, quote
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.successors import are_predictable
 
+# llc declares their last source with the result's type, but does not insist on it.
+_LOOSELY_TYPED = (op.G_AMDGPU_ATOMIC_CMPXCHG, op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32)
 _PLAIN_NOTES = {"preferred-register": "''", "flags": "[  ]"}
 
 
@@ -105,7 +107,7 @@ def _typed_uses(opcode: Opcode) -> set[int] | None:
     if opcode.is_variadic:
         return None
     stated, typed = set(opcode.def_kinds), set()
-    if opcode is G_AMDGPU_ATOMIC_CMPXCHG:  # llc declares its pair of values with the result's type
+    if opcode in _LOOSELY_TYPED:
         return {0}
     for index, kind in enumerate(opcode.use_kinds):
         if not kind.isdigit() or kind not in stated:

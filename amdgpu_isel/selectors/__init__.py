@@ -1,0 +1,1 @@
+"""Instruction selection: the driver, address modes, and the rules by family."""

@@ -1,0 +1,124 @@
+"""Walks a function bottom-up, so that an instruction is seen before those that it may fold."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.match.rules import Dispatch, Rule, RuleSet
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
+from amdgpu_isel.options import Options
+from amdgpu_isel.selectors.frame import finish_frame
+from amdgpu_isel.selectors.registry import RULES, SelectionRules
+from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.instructions import instruction_info
+
+
+def select_instructions(function: Function, subtarget: Subtarget, options: Options) -> None:
+    Driver(function, subtarget, options).run()
+
+
+@lru_cache(maxsize=256)
+def _dispatch(subtarget: Subtarget, own: tuple[RuleSet, ...], _size: int) -> Dispatch:
+    """`_size` only keeps a table from outliving an addition to the user's `own` rules."""
+    return Dispatch([*own, RULES], subtarget)
+
+
+class Driver(Selector):
+    """Selects one function. If it raises, the function is left as far as it got."""
+
+    def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
+        super().__init__(function, subtarget, options)
+        own = tuple(rules for rules in options.rules if isinstance(rules, SelectionRules))
+        self.dispatch = _dispatch(subtarget, own, sum(rules.count for rules in own))
+        self.kept: list[Instr] = []  # machine instructions that were there before selection
+
+    def run(self) -> None:
+        function = self.function
+        if self.options.batch:
+            constants = (i for i in function.instructions() if i.opcode is op.G_CONSTANT)
+            self.answers.prime(instr.uses[0].value for instr in constants)
+        reached = function.post_order()
+        for block in reached:
+            self._select_block(block)
+        for block in set(function.blocks).difference(reached):
+            for instr in block:
+                instr.erase()
+        self._remove_redundant_copies()
+        self._drop_types()
+        finish_frame(self, self.kept)
+
+    def _select_block(self, block: Block) -> None:
+        instr = block.last
+        while instr is not None:
+            preceding = instr.prev
+            self.instr = instr
+            opcode = instr.opcode
+            if self._is_dead(instr):
+                instr.erase()
+            elif opcode.is_generic or opcode is op.COPY or opcode is op.PHI:
+                self.select(instr)
+            else:
+                self.kept.append(instr)
+            instr = preceding
+
+    def _is_dead(self, instr: Instr) -> bool:
+        for result in instr.defs:
+            reg = register_of(result)
+            if type(reg) is not VReg or reg.users:
+                return False
+        if instr.is_dead:
+            return True
+        info = instruction_info(instr.opcode.name, self.wave_size, False)
+        return info is not None and not (
+            info.has_side_effects
+            or info.may_load
+            or info.may_store
+            or info.may_raise_fp_exception
+            or info.is_terminator
+            or info.is_call
+            or info.implicit_defs
+            or info.variadic
+        )
+
+    def select(self, instr: Instr) -> Rule:
+        """Apply the best rule to one instruction."""
+        found = self.dispatch.find(instr, self)
+        if found is None:
+            raise self._no_rule(instr)
+        candidate, bindings = found
+        candidate.apply(self, instr, bindings)
+        if instr.opcode.is_generic and instr.block is not None:
+            instr.erase()
+        return candidate.rule
+
+    def _no_rule(self, instr: Instr) -> CompileError:
+        nearest = self.dispatch.nearest(instr, self, 1)
+        if not nearest:
+            return self.cannot(f"there is no rule for {instr.opcode.name}")
+        rule, reason = nearest[0]
+        return self.cannot(f"no rule matches; the nearest is {rule.name}, but {reason}")
+
+    def _remove_redundant_copies(self) -> None:
+        """Top-down, so that each use is rewritten once however long a chain of copies is."""
+        for copy in reversed(self.copies):
+            dest, source = copy.defs[0], copy.uses[0]
+            if (
+                type(dest) is VReg
+                and type(source) is VReg
+                and dest.reg_class is source.reg_class
+                and copy.block is not None
+            ):
+                copy.erase()
+                self.function.replace_uses(dest, source)
+
+    def _drop_types(self) -> None:
+        for reg in self.function.registers:
+            if reg.reg_class is None and (reg.definition or reg.users):
+                self.instr = reg.definition or next(iter(reg.users))
+                self.constrain(reg)
+        for reg in self.function.registers:
+            reg.type = UNTYPED

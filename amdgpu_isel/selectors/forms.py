@@ -1,0 +1,101 @@
+"""Machine instructions, made ready for building on one subtarget."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from amdgpu_isel.errors import Error, suggest
+from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER
+from amdgpu_isel.mir.instr import Operand, implicit_def, implicit_use
+from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.registers import PhysReg, phys_reg
+from amdgpu_isel.regbank.constrain import Fit, classes_of
+from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.instructions import OperandInfo, instruction_info, instruction_names
+
+
+class RuleError(Error):
+    """A rule that asks for an instruction or an operand that does not exist."""
+
+
+class Form:
+    """One opcode's operands, their defaults and classes, and its implicit registers.
+
+    Rules give the required sources in order and any source by name. Modifiers and flags that they
+    leave out are 0.
+    """
+
+    __slots__ = (
+        "opcode",
+        "info",
+        "defaults",
+        "required",
+        "positions",
+        "def_fits",
+        "def_flags",
+        "use_fits",
+        "implicit",
+        "implicit_dead",
+    )
+
+    def __init__(self, name: str, subtarget: Subtarget) -> None:
+        info = instruction_info(name, subtarget.wave_size, subtarget.aligned_vgprs)
+        if info is None:
+            raise RuleError(f"unknown instruction {name}{suggest(name, instruction_names())}")
+        classes = classes_of(subtarget)
+
+        def fit(operand: OperandInfo) -> Fit | None:
+            return classes.fit(operand.reg_class) if operand.reg_class else None
+
+        def in_this_wave(reg: PhysReg) -> PhysReg:
+            return phys_reg("vcc_lo") if reg.name == "vcc" and subtarget.wave_size == 32 else reg
+
+        self.opcode = opcode(name)
+        self.info = info
+        self.defaults: list[Operand] = [0 if use.optional else None for use in info.uses]
+        self.required = [index for index, use in enumerate(info.uses) if not use.optional]
+        self.positions = {use.name: index for index, use in enumerate(info.uses)}
+        self.def_fits = [fit(result) for result in info.defs]
+        self.def_flags = [EARLY_CLOBBER * result.early_clobber for result in info.defs]
+        self.use_fits = [
+            (i, found) for i, use in enumerate(info.uses) if (found := fit(use)) is not None
+        ]
+        reads = [implicit_use(in_this_wave(reg)) for reg in info.implicit_uses]
+        written = [in_this_wave(reg) for reg in info.implicit_defs]
+        self.implicit = (*(implicit_def(reg) for reg in written), *reads)
+        self.implicit_dead = (*(implicit_def(reg, DEAD) for reg in written), *reads)
+
+    def arrange(self, ordered: Sequence[Operand], named: Mapping[str, Operand]) -> list[Operand]:
+        """All the sources, in MIR's order."""
+        uses = self.defaults.copy()
+        required = self.required
+        if named:
+            try:
+                for name, value in named.items():
+                    uses[self.positions[name]] = value
+            except KeyError:
+                raise RuleError(f"{self.opcode} takes {self.info.uses}, not {name}") from None
+            required = [index for index in required if uses[index] is None]
+        if len(ordered) != len(required):
+            if len(ordered) < len(required) or not self.info.variadic:
+                wanted = [self.info.uses[index] for index in required]
+                raise RuleError(f"{self.opcode} needs {wanted}, but is given {len(ordered)}")
+            uses += ordered[len(required) :]
+        for index, value in zip(required, ordered):  # noqa: B905
+            uses[index] = value
+        return uses
+
+
+class Forms(dict[str, Form]):
+    """One subtarget's forms by name, each made when first asked for."""
+
+    def __init__(self, subtarget: Subtarget) -> None:
+        self._subtarget = subtarget
+
+    def __missing__(self, name: str) -> Form:
+        form = self[name] = Form(name, self._subtarget)
+        return form
+
+
+forms_of = cache(Forms)

@@ -1,0 +1,129 @@
+"""Settles the registers of the stack frame, and records them in the header, as llc's selector does."""
+
+from __future__ import annotations
+
+import re
+
+from amdgpu_isel.errors import InvalidMIRError
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.generic import INLINEASM
+from amdgpu_isel.mir.instr import Instr, Operand, RegRef, register_of
+from amdgpu_isel.mir.registers import PhysReg, phys_reg
+from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.targets import Subtarget
+
+# Each header field, and the register that stands for it until it is settled.
+PLACEHOLDERS = {
+    "scratchRSrcReg": "private_rsrc_reg",
+    "frameOffsetReg": "fp_reg",
+    "stackPtrOffsetReg": "sp_reg",
+}
+_ALIGNS_STACK = 2  # a flag of inline assembly
+
+
+def frame_register(function: Function, field: str) -> PhysReg:
+    """The register that a header field such as `stackPtrOffsetReg` names, or its placeholder."""
+    name = function.header.get(f"machineFunctionInfo.{field}").removeprefix("$")
+    try:
+        return phys_reg(name or PLACEHOLDERS[field])
+    except KeyError:
+        raise InvalidMIRError(f"{field} of function {function.name}: no register ${name}") from None
+
+
+def finish_frame(selector: Selector, kept: list[Instr]) -> None:
+    """`kept` are the machine instructions that selection did not make."""
+    function, subtarget = selector.function, selector.subtarget
+    header = function.header
+    if any(map(_is_call, kept)):
+        header.set("frameInfo.hasCalls", True)
+    sgprs = _usable_sgprs(function, subtarget)
+    if header.flag("machineFunctionInfo.isEntryFunction"):
+        for field, name in _entry_registers(function, subtarget, sgprs).items():
+            header.set(f"machineFunctionInfo.{field}", f"${name}")
+    spare = _sgprs(sgprs - 1, 1) if selector.wave_size == 32 else _sgprs(sgprs // 2 * 2 - 2, 2)
+    header.set("machineFunctionInfo.sgprForEXECCopy", f"${spare}")
+
+    settled = {phys_reg(name): frame_register(function, f) for f, name in PLACEHOLDERS.items()}
+    settled = {old: new for old, new in settled.items() if old is not new}
+    for instr in function.instructions() if settled else kept:
+        if instr.implicit or not settled.keys().isdisjoint(instr.uses):
+            _rename(instr, settled, selector.vcc)
+
+
+def _is_call(instr: Instr) -> bool:
+    if instr.opcode is INLINEASM and len(instr.uses) > 1:
+        return bool(getattr(instr.uses[1], "value", instr.uses[1]) & _ALIGNS_STACK)
+    return instr.opcode.name in ("SI_CALL", "SI_CALL_ISEL")
+
+
+def _usable_sgprs(function: Function, subtarget: Subtarget) -> int:
+    """How many SGPRs the function may use, at the occupancy that its attributes ask for."""
+    ir = function.ir
+
+    def numbers(attribute: str) -> list[int]:
+        return [int(n) for n in re.findall(r"[0-9]{1,9}", ir.attributes.get(attribute, ""))]
+
+    is_graphics = ir.is_shader and ir.calling_convention != "amdgpu_cs"
+    sizes = numbers("amdgpu-flat-work-group-size")
+    largest = subtarget.wave_size if is_graphics else 1024
+    if len(sizes) == 2 and 1 <= sizes[0] <= sizes[1] <= 1024:
+        largest = sizes[1]
+    waves = subtarget.min_waves_per_eu(largest)
+    asked = numbers("amdgpu-waves-per-eu")
+    if asked and waves <= asked[0] <= subtarget.max_waves_per_eu:
+        waves = asked[0]
+    flat_scratch_init = (
+        subtarget.has("flat-address-space")
+        and ir.is_entry
+        and (subtarget.os in ("amdhsa", "mesa3d") or subtarget.has("flat-scratch-enabled"))
+        and (
+            subtarget.has("flat-scratch-enabled")
+            or not (ir.is_shader or "amdgpu-no-flat-scratch-init" in ir.attributes)
+        )
+    )
+    return subtarget.max_sgprs(waves, flat_scratch_init=flat_scratch_init)
+
+
+def _entry_registers(function: Function, subtarget: Subtarget, sgprs: int) -> dict[str, str]:
+    """A kernel has no caller to hand it a stack, so it picks the registers itself."""
+    header = function.header
+    chosen = {"stackPtrOffsetReg": "sgpr32"}
+    has_stack = header.flag("frameInfo.hasCalls") or bool(
+        header.entries("stack") or header.entries("fixedStack")
+    )
+    if not subtarget.has("flat-scratch-enabled"):
+        preloaded = re.search(
+            r"privateSegmentBuffer\W+reg\W+(\w+)", header.fields["machineFunctionInfo"]
+        )
+        if has_stack and preloaded:
+            chosen["scratchRSrcReg"] = preloaded[1]
+        else:
+            chosen["scratchRSrcReg"] = _sgprs(sgprs // 4 * 4 - 4, 4)
+    stack = header.entries("stack")
+    if any(entry.get("type") == "variable-sized" for entry in stack) or (
+        header.flag("frameInfo.isFrameAddressTaken")
+        or function.ir.attributes.get("frame-pointer") == "all"
+    ):
+        chosen["frameOffsetReg"] = "sgpr33"
+    return chosen
+
+
+def _sgprs(first: int, count: int) -> str:
+    return "_".join(f"sgpr{number}" for number in range(first, first + count))
+
+
+def _rename(instr: Instr, settled: dict[PhysReg, PhysReg], vcc: PhysReg) -> None:
+    """Put the settled registers for the placeholders, and this wave's VCC for an implicit one."""
+
+    def renamed(operand: Operand) -> Operand:
+        reg = register_of(operand)
+        if type(reg) is not PhysReg or reg not in settled:
+            return operand
+        return operand.with_reg(settled[reg]) if type(operand) is RegRef else settled[reg]
+
+    instr.defs, instr.uses = [*map(renamed, instr.defs)], [*map(renamed, instr.uses)]
+    if instr.implicit:
+        wide = phys_reg("vcc") if instr.opcode is not INLINEASM else None
+        instr.implicit = tuple(
+            ref.with_reg(vcc) if ref.reg is wide else renamed(ref) for ref in instr.implicit
+        )

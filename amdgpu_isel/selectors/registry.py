@@ -1,0 +1,20 @@
+"""The built-in selection rules, and the modules that declare them."""
+
+from __future__ import annotations
+
+from amdgpu_isel.match.rules import RuleSet
+
+
+class SelectionRules(RuleSet):
+    """A set of selection rules. Make one to add rules of your own."""
+
+
+def _group(*families: str) -> list[str]:
+    return [f"amdgpu_isel.selectors.{family}" for family in families]
+
+
+# The commonest opcodes come first, so that most runs never import the later groups.
+RULES = SelectionRules(
+    _group("moves", "aggregates", "extensions", "integer", "bitwise", "compares", "control"),
+)
+rule = RULES.rule

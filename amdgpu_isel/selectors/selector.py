@@ -1,0 +1,292 @@
+"""What a selection rule works with: the target, facts about values, and ways to emit code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from amdgpu_isel.analysis.float_mode import FloatMode
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.mir.builder import debug_location
+from amdgpu_isel.mir.flags import DEAD, NOFPEXCEPT
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.generic import COPY, IMPLICIT_DEF, REG_SEQUENCE
+from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, RegRef, VReg
+from amdgpu_isel.mir.opcode import MAY_RAISE, Opcode
+from amdgpu_isel.mir.registers import (
+    VGPR,
+    PhysReg,
+    RegClass,
+    SubReg,
+    phys_reg,
+    reg_class,
+    subreg_at,
+)
+from amdgpu_isel.options import Options
+from amdgpu_isel.regbank.constrain import Fit, classes_of, narrowed
+from amdgpu_isel.selectors.forms import Form, forms_of
+from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.answers import Answers
+
+if TYPE_CHECKING:
+    from amdgpu_isel.analysis.known_bits import ValueTracker
+
+_answers_of = cache(Answers)
+
+
+class Modified(NamedTuple):
+    """A source with modifiers. It fills both `srcN` and `srcN_modifiers` of an instruction.
+
+    If `original`, the operand that they were folded out of, is given and `reg` is not in a VGPR, it
+    is copied to one like `original`: folding must not add a read over the constant bus.
+    """
+
+    reg: VReg
+    modifiers: int
+    original: VReg | None = None
+
+
+class Selector:
+    """The state of selecting one function. New code goes in front of `instr`, the one at hand.
+
+    A rule either turns `instr` into machine code in place, with `replace`, or emits code that
+    defines its results, after which the driver removes it.
+    """
+
+    instr: Instr
+
+    def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
+        self.function = function
+        self.subtarget = subtarget
+        self.options = options
+        self.has = subtarget.has
+        self.answers = _answers_of(subtarget)
+        self.classes = classes_of(subtarget)
+        self.forms = forms_of(subtarget)
+        self.wave_size = subtarget.wave_size
+        self.exec = phys_reg("exec_lo" if self.wave_size == 32 else "exec")
+        self.vcc = phys_reg("vcc_lo" if self.wave_size == 32 else "vcc")
+        self.copies: list[Instr] = []  # to look at again, once every class is final
+
+    @cached_property
+    def mode(self) -> FloatMode:
+        return FloatMode(self.function, self.subtarget)
+
+    @cached_property
+    def values(self) -> ValueTracker:
+        from amdgpu_isel.analysis.known_bits import ValueTracker
+
+        return ValueTracker(self.function, self.subtarget)
+
+    def cannot(self, reason: str) -> CompileError:
+        """The error to raise for the instruction at hand."""
+        return CompileError("select", self.function.name, str(self.instr), reason)
+
+    def for_wave(self, name: str) -> str:
+        """A scalar opcode at the width of a lane mask: `S_AND_B` becomes `S_AND_B32` or `_B64`."""
+        return f"{name}{self.wave_size}"
+
+    # Registers and their classes.
+
+    def new(self, wanted: RegClass | str) -> VReg:
+        found = reg_class(wanted) if isinstance(wanted, str) else wanted
+        return self.function.new_register(UNTYPED, found.bank, found)
+
+    def class_of(self, reg: VReg) -> RegClass:
+        """The class that a register has, or that its bank and type call for."""
+        found = self.classes.of(reg)
+        if found is None:
+            raise self.cannot(f"no register class holds {reg.type} in the bank {reg.bank or '_'}")
+        return found
+
+    def constrain(self, reg: VReg, wanted: RegClass | str | None = None) -> VReg:
+        """Narrow a register to `wanted`; by default, to the class of its bank and type."""
+        if wanted is None:
+            if reg.reg_class is None:
+                reg.reg_class = self.class_of(reg)
+            return reg
+        if isinstance(wanted, str):
+            wanted = reg_class(wanted)
+        found = narrowed(reg.reg_class, reg.bank, wanted)
+        if found is None:
+            raise self.cannot(f"{reg} is in {reg.reg_class or reg.bank}, and must be in {wanted}")
+        reg.reg_class = found
+        return reg
+
+    def subregister(self, offset: int, bits: int) -> SubReg:
+        index = subreg_at(offset, bits)
+        if index is None:
+            raise self.cannot(f"no subregister has {bits} bits from bit {offset}")
+        return index
+
+    def part(self, reg: VReg, index: SubReg) -> RegRef:
+        """The operand for a subregister, with `reg` narrowed to a class that has it."""
+        whole = self.class_of(reg).with_subreg(index)
+        if whole is None:
+            raise self.cannot(f"{reg} has no subregister {index.name}")
+        return RegRef(self.constrain(reg, whole), 0, index)
+
+    # Emitting.
+
+    def insert(
+        self,
+        opcode: Opcode,
+        defs: list[Operand],
+        uses: list[Operand],
+        implicit: tuple[RegRef, ...] = (),
+    ) -> Instr:
+        """Emit exactly these operands, constraining nothing."""
+        at = self.instr
+        location = debug_location(at) if at.metadata else ""
+        instr = at.parent.insert(Instr(opcode, defs, uses, 0, (), implicit, location), at)
+        if opcode is COPY:
+            self.copies.append(instr)
+        return instr
+
+    def copy(self, dest: Operand, source: Operand) -> Operand:
+        """Emit a COPY, constraining nothing. A class as `dest` stands for a new register."""
+        if isinstance(dest, (RegClass, str)):
+            dest = self.new(dest)
+        self.insert(COPY, [dest], [source])
+        return dest
+
+    def undefined(self, wanted: RegClass | str) -> VReg:
+        result: VReg = self.insert(IMPLICIT_DEF, [self.new(wanted)], []).defs[0]
+        return result
+
+    def sequence(self, dest: VReg, parts: Sequence[Operand], bits: int = 32) -> VReg:
+        """Emit a REG_SEQUENCE of equal parts, lowest first, constraining nothing."""
+        uses = []
+        for position, part in enumerate(parts):
+            uses += part, self.subregister(position * bits, bits)
+        self.insert(REG_SEQUENCE, [dest], uses)
+        return dest
+
+    def emit(
+        self,
+        name: str,
+        defs: Operand | Sequence[Operand],
+        *ordered: Operand,
+        dead: bool = False,
+        **named: Operand,
+    ) -> Instr:
+        """Emit a machine instruction, and constrain its registers to its operands' classes.
+
+        `defs` is one result or a list of them. A class stands for a new register; results left
+        out get new, dead ones. `dead` says that nothing reads what it writes implicitly, as SCC.
+        """
+        form = self.forms[name]
+        given = defs if isinstance(defs, (list, tuple)) else (defs,)
+        results = [self.new(d) if isinstance(d, (RegClass, str)) else d for d in given]
+        return self.build(form, results, self._unpack(form, form.arrange(ordered, named)), dead)
+
+    def value(self, name: str, *ordered: Operand, dead: bool = False, **named: Operand) -> VReg:
+        """Like `emit`, into a new register of the class that the instruction writes."""
+        result = self.new_result(self.forms[name], 0)
+        self.emit(name, result, *ordered, dead=dead, **named)
+        return result
+
+    def replace(self, name: str, *ordered: Operand, dead: bool = True, **named: Operand) -> Instr:
+        """Turn the instruction at hand into this one, as a declared rule does.
+
+        It keeps its flags, its memory operands and as many of its results as the new one has.
+        """
+        form = self.forms[name]
+        return self.morph(form, self._unpack(form, form.arrange(ordered, named)), dead)
+
+    def inherit_flags(self, instr: Instr, form: Form) -> None:
+        """Give `instr` the flags of the instruction at hand."""
+        at = self.instr
+        is_quiet = form.info.may_raise_fp_exception and not at.opcode.traits & MAY_RAISE
+        instr.flags = at.flags | NOFPEXCEPT if is_quiet else at.flags
+
+    def new_result(self, form: Form, index: int) -> VReg:
+        wanted = form.info.defs[index].reg_class
+        assert wanted is not None
+        return self.new(wanted.allocatable_class() or wanted)
+
+    def _unpack(self, form: Form, uses: list[Operand]) -> list[Operand]:
+        for index, _ in form.use_fits:
+            if type(uses[index]) is Modified:
+                self.place_modified(form, uses, index)
+        return uses
+
+    def place_modified(self, form: Form, uses: list[Operand], index: int) -> None:
+        reg, modifiers, original = uses[index]
+        if original is not None and reg.bank != VGPR:
+            twin = self.function.new_register(original.type, original.bank, original.reg_class)
+            reg = self.copy(twin, reg)
+        uses[index] = reg
+        uses[form.positions[f"{form.info.uses[index].name}_modifiers"]] |= modifiers
+
+    def build(self, form: Form, defs: list[Operand], uses: list[Operand], dead: bool) -> Instr:
+        late = self._fit_results(form, defs)
+        self._fit_sources(form, uses)
+        instr = self.insert(form.opcode, defs, uses, form.implicit_dead if dead else form.implicit)
+        if late:
+            self._copy_results(instr, late)
+        return instr
+
+    def morph(self, form: Form, uses: list[Operand], dead: bool) -> Instr:
+        instr = self.instr
+        defs = instr.defs[: len(form.def_fits)]
+        late = self._fit_results(form, defs)
+        self._fit_sources(form, uses)
+        self.inherit_flags(instr, form)
+        instr.unlink()
+        instr.opcode, instr.defs, instr.uses = form.opcode, defs, uses
+        instr.implicit = form.implicit_dead if dead else form.implicit
+        instr.link()
+        if late:
+            self._copy_results(instr, late)
+        return instr
+
+    def _fit_sources(self, form: Form, uses: list[Operand]) -> None:
+        for index, fit in form.use_fits:
+            reg = uses[index]
+            if type(reg) is VReg:
+                found = fit[reg.reg_class or (reg.bank, reg.type)]
+                if found is None:
+                    uses[index] = self.copy(fit.class_of_copy(reg), reg)
+                else:
+                    reg.reg_class = found
+            elif type(reg) is RegRef and type(reg.reg) is VReg and not reg.subreg:
+                uses[index] = reg.with_reg(self.fitted(reg.reg, fit))
+
+    def fitted(self, reg: VReg, fit: Fit) -> VReg:
+        """`reg`, narrowed for an operand, or a copy of it where it cannot be."""
+        found = fit[reg.reg_class or (reg.bank, reg.type)]
+        if found is None:
+            copy: VReg = self.copy(fit.class_of_copy(reg), reg)
+            return copy
+        reg.reg_class = found
+        return reg
+
+    def _fit_results(self, form: Form, defs: list[Operand]) -> list[tuple[VReg, VReg]]:
+        """Complete and constrain `defs`. Gives the results that must be copied into place."""
+        late = []
+        for index, fit in enumerate(form.def_fits):
+            flags = form.def_flags[index]
+            if index == len(defs):
+                defs.append(self.new_result(form, index))
+                flags |= DEAD
+            reg = defs[index]
+            if type(reg) is RegRef:
+                reg, flags = reg.reg, flags | reg.flags
+            if fit is not None and type(reg) is not PhysReg:
+                found = fit[reg.reg_class or (reg.bank, reg.type)]
+                if found is None:
+                    late.append((reg, self.new(fit.class_of_copy(reg))))
+                    reg = late[-1][1]
+                else:
+                    reg.reg_class = found
+            defs[index] = RegRef(reg, flags) if flags else reg
+        return late
+
+    def _copy_results(self, instr: Instr, pairs: list[tuple[VReg, VReg]]) -> None:
+        for wanted, written in pairs:
+            copy = Instr(COPY, [wanted], [written], metadata=debug_location(instr))
+            self.copies.append(instr.parent.insert(copy, instr.next))
+            if wanted.reg_class is None:
+                wanted.reg_class = self.classes.of(wanted)
