@@ -1,0 +1,57 @@
+"""The `regbankselect` pass: one walk, definitions first, that gives every register a bank."""
+
+from __future__ import annotations
+
+from collections import deque
+from functools import cache
+
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Instr, RegRef, VReg, register_of
+from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.options import Options
+from amdgpu_isel.regbank.intrinsics import INTRINSIC_MAPPINGS
+from amdgpu_isel.regbank.mapper import Mapper, Mapping
+from amdgpu_isel.regbank.opcodes import OPCODE_MAPPINGS
+from amdgpu_isel.targets import Subtarget
+
+_BY_NAME = {
+    name: mapping
+    for names, mapping in (OPCODE_MAPPINGS | INTRINSIC_MAPPINGS).items()
+    for name in names.split()
+}
+
+
+def assign_banks(function: Function, subtarget: Subtarget, options: Options) -> None:
+    if not function.blocks:
+        return
+    mapper = Mapper(function, subtarget)
+    try:
+        for block in dict.fromkeys([*reversed(function.post_order()), *function.blocks]):
+            mapper.pending = pending = deque(block)
+            while pending:
+                instr = pending.popleft()
+                if instr.opcode.is_generic and RegRef in map(type, instr.defs + instr.uses):
+                    _drop_liveness_flags(instr)
+                mapping_of(instr.opcode)(mapper, instr)
+    finally:
+        mapper.splitter.finish()
+
+
+@cache
+def mapping_of(opcode: Opcode) -> Mapping:
+    name = opcode.name.removeprefix("llvm.").removeprefix("amdgcn.")
+    for key in (name, *(f"{name[:end]}*" for end in range(len(name), 0, -1))):
+        if key in _BY_NAME:
+            return _BY_NAME[key]
+    return _unlisted
+
+
+def _unlisted(mapper: Mapper, instr: Instr) -> None:
+    """Machine instructions, and generic ones without registers, have nothing to be assigned."""
+    if instr.opcode.is_generic and VReg in map(type, instr.defs + instr.uses):
+        raise mapper.refusal(instr, "no unit executes it; the legalizer should have replaced it")
+
+
+def _drop_liveness_flags(instr: Instr) -> None:
+    """They are optional, and no longer hold once a register is copied or split."""
+    instr.update(defs=map(register_of, instr.defs), uses=map(register_of, instr.uses))

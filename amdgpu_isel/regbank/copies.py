@@ -1,0 +1,72 @@
+"""Copies and phis, whose results follow their sources."""
+
+from __future__ import annotations
+
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg
+from amdgpu_isel.mir.types import s1, s32
+from amdgpu_isel.regbank.booleans import extend_boolean
+from amdgpu_isel.regbank.mapper import Mapper, common_bank
+
+
+def copy(mapper: Mapper, instr: Instr) -> None:
+    result, source = register_of(instr.defs[0]), register_of(instr.uses[0])
+    if result.bank is None and type(result) is VReg:
+        is_mask = type(source) is PhysReg and result.type is s1
+        result.bank = VCC if is_mask else source.bank or SGPR
+    elif result.bank == SGPR and source.bank not in (SGPR, None):
+        is_mask = type(result) is PhysReg and type(source) is VReg and source.type is s1
+        if not is_mask:
+            raise mapper.refusal(instr, f"a copy cannot move a {source.bank} value to SGPRs")
+
+
+def freeze(mapper: Mapper, instr: Instr) -> None:
+    mapper.place(instr, instr.defs[0].bank or instr.uses[0].bank or VGPR)
+
+
+def register_sequence(mapper: Mapper, instr: Instr) -> None:
+    if type(instr.defs[0]) is VReg:
+        is_scalar = all(register_of(part).bank == SGPR for part in instr.uses[::2])
+        mapper.define(instr, SGPR if is_scalar else VGPR)
+
+
+def machine_phi(mapper: Mapper, instr: Instr) -> None:
+    result = register_of(instr.defs[0])
+    result.bank = result.bank or common_bank(map(register_of, instr.uses))
+
+
+def phi(mapper: Mapper, instr: Instr) -> None:
+    """A value that comes round a loop has no bank yet, and is taken to need VGPRs."""
+    incoming = {value.bank for value in instr.uses[::2]}
+    if None in incoming or VGPR in incoming:
+        bank = VGPR
+    elif VCC in incoming or instr.defs[0].bank == VCC:
+        bank = VCC
+    else:
+        bank = common_bank(instr.defs + instr.uses)
+    if mapper.define(instr, bank).type is not s1:
+        return
+    uses = instr.uses.copy()
+    for index in range(0, len(uses), 2):
+        value = uses[index]
+        if bank != VCC:
+            uses[index] = _widen_incoming(mapper, instr, value, uses[index + 1])
+        elif value.type is not UNTYPED:
+            uses[index] = _at_end(mapper, uses[index + 1]).moved(value, VCC)
+    instr.update(uses=uses)
+    if bank != VCC:
+        mapper.widen_result(instr, s32)
+
+
+def _widen_incoming(mapper: Mapper, phi: Instr, value: VReg, source: Block) -> VReg:
+    _at_end(mapper, source).bank = phi.defs[0].bank
+    wide = extend_boolean(mapper, op.G_ANYEXT, value)
+    if value.bank is None and source is phi.block and wide.definition:
+        # Its block is being mapped already, and it may yet turn out to extend a lane mask.
+        mapper.pending.append(wide.definition)
+    return wide
+
+
+def _at_end(mapper: Mapper, block: Block) -> Mapper:
+    return mapper.at(block, block.first_terminator())

@@ -1,0 +1,30 @@
+"""The few machine instructions that have to be chosen before instruction selection."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from amdgpu_isel.mir.builder import Builder
+from amdgpu_isel.mir.instr import Instr, Operand, implicit_def, implicit_use
+from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.registers import PhysReg, phys_reg
+from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.instructions import instruction_info
+
+
+def exec_register(subtarget: Subtarget) -> PhysReg:
+    return phys_reg("exec_lo" if subtarget.wave_size == 32 else "exec")
+
+
+def emit_machine(
+    builder: Builder,
+    subtarget: Subtarget,
+    name: str,
+    defs: Iterable[Operand],
+    uses: Iterable[Operand],
+) -> Instr:
+    """Insert a machine instruction with its implicit operands."""
+    info = instruction_info(name, subtarget.wave_size, subtarget.aligned_vgprs)
+    assert info is not None, name
+    implicit = (*map(implicit_def, info.implicit_defs), *map(implicit_use, info.implicit_uses))
+    return builder.emit(opcode(name), defs, uses, implicit=implicit)

@@ -1,0 +1,132 @@
+"""The builder that mappings work with: it hands out banks, and copies where they disagree."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.builder import Builder
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, VReg
+from amdgpu_isel.mir.opcode import PHI_LIKE
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, Bank
+from amdgpu_isel.mir.types import Type, s1
+from amdgpu_isel.regbank.splitting import BlockSplitter
+from amdgpu_isel.targets import Subtarget
+
+
+class Mapper(Builder):
+    """Builds for one function. `pending` holds what is left of the current block."""
+
+    def __init__(self, function: Function, subtarget: Subtarget) -> None:
+        super().__init__(function)
+        self.subtarget = subtarget
+        self.splitter = BlockSplitter(function)
+        self.pending: deque[Instr] = deque()
+
+    def new(self, type: Type, bank: Bank) -> VReg:
+        return self.function.new_register(type, bank)
+
+    def moved(self, operand: Operand, bank: Bank) -> Operand:
+        """The operand in that bank: itself, or a copy made at the insertion point."""
+        if type(operand) is not VReg or operand.bank == bank or operand.type is UNTYPED:
+            return operand
+        if operand.bank is None:
+            operand.bank = bank
+            return operand
+        return self.copy(self.new(operand.type, bank), operand)
+
+    def define(self, instr: Instr, bank: Bank, index: int = 0) -> VReg:
+        """Make a result come out in `bank`, and return it. One bound elsewhere is copied there."""
+        result: VReg = instr.defs[index]
+        if result.bank is None:
+            result.bank = bank
+        elif result.bank != bank and result.type is not UNTYPED:
+            bound, result = result, self.new(result.type, bank)
+            instr.set_def(index, result)
+            self.behind(instr).copy(bound, result)
+        return result
+
+    def read(self, instr: Instr, banks: Iterable[Bank | None]) -> None:
+        """Make each source come from its bank. None accepts any."""
+        self.before(instr)
+        sources = zip(instr.uses, banks, strict=False)
+        uses = [self.moved(source, bank) if bank else source for source, bank in sources]
+        uses += instr.uses[len(uses) :]
+        if uses != instr.uses:
+            instr.update(uses=uses)
+
+    def place(self, instr: Instr, bank: Bank, booleans: Bank | None = None) -> None:
+        """Put every register of an instruction in `bank`, or those of one bit in `booleans`."""
+        booleans = booleans or bank
+        for index, result in enumerate(instr.defs):
+            wanted = booleans if result.type is s1 else bank
+            if result.bank is None:
+                result.bank = wanted
+            else:
+                self.define(instr, wanted, index)
+        for source in instr.uses:
+            if type(source) is VReg and source.bank != (booleans if source.type is s1 else bank):
+                break
+        else:
+            return
+        self.before(instr)
+        instr.update(
+            uses=[
+                self.moved(use, booleans if type(use) is VReg and use.type is s1 else bank)
+                for use in instr.uses
+            ]
+        )
+
+    def behind(self, instr: Instr) -> Mapper:
+        """Insert after an instruction, or after all the phis that it is among."""
+        self.after(instr)
+        while self.point is not None and self.point.opcode.traits & PHI_LIKE:
+            self.point = self.point.next
+        return self
+
+    def replacing(self, instr: Instr, bank: Bank) -> VReg:
+        """Erase an instruction, and build in `bank` where it was. Returns the result to define."""
+        result = self.define(instr, bank)
+        self.after(instr).bank = bank
+        instr.erase()
+        return result
+
+    def widen_result(self, instr: Instr, wide: Type, index: int = 0) -> None:
+        """Make an instruction compute a wider result, which is then truncated."""
+        narrow = instr.defs[index]
+        instr.set_def(index, self.new(wide, narrow.bank))
+        self.behind(instr).build(op.G_TRUNC, narrow, instr.defs[index])
+
+    def refusal(self, instr: Instr, reason: str) -> CompileError:
+        return CompileError("map", self.function.name, str(instr), reason)
+
+
+# What the tables hold for each opcode: it gives one instruction its banks, rewriting it if need be.
+Mapping: TypeAlias = Callable[[Mapper, Instr], None]
+
+
+def is_scalar(instr: Instr) -> bool:
+    """Whether every register that has a bank so far is an SGPR."""
+    for operand in instr.uses:
+        if type(operand) is VReg and operand.bank != SGPR and operand.bank is not None:
+            return False
+    return all(result.bank is None or result.bank == SGPR for result in instr.defs)
+
+
+def common_bank(operands: Iterable[Operand]) -> Bank:
+    """The bank that the registers share, or else the VGPRs, which can hold anything."""
+    banks = {operand.bank for operand in operands if type(operand) is VReg and operand.bank}
+    return banks.pop() if len(banks) == 1 else VGPR
+
+
+def salu(mapper: Mapper, instr: Instr) -> None:
+    mapper.place(instr, SGPR)
+
+
+def valu(mapper: Mapper, instr: Instr) -> None:
+    """Scalar sources are copied too: a selector that knows the constant bus folds them back."""
+    mapper.place(instr, VGPR, VCC)
