@@ -381,7 +381,7 @@ class Op(Pattern):
 
 
 def signature(instr: Instr) -> tuple[Type | None, Bank | None]:
-    """The type and bank that brackets on an opcode constrain: its result's, or else its source's."""
+    """The type and bank that brackets on an opcode constrain: its result's, else its source's."""
     operands = instr.defs or instr.uses
     if operands and type(operands[0]) is VReg:
         return operands[0].type, operands[0].bank

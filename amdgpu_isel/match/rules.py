@@ -82,7 +82,7 @@ class Rule:
         return None
 
     def obstacle(self, instr: Instr, context: Context, subtarget: Subtarget) -> tuple[int, str]:
-        """How near the rule comes to matching (more is nearer), and what stops it; "" if nothing."""
+        """How near the rule comes to matching (more is nearer), and what stops it, if anything."""
         nearest = (-1, "")
         for form in self.pattern.variants():
             bindings: Bindings = {}

@@ -1,1 +1,60 @@
-"""Rules."""
+"""Joining and splitting values: register sequences and subregister copies."""
+
+from __future__ import annotations
+
+from amdgpu_isel.match import G, TypeSet, variables
+from amdgpu_isel.mir.generic import INSERT_SUBREG, REG_SEQUENCE
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.selector import Selector
+
+whole, part, offset = variables("whole part offset")
+
+wide_lanes = TypeSet("a vector of 32-bit or wider lanes", lambda ty: ty.element.bits >= 32)
+
+
+def parts_fill_registers(_: Selector, instr: Instr) -> bool:
+    return bool(instr.uses[0].type.bits % 32 == 0)
+
+
+@rule([G.MERGE_VALUES, G.CONCAT_VECTORS, G.BUILD_VECTOR[wide_lanes]], when=parts_fill_registers)
+def register_sequence(selector: Selector, instr: Instr) -> None:
+    dest, bits = instr.defs[0], instr.uses[0].type.bits
+    selector.constrain(dest, selector.bank_class(dest))
+    uses = []
+    for position, source in enumerate(instr.uses):
+        uses += selector.constrain(source), selector.subregister(position * bits, bits)
+    instr.opcode, instr.uses, instr.flags = REG_SEQUENCE, uses, 0
+
+
+@rule(G.UNMERGE_VALUES(whole))
+def subregister_copies(selector: Selector, instr: Instr, whole: VReg) -> None:
+    """The results may be in both banks: SGPRs and VGPRs have the same subregister indices."""
+    bits = instr.defs[0].type.bits
+    selector.constrain(whole, selector.bank_class(whole))
+    for position, dest in enumerate(instr.defs):
+        index = selector.subregister(position * bits, bits)
+        selector.copy(selector.constrain(dest), selector.part(whole, index))
+
+
+def takes_whole_registers(_: Selector, instr: Instr, offset: int) -> bool:
+    return offset % 32 == 0 and instr.defs[0].type.bits <= 128
+
+
+@rule(G.EXTRACT(whole, offset), when=takes_whole_registers)
+def extract(selector: Selector, instr: Instr, whole: VReg, offset: int) -> None:
+    dest = selector.constrain(instr.defs[0])
+    index = selector.subregister(offset, max(dest.type.bits, 32))
+    selector.copy(dest, selector.part(whole, index))
+
+
+def sets_whole_registers(_: Selector, instr: Instr, part: VReg, offset: int) -> bool:
+    return offset % 32 == 0 and part.type.bits % 32 == 0 and part.type.bits <= 128
+
+
+@rule(G.INSERT(whole, part, offset), when=sets_whole_registers)
+def insert(selector: Selector, instr: Instr, whole: VReg, part: VReg, offset: int) -> None:
+    index = selector.subregister(offset, part.type.bits)
+    selector.part(whole, index)
+    dest = selector.constrain(instr.defs[0])
+    selector.insert(INSERT_SUBREG, [dest], [whole, selector.constrain(part), index])

@@ -1,1 +1,154 @@
-"""Rules."""
+"""Logic, shifts, bit fields and bit counts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.match import G, extractor, one_use, sized, variables
+from amdgpu_isel.match.patterns import Pattern
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr, RegRef, VReg
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
+from amdgpu_isel.mir.types import s16, s32, s64, v2s16
+from amdgpu_isel.selectors.conditions import fits_constant_bus
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.selectors.templates import M
+
+a, b, c, amount = variables("a b c amount")
+
+LOGIC = {op.G_AND: "AND", op.G_OR: "OR", op.G_XOR: "XOR"}
+
+# Logic.
+
+for opcode, name in LOGIC.items():
+    rule(G[opcode][s32, SGPR](a, b), M[f"S_{name}_B32"](a, b))
+    rule(G[opcode][s64, SGPR](a, b), M[f"S_{name}_B64"](a, b))
+    rule(G[opcode][s32, v2s16, VGPR](a, b), M[f"V_{name}_B32_e64"](a, b))
+    rule(G[opcode][s16, VGPR](a, b), M[f"V_{name}_B32_e64"](a, b), unless="use-real-true16")
+    rule(G[opcode][s16, VGPR](a, b), M[f"V_{name}_B16_t16_e64"](a, b), needs="use-real-true16")
+
+
+@rule([G[opcode][sized(1, 16, 32, 64), SGPR, VCC](a, b) for opcode in LOGIC], bonus=-1)
+def scalar_logic(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
+    """On lane masks, and on scalar values of any type."""
+    dest = instr.defs[0]
+    bits = selector.wave_size if dest.bank == VCC else max(dest.type.bits, 32)
+    selector.replace(f"S_{LOGIC[instr.opcode]}_B{bits}", a, b)
+
+
+for types, bits in (((s32,), 32), ((s64,), 64)):
+    root = (*types, SGPR)
+    rule(G.XOR[root](a, -1), M[f"S_NOT_B{bits}"](a))
+    rule(G.XOR[root](one_use(G.XOR(a, b)), -1), M[f"S_XNOR_B{bits}"](a, b))
+    rule(G.XOR[root](one_use(G.XOR(a, -1)), b), M[f"S_XNOR_B{bits}"](a, b))
+    rule(G.XOR[root](one_use(G.AND(a, b)), -1), M[f"S_NAND_B{bits}"](a, b))
+    rule(G.XOR[root](one_use(G.OR(a, b)), -1), M[f"S_NOR_B{bits}"](a, b))
+    rule(G.AND[root](a, one_use(G.XOR(b, -1))), M[f"S_ANDN2_B{bits}"](a, b))
+    rule(G.OR[root](a, one_use(G.XOR(b, -1))), M[f"S_ORN2_B{bits}"](a, b))
+rule(G.XOR[s32, VGPR](a, -1), M.V_NOT_B32_e32(a))
+rule(G.XOR[s32, VGPR](one_use(G.XOR(a, b)), -1), M.V_XNOR_B32_e64(a, b), needs="dl-insts")
+
+for pattern, fused, feature in (
+    (G.OR[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_OR_B32_e64, "gfx9-insts"),
+    (G.OR[s32, VGPR](one_use(G.AND(a, b)), c), M.V_AND_OR_B32_e64, "gfx9-insts"),
+    (G.OR[s32, VGPR](one_use(G.OR(a, b)), c), M.V_OR3_B32_e64, "gfx9-insts"),
+    (G.XOR[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XOR3_B32_e64, "gfx10-insts"),
+):
+    rule(pattern, fused(a, b, c), needs=feature, when=fits_constant_bus)
+
+# Shifts.
+
+
+def _shift_amount(bits: int) -> Callable[[Pattern], Pattern]:
+    @extractor()
+    def unmasked(selector: Selector, reg: VReg) -> VReg:
+        """A shift amount, less an AND that keeps all the bits which the shift reads."""
+        instr = reg.definition
+        if instr is not None and instr.opcode is op.G_AND:
+            mask = direct_constant(instr.uses[1])
+            needed = bits - 1
+            if mask is not None and selector.values.masked_is_zero(instr.uses[0], needed & ~mask):
+                reg = instr.uses[0]
+        return reg
+
+    return unmasked
+
+
+for ty, bits in ((s32, 32), (s64, 64)):
+    count = _shift_amount(bits)(amount[s32])
+    for generic, name, kind in ((G.SHL, "LSHL", "B"), (G.LSHR, "LSHR", "B"), (G.ASHR, "ASHR", "I")):
+        rule(generic[ty, SGPR](a, count), M[f"S_{name}_{kind}{bits}"](a, amount))
+        rule(
+            generic[ty, VGPR](a, count),
+            M[f"V_{name}_{kind}{bits}_e64"](a, amount),
+            needs="unreversed-valu-shifts",
+        )
+        rule(
+            generic[ty, VGPR](a, count),
+            M[f"V_{name}REV_{kind}{bits}_e64"](amount, a),
+            unless="unreversed-valu-shifts",
+        )
+
+rule(G.FSHR[s32, VGPR](a, b, amount), M.V_ALIGNBIT_B32_e64(a, b, amount))
+
+# Bit fields, counts and reversals.
+
+rule(G.UBFX[s32, VGPR](a, b, c), M.V_BFE_U32_e64(a, b, c))
+rule(G.SBFX[s32, VGPR](a, b, c), M.V_BFE_I32_e64(a, b, c))
+
+for ty, bits in ((s32, 32), (s64, 64)):
+    rule(G.CTPOP[s32, SGPR](a[ty]), M[f"S_BCNT1_I32_B{bits}"](a))
+    rule(
+        [G.CTLZ_ZERO_UNDEF[s32, SGPR](a[ty]), G.AMDGPU_FFBH_U32[s32, SGPR](a[ty])],
+        M[f"S_FLBIT_I32_B{bits}"](a),
+    )
+    rule(
+        [G.CTTZ_ZERO_UNDEF[s32, SGPR](a[ty]), G.AMDGPU_FFBL_B32[s32, SGPR](a[ty])],
+        M[f"S_FF1_I32_B{bits}"](a),
+    )
+    rule(G.BITREVERSE[ty, SGPR](a), M[f"S_BREV_B{bits}"](a))
+rule(G.CTPOP[s32, VGPR](a[s32]), M.V_BCNT_U32_B32_e64(a, 0))
+rule(G.ADD[s32, VGPR](G.CTPOP(a[s32]), b), M.V_BCNT_U32_B32_e64(a, b))
+rule(
+    [G.CTLZ_ZERO_UNDEF[s32, VGPR](a[s32]), G.AMDGPU_FFBH_U32[s32, VGPR](a[s32])],
+    M.V_FFBH_U32_e64(a),
+)
+rule(
+    [G.CTTZ_ZERO_UNDEF[s32, VGPR](a[s32]), G.AMDGPU_FFBL_B32[s32, VGPR](a[s32])],
+    M.V_FFBL_B32_e64(a),
+)
+rule(G.BITREVERSE[s32, VGPR](a), M.V_BFREV_B32_e64(a))
+
+rule(G.BSWAP[s32, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x00010203)), needs="gfx8-insts")
+rule(
+    G.BSWAP[s32, VGPR](a),
+    M.V_BFI_B32_e64(
+        M.S_MOV_B32(0x00FF00FF), M.V_ALIGNBIT_B32_e64(a, a, 24), M.V_ALIGNBIT_B32_e64(a, a, 8)
+    ),
+    unless="gfx8-insts",
+)
+
+
+@rule(G.PTRMASK[SGPR, VGPR](a, b))
+def mask_pointer(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
+    """A half of the pointer that the mask is known to keep needs no AND."""
+    dest = instr.defs[0]
+    is_scalar = dest.bank == SGPR
+    name, half = ("S_AND_B32", "sreg_32") if is_scalar else ("V_AND_B32_e64", "vgpr_32")
+    ones = selector.values.known_bits(b).ones
+    kept = {"sub0": ones & 0xFFFFFFFF == 0xFFFFFFFF, "sub1": ones >> 32 == 0xFFFFFFFF}
+    if dest.type.bits == 32:
+        selector.emit(name, dest, a, b, dead=True)
+    elif is_scalar and not any(kept.values()):
+        selector.emit("S_AND_B64", dest, a, b, dead=True)
+    else:
+        for reg in (dest, a, b):
+            selector.constrain(reg)
+        halves = {part: selector.copy(half, RegRef(a, 0, subreg(part))) for part in kept}
+        for part, is_kept in kept.items():
+            if not is_kept:
+                mask = selector.copy(half, RegRef(b, 0, subreg(part)))
+                halves[part] = selector.emit(name, half, halves[part], mask).defs[0]
+        selector.sequence(dest, list(halves.values()))

@@ -1,4 +1,4 @@
-"""Settles the registers of the stack frame, and records them in the header, as llc's selector does."""
+"""Settles the registers of the stack frame, and records them in the header."""
 
 from __future__ import annotations
 

@@ -1,1 +1,180 @@
-"""Rules."""
+"""Integer arithmetic of 32 and 64 bits, and pointer arithmetic."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.match import G, extractor, one_use, sized, variables
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import KILLED
+from amdgpu_isel.mir.instr import Instr, RegRef, VReg
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, phys_reg, subreg
+from amdgpu_isel.mir.types import s32, s64
+from amdgpu_isel.selectors.conditions import fits_constant_bus
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.selectors.templates import M
+
+a, b, c, amount = variables("a b c amount")
+
+# Adds and subtracts.
+
+rule(G.ADD[s32, SGPR](a, b), M.S_ADD_I32(a, b))
+rule(G.SUB[s32, SGPR](a, b), M.S_SUB_I32(a, b))
+rule(G.PTR_ADD[sized(32), SGPR](a, b), M.S_ADD_I32(a, b))
+for generic, name in (
+    (G.ADD[s32, VGPR], "ADD"),
+    (G.SUB[s32, VGPR], "SUB"),
+    (G.PTR_ADD[sized(32), VGPR], "ADD"),
+):
+    rule(generic(a, b), M[f"V_{name}_U32_e64"](a, b), needs="add-no-carry-insts")
+    rule(generic(a, b), M[f"V_{name}_CO_U32_e64"](a, b), unless="add-no-carry-insts")
+rule(G.ADD[s64, SGPR](a, b), M.S_ADD_U64(a, b), needs="scalar-add-64")
+rule(G.SUB[s64, SGPR](a, b), M.S_SUB_U64(a, b), needs="scalar-add-64")
+
+
+@extractor(size=4, only_on_right=True)
+def inline_when_negated(selector: Selector, reg: VReg) -> int | None:
+    """-17 to -64, which need a literal although their negations do not."""
+    value = direct_constant(reg)
+    return -value if value is not None and -64 <= value < -16 else None
+
+
+rule(G.ADD[s32, SGPR](a, inline_when_negated(b)), M.S_SUB_I32(a, b))
+rule(G.ADD[s32, VGPR](a, inline_when_negated(b)), M.V_SUB_U32_e64(a, b), needs="add-no-carry-insts")
+rule(
+    G.ADD[s32, VGPR](a, inline_when_negated(b)),
+    M.V_SUB_CO_U32_e64(a, b),
+    unless="add-no-carry-insts",
+)
+
+
+@rule([G.PTR_ADD[sized(64), SGPR, VGPR](a, b), G.ADD[s64, SGPR, VGPR](a, b)], bonus=-1)
+def add_in_halves(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
+    dest = instr.defs[0]
+    is_scalar = dest.bank == SGPR
+    half = "sreg_32" if is_scalar else "vgpr_32"
+    low_a, low_b, high_a, high_b = (
+        selector.copy(half, RegRef(selector.constrain(source), 0, subreg(name)))
+        for name in ("sub0", "sub1")
+        for source in (a, b)
+    )
+    low, high = selector.new(half), selector.new(half)
+    if is_scalar:
+        selector.emit("S_ADD_U32", low, low_a, low_b)
+        selector.emit("S_ADDC_U32", high, high_a, high_b, dead=True)
+    else:
+        carry = selector.new(selector.classes.lane_mask)
+        selector.emit("V_ADD_CO_U32_e64", [low, carry], low_a, low_b)
+        selector.emit("V_ADDC_U32_e64", high, high_a, high_b, RegRef(carry, KILLED))
+    selector.sequence(selector.constrain(dest, "sreg_64_xexec" if is_scalar else None), [low, high])
+
+
+_WITH_CARRY = {
+    op.G_UADDO: ("S_ADD_U32", "V_ADD_CO_U32_e64"),
+    op.G_USUBO: ("S_SUB_U32", "V_SUB_CO_U32_e64"),
+    op.G_UADDE: ("S_ADDC_U32", "V_ADDC_U32_e64"),
+    op.G_USUBE: ("S_SUBB_U32", "V_SUBB_U32_e64"),
+}
+
+
+def carries_in_a_lane_mask(_: Selector, instr: Instr) -> bool:
+    return bool(instr.defs[1].bank == VCC)
+
+
+@rule([G[opcode][s32, VGPR] for opcode in _WITH_CARRY], when=carries_in_a_lane_mask)
+def vector_carry(selector: Selector, instr: Instr) -> None:
+    selector.replace(_WITH_CARRY[instr.opcode][1], *instr.uses)
+
+
+@rule([G[opcode][s32, SGPR] for opcode in _WITH_CARRY])
+def scalar_carry(selector: Selector, instr: Instr) -> None:
+    dest, carry = instr.defs
+    left, right, *carry_in = (selector.constrain(source, "sreg_32") for source in instr.uses)
+    if carry_in:
+        selector.copy(phys_reg("scc"), carry_in[0])
+    selector.emit(_WITH_CARRY[instr.opcode][0], dest, left, right, dead=not carry.users)
+    if carry.users:
+        selector.copy(selector.constrain(carry), phys_reg("scc"))
+
+
+for generic, name in ((G.UADDSAT, "ADD"), (G.USUBSAT, "SUB")):
+    rule(
+        generic[s32, VGPR](a, b), M[f"V_{name}_U32_e64"](a, b, clamp=1), needs="add-no-carry-insts"
+    )
+    rule(
+        generic[s32, VGPR](a, b),
+        M[f"V_{name}_CO_U32_e64"](a, b, clamp=1),
+        needs="int-clamp-insts",
+        unless="add-no-carry-insts",
+    )
+for generic, name in ((G.SADDSAT, "ADD"), (G.SSUBSAT, "SUB")):
+    rule(
+        generic[s32, VGPR](a, b), M[f"V_{name}_I32_e64"](a, b, clamp=1), needs="add-no-carry-insts"
+    )
+
+# One instruction for each bank.
+
+for generic, on_scalars, on_vectors in (
+    (G.MUL, M.S_MUL_I32, M.V_MUL_LO_U32_e64),
+    (G.SMIN, M.S_MIN_I32, M.V_MIN_I32_e64),
+    (G.SMAX, M.S_MAX_I32, M.V_MAX_I32_e64),
+    (G.UMIN, M.S_MIN_U32, M.V_MIN_U32_e64),
+    (G.UMAX, M.S_MAX_U32, M.V_MAX_U32_e64),
+):
+    rule(generic[s32, SGPR](a, b), on_scalars(a, b))
+    rule(generic[s32, VGPR](a, b), on_vectors(a, b))
+for generic, kind in ((G.UMULH, "U32"), (G.SMULH, "I32")):
+    rule(generic[s32, SGPR](a, b), M[f"S_MUL_HI_{kind}"](a, b), needs="scalar-mul-hi")
+    rule(generic[s32, VGPR](a, b), M[f"V_MUL_HI_{kind}_e64"](a, b))
+
+rule(G.ABS[s32, SGPR](a), M.S_ABS_I32(a))
+rule(G.SMAX[s32, SGPR](a, G.SUB(0, a)), M.S_ABS_I32(a))
+
+# Wide multiplies.
+
+rule(G.MUL[s64, SGPR](a, b), M.S_MUL_U64(a, b), needs="scalar-mul-64")
+rule(G.AMDGPU_S_MUL_U64_U32[s64, SGPR](a, b), M.S_MUL_U64_U32_PSEUDO(a, b))
+rule(G.AMDGPU_S_MUL_I64_I32[s64, SGPR](a, b), M.S_MUL_I64_I32_PSEUDO(a, b))
+for generic, name in (
+    (G.AMDGPU_MAD_U64_U32, "V_MAD_U64_U32"),
+    (G.AMDGPU_MAD_I64_I32, "V_MAD_I64_I32"),
+):
+    rule(generic[VGPR](a, b, c), M[f"{name}_gfx11_e64"](a, b, c), needs="mad-intra-fwd-bug")
+    rule(
+        generic[VGPR](a, b, c),
+        M[f"{name}_e64"](a, b, c),
+        needs="mad-u64-u32",
+        unless="mad-intra-fwd-bug",
+    )
+
+# Two operations in one instruction.
+
+for pattern, fused in (
+    (G.ADD[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_ADD_U32_e64),
+    (G.SHL[s32, VGPR](one_use(G.ADD(a, b)), c), M.V_ADD_LSHL_U32_e64),
+    (G.ADD[s32, VGPR](one_use(G.ADD(a, b)), c), M.V_ADD3_U32_e64),
+    (G.PTR_ADD[sized(32), VGPR](one_use(G.PTR_ADD(a, b)), c), M.V_ADD3_U32_e64),
+    (G.ADD[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XAD_U32_e64),
+):
+    rule(pattern, fused(a, b, c), needs="gfx9-insts", when=fits_constant_bus)
+
+for low, high, kind in ((G.SMIN, G.SMAX, "I32"), (G.UMIN, G.UMAX, "U32")):
+    median = M[f"V_MED3_{kind}_e64"](a, b, c)
+    rule(low[s32, VGPR](one_use(high(a, b)), one_use(high(one_use(low(a, b)), c))), median)
+    rule(high[s32, VGPR](one_use(low(a, b)), one_use(low(one_use(high(a, b)), c))), median)
+    for outer, inner, name in ((high, low, "MINMAX"), (low, high, "MAXMIN")):
+        rule(
+            outer[s32, VGPR](one_use(inner(a, b)), c),
+            M[f"V_{name}_{kind}_e64"](a, b, c),
+            needs="minmax-insts",
+            when=fits_constant_bus,
+        )
+    for same, name in ((low, "MIN3"), (high, "MAX3")):
+        rule(
+            same[s32, VGPR](one_use(same(a, b)), c),
+            M[f"V_{name}_{kind}_e64"](a, b, c),
+            when=fits_constant_bus,
+        )
+rule(G.AMDGPU_SMED3[s32, VGPR](a, b, c), M.V_MED3_I32_e64(a, b, c))
+rule(G.AMDGPU_UMED3[s32, VGPR](a, b, c), M.V_MED3_U32_e64(a, b, c))
+rule(G.AMDGPU_CVT_PK_I16_I32[VGPR](a, b), M.V_CVT_PK_I16_I32_e64(a, b))

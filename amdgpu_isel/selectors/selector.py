@@ -95,7 +95,11 @@ class Selector:
 
     def class_of(self, reg: VReg) -> RegClass:
         """The class that a register has, or that its bank and type call for."""
-        found = self.classes.of(reg)
+        return (reg.reg_class and reg.reg_class.allocatable_class()) or self.bank_class(reg)
+
+    def bank_class(self, reg: VReg) -> RegClass:
+        """The class that a register's bank and type call for, whatever class it has by now."""
+        found = self.classes.for_bank(reg.bank, reg.type.bits)
         if found is None:
             raise self.cannot(f"no register class holds {reg.type} in the bank {reg.bank or '_'}")
         return found
