@@ -3,7 +3,8 @@
     M.V_AND_B32_e64(M.S_MOV_B32(0xFFFF), a)
 
 is an instruction with its required sources in order; others go by name, as in `clamp=1`. A source
-is a variable of the pattern, a literal operand, or another template, which is emitted first.
+is a variable of the pattern, a literal operand, or another template, which is emitted first:
+as in llc, from right to left.
 """
 
 from __future__ import annotations
@@ -60,16 +61,18 @@ class Machine(Template):
     def _sources(self, subtarget: Subtarget) -> Callable[[Selector, Bindings], list[Operand]]:
         form = forms_of(subtarget)[self.name]
         arranged = form.arrange(self.ordered, self.named or {})
-        varying = [
-            (index, source.name if type(source) is Var else "", _maker(source, subtarget))
-            for index, source in enumerate(arranged)
-            if isinstance(source, (Var, Template))
-        ]
+        slots = list(enumerate(arranged))
+        nested = [(i, part.maker(subtarget)) for i, part in slots[::-1] if isinstance(part, Template)]
+        bound = [(i, part.name) for i, part in slots if type(part) is Var]
 
         def sources(selector: Selector, bindings: Bindings) -> list[Operand]:
             uses = arranged.copy()
-            for index, name, make in varying:
-                value = uses[index] = bindings[name] if name else make(selector, bindings, None)
+            for index, make in nested:
+                uses[index] = make(selector, bindings, None)
+                if type(uses[index]) is Modified:
+                    selector.place_modified(form, uses, index)
+            for index, name in bound:
+                value = uses[index] = bindings[name]
                 if type(value) is Modified:
                     selector.place_modified(form, uses, index)
             return uses
@@ -176,7 +179,7 @@ class sequence(Template):
         makers = [_maker(part, subtarget) for part in self.parts]
 
         def make(selector: Selector, bindings: Bindings, dest: VReg | None) -> Operand:
-            parts = [make_part(selector, bindings, None) for make_part in makers]
+            parts = [make_part(selector, bindings, None) for make_part in makers[::-1]][::-1]
             for part in parts:
                 selector.constrain(part.reg if type(part) is RegRef else part)
             dest = selector.constrain(dest, into) if dest else selector.new(into)
