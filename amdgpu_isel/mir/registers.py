@@ -357,3 +357,14 @@ def subreg(name: str) -> SubReg:
     if index is None or index.name != name:
         raise KeyError(name)
     return index
+
+
+@cache
+def subreg_number(index: SubReg) -> int:
+    """LLVM's number for an index of whole registers. The indexing pseudos take it as an operand."""
+    lengths = _layout().table["subregister_lengths"]
+    first, dwords = index.offset // 32, index.bits // 32
+    earlier = sum(start + length <= _MAX_DWORDS for start in range(first) for length in lengths)
+    # Each register's two halves have numbers too: those of sub0 before it, the others' after.
+    halves = 2 * (first + (first == 0 or dwords > 1))
+    return int(1 + earlier + halves + lengths.index(dwords))

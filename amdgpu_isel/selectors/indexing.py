@@ -1,0 +1,97 @@
+"""Vector elements at a run-time index, through MOVREL or GPR index mode.
+
+The index is in an SGPR by now: bank assignment has put a loop around a divergent one.
+"""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.values import constant_of, source_of
+from amdgpu_isel.match import G, sized, variables
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, implicit_use
+from amdgpu_isel.mir.registers import SGPR, VGPR, SubReg, phys_reg, subreg_number
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.selector import Selector
+
+vector, element, index = variables("vector element index")
+
+# The vector lengths that have an indexing pseudo, by element size.
+_LENGTHS = {32: (*range(1, 13), 16, 32), 64: (1, 2, 4, 8, 16)}
+
+
+def _base_and_offset(selector: Selector, index: VReg) -> tuple[VReg | None, int]:
+    instr = source_of(index).definition
+    if instr is None:
+        return index, 0
+    if instr.opcode is op.G_CONSTANT:
+        return None, instr.uses[0].value
+    if instr.opcode in (op.G_ADD, op.G_OR) and (offset := constant_of(instr.uses[1])) is not None:
+        base = instr.uses[0]
+        if instr.opcode is op.G_ADD or selector.values.masked_is_zero(base, offset):
+            return base, offset
+    return index, 0
+
+
+def _split_index(selector: Selector, vector: VReg, index: VReg) -> tuple[VReg, SubReg]:
+    """The register to index with, and the element that it counts from."""
+    bits = vector.type.element.bits
+    base, offset = _base_and_offset(selector, index)
+    selector.constrain(index, "sreg_32")
+    if base is None or not 0 <= offset * bits < vector.type.bits:
+        base, offset = index, 0
+    return base, selector.subregister(offset * bits, bits)
+
+
+def _pseudo(stem: str, vector: VReg) -> str:
+    bits = vector.type.element.bits
+    length = next(length for length in _LENGTHS[bits] if length * bits >= vector.type.bits)
+    return f"{stem}_B{bits}_V{length}"
+
+
+def _emit(selector: Selector, name: str, *uses: Operand, reads: VReg | None = None) -> None:
+    """The operands keep their banks' classes, which are narrower than the table's."""
+    form = selector.forms[name]
+    for operand in uses:
+        if type(operand) is VReg:
+            selector.constrain(operand)
+    implicit = (*form.implicit, implicit_use(reads)) if reads else form.implicit
+    selector.insert(form.opcode, [selector.constrain(selector.instr.defs[0])], [*uses], implicit)
+
+
+@rule(G.EXTRACT_VECTOR_ELT[sized(32, 64), SGPR](vector[SGPR], index[SGPR]))
+@rule(G.EXTRACT_VECTOR_ELT[sized(32)](vector[VGPR], index[SGPR]), unless="use-vgpr-index-mode")
+def read_relative(selector: Selector, instr: Instr, vector: VReg, index: VReg) -> None:
+    base, first = _split_index(selector, vector, index)
+    name = f"S_MOVRELS_B{first.bits}" if vector.bank == SGPR else "V_MOVRELS_B32_e32"
+    selector.copy(phys_reg("m0"), base)
+    _emit(selector, name, RegRef(selector.constrain(vector), 0, first), reads=vector)
+
+
+@rule(G.EXTRACT_VECTOR_ELT[sized(32)](vector[VGPR], index[SGPR]), needs="use-vgpr-index-mode")
+def read_in_index_mode(selector: Selector, _: Instr, vector: VReg, index: VReg) -> None:
+    base, first = _split_index(selector, vector, index)
+    _emit(
+        selector, _pseudo("V_INDIRECT_REG_READ_GPR_IDX", vector), vector, base, subreg_number(first)
+    )
+
+
+@rule(G.INSERT_VECTOR_ELT[SGPR](vector, element[sized(32, 64)], index[SGPR]))
+@rule(
+    G.INSERT_VECTOR_ELT[VGPR](vector, element[sized(32)], index[SGPR]), unless="use-vgpr-index-mode"
+)
+def write_relative(selector: Selector, _: Instr, vector: VReg, element: VReg, index: VReg) -> None:
+    base, first = _split_index(selector, vector, index)
+    stem = f"{'S' if vector.bank == SGPR else 'V'}_INDIRECT_REG_WRITE_MOVREL"
+    selector.copy(phys_reg("m0"), base)
+    _emit(selector, _pseudo(stem, vector), vector, element, subreg_number(first))
+
+
+@rule(
+    G.INSERT_VECTOR_ELT[VGPR](vector, element[sized(32)], index[SGPR]), needs="use-vgpr-index-mode"
+)
+def write_in_index_mode(
+    selector: Selector, _: Instr, vector: VReg, element: VReg, index: VReg
+) -> None:
+    base, first = _split_index(selector, vector, index)
+    name = _pseudo("V_INDIRECT_REG_WRITE_GPR_IDX", vector)
+    _emit(selector, name, vector, element, base, subreg_number(first))
