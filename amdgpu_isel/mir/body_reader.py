@@ -36,6 +36,8 @@ _METADATA_KEYS = (
     *("pre-instr-symbol ", "post-instr-symbol ", "heap-alloc-marker ", "pcsections ", "mmra "),
     *("cfi-type ", "deactivation-symbol ", "debug-instr-number ", "debug-location "),
 )
+# An overloaded intrinsic may be spelled with its type, as the exports often are.
+_EXPORT_TYPE = re.compile(r"(\.exp(?:\.compr|\.row)?)\.(?:v2)?[fi](?:16|32)$")
 
 
 class BodyReader(OperandReader):
@@ -224,7 +226,7 @@ class BodyReader(OperandReader):
             found = tokens and re.fullmatch(r"intrinsic\s*\(\s*@(llvm\.[\w.]+)\s*\)", tokens.pop(0))
             if not found:
                 raise Fault(f"expected intrinsic(@llvm...) after {name}", name)
-            return carried_intrinsic(name, found[1])
+            return carried_intrinsic(name, _EXPORT_TYPE.sub(r"\1", found[1]))
         try:
             return opcode(name)
         except KeyError:

@@ -95,7 +95,9 @@ class IRFunction(IRGlobal):
     def is_uniform_pointer(self, pointer_text: str) -> bool:
         """Whether a memory operand's pointer is known to be the same in every lane."""
         if not pointer_text.startswith("%ir."):
-            return True  # none at all, a global, a constant or a pseudo value
+            return pointer_text.startswith(
+                ("@", "`", "constant-pool", "got", "jump-table", "stack")
+            )
         if (instruction := self.value(pointer_text)) is not None:
             return "!amdgpu.uniform" in instruction
         argument = self._argument(pointer_text)

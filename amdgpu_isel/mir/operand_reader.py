@@ -53,7 +53,7 @@ _OFFSET = r"(?:\s*([-+])\s*([0-9]{1,19}))?"
 _OPAQUE = (
     rf"{_TARGET_FLAGS}(?:&(?:{_NAME})|%(?:const|jump-table|ir-block)\.(?:{_NAME})"
     rf"|(?:blockaddress|target-index)\(.*\)|<mcsymbol .*>){_OFFSET}"
-    r"|(?:csr_|amdgpu_all)\w+|(?:CustomRegMask|liveout|dbg-instr-ref|lanemask)\(.*\)"
+    r"|(?:csr_|amdgpu_all)\w+|(?:CustomRegMask|liveout|dbg-instr-ref|lanemask|intrinsic)\(.*\)"
     r"|![0-9]+|!\w+\(.*\)|!\{.*\}|<0x[0-9a-f]+>|\.\w+"
 )
 
