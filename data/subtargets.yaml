@@ -187,12 +187,8 @@ derived:
   round-f64: {all: [ci-insts]}
   # S_MUL_HI_U32 and S_MUL_HI_I32
   scalar-mul-hi: {all: [gfx9-insts]}
-  # V_MUL_U64
-  vector-mul-64: {all: [gfx1250-insts]}
   # a matrix instruction can accumulate in VGPRs as well as in AGPRs
   vgpr-accumulators: {all: [gfx90a-insts]}
-  # the offsets of a buffer access are summed without wrapping at 32 bits
-  wide-buffer-offsets: {all: [gfx1250-insts]}
   # S_PACK_LL, S_PACK_LH and S_PACK_HH
   scalar-pack: {all: [gfx9-insts]}
   # S_PACK_HL

@@ -6,7 +6,7 @@ from collections import deque
 from functools import cache
 
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import Instr, RegRef, VReg, register_of
+from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.intrinsics import INTRINSIC_MAPPINGS
@@ -30,8 +30,6 @@ def assign_banks(function: Function, subtarget: Subtarget, options: Options) -> 
             mapper.pending = pending = deque(block)
             while pending:
                 instr = pending.popleft()
-                if instr.opcode.is_generic and RegRef in map(type, instr.defs + instr.uses):
-                    _drop_liveness_flags(instr)
                 mapping_of(instr.opcode)(mapper, instr)
     finally:
         mapper.splitter.finish()
@@ -50,8 +48,3 @@ def _unlisted(mapper: Mapper, instr: Instr) -> None:
     """Machine instructions, and generic ones without registers, have nothing to be assigned."""
     if instr.opcode.is_generic and VReg in map(type, instr.defs + instr.uses):
         raise mapper.refusal(instr, "no unit executes it; the legalizer should have replaced it")
-
-
-def _drop_liveness_flags(instr: Instr) -> None:
-    """They are optional, and no longer hold once a register is copied or split."""
-    instr.update(defs=map(register_of, instr.defs), uses=map(register_of, instr.uses))

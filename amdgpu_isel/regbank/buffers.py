@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of, defined_by, direct_constant, source_of
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.registers import SGPR, VGPR
@@ -35,14 +34,15 @@ def scalar_load(mapper: Mapper, instr: Instr) -> None:
     alignment = _WIDEST * count if count > 1 else 1
     voffset, soffset, immediate = _split_offset(mapper, offset, alignment)
     index = mapper.constant(s32, 0)
-    access = MemOperand(True, False, scalar(8 * part.bytes), 0, 4, ("dereferenceable", "invariant"))
-    start = (direct_constant(offset) or 0) & 0xFFFFFFFF if voffset is not offset else 0
+    piece = scalar(8 * part.bytes)
+    access = MemOperand(True, False, piece, 0, 4, ("dereferenceable", "invariant"))
+    start = (direct_constant(offset) or 0) & 0xFFFFFFFF if direct_constant(voffset) == 0 else 0
     loads = [
         mapper.emit(
             VECTOR_LOADS[instr.opcode],
             [part if count > 1 else result],
             [resource, index, voffset, soffset, immediate + step, 0, 0],
-            memory=(access.replace(offset=start + step),),
+            memory=(access.part(start + step, piece),),
         )
         for step in range(0, _WIDEST * count, _WIDEST)
     ]
@@ -67,8 +67,7 @@ def _split_offset(mapper: Mapper, offset: VReg, alignment: int) -> tuple[VReg, V
     if whole is not None and (parts := split_constant(whole & 0xFFFFFFFF)):
         return mapper.constant(s32, 0), in_sgpr(parts[1]), parts[0]
 
-    add = defined_by(op.G_ADD, offset)
-    if add and (add.flags & NUW or not mapper.subtarget.has("wide-buffer-offsets")):
+    if add := defined_by(op.G_ADD, offset):
         base, constant = add.uses[0], constant_of(add.uses[1]) or 0
         if constant > 0 and (parts := split_constant(constant)):
             if base.bank == VGPR:

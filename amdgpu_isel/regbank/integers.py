@@ -44,14 +44,8 @@ def logic(mapper: Mapper, instr: Instr) -> None:
 def multiply(mapper: Mapper, instr: Instr) -> None:
     if instr.defs[0].type.bits != 64 or is_scalar(instr):
         arithmetic(mapper, instr)
-    elif mapper.subtarget.has("vector-mul-64"):
-        mapper.define(instr, VGPR)
     else:
         halves.multiply(mapper, instr)
-
-
-def min_max(mapper: Mapper, instr: Instr) -> None:
-    (valu if instr.defs[0].type is s64 else arithmetic)(mapper, instr)
 
 
 def absolute(mapper: Mapper, instr: Instr) -> None:

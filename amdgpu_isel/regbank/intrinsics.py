@@ -14,16 +14,17 @@ from amdgpu_isel.regbank.vocabulary import (
     lane_mask_then_scalars,
     matrix_product,
     vgprs,
+    vgprs_then,
     wave_reduction,
 )
 
 # Written as in `opcodes`, without the `llvm.` or `llvm.amdgcn.` in front.
 INTRINSIC_MAPPINGS: dict[str, Mapping] = {
     # Arithmetic.
-    """div.scale div.fmas div.fixup trig.preop sin cos tanh log.clamp rcp.legacy rsq.legacy
+    """div.scale div.fmas div.fixup trig.preop sin cos log.clamp rcp.legacy rsq.legacy
     rsq.clamp fmul.legacy fma.legacy fmad.ftz frexp.* fract fmed3 class cube* cvt.*
-    sffbh mbcnt.* mul.* mulhi.* lerp sad.* msad.* qsad.* mqsad.* alignbyte perm perm.pk16.*
-    bitop3 prng.b32 ashr.pk.* sat.pk4.* add.max.* add.min.* pk.add.*
+    sffbh mbcnt.* mul.* mulhi.* lerp sad.* msad.* qsad.* mqsad.* alignbyte perm
+    bitop3 prng.b32 ashr.pk.*
     fdot2* sdot* udot* sudot* dot4.* wmma.* swmmac.*""": valu,
     "log exp2 rcp rsq sqrt": either_unit("pseudo-scalar-trans", is_half_or_float),
     "cvt.pkrtz": either_unit("salu-float"),
@@ -34,7 +35,6 @@ INTRINSIC_MAPPINGS: dict[str, Mapping] = {
     """ds.swizzle ds.permute ds.bpermute* update.dpp mov.dpp mov.dpp8 wave.shuffle permlane64
     permlane16.* permlanex16.var permlane32.swap wwm wqm softwqm strict.* set.inactive*""": vgprs,
     "permlane16 permlanex16": banks(VGPR, VGPR, FIRST_LANE),
-    "permlane.*": banks(VGPR, FIRST_LANE),
     "readfirstlane icmp fcmp": banks(VGPR, to=SGPR),
     "readlane": banks(VGPR, FIRST_LANE, to=SGPR),
     "writelane": banks(FIRST_LANE, FIRST_LANE, VGPR),
@@ -50,28 +50,24 @@ INTRINSIC_MAPPINGS: dict[str, Mapping] = {
     pops.exiting.wave.id s.getpc s.getreg s.memtime s.memrealtime s.get.waveid.in.workgroup
     s.sendmsg.rtn""": salu,
     """s.bitreplicate s.quadmask s.wqm s.sendmsg s.sendmsghalt s.setreg s.ttracedata s.sleep.var
-    s.barrier.* s.wakeup.barrier s.get.barrier.state s.get.named.barrier.state tensor.*""": banks(
+    s.barrier.* s.wakeup.barrier s.get.barrier.state s.get.named.barrier.state""": banks(
         FIRST_LANE, to=SGPR
     ),
     "s.prefetch.data": memory.scalar_prefetch,
     # Memory. A scalar operand of a DS or LDS instruction goes through M0.
-    """global.atomic.* flat.atomic.* global.load.* flat.load.* global.store.* global.prefetch
-    flat.prefetch cooperative.atomic.* ds.load.* ds.read.* ds.atomic.* ds.bvh.*
+    """global.atomic.* flat.atomic.* global.load.tr.* ds.read.* ds.bvh.*
     ds.add.gs.reg.rtn ds.sub.gs.reg.rtn""": vgprs,
     "ds.append ds.consume ds.gws.sema.* lds.direct.load lds.param.load": banks(FIRST_LANE),
     "ds.ordered.*": banks(FIRST_LANE, VGPR),
     "ds.gws.init ds.gws.barrier ds.gws.sema.br": banks(VGPR, FIRST_LANE),
-    "global.load.lds load.to.lds cluster.load.*": banks(VGPR, FIRST_LANE),
-    "cluster.load.async.*": banks(VGPR, VGPR, FIRST_LANE),
+    "global.load.lds load.to.lds": banks(VGPR, FIRST_LANE),
     "raw.buffer.load.lds raw.ptr.buffer.load.lds": banks(FIRST_LANE, FIRST_LANE, VGPR, FIRST_LANE),
     "struct.buffer.load.lds struct.ptr.buffer.load.lds": banks(
         FIRST_LANE, FIRST_LANE, VGPR, VGPR, FIRST_LANE
     ),
     # Graphics.
     "exp exp.* interp.inreg.* interp.p10.rtz.f16 interp.p2.rtz.f16": vgprs,
-    "exp.row": banks(VGPR, VGPR, VGPR, VGPR, FIRST_LANE),
-    "interp.mov": banks(FIRST_LANE),
-    "interp.p1 interp.p1.f16": banks(VGPR, FIRST_LANE),
-    "interp.p2 interp.p2.f16": banks(VGPR, VGPR, FIRST_LANE),
+    "exp.row": vgprs_then(FIRST_LANE),
+    "interp.mov interp.p1 interp.p1.f16 interp.p2 interp.p2.f16": vgprs_then(FIRST_LANE),
     "image.*": image,
 }

@@ -15,6 +15,7 @@ from amdgpu_isel.mir.types import (
     FLAT,
     GLOBAL,
     Type,
+    p6,
     s32,
     scalar,
 )
@@ -33,7 +34,7 @@ def _is_global(space: int) -> bool:
 
 def _may_be_global(address: VReg) -> bool:
     space = address.type.address_space or FLAT
-    return space == FLAT or _is_global(space)
+    return space == FLAT or (_is_global(space) and space != CONSTANT_32BIT)
 
 
 def _address_bank(mapper: Mapper, address: VReg) -> Bank | None:
@@ -80,7 +81,10 @@ def _suits_scalar_cache(mapper: Mapper, instr: Instr) -> bool:
         is_aligned
         and is_unwritten
         and not access.is_atomic
-        and mapper.function.ir.is_uniform_pointer(access.pointer)
+        and (
+            mapper.function.ir.is_uniform_pointer(access.pointer)
+            or (access.address_space == CONSTANT_32BIT and access.pointer.startswith("%ir."))
+        )
     )
 
 
@@ -139,13 +143,9 @@ def _load_in_parts(mapper: Mapper, instr: Instr, address: VReg, bank: Bank, bits
 
 def prefetch(mapper: Mapper, instr: Instr) -> None:
     """A prefetch is a hint, and goes if the chip cannot make it safely."""
-    address, _, _, is_data = instr.uses
-    has = mapper.subtarget.has
-    by_scalar = has("safe-smem-prefetch") and address.bank == SGPR
-    by_vector = has("vmem-pref-insts") and is_data
-    if address.type.address_space == CONSTANT_32BIT:
-        by_vector = by_vector and has("safe-smem-prefetch")
-    if not _may_be_global(address) or not (by_scalar or by_vector):
+    address = instr.uses[0]
+    is_cached = _may_be_global(address) or address.type is p6
+    if not (is_cached and address.bank == SGPR and mapper.subtarget.has("safe-smem-prefetch")):
         instr.erase()
 
 

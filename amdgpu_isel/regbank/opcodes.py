@@ -49,10 +49,9 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_BRCOND": booleans.branch,
     "G_UADDO G_USUBO G_UADDE G_USUBE G_SADDE G_SSUBE": booleans.carry,
     # Integers.
-    "G_ADD G_SUB G_SHL G_LSHR G_ASHR": integers.arithmetic,
+    "G_ADD G_SUB G_SHL G_LSHR G_ASHR G_SMIN G_SMAX G_UMIN G_UMAX": integers.arithmetic,
     "G_AND G_OR G_XOR": integers.logic,
     "G_MUL": integers.multiply,
-    "G_SMIN G_SMAX G_UMIN G_UMAX": integers.min_max,
     "G_ABS": integers.absolute,
     "G_ANYEXT G_ZEXT G_SEXT": integers.extend,
     "G_SEXT_INREG": integers.unary(halves.extend_in_register),

@@ -29,12 +29,22 @@ def banks(*sources: str, to: Bank = VGPR) -> Mapping:
         needs = [ANY] * len(instr.uses)
         for count, index in enumerate(registers if sources else ()):
             needs[index] = sources[min(count, len(sources) - 1)]
-        satisfy(mapper, instr, needs)
+        _satisfy(mapper, instr, needs)
 
     return mapping
 
 
-def satisfy(mapper: Mapper, instr: Instr, needs: list[str]) -> None:
+def vgprs_then(*last: str) -> Mapping:
+    """Like `banks`, for any number of VGPRs in front of the last sources."""
+
+    def mapping(mapper: Mapper, instr: Instr) -> None:
+        registers = sum(type(use) is VReg for use in instr.uses)
+        banks(*[VGPR] * (registers - len(last)), *last)(mapper, instr)
+
+    return mapping
+
+
+def _satisfy(mapper: Mapper, instr: Instr, needs: list[str]) -> None:
     """Give each source what it needs."""
     mapper.read(instr, [None if need in (ANY, FIRST_LANE, EACH_VALUE) else need for need in needs])
     for index, need in enumerate(needs):
@@ -95,8 +105,7 @@ def image(mapper: Mapper, instr: Instr) -> None:
     """The last register is the descriptor of the image, or the last two those and a sampler's."""
     name = instr.opcode.name if instr.opcode.is_intrinsic else str(instr.uses[0])
     descriptors = 2 if any(word in name for word in (".sample", ".gather4", ".getlod")) else 1
-    registers = sum(type(use) is VReg for use in instr.uses)
-    banks(*[VGPR] * (registers - descriptors), EACH_VALUE)(mapper, instr)
+    vgprs_then(*[EACH_VALUE] * descriptors)(mapper, instr)
 
 
 def lane_mask_then_scalars(mapper: Mapper, instr: Instr) -> None:

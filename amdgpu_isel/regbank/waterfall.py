@@ -110,7 +110,7 @@ def call(mapper: Mapper, instr: Instr) -> None:
         return
     passed = {ref.reg for ref in instr.implicit if not ref.flags & DEF}
     returned = {ref.reg for ref in instr.implicit if ref.flags & DEF}
-    scratch = mapper.function.header.get("machineFunctionInfo.scratchRSrcReg")
+    scratch = mapper.function.header.get("machineFunctionInfo.scratchRSrcReg", "$private_rsrc_reg")
     before = _frame_side(mapper, instr, "ADJCALLSTACKUP")
     after = _frame_side(mapper, instr, "ADJCALLSTACKDOWN")
     arguments = [
