@@ -10,11 +10,11 @@ from amdgpu_isel.match.patterns import Pattern
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
-from amdgpu_isel.mir.types import s16, s32, s64, v2s16
+from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.selectors.conditions import fits_constant_bus
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M
+from amdgpu_isel.selectors.templates import M, copy, sequence
 
 a, b, c, amount = variables("a b c amount")
 
@@ -38,17 +38,39 @@ def scalar_logic(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
     selector.replace(f"S_{LOGIC[instr.opcode]}_B{bits}", a, b)
 
 
-for types, bits in (((s32,), 32), ((s64,), 64)):
-    root = (*types, SGPR)
-    rule(G.XOR[root](a, -1), M[f"S_NOT_B{bits}"](a))
-    rule(G.XOR[root](one_use(G.XOR(a, b)), -1), M[f"S_XNOR_B{bits}"](a, b))
-    rule(G.XOR[root](one_use(G.XOR(a, -1)), b), M[f"S_XNOR_B{bits}"](a, b))
-    rule(G.XOR[root](one_use(G.AND(a, b)), -1), M[f"S_NAND_B{bits}"](a, b))
-    rule(G.XOR[root](one_use(G.OR(a, b)), -1), M[f"S_NOR_B{bits}"](a, b))
-    rule(G.AND[root](a, one_use(G.XOR(b, -1))), M[f"S_ANDN2_B{bits}"](a, b))
-    rule(G.OR[root](a, one_use(G.XOR(b, -1))), M[f"S_ORN2_B{bits}"](a, b))
+def inverted(pattern: Pattern) -> Pattern:
+    return G.XOR(pattern, -1)
+
+
+for ty, others, bits in ((s32, (s16, v2s16), 32), (s64, (v2s32,), 64)):
+    rule(G.XOR[ty, SGPR](a, -1), M[f"S_NOT_B{bits}"](a))
+    for inner, name in ((G.XOR, "XNOR"), (G.AND, "NAND"), (G.OR, "NOR")):
+        rule(G.XOR[ty, SGPR](one_use(inner(a, b)), -1), M[f"S_{name}_B{bits}"](a, b))
+    for outer, name in ((G.AND, "ANDN2"), (G.OR, "ORN2")):
+        rule(outer[ty, *others, SGPR](one_use(inverted(b)), a), M[f"S_{name}_B{bits}"](a, b))
+for bits in (32, 64):
+    rule(
+        G.XOR[s1, VCC](one_use(G.OR(a, b)), -1),
+        M[f"S_NOR_B{bits}"](a, b),
+        needs=f"wavefrontsize{bits}",
+    )
+
 rule(G.XOR[s32, VGPR](a, -1), M.V_NOT_B32_e32(a))
-rule(G.XOR[s32, VGPR](one_use(G.XOR(a, b)), -1), M.V_XNOR_B32_e64(a, b), needs="dl-insts")
+rule(
+    [G.XOR[s32, VGPR](one_use(G.XOR(a, b)), -1), G.XOR[s32, VGPR](one_use(inverted(a)), b)],
+    M.V_XNOR_B32_e64(a, b),
+    needs="dl-insts",
+)
+
+# V_BFI takes each bit from its second source where its first is set, and else from its third.
+x, y, z = (copy(source, "vgpr_32") for source in (a, b, c))
+rule(G.AND[s32, VGPR](one_use(inverted(a)), c), M.V_BFI_B32_e64(a, 0, c))
+rule(G.OR[s32, VGPR](one_use(inverted(a)), b), M.V_BFI_B32_e64(a, b, -1))
+rule(G.OR[s32, VGPR](G.AND(b, a), G.AND(c, inverted(a))), M.V_BFI_B32_e64(x, y, z))
+rule(G.XOR[s32, VGPR](c, G.AND(a, G.XOR(b, c))), M.V_BFI_B32_e64(x, y, z))
+rule(
+    G.OR[s32, VGPR](G.AND(a, c), G.AND(b, G.OR(a, c))), M.V_BFI_B32_e64(M.V_XOR_B32_e64(x, y), z, y)
+)
 
 for pattern, fused, feature in (
     (G.OR[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_OR_B32_e64, "gfx9-insts"),
@@ -80,21 +102,47 @@ for ty, bits in ((s32, 32), (s64, 64)):
     count = _shift_amount(bits)(amount[s32])
     for generic, name, kind in ((G.SHL, "LSHL", "B"), (G.LSHR, "LSHR", "B"), (G.ASHR, "ASHR", "I")):
         rule(generic[ty, SGPR](a, count), M[f"S_{name}_{kind}{bits}"](a, amount))
-        rule(
-            generic[ty, VGPR](a, count),
-            M[f"V_{name}_{kind}{bits}_e64"](a, amount),
-            needs="unreversed-valu-shifts",
-        )
-        rule(
-            generic[ty, VGPR](a, count),
-            M[f"V_{name}REV_{kind}{bits}_e64"](amount, a),
-            unless="unreversed-valu-shifts",
-        )
+        on_vectors = generic[ty, VGPR](a, count)
+        if ty is s64:
+            rule(on_vectors, M[f"V_{name}_{kind}64_e64"](a, amount), needs="unreversed-valu-shifts")
+        rule(on_vectors, M[f"V_{name}REV_{kind}{bits}_e64"](amount, a))
 
-rule(G.FSHR[s32, VGPR](a, b, amount), M.V_ALIGNBIT_B32_e64(a, b, amount))
+funnel = G.FSHR[s32, VGPR](a, b, amount)
+low_half = copy(copy(amount, "vgpr_32"), part="lo16")
+rule(funnel, M.V_ALIGNBIT_B32_t16_e64(a, b, low_half), needs="use-real-true16")
+rule(funnel, M.V_ALIGNBIT_B32_fake16_e64(a, b, amount), needs="use-fake-true16")
+rule(funnel, M.V_ALIGNBIT_B32_opsel_e64(a, b, amount), needs="gfx9-insts")
+rule(funnel, M.V_ALIGNBIT_B32_e64(a, b, amount))
+
+
+def is_within_a_word(_: Selector, instr: Instr, amount: VReg) -> bool:
+    return direct_constant(amount) in range(32)
+
+
+pair = sequence("sreg_64", b, a)
+funnel = G.FSHR[s32, SGPR](a, b, amount)
+rule(funnel, copy(M.S_LSHR_B64(pair, amount), part="sub0"), when=is_within_a_word)
+rule(funnel, copy(M.S_LSHR_B64(pair, M.S_AND_B32(amount, 31)), part="sub0"))
 
 # Bit fields, counts and reversals.
 
+
+@extractor(size=4, only_on_right=True)
+def low_mask_width(_: Selector, reg: VReg) -> int | None:
+    """How many bits a constant such as 0xFF keeps."""
+    mask = direct_constant(reg)
+    return mask.bit_length() if mask and mask > 0 and not mask & mask + 1 else None
+
+
+def ones(width: Pattern) -> Pattern:
+    return G.ADD(G.SHL(1, width), -1)
+
+
+for bank, mask in ((SGPR, M.S_BFM_B32), (VGPR, M.V_BFM_B32_e64)):
+    rule(G.ADD[s32, bank](G.SHL(1, a), -1), mask(a, 0))
+    rule(G.SHL[s32, bank](ones(a), b), mask(a, b))
+rule(G.AND[s32, VGPR](G.LSHR(a, b), low_mask_width(c)), M.V_BFE_U32_e64(a, b, c))
+rule(G.AND[s32, VGPR](a, one_use(G.ADD(one_use(G.SHL(1, c)), -1))), M.V_BFE_U32_e64(a, 0, c))
 rule(G.UBFX[s32, VGPR](a, b, c), M.V_BFE_U32_e64(a, b, c))
 rule(G.SBFX[s32, VGPR](a, b, c), M.V_BFE_I32_e64(a, b, c))
 
@@ -129,6 +177,17 @@ rule(
     ),
     unless="gfx8-insts",
 )
+
+
+swap_half = M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x0C0C0001))  # 0x0C selects a zero byte
+rule(
+    G.BSWAP[s16, VGPR](a),
+    copy(M.V_PERM_B32_e64(0, copy(a, "vgpr_32"), M.S_MOV_B32(0x0C0C0001)), part="lo16"),
+    needs="use-real-true16",
+)
+rule(G.BSWAP[s16, VGPR](a), swap_half, needs="gfx8-insts")
+rule(G.ZEXT[s32, VGPR](G.BSWAP[s16](a)), swap_half, needs="gfx8-insts")
+rule(G.BSWAP[v2s16, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x02030001)), needs="gfx8-insts")
 
 
 @rule(G.PTRMASK[SGPR, VGPR](a, b))

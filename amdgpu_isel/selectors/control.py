@@ -27,8 +27,8 @@ def branch_on_scc(selector: Selector, _: Instr, condition: VReg, target: Block) 
 def branch_on_vcc(selector: Selector, _: Instr, condition: VReg, target: Block) -> None:
     if not _is_zero_in_inactive_lanes(condition):
         masked = selector.new(selector.classes.boolean)
-        selector.constrain(condition, selector.classes.boolean)
-        selector.emit(selector.for_wave("S_AND_B"), masked, condition, selector.exec, dead=True)
+        form = selector.forms[selector.for_wave("S_AND_B")]
+        selector.insert(form.opcode, [masked], [condition, selector.exec], form.implicit_dead)
         condition = masked
     elif condition.reg_class is None:
         selector.constrain(condition, selector.classes.boolean)

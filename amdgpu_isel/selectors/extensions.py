@@ -11,7 +11,7 @@ from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M, copy, sequence
+from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
 
 a, width = variables("a width")
 
@@ -36,7 +36,8 @@ def truncate(selector: Selector, instr: Instr, a: VReg) -> None:
     selector.constrain(a, selector.bank_class(a))
     selector.constrain(dest, selector.classes.for_bank(a.bank, dest.type.bits))
     if dest.reg_class.bits < selector.class_of(a).bits:
-        instr.uses = [selector.part(a, selector.subregister(0, dest.reg_class.bits))]
+        bits = dest.reg_class.bits if a.type.bits == 32 else max(dest.reg_class.bits, 32)
+        instr.uses = [selector.part(a, selector.subregister(0, bits))]
     instr.opcode = COPY
     selector.copies.append(instr)
 
@@ -92,8 +93,8 @@ def _inline_mask(selector: Selector, instr: Instr) -> int | None:
     return mask if instr.opcode is G_ZEXT and selector.answers.is_inline(mask, 32) else None
 
 
-def _extensions(result: TypeSet, bank: str) -> list[Op]:
-    source = a[scalars, bank]
+def _extensions(result: TypeSet, *banks: str) -> list[Op]:
+    source = a[scalars, *banks]
     return [G.SEXT[result](source), G.ZEXT[result](source), G.SEXT_INREG[result](source, width)]
 
 
@@ -106,7 +107,7 @@ def extend_vector(selector: Selector, instr: Instr, a: VReg) -> None:
         selector.emit(name, instr.defs[0], a, 0, _source_bits(instr))
 
 
-@rule(_extensions(narrow, SGPR))
+@rule(_extensions(narrow, SGPR, VCC), when=is_not_a_lane_mask)
 def extend_scalar(selector: Selector, instr: Instr, a: VReg) -> None:
     bits, is_signed = _source_bits(instr), instr.opcode is not G_ZEXT
     dest = selector.constrain(instr.defs[0], "sreg_32")
@@ -119,11 +120,11 @@ def extend_scalar(selector: Selector, instr: Instr, a: VReg) -> None:
         selector.emit("S_BFE_I32" if is_signed else "S_BFE_U32", dest, a, bits << 16)
 
 
-@rule(_extensions(wide, SGPR))
+@rule(_extensions(wide, SGPR, VCC), when=is_not_a_lane_mask)
 def extend_scalar_wide(selector: Selector, instr: Instr, a: VReg) -> None:
     bits, is_signed = _source_bits(instr), instr.opcode is not G_ZEXT
     dest = selector.constrain(instr.defs[0], "sreg_64")
-    selector.constrain(a, selector.bank_class(a))
+    _settle(selector, a)
     low = RegRef(a, 0, subreg("sub0")) if a.type.bits > 32 else a
     if bits == 32:
         high = selector.new("sreg_32")
@@ -133,16 +134,44 @@ def extend_scalar_wide(selector: Selector, instr: Instr, a: VReg) -> None:
             selector.emit("S_MOV_B32", high, 0)
         selector.sequence(dest, [low, high])
     else:
-        if bits < 32:
+        if bits < 32:  # for a wider field llc also leaves the high half undefined, wrongly
             a = selector.sequence(selector.new("sreg_64"), [low, selector.undefined("sreg_32")])
         selector.emit("S_BFE_I64" if is_signed else "S_BFE_U64", dest, a, bits << 16)
 
 
-rule(G.SEXT[s32, SGPR](a[s16, SGPR]), M.S_SEXT_I32_I16(a), bonus=1)
-rule(G.ZEXT[s32, SGPR](a[s16, SGPR]), M.S_AND_B32(M.S_MOV_B32(0xFFFF), a), bonus=1)
-rule(G.ZEXT[s64, SGPR](a[s32, SGPR]), sequence("sreg_64", a, M.S_MOV_B32(0)), bonus=1)
-rule(
-    G.SEXT[s64, SGPR](a[s32, SGPR]),
-    sequence("sreg_64", a, copy(M.S_ASHR_I32(a, 31), "sreg_32_xm0")),
-    bonus=1,
-)
+# The common widths have shorter forms.
+
+half, word = a[s16, SGPR], a[s32, SGPR]
+rule(G.SEXT[s32, SGPR](half), M.S_SEXT_I32_I16(a), bonus=1)
+rule(G.ZEXT[s32, SGPR](half), M.S_AND_B32(M.S_MOV_B32(0xFFFF), a), bonus=1)
+for pattern, low, high in (
+    (G.ANYEXT[s64, SGPR](word), a, undefined("sreg_32")),
+    (G.ZEXT[s64, SGPR](word), a, M.S_MOV_B32(0)),
+    (G.SEXT[s64, SGPR](word), a, copy(M.S_ASHR_I32(a, 31), "sreg_32_xm0")),
+    (G.ZEXT[s64, SGPR](half), copy(M.S_AND_B32(a, M.S_MOV_B32(0xFFFF)), "sgpr_32"), M.S_MOV_B32(0)),
+    (
+        G.SEXT[s64, SGPR](half),
+        M.S_SEXT_I32_I16(a),
+        copy(M.S_ASHR_I32(M.S_SEXT_I32_I16(a), M.S_MOV_B32(31)), "sgpr_32"),
+    ),
+):
+    rule(pattern, sequence("sreg_64", low, high), bonus=1)
+
+half, word = a[s16, VGPR], a[s32, VGPR]
+padded = sequence("vgpr_32", a, undefined("vgpr_16"))
+zero_padded = sequence("vgpr_32", a, M.V_MOV_B16_t16_e64(0))
+rule(G.ANYEXT[s32, VGPR](half), padded, needs="use-real-true16", bonus=1)
+rule(G.ZEXT[s32, VGPR](half), zero_padded, needs="use-real-true16", bonus=1)
+rule(G.SEXT[s32, VGPR](half), M.V_BFE_I32_e64(padded, 0, 16), needs="use-real-true16", bonus=1)
+masked = M.V_AND_B32_e64(M.S_MOV_B32(0xFFFF), a)
+rule(G.ZEXT[s32, VGPR](half), masked, bonus=1)
+
+signed = M.V_BFE_I32_e64(a, M.S_MOV_B32(0), M.S_MOV_B32(16))
+for pattern, low, high in (
+    (G.ANYEXT[s64, VGPR](half), copy(a, "vgpr_32"), M.V_MOV_B32_e32(0)),
+    (G.ZEXT[s64, VGPR](half), masked, M.S_MOV_B32(0)),
+    (G.SEXT[s64, VGPR](half), signed, M.V_ASHRREV_I32_e32(M.S_MOV_B32(31), signed)),
+    (G.ZEXT[s64, VGPR](word), a, M.V_MOV_B32_e32(0)),
+    (G.SEXT[s64, VGPR](word), a, M.V_ASHRREV_I32_e64(31, a)),
+):
+    rule(pattern, sequence("vreg_64", low, high), bonus=1)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.analysis.values import constant_of, direct_constant
 from amdgpu_isel.match import G, extractor, one_use, sized, variables
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import KILLED
+from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, KILLED
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, phys_reg, subreg
 from amdgpu_isel.mir.types import s32, s64
 from amdgpu_isel.selectors.conditions import fits_constant_bus
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M
+from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
 
 a, b, c, amount = variables("a b c amount")
 
@@ -20,16 +20,15 @@ a, b, c, amount = variables("a b c amount")
 
 rule(G.ADD[s32, SGPR](a, b), M.S_ADD_I32(a, b))
 rule(G.SUB[s32, SGPR](a, b), M.S_SUB_I32(a, b))
-rule(G.PTR_ADD[sized(32), SGPR](a, b), M.S_ADD_I32(a, b))
-for generic, name in (
-    (G.ADD[s32, VGPR], "ADD"),
-    (G.SUB[s32, VGPR], "SUB"),
-    (G.PTR_ADD[sized(32), VGPR], "ADD"),
-):
-    rule(generic(a, b), M[f"V_{name}_U32_e64"](a, b), needs="add-no-carry-insts")
-    rule(generic(a, b), M[f"V_{name}_CO_U32_e64"](a, b), unless="add-no-carry-insts")
-rule(G.ADD[s64, SGPR](a, b), M.S_ADD_U64(a, b), needs="scalar-add-64")
-rule(G.SUB[s64, SGPR](a, b), M.S_SUB_U64(a, b), needs="scalar-add-64")
+rule(G.ADD[s32, VGPR](a, b), M.V_ADD_U32_e64(a, b), needs="add-no-carry-insts")
+rule(G.SUB[s32, VGPR](a, b), M.V_SUB_U32_e64(a, b), needs="add-no-carry-insts")
+rule(G.ADD[s32, VGPR](a, b), M.V_ADD_CO_U32_e64(a, b), unless="add-no-carry-insts")
+rule(G.SUB[s32, VGPR](a, b), M.V_SUB_CO_U32_e64(a, b), unless="add-no-carry-insts")
+rule(G.ADD[s64, VGPR](a, b), M.V_LSHL_ADD_U64_e64(a, 0, b), needs="lshl-add-u64-inst")
+for generic, name in ((G.ADD, "ADD"), (G.SUB, "SUB")):
+    rule(generic[s64, SGPR](a, b), M[f"S_{name}_U64"](a, b), needs="scalar-add-64")
+    rule(generic[s64, SGPR](a, b), M[f"S_{name}_U64_PSEUDO"](a, b), unless="scalar-add-64")
+    rule(generic[s64, VGPR](a, b), M[f"V_{name}_U64_PSEUDO"](a, b))
 
 
 @extractor(size=4, only_on_right=True)
@@ -48,7 +47,20 @@ rule(
 )
 
 
-@rule([G.PTR_ADD[sized(64), SGPR, VGPR](a, b), G.ADD[s64, SGPR, VGPR](a, b)], bonus=-1)
+rule(G.PTR_ADD[sized(32), SGPR](a, b), M.S_ADD_U32(a, b))
+rule(G.PTR_ADD[sized(32), VGPR](a, b), M.V_ADD_U32_e64(a, b), needs="add-no-carry-insts")
+
+
+def _unread_carry(selector: Selector) -> RegRef:
+    return RegRef(selector.new(selector.classes.lane_mask), DEAD)
+
+
+@rule(G.PTR_ADD[sized(32), VGPR](a, b), unless="add-no-carry-insts")
+def add_with_unread_carry(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
+    selector.emit("V_ADD_CO_U32_e64", [instr.defs[0], _unread_carry(selector)], a, b)
+
+
+@rule(G.PTR_ADD[sized(64), SGPR, VGPR](a, b))
 def add_in_halves(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
     dest = instr.defs[0]
     is_scalar = dest.bank == SGPR
@@ -65,7 +77,8 @@ def add_in_halves(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
     else:
         carry = selector.new(selector.classes.lane_mask)
         selector.emit("V_ADD_CO_U32_e64", [low, carry], low_a, low_b)
-        selector.emit("V_ADDC_U32_e64", high, high_a, high_b, RegRef(carry, KILLED))
+        results = [high, _unread_carry(selector)]
+        selector.emit("V_ADDC_U32_e64", results, high_a, high_b, RegRef(carry, KILLED))
     selector.sequence(selector.constrain(dest, "sreg_64_xexec" if is_scalar else None), [low, high])
 
 
@@ -129,23 +142,24 @@ for generic, kind in ((G.UMULH, "U32"), (G.SMULH, "I32")):
 
 rule(G.ABS[s32, SGPR](a), M.S_ABS_I32(a))
 rule(G.SMAX[s32, SGPR](a, G.SUB(0, a)), M.S_ABS_I32(a))
+rule(G.ABS[s32, SGPR](one_use(G.SUB(a, b))), M.S_ABSDIFF_I32(a, b))
+for subtract, feature in ((M.V_SUB_U32_e32, "add-no-carry-insts"), (M.V_SUB_CO_U32_e32, ())):
+    rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(subtract(0, a), a), needs=feature)
 
 # Wide multiplies.
 
 rule(G.MUL[s64, SGPR](a, b), M.S_MUL_U64(a, b), needs="scalar-mul-64")
 rule(G.AMDGPU_S_MUL_U64_U32[s64, SGPR](a, b), M.S_MUL_U64_U32_PSEUDO(a, b))
 rule(G.AMDGPU_S_MUL_I64_I32[s64, SGPR](a, b), M.S_MUL_I64_I32_PSEUDO(a, b))
-for generic, name in (
-    (G.AMDGPU_MAD_U64_U32, "V_MAD_U64_U32"),
-    (G.AMDGPU_MAD_I64_I32, "V_MAD_I64_I32"),
-):
-    rule(generic[VGPR](a, b, c), M[f"{name}_gfx11_e64"](a, b, c), needs="mad-intra-fwd-bug")
-    rule(
-        generic[VGPR](a, b, c),
-        M[f"{name}_e64"](a, b, c),
-        needs="mad-u64-u32",
-        unless="mad-intra-fwd-bug",
-    )
+
+
+@rule([G.AMDGPU_MAD_U64_U32[VGPR], G.AMDGPU_MAD_I64_I32[VGPR]], needs="mad-u64-u32")
+def multiply_add_wide(selector: Selector, instr: Instr) -> None:
+    name = instr.opcode.name.replace("G_AMDGPU", "V")
+    name += "_gfx11_e64" if selector.has("mad-intra-fwd-bug") else "_e64"
+    result, carry = instr.defs
+    selector.emit(name, [RegRef(result, EARLY_CLOBBER), carry], *instr.uses)
+
 
 # Two operations in one instruction.
 
@@ -158,21 +172,51 @@ for pattern, fused in (
 ):
     rule(pattern, fused(a, b, c), needs="gfx9-insts", when=fits_constant_bus)
 
+for shift in (1, 2, 3, 4):
+    rule(
+        G.ADD[s32, SGPR](one_use(G.SHL(a, shift)), b),
+        M[f"S_LSHL{shift}_ADD_U32"](a, b),
+        needs="gfx9-insts",
+    )
+
+
+def shifts_by_at_most_4(_: Selector, instr: Instr, b: VReg) -> bool:
+    return constant_of(b) in (0, 1, 2, 3, 4)
+
+
+rule(
+    G.ADD[s64, VGPR](one_use(G.SHL(a, b)), c),
+    M.V_LSHL_ADD_U64_e64(a, b, c),
+    needs="lshl-add-u64-inst",
+    when=(shifts_by_at_most_4, fits_constant_bus),
+)
+
+# Where the wide multiply-add is as fast as a multiply, its low half saves the add.
+for mad, feature in ((M.V_MAD_U64_U32_gfx11_e64, ["mad-intra-fwd-bug"]), (M.V_MAD_U64_U32_e64, [])):
+    addend = sequence("vreg_64", c, undefined("vgpr_32"))
+    rule(
+        G.ADD[s32, VGPR](c, one_use(G.MUL(a, b))),
+        copy(mad(a, b, addend), part="sub0"),
+        needs=("mad-32-as-mad-64", *feature),
+        when=fits_constant_bus,
+    )
+
+rule(
+    G.ADD[s32, VGPR](one_use(G.SUB(one_use(G.UMAX(a, b)), one_use(G.UMIN(a, b)))), c),
+    M.V_SAD_U32_e64(a, b, c),
+    needs="sad-insts",
+    when=fits_constant_bus,
+)
+
 for low, high, kind in ((G.SMIN, G.SMAX, "I32"), (G.UMIN, G.UMAX, "U32")):
     median = M[f"V_MED3_{kind}_e64"](a, b, c)
-    rule(low[s32, VGPR](one_use(high(a, b)), one_use(high(one_use(low(a, b)), c))), median)
-    rule(high[s32, VGPR](one_use(low(a, b)), one_use(low(one_use(high(a, b)), c))), median)
+    rule(low[s32, VGPR](high(a, b), high(low(a, b), c)), median, when=fits_constant_bus)
+    rule(high[s32, VGPR](low(a, b), low(high(a, b), c)), median, when=fits_constant_bus)
     for outer, inner, name in ((high, low, "MINMAX"), (low, high, "MAXMIN")):
         rule(
             outer[s32, VGPR](one_use(inner(a, b)), c),
             M[f"V_{name}_{kind}_e64"](a, b, c),
             needs="minmax-insts",
-            when=fits_constant_bus,
-        )
-    for same, name in ((low, "MIN3"), (high, "MAX3")):
-        rule(
-            same[s32, VGPR](one_use(same(a, b)), c),
-            M[f"V_{name}_{kind}_e64"](a, b, c),
             when=fits_constant_bus,
         )
 rule(G.AMDGPU_SMED3[s32, VGPR](a, b, c), M.V_MED3_I32_e64(a, b, c))

@@ -55,6 +55,13 @@ def bit_to_lane_mask(selector: Selector, instr: Instr, a: Operand) -> None:
     instr.erase()
 
 
+@rule([G[op.COPY][VCC](a), G.FREEZE[VCC](a)], bonus=1)
+def copy_lane_mask(selector: Selector, instr: Instr) -> None:
+    instr.opcode = op.COPY
+    selector.copies.append(instr)
+    selector.constrain(instr.defs[0])
+
+
 @rule([G.PHI, G[op.PHI]])
 def phi(selector: Selector, instr: Instr) -> None:
     dest = register_of(instr.defs[0])

@@ -15,7 +15,16 @@ def _group(*families: str) -> list[str]:
 
 # The commonest opcodes come first, so that most runs never import the later groups.
 RULES = SelectionRules(
-    _group("moves", "aggregates", "extensions", "integer", "bitwise", "compares", "control"),
+    _group(
+        "moves",
+        "aggregates",
+        "extensions",
+        "integer",
+        "bitwise",
+        "truth_tables",
+        "compares",
+        "control",
+    ),
     _group("barriers", "lanes", "indexing"),
 )
 rule = RULES.rule

@@ -118,6 +118,15 @@ class Selector:
         reg.reg_class = found
         return reg
 
+    def within(self, reg: VReg, wanted: RegClass) -> VReg:
+        """`reg` narrowed to `wanted`, or a copy of it in that class where it cannot be."""
+        found = narrowed(reg.reg_class, reg.bank, wanted)
+        if found is None:
+            reg = self.copy(wanted, reg)
+        else:
+            reg.reg_class = found
+        return reg
+
     def subregister(self, offset: int, bits: int) -> SubReg:
         index = subreg_at(offset, bits)
         if index is None:

@@ -14,8 +14,8 @@ from typing import Any, TypeAlias
 
 from amdgpu_isel.match.patterns import Bindings, Var
 from amdgpu_isel.match.rules import Result, Step
-from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg
-from amdgpu_isel.mir.registers import RegClass, reg_class, subreg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
 from amdgpu_isel.selectors.forms import forms_of
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.targets import Subtarget
@@ -62,7 +62,9 @@ class Machine(Template):
         form = forms_of(subtarget)[self.name]
         arranged = form.arrange(self.ordered, self.named or {})
         slots = list(enumerate(arranged))
-        nested = [(i, part.maker(subtarget)) for i, part in slots[::-1] if isinstance(part, Template)]
+        nested = [
+            (i, part.maker(subtarget)) for i, part in slots[::-1] if isinstance(part, Template)
+        ]
         bound = [(i, part.name) for i, part in slots if type(part) is Var]
 
         def sources(selector: Selector, bindings: Bindings) -> list[Operand]:
@@ -153,7 +155,7 @@ class copy(Template):
                 source = selector.part(source, index)
                 wanted = into or source.reg.reg_class.subreg_class(index)
             dest = (
-                selector.constrain(dest, into)
+                selector.constrain(dest, wanted)
                 if dest
                 else selector.new(wanted or selector.class_of(source))
             )
@@ -177,13 +179,15 @@ class sequence(Template):
     def maker(self, subtarget: Subtarget) -> Maker:
         into = _aligned(self.into, subtarget)
         makers = [_maker(part, subtarget) for part in self.parts]
+        bits = into.bits // len(makers)
+        indices = (subreg_at(offset, bits) for offset in range(0, into.bits, bits))
+        slots = [(index and into.subreg_class(index)) or into for index in indices]
 
         def make(selector: Selector, bindings: Bindings, dest: VReg | None) -> Operand:
             parts = [make_part(selector, bindings, None) for make_part in makers[::-1]][::-1]
-            for part in parts:
-                selector.constrain(part.reg if type(part) is RegRef else part)
+            parts = [selector.within(part, slot) for part, slot in zip(parts, slots, strict=True)]
             dest = selector.constrain(dest, into) if dest else selector.new(into)
-            selector.sequence(dest, parts, into.bits // len(parts))
+            selector.sequence(dest, parts, bits)
             _keep_flags(selector, dest)
             return dest
 
