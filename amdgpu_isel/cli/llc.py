@@ -48,7 +48,8 @@ def documents(flags: Flags) -> Iterator[str]:
     triple = flags.value("mtriple") or reader.ir_module.triple or "amdgcn--"
     target = subtarget(flags.value("mcpu"), flags.features(), triple)
     options = Options(
-        optimize=flags.value("O", "2") != "0",
+        # A combiner that is asked for by name does its work at any level, as llc's does.
+        optimize=flags.value("O", "2") != "0" or "combiner" in flags.value("run-pass"),
         enable=[UNSOUND_COMBINE],
         new_legality=flags.switch("amdgpu-global-isel-new-legality"),
         batch=False,

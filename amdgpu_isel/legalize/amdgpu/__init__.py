@@ -47,9 +47,9 @@ def rules_for(subtarget: Subtarget, *, new_legality: bool = False) -> RuleSet:
     return rules
 
 
-_shared_rules = lru_cache(maxsize=64)(rules_for)
+shared_rules = lru_cache(maxsize=64)(rules_for)
 
 
 def legalize(function: Function, subtarget: Subtarget, options: Options) -> None:
-    rules = _shared_rules(subtarget, new_legality=options.new_legality)
+    rules = shared_rules(subtarget, new_legality=options.new_legality)
     AMDGPULegalizer(function, rules, subtarget, options).run()

@@ -1,0 +1,112 @@
+"""The three combiner passes, which differ in their rules and in little else."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.registry import COMBINES, Combine, Combines, combine_names
+from amdgpu_isel.combine.stages import Stage
+from amdgpu_isel.combine.worklist import Worklist
+from amdgpu_isel.errors import Error, suggest
+from amdgpu_isel.match.patterns import Bindings
+from amdgpu_isel.match.rules import Candidate, Dispatch, Rule
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget
+
+# Every step leaves correct code, so a pass may stop when it has taken this many an instruction.
+# That keeps time linear, even with users' combines that undo each other.
+_STEPS_PER_INSTRUCTION = 32
+_SPARE_STEPS = 4096
+
+
+def combine_before_legalizer(function: Function, subtarget: Subtarget, options: Options) -> None:
+    _run(Stage.BEFORE_LEGALIZER, function, subtarget, options)
+
+
+def combine_after_legalizer(function: Function, subtarget: Subtarget, options: Options) -> None:
+    _run(Stage.AFTER_LEGALIZER, function, subtarget, options)
+
+
+def combine_after_banks(function: Function, subtarget: Subtarget, options: Options) -> None:
+    _run(Stage.AFTER_BANKS, function, subtarget, options)
+
+
+def _run(stage: Stage, function: Function, subtarget: Subtarget, options: Options) -> None:
+    own = tuple(rules for rules in options.rules if isinstance(rules, Combines))
+    size = sum(rules.count for rules in own)
+    dispatch = _dispatch(stage, subtarget, options.enable, options.disable, own, size)
+    if not options.optimize or not function.blocks:
+        return
+    combiner = Combiner(function, subtarget, options, stage)
+    combiner.observer = worklist = Worklist(function, sweep=combiner.before_legalizer)
+    if combiner.before_legalizer:
+        with combiner:
+            _drain(worklist, dispatch, combiner)
+        return
+    function.listener = worklist
+    try:
+        _drain(worklist, dispatch, combiner)
+    finally:
+        function.listener = None
+
+
+@lru_cache(maxsize=256)
+def _dispatch(
+    stage: Stage,
+    subtarget: Subtarget,
+    enable: frozenset[str],
+    disable: frozenset[str],
+    own: tuple[Combines, ...],
+    _size: int,
+) -> Dispatch:
+    """`_size` only keeps a table from outliving an addition to the user's `own` combines."""
+    known = {rule.name for rules in (*own, COMBINES) for rule in rules}
+    for name in sorted((enable | disable) - known):
+        raise Error(f"unknown combine '{name}'{suggest(name, combine_names(own))}")
+
+    def is_enabled(rule: Rule) -> bool:
+        assert isinstance(rule, Combine)
+        is_wanted = rule.name in enable or not rule.unsound
+        return stage in rule.stages and is_wanted and rule.name not in disable
+
+    return Dispatch([*own, COMBINES], subtarget, is_enabled)
+
+
+def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:
+    waiting = worklist.waiting
+    steps_left = _STEPS_PER_INSTRUCTION * len(waiting) + _SPARE_STEPS
+    while waiting:
+        instr = waiting.popitem()[0]
+        found = dispatch.find(instr, combiner)
+        if found is None:
+            continue
+        _apply(combiner, instr, *found)
+        worklist.settle()
+        steps_left -= 1
+        if not steps_left:
+            _warn(combiner, f"the combines do not settle; the last was {found[0].rule.name}")
+            return
+
+
+def _apply(combiner: Combiner, instr: Instr, candidate: Candidate, bindings: Bindings) -> None:
+    rule = candidate.rule
+    if isinstance(rule, Combine) and rule.unsound:
+        _warn(combiner, f"{rule.name} may change the result of {instr}")
+    result = instr.defs[0] if instr.defs and type(instr.defs[0]) is VReg else None
+    combiner.before(instr).bank = result.bank if result else None
+    replacement = candidate.apply(combiner, instr, bindings)
+    if result is None or instr.block is None:
+        return
+    if replacement is not None and replacement is not result:
+        combiner.replace(result, replacement)
+        instr.erase()
+    elif result.definition is not instr:
+        instr.erase()
+
+
+def _warn(combiner: Combiner, message: str) -> None:
+    if combiner.options.warn:
+        combiner.options.warn(f"{message} (in function: {combiner.function.name})")

@@ -1,0 +1,1 @@
+"""The built-in combines, a module to a family."""
