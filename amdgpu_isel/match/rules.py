@@ -228,12 +228,13 @@ class Dispatch(dict[tuple[Opcode, Type | None, Bank | None], list[Candidate]]):
             and not rule.unavailable(self.subtarget)
             and self._is_enabled(rule)
         ]
-        rules.sort(key=lambda rule: -rule.priority)
         for rule in rules:
             if rule not in self._forms:
                 forms = rule.pattern.variants()
                 self._forms[rule] = [Candidate(rule, form, self.subtarget) for form in forms]
         found = self[key] = [form for rule in rules for form in self._forms[rule]]
+        # As in llc, patterns of one size are all tried as written before any is tried commuted.
+        found.sort(key=lambda form: (-form.rule.priority, form is not self._forms[form.rule][0]))
         return found
 
     def rules_for(self, opcode: Opcode) -> list[Rule]:

@@ -105,6 +105,8 @@ for ty, bits in ((s32, 32), (s64, 64)):
         on_vectors = generic[ty, VGPR](a, count)
         if ty is s64:
             rule(on_vectors, M[f"V_{name}_{kind}64_e64"](a, amount), needs="unreversed-valu-shifts")
+        if ty is s64 and generic is G.SHL:
+            rule(on_vectors, M.V_LSHLREV_B64_pseudo_e64(amount, a), needs="gfx12-insts")
         rule(on_vectors, M[f"V_{name}REV_{kind}{bits}_e64"](amount, a))
 
 funnel = G.FSHR[s32, VGPR](a, b, amount)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.match import G, TypeSet, variables
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.mir.flags import IMPLICIT
-from amdgpu_isel.mir.generic import COPY, G_SEXT_INREG, G_ZEXT
+from amdgpu_isel.mir.generic import COPY, G_SEXT_INREG, G_ZEXT, REG_SEQUENCE
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
@@ -166,9 +166,18 @@ rule(G.SEXT[s32, VGPR](half), M.V_BFE_I32_e64(padded, 0, 16), needs="use-real-tr
 masked = M.V_AND_B32_e64(M.S_MOV_B32(0xFFFF), a)
 rule(G.ZEXT[s32, VGPR](half), masked, bonus=1)
 
+
+@rule(G.ZEXT[s64, VGPR](half), needs="use-real-true16", bonus=1)
+def zero_extend_half_wide(selector: Selector, instr: Instr, a: VReg) -> None:
+    high, middle = selector.value("V_MOV_B32_e32", 0), selector.value("V_MOV_B16_t16_e64", 0)
+    parts = [selector.constrain(a), subreg("lo16"), middle, subreg("hi16"), high, subreg("sub1")]
+    selector.insert(REG_SEQUENCE, [selector.constrain(instr.defs[0])], parts)
+
+
+widened = sequence("vreg_64", copy(a, "vgpr_32"), M.V_MOV_B32_e32(0))
+rule(G.ANYEXT[s64, VGPR](half), widened, needs="16-bit-insts", bonus=1)
 signed = M.V_BFE_I32_e64(a, M.S_MOV_B32(0), M.S_MOV_B32(16))
 for pattern, low, high in (
-    (G.ANYEXT[s64, VGPR](half), copy(a, "vgpr_32"), M.V_MOV_B32_e32(0)),
     (G.ZEXT[s64, VGPR](half), masked, M.S_MOV_B32(0)),
     (G.SEXT[s64, VGPR](half), signed, M.V_ASHRREV_I32_e32(M.S_MOV_B32(31), signed)),
     (G.ZEXT[s64, VGPR](word), a, M.V_MOV_B32_e32(0)),

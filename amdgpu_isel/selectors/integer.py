@@ -24,10 +24,8 @@ rule(G.ADD[s32, VGPR](a, b), M.V_ADD_U32_e64(a, b), needs="add-no-carry-insts")
 rule(G.SUB[s32, VGPR](a, b), M.V_SUB_U32_e64(a, b), needs="add-no-carry-insts")
 rule(G.ADD[s32, VGPR](a, b), M.V_ADD_CO_U32_e64(a, b), unless="add-no-carry-insts")
 rule(G.SUB[s32, VGPR](a, b), M.V_SUB_CO_U32_e64(a, b), unless="add-no-carry-insts")
-rule(G.ADD[s64, VGPR](a, b), M.V_LSHL_ADD_U64_e64(a, 0, b), needs="lshl-add-u64-inst")
 for generic, name in ((G.ADD, "ADD"), (G.SUB, "SUB")):
-    rule(generic[s64, SGPR](a, b), M[f"S_{name}_U64"](a, b), needs="scalar-add-64")
-    rule(generic[s64, SGPR](a, b), M[f"S_{name}_U64_PSEUDO"](a, b), unless="scalar-add-64")
+    rule(generic[s64, SGPR](a, b), M[f"S_{name}_U64_PSEUDO"](a, b))
     rule(generic[s64, VGPR](a, b), M[f"V_{name}_U64_PSEUDO"](a, b))
 
 
@@ -185,7 +183,10 @@ def shifts_by_at_most_4(_: Selector, instr: Instr, b: VReg) -> bool:
 
 
 rule(
-    G.ADD[s64, VGPR](one_use(G.SHL(a, b)), c),
+    [
+        G.ADD[s64, VGPR](one_use(G.SHL(a, b)), c),
+        G.PTR_ADD[sized(64), VGPR](c, one_use(G.SHL(a, b))),
+    ],
     M.V_LSHL_ADD_U64_e64(a, b, c),
     needs="lshl-add-u64-inst",
     when=(shifts_by_at_most_4, fits_constant_bus),
@@ -199,6 +200,7 @@ for mad, feature in ((M.V_MAD_U64_U32_gfx11_e64, ["mad-intra-fwd-bug"]), (M.V_MA
         copy(mad(a, b, addend), part="sub0"),
         needs=("mad-32-as-mad-64", *feature),
         when=fits_constant_bus,
+        bonus=1,
     )
 
 rule(
@@ -210,14 +212,13 @@ rule(
 
 for low, high, kind in ((G.SMIN, G.SMAX, "I32"), (G.UMIN, G.UMAX, "U32")):
     median = M[f"V_MED3_{kind}_e64"](a, b, c)
-    rule(low[s32, VGPR](high(a, b), high(low(a, b), c)), median, when=fits_constant_bus)
-    rule(high[s32, VGPR](low(a, b), low(high(a, b), c)), median, when=fits_constant_bus)
+    rule(low[s32, VGPR](high(a, b), high(low(a, b), c)), median)
+    rule(high[s32, VGPR](low(a, b), low(high(a, b), c)), median)
     for outer, inner, name in ((high, low, "MINMAX"), (low, high, "MAXMIN")):
         rule(
             outer[s32, VGPR](one_use(inner(a, b)), c),
             M[f"V_{name}_{kind}_e64"](a, b, c),
             needs="minmax-insts",
-            when=fits_constant_bus,
         )
 rule(G.AMDGPU_SMED3[s32, VGPR](a, b, c), M.V_MED3_I32_e64(a, b, c))
 rule(G.AMDGPU_UMED3[s32, VGPR](a, b, c), M.V_MED3_U32_e64(a, b, c))

@@ -36,14 +36,15 @@ class _Cone:
     def __init__(self, result: VReg) -> None:
         self.sources: list[VReg] = []
         self.operations = 0
+        self._absorbed: set[VReg] = set()
         pending = [result]
         while pending and self.operations < _MOST_OPERATIONS:
             reg = pending.pop()
             if self._absorb(reg):
                 self.operations += 1
+                self._absorbed.add(reg)
                 pending += reversed(_operands(reg))
-        self._tables = dict(zip(self.sources, _COLUMNS, strict=False))
-        self._budget = 2 * _MOST_OPERATIONS
+        self._tables: dict[VReg, int | None] = {}
         self.table = self._evaluate(result)
 
     def _absorb(self, reg: VReg) -> bool:
@@ -65,25 +66,30 @@ class _Cone:
 
     def _evaluate(self, reg: VReg) -> int | None:
         """Worked out once the sources are final, so that a shared value has one column."""
-        if reg in self._tables:
+        if reg not in self._tables:
+            self._tables[reg] = self._from_operands(reg) if reg in self._absorbed else None
+        if self._tables[reg] is not None:
             return self._tables[reg]
+        if reg in self.sources:
+            return _COLUMNS[self.sources.index(reg)]
         if _is_uniform_bits(reg):
             return 0xFF if direct_constant(reg) else 0
-        self._budget -= 1
-        if self._budget < 0 or not (operands := _operands(reg)):
-            return None
-        left, right = map(self._evaluate, operands)
+        return self._from_operands(reg) if _negated(reg) in self.sources else None
+
+    def _from_operands(self, reg: VReg) -> int | None:
+        left, right = map(self._evaluate, _operands(reg))
         if left is None or right is None or reg.definition is None:
             return None
-        table = self._tables[reg] = _LOGIC[reg.definition.opcode](left, right)
-        return int(table)
+        return int(_LOGIC[reg.definition.opcode](left, right))
 
 
 def _negated(reg: VReg) -> VReg | None:
     if reg.definition is None or reg.definition.opcode is not op.G_XOR:
         return None
-    left, right = _operands(reg)
-    return left if direct_constant(right) == -1 else right if direct_constant(left) == -1 else None
+    left, right = reg.definition.uses
+    if direct_constant(left) == -1:
+        left, right = right, left
+    return source_of(left) if direct_constant(right) == -1 else None
 
 
 def profitable_cone(_: Selector, instr: Instr) -> _Cone | None:
