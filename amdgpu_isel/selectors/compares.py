@@ -7,7 +7,7 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import Predicate
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, phys_reg
 from amdgpu_isel.mir.types import s16, s32
-from amdgpu_isel.selectors.modifiers import mods
+from amdgpu_isel.selectors.modifiers import sign_mods
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
@@ -56,9 +56,12 @@ def scalar_select(selector: Selector, instr: Instr, condition: VReg, a: VReg, b:
     selector.emit(f"S_CSELECT_B{max(dest.type.bits, 32)}", dest, a, b)
 
 
-rule(G.SELECT[s32, VGPR](condition[VCC], mods(a), mods(b)), M.V_CNDMASK_B32_e64(b, a, condition))
 rule(
-    G.SELECT[s16, VGPR](condition[VCC], mods(a), mods(b)),
+    G.SELECT[s32, VGPR](condition[VCC], sign_mods(a), sign_mods(b)),
+    M.V_CNDMASK_B32_e64(b, a, condition),
+)
+rule(
+    G.SELECT[s16, VGPR](condition[VCC], sign_mods(a), sign_mods(b)),
     M.V_CNDMASK_B16_t16_e64(b, a, condition),
     needs="use-real-true16",
 )

@@ -99,3 +99,13 @@ class Forms(dict[str, Form]):
 
 
 forms_of = cache(Forms)
+
+
+@cache
+def vop3_name(stem: str, subtarget: Subtarget) -> str:
+    """The VOP3 opcode for `stem`. Chips with VGPR halves have two more of most 16-bit ones."""
+    if subtarget.has("true16"):
+        name = f"{stem}_{'t16' if subtarget.has('use-real-true16') else 'fake16'}_e64"
+        if instruction_info(name, subtarget.wave_size, subtarget.aligned_vgprs):
+            return name
+    return f"{stem}_e64"

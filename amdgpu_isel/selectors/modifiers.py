@@ -4,22 +4,57 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.match import extractor
-from amdgpu_isel.mir.generic import G_FABS, G_FNEG
-from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.generic import G_FABS, G_FCONSTANT, G_FNEG, G_FSUB
+from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.selectors.selector import Modified, Selector
 
 NEG = 1
 ABS = 2
+OP_SEL = 4  # read the high half
+OP_SEL_HI = 8  # packed: the high lane reads the high half; mixed precision: the source is a half
+NEG_HI = ABS  # packed sources have no absolute value
+
+
+def _subtracts_from_zero(instr: Instr) -> bool:
+    minuend = instr.uses[0].definition
+    return minuend is not None and minuend.opcode is G_FCONSTANT and minuend.uses[0].value == 0
+
+
+def peel(reg: VReg, *, arithmetic: bool = True, absolute: bool = True) -> tuple[VReg, int]:
+    """The value under a negation and an absolute value, and the modifiers that restore them.
+
+    Only an `arithmetic` reader may take `0 - x` for a negation, as the subtraction also quiets.
+    """
+    instr = source_of(reg).definition
+    if instr is None:
+        return reg, 0
+    modifiers = 0
+    if instr.opcode is G_FNEG:
+        reg, modifiers = instr.uses[0], NEG
+        instr = source_of(reg).definition
+    elif instr.opcode is G_FSUB and arithmetic and _subtracts_from_zero(instr):
+        return instr.uses[1], NEG
+    if instr is not None and instr.opcode is G_FABS and absolute:
+        return instr.uses[0], modifiers | ABS
+    return reg, modifiers
 
 
 @extractor(size=3)
 def mods(_: Selector, operand: VReg) -> VReg | Modified:
-    """Any float source, less the `fneg` and `fabs` around it."""
-    reg, modifiers = operand, 0
-    instr = source_of(reg).definition
-    if instr is not None and instr.opcode is G_FNEG:
-        reg, modifiers = instr.uses[0], NEG
-        instr = source_of(reg).definition
-    if instr is not None and instr.opcode is G_FABS:
-        reg, modifiers = instr.uses[0], modifiers | ABS
+    """Any source of float arithmetic, less the `fneg` and `fabs` around it."""
+    reg, modifiers = peel(operand)
     return Modified(reg, modifiers, operand) if modifiers else operand
+
+
+@extractor(size=3)
+def sign_mods(_: Selector, operand: VReg) -> VReg | Modified:
+    """Like `mods`, for an instruction that moves or inspects the bits as they are."""
+    reg, modifiers = peel(operand, arithmetic=False)
+    return Modified(reg, modifiers, operand) if modifiers else operand
+
+
+@extractor(size=3)
+def no_mods(_: Selector, operand: VReg) -> VReg | None:
+    """A source with no `fneg` or `fabs` to fold."""
+    instr = source_of(operand).definition
+    return None if instr is not None and instr.opcode in (G_FNEG, G_FABS) else operand

@@ -25,6 +25,14 @@ RULES = SelectionRules(
         "compares",
         "control",
     ),
+    _group(
+        "float_arithmetic",
+        "float_min_max",
+        "float_signs",
+        "float_compares",
+        "conversions",
+        "scalar_floats",
+    ),
     _group("barriers", "lanes", "indexing"),
 )
 rule = RULES.rule

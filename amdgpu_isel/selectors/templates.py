@@ -16,7 +16,7 @@ from amdgpu_isel.match.patterns import Bindings, Var
 from amdgpu_isel.match.rules import Result, Step
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
-from amdgpu_isel.selectors.forms import forms_of
+from amdgpu_isel.selectors.forms import Form, forms_of, vop3_name
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.targets import Subtarget
 
@@ -56,10 +56,13 @@ class Machine(Template):
         self.named = named
 
     def __call__(self, *ordered: Any, **named: Any) -> Machine:
-        return Machine(self.name, ordered, named)
+        return type(self)(self.name, ordered, named)
+
+    def form(self, subtarget: Subtarget) -> Form:
+        return forms_of(subtarget)[self.name]
 
     def _sources(self, subtarget: Subtarget) -> Callable[[Selector, Bindings], list[Operand]]:
-        form = forms_of(subtarget)[self.name]
+        form = self.form(subtarget)
         arranged = form.arrange(self.ordered, self.named or {})
         slots = list(enumerate(arranged))
         nested = [
@@ -82,7 +85,7 @@ class Machine(Template):
         return sources
 
     def prepare(self, subtarget: Subtarget) -> Step:
-        form, sources = forms_of(subtarget)[self.name], self._sources(subtarget)
+        form, sources = self.form(subtarget), self._sources(subtarget)
 
         def apply(selector: Selector, _: Instr, bindings: Bindings) -> None:
             selector.morph(form, sources(selector, bindings), True)
@@ -90,7 +93,7 @@ class Machine(Template):
         return apply
 
     def maker(self, subtarget: Subtarget) -> Maker:
-        form, sources = forms_of(subtarget)[self.name], self._sources(subtarget)
+        form, sources = self.form(subtarget), self._sources(subtarget)
 
         def make(selector: Selector, bindings: Bindings, dest: VReg | None) -> VReg:
             dest = dest or selector.new_result(form, 0)
@@ -99,6 +102,15 @@ class Machine(Template):
             return dest
 
         return make
+
+
+class vop3(Machine):
+    """`vop3("V_ADD_F16")` is that instruction in the VOP3 form that the subtarget uses."""
+
+    __slots__ = ()
+
+    def form(self, subtarget: Subtarget) -> Form:
+        return forms_of(subtarget)[vop3_name(self.name, subtarget)]
 
 
 class _MachineOpcodes:

@@ -1,0 +1,50 @@
+"""Conversions between float formats, and between floats and integers, on the vector unit."""
+
+from __future__ import annotations
+
+from amdgpu_isel.match import G, variables
+from amdgpu_isel.mir.registers import VCC, VGPR
+from amdgpu_isel.mir.types import s1, s16, s32, s64
+from amdgpu_isel.selectors.float_formats import FORMATS, ONE, negated
+from amdgpu_isel.selectors.modifiers import mods
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.templates import M, vop3
+
+a, b, c = variables("a b c")
+
+widen, narrow = vop3("V_CVT_F32_F16"), vop3("V_CVT_F16_F32")
+
+rule(G.FPEXT[s32, VGPR](mods(a[s16])), widen(a))
+rule(G.FPEXT[s64, VGPR](mods(a[s32])), M.V_CVT_F64_F32_e64(a))
+rule(G.FPEXT[s64, VGPR](a[s16]), M.V_CVT_F64_F32_e32(widen(a)))
+rule(G.FPTRUNC[s16, VGPR](mods(a[s32])), narrow(a))
+rule(G.FPTRUNC[s32, VGPR](mods(a[s64])), M.V_CVT_F32_F64_e64(a))
+
+for to_integer, to_float, sign in ((G.FPTOSI, G.SITOFP, "I"), (G.FPTOUI, G.UITOFP, "U")):
+    for ty, integer, kind, needs in (
+        (s16, s16, "F16", "16-bit-insts"),
+        (s32, s32, "F32", ()),
+        (s64, s32, "F64", ()),
+    ):
+        name = f"{sign}{integer.bits}"
+        rule(to_integer[integer, VGPR](mods(a[ty])), vop3(f"V_CVT_{name}_{kind}")(a), needs=needs)
+        rule(to_float[ty, VGPR](a[integer]), vop3(f"V_CVT_{kind}_{name}")(a), needs=needs)
+    rule(to_integer[s32, VGPR](a[s16]), M[f"V_CVT_{sign}32_F32_e32"](widen(a)))
+    rule(to_float[s16, VGPR](a[s32]), narrow(M[f"V_CVT_F32_{sign}32_e32"](a)))
+
+    # As a number, a true boolean is 1, or -1 if it is signed.
+    true = {ty: negated(one, ty) if sign == "I" else one for ty, one in ONE.items()}
+    for ty, kind, needs in FORMATS:
+        rule(to_integer[VCC](mods(a[ty])), vop3(f"V_CMP_EQ_{kind}")(true[ty], a), needs=needs)
+    single = M.V_CNDMASK_B32_e64(0, true[s32], a)
+    rule(to_float[s32, VGPR](a[s1]), single)
+    rule(to_float[s16, VGPR](a[s1]), M.V_CVT_F16_F32_e32(single), unless="true16")
+    rule(to_float[s16, VGPR](a[s1]), narrow(single), needs="true16")
+    rule(
+        to_float[s64, VGPR](a[s1]),
+        M[f"V_CVT_F64_{sign}32_e32"](M.V_CNDMASK_B32_e64(0, -1 if sign == "I" else 1, a)),
+    )
+
+for byte in range(4):
+    convert = getattr(G, f"AMDGPU_CVT_F32_UBYTE{byte}")
+    rule(convert[s32, VGPR](a), M[f"V_CVT_F32_UBYTE{byte}_e64"](a))

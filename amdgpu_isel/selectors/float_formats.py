@@ -1,0 +1,18 @@
+"""The float formats: each one's type, its name in opcodes, and the features that it needs."""
+
+from __future__ import annotations
+
+from amdgpu_isel.mir.operands import to_signed
+from amdgpu_isel.mir.types import Type, s16, s32, s64
+
+Format = tuple[Type, str, str | tuple[str, ...]]
+
+NARROW_FORMATS: tuple[Format, ...] = ((s16, "F16", "16-bit-insts"), (s32, "F32", ()))
+FORMATS: tuple[Format, ...] = (*NARROW_FORMATS, (s64, "F64", ()))
+
+ONE = {s16: 0x3C00, s32: 0x3F80_0000, s64: 0x3FF0_0000_0000_0000}
+
+
+def negated(pattern: int, ty: Type) -> int:
+    """The immediate for a positive float's negation. Immediates are signed 64-bit numbers."""
+    return to_signed(pattern | 1 << ty.bits - 1, 64)

@@ -1,0 +1,35 @@
+"""Negations and absolute values that did not fold into a reader: logic on the sign bits."""
+
+from __future__ import annotations
+
+from amdgpu_isel.match import G, variables
+from amdgpu_isel.mir.registers import SGPR, VGPR
+from amdgpu_isel.mir.types import s16, s32, s64, v2s16
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.templates import M, copy, sequence
+
+a, b = variables("a b")
+
+_SIGN = 0x8000_0000
+low, high = copy(a, part="sub0"), copy(a, part="sub1")
+
+for generic, source, logic in ((G.FNEG, a, "XOR"), (G.FNEG, G.FABS(a), "OR"), (G.FABS, a, "AND")):
+    on_scalars, on_vectors = M[f"S_{logic}_B32"], M[f"V_{logic}_B32_e64"]
+    masks = {
+        ty: signs ^ (1 << ty.bits) - 1 if logic == "AND" else signs
+        for ty, signs in ((s16, 0x8000), (s32, _SIGN), (v2s16, 0x8000_8000))
+    }
+    rule(
+        generic[s16, VGPR](source),
+        M[f"V_{logic}_B16_t16_e64"](masks[s16], a),
+        needs="use-real-true16",
+    )
+    for ty, mask in masks.items():
+        rule(generic[ty, SGPR](source), on_scalars(a, M.S_MOV_B32(mask)))
+        rule(generic[ty, VGPR](source), on_vectors(M.S_MOV_B32(mask), a))
+    word = M.S_MOV_B32(masks[s32])
+    rule(
+        generic[s64, SGPR](source),
+        sequence("sreg_64", low, copy(on_scalars(high, word), "sreg_32_xm0")),
+    )
+    rule(generic[s64, VGPR](source), sequence("vreg_64", low, on_vectors(word, high)))
