@@ -112,9 +112,10 @@ class Var(Pattern):
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         bindings[self.name] = operand
         constraint = self.constraint
-        return constraint is None or (
-            type(operand) is VReg and constraint.admits(operand.type, operand.bank)
-        )
+        if constraint is None:
+            return True
+        reg = operand[0] if isinstance(operand, tuple) else operand  # with what was folded off it
+        return type(reg) is VReg and constraint.admits(reg.type, reg.bank)
 
     def readied(self, bound: set[str]) -> Pattern:
         if self.name in bound:
