@@ -23,7 +23,7 @@ RULES = SelectionRules(
         "bitwise",
         "truth_tables",
         "compares",
-        "control",
+        "control", "memory",
     ),
     _group(
         "float_arithmetic",
