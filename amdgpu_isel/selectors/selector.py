@@ -75,9 +75,10 @@ class Selector:
 
     @cached_property
     def values(self) -> ValueTracker:
-        from amdgpu_isel.analysis.known_bits import ValueTracker
+        from amdgpu_isel.analysis.known_bits import MAX_DEPTH, ValueTracker
 
-        return ValueTracker(self.function, self.subtarget)
+        depth = MAX_DEPTH if self.options.optimize else 2
+        return ValueTracker(self.function, self.subtarget, depth)
 
     def cannot(self, reason: str) -> CompileError:
         """The error to raise for the instruction at hand."""

@@ -126,6 +126,23 @@ profiles:
       - {kinds: s128 s64, opcodes: S_LOAD_DWORDX4}
       - {kinds: s256 s64, opcodes: S_LOAD_DWORDX8}
 
+  like_s_load_dword_imm_ci:
+    unit: smem
+    flags: load
+    operands: sdst = sbase offset cpol
+    by_family: sdst sbase
+    families:
+      - {kinds: s32_xm0_xexec s128_xnull, opcodes: S_BUFFER_LOAD_DWORD_IMM_ci}
+      - {kinds: s64_xexec s128_xnull, opcodes: S_BUFFER_LOAD_DWORDX2_IMM_ci}
+      - {kinds: s128 s128_xnull, opcodes: S_BUFFER_LOAD_DWORDX4_IMM_ci}
+      - {kinds: s256 s128_xnull, opcodes: S_BUFFER_LOAD_DWORDX8_IMM_ci}
+      - {kinds: s512 s128_xnull, opcodes: S_BUFFER_LOAD_DWORDX16_IMM_ci}
+      - {kinds: s32_xm0_xexec s64, opcodes: S_LOAD_DWORD_IMM_ci}
+      - {kinds: s64_xexec s64, opcodes: S_LOAD_DWORDX2_IMM_ci}
+      - {kinds: s128 s64, opcodes: S_LOAD_DWORDX4_IMM_ci}
+      - {kinds: s256 s64, opcodes: S_LOAD_DWORDX8_IMM_ci}
+      - {kinds: s512 s64, opcodes: S_LOAD_DWORDX16_IMM_ci}
+
   like_s_ceil_f16:
     operands: sdst = src0
     by_family: sdst src0
