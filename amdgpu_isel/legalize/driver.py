@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.legalize.artifacts import ARTIFACTS, ArtifactCombiner
 from amdgpu_isel.legalize.query import Action, CannotLegalize
 from amdgpu_isel.mir.function import Listener
-from amdgpu_isel.mir.instr import Instr, RegRef, VReg, register_of
+from amdgpu_isel.mir.instr import Instr, RegRef, register_of
 from amdgpu_isel.mir.opcode import Opcode
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ _Worklist = dict[Instr, int]
 class Driver(Listener):
     def __init__(self, legalizer: Legalizer) -> None:
         self._legalizer = legalizer
-        self._combiner = ArtifactCombiner(legalizer, self.inserted)
+        self._combiner = ArtifactCombiner(legalizer)
         self._instructions: _Worklist = {}
         self._artifacts: _Worklist = {}
         self._worklists: dict[Opcode, _Worklist | None] = dict.fromkeys(ARTIFACTS, self._artifacts)
@@ -59,7 +58,7 @@ class Driver(Listener):
         while worklist:
             instr, depth = worklist.popitem()
             if instr.is_dead:
-                erase_with_inputs((instr,))
+                self._erase(instr)
                 continue
             try:
                 decision = decide(instr)
@@ -88,13 +87,17 @@ class Driver(Listener):
         while worklist:
             instr, depth = worklist.popitem()
             if instr.is_dead:
-                erase_with_inputs((instr,))
+                self._erase(instr)
                 continue
             self._spend(instr, depth)
             if combine(instr):
-                erase_with_inputs((instr,))
+                self._erase(instr)
             else:
                 self._instructions.setdefault(instr, depth)
+
+    def _erase(self, instr: Instr) -> None:
+        instr.erase()
+        self._legalizer.erase_unused(instr.uses)
 
     def _spend(self, instr: Instr, depth: int) -> None:
         self._depth = depth
@@ -123,17 +126,3 @@ class Driver(Listener):
     def erasing(self, instr: Instr) -> None:
         self._instructions.pop(instr, None)
         self._artifacts.pop(instr, None)
-
-
-def erase_with_inputs(doomed: Iterable[Instr]) -> None:
-    """Erase instructions, and then whatever only they kept alive."""
-    stack = list(doomed)
-    for instr in stack:
-        instr.erase()
-    while stack:
-        for operand in stack.pop().uses:
-            if type(operand) is VReg and not operand.users:
-                source = operand.definition
-                if source is not None and source.is_dead:
-                    source.erase()
-                    stack.append(source)

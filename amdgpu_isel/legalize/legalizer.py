@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
 from amdgpu_isel.analysis.cse import CSEBuilder
+from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.legalize import actions, registry  # noqa: F401 (`actions` fills the registry)
 from amdgpu_isel.legalize.query import Action, CannotLegalize, Decision, query_of
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Dest, type_of
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.instr import Block, Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
-from amdgpu_isel.mir.types import Type
+from amdgpu_isel.mir.types import Type, scalar
 
 _RETYPINGS = {
     Action.WIDEN_SCALAR: registry.widens,
@@ -25,13 +28,23 @@ _RETYPINGS = {
 class Legalizer(CSEBuilder):
     """Applies a rule set to a function: all of it with `run`, or one action at a time.
 
-    An action that cannot be carried out raises `CannotLegalize`.
+    An action that cannot be carried out raises `CannotLegalize`. With `values`, it leaves out
+    extensions that known bits show to be needless.
     """
 
-    def __init__(self, function: Function, rules: RuleSet, *, optimize: bool = True) -> None:
+    def __init__(
+        self,
+        function: Function,
+        rules: RuleSet,
+        *,
+        optimize: bool = True,
+        values: ValueTracker | None = None,
+    ) -> None:
         super().__init__(function, optimize=optimize)
         self.rules = rules
         self.optimize = optimize
+        self.values = values
+        self._last_phis: dict[Block, Instr] = {}
 
     def run(self) -> None:
         """Make every instruction legal, or raise `CompileError`."""
@@ -85,7 +98,40 @@ class Legalizer(CSEBuilder):
         if instr.block is not None and instr.defs and instr.defs[0].definition is not instr:
             instr.erase()
 
+    def revisit(self, instr: Instr) -> None:
+        """Have the driver look at an instruction again, as if it had changed."""
+        self.changing(instr)
+        self.changed(instr)
+
+    def erase_unused(self, operands: Iterable[Operand]) -> None:
+        """Erase what defines these operands if it is dead, and then what only it kept alive."""
+        stack = list(operands)
+        while stack:
+            operand = stack.pop()
+            if type(operand) is VReg and not operand.users:
+                instr = operand.definition
+                if instr is not None and instr.is_dead:
+                    instr.erase()
+                    stack += instr.uses
+
     # Shorthands.
+
+    def after_phis(self, block: Block) -> None:
+        last = self._last_phis.get(block)
+        point = last if last and last.block is block else block.first
+        while point is not None and point.opcode.traits & PHI_LIKE:
+            self._last_phis[block], point = point, point.next
+        self.at(block, point)
+
+    def merge_bits(self, dest: VReg, parts: Sequence[VReg]) -> VReg:
+        """Like `merge`, for any number of parts, whose elements need not be those of `dest`."""
+        ty, part = dest.type, parts[0].type
+        if len(parts) == 1:
+            return self.cast(dest, parts[0])
+        if part.element is ty.element or not (ty.is_vector or part.is_vector):
+            return self.merge(dest, parts)
+        whole = part.with_lanes(part.lanes * len(parts)) if part.is_vector else scalar(ty.bits)
+        return self.cast(dest, self.merge(whole, parts))
 
     def apply(self, opcode: Opcode, first: VReg, *others: Operand, flags: int = 0) -> VReg:
         """Build an operation whose result has the type of its first operand."""
@@ -158,5 +204,5 @@ class Legalizer(CSEBuilder):
         instr.set_def(position, new)
         self.after(instr)
         if instr.opcode.traits & PHI_LIKE:
-            self.point = instr.parent.first_non_phi()
+            self.after_phis(instr.parent)
         return old, new

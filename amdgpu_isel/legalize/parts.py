@@ -77,6 +77,13 @@ def _regroup(b: Legalizer, pieces: list[VReg], types: list[Type]) -> list[VReg]:
     return groups
 
 
+def as_integer(b: Legalizer, value: VReg) -> VReg:
+    ty = value.type
+    if ty.element.is_pointer:
+        value = b.cast(ty.with_element(scalar(ty.element.bits)), value)
+    return b.cast(scalar(ty.bits), value) if ty.is_vector else value
+
+
 def join(b: Legalizer, ty: Type, pieces: Sequence[VReg]) -> VReg:
     """Like `merge`, but a single piece stands for itself."""
     return pieces[0] if len(pieces) == 1 else b.merge(ty, pieces)

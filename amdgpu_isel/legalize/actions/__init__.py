@@ -1,3 +1,12 @@
-"""The generic actions, by family of opcodes. Importing a module enters its actions in `registry`."""
+"""The generic actions, by family. Importing a module enters its actions in `registry`."""
 
-from amdgpu_isel.legalize.actions import memory  # noqa: F401
+from amdgpu_isel.legalize.actions import (  # noqa: F401
+    aggregates,
+    arithmetic,
+    bits,
+    elementwise,
+    memory,
+    shifts,
+    values,
+    vectors,
+)

@@ -19,7 +19,16 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from amdgpu_isel.legalize.amdgpu import addresses, division, floats, intrinsics, memory
+from amdgpu_isel.legalize.amdgpu import (
+    addresses,
+    division,
+    floats,
+    integers,
+    intrinsics,
+    memory,
+    values,
+    vectors,
+)
 from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
@@ -33,8 +42,11 @@ _FAMILIES = (
     addresses,
     division,
     floats,
+    integers,
     intrinsics,
     memory,
+    values,
+    vectors,
 )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from amdgpu_isel.analysis.float_mode import FloatMode
+from amdgpu_isel.analysis.known_bits import MAX_DEPTH, ValueTracker
 from amdgpu_isel.legalize.legalizer import Legalizer
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
@@ -16,7 +17,8 @@ class AMDGPULegalizer(Legalizer):
     def __init__(
         self, function: Function, rules: RuleSet, subtarget: Subtarget, options: Options
     ) -> None:
-        super().__init__(function, rules, optimize=options.optimize)
+        values = ValueTracker(function, subtarget, MAX_DEPTH if options.optimize else 2)
+        super().__init__(function, rules, optimize=options.optimize, values=values)
         self.subtarget = subtarget
         self.options = options
 

@@ -7,6 +7,7 @@ from amdgpu_isel.legalize.predicates import type_satisfies
 from amdgpu_isel.legalize.query import Mutation, Predicate
 from amdgpu_isel.mir import types
 from amdgpu_isel.mir.types import Type, s16, s32, s64, s128, scalar, vector
+from amdgpu_isel.targets import Subtarget
 
 MAX_REGISTER_BITS = 1024
 # The sizes, in dwords, that have register classes.
@@ -23,6 +24,13 @@ _CLASS_TYPES = frozenset(
         *(*S16_VECTORS, *S32_VECTORS, *S64_VECTORS, vector(2, s128), vector(4, s128)),
     )
 )
+
+
+def alu_types(subtarget: Subtarget) -> tuple[list[Type], Type]:
+    """The types that ordinary vector ALU instructions come in, and the narrowest of them."""
+    if not subtarget.has("16-bit-insts"):
+        return [s32], s32
+    return [s32, s16, types.v2s16] if subtarget.has("vop3p") else [s32, s16], s16
 
 
 def is_register_size(bits: int, true16: bool = False) -> bool:
