@@ -1,3 +1,38 @@
-"""LLVM's AMDGPU GlobalISel back end in Python."""
+"""LLVM's AMDGPU GlobalISel back end in Python: MIR in, selected MIR out.
+
+import amdgpu_isel
+
+chip = amdgpu_isel.subtarget("gfx1100")
+print(amdgpu_isel.select(amdgpu_isel.read("kernel.mir"), chip))
+"""
+
+from amdgpu_isel.api.batch import FileResult, select_files
+from amdgpu_isel.api.passes import read, run_passes, select
+from amdgpu_isel.errors import CompileError, Error, InvalidMIRError, ParseError, TargetError
+from amdgpu_isel.mir import Function, Module, parse
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget, load_subtargets, subtarget
+from amdgpu_isel.targets.choice import TargetChoice
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "subtarget",
+    "load_subtargets",
+    "Subtarget",
+    "parse",
+    "read",
+    "Module",
+    "Function",
+    "select",
+    "run_passes",
+    "select_files",
+    "FileResult",
+    "Options",
+    "TargetChoice",
+    "Error",
+    "ParseError",
+    "InvalidMIRError",
+    "TargetError",
+    "CompileError",
+]

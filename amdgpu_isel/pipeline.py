@@ -51,10 +51,13 @@ def remaining_passes(function: Function) -> Sequence[str]:
     return PASSES
 
 
-def function_subtarget(function: Function, subtarget: Subtarget) -> Subtarget:
-    """`subtarget`, adjusted by the function's `target-cpu` and `target-features` attributes."""
-    attributes = function.ir.attributes
-    return subtarget.adjusted(attributes.get("target-cpu"), attributes.get("target-features", ""))
+def run(
+    function: Function, subtarget: Subtarget, options: Options, passes: Sequence[str] | None = None
+) -> None:
+    """Run `passes` in place; by default, those that remain."""
+    verify_structure(function)
+    for name in remaining_passes(function) if passes is None else passes:
+        run_pass(name, function, subtarget, options)
 
 
 def run_pass(name: str, function: Function, subtarget: Subtarget, options: Options) -> None:

@@ -195,8 +195,6 @@ derived:
   scalar-pack-hl: {all: [gfx11-insts]}
   # V_MINIMUM and V_MAXIMUM, which pass a NaN on
   ieee-min-max: {all: [ieee-minimum-maximum-insts]}
-  # a 32-bit multiply and add is best done as the low half of V_MAD_U64_U32
-  mad-32-as-mad-64: {all: [gfx9-insts, not gfx12-insts], any: [not gfx10-insts, gfx11-insts]}
   # V_MOV_B64
   mov-b64: {all: [gfx940-insts]}
   # V_PK_MOV_B32

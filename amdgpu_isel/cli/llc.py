@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from amdgpu_isel import __version__, pipeline
 from amdgpu_isel.cli.llc_flags import USAGE, Flags
-from amdgpu_isel.cli.output import report, write_output
+from amdgpu_isel.cli.output import refuse_to_overwrite, report, write_output
 from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.reader import ModuleReader, read_text
@@ -16,6 +16,7 @@ from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.mir.writer import function_text
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, subtarget
+from amdgpu_isel.targets.choice import function_subtarget
 
 # llc applies this combine, so its stand-in does too.
 UNSOUND_COMBINE = "unsound_shlsat_of_shifted_logic"
@@ -30,7 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         elif flags.switch("version"):
             print(f"amdgpu-llc {__version__}, which follows llc of LLVM version 22")
         else:
-            write_output(flags.value("o", "-"), (text.encode() for text in documents(flags)))
+            output = flags.value("o", "-")
+            refuse_to_overwrite([flags.input], [output])
+            write_output(output, (text.encode() for text in documents(flags)))
     except (Error, OSError) as error:
         report("amdgpu-llc", error)
         return 1
@@ -57,7 +60,7 @@ def documents(flags: Flags) -> Iterator[str]:
     )
     yield reader.ir_module.document
     for function in reader:
-        _compile(function, pipeline.function_subtarget(function, target), passes, options, flags)
+        _compile(function, function_subtarget(function, target), passes, options, flags)
         yield function_text(function, flags.switch("simplify-mir"))
 
 

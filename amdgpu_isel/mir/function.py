@@ -173,17 +173,13 @@ class Function:
 class Module:
     """The contents of a `.mir` file. Index it by function name; `str()` gives its text."""
 
-    __slots__ = ("ir_module", "functions", "run_line")
+    __slots__ = ("ir_module", "functions")
 
     def __init__(
-        self,
-        functions: list[Function] | None = None,
-        ir_module: IRModule | None = None,
-        run_line: str = "",
+        self, functions: list[Function] | None = None, ir_module: IRModule | None = None
     ) -> None:
         self.functions = functions or []
         self.ir_module = ir_module or IRModule("")
-        self.run_line = run_line  # the first `# RUN:` comment, which may name a target
 
     def __iter__(self) -> Iterator[Function]:
         return iter(self.functions)

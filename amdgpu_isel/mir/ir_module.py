@@ -126,8 +126,9 @@ class IRFunction(IRGlobal):
 class IRModule:
     """The embedded module. `text` is its lines as they stand in the file, indented."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str = "", run_line: str = "") -> None:
         self.text = text
+        self.run_line = run_line  # the file's first `# RUN:` comment, which may name a target
         self._functions: dict[str, IRFunction] = {}
 
     @property

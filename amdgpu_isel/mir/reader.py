@@ -21,7 +21,7 @@ _OUTDENTED = re.compile(r"\n(?=[^ \n])(?!- )(?:(\w+) *:|(---|\.\.\.)(?=\s)|(#)|(
 def parse(text: str, filename: str = "<string>") -> Module:
     """Read MIR text. Raises `ParseError`, with the line and column, where it is malformed."""
     reader = ModuleReader(text, filename)
-    return Module(list(reader), reader.ir_module, reader.run_line)
+    return Module(list(reader), reader.ir_module)
 
 
 def read_text(path: str | os.PathLike[str] | int) -> str:
@@ -46,7 +46,6 @@ class ModuleReader:
         self._text = f"\n{text.removeprefix(chr(0xFEFF))}\n"
         self._filename = filename
         self.ir_module = IRModule("")
-        self.run_line = ""
         self._documents = self._split()
 
     def __iter__(self) -> Iterator[Function]:
@@ -64,7 +63,7 @@ class ModuleReader:
         documents: list[dict[str, tuple[int, int]]] = [{}]
         marks = [mark for mark in _OUTDENTED.finditer(text) if not mark[3]]
         if run := re.search(r"\n#+ *RUN:(.*)", text[: marks[0].start()] if marks else ""):
-            self.run_line = run[1].strip()
+            self.ir_module.run_line = run[1].strip()
         self._expect_blank(0, marks[0].start() if marks else len(text))
         for mark, end in zip(marks, [*(m.start() for m in marks[1:]), len(text)], strict=False):
             key, start = mark[1], mark.end()
@@ -80,7 +79,7 @@ class ModuleReader:
             elif bar := re.compile(r" *\|.*").match(text, start):
                 if self.ir_module.text or any(documents):
                     raise self._error("the LLVM IR module must be the first document", start)
-                self.ir_module = IRModule(_without_comments(text[bar.end() : end]).rstrip())
+                self.ir_module.text = _without_comments(text[bar.end() : end]).rstrip()
             else:
                 self._expect_blank(start, end)
                 documents.append({})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.match import G, TypeSet, variables
 from amdgpu_isel.mir.generic import INSERT_SUBREG, REG_SEQUENCE
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 
@@ -21,7 +21,7 @@ def parts_fill_registers(_: Selector, instr: Instr) -> bool:
 def register_sequence(selector: Selector, instr: Instr) -> None:
     dest, bits = instr.defs[0], instr.uses[0].type.bits
     selector.constrain(dest, selector.bank_class(dest))
-    uses = []
+    uses: list[Operand] = []
     for position, source in enumerate(instr.uses):
         uses += selector.constrain(source), selector.subregister(position * bits, bits)
     instr.opcode, instr.uses, instr.flags = REG_SEQUENCE, uses, 0

@@ -52,7 +52,8 @@ def finish_frame(selector: Selector, kept: list[Instr]) -> None:
 
 def _is_call(instr: Instr) -> bool:
     if instr.opcode is INLINEASM and len(instr.uses) > 1:
-        return bool(getattr(instr.uses[1], "value", instr.uses[1]) & _ALIGNS_STACK)
+        flags = instr.uses[1]
+        return bool((flags if type(flags) is int else flags.value) & _ALIGNS_STACK)
     return instr.opcode.name in ("SI_CALL", "SI_CALL_ISEL")
 
 

@@ -141,8 +141,8 @@ for generic, kind in ((G.UMULH, "U32"), (G.SMULH, "I32")):
 rule(G.ABS[s32, SGPR](a), M.S_ABS_I32(a))
 rule(G.SMAX[s32, SGPR](a, G.SUB(0, a)), M.S_ABS_I32(a))
 rule(G.ABS[s32, SGPR](one_use(G.SUB(a, b))), M.S_ABSDIFF_I32(a, b))
-for subtract, feature in ((M.V_SUB_U32_e32, "add-no-carry-insts"), (M.V_SUB_CO_U32_e32, ())):
-    rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(subtract(0, a), a), needs=feature)
+rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(M.V_SUB_U32_e32(0, a), a), needs="add-no-carry-insts")
+rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(M.V_SUB_CO_U32_e32(0, a), a))
 
 # Wide multiplies.
 
@@ -192,13 +192,13 @@ rule(
     when=(shifts_by_at_most_4, fits_constant_bus),
 )
 
-# Where the wide multiply-add is as fast as a multiply, its low half saves the add.
+# The wide multiply-add is as fast as a multiply, so its low half saves the add.
 for mad, feature in ((M.V_MAD_U64_U32_gfx11_e64, ["mad-intra-fwd-bug"]), (M.V_MAD_U64_U32_e64, [])):
     addend = sequence("vreg_64", c, undefined("vgpr_32"))
     rule(
         G.ADD[s32, VGPR](c, one_use(G.MUL(a, b))),
         copy(mad(a, b, addend), part="sub0"),
-        needs=("mad-32-as-mad-64", *feature),
+        needs=("gfx9-insts", *feature),
         when=fits_constant_bus,
         bonus=1,
     )

@@ -171,7 +171,7 @@ class Selector:
 
     def sequence(self, dest: VReg, parts: Sequence[Operand], bits: int = 32) -> VReg:
         """Emit a REG_SEQUENCE of equal parts, lowest first, constraining nothing."""
-        uses = []
+        uses: list[Operand] = []
         for position, part in enumerate(parts):
             uses += part, self.subregister(position * bits, bits)
         self.insert(REG_SEQUENCE, [dest], uses)

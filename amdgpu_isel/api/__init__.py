@@ -1,0 +1,1 @@
+"""The functions that `amdgpu_isel` itself offers."""

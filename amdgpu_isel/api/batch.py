@@ -1,0 +1,83 @@
+"""Selects many files, text to text, here or on any executor."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from amdgpu_isel import pipeline
+from amdgpu_isel.api.passes import Target
+from amdgpu_isel.errors import CompileError, Error
+from amdgpu_isel.mir.reader import ModuleReader, read_text
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets.choice import TargetChoice
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+_FILES_IN_FLIGHT = 256
+
+
+class FileResult(NamedTuple):
+    """What became of one file: its selected MIR, or else None and the errors."""
+
+    path: str
+    text: str | None
+    errors: tuple[Exception, ...] = ()
+
+
+def select_files(
+    paths: Iterable[str | os.PathLike[str]],
+    target: Target = None,
+    options: Options | None = None,
+    *,
+    executor: Executor | None = None,
+    load: Callable[[str], str] = read_text,
+) -> Iterator[FileResult]:
+    """Select each file, and yield the results in the order of `paths`. A bad file fails alone.
+
+    Files are read here, by `load`, and sent as text, so an executor's workers need no access to
+    them.
+    """
+    choice, options = TargetChoice.of(target), options or Options()
+    pending: deque[FileResult | Future[FileResult]] = deque()
+
+    def oldest() -> FileResult:
+        job = pending.popleft()
+        return job if isinstance(job, FileResult) else job.result()
+
+    for path in map(os.fsdecode, paths):
+        try:
+            job = path, load(path), choice, options
+        except (Error, OSError) as error:
+            pending.append(FileResult(path, None, (error,)))
+        else:
+            pending.append(executor.submit(select_text, *job) if executor else select_text(*job))
+        while pending and (len(pending) > _FILES_IN_FLIGHT or _is_ready(pending[0])):
+            yield oldest()
+    while pending:
+        yield oldest()
+
+
+def _is_ready(job: FileResult | Future[FileResult]) -> bool:
+    return isinstance(job, FileResult) or job.done()
+
+
+def select_text(path: str, text: str, choice: TargetChoice, options: Options) -> FileResult:
+    """Holds one function at a time, and goes on past those that fail in order to name them all."""
+    errors: list[Exception] = []
+    try:
+        reader = ModuleReader(text, path)
+        reader.ir_module = choice.retargeted(reader.ir_module)
+        documents = [reader.ir_module.document]
+        for function in reader:
+            try:
+                pipeline.run(function, choice.for_function(function), options)
+                documents.append(str(function))
+            except CompileError as error:
+                errors.append(error)
+    except Error as error:
+        errors.append(error)
+    return FileResult(path, None, tuple(errors)) if errors else FileResult(path, "".join(documents))

@@ -1,0 +1,77 @@
+"""Works out the subtarget of a function from what the user asked for and what the file says."""
+
+from __future__ import annotations
+
+import re
+
+from amdgpu_isel.errors import TargetError
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.ir_module import IRModule
+from amdgpu_isel.targets.catalog import Catalog, builtin_catalog
+from amdgpu_isel.targets.subtarget import Subtarget
+
+
+def function_subtarget(function: Function, subtarget: Subtarget) -> Subtarget:
+    """`subtarget`, adjusted by the function's `target-cpu` and `target-features` attributes."""
+    attributes = function.ir.attributes
+    return subtarget.adjusted(attributes.get("target-cpu"), attributes.get("target-features", ""))
+
+
+class TargetChoice:
+    """A target that may be only partly given. Whatever is left empty comes from the file.
+
+    A chip comes from a function's attributes or else the first RUN line, and a triple from the
+    IR module or else the RUN line. The RUN line's features count only when its chip does.
+    """
+
+    __slots__ = ("cpu", "features", "triple", "catalog")
+
+    def __init__(
+        self, cpu: str = "", features: str = "", triple: str = "", catalog: Catalog | None = None
+    ) -> None:
+        self.cpu = cpu
+        self.features = features
+        self.triple = triple
+        self.catalog = catalog or builtin_catalog()
+        self.catalog.subtarget(cpu, features, triple or "amdgcn--")  # refuse bad names now
+
+    @staticmethod
+    def of(target: Subtarget | TargetChoice | str | None) -> TargetChoice:
+        if isinstance(target, Subtarget):
+            triple = "" if target.triple == "amdgcn--" else target.triple
+            return TargetChoice(target.name, target.feature_string, triple, target.catalog)
+        return target if isinstance(target, TargetChoice) else TargetChoice(target or "")
+
+    def retargeted(self, ir_module: IRModule) -> IRModule:
+        """The module, with the chosen chip for any other that its attributes name.
+
+        Later tools obey those attributes, so they must describe the code that they come with.
+        """
+        if not self.cpu:
+            return ir_module
+        named = set(re.findall(r'"target-cpu"="([^"]*)"', ir_module.text))
+        if all(map(self._is_chosen_chip, named)):
+            return ir_module
+        text = re.sub(r' "target-features"="[^"]*"', "", ir_module.text)
+        return IRModule(
+            re.sub(r'(?<="target-cpu"=")[^"]*', lambda _: self.cpu, text), ir_module.run_line
+        )
+
+    def _is_chosen_chip(self, name: str) -> bool:
+        """Whether `name` is the chosen chip, or an alias or a twin of it."""
+        if name == self.cpu or name not in self.catalog.names():
+            return name == self.cpu
+        return self.catalog.subtarget(name).features == self.catalog.subtarget(self.cpu).features
+
+    def for_function(self, function: Function) -> Subtarget:
+        """The subtarget for a function whose module has been through `retargeted`."""
+        run_line = function.ir_module.run_line.partition("|")[0]
+        flags = dict(re.findall(r"""-m(cpu|attr|triple)[= ]["']?([^\s"']+)""", run_line))
+        features = self.features
+        if not self.cpu or self.cpu == flags.get("cpu"):
+            features = ",".join(filter(None, (flags.get("attr"), features)))
+        triple = self.triple or function.ir_module.triple or flags.get("triple", "amdgcn--")
+        chosen = self.catalog.subtarget(self.cpu or flags.get("cpu", ""), features, triple)
+        if not (self.cpu or "target-cpu" in function.ir.attributes or "llc" in run_line):
+            raise TargetError(f"nothing names a chip for function {function.name}: give --cpu")
+        return function_subtarget(function, chosen)
