@@ -345,6 +345,14 @@ _CHOICES: dict[Opcode, _Chooser] = {
 _CARRYING = (op.G_UADDO, op.G_UADDE, op.G_SADDO, op.G_SADDE)
 _OVERFLOWING = (op.G_USUBO, op.G_USUBE, op.G_SSUBO, op.G_SSUBE, op.G_UMULO, op.G_SMULO)
 
+
+def _absolute_value(query: _Query) -> KnownBits:
+    known = query.known(0).abs()
+    spare = query.sign_bits(0) - 1
+    high = low_mask(spare) << query.bits - spare
+    return KnownBits(query.bits, known.zeros | high, known.ones & ~high)
+
+
 _KNOWN_BITS: dict[Opcode, _KnownRule] = {
     **{opcode: _known_choice(choices) for opcode, choices in _CHOICES.items()},
     **dict.fromkeys((op.G_PHI, op.PHI), _known_choice(_incoming)),
@@ -373,7 +381,7 @@ _KNOWN_BITS: dict[Opcode, _KnownRule] = {
     op.G_SHL: _binary(KnownBits.shl),
     op.G_LSHR: _binary(KnownBits.lshr),
     op.G_ASHR: _binary(KnownBits.ashr),
-    op.G_ABS: lambda query: query.known(0).abs(),
+    op.G_ABS: _absolute_value,
     op.G_SEXT: lambda query: query.known(0).sext(query.bits),
     op.G_ZEXT: lambda query: query.known(0).zext(query.bits),
     op.G_ANYEXT: lambda query: query.known(0).extract(0, query.bits),
