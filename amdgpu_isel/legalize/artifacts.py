@@ -152,6 +152,9 @@ class ArtifactCombiner:
         return False
 
     def _extract(self, instr: Instr, source: Instr) -> bool:
+        if source.opcode is op.G_IMPLICIT_DEF:
+            is_possible = self.rules.is_supported(source.opcode, instr.defs[0].type)
+            return is_possible and self._redefined(self.b.undef(instr.defs[0]))
         if source.opcode not in _MERGES:
             return False
         (dest,), part_bits = instr.defs, source.uses[0].type.bits
@@ -161,7 +164,10 @@ class ArtifactCombiner:
         return self._redefined(self.b.extract(dest, source.uses[index], offset))
 
     def _unmerge(self, instr: Instr, source: Instr) -> bool:
-        opcode = source.opcode
+        opcode, ty = source.opcode, instr.defs[0].type
+        if opcode is op.G_IMPLICIT_DEF and self.rules.is_supported(opcode, ty):
+            undefined = self.b.before(source).undef(ty)
+            return all(self._replace(result, undefined) for result in instr.defs)
         if opcode not in ARTIFACTS:
             return False
         if self._forward_results(instr):

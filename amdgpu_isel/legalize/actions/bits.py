@@ -30,7 +30,7 @@ def widen_count(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
     opcode, (source,) = instr.opcode, instr.uses
     bits = source.type.element.bits
     spare = ty.element.bits - bits
-    wide = b.build(op.G_ZEXT if opcode in (op.G_CTLZ, op.G_CTPOP) else op.G_ANYEXT, ty, source)
+    wide = b.build(op.G_ANYEXT if opcode in _TRAILING else op.G_ZEXT, ty, source)
     if opcode is op.G_CTTZ:  # a bit just past the top ends the count of a zero
         wide, opcode = b.apply_constant(op.G_OR, wide, 1 << bits), op.G_CTTZ_ZERO_UNDEF
     elif opcode is op.G_CTLZ_ZERO_UNDEF:

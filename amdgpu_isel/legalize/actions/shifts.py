@@ -217,4 +217,5 @@ def _rotate_by_shifts(b: Legalizer, dest: VReg, value: VReg, amount: VReg, is_le
         moved = b.apply(shift, value, forward)
         backward = b.apply(op.G_SUB, most, forward)
         wrapped = b.apply(unshift, b.apply(unshift, value, b.constant(amount.type, 1)), backward)
-    b.build(op.G_OR, dest, moved, wrapped)
+    # For a power of two, a whole turn leaves the value in both halves.
+    b.build(op.G_OR, dest, moved, wrapped, flags=0 if is_power_of_two(bits) else flags.DISJOINT)

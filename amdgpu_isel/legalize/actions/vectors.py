@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.analysis.values import constant_of, direct_constant
@@ -191,6 +191,7 @@ def shuffle_by_elements(b: Legalizer, instr: Instr) -> None:
     (dest,), (*sources, mask) = instr.defs, instr.uses
     element = dest.type.element
 
+    @cache
     def picked(number: int) -> VReg:
         if number < 0:
             return b.undef(element)

@@ -101,8 +101,6 @@ def _bit_operations(rules: RuleSet, subtarget: Subtarget) -> None:
     extend = rules.on(op.G_SEXT_INREG).legal_for([s32, s64])
     if subtarget.has("vop3p"):
         extend.lower_for([v2s16]).max_elements_strict(0, v2s16)
-    elif subtarget.has("16-bit-insts"):
-        extend.lower_for([s16])
     extend.scalarize(0).clamp_scalar(0, s32, s64).lower()
 
 
