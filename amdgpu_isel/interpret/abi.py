@@ -1,0 +1,174 @@
+"""Where a wave finds things: preloaded registers, kernel arguments, globals and the stack."""
+
+from __future__ import annotations
+
+import re
+import zlib
+
+from attrs import frozen
+
+from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.mir import Function, PhysReg, generic, phys_reg, types
+from amdgpu_isel.mir.operands import FrameIndex, Global
+from amdgpu_isel.targets import Subtarget
+
+# The addresses that the preloaded pointers hold. Each is far from the others.
+SEGMENTS = {
+    "kernargSegmentPtr": 0x7000_1000_0000,
+    "implicitArgPtr": 0x7000_2000_0000,
+    "dispatchPtr": 0x7000_3000_0000,
+    "queuePtr": 0x7000_4000_0000,
+}
+# The offsets at which a chip without aperture registers finds each aperture.
+QUEUE_APERTURES = {types.LOCAL: 0x40, types.PRIVATE: 0x44}
+IMPLICIT_APERTURES = {types.PRIVATE: 192, types.LOCAL: 196}
+
+STACK_POINTER = 0x8000  # for one lane
+_STACK_OBJECTS = 0x4000
+_FIXED_STACK_OBJECTS = 0x2000
+_GLOBALS = 0x7100_0000_0000
+_GOT_DISTANCE = 0x8000_0000
+_LEGACY_KERNARG_HEADER = 36
+
+_ARCHITECTED_IDS = {
+    "workGroupIDX": ("ttmp9", 0xFFFF_FFFF),
+    "workGroupIDY": ("ttmp7", 0xFFFF),
+    "workGroupIDZ": ("ttmp7", 0xFFFF_0000),
+}
+
+
+@frozen
+class Preload:
+    """A value that arrives in the bits `offset` to `offset + bits` of a register."""
+
+    register: PhysReg
+    offset: int
+    bits: int
+
+
+@frozen
+class KernelArgument:
+    text: str  # as the IR spells it, type first
+    offset: int
+    size: int
+
+
+def _aligned(offset: int, alignment: int) -> int:
+    return offset + -offset % alignment
+
+
+def preloads(function: Function, subtarget: Subtarget) -> dict[str, Preload]:
+    """The entries of the header's `argumentInfo`, by their names there."""
+    text = function.header.fields.get("machineFunctionInfo", "")
+    entries = re.findall(r"(\w+): *\{ *reg: *'?\$(\w+)'?(?:, *mask: *(\d{1,10}))?", text)
+    found = {name: (register, int(mask or 0)) for name, register, mask in entries}
+    if subtarget.has("architected-sgprs"):
+        found |= _ARCHITECTED_IDS
+    places = {}
+    for name, (register_name, mask) in found.items():
+        try:
+            register = phys_reg(register_name)
+        except KeyError:
+            raise UnsupportedError(f"{name} is in an unknown register") from None
+        offset = (mask & -mask).bit_length() - 1 if mask else 0
+        places[name] = Preload(register, offset, mask.bit_count() or register.bits)
+    return places
+
+
+def _first_argument_offset(subtarget: Subtarget) -> int:
+    return 0 if subtarget.os else _LEGACY_KERNARG_HEADER
+
+
+def kernel_arguments(function: Function, subtarget: Subtarget) -> list[KernelArgument]:
+    """A kernel's arguments, as far as their sizes can be told."""
+    arguments, end = [], 0
+    for text in function.ir.arguments if function.ir.is_kernel else ():
+        by_reference = text.partition("byref(")[2]
+        if (layout := function.ir_module.layout(by_reference or text)) is None:
+            break
+        size, alignment = layout
+        if by_reference and (stated := re.search(r"\balign (\d{1,9})", text)):
+            alignment = int(stated[1]) or 1
+        start = _aligned(end, alignment)
+        arguments.append(KernelArgument(text, start + _first_argument_offset(subtarget), size))
+        end = start + size
+    return arguments
+
+
+def implicit_arguments(function: Function, subtarget: Subtarget) -> int:
+    """The address of the hidden arguments, which in a kernel follow the explicit ones."""
+    if not function.ir.is_kernel:
+        return SEGMENTS["implicitArgPtr"]
+    size = function.header.number("machineFunctionInfo.explicitKernArgSize")
+    offset = _aligned(size, 8 if subtarget.os == "amdhsa" else 4)
+    return SEGMENTS["kernargSegmentPtr"] + offset + _first_argument_offset(subtarget)
+
+
+def symbol_address(name: str) -> int:
+    """Where a function or a global outside LDS lies. It depends on nothing but the name."""
+    return _GLOBALS + (zlib.crc32(name.encode()) >> 8 << 16)
+
+
+def got_entry(name: str) -> int:
+    return symbol_address(name) - _GOT_DISTANCE
+
+
+class Layout:
+    """The addresses of one function's stack objects and LDS variables."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._objects: dict[tuple[bool, int], int] = {}
+        self._lds: dict[str, int] | None = None
+        self.lds_size = function.header.number("machineFunctionInfo.ldsSize")
+        self.stack_end = _STACK_OBJECTS
+        self._dynamic_lds = 0
+
+        def number(entry: dict[str, str], key: str, default: int = 0) -> int:
+            text = entry.get(key, "")
+            return int(text) if re.fullmatch(r"-?[0-9]{1,9}", text) else default
+
+        for index, entry in enumerate(function.header.entries("stack")):
+            start = _aligned(self.stack_end, max(number(entry, "alignment"), 1))
+            self._objects[False, index] = start
+            self.stack_end = start + max(number(entry, "size"), 1)
+        for index, entry in enumerate(function.header.entries("fixedStack")):
+            self._objects[True, index] = _FIXED_STACK_OBJECTS + number(entry, "offset")
+
+    def stack_object(self, slot: FrameIndex) -> int:
+        return self._objects[slot.is_fixed, slot.index]
+
+    def global_address(self, symbol: Global) -> int:
+        variable = self._function.ir_module.global_value(symbol.name)
+        if variable is None or variable.address_space not in (types.LOCAL, types.REGION):
+            return symbol_address(symbol.name) + symbol.offset
+        if variable.absolute_address is not None:
+            return variable.absolute_address + symbol.offset
+        if self._lds is None:
+            self._lds = self._allocate_lds()
+        return self._lds.get(symbol.name, self._dynamic_lds) + symbol.offset
+
+    def _allocate_lds(self) -> dict[str, int]:
+        """In the order in which a legalizer meets them: from the last instruction up."""
+        offsets: dict[str, int] = {}
+        ends = {types.LOCAL: self.lds_size, types.REGION: 0}
+        dynamic_alignment = 1
+        for block in self._function.post_order():
+            for instr in reversed(block):
+                if instr.opcode is not generic.G_GLOBAL_VALUE or instr.uses[0].name in offsets:
+                    continue
+                variable = self._function.ir_module.global_value(instr.uses[0].name)
+                if variable is None or variable.address_space not in ends:
+                    continue
+                if not variable.size:
+                    dynamic_alignment = max(dynamic_alignment, variable.alignment)
+                    continue
+                start = variable.absolute_address
+                if start is None:
+                    start = _aligned(ends[variable.address_space], variable.alignment)
+                offsets[instr.uses[0].name] = start
+                ends[variable.address_space] = max(
+                    ends[variable.address_space], start + variable.size
+                )
+        self._dynamic_lds = _aligned(ends[types.LOCAL], dynamic_alignment)
+        return offsets

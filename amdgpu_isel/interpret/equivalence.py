@@ -1,0 +1,199 @@
+"""Tests whether one function refines another, by running both on the same inputs."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+from attrs import field, frozen
+
+from amdgpu_isel.errors import Error
+from amdgpu_isel.interpret.compare import Comparison, Mismatch, spelled
+from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.executor import Budget, Outcome, execute
+from amdgpu_isel.interpret.inputs import Inputs
+from amdgpu_isel.interpret.memory import MAX_TRIALS
+from amdgpu_isel.interpret.program import Program
+from amdgpu_isel.interpret.sampling import RandomInputs
+from amdgpu_isel.interpret.values import Array, truth
+from amdgpu_isel.interpret.wave import Wave
+from amdgpu_isel.mir import Function, Instr, PhysReg, generic
+from amdgpu_isel.mir.instr import register_of
+from amdgpu_isel.targets import Subtarget
+
+DEFAULT_TRIALS = 256
+_QUICK = Budget(iterations=40)
+_PATIENT = Budget(iterations=4096, steps=60_000)
+_ENOUGH_TRIALS = 8
+
+
+@frozen
+class Difference:
+    """One run on which the functions disagree. Values are hexadecimal; `?` is undefined."""
+
+    what: str
+    expected: str
+    actual: str
+    lane: int | None = None
+    inputs: dict[str, str] = field(factory=dict)
+    expected_from: str = ""
+    actual_from: str = ""
+
+    def __str__(self) -> str:
+        lines = [self.what + ("" if self.lane is None else f", lane {self.lane}")]
+        for side, value, maker in (
+            ("before", self.expected, self.expected_from),
+            ("after", self.actual, self.actual_from),
+        ):
+            lines.append(f"  {side + ':':8}{value}{maker and '  from  '}{maker}")
+        if self.inputs:
+            lines.append("  inputs: " + ", ".join(f"{k} = {v}" for k, v in self.inputs.items()))
+        return "\n".join(lines)
+
+
+@frozen
+class Report:
+    """The result of `check`. It is true when the verdict is `equal`.
+
+    `executed` of the two functions' `instructions` ran in the `trials` that counted, and
+    `compared` values were defined and were compared.
+    """
+
+    function: str
+    verdict: Literal["equal", "different", "unsupported"]
+    reason: str = ""
+    difference: Difference | None = None
+    trials: int = 0
+    compared: int = 0
+    executed: int = 0
+    instructions: int = 0
+
+    def __bool__(self) -> bool:
+        return self.verdict == "equal"
+
+    def __str__(self) -> str:
+        detail = str(self.difference or self.reason)
+        if self:
+            detail = f"{self.executed / self.instructions:.0%} executed, {self.trials} trials"
+        return f"{self.function}: {self.verdict}: {detail}"
+
+
+def check(
+    before: Function,
+    after: Function,
+    subtarget: Subtarget,
+    *,
+    seed: int = 0,
+    trials: int = DEFAULT_TRIALS,
+) -> Report:
+    """Whether `after` does what `before` does, wherever `before` is defined.
+
+    Either may be generic, selected or a mix. This tests on seeded inputs and does not prove.
+    """
+    if not 1 <= trials <= MAX_TRIALS:
+        raise Error(f"the number of trials must be between 1 and {MAX_TRIALS}")
+    try:
+        reference, candidate = Program(before, subtarget), Program(after, subtarget)
+        lane_ids = [0, 1, subtarget.wave_size // 2 + 3, subtarget.wave_size - 1]
+        inputs = RandomInputs(before, subtarget, seed, trials, lane_ids)
+        return _Check(reference, candidate, inputs).run()
+    except UnsupportedError as error:
+        return Report(before.name, "unsupported", str(error))
+
+
+class _Check:
+    def __init__(self, reference: Program, candidate: Program, inputs: Inputs) -> None:
+        self.reference = reference
+        self.candidate = candidate
+        self.inputs = inputs
+        self.name = reference.function.name
+
+    def run(self) -> Report:
+        for budget in _QUICK, _PATIENT:
+            before = Wave(self.reference, self.inputs)
+            expected = execute(before, budget)
+            if expected.finished.sum() >= _ENOUGH_TRIALS or not expected.cut_off.any():
+                break
+        if not expected.finished.any():
+            raise UnsupportedError(_why_no_trial(before))
+
+        # Waterfall loops add iterations: at most one for each lane, in each pass through a block.
+        loops = len(self.candidate.loop_headers) * len(self.inputs.lane_ids) + 1
+        after = Wave(self.candidate, self.inputs, tracks=False)
+        actual = execute(after, Budget((budget.iterations + 1) * loops), expected.finished)
+
+        report = self._judge(before, expected, after, actual)
+        if report.verdict == "different":
+            # Most passes leave float results alone, and strictness lets more of them be compared.
+            # Only now ask whether the difference is one that the float rules allow.
+            before = Wave(self.reference, self.inputs, lenient=True)
+            expected = execute(before, budget, expected.finished)
+            report = self._judge(before, expected, after, actual)
+        return report
+
+    def _judge(self, before: Wave, expected: Outcome, after: Wave, actual: Outcome) -> Report:
+        trials = expected.finished
+        if not trials.any():
+            raise UnsupportedError(_why_no_trial(before))
+        comparison = Comparison(before, after, trials & actual.finished)
+        mismatch = comparison.first_mismatch()
+        if mismatch is None and (stuck := trials & ~actual.finished).any():
+            trial = int(stuck.argmax())
+            fate = "does not end" if actual.cut_off[0, trial] else _why_no_trial(after)
+            mismatch = Mismatch("the run", trial, None, "ends", fate, None, None)
+        if mismatch is None and not comparison.compared:
+            why = "floating-point freedom" if before.floats.lenient else "undefined or absent"
+            raise UnsupportedError(f"nothing observable was compared: every result is {why}")
+        return Report(
+            self.name,
+            "different" if mismatch else "equal",
+            difference=self._describe(mismatch, before) if mismatch else None,
+            trials=int(trials.sum()),
+            compared=comparison.compared,
+            executed=_executed(self.reference, expected, trials)
+            + _executed(self.candidate, actual, trials),
+            instructions=self.reference.size + self.candidate.size,
+        )
+
+    def _describe(self, mismatch: Mismatch, before: Wave) -> Difference:
+        row, trial = mismatch.row, mismatch.trial
+        shown = int(self.inputs.active[:, trial].argmax()) if row is None else row
+        inputs = {"$exec": spelled(before.pack(truth(self.inputs.active)), 0, trial)}
+        for register in _live_ins(self.reference.function):
+            inputs[register.text] = spelled(self.inputs.register(register), shown, trial)
+        return Difference(
+            mismatch.what,
+            mismatch.expected,
+            mismatch.actual,
+            None if row is None else int(self.inputs.lane_ids[row, 0]),
+            inputs,
+            _text(mismatch.expected_from),
+            _text(mismatch.actual_from),
+        )
+
+
+def _text(instr: Instr | None) -> str:
+    return "" if instr is None else repr(instr)
+
+
+def _live_ins(function: Function) -> list[PhysReg]:
+    """The registers that the entry block copies before it writes them."""
+    found, written = {}, set()
+    for instr in function.blocks[0]:
+        register = register_of(instr.uses[0]) if instr.opcode is generic.COPY else None
+        if type(register) is PhysReg and register.units and written.isdisjoint(register.units):
+            found[register] = None
+        for operand in (*instr.defs, *instr.implicit):
+            written.update(getattr(register_of(operand), "units", ()))
+    return [register for register in found if not register.name.startswith("exec")]
+
+
+def _executed(program: Program, outcome: Outcome, trials: Array) -> int:
+    visited = (block for block, visitors in outcome.visits.items() if np.any(visitors & trials))
+    return sum(program.routines[block].size for block in visited)
+
+
+def _why_no_trial(wave: Wave) -> str:
+    if not wave.abandoned:
+        return "no run ended within the step budget"
+    return f"runs into {wave.abandoned.most_common(1)[0][0]}"

@@ -1,0 +1,153 @@
+"""What the interpreter works out about a function before it runs it."""
+
+from __future__ import annotations
+
+import math
+
+from attrs import define, field
+
+from amdgpu_isel.interpret import abi
+from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.semantics import Handler, handler_for
+from amdgpu_isel.interpret.semantics.control import mask_registers, reconverges
+from amdgpu_isel.mir import Block, Function, Instr, VReg, generic, types
+from amdgpu_isel.mir.instr import Operand, register_of
+from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE, TERMINATOR
+from amdgpu_isel.mir.operands import Global
+from amdgpu_isel.mir.registers import SGPR, VCC
+from amdgpu_isel.targets import Subtarget
+
+Step = tuple[Handler, Instr]
+
+
+@define(eq=False)
+class Routine:
+    """A block, in the order in which its parts take effect."""
+
+    block: Block
+    fallthrough: Block | None
+    phis: list[Instr] = field(factory=list)
+    prologue: list[Step] = field(factory=list)  # what turns lanes back on
+    body: list[Step] = field(factory=list)
+    handovers: list[tuple[Instr, Operand]] = field(factory=list)  # to the phis of successors
+    terminators: list[Step] = field(factory=list)
+    size: int = 0
+
+
+class Program:
+    """A function that is ready to run. Raises UnsupportedError for an opcode that we lack.
+
+    `booleans` hold a bit for each lane, and `uniform` registers one value for the wave. A write to
+    an `unmasked` register ignores EXEC. Only `long_lived` registers are read outside their block.
+    """
+
+    def __init__(self, function: Function, subtarget: Subtarget) -> None:
+        if not function.blocks:
+            raise UnsupportedError("the function has no body")
+        self.function = function
+        self.subtarget = subtarget
+        self.layout = abi.Layout(function)
+        self.preloads = abi.preloads(function, subtarget)
+        self.booleans: set[VReg] = set()
+        self.uniform: set[VReg] = set()
+        self.unmasked: set[VReg] = set()
+        self.long_lived: set[VReg] = set()
+        self.got_symbols: set[str] = set()
+        following = [*function.blocks[1:], None]
+        self.routines = {
+            block: Routine(block, after if after in block.successors else None)
+            for block, after in zip(function.blocks, following, strict=True)
+        }
+        for routine in self.routines.values():
+            self._prepare(routine)
+        self._classify_registers()
+        self.size = sum(routine.size for routine in self.routines.values())
+        self.stops, self.loop_headers = _schedule(function)
+
+    def _prepare(self, routine: Routine) -> None:
+        for instr in routine.block:
+            traits = instr.opcode.traits
+            if traits & DEBUG_INFO:
+                continue
+            routine.size += 1
+            if traits & PHI_LIKE:
+                routine.phis.append(instr)
+                for value, source in zip(instr.uses[::2], instr.uses[1::2], strict=True):
+                    self.routines[source].handovers.append((instr, value))
+                continue
+            handler = handler_for(instr.opcode.name)
+            if handler is None:
+                raise UnsupportedError(f"no semantics for {instr.opcode.name}")
+            if rejoin := reconverges(instr):
+                routine.prologue.append((rejoin, instr))
+            in_tail = traits & TERMINATOR or routine.terminators
+            (routine.terminators if in_tail else routine.body).append((handler, instr))
+            if not instr.opcode.is_generic:
+                for operand in instr.uses:
+                    if type(operand) is Global and "gotprel" in operand.target_flags:
+                        self.got_symbols.add(operand.name)
+
+    def _classify_registers(self) -> None:
+        written: set[VReg] = set()
+        for instr in self.function.instructions():
+            for register in map(register_of, instr.defs):
+                if type(register) is not VReg:
+                    continue
+                if register in written or any(
+                    user.block is not instr.block or user.opcode.traits & PHI_LIKE
+                    for user in register.users
+                ):
+                    self.long_lived.add(register)
+                written.add(register)
+                if self._is_boolean(register):
+                    self.booleans.add(register)
+                    if register.reg_class:
+                        self.unmasked.add(register)
+                elif register.bank == SGPR:
+                    self.uniform.add(register)
+        self.uniform |= mask_registers(self.function) - self.booleans
+        self.unmasked |= self.uniform
+
+    def _is_boolean(self, register: VReg) -> bool:
+        if register.type is not types.s1:
+            return False
+        if register.reg_class is None:
+            return register.bank in (None, VCC)
+        is_truncation = register.definition and register.definition.opcode is generic.G_TRUNC
+        fits_wave = register.reg_class.bits in (1, self.subtarget.wave_size)
+        return register.bank == SGPR and fits_wave and not is_truncation
+
+
+Stop = tuple[float, ...]
+
+
+def _schedule(function: Function) -> tuple[dict[tuple[Block | None, Block], Stop], set[Block]]:
+    """A rank for each edge, and the loop headers.
+
+    Trials wait at the edges that they take, and the lowest rank goes first. A loop's blocks rank
+    before its back edge, and that before its exits, so trials that part meet again soon.
+    """
+    order = function.post_order()[::-1]
+    index = {block: position for position, block in enumerate(order)}
+    predecessors = function.predecessors()
+    nests: dict[Block, list[float]] = {block: [] for block in order}
+    headers = set()
+    for header in order:
+        pending = [block for block in predecessors[header] if index.get(block, -1) >= index[header]]
+        if not pending:
+            continue
+        headers.add(header)
+        loop = {header}
+        while pending:
+            block = pending.pop()
+            if block not in loop and index.get(block, -1) > index[header]:
+                loop.add(block)
+                pending += predecessors[block]
+        for block in loop:
+            nests[block].append(index[header])
+    stops: dict[tuple[Block | None, Block], Stop] = {(None, order[0]): (*nests[order[0]], 0)}
+    for block in order:
+        for target in block.successors:
+            is_back = index[target] <= index[block]
+            stops[block, target] = (*nests[target], math.inf if is_back else index[target])
+    return stops, headers

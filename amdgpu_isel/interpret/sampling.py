@@ -1,0 +1,202 @@
+"""Seeded random inputs, biased towards edges and towards values that get past a kernel's guards.
+
+Memory and registers have no types, so each trial draws its words in a few styles: small integers,
+floats, limits and so on. Many trials of a few lanes each go further than a few whole waves would.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+from functools import cache
+
+import numpy as np
+
+from amdgpu_isel.analysis.workgroup import max_workitem_id
+from amdgpu_isel.interpret import abi
+from amdgpu_isel.interpret.inputs import Inputs
+from amdgpu_isel.interpret.memory import APERTURES, Memory, key_addresses, key_trials
+from amdgpu_isel.interpret.values import Array, Value, constant, fit, join, ones
+from amdgpu_isel.mir import Function, generic, types
+from amdgpu_isel.targets import Subtarget
+
+_POOL = 4096
+_SMALL, _SHORT_FLOAT, _FLOAT, _DOUBLE, _HALVES, _EDGE, _RANDOM, _ANY_SIZE, _MIXED = range(9)
+_CONSTANTS_IN_POOL = _POOL // 4
+
+# The styles of a trial. Each register, and each buffer, takes one of the four.
+_TAME_THEMES = [
+    [_SMALL] * 4,
+    [_SHORT_FLOAT] * 4,
+    [_FLOAT] * 4,
+    [_SMALL, _SMALL, _FLOAT, _SHORT_FLOAT],
+    [_SMALL, _FLOAT, _FLOAT, _SHORT_FLOAT],
+    [_SMALL, _DOUBLE, _HALVES, _ANY_SIZE],
+]
+_WILD_THEMES = [
+    [_DOUBLE] * 4,
+    [_HALVES, _HALVES, _HALVES, _SMALL],
+    [_EDGE] * 4,
+    [_RANDOM, _RANDOM, _RANDOM, _SMALL],
+    [_ANY_SIZE, _ANY_SIZE, _SMALL, _EDGE],
+    [_MIXED] * 4,
+    [_MIXED, _MIXED, _SMALL, _FLOAT],
+]
+_THEMES = np.array(_TAME_THEMES + _WILD_THEMES)
+
+_BUFFERS = 0x10_0000_0000
+_WORKGROUP_SIZE_OFFSET = 4  # in the dispatch packet; the grid size follows
+_HIDDEN_WORDS = 18  # block counts, group sizes, remainders, global offsets and the dimensions
+
+
+def _mix(keys: Array) -> Array:
+    """The finalizer of SplitMix64."""
+    keys = (keys ^ keys >> 30) * 0xBF58476D1CE4E5B9
+    keys = (keys ^ keys >> 27) * 0x94D049BB133111EB
+    mixed: Array = keys ^ keys >> 31
+    return mixed
+
+
+def _edges() -> list[int]:
+    powers = [sign * (1 << n) + step for n in range(32) for step in (-1, 0, 1) for sign in (1, -1)]
+    singles = [0, 1, 0x7F_FFFF, 0x80_0000, 0x3F00_0000, 0x3F80_0000, 0x4F00_0000, 0x7F7F_FFFF]
+    singles += [0x7F80_0000, 0x7FA0_0000, 0x7FC0_0000]
+    double_tops = [0xF_FFFF, 0x10_0000, 0x3FF0_0000, 0x7FEF_FFFF, 0x7FF0_0000, 0x7FF8_0000]
+    halves = [0, 1, 0x3FF, 0x3C00, 0x7BFF, 0x7C00, 0x7D00, 0x7E00, 0x7FFF]
+    signed = [pattern | sign << 31 for pattern in singles + double_tops for sign in (0, 1)]
+    pairs = [(half | sign << 15) * 0x1_0001 for half in halves for sign in (0, 1)]
+    apertures = [APERTURES[types.LOCAL], APERTURES[types.PRIVATE]]
+    return powers + (signed + pairs + apertures) * 3 + [0, -1] * 30
+
+
+@cache
+def _pools(seed: int) -> Array:
+    """For each style, the words to draw from."""
+    random = np.random.default_rng(seed)
+
+    def reals(count: int, spread: float) -> Array:
+        signs = random.choice([1, 1, 1, -1], count)
+        drawn: Array = signs * np.exp2(random.normal(0, spread, count))
+        return drawn
+
+    words = random.integers(0, 1 << 32, _POOL)
+    pools = [
+        random.integers(0, random.choice([2, 4, 8, 8, 16, 33, 70], _POOL)),
+        (random.integers(-8, 25, _POOL) / 4).astype(np.float32).view(np.uint32),
+        reals(_POOL, 3).astype(np.float32).view(np.uint32),
+        reals(_POOL, 4).view(np.uint64) >> 32,
+        reals(2 * _POOL, 2).astype(np.float16).view(np.uint32),
+        random.choice(_edges(), _POOL),
+        words,
+        (words >> random.integers(0, 32, _POOL)) * random.choice([1, 1, -1], _POOL),
+    ]
+    table = np.array([fit(pool, 32) for pool in pools], np.uint32)
+    mixed = table[random.integers(0, len(table), _POOL), np.arange(_POOL)]
+    return np.vstack([table, mixed])
+
+
+def _constants(function: Function) -> list[int]:
+    """The words of the function's constants, and their neighbours, which its tests may turn on."""
+    words = set()
+    for instr in function.instructions():
+        if instr.opcode is generic.G_CONSTANT:
+            number = instr.uses[0].value
+            words |= {number - 1, number, number + 1, number >> 32}
+        elif instr.opcode is generic.G_FCONSTANT:
+            words |= {instr.uses[0].pattern, instr.uses[0].pattern >> 32}
+    return sorted({word & ones(32) for word in words})
+
+
+class RandomInputs(Inputs):
+    def __init__(
+        self, function: Function, subtarget: Subtarget, seed: int, trials: int, lane_ids: list[int]
+    ) -> None:
+        self._random = random = np.random.default_rng([seed, zlib.crc32(function.name.encode())])
+        self._pools = _pools(seed).copy()
+        if constants := _constants(function):
+            chosen = random.choice(constants, _CONSTANTS_IN_POOL)
+            self._pools[[_EDGE, _MIXED], :_CONSTANTS_IN_POOL] = chosen
+        themes = np.arange(trials) % len(_THEMES)
+        self._styles = _THEMES[themes]
+        self._tame = themes[None, :] < len(_TAME_THEMES)
+        self._salt = int(random.integers(1 << 63))
+        self._slots = random.integers(0, 1 << 63, (len(lane_ids), trials)).astype(np.uint64)
+
+        active = random.random((len(lane_ids), trials)) < random.choice([1, 1, 0.6, 0], trials)
+        active[random.integers(0, len(lane_ids), trials), np.arange(trials)] = True
+        super().__init__(function, subtarget, lane_ids, active, Memory(self._fill))
+        self._set_up_dispatch(function, subtarget)
+        self._set_up_arguments(function, subtarget)
+
+    def arbitrary(self, label: str, *, varies: bool, salt: Array | None = None) -> Value:
+        slots = (self._slots if varies else self._slots[:1]) + zlib.crc32(label.encode())
+        if salt is not None:
+            slots = slots + _mix(salt.astype(np.uint64))
+        trial = np.arange(slots.shape[1])
+        styles = self._styles[trial, _mix(self._slots[0] ^ zlib.crc32(label.encode())) % 4]
+        return Value(32, self._pools[styles, _mix(slots) % _POOL].astype(np.uint64))
+
+    def _fill(self, keys: Array) -> Array:
+        trial = key_trials(keys)
+        buffer = _mix((key_addresses(keys) >> 32) + self._slots[0, trial])
+        styles = self._styles[trial, buffer % 4]
+        picks = _mix(keys ^ self._salt).view(np.uint16).reshape(-1, 4) % _POOL
+        lines: Array = self._pools[styles[:, None], picks].astype("<u4").view(np.uint8)
+        return lines
+
+    def _draw(self, choices: list[int], bits: int = 32) -> Value:
+        return Value(bits, fit(self._random.choice(choices, self._tame.shape), bits))
+
+    def _mostly(self, usual: Value, label: str) -> Value:
+        """`usual` in the tame trials and in some of the others, and else anything."""
+        words = [self.arbitrary(f"{label}.{at}", varies=False) for at in range(0, usual.bits, 32)]
+        keep = self._tame | (self._random.random(self._tame.shape) < 0.6)
+        return Value(usual.bits, np.where(keep, usual.data, join(words).zext(usual.bits).data))
+
+    def _set_up_dispatch(self, function: Function, subtarget: Subtarget) -> None:
+        shape = self.active.shape
+        # Tests without IR take these registers from the default convention for their own use.
+        if not function.ir_module.defines(function.name):
+            return
+        for dimension, axis in enumerate("XYZ"):
+            end = max_workitem_id(function, subtarget, dimension) + 1
+            bound = self._random.choice([1, 2, 4, 4, 8, 16, 64, end], shape[1])
+            ids = self._random.integers(0, np.minimum(bound, end), shape)
+            self.preload(f"workItemID{axis}", Value(32, fit(ids, 32)))
+            group = self._mostly(self._draw([0, 0, 0, 0, 1, 1, 2]), f"group{axis}")
+            self.preload(f"workGroupID{axis}", group)
+        if "dispatchPtr" in self.preloads:
+            sizes = [self._draw([1, 2, 4, 8, 16], 16) for _ in "XYZ"]
+            grid = [self._draw([4, 8, 16, 64]) for _ in "XYZ"]
+            packet = join([*sizes, constant(16, 0), *grid])
+            self.place(abi.SEGMENTS["dispatchPtr"] + _WORKGROUP_SIZE_OFFSET, packet)
+        if function.ir.is_kernel:
+            counts = [self._draw([1, 2, 4]) for _ in "XYZ"]
+            sizes = [self._draw([1, 2, 4, 8, 16], 16) for _ in range(6)]
+            rest = [self._draw([0, 0, 0, 1 - at % 2]) for at in range(6, _HIDDEN_WORDS)]
+            self.place(self.implicit_arguments, join([*counts, *sizes, *rest]))
+
+    def _set_up_arguments(self, function: Function, subtarget: Subtarget) -> None:
+        for index, argument in enumerate(abi.kernel_arguments(function, subtarget)):
+            kind = re.match(r"(?:<\d+ x )?(ptr|float|double|half|i\d+)\b", argument.text)
+            if not kind or "byref(" in argument.text:
+                continue
+            bits = 8 * argument.size
+            if kind[1] == "ptr":
+                address = _BUFFERS * (index + 1) - 64 if bits == 64 else 0x1000 * (index + 1)
+                elements = [constant(bits, address)]
+            else:
+                width = {"half": 16, "float": 32, "double": 64}.get(kind[1]) or int(kind[1][1:])
+                if width not in (8, 16, 32, 64):
+                    continue
+                elements = [self._plain(kind[1], width) for _ in range(bits // width)]
+            value = join([self._mostly(part, f"{index}.{at}") for at, part in enumerate(elements)])
+            self.place(abi.SEGMENTS["kernargSegmentPtr"] + argument.offset, value)
+
+    def _plain(self, kind: str, bits: int) -> Value:
+        if kind.startswith("i"):
+            return self._draw([0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 9, 12, 16, 24, 40], bits)
+        style = self._random.choice([_SHORT_FLOAT, _FLOAT], self._tame.shape)
+        singles = self._pools[style, self._random.integers(0, _POOL, self._tame.shape)]
+        reals = singles.view(np.float32).astype(f"f{bits // 8}")
+        return Value(bits, reals.view(f"u{bits // 8}").astype(np.uint64))

@@ -1,0 +1,12 @@
+"""What each instruction does. Importing a module enters its opcodes in the registry."""
+
+from amdgpu_isel.interpret.semantics import (  # noqa: F401
+    control,
+    generic_float,
+    generic_integer,
+    generic_memory,
+    moves,
+)
+from amdgpu_isel.interpret.semantics.registry import Handler, handler_for
+
+__all__ = ["Handler", "handler_for"]

@@ -1,0 +1,272 @@
+"""Branches, divergent control flow, calls, returns and the other effects that are seen outside."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from amdgpu_isel.analysis.workgroup import max_workgroup_size
+from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.integers import nonzero
+from amdgpu_isel.interpret.semantics.moves import source
+from amdgpu_isel.interpret.semantics.registry import Handler, executes, register
+from amdgpu_isel.interpret.values import Array, Value, constant, join, truth
+from amdgpu_isel.interpret.wave import Wave
+from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic, phys_reg
+from amdgpu_isel.mir.flags import DEF
+from amdgpu_isel.mir.instr import Operand, register_of
+from amdgpu_isel.mir.opcode import PHI_LIKE
+from amdgpu_isel.mir.registers import SGPR
+
+_IF, _ELSE, _LOOP, _BREAK, _END = (
+    f"llvm.amdgcn.{name}" for name in ("if", "else", "loop", "if.break", "end.cf")
+)
+# Which operand of each is a saved EXEC mask.
+_MASK_OPERANDS = {
+    **dict.fromkeys((_ELSE, _LOOP, _END, "SI_ELSE", "SI_LOOP", "SI_END_CF"), 0),
+    **dict.fromkeys((_BREAK, "SI_IF_BREAK"), 1),
+}
+_MACHINE_STATE = ("exec", "exec_lo", "mode")
+
+
+def _any_lane(lanes: Array) -> Array:
+    found: Array = lanes.any(axis=0, keepdims=True)
+    return found
+
+
+# Uniform branches.
+
+
+@executes("G_BR S_BRANCH")
+def _jump(wave: Wave, instr: Instr) -> None:
+    wave.branch(wave.running, instr.uses[0])
+
+
+@executes("G_BRCOND")
+def _branch_if(wave: Wave, instr: Instr) -> None:
+    """The whole wave branches if the condition holds in any active lane."""
+    condition = wave.read(instr.uses[0])
+    holds = wave.decide(condition)
+    wave.branch(_any_lane(holds & wave.active) if condition.varies else holds, instr.uses[1])
+
+
+def _branch_on(name: str, *, when_set: bool) -> Handler:
+    def execute(wave: Wave, instr: Instr) -> None:
+        value = wave.read(phys_reg(name))
+        is_set = wave.decide(nonzero(value.zext(min(value.bits, wave.size))))
+        wave.branch(is_set == when_set, instr.uses[0])
+
+    return execute
+
+
+for _name, _set, _clear in (
+    ("scc", "SCC1", "SCC0"),
+    ("vcc", "VCCNZ", "VCCZ"),
+    ("exec", "EXECNZ", "EXECZ"),
+):
+    register(f"S_CBRANCH_{_set}", _branch_on(_name, when_set=True))
+    register(f"S_CBRANCH_{_clear}", _branch_on(_name, when_set=False))
+register("SI_WATERFALL_LOOP", _branch_on("exec", when_set=True))
+
+
+# Divergent control flow. The intrinsics say whether to go on, and leave the branch to a G_BRCOND.
+
+
+def mask_registers(function: Function) -> set[VReg]:
+    """The registers that carry saved EXEC masks. They are scalar even before they have a bank."""
+    pending = [
+        register_of(instr.uses[_MASK_OPERANDS[instr.opcode.name]])
+        for instr in function.instructions()
+        if instr.opcode.name in _MASK_OPERANDS
+    ]
+    found = set()
+    while pending:
+        mask = pending.pop()
+        if type(mask) is VReg and mask not in found:
+            found.add(mask)
+            maker = mask.definition
+            if maker and (maker.opcode.traits & PHI_LIKE or maker.opcode is generic.COPY):
+                pending += map(register_of, maker.uses)
+    return found
+
+
+def _saved_lanes(wave: Wave, operand: Operand) -> Array:
+    lanes = wave.read_mask(operand)
+    wave.abandon(lanes.doubtful, "an undefined EXEC")
+    saved: Array = lanes.data != 0
+    return saved
+
+
+def _rejoin(wave: Wave, instr: Instr) -> None:
+    wave.set_exec(wave.exec | _saved_lanes(wave, instr.uses[0]))
+
+
+def reconverges(instr: Instr) -> Handler | None:
+    """What an instruction does as soon as its block is entered, wherever in it it stands."""
+    if instr.opcode.name not in (_ELSE, _END, "SI_ELSE", "SI_END_CF"):
+        return None
+    maker = getattr(register_of(instr.uses[0]), "definition", None)
+    made_here = maker and maker.block is instr.block and not maker.opcode.traits & PHI_LIKE
+    return None if made_here else _rejoin
+
+
+register("SI_END_CF end.cf", _rejoin)
+
+
+def _narrow(wave: Wave, instr: Instr, staying: Array) -> None:
+    """Go on with some lanes, and save the others; skip ahead if none stays."""
+    wave.write(instr.defs[-1], wave.pack(truth(wave.exec & ~staying)))
+    if instr.opcode.is_intrinsic:
+        wave.next_exec = staying
+        wave.write(instr.defs[0], truth(_any_lane(staying)))
+    else:
+        wave.set_exec(staying)
+        wave.branch(~_any_lane(staying), instr.uses[1])
+
+
+@executes("SI_IF if")
+def _if(wave: Wave, instr: Instr) -> None:
+    _narrow(wave, instr, wave.exec & wave.decide(wave.read_mask(instr.uses[0])))
+
+
+@executes("SI_ELSE else")
+def _else(wave: Wave, instr: Instr) -> None:
+    _narrow(wave, instr, _saved_lanes(wave, instr.uses[0]))
+
+
+@executes("SI_IF_BREAK if.break")
+def _break(wave: Wave, instr: Instr) -> None:
+    leaving = wave.pack(wave.read_mask(instr.uses[0]) & truth(wave.exec))
+    wave.write(instr.defs[0], leaving | source(wave, instr.uses[1], wave.size))
+
+
+@executes("SI_LOOP loop")
+def _loop(wave: Wave, instr: Instr) -> None:
+    staying = wave.exec & ~_saved_lanes(wave, instr.uses[0])
+    if instr.opcode.is_intrinsic:
+        wave.next_exec = staying
+        wave.write(instr.defs[0], truth(~_any_lane(staying)))
+    else:
+        wave.set_exec(staying)
+        wave.branch(_any_lane(staying), instr.uses[1])
+
+
+# Effects.
+
+
+def _implicit_uses(wave: Wave, instr: Instr) -> dict[str, tuple[Value, Operand]]:
+    """Physical registers by their names, and virtual ones by their places."""
+    values: dict[str, tuple[Value, Operand]] = {}
+    virtual = 0
+    for ref in instr.implicit:
+        if ref.flags & DEF:
+            continue
+        if type(ref.reg) is VReg:
+            values[f"operand {virtual}"] = wave.read(ref), ref.reg
+            virtual += 1
+        elif ref.reg.name not in _MACHINE_STATE:
+            values[ref.reg.text.replace("vcc_lo", "vcc")] = wave.read(ref), ref.reg
+    return values
+
+
+@executes("S_ENDPGM SI_RETURN SI_RETURN_TO_EPILOG S_SETPC_B64 S_SETPC_B64_return")
+def _return(wave: Wave, instr: Instr) -> None:
+    wave.observe("return", _implicit_uses(wave, instr))
+    wave.branch(wave.running, None)
+
+
+@executes("G_TRAP S_TRAP ENDPGM_TRAP SIMULATED_TRAP unreachable SI_MASKED_UNREACHABLE")
+def _trap(wave: Wave, instr: Instr) -> None:
+    wave.abandon(wave.active, "a trap")
+
+
+@executes("S_NOP FAKE_USE")
+def _use(wave: Wave, instr: Instr) -> None:
+    values = _implicit_uses(wave, instr)
+    for index, operand in enumerate(instr.uses):
+        if type(operand) is not int:
+            values[f"argument {index}"] = wave.read(operand), register_of(operand)
+    if values:
+        wave.observe("use", values)
+
+
+@executes("G_SI_CALL SI_CALL SI_CALL_ISEL SI_TCRETURN SI_TCRETURN_GFX")
+def _call(wave: Wave, instr: Instr) -> None:
+    """The callee is not run. It sees its arguments, and returns arbitrary values."""
+    position = wave.effect_counts
+    callee = source(wave, instr.uses[0], 64), register_of(instr.uses[0])
+    wave.observe("call", {"callee": callee, **_implicit_uses(wave, instr)})
+    for ref in instr.implicit:
+        if ref.flags & DEF and type(ref.reg) is PhysReg:
+            varies = ref.reg.bank != SGPR
+            salt = position if varies else np.where(wave.active, position, 0).max(axis=0)
+            words = [
+                wave.inputs.arbitrary(f"returned {unit}", varies=varies, salt=salt)
+                for unit in ref.reg.units
+            ]
+            wave.write(ref.reg, join(words))
+    if "TCRETURN" in instr.opcode.name:
+        wave.branch(wave.running, None)
+
+
+def _event(name: str, *, between_waves: bool = False) -> Handler:
+    """An effect whose operands are compared. One `between_waves` is void in a group of one."""
+
+    def execute(wave: Wave, instr: Instr) -> None:
+        if between_waves and max_workgroup_size(wave.program.function, wave.subtarget) <= wave.size:
+            return
+        operands = enumerate(instr.uses)
+        wave.observe(name, {f"operand {at}": (source(wave, x, 16), x) for at, x in operands})
+
+    return execute
+
+
+register("G_FENCE ATOMIC_FENCE", _event("fence"))
+for _intrinsic in ("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel", "s.waitcnt"):
+    register(f"{_intrinsic} {_intrinsic.upper().replace('.', '_')}", _event(_intrinsic))
+register("s.barrier.signal S_BARRIER_SIGNAL_IMM", _event("barrier signal", between_waves=True))
+register("s.barrier.wait S_BARRIER_WAIT", _event("barrier wait", between_waves=True))
+
+
+@executes("s.barrier S_BARRIER")
+def _barrier(wave: Wave, instr: Instr) -> None:
+    if max_workgroup_size(wave.program.function, wave.subtarget) > wave.size:
+        whole_group = {"operand 0": (constant(16, -1), -1)}
+        wave.observe("barrier signal", whole_group)
+        wave.observe("barrier wait", whole_group)
+
+
+@executes("ADJCALLSTACKUP ADJCALLSTACKDOWN LIFETIME_START LIFETIME_END KILL EH_LABEL G_PREFETCH")
+@executes("CFI_INSTRUCTION WAVE_BARRIER wave.barrier SCHED_BARRIER sched.barrier s.nop")
+@executes("SCHED_GROUP_BARRIER sched.group.barrier IGLP_OPT iglp.opt")
+def _hint(wave: Wave, instr: Instr) -> None:
+    pass
+
+
+# The mode register.
+
+_MODE_REGISTER = 1
+_DENORMAL_FIELD = 4
+
+
+def _set_denormal_bits(wave: Wave, offset: int, width: int, setting: int) -> None:
+    """The field has a bit for inputs and one for results: single precision, then the others."""
+    for bits, first in (32, 0), (16, 2), (64, 2):
+        inputs, results = (
+            bool(setting >> at - offset & 1) if offset <= at < offset + width else old
+            for at, old in enumerate(wave.floats.denormals[bits], first)
+        )
+        wave.floats.denormals[bits] = inputs, results
+
+
+@executes("S_DENORM_MODE")
+def _denormal_mode(wave: Wave, instr: Instr) -> None:
+    _set_denormal_bits(wave, 0, 4, instr.uses[0])
+
+
+@executes("S_SETREG_IMM32_B32 S_SETREG_IMM32_B32_mode")
+def _set_hardware_register(wave: Wave, instr: Instr) -> None:
+    setting, place = instr.uses
+    offset, width = (place >> 6 & 31) - _DENORMAL_FIELD, (place >> 11 & 31) + 1
+    if place & 63 != _MODE_REGISTER or offset < 0 or offset + width > 4:
+        raise UnsupportedError("of the hardware registers, only the denormal mode is modelled")
+    _set_denormal_bits(wave, offset, width, setting)
