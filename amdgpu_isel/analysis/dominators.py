@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr
@@ -67,6 +67,10 @@ class Dominators(_Tree):
             if instr not in positions:
                 self._number_around(instr)
         return positions[first] <= positions[second]
+
+    def earliest(self, instrs: Collection[Instr]) -> Instr:
+        """The first of some instructions of one block."""
+        return reduce(lambda one, other: one if self.dominates(one, other) else other, instrs)
 
     def forget(self, instr: Instr) -> None:
         """Call this for an instruction that has been moved. New and erased ones need nothing."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from amdgpu_isel.errors import Error, suggest
 from amdgpu_isel.mir.flags import KILLED
@@ -93,17 +93,17 @@ class Function:
         self.header.raise_max_alignment(alignment)
         return FrameIndex(len(objects), False, size, alignment)
 
-    def replace_uses(self, old: VReg, new: VReg) -> None:
-        """Make everything that reads `old` read `new`."""
+    def replace_uses(self, old: VReg, new: VReg, users: Iterable[Instr] | None = None) -> None:
+        """Make everything that reads `old`, or else just `users`, read `new`."""
 
         def replaced(operand: Operand) -> Operand:
             if type(operand) is RegRef and operand.reg is old:
                 return RegRef(new, operand.flags & ~KILLED, operand.subreg, operand.tied_def)
             return new if operand is old else operand
 
-        for user in list(old.users):
+        for user in list(old.users if users is None else users):
             user.update(uses=map(replaced, user.uses), implicit=map(replaced, user.implicit))
-        for ref in self.debug_uses.pop(old, ()):
+        for ref in self.debug_uses.pop(old, ()) if users is None else ():
             ref.reg = new
             self.debug_uses.setdefault(new, []).append(ref)
 

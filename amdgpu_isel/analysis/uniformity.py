@@ -1,0 +1,201 @@
+"""Which values may differ between the lanes of a wave.
+
+A value diverges if a source does; if it is a phi where the paths from a divergent branch meet; or
+if it is read outside a loop that lanes leave in different iterations (temporal divergence).
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from heapq import heappop, heappush
+from itertools import takewhile
+
+from amdgpu_isel.analysis.cycles import Cycle, Cycles
+from amdgpu_isel.analysis.dominators import Dominators
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Block, Instr, VReg, register_of
+from amdgpu_isel.mir.opcode import PHI_LIKE, TERMINATOR, Opcode
+from amdgpu_isel.mir.registers import AGPR, SGPR, VGPR, PhysReg
+from amdgpu_isel.mir.types import FLAT, PRIVATE
+
+MASKING_BRANCHES = ("SI_IF", "SI_ELSE", "SI_LOOP")
+
+_NEVER_UNIFORM = re.compile(
+    rf"""{"|".join(MASKING_BRANCHES)}|G_(AMDGPU_)?(BUFFER_)?ATOMIC.*|llvm\.amdgcn\.(
+        workitem\.id\..|mbcnt\..*|interp\..*|lds\.(direct|param)\.load|(.*\.)?atomic\.(?!buffer).*
+        |ps\.live|live\.mask|init\.whole\.wave|inverse\.ballot|if|else|loop|dead
+        |ds\.(swizzle|ordered\..*|.*\.rtn|read\.tr.*)|global\.load\.tr.*
+        |permlanex?(16|32).*|(mov|update)\.dpp8?|writelane|set\.inactive.*
+        |(mfma|smfmac|wmma|swmmac)\..*
+    )""",
+    re.VERBOSE,
+)
+_ALWAYS_UNIFORM = re.compile(
+    r"""V_READ(FIRST)?LANE_B32|llvm\.amdgcn\.(
+        readfirstlane|readlane|icmp|fcmp|ballot|if\.break|workgroup\.id\..
+        |s\.(getpc|getreg|memtime|memrealtime)
+    )""",
+    re.VERBOSE,
+)
+_LOADS = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
+_UNDEFINED = (op.G_IMPLICIT_DEF, op.IMPLICIT_DEF)
+
+
+class Uniformity:
+    """`divergent` holds the registers that may differ between lanes.
+
+    `escapes` has those that are read outside a loop with a divergent exit, each with the largest
+    such loop and the instructions that read it there.
+    """
+
+    def __init__(self, function: Function, dominators: Dominators, cycles: Cycles) -> None:
+        self.divergent: set[VReg] = set()
+        self.escapes: dict[VReg, tuple[Cycle, dict[Instr, None]]] = {}
+        self._dominators, self._cycles = dominators, cycles
+        self._values: list[VReg] = []
+        self._branches: list[int] = []  # a heap that gives the latest first
+        self._seen: set[Block | Cycle] = set()
+        self._joins: set[Block] = set()
+        self._reconvergence: dict[Block, Block] = {}
+        for instr in function.instructions():
+            if _is_source(instr):
+                self._taint(instr)
+        while self._values or self._branches:
+            if self._values:
+                for user in self._values.pop().users:
+                    self._taint(user)
+            else:
+                self._follow_branch(cycles.order[-heappop(self._branches)])
+
+    def _taint(self, instr: Instr) -> None:
+        if instr.opcode.traits & TERMINATOR:
+            block = instr.parent
+            if block not in self._seen and block in self._cycles.positions:
+                self._seen.add(block)
+                heappush(self._branches, -self._cycles.positions[block])
+        elif not _matches(_ALWAYS_UNIFORM, instr.opcode):
+            for result in instr.defs if instr.opcode.is_generic else instr.written_registers():
+                if type(result) is VReg and result.bank != SGPR and result not in self.divergent:
+                    self.divergent.add(result)
+                    self._values.append(result)
+
+    def _follow_branch(self, branch: Block) -> None:
+        """Label each block with the path that reaches it, until all paths have become one."""
+        if len(branch.successors) < 2:
+            return
+        cycles = self._cycles
+        if not cycles.is_reducible:
+            reason = "lanes can diverge in a function with a loop that has several entries"
+            raise CompileError(
+                "lower", branch.function.name, str(branch.first_terminator()), reason
+            )
+        labels: dict[Block, Block] = {}
+        front: list[int] = []
+
+        def meets_another(block: Block, label: Block) -> bool:
+            if block not in labels:
+                labels[block] = label
+                heappush(front, cycles.positions[block])
+            elif labels[block] is not label:
+                labels[block] = block
+                return True
+            return False
+
+        for successor in branch.successors:
+            meets_another(successor, successor)
+            self._leave_loops(branch, successor)
+        while len(front) > 1:
+            block = cycles.order[heappop(front)]
+            cycle, beyond = cycles.innermost.get(block), self._reconvergence.get(block)
+            loop = cycle if cycle and cycle.header is block else None
+            if loop:
+                targets = loop.exits
+            elif beyond and cycles.positions[beyond] <= front[0]:
+                targets = [beyond]  # no other path enters what lies between
+            else:
+                targets = list(block.successors)
+            for target in targets:
+                if not meets_another(target, labels[block]):
+                    continue
+                if loop and branch in loop:
+                    self._leave_loops(branch, target)
+                else:
+                    self._join(target)
+        if front:
+            self._reconvergence[branch] = cycles.order[front[0]]
+
+    def _join(self, block: Block) -> None:
+        if block not in self._joins:
+            self._joins.add(block)
+            for phi in phis_of(block):
+                if not _has_one_value(phi):
+                    self._taint(phi)
+
+    def _leave_loops(self, branch: Block, target: Block) -> None:
+        """Some lanes, but not all, go from `branch` to `target`, perhaps out of some loops."""
+        left, cycle = None, self._cycles.innermost.get(branch)
+        while cycle and target not in cycle:
+            left, cycle = cycle, cycle.parent
+        if left is None or left in self._seen:
+            return
+        self._seen.add(left)
+        visible: dict[Block, None] = {}
+        for exit in left.exits:
+            for phi in phis_of(exit):
+                if any(
+                    reg.definition and reg.definition.parent in left for reg in phi.read_registers()
+                ):
+                    self._taint(phi)
+            above = self._dominators.parent(exit)
+            while above and above in left and above not in visible:
+                visible[above] = None
+                above = self._dominators.parent(above)
+        for block in reversed(visible):
+            for instr in block:
+                for value in instr.written_registers():
+                    if outside := [user for user in value.users if user.parent not in left]:
+                        self._escape(value, left, outside)
+
+    def _escape(self, value: VReg, cycle: Cycle, users: list[Instr]) -> None:
+        known, readers = self.escapes.get(value, (cycle, {}))
+        self.escapes[value] = (cycle if known.header in cycle else known, readers)
+        for user in users:
+            readers[user] = None
+            self._taint(user)
+
+
+def phis_of(block: Block) -> list[Instr]:
+    return list(takewhile(lambda instr: instr.opcode.traits & PHI_LIKE, block))
+
+
+@cache
+def _matches(names: re.Pattern[str], opcode: Opcode) -> bool:
+    return names.fullmatch(opcode.name) is not None
+
+
+def _is_source(instr: Instr) -> bool:
+    """Whether it diverges whatever its operands do."""
+    opcode = instr.opcode
+    if opcode in _LOADS:  # each lane has its own private memory, which a flat address may name
+        return not instr.memory or any(m.address_space in (PRIVATE, FLAT) for m in instr.memory)
+    if opcode is op.COPY:
+        source = register_of(instr.uses[0])
+        return type(source) is PhysReg and source.bank in (VGPR, AGPR)
+    if opcode is op.INLINEASM or (not opcode.is_generic and opcode.name.startswith("V_")):
+        return True
+    return _matches(_NEVER_UNIFORM, opcode)
+
+
+def _has_one_value(phi: Instr) -> bool:
+    """Whether it gives the same whichever way control comes, undefined values aside."""
+    values = {
+        value
+        for value in phi.read_registers()
+        if value is not phi.defs[0]
+        and value.definition
+        and value.definition.opcode not in _UNDEFINED
+    }
+    return len(values) <= 1
