@@ -59,7 +59,7 @@ class Driver(Selector):
             opcode = instr.opcode
             if self._is_dead(instr):
                 instr.erase()
-            elif opcode.is_generic or opcode is op.COPY or opcode is op.PHI:
+            elif opcode.is_generic or opcode is op.COPY:
                 self.select(instr)
             else:
                 self.kept.append(instr)

@@ -62,7 +62,7 @@ def copy_lane_mask(selector: Selector, instr: Instr) -> None:
     selector.constrain(instr.defs[0])
 
 
-@rule([G.PHI, G[op.PHI]])
+@rule(G.PHI)
 def phi(selector: Selector, instr: Instr) -> None:
     dest = register_of(instr.defs[0])
     if dest.type is s1:
