@@ -191,6 +191,10 @@ derived:
   vgpr-accumulators: {all: [gfx90a-insts]}
   # S_PACK_LL, S_PACK_LH and S_PACK_HH
   scalar-pack: {all: [gfx9-insts]}
+  # V_RCP_LEGACY, V_RSQ_LEGACY, V_RSQ_CLAMP and V_LOG_CLAMP
+  legacy-transcendentals: {all: [not gfx8-insts]}
+  # V_MAC_LEGACY_F32
+  mac-legacy: {all: [mad-mac-f32-insts], any: [not gfx8-insts, gfx10-insts]}
   # S_PACK_HL
   scalar-pack-hl: {all: [gfx11-insts]}
   # V_MINIMUM and V_MAXIMUM, which pass a NaN on

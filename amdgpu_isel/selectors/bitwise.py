@@ -83,7 +83,7 @@ for pattern, fused, feature in (
 # Shifts.
 
 
-def _shift_amount(bits: int) -> Callable[[Pattern], Pattern]:
+def shift_amount(bits: int) -> Callable[[Pattern], Pattern]:
     @extractor()
     def unmasked(selector: Selector, reg: VReg) -> VReg:
         """A shift amount, less an AND that keeps all the bits which the shift reads."""
@@ -99,7 +99,7 @@ def _shift_amount(bits: int) -> Callable[[Pattern], Pattern]:
 
 
 for ty, bits in ((s32, 32), (s64, 64)):
-    count = _shift_amount(bits)(amount[s32])
+    count = shift_amount(bits)(amount[s32])
     for generic, name, kind in ((G.SHL, "LSHL", "B"), (G.LSHR, "LSHR", "B"), (G.ASHR, "ASHR", "I")):
         rule(generic[ty, SGPR](a, count), M[f"S_{name}_{kind}{bits}"](a, amount))
         on_vectors = generic[ty, VGPR](a, count)

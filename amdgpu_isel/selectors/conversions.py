@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, variables
+from amdgpu_isel.match import G, amdgcn, variables
 from amdgpu_isel.mir.registers import VCC, VGPR
-from amdgpu_isel.mir.types import s1, s16, s32, s64
+from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.selectors.float_formats import FORMATS, ONE, negated
 from amdgpu_isel.selectors.modifiers import mods
 from amdgpu_isel.selectors.registry import rule
-from amdgpu_isel.selectors.templates import M, vop3
+from amdgpu_isel.selectors.templates import M, copy, vop3
 
 a, b, c = variables("a b c")
 
@@ -48,3 +48,38 @@ for to_integer, to_float, sign in ((G.FPTOSI, G.SITOFP, "I"), (G.FPTOUI, G.UITOF
 for byte in range(4):
     convert = getattr(G, f"AMDGPU_CVT_F32_UBYTE{byte}")
     rule(convert[s32, VGPR](a), M[f"V_CVT_F32_UBYTE{byte}_e64"](a))
+
+# LLVM's rounding modes (towards zero, to even, up, down), as the mode register numbers them.
+_HARDWARE_ROUNDING = (3, 0, 1, 2)
+
+for mode, hardware in enumerate(_HARDWARE_ROUNDING):
+    to_half = G.INTRINSIC_FPTRUNC_ROUND[s16, VGPR]
+    for suffix, needs in (("t16", "use-real-true16"), ("fake16", "use-fake-true16")):
+        pseudo = M[f"FPTRUNC_ROUND_F16_F32_PSEUDO_{suffix}_e64"]
+        rule(to_half(mods(a[s32]), mode), pseudo(a, hardware), needs=needs)
+    rule(to_half(a[s32], mode), M.FPTRUNC_ROUND_F16_F32_PSEUDO(a, hardware))
+    rule(
+        G.INTRINSIC_FPTRUNC_ROUND[s32, VGPR](a[s64], mode),
+        M.FPTRUNC_ROUND_F32_F64_PSEUDO(a, hardware),
+    )
+
+rule(amdgcn("cvt.off.f32.i4")[s32, VGPR](a), M.V_CVT_OFF_F32_I4_e64(a))
+
+# Into the lanes of one register.
+
+rule(
+    G.FPTRUNC[v2s16, VGPR](a[v2s32]),
+    M.V_CVT_PK_F16_F32_e64(copy(a, part="sub0"), copy(a, part="sub1")),
+    needs="cvt-pk-f16-f32-inst",
+)
+rule(amdgcn("cvt.pkrtz")[v2s16, VGPR](mods(a), mods(b)), M.V_CVT_PKRTZ_F16_F32_e64(a, b))
+for sign in "IU":
+    normalize, saturate = (amdgcn(f"cvt.{name}.{sign.lower()}16") for name in ("pknorm", "pk"))
+    rule(normalize[v2s16, VGPR](mods(a), mods(b)), M[f"V_CVT_PKNORM_{sign}16_F32_e64"](a, b))
+    rule(saturate[v2s16, VGPR](a, b), M[f"V_CVT_PK_{sign}16_{sign}32_e64"](a, b))
+    rule(
+        amdgcn(f"ashr.pk.{sign.lower()}8.i32")[s16, VGPR](a, b, c),
+        M[f"V_ASHR_PK_{sign}8_I32_e64"](a, b, c),
+        needs="ashr-pk-insts",
+    )
+rule(amdgcn("cvt.pk.u8.f32")[s32, VGPR](mods(a), mods(b), mods(c)), M.V_CVT_PK_U8_F32_e64(a, b, c))

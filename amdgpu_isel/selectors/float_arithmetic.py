@@ -1,105 +1,135 @@
-"""Float arithmetic on the vector unit: sums, products, multiply-adds, rounding and scaling."""
+"""Float sums, products and multiply-adds on the vector unit."""
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, amdgcn, variables
-from amdgpu_isel.mir.instr import Instr, VReg
+import math
+
+from amdgpu_isel.match import G, amdgcn, extractor, variables
+from amdgpu_isel.match.patterns import Pattern
+from amdgpu_isel.mir.generic import G_FCONSTANT
+from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.registers import VGPR
-from amdgpu_isel.mir.types import s16, s32, s64
-from amdgpu_isel.selectors.float_formats import FORMATS, NARROW_FORMATS
-from amdgpu_isel.selectors.modifiers import mods, no_mods
+from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
+from amdgpu_isel.selectors.float_formats import NARROW_FORMATS
+from amdgpu_isel.selectors.mixed_precision import (
+    FLAVOURS,
+    FUSED,
+    flushes_denormals,
+    mixed,
+    reads_a_half,
+)
+from amdgpu_isel.selectors.modifiers import ABS, NEG, mods, no_mods
+from amdgpu_isel.selectors.packed_modifiers import packed
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M, vop3
+from amdgpu_isel.selectors.templates import M, sequence, undefined, vop3
 
-a, b, c, condition, numerator = variables("a b c condition numerator")
+a, b, c, d, e, f, exponent = variables("a b c d e f exponent")
 
-# Sums and products.
+_SUMS, _PRODUCTS = (G.FADD, G.STRICT_FADD), (G.FMUL, G.STRICT_FMUL)
 
-for ty, kind, needs in NARROW_FORMATS:
-    for generic, name in (
-        (G.FADD, "ADD"),
-        (G.FSUB, "SUB"),
-        (G.FMUL, "MUL"),
-        (G.STRICT_FADD, "ADD"),
-        (G.STRICT_FSUB, "SUB"),
-        (G.STRICT_FMUL, "MUL"),
-    ):
-        rule(generic[ty, VGPR](mods(a), mods(b)), vop3(f"V_{name}_{kind}")(a, b), needs=needs)
-for generic, name in (
-    (G.FADD, "ADD"),
-    (G.FMUL, "MUL"),
-    (G.STRICT_FADD, "ADD"),
-    (G.STRICT_FMUL, "MUL"),
-):
-    doubles = generic[s64, VGPR](mods(a), mods(b))
-    rule(doubles, M[f"V_{name}_F64_e64"](a, b), unless="gfx12-insts")
+for generics, name in ((_SUMS, "ADD"), ((G.FSUB, G.STRICT_FSUB), "SUB"), (_PRODUCTS, "MUL")):
+    for ty, kind, needs in NARROW_FORMATS:
+        singles = [generic[ty, VGPR](mods(a), mods(b)) for generic in generics]
+        rule(singles, vop3(f"V_{name}_{kind}")(a, b), needs=needs)
+for generics, name in ((_SUMS, "ADD"), (_PRODUCTS, "MUL")):
+    doubles = [generic[s64, VGPR](mods(a), mods(b)) for generic in generics]
     rule(doubles, M[f"V_{name}_F64_pseudo_e64"](a, b), needs="gfx12-insts")
+    rule(doubles, M[f"V_{name}_F64_e64"](a, b))
+    for ty, kind, needs in ((v2s16, "F16", "vop3p"), (v2s32, "F32", "packed-fp32-ops")):
+        pairs = [generic[ty, VGPR](packed(a), packed(b)) for generic in generics]
+        rule(pairs, M[f"V_PK_{name}_{kind}"](a, b), needs=needs)
+
+# Scaling by a power of two saves building a 64-bit constant.
+
+
+def _power_of_two(sign: float) -> Pattern:
+    @extractor(size=4, only_on_right=True)
+    def logarithm(_: Selector, reg: VReg) -> int | None:
+        """The exponent of a power of two that is not an inline constant."""
+        instr = reg.definition
+        if instr is None or instr.opcode is not G_FCONSTANT:
+            return None
+        fraction, power = math.frexp(instr.uses[0].value * sign)
+        return power - 1 if fraction == 0.5 and not -1 <= power - 1 <= 2 else None
+
+    return logarithm(exponent)
+
+
+for source, sign, modifiers in ((mods(a), 1, 0), (a, -1, NEG), (G.FABS(a), -1, NEG | ABS)):
+    rule(
+        [generic[s64, VGPR](source, _power_of_two(sign)) for generic in _PRODUCTS],
+        M.V_LDEXP_F64_e64(a, M.S_MOV_B32(exponent), src0_modifiers=modifiers),
+    )
 
 # Multiply-adds. Those that accumulate in place are shorter, but only without modifiers.
 
 plain = no_mods(a), no_mods(b), no_mods(c)
 modified = mods(a), mods(b), mods(c)
 
-rule(G.FMA[s32, VGPR](*plain), M.V_FMAC_F32_e64(a, b, c), needs="dl-insts")
-rule(G.FMA[s64, VGPR](*plain), M.V_FMAC_F64_e64(a, b, c), needs="fmacf64-inst")
-rule(G.FMA[s16, VGPR](*plain), vop3("V_FMAC_F16")(a, b, c), needs="gfx10-insts")
-for generic in (G.FMA, G.STRICT_FMA):
-    rule(generic[s32, VGPR](*modified), M.V_FMA_F32_e64(a, b, c))
-    rule(generic[s64, VGPR](*modified), M.V_FMA_F64_e64(a, b, c))
-    rule(generic[s16, VGPR](*modified), vop3("V_FMA_F16_gfx9")(a, b, c), needs="gfx9-insts")
-    rule(generic[s16, VGPR](*modified), M.V_FMA_F16_e64(a, b, c), needs="16-bit-insts")
-for generic in (G.FMAD, amdgcn("fmad.ftz")):
-    rule(generic[s32, VGPR](*plain), M.V_MAC_F32_e64(a, b, c), needs="mad-mac-f32-insts")
-    rule(generic[s32, VGPR](*modified), M.V_MAD_F32_e64(a, b, c), needs="mad-mac-f32-insts")
-    rule(generic[s16, VGPR](*plain), M.V_MAC_F16_e64(a, b, c), needs="mad-f16")
-    rule(generic[s16, VGPR](*modified), M.V_MAD_F16_e64(a, b, c), needs="mad-f16")
-
-# Rounding and scaling.
-
-for generic, name in (
-    (G.FCEIL, "CEIL"),
-    (G.FFLOOR, "FLOOR"),
-    (G.INTRINSIC_TRUNC, "TRUNC"),
-    (G.INTRINSIC_ROUNDEVEN, "RNDNE"),
+for ty, kind, needs in (
+    (s16, "F16", "gfx10-insts"),
+    (s32, "F32", "dl-insts"),
+    (s64, "F64", "fmacf64-inst"),
 ):
-    for ty, kind, needs in (*NARROW_FORMATS, (s64, "F64", "round-f64")):
-        rule(generic[ty, VGPR](mods(a)), vop3(f"V_{name}_{kind}")(a), needs=needs)
-
-for ty, kind, needs in FORMATS:
-    exponent = s16 if ty is s16 else s32
-    for generic in (G.FLDEXP, G.STRICT_FLDEXP):
-        scaled = generic[ty, VGPR](mods(a), mods(b[exponent]))
-        rule(scaled, vop3(f"V_LDEXP_{kind}")(a, b), needs=needs)
-    rule(
-        amdgcn("frexp.exp")[exponent, VGPR](mods(a[ty])),
-        vop3(f"V_FREXP_EXP_I{exponent.bits}_{kind}")(a),
-        needs=needs,
-    )
-    for intrinsic, name in (
-        ("frexp.mant", "FREXP_MANT"),
-        ("fract", "FRACT"),
-        ("rcp", "RCP"),
-        ("rsq", "RSQ"),
-        ("sqrt", "SQRT"),
+    rule(G.FMA[ty, VGPR](*plain), vop3(f"V_FMAC_{kind}")(a, b, c), needs=needs)
+for generic in (G.FMA, G.STRICT_FMA):
+    for ty, kind, needs in (
+        (s16, "F16_gfx9", "gfx9-insts"),
+        (s16, "F16", "16-bit-insts"),
+        (s32, "F32", ()),
+        (s64, "F64", ()),
     ):
-        rule(amdgcn(intrinsic)[ty, VGPR](mods(a)), vop3(f"V_{name}_{kind}")(a), needs=needs)
+        rule(generic[ty, VGPR](*modified), vop3(f"V_FMA_{kind}")(a, b, c), needs=needs)
+    for ty, kind, needs in ((v2s16, "F16", "vop3p"), (v2s32, "F32", "packed-fp32-ops")):
+        pairs = generic[ty, VGPR](packed(a), packed(b), packed(c))
+        rule(pairs, M[f"V_PK_FMA_{kind}"](a, b, c), needs=needs)
+for ty, kind, needs in ((s16, "F16", "mad-f16"), (s32, "F32", "mad-mac-f32-insts")):
+    for generic in (G.FMAD, amdgcn("fmad.ftz")):
+        rule(generic[ty, VGPR](*plain), M[f"V_MAC_{kind}_e64"](a, b, c), needs=needs, bonus=2)
+        rule(generic[ty, VGPR](*modified), M[f"V_MAD_{kind}_e64"](a, b, c), needs=needs)
 
-for ty, kind, needs in NARROW_FORMATS:
-    for intrinsic, name in (("sin", "SIN"), ("cos", "COS"), ("exp2", "EXP"), ("log", "LOG")):
-        rule(amdgcn(intrinsic)[ty, VGPR](mods(a)), vop3(f"V_{name}_{kind}")(a), needs=needs)
-rule(G.AMDGPU_RCP_IFLAG[s32, VGPR](mods(a)), M.V_RCP_IFLAG_F32_e64(a))
+# The legacy multiply, in which zero times anything is zero.
 
-for ty, kind in ((s32, "F32"), (s64, "F64")):
-    rule(amdgcn("div.fixup")[ty, VGPR](*modified), vop3(f"V_DIV_FIXUP_{kind}")(a, b, c))
+legacy_product, legacy_fma = amdgcn("fmul.legacy"), amdgcn("fma.legacy")[s32, VGPR]
+rule(legacy_product[s32, VGPR](mods(a), mods(b)), M.V_MUL_LEGACY_F32_e64(a, b))
+rule(legacy_fma(*plain), M.V_FMAC_LEGACY_F32_e64(a, b, c), needs="gfx10-3-insts")
+rule(legacy_fma(*modified), M.V_FMA_LEGACY_F32_e64(a, b, c), needs="gfx10-3-insts")
+for (x, y, z), name, needs in (
+    (plain, "MAC", "mac-legacy"),
+    (modified, "MAD", "mad-mac-f32-insts"),
+):
+    rule(
+        G.FADD[s32, VGPR](legacy_product(x, y), z),
+        M[f"V_{name}_LEGACY_F32_e64"](a, b, c),
+        needs=needs,
+        when=flushes_denormals,
+    )
 
+# Mixed precision.
 
-@rule(amdgcn("div.fmas")[s32, s64, VGPR](*modified, condition))
-def div_fmas(selector: Selector, instr: Instr, a: VReg, b: VReg, c: VReg, condition: VReg) -> None:
-    selector.copy(selector.vcc, selector.constrain(condition))
-    selector.replace(f"V_DIV_FMAS_F{instr.defs[0].type.bits}_e64", a, b, c)
-
-
-@rule(amdgcn("div.scale")[s32, s64, VGPR](a, b, numerator))
-def div_scale(selector: Selector, instr: Instr, a: VReg, b: VReg, numerator: int) -> None:
-    selector.emit(f"V_DIV_SCALE_F{a.type.bits}_e64", instr.defs, a if numerator else b, b, a)
+for flavour in FLAVOURS:
+    needs, when = flavour.needs, flavour.when
+    rule(
+        flavour.generic[s32, VGPR](mixed(a), mixed(b), mixed(c)),
+        M[f"{flavour.prefix}_MIX_F32"](a, b, c),
+        needs=needs,
+        when=(reads_a_half, *when),
+        bonus=1,
+    )
+    into_low, into_high = M[f"{flavour.prefix}_MIXLO_F16"], M[f"{flavour.prefix}_MIXHI_F16"]
+    nothing = undefined("vgpr_32")
+    lanes = (G.FPTRUNC(flavour.multiply_add(*sources)) for sources in ((a, b, c), (d, e, f)))
+    clamped_pair = G.AMDGPU_CLAMP[v2s16, VGPR](G.BUILD_VECTOR(*lanes))
+    if flavour is FUSED:
+        into_half, halves = M.V_FMA_MIX_F16_t16, (needs, "use-real-true16")
+        for operation, sources in flavour.narrowed(a, b, c):
+            rule(G.FPTRUNC[s16, VGPR](operation), into_half(*sources), needs=halves)
+        clamped = G.AMDGPU_CLAMP[s16, VGPR](G.FPTRUNC(flavour.multiply_add(a, b, c)))
+        first, second = into_half(a, b, c, clamp=1), into_half(d, e, f, clamp=1)
+        rule(clamped, first, needs=halves)
+        rule(clamped_pair, sequence("vgpr_32", first, second), needs=halves)
+    for operation, sources in flavour.narrowed(a, b, c):
+        rule(G.FPTRUNC[s16, VGPR](operation), into_low(*sources, nothing), needs=needs, when=when)
+    first = into_low(a, b, c, nothing, clamp=1)
+    rule(clamped_pair, into_high(d, e, f, first, clamp=1), needs=needs, when=when)

@@ -2,56 +2,99 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.floats import is_canonicalized
-from amdgpu_isel.match import G, amdgcn, variables
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.analysis.floats import is_never_nan
+from amdgpu_isel.match import G, amdgcn, one_use, variables
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import VGPR
-from amdgpu_isel.mir.types import s16, s32, s64
-from amdgpu_isel.selectors.float_formats import FORMATS, ONE
+from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
+from amdgpu_isel.selectors.conditions import is_canonical
+from amdgpu_isel.selectors.float_formats import FORMATS, NARROW_FORMATS, ONE, negated
 from amdgpu_isel.selectors.modifiers import mods
+from amdgpu_isel.selectors.packed_modifiers import packed
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, vop3
 
 a, b, c = variables("a b c")
 
-# The mode register decides what a signaling NaN does, so both flavours are one instruction.
-MINIMA = (G.FMINNUM_IEEE, G.FMINNUM)
-MAXIMA = (G.FMAXNUM_IEEE, G.FMAXNUM)
+# The mode register decides what a signaling NaN does, so both pairs are the same instructions.
+_NUMBERS = ((G.FMINNUM_IEEE, G.FMAXNUM_IEEE), (G.FMINNUM, G.FMAXNUM))
+# As FORMATS, and first the newer name of the double-precision instructions.
+_SPELLINGS = ((s64, "NUM_F64", "gfx12-insts"), *FORMATS)
 
-for ty, kind, needs in (*FORMATS, (s64, "NUM_F64", "gfx12-insts")):
-    choice = {"needs": needs, "unless": "gfx12-insts" if kind == "F64" else ()}
-    minimum, maximum = vop3(f"V_MIN_{kind}"), vop3(f"V_MAX_{kind}")
-    rule([op[ty, VGPR](mods(a), mods(b)) for op in MINIMA], minimum(a, b), **choice)
-    rule([op[ty, VGPR](mods(a), mods(b)) for op in MAXIMA], maximum(a, b), **choice)
-    rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), maximum(a, a, clamp=1), **choice)
-    rule(G.FCANONICALIZE[ty, VGPR](mods(a)), maximum(a, a), **choice)
+for low, high in _NUMBERS:
+    for generic, name in ((low, "MIN"), (high, "MAX")):
+        for ty, kind, needs in _SPELLINGS:
+            rule(generic[ty, VGPR](mods(a), mods(b)), vop3(f"V_{name}_{kind}")(a, b), needs=needs)
+        rule(generic[v2s16, VGPR](packed(a), packed(b)), M[f"V_PK_{name}_F16"](a, b), needs="vop3p")
 
 for generic, name in ((G.FMINIMUM, "MINIMUM"), (G.FMAXIMUM, "MAXIMUM")):
     for ty, kind, _ in FORMATS:
-        rule(
-            generic[ty, VGPR](mods(a), mods(b)),
-            vop3(f"V_{name}_{kind}")(a, b),
-            needs="ieee-min-max",
-        )
+        single = generic[ty, VGPR](mods(a), mods(b))
+        rule(single, vop3(f"V_{name}_{kind}")(a, b), needs="ieee-min-max")
+    single, pair = generic[s32, VGPR](mods(a), mods(b)), generic[v2s16, VGPR](packed(a), packed(b))
+    rule(single, M[f"V_{name}3_F32_e64"](a, b, b), needs="minimum3-maximum3-f32")
+    rule(pair, M[f"V_PK_{name}_F16"](a, b), needs="ieee-min-max")
+    rule(pair, M[f"V_PK_{name}3_F16"](a, b, b), needs="minimum3-maximum3-pkf16")
+
 for generic, name in ((G.AMDGPU_FMIN_LEGACY, "MIN"), (G.AMDGPU_FMAX_LEGACY, "MAX")):
-    rule(
-        generic[s32, VGPR](mods(a), mods(b)),
-        M[f"V_{name}_LEGACY_F32_e64"](a, b),
-        needs="fmin-fmax-legacy",
-    )
-for generic in (G.AMDGPU_FMED3, amdgcn("fmed3")):
-    rule(generic[s32, VGPR](mods(a), mods(b), mods(c)), M.V_MED3_F32_e64(a, b, c))
+    single = generic[s32, VGPR](mods(a), mods(b))
+    rule(single, M[f"V_{name}_LEGACY_F32_e64"](a, b), needs="fmin-fmax-legacy")
+
+# Three sources.
 
 
-def is_canonical(selector: Selector, _: Instr, a: VReg) -> bool:
-    return is_canonicalized(a, selector.mode, selector.subtarget)
+def never_nan(_: Selector, instr: Instr) -> bool:
+    return is_never_nan(instr.defs[0])
 
 
-rule(G.FCANONICALIZE[s16, s32, s64, VGPR](a), copy(a), when=is_canonical, bonus=9)
-rule(
-    G.FCANONICALIZE[s32, VGPR](mods(a)),
-    M.V_MUL_F32_e64(ONE[s32], a),
-    unless="min-max-denorm-modes",
-    bonus=1,
-)
+for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
+    median = vop3(f"V_MED3_{kind}")(a, b, c)
+    x, y, z = mods(a), mods(b), mods(c)
+    rule([op[ty, VGPR](x, y, z) for op in (G.AMDGPU_FMED3, amdgcn("fmed3"))], median, needs=needs)
+    for low, high in _NUMBERS:
+        spellings = [
+            high[ty, VGPR](low(x, y), low(high(x, y), z)),
+            low[ty, VGPR](high(x, y), high(low(x, y), z)),
+        ]
+        rule(spellings, median, needs=needs, when=never_nan)
+
+    for low, high, minimum, maximum, feature in (
+        *((*pair, "MIN", "MAX", "minmax-insts") for pair in _NUMBERS),
+        (G.FMINIMUM, G.FMAXIMUM, "MINIMUM", "MAXIMUM", "ieee-min-max"),
+    ):
+        for inner, outer, name in ((low, high, minimum + maximum), (high, low, maximum + minimum)):
+            first = one_use(inner(x, y))
+            spellings = [outer[ty, VGPR](first, z), outer[ty, VGPR](G.FCANONICALIZE(first), z)]
+            rule(spellings, vop3(f"V_{name}_{kind}")(a, b, c), needs=feature)
+
+# The maximum of a value and itself is canonical, and can be clamped.
+
+
+def max_is_canonical(selector: Selector, instr: Instr) -> bool:
+    """An older maximum never flushes. Single-precision code may be called in either mode."""
+    bits = instr.defs[0].type.element.bits
+    may_keep_denormals = bits != 32 and not selector.mode.flushes_denormals(bits)
+    return selector.has("min-max-denorm-modes") or may_keep_denormals
+
+
+canonicalize = G.FCANONICALIZE
+rule(canonicalize[s16, s32, s64, v2s16, v2s32, VGPR](a), copy(a), when=is_canonical, bonus=9)
+
+for ty, kind, needs in _SPELLINGS:
+    maximum = vop3(f"V_MAX_{kind}")
+    rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), maximum(a, a, clamp=1), needs=needs)
+    rule(canonicalize[ty, VGPR](mods(a)), maximum(a, a), needs=needs, when=max_is_canonical)
+rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), M.V_PK_MAX_F16(a, a, clamp=1), needs="vop3p")
+rule(canonicalize[v2s16, VGPR](packed(a)), M.V_PK_MAX_F16(a, a), when=max_is_canonical)
+
+# So is its product with one, in any mode.
+
+for ty, kind, needs in FORMATS:
+    product = M[f"V_MUL_{kind}_e64"]
+    rule(canonicalize[ty, VGPR](mods(a)), product(ONE[ty], a), needs=needs, bonus=-5)
+for ty, kind, needs in NARROW_FORMATS:
+    product = M[f"V_MUL_{kind}_e64"](negated(ONE[ty], ty), a)
+    rule(canonicalize[ty, VGPR](G.FNEG(mods(a))), product, needs=needs, bonus=-5)
+rule(canonicalize[v2s16, VGPR](packed(a)), M.V_PK_MUL_F16(ONE[s16], a), bonus=-5)
+rule(canonicalize[v2s32, VGPR](packed(a)), M.V_PK_MUL_F32(ONE[s32], a), needs="packed-fp32-ops")

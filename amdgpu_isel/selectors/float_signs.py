@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from amdgpu_isel.match import G, variables
 from amdgpu_isel.mir.registers import SGPR, VGPR
-from amdgpu_isel.mir.types import s16, s32, s64, v2s16
+from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
+from amdgpu_isel.selectors.modifiers import NEG, NEG_HI, OP_SEL_HI
 from amdgpu_isel.selectors.registry import rule
-from amdgpu_isel.selectors.templates import M, copy, sequence
+from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
 
 a, b = variables("a b")
 
@@ -33,3 +34,19 @@ for generic, source, logic in ((G.FNEG, a, "XOR"), (G.FNEG, G.FABS(a), "OR"), (G
         sequence("sreg_64", low, copy(on_scalars(high, word), "sreg_32_xm0")),
     )
     rule(generic[s64, VGPR](source), sequence("vreg_64", low, on_vectors(word, high)))
+
+both_negated = NEG | NEG_HI | OP_SEL_HI
+rule(
+    G.FNEG[v2s32, VGPR](a),
+    M.V_PK_ADD_F32(a, 0, src0_modifiers=both_negated, src1_modifiers=both_negated),
+    needs="packed-fp32-ops",
+)
+
+widened_a, widened_b = (sequence("vgpr_32", half, undefined("vgpr_16")) for half in (a, b))
+rule(
+    G.FCOPYSIGN[s16, VGPR](a, b[s16]),
+    copy(M.V_BFI_B32_e64(M.S_MOV_B32(0x7FFF), widened_a, widened_b), part="lo16"),
+    needs="use-real-true16",
+)
+for ty, magnitude in ((s16, 0x7FFF), (s32, 0x7FFF_FFFF), (v2s16, 0x7FFF_7FFF)):
+    rule(G.FCOPYSIGN[ty, VGPR](a, b[ty]), M.V_BFI_B32_e64(M.S_MOV_B32(magnitude), a, b))

@@ -14,6 +14,8 @@ from amdgpu_isel.regbank.constrain import Fit, classes_of
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import OperandInfo, instruction_info, instruction_names
 
+_HALF_VARIANTS = (("use-real-true16", "t16"), ("true16", "fake16"), ("gfx10-insts", "opsel"))
+
 
 class RuleError(Error):
     """A rule that asks for an instruction or an operand that does not exist."""
@@ -103,9 +105,11 @@ forms_of = cache(Forms)
 
 @cache
 def vop3_name(stem: str, subtarget: Subtarget) -> str:
-    """The VOP3 opcode for `stem`. Chips with VGPR halves have two more of most 16-bit ones."""
-    if subtarget.has("true16"):
-        name = f"{stem}_{'t16' if subtarget.has('use-real-true16') else 'fake16'}_e64"
-        if instruction_info(name, subtarget.wave_size, subtarget.aligned_vgprs):
-            return name
+    """The VOP3 opcode for `stem`. A 16-bit one may have a variant that can name VGPR halves."""
+    for feature, variant in _HALF_VARIANTS:
+        if subtarget.has(feature):
+            name = f"{stem}_{variant}_e64"
+            if instruction_info(name, subtarget.wave_size, subtarget.aligned_vgprs):
+                return name
+            break
     return f"{stem}_e64"

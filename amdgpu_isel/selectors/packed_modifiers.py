@@ -36,10 +36,10 @@ def _steps_back(reg: VReg) -> Iterator[tuple[VReg, Instr, VReg]]:
         reg = source
 
 
-def _without_negations(reg: VReg) -> tuple[VReg, int]:
+def _without_negations(reg: VReg, is_float: bool) -> tuple[VReg, int]:
     modifiers = 0
     for result, instr, source in _steps_back(reg):
-        if instr.opcode is op.G_FNEG and result.type.lanes <= 2:
+        if instr.opcode is op.G_FNEG and is_float and result.type.lanes <= 2:
             # A scalar's sign bit is that of its high half.
             modifiers ^= NEG | NEG_HI if result.type.is_vector else NEG_HI
         elif instr.opcode not in _MOVES:
@@ -72,7 +72,7 @@ def _halves_equal_to(lane: VReg) -> list[_Half]:
     return found[::-1]
 
 
-def _shuffled(reg: VReg) -> tuple[VReg, int] | None:
+def _shuffled(reg: VReg, is_float: bool) -> tuple[VReg, int] | None:
     """The one register that both lanes of a built vector come from, and how."""
     instr = reg.definition
     if instr is None or instr.opcode is not op.G_BUILD_VECTOR or len(instr.uses) != 2:
@@ -80,17 +80,17 @@ def _shuffled(reg: VReg) -> tuple[VReg, int] | None:
     lows = _halves_equal_to(instr.uses[0])
     for high in _halves_equal_to(instr.uses[1]):
         for low in lows:
-            if low.reg is high.reg:
+            if low.reg is high.reg and (is_float or not (low.is_negated or high.is_negated)):
                 selected = OP_SEL * low.is_high | OP_SEL_HI * high.is_high
                 return low.reg, selected | NEG * low.is_negated | NEG_HI * high.is_negated
     return None
 
 
-def _packed_source(operand: VReg, may_shuffle: bool) -> Modified:
+def _packed_source(operand: VReg, *, is_float: bool = True, may_shuffle: bool = True) -> Modified:
     if not operand.type.is_vector or operand.type.lanes != 2:
         return Modified(operand, OP_SEL_HI)
-    reg, negations = _without_negations(operand)
-    reg, modifiers = (may_shuffle and _shuffled(reg)) or (reg, OP_SEL_HI)
+    reg, negations = _without_negations(operand, is_float)
+    reg, modifiers = (may_shuffle and _shuffled(reg, is_float)) or (reg, OP_SEL_HI)
     modifiers ^= negations
     if operand.bank == SGPR:
         return Modified(reg, modifiers)
@@ -103,13 +103,19 @@ def _packed_source(operand: VReg, may_shuffle: bool) -> Modified:
 @extractor(size=3)
 def packed(_: Selector, operand: VReg) -> Modified:
     """Any packed source, less the negations and the shuffle of halves that made it."""
-    return _packed_source(operand, True)
+    return _packed_source(operand)
+
+
+@extractor(size=3)
+def packed_integers(_: Selector, operand: VReg) -> Modified:
+    """Like `packed`, for integer arithmetic, which has no negation modifiers."""
+    return _packed_source(operand, is_float=False)
 
 
 @extractor(size=3)
 def packed_dot(selector: Selector, operand: VReg) -> Modified:
     """Like `packed`, for dot products, which on some chips must not select halves."""
-    return _packed_source(operand, not selector.has("gfx940-insts"))
+    return _packed_source(operand, may_shuffle=not selector.has("gfx940-insts"))
 
 
 def high_half_of(reg: VReg) -> VReg | None:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, amdgcn, variables
+from amdgpu_isel.match import G, amdgcn, extractor, variables
+from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.registers import SGPR
-from amdgpu_isel.mir.types import s16, s32
+from amdgpu_isel.mir.types import s16, s32, v2s16
 from amdgpu_isel.selectors.float_formats import NARROW_FORMATS
 from amdgpu_isel.selectors.modifiers import mods
+from amdgpu_isel.selectors.packed_modifiers import high_half_of
 from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
 
 a, b, c = variables("a b c")
@@ -56,3 +59,14 @@ for generic, result, source, name in (
     (G.FPTRUNC, s16, s32, "F16_F32"),
 ):
     rule(generic[result, SGPR](a[source]), M[f"S_CVT_{name}"](a), needs="salu-float")
+rule(amdgcn("cvt.pkrtz")[v2s16, SGPR](a, b), M.S_CVT_PK_RTZ_F16_F32(a, b), needs="salu-float")
+
+
+@extractor(size=1)
+def from_high_half(_: Selector, reg: VReg) -> VReg | None:
+    return high_half_of(reg)
+
+
+rule(G.FPEXT[s32, SGPR](from_high_half(a)), M.S_CVT_HI_F32_F16(a), needs="salu-float")
+for generic, name in ((G.FSQRT, "SQRT"), (G.FEXP2, "EXP"), (G.FLOG2, "LOG")):
+    rule(generic[s16, SGPR](mods(a)), M[f"V_S_{name}_F16_e64"](a), needs="pseudo-scalar-trans")

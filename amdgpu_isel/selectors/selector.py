@@ -230,7 +230,12 @@ class Selector:
         reg, modifiers, original = uses[index]
         if original is not None and reg.bank != VGPR:
             twin = self.function.new_register(original.type, original.bank, original.reg_class)
-            reg = self.copy(twin, reg)
+            if "op_sel_hi" in form.positions:  # llc copies a packed source where it was defined
+                made = original.definition
+                made.parent.insert(Instr(COPY, [twin], [reg], metadata=debug_location(made)), made)
+            else:
+                self.copy(twin, reg)
+            reg = twin
         uses[index] = reg
         uses[form.positions[f"{form.info.uses[index].name}_modifiers"]] |= modifiers
 

@@ -1,0 +1,72 @@
+"""Sources and patterns of the multiply-adds that convert from and to half precision themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from amdgpu_isel.match import G, extractor
+from amdgpu_isel.match.patterns import Op, Var
+from amdgpu_isel.mir.generic import G_BITCAST, G_FPEXT, G_TRUNC
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.types import s32
+from amdgpu_isel.selectors.modifiers import ABS, OP_SEL, OP_SEL_HI, peel
+from amdgpu_isel.selectors.packed_modifiers import high_half_of
+from amdgpu_isel.selectors.selector import Modified, Selector
+
+
+def _peel_further(reg: VReg, modifiers: int) -> tuple[VReg, int]:
+    """The hardware negates last, so nothing folds from inside an absolute value."""
+    if modifiers & ABS:
+        return reg, modifiers
+    reg, inner = peel(reg)
+    return reg, modifiers ^ inner
+
+
+@extractor(size=3)
+def mixed(selector: Selector, operand: VReg) -> Modified:
+    """Any single-precision source, less its modifiers and its extension from either half."""
+    reg, modifiers = peel(operand)
+    extension = reg.definition
+    if extension is None or extension.opcode is not G_FPEXT:
+        return Modified(reg, modifiers)
+    reg = extension.uses[0]
+    if reg.definition is not None and reg.definition.opcode is G_BITCAST:
+        reg = reg.definition.uses[0]
+    reg, modifiers = _peel_further(reg, modifiers | OP_SEL_HI)
+    if whole := high_half_of(reg):
+        return Modified(*_peel_further(whole, modifiers | OP_SEL))
+    made = reg.definition
+    is_low_half = made is not None and made.opcode is G_TRUNC and made.uses[0].type is s32
+    if made and is_low_half and reg.reg_class is None and selector.has("use-real-true16"):
+        reg = made.uses[0]  # the operand is a whole VGPR, which a truncation cannot write
+    return Modified(reg, modifiers)
+
+
+def reads_a_half(_: Selector, instr: Instr, a: Modified, b: Modified, c: Modified) -> bool:
+    return bool((a.modifiers | b.modifiers | c.modifiers) & OP_SEL_HI)
+
+
+def flushes_denormals(selector: Selector, _: Instr) -> bool:
+    return selector.mode.flushes_denormals(32)
+
+
+class Flavour(NamedTuple):
+    """The fused or the unfused family of mixed-precision instructions."""
+
+    generic: Op
+    prefix: str
+    needs: str
+    when: tuple[Any, ...]
+
+    def multiply_add(self, a: Var, b: Var, c: Var) -> Op:
+        return self.generic[s32](mixed(a), mixed(b), mixed(c))
+
+    def narrowed(self, a: Var, b: Var, c: Var) -> Iterator[tuple[Op, tuple[Any, ...]]]:
+        """Each single-precision operation that can round to a half itself, and its sources."""
+        yield self.multiply_add(a, b, c), (a, b, c)
+        yield G.FMUL[s32](mixed(a), mixed(b)), (a, b, 0)
+
+
+FUSED = Flavour(G.FMA, "V_FMA", "fma-mix-insts", ())
+FLAVOURS = (FUSED, Flavour(G.FMAD, "V_MAD", "mad-mix-insts", (flushes_denormals,)))
