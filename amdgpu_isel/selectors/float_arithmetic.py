@@ -60,6 +60,7 @@ for source, sign, modifiers in ((mods(a), 1, 0), (a, -1, NEG), (G.FABS(a), -1, N
     rule(
         [generic[s64, VGPR](source, _power_of_two(sign)) for generic in _PRODUCTS],
         M.V_LDEXP_F64_e64(a, M.S_MOV_B32(exponent), src0_modifiers=modifiers),
+        bonus=3,
     )
 
 # Multiply-adds. Those that accumulate in place are shorter, but only without modifiers.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, extractor, variables
-from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.mir.types import s16, s32, v2s16
 from amdgpu_isel.selectors.float_formats import NARROW_FORMATS
@@ -43,6 +43,7 @@ for ty, kind, _ in NARROW_FORMATS:
         (amdgcn("rcp"), "RCP"),
         (amdgcn("rsq"), "RSQ"),
         (amdgcn("sqrt"), "SQRT"),
+        (G.FSQRT, "SQRT"),
     ):
         rule(
             generic[ty, SGPR](mods(a)),
@@ -67,6 +68,10 @@ def from_high_half(_: Selector, reg: VReg) -> VReg | None:
     return high_half_of(reg)
 
 
-rule(G.FPEXT[s32, SGPR](from_high_half(a)), M.S_CVT_HI_F32_F16(a), needs="salu-float")
-for generic, name in ((G.FSQRT, "SQRT"), (G.FEXP2, "EXP"), (G.FLOG2, "LOG")):
+@rule(G.FPEXT[s32, SGPR](from_high_half(a)), needs="salu-float")
+def extend_high_half(selector: Selector, instr: Instr, a: VReg) -> None:
+    selector.emit("S_CVT_HI_F32_F16", instr.defs[0], a)
+
+
+for generic, name in ((G.FEXP2, "EXP"), (G.FLOG2, "LOG")):
     rule(generic[s16, SGPR](mods(a)), M[f"V_S_{name}_F16_e64"](a), needs="pseudo-scalar-trans")
