@@ -55,7 +55,6 @@ def run(
     function: Function, subtarget: Subtarget, options: Options, passes: Sequence[str] | None = None
 ) -> None:
     """Run `passes` in place; by default, those that remain."""
-    verify_structure(function)
     for name in remaining_passes(function) if passes is None else passes:
         run_pass(name, function, subtarget, options)
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from amdgpu_isel import pipeline
 from amdgpu_isel.mir import Function, Module, parse
 from amdgpu_isel.mir.reader import read_text
+from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import TargetChoice
@@ -48,6 +49,7 @@ def _compiled(
     ir_module = choice.retargeted(code.ir_module)
 
     def compiled(original: Function) -> Function:
+        verify_structure(original)
         function = original.copy()
         function.ir_module = ir_module
         pipeline.run(function, choice.for_function(function), options or Options(), passes)

@@ -12,7 +12,6 @@ from amdgpu_isel.cli.output import refuse_to_overwrite, report, write_output
 from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.reader import ModuleReader, read_text
-from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.mir.writer import function_text
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, subtarget
@@ -70,8 +69,6 @@ def _compile(
     verify = flags.switch("verify-machineinstrs")
     if verify:
         pipeline.verify(function, target)
-    else:
-        verify_structure(function)
     for name in passes:
         try:
             pipeline.run_pass(name, function, target, options)

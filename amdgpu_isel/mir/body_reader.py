@@ -1,4 +1,4 @@
-"""Reads a function's body, line by line."""
+"""Reads a function's body: its blocks, and their lines."""
 
 from __future__ import annotations
 
@@ -7,70 +7,156 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from amdgpu_isel import limits
-from amdgpu_isel.errors import suggest
-from amdgpu_isel.mir import generic
-from amdgpu_isel.mir.flags import DEBUG, IMPLICIT, INSTRUCTION_FLAGS
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
-from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.memory import MemOperand, parse_memory_operands
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
+from amdgpu_isel.mir.instruction_reader import InstructionReader, split_line
+from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import (
-    DEBUG_INFO,
-    INTRINSIC_CARRIERS,
-    OPCODES,
-    Opcode,
-    carried_intrinsic,
-    opcode,
+    PHI_LIKE,
 )
-from amdgpu_isel.mir.operand_reader import Fault, OperandReader, annotate, physical_register
+from amdgpu_isel.mir.operand_reader import Fault, annotate, physical_register
 from amdgpu_isel.mir.operands import FrameIndex, Symbol
+from amdgpu_isel.mir.shapes import HOLE, MENTION, SHAPES, remember_shape
 from amdgpu_isel.mir.successors import implied_successors, normalized
-from amdgpu_isel.mir.types import PRIVATE
+from amdgpu_isel.mir.verifier import operand_fault
 
 T = TypeVar("T")
 
 _LABEL = re.compile(r"\s*bb\.([0-9]+)(?:\.(.*?))??\s*(?:\((.*)\))?\s*:\s*(?:;.*)?")
-# Commas and other separators count only outside quotes, comments and brackets.
-_PUNCTUATION = re.compile(r'"[^"]*+"|`[^`]*+`|/\*.*?\*/|::|[(),=;{}]')
-_METADATA_KEYS = (
-    *("pre-instr-symbol ", "post-instr-symbol ", "heap-alloc-marker ", "pcsections ", "mmra "),
-    *("cfi-type ", "deactivation-symbol ", "debug-instr-number ", "debug-location "),
-)
-# An overloaded intrinsic may be spelled with its type, as the exports often are.
-_EXPORT_TYPE = re.compile(r"(\.exp(?:\.compr|\.row)?)\.(?:v2)?[fi](?:16|32)$")
 
 
-class BodyReader(OperandReader):
-    """Fills a function, whose header is already read, from the lines of its body."""
+class BodyReader(InstructionReader):
+    """Fills a function, whose header is already read, from the text of its body.
 
-    def __init__(self, function: Function) -> None:
+    Operands and types of generic instructions are checked on the way, so that passes can rely on
+    them.
+    """
+
+    def __init__(self, function: Function, body: str) -> None:
         super().__init__(function)
+        self._body = body
+        # The lines, with a hole for each numbered register and block, and what fills each hole.
+        pieces = MENTION.split(body)
+        self._lines = HOLE.join(pieces[::2]).split("\n")
+        self._names = pieces[1::2]
+        self._mentions: list[Operand] = []
+        self._position = 0
         self._has_successor_list: set[Block] = set()
-        self._accesses: dict[str, tuple[MemOperand, ...]] = {}
+        # Instructions that can be checked only once all is read, with their line numbers.
+        self._unchecked: dict[Instr, int] = {}
 
-    def read(self, lines: list[str]) -> None:
+    def read(self) -> None:
+        if HOLE in self._body:
+            raise self._fault_at(HOLE, "unexpected NUL character")
         self._in_field("stack", self._read_stack_objects)
         self._in_field("fixedStack", self._read_stack_objects)
+        lines, blocks = self._lines, self.function.blocks
         labels = [n for n, line in enumerate(lines) if "bb." in line and line.lstrip()[:3] == "bb."]
-        self._read_lines(None, lines, 0, labels[0] if labels else len(lines))
-        blocks = self.function.blocks
         for number in labels:
             blocks.append(self._on_line(number, self._read_label, lines[number]))
+        self._resolve_mentions()
+        for number in range(labels[0] if labels else len(lines)):
+            self._read_carefully(None, number)
         for block, start, end in zip(blocks, labels, [*labels[1:], len(lines)], strict=False):
-            self._read_lines(block, lines, start + 1, end)
+            self._position += lines[start].count(HOLE)
+            self._read_block(block, start + 1, end)
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if block not in self._has_successor_list:
                 block.successors = dict.fromkeys(implied_successors(block, following), 0)
             block.successors = normalized(block.successors)
         self._in_field("liveins", self._read_live_ins)
-        self._in_field("registers", self._read_register_list)
         self.function.registers = list(self.registers.values())
+        self._in_field("registers", self._read_register_list)
+        self._check_the_rest()
+
+    def _resolve_mentions(self) -> None:
+        """Make all the numbered registers at once. Names that are amiss are left for their line."""
+        numbered = [name for name in dict.fromkeys(self._names) if name[1] != "b"]
+        self.registers = {name: VReg(name) for name in numbered}
+        self.function.next_register = max([int(name[1:]) for name in numbered], default=-1) + 1
+        self._mentions = list(map((self.registers | self.blocks).get, self._names))
+
+    def _read_block(self, block: Block, start: int, end: int) -> None:
+        """The reader's inner loop. Nearly every line has the shape of one that was read before."""
+        lines, mentions = self._lines, self._mentions
+        for number in range(start, end):
+            line = lines[number]
+            shape = SHAPES.get(line)
+            memory: tuple[MemOperand, ...] = ()
+            if shape is None and " :: " in line and HOLE not in line[line.index(" :: ") :]:
+                head, _, accesses = line.partition(" :: ")
+                memory = self._on_line(number, self.memory, accesses.partition(";")[0])
+                shape = SHAPES.get((head, len(memory), memory[0].kind))
+            if shape is None:
+                if not line.isspace():
+                    self._read_carefully(block, number)
+                continue
+
+            opcode, flags, implicit, defs, results, uses, sources, holes = shape
+            instr = Instr(opcode, defs.copy(), uses := uses.copy(), flags, memory, implicit)
+            position = self._position
+            for hole, index, ty in sources:
+                reg = uses[index] = mentions[position + hole]
+                if type(reg) is VReg and reg.type is ty and reg.definition is not None:
+                    reg.users[instr] = None
+                elif type(reg) is not ty:  # a block is expected by its class
+                    break
+            else:
+                for hole, ty, bank, reg_class in results:
+                    reg = mentions[position + hole]
+                    if type(reg) is not VReg or reg.type is not UNTYPED or reg.bank:
+                        break
+                    reg.type, reg.bank, reg.reg_class, reg.definition = ty, bank, reg_class, instr
+                    instr.defs.append(reg)
+                else:
+                    self._position = position + holes
+                    last = instr.prev = block.last
+                    if last is None:
+                        block.first = instr
+                    else:
+                        last.next = instr
+                    instr.block, block.last = block, instr
+                    continue
+            instr.unlink()
+            self._read_carefully(block, number)
+
+    def _read_carefully(self, block: Block | None, number: int) -> None:
+        skeleton = self._lines[number]
+        start = self._position
+        self._position = end = start + skeleton.count(HOLE)
+        line = skeleton.replace("%", "%%").replace(HOLE, "%s") % tuple(self._names[start:end])
+        instr = self._on_line(number, lambda text: self._read_line(block, text), line)
+        if instr is None or block is None:
+            return
+        for reg in instr.written_registers():
+            if reg.definition is not None and reg.type is not UNTYPED:
+                raise Fault(f"{reg.text} is defined twice", reg.text, number)
+        is_ahead = any(reg.definition is None for reg in instr.read_registers())
+        block.insert(instr)
+        if is_ahead or instr.opcode.traits & PHI_LIKE or operand_fault(instr):
+            self._unchecked[instr] = number
+        else:
+            remember_shape(skeleton, instr, self._mentions[start:end])
+
+    def _check_the_rest(self) -> None:
         for reg in self.function.registers:
             if reg.type is UNTYPED and reg.reg_class is None and (reg.definition or reg.users):
-                fault = Fault(f"{reg.text} needs a type or a register class", reg.text)
-                mention = re.compile(re.escape(reg.text) + r"\b")
-                fault.line = next((n for n, line in enumerate(lines) if mention.search(line)), 0)
-                raise fault
+                raise self._fault_at(reg.text, f"{reg.text} needs a type or a register class")
+        live_ins = set(self.function.live_ins.values())
+        finite: set[Instr] = set()
+        for instr, number in self._unchecked.items():
+            if reason := operand_fault(instr):
+                raise Fault(reason, instr.opcode.text.partition(" ")[0], number)
+            for reg in instr.uses:
+                if type(reg) is VReg and reg.definition is None and reg not in live_ins:
+                    raise Fault(f"{reg.text} is never defined", reg.text, number)
+            if not _leads_somewhere(instr, finite):
+                raise Fault("the value is defined in terms of itself", instr.uses[0].text, number)
+
+    def _fault_at(self, token: str, reason: str) -> Fault:
+        found = re.search(re.escape(token) + r"(?![\w-])|\0", self._body)
+        return Fault(reason, token, self._body.count("\n", 0, found.start() if found else 0))
 
     @staticmethod
     def _in_field(field: str, read: Callable[[str], None]) -> None:
@@ -122,19 +208,21 @@ class BodyReader(OperandReader):
         """Take from `registers:` what the body does not say. In llc's output that is little."""
         header = self.function.header
         text = header.fields.get(field, "")
-        wanted = [reg for reg in self.registers.values() if reg.bank is None]
-        is_plain = text.count("id:") == text.count("preferred-register: ''") == text.count("[  ]")
-        if is_plain and len(wanted) < 64:
-            for reg in wanted:
-                key = f"id: {reg.text[1:]}, class: "
-                if (start := text.find(key)) >= 0:
-                    annotate(reg, text[start + len(key) : text.find(",", start + len(key))], "")
+        if text.count("- ") == text.count("preferred-register: '', ") == text.count(" [  ] }"):
+            wanted = [reg for reg in self.function.registers if reg.bank is None]
+            if len(wanted) < 16:  # a search each is quicker than reading the list
+                entries = (_plain_entry(text, reg.text[1:]) for reg in wanted)
+                text = "".join(entries)
+            for number, constraint in re.findall(r"id: ([0-9]+), class: ([a-z]\w*)", text):
+                if reg := self.registers.get(f"%{number}"):
+                    annotate(reg, constraint, "")
         else:
             for entry in header.entries(field):
                 reg = self.register("%" + entry.pop("id", ""))
                 annotate(reg, unquote(entry.pop("class", "")), "")
                 if notes := {key: value for key, value in entry.items() if value.strip("'[ ]")}:
                     self.function.register_notes[reg] = notes
+            self.function.registers = list(self.registers.values())
         header.fields[field] = ""
 
     def _read_label(self, line: str) -> Block:
@@ -145,35 +233,30 @@ class BodyReader(OperandReader):
         if name in self.blocks:
             raise Fault(f"{name} is defined twice", name[1:])
         block = self.blocks[name] = Block(self.function, len(self.blocks), found[2] or "")
-        for attribute in _split(found[3] or "")[1]:
+        for attribute in split_line(found[3] or "")[1]:
             if named := re.fullmatch(r'%ir-block\.(?:"(.*)"|(\D.*))', attribute):
                 block.name = named[1] or named[2] or ""
             else:
                 block.attributes.append(attribute)
         return block
 
-    def _read_lines(self, block: Block | None, lines: list[str], start: int, end: int) -> None:
-        for number in range(start, end):
-            self._block = block
-            self._on_line(number, self._read_line, lines[number])
-
-    def _read_line(self, line: str) -> None:
-        block = self._block
+    def _read_line(self, block: Block | None, line: str) -> Instr | None:
         stripped = line.strip()
         if not stripped or stripped[0] == ";" or line[0] == "#":
-            return
+            return None
         if block is None:
             raise Fault("expected a block label such as 'bb.0:' before instructions", stripped)
         key, colon, items = stripped.partition(":")
         if colon and key.rstrip() == "successors":
-            self._read_successors(block, _split(items)[1])
+            self._read_successors(block, split_line(items)[1])
         elif colon and key.rstrip() == "liveins":
-            for item in _split(items)[1]:
+            for item in split_line(items)[1]:
                 name, has_mask, _ = item.partition(":")
                 reg = physical_register(name)
                 block.live_ins.append(Symbol(item) if has_mask else reg)
         else:
-            block.insert(self._instruction(stripped))
+            return self.instruction(stripped)
+        return None
 
     def _read_successors(self, block: Block, items: list[str]) -> None:
         self._has_successor_list.add(block)
@@ -186,118 +269,22 @@ class BodyReader(OperandReader):
             to = self.operand(found[1])
             block.successors[to] = block.successors.get(to, 0) + int(found[2] or "0", 0)
 
-    def _instruction(self, line: str) -> Instr:
-        results, tokens, accesses = _split(line)
-        if not tokens:
-            raise Fault("expected a machine instruction", line)
-        flags = 0
-        words = tokens[0].split(None, 1)
-        while len(words) == 2 and words[0] in INSTRUCTION_FLAGS:
-            flags |= INSTRUCTION_FLAGS[words[0]]
-            words = words[1].split(None, 1)
-        tokens[:1] = words[1:]
-        code = self._opcode(words[0] if words else "", tokens)
 
-        metadata: list[str] = []
-        while tokens and tokens[-1].startswith(_METADATA_KEYS):
-            metadata.insert(0, tokens.pop())
-        defs = [self.result(token) for token in results]
-        if code is generic.CFI_INSTRUCTION:
-            uses: list[Operand] = [Symbol(", ".join(tokens))]
-        else:
-            uses = [self.operand(token) for token in tokens]
-        if code.traits & DEBUG_INFO:
-            uses = [_as_debug_use(operand) for operand in uses]
-        count = len(uses)
-        while count and type(uses[count - 1]) is RegRef and uses[count - 1].flags & IMPLICIT:
-            count -= 1
-        uses, implicit = uses[:count], tuple(uses[count:])
-        if (
-            code.is_generic
-        ):  # liveness hints mean nothing this early, and passes want bare registers
-            defs, uses = [*map(_bare, defs)], [*map(_bare, uses)]
-        memory = () if accesses is None else self._memory(accesses)
-        return Instr(code, defs, uses, flags, memory, implicit, ", ".join(metadata))
-
-    @staticmethod
-    def _opcode(name: str, tokens: list[str]) -> Opcode:
-        """The opcode `name`. For an intrinsic, this takes its name off `tokens`."""
-        if name in INTRINSIC_CARRIERS:
-            found = tokens and re.fullmatch(r"intrinsic\s*\(\s*@(llvm\.[\w.]+)\s*\)", tokens.pop(0))
-            if not found:
-                raise Fault(f"expected intrinsic(@llvm...) after {name}", name)
-            return carried_intrinsic(name, _EXPORT_TYPE.sub(r"\1", found[1]))
-        try:
-            return opcode(name)
-        except KeyError:
-            hint = suggest(name, [*OPCODES, *INTRINSIC_CARRIERS, *INSTRUCTION_FLAGS])
-            raise Fault(f"unknown machine instruction name '{name}'{hint}", name) from None
-
-    def _memory(self, text: str) -> tuple[MemOperand, ...]:
-        accesses = self._accesses.get(text)
-        if accesses is None:
-            try:
-                accesses = parse_memory_operands(text)
-            except ValueError as error:
-                raise Fault(str(error), text.strip()) from None
-            if "stack" in text or "addrspace" not in text:
-                accesses = tuple(map(self._resolve_pointer, accesses))
-            self._accesses[text] = accesses
-        return accesses
-
-    def _resolve_pointer(self, access: MemOperand) -> MemOperand:
-        """Fill in what follows from the thing accessed: its number, and its address space."""
-        base = access.pointer
-        if base.startswith(("%stack.", "%fixed-stack.")):
-            return access.replace(pointer=self.operand(base).text, address_space=PRIVATE)
-        if base and not access.address_space:
-            return access.replace(address_space=self.function.ir.address_space_of(base))
-        return access
+def _plain_entry(text: str, number: str) -> str:
+    start = text.find(f"id: {number}, class: ")
+    return text[start : text.find("}", start)] if start >= 0 else ""
 
 
-def _bare(operand: Operand) -> Operand:
-    if type(operand) is RegRef and not operand.subreg and not operand.flags & IMPLICIT:
-        return operand.reg
-    return operand
-
-
-def _as_debug_use(operand: Operand) -> Operand:
-    if type(register_of(operand)) is not VReg:
-        return operand
-    return RegRef(register_of(operand), DEBUG, operand.subreg if type(operand) is RegRef else None)
-
-
-def _split(line: str) -> tuple[list[str], list[str], str | None]:
-    """The comma-separated items before and after the `=`, and the text behind the `::`."""
-    results: list[str] = []
-    items: list[str] = []
-    accesses_start = None
-    start = depth = 0
-    end = len(line)
-    for mark in _PUNCTUATION.finditer(line):
-        symbol = mark[0]
-        if symbol == ";":
-            end = mark.start()
+def _leads_somewhere(instr: Instr | None, finite: set[Instr]) -> bool:
+    """Whether the chain of copies and casts behind `instr` ends. Passes follow such chains."""
+    chain: set[Instr] = set()
+    while instr is not None and instr not in finite:
+        sources = list(instr.read_registers())
+        if len(sources) != 1 or instr.opcode.traits & PHI_LIKE:
             break
-        if symbol in "({":
-            depth += 1
-        elif symbol in ")}":
-            depth -= 1
-        elif not depth and accesses_start is None and symbol in (",", "=", "::"):
-            items.append(line[start : mark.start()].strip())
-            start = mark.end()
-            if symbol == "::":
-                accesses_start = start
-            elif symbol == "=":
-                if results:
-                    raise Fault("unexpected '='", line[mark.start() :])
-                results, items = items, []
-    if depth:
-        is_bundle = line[:end].rstrip().endswith(("{", "}"))
-        reason = "instruction bundles are not supported" if is_bundle else "unbalanced brackets"
-        raise Fault(reason, line[start:end].strip())
-    if accesses_start is not None:
-        return results, items, line[accesses_start:end]
-    if last := line[start:end].strip():
-        items.append(last)
-    return results, items, None
+        if instr in chain:
+            return False
+        chain.add(instr)
+        instr = sources[0].definition
+    finite |= chain
+    return True

@@ -76,6 +76,11 @@ class MemOperand:
         return (self.bits + 7) // 8
 
     @property
+    def kind(self) -> tuple[bool, bool, int]:
+        """All that an instruction's validity depends on."""
+        return self.loads, self.stores, self.bits
+
+    @property
     def is_atomic(self) -> bool:
         return bool(self.ordering)
 

@@ -33,10 +33,10 @@ from amdgpu_isel.mir.types import Type, parse_type, s1
 class Fault(Exception):
     """Malformed text at `token`. The caller adds the body `line` or header `field` it is in."""
 
-    def __init__(self, reason: str, token: str) -> None:
+    def __init__(self, reason: str, token: str, line: int = 0) -> None:
         self.reason = reason
         self.token = token
-        self.line = 0
+        self.line = line
         self.field = ""
 
 

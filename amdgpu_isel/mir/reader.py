@@ -123,14 +123,14 @@ class ModuleReader:
         if text[start : first_line if first_line >= 0 else end].strip()[:1] not in ("", "|"):
             raise self._error("expected '|' and then the body, indented", start + 1)
         start = first_line + 1 if first_line >= 0 else end
-        lines = text[start:end].split("\n")
+        body = text[start:end]
         try:
-            BodyReader(function).read(lines)
+            BodyReader(function, body).read()
         except Fault as fault:
             if fault.field:
                 start, end = spans[fault.field]
             else:
-                start += sum(len(line) + 1 for line in lines[: fault.line])
+                start += sum(len(line) + 1 for line in body.split("\n")[: fault.line])
                 end = text.find("\n", start)
             found = text.find(fault.token, start, end)
             raise self._error(fault.reason, max(found, start)) from None

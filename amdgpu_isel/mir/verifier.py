@@ -50,7 +50,7 @@ def verify_structure(function: Function) -> None:
         previous = PHI_LIKE
         for instr in block:
             fault = (
-                _operand_fault(instr)
+                operand_fault(instr)
                 or _order_fault(instr, previous)
                 or (is_ssa and _ssa_fault(instr, defined))
                 or (
@@ -90,7 +90,8 @@ def _ssa_fault(instr: Instr, defined: set[VReg]) -> str | None:
     return None
 
 
-def _operand_fault(instr: Instr) -> str | None:
+def operand_fault(instr: Instr) -> str | None:
+    """What is wrong with the number, kinds or types of a generic instruction's operands."""
     opcode = instr.opcode
     types: dict[str, Type] = {}
     for role, kinds, operands in (

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Container
 from functools import cache
 
 from amdgpu_isel.mir import generic as op
@@ -11,10 +13,12 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import entries_text, quote
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.mir.successors import are_predictable
 
 # llc declares their last source with the result's type, but does not insist on it.
 _LOOSELY_TYPED = (op.G_AMDGPU_ATOMIC_CMPXCHG, op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32)
+_IMPLICIT_TEXTS: dict[tuple[RegRef, ...], str] = {}
 _PLAIN_NOTES = {"preferred-register": "''", "flags": "[  ]"}
 
 
@@ -32,7 +36,8 @@ def function_text(function: Function, simplify: bool = False) -> str:
     blocks = function.blocks
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         lines += _block_head(block, following, simplify)
-        _append_instructions(lines, block)
+        if block.first:
+            lines.append("    " + "\n    ".join(map(instruction_text, block)))
         lines.append("  " if following else "")
     lines.append("...\n")
     return "\n".join(lines)
@@ -74,38 +79,60 @@ def _block_head(block: Block, following: Block | None, simplify: bool) -> list[s
     return lines
 
 
-def _append_instructions(lines: list[str], block: Block) -> None:
-    instr = block.first
-    while instr is not None:
-        lines.append("    " + instruction_text(instr))
-        instr = instr.next
-
-
 def instruction_text(instr: Instr) -> str:
+    """The writer's inner loop, so the commonest operands are spelled in place."""
     opcode = instr.opcode
-    typed = _typed_uses(opcode)
-    operands = [
-        operand_text(operand, typed is None or index in typed)
-        for index, operand in enumerate(instr.uses)
-    ]
-    operands += map(operand_text, instr.implicit)
+    operands = []
+    for operand in instr.uses:
+        kind = type(operand)
+        if kind is VReg and operand.definition is not None:
+            typed = None if operand.type is UNTYPED else _typed_uses(opcode)
+            if typed is not None and len(operands) in typed:
+                operands.append(f"{operand.text}({operand.type.text})")
+            else:
+                operands.append(operand.text)
+        elif kind is int:
+            operands.append(str(operand))
+        elif kind is VReg or kind is RegRef:
+            operands.append(operand_text(operand, len(operands) in _typed_uses(opcode)))
+        else:
+            operands.append(operand.text)
+    if instr.implicit:
+        operands.append(_IMPLICIT_TEXTS.get(instr.implicit) or _implicit_text(instr.implicit))
     if instr.metadata:
         operands.append(instr.metadata)
-    text = instruction_prefix(instr.flags) + opcode.text
+
+    text = instruction_prefix(instr.flags) + opcode.text if instr.flags else opcode.text
     if operands:
-        text += (", " if opcode.is_intrinsic else " ") + ", ".join(operands)
-    if instr.defs:
-        text = f"{', '.join([operand_text(result, True, True) for result in instr.defs])} = {text}"
+        text = f"{text}{', ' if opcode.is_intrinsic else ' '}{', '.join(operands)}"
     if instr.memory:
         text += f" :: {', '.join([access.text for access in instr.memory])}"
+    if len(instr.defs) != 1:
+        results = ", ".join([operand_text(result, True, True) for result in instr.defs])
+        return f"{results} = {text}" if results else text
+    result = instr.defs[0]
+    if type(result) is VReg and result.type is UNTYPED and result.reg_class is not None:
+        return f"{result.text}:{result.reg_class.name} = {text}"
+    return (
+        f"{result.text if type(result) is PhysReg else operand_text(result, True, True)} = {text}"
+    )
+
+
+def _implicit_text(implicit: tuple[RegRef, ...]) -> str:
+    """Instructions share their lists of implicit physical registers, so the text is kept."""
+    text = ", ".join(map(operand_text, implicit))
+    if "%" not in text:
+        if len(_IMPLICIT_TEXTS) > 4096:
+            _IMPLICIT_TEXTS.clear()
+        _IMPLICIT_TEXTS[implicit] = text
     return text
 
 
 @cache
-def _typed_uses(opcode: Opcode) -> set[int] | None:
-    """The sources that print their type, None for all: a generic opcode states each type once."""
+def _typed_uses(opcode: Opcode) -> Container[int]:
+    """The sources that print their type: a generic opcode states each of its types once."""
     if opcode.is_variadic:
-        return None
+        return range(sys.maxsize)
     stated, typed = set(opcode.def_kinds), set()
     if opcode in _LOOSELY_TYPED:
         return {0}
