@@ -49,19 +49,22 @@ def sized(*sizes: int) -> TypeSet:
 class Constraint:
     """What stands in brackets: types, type sets and banks. Each kind lists alternatives."""
 
-    __slots__ = ("terms", "_types", "_banks")
+    __slots__ = ("terms", "_answers")
 
     def __init__(self, terms: Any) -> None:
         self.terms: tuple[Any, ...] = terms if type(terms) is tuple else (terms,)
-        self._types = [term for term in self.terms if type(term) is not str]
-        self._banks = [term for term in self.terms if type(term) is str]
+        self._answers: dict[tuple[Type | None, Bank | None], bool] = {}
 
     def admits(self, ty: Type | None, bank: Bank | None) -> bool:
-        if self._banks and bank not in self._banks:
-            return False
-        if not self._types or ty in self._types:
-            return True
-        return any(type(term) is TypeSet and ty and term.holds(ty) for term in self._types)
+        answer = self._answers.get((ty, bank))
+        if answer is None:
+            banks = [term for term in self.terms if type(term) is str]
+            types = [term for term in self.terms if type(term) is not str]
+            sets = (term for term in types if type(term) is TypeSet)
+            answer = self._answers[ty, bank] = (not banks or bank in banks) and (
+                not types or ty in types or any(ty and each.holds(ty) for each in sets)
+            )
+        return answer
 
     def __repr__(self) -> str:
         return f"[{', '.join(map(str, self.terms))}]"
@@ -254,8 +257,10 @@ def const(_: Context, reg: VReg) -> int | None:
 class Op(Pattern):
     """An instruction with the opcode `name`. Get one from `G` or `amdgcn`."""
 
-    __slots__ = ("name", "constraint", "operands", "label", "_plain", "_tested")
-    _plain: list[tuple[int, str]]  # the operands that are only bound
+    __slots__ = ("name", "constraint", "operands", "label", "_plain", "_extracted", "_tested")
+    # Once readied, the operands by how much work they take: only bound, or after one extractor.
+    _plain: list[tuple[int, str]]
+    _extracted: list[tuple[int, Callable[[Context, Operand], Any], str]]
     _tested: list[tuple[int, Pattern]]
 
     def __init__(
@@ -300,6 +305,10 @@ class Op(Pattern):
             return False
         for index, name in self._plain:
             bindings[name] = uses[index]
+        for index, extract, name in self._extracted:
+            value = bindings[name] = extract(context, uses[index])
+            if value is None:
+                return False
         for index, pattern in self._tested:
             if not pattern.match(uses[index], bindings, context):
                 return False
@@ -327,14 +336,17 @@ class Op(Pattern):
 
     def readied(self, bound: set[str]) -> Op:
         ready = Op(self.name, self.constraint, self.operands, self.label)
-        ready._plain = []
-        others = []
+        ready._plain, ready._extracted, others = [], [], []
         for index, child in enumerate(self.children):
-            if type(child) is Var and child.constraint is None and child.name not in bound:
-                bound.add(child.name)
-                ready._plain.append((index, child.name))
-            else:
+            var = child.inner if type(child) is Extract else child
+            if type(var) is not Var or var.constraint is not None or var.name in bound:
                 others.append((index, child))
+                continue
+            bound.add(var.name)
+            if type(child) is Extract:
+                ready._extracted.append((index, child.function, var.name))
+            else:
+                ready._plain.append((index, var.name))
         ready._tested = [(index, child.readied(bound)) for index, child in others]
         return ready
 
@@ -373,6 +385,10 @@ class Op(Pattern):
         bindings.update((name, instr.uses[index]) for index, name in self._plain)
         if self.label:
             bindings[self.label] = instr
+        for index, extract, name in self._extracted:
+            bindings[name] = extract(context, instr.uses[index])
+            if bindings[name] is None:
+                return f"{instr.uses[index]} fails {extract.__name__}"
         faults = (test.mismatch(instr.uses[i], bindings, context) for i, test in self._tested)
         return next(filter(None, faults), None)
 

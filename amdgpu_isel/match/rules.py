@@ -257,7 +257,8 @@ class Dispatch(dict[tuple[Opcode, Type | None, Bank | None], list[Candidate]]):
                 if source is None or source.opcode.name != candidate.source_opcode:
                     continue
             bindings: Bindings = {}
-            if candidate.form.match_operands(instr, bindings, context) and not (
+            form = candidate.form
+            if (form.operands is None or form.match_operands(instr, bindings, context)) and not (
                 candidate.conditions
                 and _failed_condition(candidate.conditions, context, instr, bindings)
             ):
@@ -282,6 +283,8 @@ def by_name(function: Callable[..., Any]) -> Step:
     names = code.co_varnames[2 : code.co_argcount - len(function.__defaults__ or ())]
     if not names:
         return lambda context, instr, _: function(context, instr)
+    if len(names) == 1:
+        return lambda context, instr, bindings: function(context, instr, bindings.get(names[0]))
     return lambda context, instr, bindings: function(context, instr, *map(bindings.get, names))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
 
 from amdgpu_isel import limits
@@ -125,6 +126,12 @@ class BodyReader(InstructionReader):
         skeleton = self._lines[number]
         start = self._position
         self._position = end = start + skeleton.count(HOLE)
+        weights = _successor_weights(skeleton)
+        targets = self._mentions[start:end]
+        if weights and block and not block.successors and {*map(type, targets)} == {Block}:
+            self._has_successor_list.add(block)
+            block.successors = dict(zip(targets, weights, strict=True))
+            return
         line = skeleton.replace("%", "%%").replace(HOLE, "%s") % tuple(self._names[start:end])
         instr = self._on_line(number, lambda text: self._read_line(block, text), line)
         if instr is None or block is None:
@@ -137,7 +144,7 @@ class BodyReader(InstructionReader):
         if is_ahead or instr.opcode.traits & PHI_LIKE or operand_fault(instr):
             self._unchecked[instr] = number
         else:
-            remember_shape(skeleton, instr, self._mentions[start:end])
+            remember_shape(skeleton, instr, targets)
 
     def _check_the_rest(self) -> None:
         for reg in self.function.registers:
@@ -268,6 +275,14 @@ class BodyReader(InstructionReader):
                 raise Fault("expected a successor such as %bb.1(0x40000000)", item)
             to = self.operand(found[1])
             block.successors[to] = block.successors.get(to, 0) + int(found[2] or "0", 0)
+
+
+@lru_cache(maxsize=1024)
+def _successor_weights(skeleton: str) -> list[int]:
+    """The weights in a list of successors as llc prints it; none for any other line."""
+    if not re.fullmatch(rf" *successors:(?:,? {HOLE}\(0x[0-9a-f]{{8}}\))+", skeleton):
+        return []
+    return [int(edge[1:11], 16) for edge in skeleton.split(HOLE)[1:]]
 
 
 def _plain_entry(text: str, number: str) -> str:

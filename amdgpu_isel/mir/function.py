@@ -96,13 +96,13 @@ class Function:
     def replace_uses(self, old: VReg, new: VReg, users: Iterable[Instr] | None = None) -> None:
         """Make everything that reads `old`, or else just `users`, read `new`."""
 
-        def replaced(operand: Operand) -> Operand:
-            if type(operand) is RegRef and operand.reg is old:
-                return RegRef(new, operand.flags & ~KILLED, operand.subreg, operand.tied_def)
-            return new if operand is old else operand
-
-        for user in list(old.users if users is None else users):
-            user.update(uses=map(replaced, user.uses), implicit=map(replaced, user.implicit))
+        for user in list(old.users):
+            uses = [new if use is old else _replaced(use, old, new) for use in user.uses]
+            if self.listener or user.implicit:
+                user.update(uses=uses, implicit=[_replaced(ref, old, new) for ref in user.implicit])
+            else:
+                user.uses = uses
+                new.users[user] = old.users.pop(user)
         for ref in self.debug_uses.pop(old, ()) if users is None else ():
             ref.reg = new
             self.debug_uses.setdefault(new, []).append(ref)
@@ -168,6 +168,12 @@ class Function:
 
     def __repr__(self) -> str:
         return f"<Function {self.name}>"
+
+
+def _replaced(operand: Operand, old: VReg, new: VReg) -> Operand:
+    if type(operand) is RegRef and operand.reg is old:
+        return RegRef(new, operand.flags & ~KILLED, operand.subreg, operand.tied_def)
+    return operand
 
 
 class Module:

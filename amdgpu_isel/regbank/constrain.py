@@ -20,9 +20,10 @@ class Classes:
         self.boolean = reg_class("sreg_32" if wave32 else "sreg_64")
         self._aligned = subtarget.aligned_vgprs
         self._narrowest_vgpr = 16 if subtarget.has("use-real-true16") else 32
+        self.for_bank = cache(self._for_bank)
         self._fits: dict[RegClass, Fit] = {}
 
-    def for_bank(self, bank: Bank | None, bits: int) -> RegClass | None:
+    def _for_bank(self, bank: Bank | None, bits: int) -> RegClass | None:
         """The class for a value of that size in that bank, if there is one."""
         if bank == VCC:
             return self.lane_mask

@@ -9,6 +9,7 @@ from amdgpu_isel.match.rules import Dispatch, Rule, RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
+from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.frame import finish_frame
 from amdgpu_isel.selectors.registry import RULES, SelectionRules
@@ -56,10 +57,11 @@ class Driver(Selector):
         while instr is not None:
             preceding = instr.prev
             self.instr = instr
-            opcode = instr.opcode
-            if self._is_dead(instr):
+            result = instr.defs[0] if instr.defs else None
+            is_read = type(result) is PhysReg or (type(result) is VReg and result.users)
+            if not is_read and self._is_dead(instr):
                 instr.erase()
-            elif opcode.is_generic or opcode is op.COPY:
+            elif instr.opcode.is_generic or instr.opcode is op.COPY:
                 self.select(instr)
             else:
                 self.kept.append(instr)
@@ -70,8 +72,8 @@ class Driver(Selector):
             reg = register_of(result)
             if type(reg) is not VReg or reg.users:
                 return False
-        if instr.is_dead:
-            return True
+        if instr.is_dead or instr.opcode.is_generic:
+            return instr.is_dead
         info = instruction_info(instr.opcode.name, self.wave_size, False)
         return info is not None and not (
             info.has_side_effects

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from amdgpu_isel.errors import Error, suggest
-from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER
+from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, NOFPEXCEPT
 from amdgpu_isel.mir.instr import Operand, implicit_def, implicit_use
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
@@ -35,6 +35,8 @@ class Form:
         "required",
         "positions",
         "def_fits",
+        "sole_result",
+        "quiet_flag",
         "def_flags",
         "use_fits",
         "implicit",
@@ -60,6 +62,8 @@ class Form:
         self.positions = {use.name: index for index, use in enumerate(info.uses)}
         self.def_fits = [fit(result) for result in info.defs]
         self.def_flags = [EARLY_CLOBBER * result.early_clobber for result in info.defs]
+        self.sole_result = self.def_fits[0] if self.def_flags == [0] else None
+        self.quiet_flag = NOFPEXCEPT * info.may_raise_fp_exception
         self.use_fits = [
             (i, found) for i, use in enumerate(info.uses) if (found := fit(use)) is not None
         ]

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from functools import cache
 
 from amdgpu_isel.errors import InvalidMIRError
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.generic import INLINEASM
-from amdgpu_isel.mir.instr import Instr, Operand, RegRef, register_of
+from amdgpu_isel.mir.generic import COPY, INLINEASM
+from amdgpu_isel.mir.instr import Instr, RegRef
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.targets import Subtarget
@@ -45,9 +47,7 @@ def finish_frame(selector: Selector, kept: list[Instr]) -> None:
 
     settled = {phys_reg(name): frame_register(function, f) for f, name in PLACEHOLDERS.items()}
     settled = {old: new for old, new in settled.items() if old is not new}
-    for instr in function.instructions() if settled else kept:
-        if instr.implicit or not settled.keys().isdisjoint(instr.uses):
-            _rename(instr, settled, selector.vcc)
+    _rename(function.instructions() if settled else kept, settled, selector.vcc)
 
 
 def _is_call(instr: Instr) -> bool:
@@ -113,18 +113,19 @@ def _sgprs(first: int, count: int) -> str:
     return "_".join(f"sgpr{number}" for number in range(first, first + count))
 
 
-def _rename(instr: Instr, settled: dict[PhysReg, PhysReg], vcc: PhysReg) -> None:
+def _rename(instrs: Iterable[Instr], settled: dict[PhysReg, PhysReg], vcc: PhysReg) -> None:
     """Put the settled registers for the placeholders, and this wave's VCC for an implicit one."""
 
-    def renamed(operand: Operand) -> Operand:
-        reg = register_of(operand)
-        if type(reg) is not PhysReg or reg not in settled:
-            return operand
-        return operand.with_reg(settled[reg]) if type(operand) is RegRef else settled[reg]
+    @cache
+    def renamed_implicit(refs: tuple[RegRef, ...]) -> tuple[RegRef, ...]:
+        names = settled | {phys_reg("vcc"): vcc}
+        return tuple(ref.with_reg(names[ref.reg]) if ref.reg in names else ref for ref in refs)
 
-    instr.defs, instr.uses = [*map(renamed, instr.defs)], [*map(renamed, instr.uses)]
-    if instr.implicit:
-        wide = phys_reg("vcc") if instr.opcode is not INLINEASM else None
-        instr.implicit = tuple(
-            ref.with_reg(vcc) if ref.reg is wide else renamed(ref) for ref in instr.implicit
-        )
+    placeholders = settled.keys()
+    for instr in instrs:
+        if instr.implicit and instr.opcode is not INLINEASM:
+            instr.implicit = renamed_implicit(instr.implicit)
+        if not placeholders.isdisjoint(instr.uses):
+            instr.uses = [settled.get(operand, operand) for operand in instr.uses]
+        if instr.opcode is COPY and instr.defs[0] in placeholders:
+            instr.defs = [settled[instr.defs[0]]]

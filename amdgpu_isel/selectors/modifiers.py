@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.match import extractor
-from amdgpu_isel.mir.generic import G_FABS, G_FCONSTANT, G_FNEG, G_FSUB
+from amdgpu_isel.mir.generic import COPY, G_FABS, G_FCONSTANT, G_FNEG, G_FSUB
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.selectors.selector import Modified, Selector
 
@@ -13,6 +13,8 @@ ABS = 2
 OP_SEL = 4  # read the high half
 OP_SEL_HI = 8  # packed: the high lane reads the high half; mixed precision: the source is a half
 NEG_HI = ABS  # packed sources have no absolute value
+
+_MAY_HIDE_MODIFIERS = frozenset((G_FNEG, G_FABS, G_FSUB, COPY))
 
 
 def _subtracts_from_zero(instr: Instr) -> bool:
@@ -42,6 +44,9 @@ def peel(reg: VReg, *, arithmetic: bool = True, absolute: bool = True) -> tuple[
 @extractor(size=3)
 def mods(_: Selector, operand: VReg) -> VReg | Modified:
     """Any source of float arithmetic, less the `fneg` and `fabs` around it."""
+    instr = operand.definition
+    if instr is None or instr.opcode not in _MAY_HIDE_MODIFIERS:
+        return operand
     reg, modifiers = peel(operand)
     return Modified(reg, modifiers, operand) if modifiers else operand
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.match import G, sized, variables
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, Operand, VReg, register_of
+from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.operands import FloatConst, to_signed
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, phys_reg
 from amdgpu_isel.mir.types import s1
@@ -20,10 +20,11 @@ a, value = variables("a value")
 def copy(selector: Selector, instr: Instr) -> None:
     instr.opcode = op.COPY
     selector.copies.append(instr)
-    for operand in (instr.defs[0], instr.uses[0]):
-        reg = register_of(operand)
+    for reg in (instr.defs[0], instr.uses[0]):
+        if type(reg) is RegRef:
+            reg = reg.reg
         if type(reg) is VReg and reg.reg_class is None:
-            reg.reg_class = selector.classes.of(reg)
+            reg.reg_class = selector.classes.for_bank(reg.bank, reg.type.bits)
 
 
 def from_boolean_bit(_: Selector, instr: Instr) -> bool:

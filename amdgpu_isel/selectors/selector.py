@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir.builder import debug_location
-from amdgpu_isel.mir.flags import DEAD, NOFPEXCEPT
+from amdgpu_isel.mir.flags import DEAD
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.generic import COPY, IMPLICIT_DEF, REG_SEQUENCE
 from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, RegRef, VReg
@@ -153,7 +153,8 @@ class Selector:
         """Emit exactly these operands, constraining nothing."""
         at = self.instr
         location = debug_location(at) if at.metadata else ""
-        instr = at.parent.insert(Instr(opcode, defs, uses, 0, (), implicit, location), at)
+        instr = Instr(opcode, defs, uses, 0, (), implicit, location)
+        at.parent.insert(instr, at)
         if opcode is COPY:
             self.copies.append(instr)
         return instr
@@ -212,8 +213,7 @@ class Selector:
     def inherit_flags(self, instr: Instr, form: Form) -> None:
         """Give `instr` the flags of the instruction at hand."""
         at = self.instr
-        is_quiet = form.info.may_raise_fp_exception and not at.opcode.traits & MAY_RAISE
-        instr.flags = at.flags | NOFPEXCEPT if is_quiet else at.flags
+        instr.flags = at.flags if at.opcode.traits & MAY_RAISE else at.flags | form.quiet_flag
 
     def new_result(self, form: Form, index: int) -> VReg:
         wanted = form.info.defs[index].reg_class
@@ -248,15 +248,34 @@ class Selector:
         return instr
 
     def morph(self, form: Form, uses: list[Operand], dead: bool) -> Instr:
+        """The selector's inner loop, so it keeps the links from registers up by itself."""
         instr = self.instr
-        defs = instr.defs[: len(form.def_fits)]
-        late = self._fit_results(form, defs)
+        result, late = instr.defs[0] if len(instr.defs) == 1 else None, None
+        fit = form.sole_result
+        if (
+            fit is not None
+            and result
+            and (found := fit[result.reg_class or (result.bank, result.type)])
+        ):
+            result.reg_class = found
+        else:
+            instr.unlink()
+            instr.defs = instr.defs[: len(form.def_fits)]
+            late = self._fit_results(form, instr.defs)
+            instr.link()
         self._fit_sources(form, uses)
-        self.inherit_flags(instr, form)
-        instr.unlink()
-        instr.opcode, instr.defs, instr.uses = form.opcode, defs, uses
+        for operand in instr.uses:
+            if type(operand) is VReg:
+                operand.users.pop(instr, None)
+        for operand in uses:
+            if type(operand) is VReg:
+                operand.users[instr] = None
+            elif type(operand) is RegRef and type(operand.reg) is VReg:
+                operand.reg.users[instr] = None
+        if not instr.opcode.traits & MAY_RAISE:
+            instr.flags |= form.quiet_flag
+        instr.opcode, instr.uses = form.opcode, uses
         instr.implicit = form.implicit_dead if dead else form.implicit
-        instr.link()
         if late:
             self._copy_results(instr, late)
         return instr
