@@ -44,7 +44,7 @@ for generics, name in ((_SUMS, "ADD"), (_PRODUCTS, "MUL")):
 
 
 def _power_of_two(sign: float) -> Pattern:
-    @extractor(size=4, only_on_right=True)
+    @extractor(size=4)
     def logarithm(_: Selector, reg: VReg) -> int | None:
         """The exponent of a power of two that is not an inline constant."""
         instr = reg.definition
@@ -94,7 +94,7 @@ for ty, kind, needs in ((s16, "F16", "mad-f16"), (s32, "F32", "mad-mac-f32-insts
 
 legacy_product, legacy_fma = amdgcn("fmul.legacy"), amdgcn("fma.legacy")[s32, VGPR]
 rule(legacy_product[s32, VGPR](mods(a), mods(b)), M.V_MUL_LEGACY_F32_e64(a, b))
-rule(legacy_fma(*plain), M.V_FMAC_LEGACY_F32_e64(a, b, c), needs="gfx10-3-insts")
+rule(legacy_fma(*plain), M.V_FMAC_LEGACY_F32_e64(a, b, c), needs="gfx10-3-insts", unless="gfx12-insts")
 rule(legacy_fma(*modified), M.V_FMA_LEGACY_F32_e64(a, b, c), needs="gfx10-3-insts")
 for (x, y, z), name, needs in (
     (plain, "MAC", "mac-legacy"),

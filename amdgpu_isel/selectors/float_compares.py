@@ -12,7 +12,7 @@ from amdgpu_isel.selectors.forms import vop3_name
 from amdgpu_isel.selectors.modifiers import mods, sign_mods
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Modified, Selector
-from amdgpu_isel.selectors.templates import M, vop3
+from amdgpu_isel.selectors.templates import M, copy, vop3
 
 a, b, classes, predicate = variables("a b classes predicate")
 
@@ -56,6 +56,11 @@ def scalar_float_compare(
     selector.copy(selector.constrain(instr.defs[0], "sreg_32"), phys_reg("scc"))
 
 
+rule(
+    amdgcn("class")[VCC](sign_mods(a[s16]), classes),
+    M.V_CMP_CLASS_F16_t16_e64(a, copy(copy(classes, "vgpr_32"), part="lo16")),
+    needs="use-real-true16",
+)
 for ty, kind, needs in FORMATS:
     test, value = vop3(f"V_CMP_CLASS_{kind}"), sign_mods(a[ty])
     rule(G.IS_FPCLASS[VCC](value, classes), test(a, M.V_MOV_B32_e32(classes)), needs=needs)
