@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.floats import is_canonicalized
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.selectors.selector import Selector
@@ -12,8 +11,3 @@ def fits_constant_bus(selector: Selector, _: Instr, a: VReg, b: VReg, c: VReg) -
     """Whether one VALU instruction may read all three."""
     scalars = (a.bank == SGPR) + (b.bank == SGPR) + (c.bank == SGPR)
     return scalars <= selector.subtarget.constant_bus_limit
-
-
-def is_canonical(selector: Selector, _: Instr, a: VReg) -> bool:
-    """Whether a float is neither a signaling NaN nor a denormal that the mode would flush."""
-    return is_canonicalized(a, selector.mode, selector.subtarget)

@@ -87,21 +87,26 @@ for generic in (G.FMA, G.STRICT_FMA):
         rule(pairs, M[f"V_PK_FMA_{kind}"](a, b, c), needs=needs)
 for ty, kind, needs in ((s16, "F16", "mad-f16"), (s32, "F32", "mad-mac-f32-insts")):
     for generic in (G.FMAD, amdgcn("fmad.ftz")):
-        rule(generic[ty, VGPR](*plain), M[f"V_MAC_{kind}_e64"](a, b, c), needs=needs, bonus=2)
+        rule(generic[ty, VGPR](*plain), M[f"V_MAC_{kind}_e64"](a, b, c), needs=needs)
         rule(generic[ty, VGPR](*modified), M[f"V_MAD_{kind}_e64"](a, b, c), needs=needs)
 
 # The legacy multiply, in which zero times anything is zero.
 
 legacy_product, legacy_fma = amdgcn("fmul.legacy"), amdgcn("fma.legacy")[s32, VGPR]
 rule(legacy_product[s32, VGPR](mods(a), mods(b)), M.V_MUL_LEGACY_F32_e64(a, b))
-rule(legacy_fma(*plain), M.V_FMAC_LEGACY_F32_e64(a, b, c), needs="gfx10-3-insts", unless="gfx12-insts")
+rule(
+    legacy_fma(*plain),
+    M.V_FMAC_LEGACY_F32_e64(a, b, c),
+    needs="gfx10-3-insts",
+    unless="gfx12-insts",
+)
 rule(legacy_fma(*modified), M.V_FMA_LEGACY_F32_e64(a, b, c), needs="gfx10-3-insts")
 for (x, y, z), name, needs in (
     (plain, "MAC", "mac-legacy"),
     (modified, "MAD", "mad-mac-f32-insts"),
 ):
     rule(
-        G.FADD[s32, VGPR](legacy_product(x, y), z),
+        G.FADD[s32, VGPR](z, legacy_product(x, y)),
         M[f"V_{name}_LEGACY_F32_e64"](a, b, c),
         needs=needs,
         when=flushes_denormals,

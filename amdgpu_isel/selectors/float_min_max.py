@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.floats import is_never_nan
 from amdgpu_isel.match import G, amdgcn, one_use, variables
+from amdgpu_isel.mir.generic import G_AMDGPU_CLAMP
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.conditions import is_canonical
 from amdgpu_isel.selectors.float_formats import FORMATS, NARROW_FORMATS, ONE, negated
 from amdgpu_isel.selectors.modifiers import mods
 from amdgpu_isel.selectors.packed_modifiers import packed
 from amdgpu_isel.selectors.registry import rule
-from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M, copy, vop3
+from amdgpu_isel.selectors.selector import Modified, Selector
+from amdgpu_isel.selectors.templates import M, vop3
 
 a, b, c = variables("a b c")
 
@@ -65,7 +65,7 @@ for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
     ):
         for inner, outer, name in ((low, high, minimum + maximum), (high, low, maximum + minimum)):
             first = one_use(inner(x, y))
-            spellings = [outer[ty, VGPR](first, z), outer[ty, VGPR](G.FCANONICALIZE(first), z)]
+            spellings = [outer[ty, VGPR](z, first), outer[ty, VGPR](z, G.FCANONICALIZE(first))]
             rule(spellings, vop3(f"V_{name}_{kind}")(a, b, c), needs=feature)
 
 # The maximum of a value and itself is canonical, and can be clamped.
@@ -79,14 +79,19 @@ def max_is_canonical(selector: Selector, instr: Instr) -> bool:
 
 
 canonicalize = G.FCANONICALIZE
-rule(canonicalize[s16, s32, s64, v2s16, v2s32, VGPR](a), copy(a), when=is_canonical, bonus=9)
 
 for ty, kind, needs in _SPELLINGS:
     maximum = vop3(f"V_MAX_{kind}")
     rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), maximum(a, a, clamp=1), needs=needs)
     rule(canonicalize[ty, VGPR](mods(a)), maximum(a, a), needs=needs, when=max_is_canonical)
-rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), M.V_PK_MAX_F16(a, a, clamp=1), needs="vop3p")
-rule(canonicalize[v2s16, VGPR](packed(a)), M.V_PK_MAX_F16(a, a), when=max_is_canonical)
+
+
+@rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), needs="vop3p")
+@rule(canonicalize[v2s16, VGPR](packed(a)), when=max_is_canonical)
+def packed_max_with_itself(selector: Selector, instr: Instr, a: Modified) -> None:
+    source = selector.off_the_bus(a, early=True)
+    selector.replace("V_PK_MAX_F16", source, source, clamp=int(instr.opcode is G_AMDGPU_CLAMP))
+
 
 # So is its product with one, in any mode.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.floats import is_canonicalized
 from amdgpu_isel.analysis.values import constant_of, defined_by
 from amdgpu_isel.match import G, extractor, one_use, variables
 from amdgpu_isel.match.patterns import Op, Pattern, Var
@@ -9,7 +10,6 @@ from amdgpu_isel.mir.generic import G_IMPLICIT_DEF
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s16, s32, v2s16
-from amdgpu_isel.selectors.conditions import is_canonical
 from amdgpu_isel.selectors.mixed_precision import FLAVOURS
 from amdgpu_isel.selectors.modifiers import mods
 from amdgpu_isel.selectors.registry import rule
@@ -95,15 +95,16 @@ for pattern, result in (
 
 def both_canonical(selector: Selector, instr: Instr) -> bool:
     """V_PACK is float arithmetic, so it would quiet or flush any other value."""
-    return all(is_canonical(selector, instr, lane) for lane in instr.uses)
+    return all(is_canonicalized(lane, selector.mode, selector.subtarget) for lane in instr.uses)
 
 
 rule(
     vector_pair(mods(low), mods(high)),
     vop3("V_PACK_B32_F16")(low, high),
     needs="gfx9-insts",
+    unless="use-real-true16",
     when=both_canonical,
-    bonus=5,
+    bonus=7,
 )
 
 for flavour in FLAVOURS:

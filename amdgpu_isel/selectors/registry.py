@@ -38,5 +38,6 @@ RULES = SelectionRules(
         "scalar_floats",
     ),
     _group("barriers", "lanes", "indexing"),
+    _group("tiny_floats"),
 )
 rule = RULES.rule

@@ -226,17 +226,21 @@ class Selector:
                 self.place_modified(form, uses, index)
         return uses
 
+    def off_the_bus(self, source: Modified, *, early: bool) -> Modified:
+        """Make the copy that `Modified` describes: here, or `early`, where the original is made."""
+        reg, modifiers, original = source
+        if original is None or reg.bank == VGPR:
+            return source
+        twin = self.function.new_register(original.type, original.bank, original.reg_class)
+        if early and (made := original.definition) is not None:
+            made.parent.insert(Instr(COPY, [twin], [reg], metadata=debug_location(made)), made)
+        else:
+            self.copy(twin, reg)
+        return Modified(twin, modifiers)
+
     def place_modified(self, form: Form, uses: list[Operand], index: int) -> None:
-        reg, modifiers, original = uses[index]
-        if original is not None and reg.bank != VGPR:
-            twin = self.function.new_register(original.type, original.bank, original.reg_class)
-            if "op_sel_hi" in form.positions:  # llc copies a packed source where it was defined
-                made = original.definition
-                made.parent.insert(Instr(COPY, [twin], [reg], metadata=debug_location(made)), made)
-            else:
-                self.copy(twin, reg)
-            reg = twin
-        uses[index] = reg
+        is_packed = "op_sel_hi" in form.positions
+        uses[index], modifiers, _ = self.off_the_bus(uses[index], early=is_packed)
         uses[form.positions[f"{form.info.uses[index].name}_modifiers"]] |= modifiers
 
     def build(self, form: Form, defs: list[Operand], uses: list[Operand], dead: bool) -> Instr:

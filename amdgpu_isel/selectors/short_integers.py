@@ -57,7 +57,7 @@ for unsigned, signed, name in ((G.UADDSAT, G.SADDSAT, "ADD"), (G.USUBSAT, G.SSUB
 multiply_add = G.ADD[s16, VGPR](G.MUL(a, b), c)
 rule(multiply_add, vop3("V_MAD_U16_gfx9")(a, b, c), needs="gfx10-insts")
 rule(multiply_add, M.V_MAD_U16_e64(a, b, c), needs="16-bit-insts")
-rule(G.ADD[v2s16, VGPR](G.MUL(*pairs), packed_integers(c)), M.V_PK_MAD_U16(a, b, c), needs="vop3p")
+rule(G.ADD[v2s16, VGPR](packed_integers(c), G.MUL(*pairs)), M.V_PK_MAD_U16(a, b, c), needs="vop3p")
 
 for low, high, generic, kind in (
     (G.SMIN, G.SMAX, G.AMDGPU_SMED3, "I16"),
