@@ -114,6 +114,16 @@ class Legalizer(CSEBuilder):
                     instr.erase()
                     stack += instr.uses
 
+    # Hooks for a target's subclass.
+
+    def call_routine(self, name: str, dest: VReg, arguments: Sequence[VReg]) -> None:
+        """Define `dest` by calling a library routine, under the target's calling convention."""
+        raise CannotLegalize(f"the target has no way to call {name}")
+
+    def allows_misaligned(self, bits: int, address_space: int, align: int) -> bool:
+        """Whether one access can move that many bits at an alignment below their size."""
+        return False
+
     # Shorthands.
 
     def after_phis(self, block: Block) -> None:

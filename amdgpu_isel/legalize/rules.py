@@ -220,7 +220,10 @@ class RuleSet:
         return rules
 
     def on_intrinsic(self, name: str, handler: Handler) -> None:
-        """Give every call of an intrinsic, named in full, to a custom handler."""
+        """Give every call of an intrinsic to a custom handler.
+
+        A name that ends in a dot stands for all those that start with it.
+        """
         self._intrinsics[name] = Decision(Action.CUSTOM, handler=handler)
         self.decisions.clear()
 
@@ -235,12 +238,16 @@ class RuleSet:
         decision = self.decisions.get(query)
         if decision is None:
             if query.opcode.is_intrinsic:
-                decision = self._intrinsics.get(query.opcode.name, _LEGAL)
+                decision = self._decide_intrinsic(query.opcode.name)
             else:
                 rules = self._rules.get(query.opcode)
                 decision = rules.decide(query) if rules else _UNSUPPORTED
             self.decisions[query] = decision
         return decision
+
+    def _decide_intrinsic(self, name: str) -> Decision:
+        families = (name[: end + 1] for end, letter in enumerate(name) if letter == ".")
+        return next(filter(None, map(self._intrinsics.get, (name, *families))), _LEGAL)
 
     def decide_for(self, instr: Instr) -> Decision:
         return self.decide(query_of(instr))

@@ -201,6 +201,10 @@ class IRModule:
         """The integers in a metadata tuple such as `!7`: a range, or a work-group size."""
         return [int(n) for n in re.findall(r"i\d+ (-?\d{1,40})", self._metadata.get(node, ""))]
 
+    def strings(self, node: str) -> list[str]:
+        """The strings in a metadata tuple such as `!7`."""
+        return re.findall(r'!"([^"]*)"', self._metadata.get(node, ""))
+
     def layout(self, text: str, depth: int = 0) -> tuple[int, int] | None:
         """The allocated size and the alignment, in bytes, of the type that `text` starts with."""
         if depth > 32:

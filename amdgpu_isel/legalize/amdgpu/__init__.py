@@ -21,11 +21,15 @@ from functools import lru_cache
 
 from amdgpu_isel.legalize.amdgpu import (
     addresses,
+    buffers,
+    control,
     division,
     floats,
+    inputs,
     integers,
     intrinsics,
     memory,
+    transcendentals,
     values,
     vectors,
 )
@@ -40,11 +44,15 @@ __all__ = ["AMDGPULegalizer", "legalize", "rules_for"]
 
 _FAMILIES = (
     addresses,
+    buffers,
+    control,
     division,
     floats,
+    inputs,
     integers,
     intrinsics,
     memory,
+    transcendentals,
     values,
     vectors,
 )

@@ -1,11 +1,233 @@
-"""Rules for floating-point arithmetic and conversions."""
+"""Rules for floating-point arithmetic, rounding and conversions."""
 
 from __future__ import annotations
 
+import math
+
+from amdgpu_isel.legalize import mutations as to
+from amdgpu_isel.legalize import predicates as when
+from amdgpu_isel.legalize.amdgpu import shapes
+from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.float_math import FloatMath, format_of
 from amdgpu_isel.legalize.rules import RuleSet
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.opcode import intrinsic
+from amdgpu_isel.mir.types import Type, s1, s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
 
+def float_types(subtarget: Subtarget) -> list[Type]:
+    """The scalar types that the chip computes in, narrowest first."""
+    return [s16, s32, s64] if subtarget.has("16-bit-insts") else [s32, s64]
+
+
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    pass
+    _declare_arithmetic(rules, subtarget)
+    _declare_comparisons(rules, subtarget)
+    _declare_rounding(rules, subtarget)
+    _declare_conversions(rules, subtarget)
+
+
+def _declare_arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
+    scalars = float_types(subtarget)
+    packed = [v2s32] * subtarget.has("packed-fp32-ops") + [v2s16] * subtarget.has("vop3p")
+    rules.on(op.G_FCONSTANT).legal_for([s16, s32, s64]).clamp_scalar(0, s16, s64)
+
+    arithmetic = rules.on(
+        *(op.G_FADD, op.G_FMUL, op.G_FMA, op.G_FCANONICALIZE),
+        *(op.G_STRICT_FADD, op.G_STRICT_FMUL, op.G_STRICT_FMA),
+    ).legal_for(scalars + packed)
+    for pair in packed:
+        arithmetic.max_elements_strict(0, pair)
+    arithmetic.scalarize(0).min_scalar(0, scalars[0])
+
+    # Without an instruction of its own, a subtraction adds a negated source.
+    rules.on(op.G_FSUB, op.G_STRICT_FSUB).legal_for(scalars[:-1]).lower_for(
+        [s16, s64, v2s16]
+    ).scalarize(0)
+    rules.on(op.G_FNEG, op.G_FABS).legal_for([s16, s32, s64, v2s16]).max_elements_strict(
+        0, v2s16
+    ).scalarize(0)
+    rules.on(op.G_FCOPYSIGN).lower()
+
+    with_mad = [s32] * subtarget.has("mad-mac-f32-insts") + [s16] * subtarget.has("mad-f16")
+    rules.on(op.G_FMAD).custom_for(with_mad, _keep_mad_if_flushing).scalarize(0).lower()
+
+    scaling = rules.on(op.G_FLDEXP, op.G_STRICT_FLDEXP).legal_for([(s32, s32), (s64, s32)])
+    scaling.scalarize(0).min_scalar(0, scalars[0])
+    if s16 in scalars:
+        is_too_wide = when.all_of(when.type_is(0, s16), when.scalar_wider_than(1, 16))
+        scaling.legal_for([(s16, s16)]).narrow_scalar_if(is_too_wide, to.change_to(1, s16))
+    scaling.clamp_scalar(1, s32, s32)
+    rules.on(op.G_FFREXP).custom_for(scalars, _split_exponent).scalarize(0).min_scalar(0, s32)
+
+
+def _declare_comparisons(rules: RuleSet, subtarget: Subtarget) -> None:
+    scalars = float_types(subtarget)
+    compare = rules.on(op.G_FCMP).legal_for_product([s1], scalars)
+    if subtarget.has("salu-float"):
+        compare.legal_for_product([s32], [s16, s32])
+    compare.min_scalar(1, s32).scalarize(0)
+    rules.on(op.G_IS_FPCLASS).legal_for_product([s1], scalars).scalarize(0).lower()
+
+    has_pairs = subtarget.has("vop3p")
+    native = scalars + [v2s16] * has_pairs
+    ieee = rules.on(op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE).legal_for(native)
+    numbers = rules.on(op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM)
+    for family in (ieee, numbers.custom_for(native, _quiet_operands_in_ieee_mode)):
+        if has_pairs:
+            family.more_elements_if(shapes.is_small_odd_vector(0), shapes.one_more_element(0))
+            family.max_elements(0, v2s16)
+        family.min_scalar(0, scalars[0]).scalarize(0)
+
+    propagating = rules.on(op.G_FMINIMUM, op.G_FMAXIMUM)
+    if subtarget.has("ieee-min-max"):
+        propagating.legal_for(native).max_elements(0, v2s16).scalarize(0)
+    elif has_pairs:
+        propagating.lower_for([v2s16]).max_elements_strict(0, v2s16).scalarize(0).lower()
+    else:
+        propagating.scalarize(0).min_scalar(0, s32).lower()
+
+
+def _declare_rounding(rules: RuleSet, subtarget: Subtarget) -> None:
+    scalars = float_types(subtarget)
+    native = scalars if subtarget.has("round-f64") else scalars[:-1]
+    rules.on(op.G_INTRINSIC_TRUNC).legal_for(native).custom_for([s64], _truncate_double).scalarize(
+        0
+    ).min_scalar(0, scalars[0])
+    rules.on(op.G_FFLOOR, op.G_FCEIL, op.G_INTRINSIC_ROUNDEVEN).legal_for(native).lower_for(
+        [s64]
+    ).scalarize(0).min_scalar(0, scalars[0])
+    rules.on(
+        *(op.G_INTRINSIC_ROUND, op.G_FRINT, op.G_FNEARBYINT, op.G_FMODF),
+        *(op.G_LROUND, op.G_LLROUND, op.G_INTRINSIC_LRINT, op.G_INTRINSIC_LLRINT),
+    ).scalarize(0).lower()
+
+
+def _declare_conversions(rules: RuleSet, subtarget: Subtarget) -> None:
+    truncate = rules.on(op.G_FPTRUNC).legal_for([(s32, s64), (s16, s32)])
+    if subtarget.has("cvt-pk-f16-f32-inst"):
+        truncate.legal_for([(v2s16, v2s32)]).max_elements(0, v2s16)
+    truncate.scalarize(0).lower()
+    rules.on(op.G_INTRINSIC_FPTRUNC_ROUND).legal_for([s16, s32]).scalarize(0)
+    (
+        rules.on(op.G_FPEXT)
+        .legal_for([(s64, s32), (s32, s16)])
+        .narrow_scalar_for([(s64, s16)], to.change_to(0, s32))
+        .scalarize(0)
+    )
+    halves = [(s16, s16)] * subtarget.has("16-bit-insts")
+    (
+        rules.on(op.G_SITOFP, op.G_UITOFP)
+        .legal_for([(s32, s32), (s64, s32), (s16, s32), *halves])
+        .lower_if(when.any_of(when.type_is(1, s1), when.scalar_wider_than(1, 64)))
+        .custom_for([(s32, s64)], _long_to_float)
+        .custom_for([(s64, s64)], _long_to_double)
+        .min_scalar(1, s32)
+        .min_scalar(0, s32)
+        .scalarize(0)
+        .widen_scalar_to_next_pow2(1)
+    )
+    to_integer = (
+        rules.on(op.G_FPTOSI, op.G_FPTOUI)
+        .legal_for([(s32, s32), (s32, s64), (s32, s16), *halves])
+        .custom_for([(s64, s32), (s64, s64)], _float_to_long)
+        .narrow_scalar_for([(s64, s16)], to.change_to(0, s32))
+    )
+    if not halves:
+        to_integer.min_scalar(1, s32)
+    to_integer.min_scalar(0, s32).widen_scalar_to_next_pow2(0, 32).scalarize(0).lower()
+    rules.on(op.G_FPTOSI_SAT, op.G_FPTOUI_SAT).scalarize(0).lower()
+
+
+def _keep_mad_if_flushing(b: AMDGPULegalizer, instr: Instr) -> None:
+    """V_MAD flushes denormals whatever the mode."""
+    if not b.mode.flushes_denormals(instr.defs[0].type.bits):
+        b.lower(instr)
+
+
+def _quiet_operands_in_ieee_mode(b: AMDGPULegalizer, instr: Instr) -> None:
+    if b.mode.ieee:
+        b.lower(instr)
+
+
+def _split_exponent(b: AMDGPULegalizer, instr: Instr) -> None:
+    f, x = FloatMath.like(b, instr), instr.uses[0]
+    integer = s16 if x.type is s16 else s32
+    fraction = f.call("amdgcn.frexp.mant", x)
+    exponent = f.of_type(integer).call("amdgcn.frexp.exp", x)
+    if b.subtarget.has("fract-bug"):
+        is_finite = f.compare("olt", f.plain.abs(x), math.inf)
+        exponent = b.select(is_finite, exponent, b.constant(integer, 0))
+        fraction = b.select(is_finite, fraction, x)
+    b.copy(instr.defs[0], fraction)
+    b.resize(op.G_SEXT, instr.defs[1], exponent)
+
+
+def _truncate_double(b: AMDGPULegalizer, instr: Instr) -> None:
+    """Clear the bits of the fraction that are worth less than one."""
+    x, double = instr.uses[0], format_of(s64)
+    _, high = b.unmerge(s32, x)
+    field = (b.constant(s32, double.fraction_bits - 32), b.constant(s32, 11))
+    exponent = b.apply(intrinsic("llvm.amdgcn.ubfe"), high, *field)
+    exponent = b.apply_constant(op.G_SUB, exponent, double.bias)
+    sign = b.apply_constant(op.G_AND, high, 1 << 31)
+    fraction_mask, zero = b.constant(s64, double.smallest_normal - 1), b.constant(s32, 0)
+    signed_zero = b.merge(s64, [zero, sign])
+    cleared = b.apply(op.G_AND, x, b.invert(b.apply(op.G_ASHR, fraction_mask, exponent)))
+    last_fractional = b.constant(s32, double.fraction_bits - 1)
+    is_below_one = b.icmp("slt", exponent, zero)
+    is_whole = b.icmp("sgt", exponent, last_fractional)
+    b.select(is_whole, x, b.select(is_below_one, signed_zero, cleared), instr.defs[0])
+
+
+def _long_to_double(b: AMDGPULegalizer, instr: Instr) -> None:
+    """Both halves convert exactly, so only their sum rounds."""
+    f = FloatMath(b, s64)
+    low, high = b.unmerge(s32, instr.uses[0])
+    half_width = b.constant(s32, 32)
+    high, low = f.apply(instr.opcode, high), f.apply(op.G_UITOFP, low)
+    f.add(f.apply(op.G_FLDEXP, high, half_width), low, instr.defs[0])
+
+
+def _long_to_float(b: AMDGPULegalizer, instr: Instr) -> None:
+    """Shift the leading bits into the high half, convert that, and scale it back."""
+    source = instr.uses[0]
+    low, high = b.unmerge(s32, source)
+    half_width, one = b.constant(s32, 32), b.constant(s32, 1)
+    if instr.opcode is op.G_SITOFP:
+        # One sign bit must stay, which the low half supplies only if its top bit agrees.
+        sign_position = b.constant(s32, 31)
+        disagree = b.apply(op.G_ASHR, b.apply(op.G_XOR, low, high), sign_position)
+        most = b.apply(op.G_ADD, half_width, disagree)
+        spare = b.apply(op.G_SUB, b.apply(intrinsic("llvm.amdgcn.sffbh"), high), one)
+        shift = b.apply(op.G_UMIN, spare, most)
+    else:
+        shift = b.apply(op.G_CTLZ, high)
+    dropped, kept = b.unmerge(s32, b.apply(op.G_SHL, source, shift))
+    rounded = b.apply(instr.opcode, b.apply(op.G_OR, kept, b.apply(op.G_UMIN, one, dropped)))
+    b.build(op.G_FLDEXP, instr.defs[0], rounded, b.apply(op.G_SUB, half_width, shift))
+
+
+def _float_to_long(b: AMDGPULegalizer, instr: Instr) -> None:
+    """Divide by 2^32, and convert the quotient and the remainder."""
+    dest, x = instr.defs[0], instr.uses[0]
+    f = FloatMath(b, x.type, instr.flags)
+    whole = f.trunc(x)
+    # The remainder of a negative number has more digits than a float holds.
+    sign = None
+    if instr.opcode is op.G_FPTOSI and x.type is s32:
+        sign = b.apply_constant(op.G_ASHR, x, 31)
+        whole = f.abs(whole)
+    scale_down, scale_up = f.value(2.0**-32), f.value(-(2.0**32))
+    quotient = f.apply(op.G_FFLOOR, f.mul(whole, scale_down))
+    remainder = f.fma(quotient, scale_up, whole)
+    high = b.build(op.G_FPTOUI if sign else instr.opcode, s32, quotient)
+    low = b.build(op.G_FPTOUI, s32, remainder)
+    if sign is None:
+        b.merge(dest, [low, high])
+    else:
+        signs = b.merge(s64, [sign, sign])
+        b.build(op.G_SUB, dest, b.apply(op.G_XOR, b.merge(s64, [low, high]), signs), signs)

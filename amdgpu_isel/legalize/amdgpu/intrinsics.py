@@ -1,11 +1,141 @@
-"""Rules for intrinsics and traps."""
+"""Lane operations, hardware registers, and intrinsics with no family of their own."""
 
 from __future__ import annotations
 
+from functools import partial
+
+from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer, hardware_field
+from amdgpu_isel.legalize.query import CannotLegalize
+from amdgpu_isel.legalize.registry import require
 from amdgpu_isel.legalize.rules import RuleSet
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import intrinsic
+from amdgpu_isel.mir.operands import to_signed
+from amdgpu_isel.mir.registers import PhysReg, phys_reg
+from amdgpu_isel.mir.types import Type, s32, s64, scalar
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
+# The positions of the operands that carry data, and so have the type of the result.
+_LANE_OPERATIONS = {
+    "readfirstlane": (0,),
+    "readlane": (0,),
+    "writelane": (0, 2),
+    "permlane16": (0, 1),
+    "permlanex16": (0, 1),
+    "permlane64": (0,),
+    "set.inactive": (0, 1),
+    "set.inactive.chain.arg": (0, 1),
+    "mov.dpp8": (0,),
+    "update.dpp": (0, 1),
+}
+_ROW_BROADCASTS = range(0x150, 0x160)  # the only DPP controls that move 64 bits at once
+
+# The position of the sparsity index in each sparse matrix multiplication.
+_SPARSE_PRODUCTS = {
+    **dict.fromkeys(("f16.16x16x32.f16", "bf16.16x16x32.bf16"), 3),
+    **{f"f32.16x16x32.{kind}": 3 for kind in ("f16", "bf16")},
+    **{f"f32.16x16x32.{left}.{right}": 3 for left in ("fp8", "bf8") for right in ("fp8", "bf8")},
+    **{f"i32.16x16x{shape}": 5 for shape in ("32.iu4", "32.iu8", "64.iu4")},
+}
+_ENVIRONMENT_FIELDS = (hardware_field("mode", 0, 23), hardware_field("trapsts", 0, 5))
+_NAMED_REGISTERS = {
+    **{name: name for name in ("m0", "exec", "exec_lo", "exec_hi")},
+    **{f"flat_scratch{half}": f"flat_scr{half}" for half in ("", "_lo", "_hi")},
+}
+
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    pass
+    for name, positions in _LANE_OPERATIONS.items():
+        rules.on_intrinsic(f"llvm.amdgcn.{name}", partial(_move_by_dwords, positions=positions))
+    for name, position in _SPARSE_PRODUCTS.items():
+        rules.on_intrinsic(f"llvm.amdgcn.swmmac.{name}", partial(_widen_index, position=position))
+    rules.on_intrinsic("llvm.amdgcn.fmed3", _median)
+    rules.on_intrinsic("llvm.amdgcn.dead", _undefined)
+    rules.on_intrinsic("llvm.amdgcn.image.", _image)
+
+    rules.on(op.G_READCYCLECOUNTER, op.G_READSTEADYCOUNTER).legal_for([s64])
+    rules.on(op.G_GET_ROUNDING, op.G_SET_ROUNDING).legal_for([s32])
+    rules.on(op.G_GET_FPENV).custom_for([s64], _get_environment)
+    rules.on(op.G_SET_FPENV).custom_for([s64], _set_environment)
+    rules.on(op.G_READ_REGISTER).custom(_read_register)
+    rules.on(op.G_WRITE_REGISTER).custom(_write_register)
+
+
+def _move_by_dwords(b: AMDGPULegalizer, instr: Instr, positions: tuple[int, ...]) -> None:
+    dest = instr.defs[0]
+    ty, step = dest.type, 32
+    is_dpp = instr.opcode.name.endswith("update.dpp") and b.subtarget.has("dpp-64bit")
+    if is_dpp and ty.bits % 64 == 0 and instr.uses[2] in _ROW_BROADCASTS:
+        step = 64
+    if ty.bits == step:
+        return
+
+    def move(part: Type, values: tuple[VReg, ...]) -> VReg:
+        replaced = dict(zip(positions, values, strict=True))
+        uses = (replaced.get(position, use) for position, use in enumerate(instr.uses))
+        return b.build(instr.opcode, part, *uses)
+
+    sources = [instr.uses[position] for position in positions]
+    if ty.bits < step:
+        require(ty.is_scalar, "a vector must fill whole registers")
+        words = tuple(b.build(op.G_ANYEXT, s32, source) for source in sources)
+        b.build(op.G_TRUNC, dest, move(s32, words))
+        return
+    require(ty.bits % step == 0, "its type must fill whole registers")
+    keeps_elements = ty.is_vector and ty.element.bits in (16, 32, step)
+    part = ty.with_lanes(step // ty.element.bits) if keeps_elements else scalar(step)
+    pieces = [b.unmerge(part, source) for source in sources]
+    moved = [move(part, values) for values in zip(*pieces, strict=True)]
+    if keeps_elements or not ty.is_vector:
+        b.merge(dest, moved)
+    else:
+        b.build(op.G_BITCAST, dest, b.merge(scalar(ty.bits), moved))
+
+
+def _widen_index(b: AMDGPULegalizer, instr: Instr, position: int) -> None:
+    if instr.uses[position].type.bits < 32:
+        b.convert_use(instr, position, op.G_ANYEXT, s32)
+
+
+def _median(b: AMDGPULegalizer, instr: Instr) -> None:
+    instr.update(op.G_AMDGPU_FMED3)
+
+
+def _undefined(b: AMDGPULegalizer, instr: Instr) -> None:
+    for dest in instr.defs:
+        b.undef(dest)
+
+
+def _image(b: AMDGPULegalizer, instr: Instr) -> None:
+    raise CannotLegalize("image intrinsics are not supported")
+
+
+def _get_environment(b: AMDGPULegalizer, instr: Instr) -> None:
+    read = intrinsic("llvm.amdgcn.s.getreg", side_effects=True)
+    b.merge(instr.defs[0], [b.build(read, s32, field) for field in _ENVIRONMENT_FIELDS])
+
+
+def _set_environment(b: AMDGPULegalizer, instr: Instr) -> None:
+    write = intrinsic("llvm.amdgcn.s.setreg", side_effects=True)
+    for field, word in zip(_ENVIRONMENT_FIELDS, b.unmerge(s32, instr.uses[0]), strict=True):
+        b.emit(write, (), (to_signed(field, 16), word))
+    instr.erase()
+
+
+def _named_register(b: AMDGPULegalizer, instr: Instr, value: VReg) -> PhysReg:
+    name = "".join(b.function.ir_module.strings(instr.uses[0].text))
+    require(name in _NAMED_REGISTERS, f"it can name only {', '.join(_NAMED_REGISTERS)}")
+    register = phys_reg(_NAMED_REGISTERS[name])
+    require(register.bits == value.type.bits, f"{name} has {register.bits} bits")
+    return register
+
+
+def _read_register(b: AMDGPULegalizer, instr: Instr) -> None:
+    b.copy(instr.defs[0], _named_register(b, instr, instr.defs[0]))
+
+
+def _write_register(b: AMDGPULegalizer, instr: Instr) -> None:
+    b.emit(op.COPY, (_named_register(b, instr, instr.uses[1]),), (instr.uses[1],))
+    instr.erase()

@@ -2,15 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.known_bits import MAX_DEPTH, ValueTracker
+from amdgpu_isel.legalize.amdgpu import alignment, calls
+from amdgpu_isel.legalize.amdgpu.lds import SharedMemory
 from amdgpu_isel.legalize.legalizer import Legalizer
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, implicit_def, implicit_use
+from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.registers import reg_class
+from amdgpu_isel.mir.types import Type
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.instructions import instruction_info
+
+_HARDWARE_REGISTERS = {"mode": 1, "trapsts": 3, "ib_sts2": 28}
+
+
+def hardware_field(register: str, offset: int, bits: int) -> int:
+    """The operand with which S_GETREG and S_SETREG name some bits of a hardware register."""
+    return _HARDWARE_REGISTERS[register] | offset << 6 | bits - 1 << 11
 
 
 class AMDGPULegalizer(Legalizer):
@@ -25,3 +40,33 @@ class AMDGPULegalizer(Legalizer):
     @cached_property
     def mode(self) -> FloatMode:
         return FloatMode(self.function, self.subtarget)
+
+    @cached_property
+    def shared_memory(self) -> SharedMemory:
+        return SharedMemory(self.function)
+
+    def call_routine(self, name: str, dest: VReg, arguments: Sequence[VReg]) -> None:
+        calls.call_routine(self, name, dest, arguments)
+
+    def allows_misaligned(self, bits: int, address_space: int, align: int) -> bool:
+        return alignment.allows_misaligned(self.subtarget, bits, address_space, align)
+
+    def warn(self, message: str) -> None:
+        if self.options.warn:
+            self.options.warn(f"in function {self.function.name}: {message}")
+
+    def machine(
+        self, name: str, defs: Iterable[Operand], uses: Iterable[Operand], *extra: RegRef
+    ) -> Instr:
+        """Insert a machine instruction, with the implicit operands that the table gives it."""
+        info = instruction_info(name, self.subtarget.wave_size, self.subtarget.aligned_vgprs)
+        assert info is not None, name
+        implicit = (*map(implicit_def, info.implicit_defs), *map(implicit_use, info.implicit_uses))
+        return self.emit(opcode(name), defs, uses, implicit=implicit + extra)
+
+    def in_class(self, dest: Type | VReg, class_name: str) -> VReg:
+        """A new register of that type, or this very register, given a register class."""
+        reg = dest if isinstance(dest, VReg) else self.function.new_register(dest)
+        reg.reg_class = wanted = reg_class(class_name)
+        reg.bank = wanted.bank
+        return reg

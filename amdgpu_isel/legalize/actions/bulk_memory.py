@@ -1,0 +1,100 @@
+"""Expands G_MEMCPY, G_MEMMOVE and G_MEMSET of a constant length into loads and stores."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from amdgpu_isel.analysis.values import constant_of, defined_by
+from amdgpu_isel.legalize.actions.memory import address_within
+from amdgpu_isel.legalize.query import CannotLegalize
+from amdgpu_isel.legalize.registry import lowers, require
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.types import Type, s8, s64, scalar
+
+if TYPE_CHECKING:
+    from amdgpu_isel.legalize.legalizer import Legalizer
+
+_MAX_LENGTH = 1 << 16
+
+
+def _chunks(b: Legalizer, instr: Instr, *, may_overlap: bool) -> list[tuple[int, Type]]:
+    """The offset and the type of each access."""
+    needed = 1 if instr.opcode is op.G_MEMSET else 2
+    require(len(instr.memory) == needed, "it needs a memory operand for each pointer")
+    length = constant_of(instr.uses[2])
+    if length is None:
+        raise CannotLegalize("its length is not a constant")
+    length &= (1 << instr.uses[2].type.bits) - 1
+    require(length <= _MAX_LENGTH, f"more than {_MAX_LENGTH} bytes need a loop")
+
+    space, align = instr.memory[0].address_space, min(access.align for access in instr.memory)
+    may_overlap = may_overlap and not any(access.is_volatile for access in instr.memory)
+    slot = defined_by(op.G_FRAME_INDEX, instr.uses[0])
+    is_local = slot is not None and not slot.uses[0].is_fixed
+    is_wide = is_local or align >= s64.bytes or b.allows_misaligned(s64.bits, space, align)
+    ty = s64 if is_wide else s8
+
+    chunks: list[tuple[int, Type]] = []
+    offset = 0
+    while offset < length:
+        rest = length - offset
+        if ty.bytes <= rest:
+            chunks.append((offset, ty))
+            offset += ty.bytes
+        elif (
+            chunks
+            and may_overlap
+            and ty.bytes // 2 < rest
+            and b.allows_misaligned(ty.bits, space, 1 if is_local else align)
+        ):
+            offset = length - ty.bytes  # one access that steps back does for several small ones
+        else:
+            ty = scalar(ty.bits // 2)
+    return chunks
+
+
+def _load(b: Legalizer, instr: Instr, offset: int, ty: Type) -> VReg:
+    return b.load(ty, address_within(b, instr.uses[1], offset), instr.memory[1].part(offset, ty))
+
+
+def _store(b: Legalizer, instr: Instr, offset: int, value: VReg) -> None:
+    address = address_within(b, instr.uses[0], offset)
+    b.store(value, address, instr.memory[0].part(offset, value.type))
+
+
+@lowers(op.G_MEMCPY, op.G_MEMCPY_INLINE)
+def _lower_copy(b: Legalizer, instr: Instr) -> None:
+    for offset, ty in _chunks(b, instr, may_overlap=True):
+        _store(b, instr, offset, _load(b, instr, offset, ty))
+    instr.erase()
+
+
+@lowers(op.G_MEMMOVE)
+def _lower_move(b: Legalizer, instr: Instr) -> None:
+    chunks = _chunks(b, instr, may_overlap=False)
+    values = {offset: _load(b, instr, offset, ty) for offset, ty in chunks}
+    for offset, value in values.items():
+        _store(b, instr, offset, value)
+    instr.erase()
+
+
+def _repeated(b: Legalizer, byte: VReg, ty: Type) -> VReg:
+    ones = int.from_bytes(b"\1" * ty.bytes)
+    if (value := constant_of(byte)) is not None:
+        return b.constant(ty, (value & 0xFF) * ones)
+    extended = b.resize(op.G_ZEXT, ty, byte)
+    return extended if ty is s8 else b.apply_constant(op.G_MUL, extended, ones)
+
+
+@lowers(op.G_MEMSET)
+def _lower_fill(b: Legalizer, instr: Instr) -> None:
+    byte = instr.uses[1]
+    require(byte.type is s8, "the value to fill with must be an s8")
+    widest = None
+    for offset, ty in _chunks(b, instr, may_overlap=True):
+        value = widest = widest or _repeated(b, byte, ty)
+        if ty is not widest.type:
+            value = b.build(op.G_TRUNC, ty, widest) if ty.bits >= 32 else _repeated(b, byte, ty)
+        _store(b, instr, offset, value)
+    instr.erase()

@@ -1,0 +1,244 @@
+"""Lowers floating-point operations to simpler ones, or to operations on their bits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from amdgpu_isel.analysis.floats import is_never_nan
+from amdgpu_isel.legalize import float_math as classes
+from amdgpu_isel.legalize.float_math import FloatMath, format_of
+from amdgpu_isel.legalize.registry import lowers, narrows, require
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import DISJOINT, NINF, NNAN, NSZ
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.types import Type, s1
+
+if TYPE_CHECKING:
+    from amdgpu_isel.legalize.legalizer import Legalizer
+
+_IEEE_FORMS = {
+    **dict.fromkeys((op.G_FMINNUM, op.G_FMINIMUMNUM, op.G_FMINIMUM), op.G_FMINNUM_IEEE),
+    **dict.fromkeys((op.G_FMAXNUM, op.G_FMAXIMUMNUM, op.G_FMAXIMUM), op.G_FMAXNUM_IEEE),
+}
+
+
+def _sign_bit(ty: Type) -> int:
+    return 1 << ty.element.bits - 1
+
+
+@lowers(op.G_FNEG)
+def _lower_negation(b: Legalizer, instr: Instr) -> None:
+    dest = instr.defs[0]
+    b.build(op.G_XOR, dest, instr.uses[0], b.constant(dest.type, _sign_bit(dest.type)))
+
+
+@lowers(op.G_FABS)
+def _lower_magnitude(b: Legalizer, instr: Instr) -> None:
+    dest = instr.defs[0]
+    b.build(op.G_AND, dest, instr.uses[0], b.constant(dest.type, _sign_bit(dest.type) - 1))
+
+
+@lowers(op.G_FCOPYSIGN)
+def _lower_copy_sign(b: Legalizer, instr: Instr) -> None:
+    value, sign = instr.uses
+    ty = value.type
+    sign_mask = b.constant(ty, _sign_bit(ty))
+    magnitude = b.apply_constant(op.G_AND, value, _sign_bit(ty) - 1)
+    growth = ty.element.bits - sign.type.element.bits
+    if growth > 0:
+        amount = b.constant(ty, growth)
+        sign = b.apply(op.G_SHL, b.build(op.G_ZEXT, ty, sign), amount)
+    elif growth < 0:
+        sign = b.build(op.G_TRUNC, ty, b.apply_constant(op.G_LSHR, sign, -growth))
+    sign = b.apply(op.G_AND, sign, sign_mask)
+    b.build(op.G_OR, instr.defs[0], magnitude, sign, flags=instr.flags | DISJOINT)
+
+
+@lowers(op.G_FSUB, op.G_STRICT_FSUB)
+def _lower_subtraction(b: Legalizer, instr: Instr) -> None:
+    add = op.G_FADD if instr.opcode is op.G_FSUB else op.G_STRICT_FADD
+    negated = b.apply(op.G_FNEG, instr.uses[1])
+    b.build(add, instr.defs[0], instr.uses[0], negated, flags=instr.flags)
+
+
+@lowers(op.G_FMAD)
+def _lower_multiply_add(b: Legalizer, instr: Instr) -> None:
+    x, y, z = instr.uses
+    FloatMath.like(b, instr).mul_add(x, y, z, instr.defs[0])
+
+
+@lowers(op.G_FRINT, op.G_FNEARBYINT)
+def _lower_to_round_even(b: Legalizer, instr: Instr) -> None:
+    instr.update(op.G_INTRINSIC_ROUNDEVEN)
+
+
+@lowers(op.G_FFLOOR)
+def _lower_floor(b: Legalizer, instr: Instr) -> None:
+    f, x = FloatMath.like(b, instr), instr.uses[0]
+    whole = f.trunc(x)
+    # Subtracting zero, unlike adding it, keeps the sign of a zero.
+    f.sub(whole, f.plain.select(f.compare("olt", x, whole), 1.0, 0.0), instr.defs[0])
+
+
+@lowers(op.G_FCEIL)
+def _lower_ceiling(b: Legalizer, instr: Instr) -> None:
+    f, x = FloatMath.like(b, instr), instr.uses[0]
+    whole = f.trunc(x)
+    f.add(whole, f.plain.select(f.compare("ogt", x, whole), 1.0, -0.0), instr.defs[0])
+
+
+@lowers(op.G_INTRINSIC_ROUND)
+def _lower_round_away(b: Legalizer, instr: Instr) -> None:
+    f, x = FloatMath.like(b, instr), instr.uses[0]
+    whole = f.trunc(x)
+    step = f.plain.select(f.compare("oge", f.abs(f.sub(x, whole)), 0.5), 1.0, 0.0)
+    f.add(whole, f.plain.apply(op.G_FCOPYSIGN, step, x), instr.defs[0])
+
+
+@lowers(op.G_INTRINSIC_ROUNDEVEN)
+def _lower_round_even(b: Legalizer, instr: Instr) -> None:
+    """A sum that is large enough has no room for a fraction, so the addition rounds."""
+    f, x = FloatMath.like(b, instr).plain, instr.uses[0]
+    all_whole = 2.0 ** format_of(f.type).fraction_bits
+    large = f.apply(op.G_FCOPYSIGN, all_whole, x)
+    rounded = f.sub(f.add(x, large), large)
+    if not instr.flags & NSZ:
+        rounded = f.apply(op.G_FCOPYSIGN, rounded, x)
+    limit = f.value(all_whole - 0.5)
+    f.select(f.compare("ogt", f.abs(x), limit), x, rounded, instr.defs[0])
+
+
+@lowers(op.G_FMODF)
+def _lower_fraction_and_whole(b: Legalizer, instr: Instr) -> None:
+    f, x = FloatMath.like(b, instr), instr.uses[0]
+    whole = f.trunc(x)
+    fraction = f.sub(x, whole)
+    if not instr.flags & NINF:
+        fraction = f.plain.select(f.plain.compare("oeq", f.abs(x), math.inf), 0.0, fraction)
+    f.apply(op.G_FCOPYSIGN, fraction, x, into=instr.defs[0])
+    b.copy(instr.defs[1], whole)
+
+
+@lowers(op.G_FPOWI)
+def _lower_integer_power(b: Legalizer, instr: Instr) -> None:
+    f, (base, exponent) = FloatMath.like(b, instr), instr.uses
+    f.apply(op.G_FPOW, base, f.plain.apply(op.G_SITOFP, exponent), into=instr.defs[0])
+
+
+@narrows(op.G_FLDEXP, op.G_STRICT_FLDEXP)
+def _narrow_exponent(b: Legalizer, instr: Instr, index: int, narrow: Type) -> None:
+    require(index == 1)
+    exponent = b.apply_constant(op.G_SMAX, instr.uses[1], -_sign_bit(narrow))
+    exponent = b.apply_constant(op.G_SMIN, exponent, _sign_bit(narrow) - 1)
+    instr.set_use(1, b.build(op.G_TRUNC, narrow, exponent))
+
+
+@lowers(op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM)
+def _lower_number_min_max(b: Legalizer, instr: Instr) -> None:
+    """The IEEE forms pass over a NaN only when it is quiet."""
+    f = FloatMath.like(b, instr)
+    quiet = [
+        x
+        if instr.flags & NNAN or is_never_nan(x, signaling_only=True)
+        else f.apply(op.G_FCANONICALIZE, x)
+        for x in instr.uses
+    ]
+    f.apply(_IEEE_FORMS[instr.opcode], *quiet, into=instr.defs[0])
+
+
+@lowers(op.G_FMINIMUM, op.G_FMAXIMUM)
+def _lower_nan_min_max(b: Legalizer, instr: Instr) -> None:
+    f, (x, y) = FloatMath.like(b, instr).plain, instr.uses
+    is_max = instr.opcode is op.G_FMAXIMUM
+    if b.rules.is_legal_or_custom(_IEEE_FORMS[instr.opcode], f.type):
+        result = f.apply(_IEEE_FORMS[instr.opcode], x, y)
+    else:
+        result = f.select(f.compare("ogt" if is_max else "olt", x, y), x, y)
+        if not instr.flags & NSZ:  # equal operands differ at most in the sign of a zero
+            tie = b.apply(op.G_AND if is_max else op.G_OR, x, y)
+            result = f.select(f.compare("oeq", x, y), tie, result)
+    if not instr.flags & NNAN and not (is_never_nan(x) and is_never_nan(y)):
+        result = f.select(f.compare("ord", x, y), result, math.nan)
+    b.copy(instr.defs[0], result)
+
+
+class _Classifier:
+    """Tests the bits of a float against the classes of a G_IS_FPCLASS mask."""
+
+    def __init__(self, b: Legalizer, source: VReg) -> None:
+        self._builder = b
+        self._format = layout = format_of(source.type)
+        self._bits = b.copy(source.type, source)
+        self._sign_bit, magnitude_mask, self._infinity, self._zero = (
+            b.constant(source.type, pattern)
+            for pattern in (layout.sign, layout.sign - 1, layout.infinity, 0)
+        )
+        self._magnitude = b.apply(op.G_AND, self._bits, magnitude_mask)
+        self._is_negative = b.icmp("ne", self._bits, self._magnitude)
+
+    def tests(self, mask: int) -> Iterator[VReg]:
+        """Conditions of which one holds exactly when the value is in a class of `mask`."""
+        b, bits, magnitude, layout = self._builder, self._bits, self._magnitude, self._format
+        positive = classes.POSITIVE_ZERO | classes.POSITIVE_SUBNORMAL | classes.POSITIVE_NORMAL
+        negative = classes.NEGATIVE_ZERO | classes.NEGATIVE_SUBNORMAL | classes.NEGATIVE_NORMAL
+        if (finite := mask & (positive | negative)) in (positive | negative, positive, negative):
+            below = b.icmp("ult", bits if finite == positive else magnitude, self._infinity)
+            yield self._if_negative(below) if finite == negative else below
+            mask &= ~finite
+
+        subnormal = classes.NEGATIVE_SUBNORMAL | classes.POSITIVE_SUBNORMAL
+        if mask & (tiny := classes.ZERO | subnormal) == tiny:
+            yield b.icmp("eq", b.apply(op.G_AND, bits, self._infinity), self._zero)
+            mask &= ~tiny
+        if wanted := mask & classes.ZERO:
+            pattern = self._sign_bit if wanted == classes.NEGATIVE_ZERO else self._zero
+            yield b.icmp("eq", magnitude if wanted == classes.ZERO else bits, pattern)
+        if wanted := mask & subnormal:
+            tested = bits if wanted == classes.POSITIVE_SUBNORMAL else magnitude
+            inside = self._in_range(tested, 1, layout.smallest_normal)
+            yield self._if_negative(inside) if wanted == classes.NEGATIVE_SUBNORMAL else inside
+
+        if wanted := mask & (infinite := classes.NEGATIVE_INFINITY | classes.POSITIVE_INFINITY):
+            sign = layout.sign if wanted == classes.NEGATIVE_INFINITY else 0
+            pattern = b.constant(bits.type, sign | layout.infinity)
+            yield b.icmp("eq", magnitude if wanted == infinite else bits, pattern)
+        if wanted := mask & (classes.SIGNALING_NAN | classes.QUIET_NAN):
+            yield self._is_nan(wanted)
+        if wanted := mask & (classes.NEGATIVE_NORMAL | classes.POSITIVE_NORMAL):
+            inside = self._in_range(magnitude, layout.smallest_normal, layout.infinity)
+            if wanted == classes.POSITIVE_NORMAL:
+                inside = b.apply(op.G_AND, inside, b.invert(self._is_negative))
+            yield self._if_negative(inside) if wanted == classes.NEGATIVE_NORMAL else inside
+
+    def _if_negative(self, test: VReg) -> VReg:
+        return self._builder.apply(op.G_AND, test, self._is_negative)
+
+    def _in_range(self, value: VReg, start: int, end: int) -> VReg:
+        b = self._builder
+        distance = b.apply_constant(op.G_SUB, value, start)
+        return b.icmp("ult", distance, b.constant(value.type, end - start))
+
+    def _is_nan(self, wanted: int) -> VReg:
+        b, magnitude, layout = self._builder, self._magnitude, self._format
+        first_quiet = b.constant(magnitude.type, layout.infinity | layout.smallest_normal >> 1)
+        if wanted == classes.QUIET_NAN:
+            return b.icmp("uge", magnitude, first_quiet)
+        is_nan = b.icmp("ugt", magnitude, self._infinity)
+        if wanted == classes.SIGNALING_NAN:
+            return b.apply(op.G_AND, is_nan, b.icmp("ult", magnitude, first_quiet))
+        return is_nan
+
+
+@lowers(op.G_IS_FPCLASS)
+def _lower_class_test(b: Legalizer, instr: Instr) -> None:
+    dest, (source, mask) = instr.defs[0], instr.uses
+    if mask in (0, 2 * classes.POSITIVE_INFINITY - 1):
+        b.constant(dest, int(mask != 0))
+        return
+    classifier = _Classifier(b, source)
+    result = b.constant(source.type.with_element(s1), 0)
+    for test in classifier.tests(mask):
+        result = b.apply(op.G_OR, result, test)
+    b.resize(op.G_ZEXT, dest, result)

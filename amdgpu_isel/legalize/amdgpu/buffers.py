@@ -1,0 +1,230 @@
+"""Buffer intrinsics, which all become G_AMDGPU_*BUFFER_* instructions with the same operands.
+
+Those are the resource, an index, a vector offset, a scalar offset, an immediate offset, the
+format of a typed access, the cache policy, and whether the index counts.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import product
+
+from amdgpu_isel.analysis.values import defined_by, direct_constant, source_of
+from amdgpu_isel.legalize.amdgpu import shapes
+from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
+from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.amdgpu.memory import (
+    AccessRules,
+    define_resource_from_dwords,
+    resource_as_dwords,
+)
+from amdgpu_isel.legalize.mutations import next_power_of_two
+from amdgpu_isel.legalize.predicates import is_power_of_two
+from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.rules import RuleSet
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import NUW
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.memory import MemOperand
+from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.types import Type, p8, s16, s32, scalar, vector
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget
+
+_ATOMICS = (
+    *("swap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec"),
+    *("fadd", "fmin", "fmax", "cmpswap", "cond.sub.u32", "sub.clamp.u32"),
+)
+# Each intrinsic's name, and the stem of its instruction's.
+_LOADS = {
+    "buffer.load": "BUFFER_LOAD",
+    "atomic.buffer.load": "BUFFER_LOAD",
+    "buffer.load.format": "BUFFER_LOAD_FORMAT",
+    "tbuffer.load": "TBUFFER_LOAD_FORMAT",
+}
+_STORES = {
+    "buffer.store": "BUFFER_STORE",
+    "buffer.store.format": "BUFFER_STORE_FORMAT",
+    "tbuffer.store": "TBUFFER_STORE_FORMAT",
+}
+_SMALL_SIZES = {8: "BYTE", 16: "SHORT"}
+
+
+def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
+    accesses = AccessRules(subtarget, options)
+    for addressing, resource in product(("raw", "struct"), ("", ".ptr")):
+        prefix = f"llvm.amdgcn.{addressing}{resource}"
+        for handler, family in ((_load, _LOADS), (_store, _STORES)):
+            for name, stem in family.items():
+                rules.on_intrinsic(f"{prefix}.{name}", partial(handler, stem=stem, rules=accesses))
+        for name in _ATOMICS:
+            stem = f"BUFFER_ATOMIC_{name.upper().replace('.', '_')}"
+            rules.on_intrinsic(f"{prefix}.buffer.atomic.{name}", partial(_atomic, stem=stem))
+    rules.on_intrinsic("llvm.amdgcn.s.buffer.load", partial(_scalar_load, rules=accesses))
+    rules.on_intrinsic("llvm.amdgcn.s.buffer.prefetch.data", _prefetch)
+    rules.on_intrinsic("llvm.amdgcn.make.buffer.rsrc", _make_resource)
+
+
+def _base_and_constant(b: AMDGPULegalizer, offset: VReg) -> tuple[VReg | None, int]:
+    if (whole := direct_constant(source_of(offset))) is not None:
+        return None, whole
+    cast = defined_by(op.G_PTRTOINT, offset)
+    add = defined_by(op.G_PTR_ADD, cast.uses[0]) if cast else defined_by(op.G_ADD, offset)
+    constant = direct_constant(source_of(add.uses[1])) if add else None
+    if add is None or constant is None or add.uses[0].type.bits != 32:
+        return offset, 0
+    # Where the hardware adds in more than 32 bits, only a sum that cannot wrap comes apart.
+    if b.subtarget.has("gfx1250-insts") and not add.flags & NUW:
+        return offset, 0
+    integer = defined_by(op.G_INTTOPTR, add.uses[0])
+    return integer.uses[0] if integer and integer.uses[0].type is s32 else add.uses[0], constant
+
+
+def _split_offset(b: AMDGPULegalizer, offset: VReg) -> tuple[VReg, int]:
+    """The register keeps a round part of a large constant, which neighbours can share."""
+    base, constant = _base_and_constant(b, offset)
+    if base is not None and base.type.is_pointer:
+        base = b.cast(s32, base)
+    # A negative register is out of bounds even if the immediate would bring it back.
+    largest = b.subtarget.address_mode("mubuf").folded.highest
+    immediate = 0 if constant < 0 else constant & largest
+    if base is None:
+        return b.constant(s32, constant - immediate), immediate
+    if constant != immediate:
+        base = b.apply_constant(op.G_ADD, base, constant - immediate)
+    return base, immediate
+
+
+def _address(b: AMDGPULegalizer, instr: Instr, start: int) -> list[Operand]:
+    """The common operands, from those of the intrinsic that begin with its resource."""
+    resource, *rest = instr.uses[start:]
+    has_index = ".struct." in instr.opcode.name
+    registers = sum(type(operand) is VReg for operand in rest)
+    require(registers == 2 + has_index and len(rest) > registers, "its operands are malformed")
+    resource = resource_as_dwords(b, resource)
+    index = rest.pop(0) if has_index else b.constant(s32, 0)
+    offset, scalar_offset, *immediates = rest
+    offset, immediate = _split_offset(b, offset)
+    return [resource, index, offset, scalar_offset, immediate, *immediates, -has_index]
+
+
+def _memory_type(instr: Instr) -> Type:
+    ty = instr.memory[0].type if instr.memory else None
+    require(ty, "it needs a memory operand with a size")
+    assert ty is not None
+    return ty
+
+
+def _give_register_type(
+    b: AMDGPULegalizer, instr: Instr, in_memory: Type, rules: AccessRules
+) -> None:
+    """Change the result to a type that selection knows."""
+    if instr.defs[0].type.element is p8:
+        define_resource_from_dwords(b, instr)
+    elif rules.is_better_as_dwords(instr.defs[0].type, in_memory):
+        b.convert_def(instr, 0, op.G_BITCAST, shapes.as_dwords(instr.defs[0].type))
+    b.before(instr)
+
+
+def _load(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> None:
+    in_memory, has_status = _memory_type(instr), len(instr.defs) == 2
+    is_formatted = stem.endswith("FORMAT")
+    is_d16 = is_formatted and instr.defs[0].type.element.bits == 16
+    require(not has_status or not (is_d16 or stem[0] == "T"), "such a load cannot give a status")
+    if is_d16:
+        stem += "_D16"
+    elif not is_formatted and in_memory.bits in _SMALL_SIZES:
+        stem += f"_U{_SMALL_SIZES[in_memory.bits]}"
+    address = _address(b, instr, 0)
+    _give_register_type(b, instr, in_memory, rules)
+    dest = instr.defs[0]
+    ty = dest.type
+
+    def load(into: Type | VReg) -> VReg:
+        chosen = opcode(f"G_AMDGPU_{stem}{'_TFE' * has_status}")
+        result: VReg = b.emit(chosen, (into,), address, memory=instr.memory).defs[0]
+        return result
+
+    if has_status:
+        count = -(-ty.bits // 32)
+        words = [dest] if ty.bits == 32 else [b.function.new_register(s32) for _ in range(count)]
+        b.emit(op.G_UNMERGE_VALUES, (*words, instr.defs[1]), (load(vector(count + 1, s32)),))
+        if ty.bits < 32:
+            b.build(op.G_TRUNC, dest, words[0])
+        elif ty.bits > 32:
+            b.merge(dest, words)
+    elif ty.bits < 32:
+        b.build(op.G_TRUNC, dest, load(s32))
+    elif is_d16 and b.subtarget.has("unpacked-d16-vmem"):
+        words = b.unmerge(s32, load(ty.with_element(s32)))
+        b.merge(dest, [b.build(op.G_TRUNC, s16, word) for word in words])
+    else:
+        load(dest)
+
+
+def _store(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> None:
+    value, in_memory = instr.uses[0], _memory_type(instr)
+    is_formatted = stem.endswith("FORMAT")
+    is_d16 = is_formatted and value.type.element.bits == 16
+    if is_d16:
+        stem += "_D16"
+    elif not is_formatted and in_memory.bits in _SMALL_SIZES:
+        stem += f"_{_SMALL_SIZES[in_memory.bits]}"
+
+    if value.type.element is p8:
+        value = resource_as_dwords(b, value)
+    elif rules.is_better_as_dwords(value.type, in_memory):
+        value = b.build(op.G_BITCAST, shapes.as_dwords(value.type), value)
+    if value.type.bits < 32:
+        value = b.build(op.G_ANYEXT, s32, value)
+    elif is_d16 and b.subtarget.has("unpacked-d16-vmem"):
+        words = [b.build(op.G_ANYEXT, s32, half) for half in b.unmerge(s16, value)]
+        value = b.merge(value.type.with_element(s32), words)
+    elif is_d16 and value.type.lanes == 3:
+        value = b.pad_vector(value.type.with_lanes(4), value)
+    b.emit(opcode(f"G_AMDGPU_{stem}"), (), (value, *_address(b, instr, 1)), memory=instr.memory)
+    instr.erase()
+
+
+def _atomic(b: AMDGPULegalizer, instr: Instr, stem: str) -> None:
+    values = 2 if stem.endswith("CMPSWAP") else 1
+    uses = (*instr.uses[:values], *_address(b, instr, values))
+    b.emit(opcode(f"G_AMDGPU_{stem}"), instr.defs, uses, memory=instr.memory)
+
+
+def _scalar_load(b: AMDGPULegalizer, instr: Instr, rules: AccessRules) -> None:
+    bits = instr.defs[0].type.bits
+    _give_register_type(b, instr, scalar(bits), rules)
+    ty = instr.defs[0].type
+    align = next_power_of_two(ty.bytes) if ty.is_vector else min(next_power_of_two(ty.bytes), 8)
+    instr.memory = (MemOperand(True, False, scalar(8 * ty.bytes), 0, align, READ_ONLY),)
+    if bits in _SMALL_SIZES and b.subtarget.has("scalar-subword-loads"):
+        instr.update(opcode(f"G_AMDGPU_S_BUFFER_LOAD_U{_SMALL_SIZES[bits]}"))
+        b.convert_def(instr, 0, op.G_TRUNC, s32)
+        return
+    instr.update(op.G_AMDGPU_S_BUFFER_LOAD)
+    # A buffer load is bounds-checked, so it is always safe to read more.
+    if is_power_of_two(bits) or (bits == 96 and b.subtarget.has("scalar-dwordx3-loads")):
+        return
+    if ty.is_vector:
+        b.pad_def(instr, 0, ty.with_lanes(next_power_of_two(ty.lanes)))
+    else:
+        b.convert_def(instr, 0, op.G_TRUNC, scalar(next_power_of_two(bits)))
+
+
+def _prefetch(b: AMDGPULegalizer, instr: Instr) -> None:
+    resource, *rest = instr.uses
+    instr.update(op.G_AMDGPU_S_BUFFER_PREFETCH, uses=(resource_as_dwords(b, resource), *rest))
+
+
+def _make_resource(b: AMDGPULegalizer, instr: Instr) -> None:
+    """The stride takes the top 16 bits of the address."""
+    has_wide_size = b.subtarget.has("45-bit-num-records-buffer-resource")
+    require(not has_wide_size, "this chip's resource format is not supported")
+    address, stride, size, flags = instr.uses
+    stride = b.build(op.G_ANYEXT, s32, stride)
+    size = b.resize(op.G_ZEXT, s32, size)
+    low, high = b.unmerge(s32, address)
+    high = b.apply_constant(op.G_AND, high, 0xFFFF)
+    high = b.apply(op.G_OR, high, b.apply_constant(op.G_SHL, stride, 16))
+    b.merge(instr.defs[0], [low, high, size, flags])

@@ -1,0 +1,236 @@
+"""Intrinsics that read what the hardware, or the caller, leaves in registers at the start."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import NamedTuple
+
+from amdgpu_isel.analysis.workgroup import max_workitem_id
+from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
+from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer, hardware_field
+from amdgpu_isel.legalize.mutations import round_up
+from amdgpu_isel.legalize.query import CannotLegalize
+from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.rules import RuleSet
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.builder import Dest, type_of
+from amdgpu_isel.mir.flags import INBOUNDS, NUW
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.memory import MemOperand
+from amdgpu_isel.mir.registers import VGPR, PhysReg, phys_reg
+from amdgpu_isel.mir.types import CONSTANT, Type, p4, s32, s64
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget
+
+_AXES = "XYZ"
+_KERNEL_ARGUMENTS = "kernargSegmentPtr"
+_HIDDEN_ARGUMENTS = "implicitArgPtr"
+_PLAIN_INPUTS = {
+    "dispatch.ptr": "dispatchPtr",
+    "dispatch.id": "dispatchID",
+    "queue.ptr": "queuePtr",
+    "implicit.buffer.ptr": "implicitBufferPtr",
+    "lds.kernel.id": "LDSKernelId",
+}
+# Where there is no operating system, nine dwords that describe the grid precede the arguments.
+_GRID_BYTES = 36
+_GRID_FIELDS = {"ngroups": 0, "local.size": 24}
+
+
+class _Place(NamedTuple):
+    """A register, and the bits of it that hold a value: all of them when `mask` is zero."""
+
+    register: str
+    mask: int = 0
+
+
+# A function that is not an entry point gets its inputs here, unless its header says otherwise.
+_CALLEE_PLACES = {
+    "dispatchPtr": _Place("sgpr4_sgpr5"),
+    "queuePtr": _Place("sgpr6_sgpr7"),
+    _HIDDEN_ARGUMENTS: _Place("sgpr8_sgpr9"),
+    "dispatchID": _Place("sgpr10_sgpr11"),
+    **{f"workGroupID{axis}": _Place(f"sgpr{12 + n}") for n, axis in enumerate(_AXES)},
+    "LDSKernelId": _Place("sgpr15"),
+    **{f"workItemID{axis}": _Place("vgpr31", 0x3FF << 10 * n) for n, axis in enumerate(_AXES)},
+}
+_ARCHITECTED_GROUP_IDS = (_Place("ttmp9"), _Place("ttmp7", 0xFFFF), _Place("ttmp7", 0xFFFF0000))
+
+
+def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
+    for intrinsic, name in _PLAIN_INPUTS.items():
+        rules.on_intrinsic(f"llvm.amdgcn.{intrinsic}", partial(_plain_input, name=name))
+    for dimension, axis in enumerate(_AXES.lower()):
+        for name, handler in (("workitem", _workitem_id), ("workgroup", _workgroup_id)):
+            rules.on_intrinsic(f"llvm.amdgcn.{name}.id.{axis}", partial(handler, axis=dimension))
+        for name, start in _GRID_FIELDS.items():
+            handler = partial(_grid_field, offset=start + 4 * dimension)
+            rules.on_intrinsic(f"llvm.r600.read.{name}.{axis}", handler)
+    rules.on_intrinsic("llvm.amdgcn.kernarg.segment.ptr", _kernel_arguments)
+    rules.on_intrinsic("llvm.amdgcn.implicitarg.ptr", _hidden_arguments)
+    rules.on_intrinsic("llvm.amdgcn.wave.id", _wave_id)
+    rules.on_intrinsic("llvm.amdgcn.wavefrontsize", _wave_size)
+
+
+def _stated_place(b: AMDGPULegalizer, name: str) -> _Place | None:
+    info = b.function.header.fields.get("machineFunctionInfo", "")
+    entry = re.search(rf"\b{name} *:((?:[\s{{,]*+(?:reg|offset|mask) *:[^,}}\n]*+)++)", info)
+    if entry is None:
+        return None
+    register = re.search(r"\$(\w+)", entry[1])
+    if register is None:
+        raise CannotLegalize(f"{name} is passed on the stack")
+    mask = re.search(r"mask *: *(0x[0-9a-fA-F]{1,8}|[1-9][0-9]{0,9})", entry[1])
+    return _Place(register[1], int(mask[1], 0) if mask else 0)
+
+
+def _place_of(b: AMDGPULegalizer, name: str) -> _Place | None:
+    ir = b.function.ir
+    is_plain_callee = not ir.is_entry and not ir.calling_convention.startswith("amdgpu_")
+    return _stated_place(b, name) or (_CALLEE_PLACES.get(name) if is_plain_callee else None)
+
+
+def _live_in(b: AMDGPULegalizer, register: PhysReg, ty: Type) -> VReg:
+    """The virtual register that takes over from `register` at the start of the function."""
+    function = b.function
+    reg = function.live_ins.get(register)
+    if reg is None:
+        kind = "vgpr" if register.bank == VGPR else "sreg" if "ttmp" in register.name else "sgpr"
+        reg = function.live_ins[register] = b.in_class(ty, f"{kind}_{register.bits}")
+    if reg.definition is None:
+        entry = function.blocks[0]
+        if reg.reg_class is None:
+            reg.type = ty
+        entry.insert(Instr(op.COPY, [reg], [register]), entry.first)
+        if register not in entry.live_ins:
+            entry.live_ins.append(register)
+    return reg
+
+
+def _read(b: AMDGPULegalizer, dest: Dest, place: _Place) -> VReg:
+    try:
+        value = _live_in(b, phys_reg(place.register), type_of(dest))
+    except KeyError:
+        raise CannotLegalize(f"there is no register ${place.register}") from None
+    if not place.mask:
+        return b.copy(dest, value)
+    shift = (place.mask & -place.mask).bit_length() - 1
+    if not value.type.bits:
+        value = b.copy(s32, value)
+    if shift:
+        value = b.apply_constant(op.G_LSHR, value, shift)
+    return b.build(op.G_AND, dest, value, b.constant(s32, place.mask >> shift))
+
+
+def read_input(b: AMDGPULegalizer, dest: Dest, name: str) -> VReg:
+    """One of the header's `argumentInfo`. One that the function does not ask for is undefined."""
+    if place := _place_of(b, name):
+        return _read(b, dest, place)
+    # A kernel with no arguments gets no pointer to them.
+    return b.constant(dest, 0) if name == _KERNEL_ARGUMENTS else b.undef(dest)
+
+
+def _offset_from(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> VReg:
+    base = read_input(b, type_of(dest), name)
+    return b.build(op.G_PTR_ADD, dest, base, b.constant(s64, offset), flags=NUW | INBOUNDS)
+
+
+def load_from_input(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> VReg:
+    """A field of the read-only structure that an input points to."""
+    ty, address = type_of(dest), _offset_from(b, p4, name, offset)
+    align = min(offset & -offset or 64, 64 if name == "queuePtr" else 8)
+    if name != _KERNEL_ARGUMENTS:
+        return b.load(dest, address, MemOperand(True, False, ty, CONSTANT, align, READ_ONLY))
+    access = MemOperand(True, False, ty, CONSTANT, align, READ_ONLY, "constant-pool", offset)
+    return b.load(dest, address, access)
+
+
+def _hidden_arguments_offset(b: AMDGPULegalizer) -> int:
+    explicit = b.function.header.number("machineFunctionInfo.explicitKernArgSize")
+    start = 0 if b.subtarget.os else _GRID_BYTES
+    return start + round_up(explicit, 8 if b.subtarget.os == "amdhsa" else 4)
+
+
+def load_hidden_argument(b: AMDGPULegalizer, dest: Dest, offset: int) -> VReg:
+    if _stated_place(b, _HIDDEN_ARGUMENTS):  # a callee: llc would load through a null pointer
+        return load_from_input(b, dest, _HIDDEN_ARGUMENTS, offset)
+    return load_from_input(b, dest, _KERNEL_ARGUMENTS, _hidden_arguments_offset(b) + offset)
+
+
+def _plain_input(b: AMDGPULegalizer, instr: Instr, name: str) -> None:
+    read_input(b, instr.defs[0], name)
+
+
+def _kernel_arguments(b: AMDGPULegalizer, instr: Instr) -> None:
+    if b.function.ir.is_kernel:
+        read_input(b, instr.defs[0], _KERNEL_ARGUMENTS)
+    else:
+        b.constant(instr.defs[0], 0)
+
+
+def _hidden_arguments(b: AMDGPULegalizer, instr: Instr) -> None:
+    if b.function.header.flag("machineFunctionInfo.isEntryFunction", b.function.ir.is_entry):
+        _offset_from(b, instr.defs[0], _KERNEL_ARGUMENTS, _hidden_arguments_offset(b))
+    else:
+        read_input(b, instr.defs[0], _HIDDEN_ARGUMENTS)
+
+
+def _grid_field(b: AMDGPULegalizer, instr: Instr, offset: int) -> None:
+    load_from_input(b, instr.defs[0], _KERNEL_ARGUMENTS, offset)
+
+
+def _workitem_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
+    dest, largest = instr.defs[0], max_workitem_id(b.function, b.subtarget, axis)
+    place = _place_of(b, f"workItemID{_AXES[axis]}")
+    if not largest:
+        b.constant(dest, 0)
+    elif place is None:
+        b.undef(dest)
+    elif place.mask:
+        _read(b, dest, place)
+    else:
+        b.build(op.G_ASSERT_ZEXT, dest, _read(b, s32, place), largest.bit_length())
+
+
+def _workgroup_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
+    ir, dest = b.function.ir, instr.defs[0]
+    is_graphics = ir.is_shader and ir.calling_convention != "amdgpu_cs"
+    if is_graphics or not b.subtarget.has("architected-sgprs"):
+        read_input(b, dest, f"workGroupID{_AXES[axis]}")
+        return
+    place = _ARCHITECTED_GROUP_IDS[axis]
+    is_flat = all(f"amdgpu-no-{unit}-id-z" in ir.attributes for unit in ("workgroup", "cluster"))
+    if axis == 1 and ir.is_entry and is_flat:  # the bits of z are zero
+        place = _Place(place.register)
+    if b.subtarget.has("clusters"):
+        _workgroup_id_in_cluster(b, dest, _read(b, s32, place), axis)
+    else:
+        _read(b, dest, place)
+
+
+def _workgroup_id_in_cluster(b: AMDGPULegalizer, dest: VReg, cluster: VReg, axis: int) -> None:
+    """A launch without clusters has the work-group's id where that of the cluster would be."""
+    sizes = b.function.ir.attributes.get("amdgpu-cluster-dims", "")
+    if sizes == "0,0,0":
+        b.copy(dest, cluster)
+        return
+    within, last = (_read(b, s32, _Place("ttmp6", 0xF << 4 * field)) for field in (axis, axis + 3))
+    size = b.apply_constant(op.G_ADD, last, 1)
+    in_grid = b.apply(op.G_ADD, within, b.apply(op.G_MUL, cluster, size))
+    if sizes:
+        b.copy(dest, in_grid)
+        return
+    clustered = b.in_class(s32, "sreg_32")
+    b.machine("S_GETREG_B32_const", (clustered,), (hardware_field("ib_sts2", 6, 4),))
+    b.select(b.icmp("eq", clustered, b.constant(s32, 0)), cluster, in_grid, dest)
+
+
+def _wave_id(b: AMDGPULegalizer, instr: Instr) -> None:
+    require(b.subtarget.has("architected-sgprs"), "the chip does not number a work-group's waves")
+    word = b.copy(s32, phys_reg("ttmp8"))
+    b.build(op.G_UBFX, instr.defs[0], word, b.constant(s32, 25), b.constant(s32, 5))
+
+
+def _wave_size(b: AMDGPULegalizer, instr: Instr) -> None:
+    b.constant(instr.defs[0], b.subtarget.wave_size)
