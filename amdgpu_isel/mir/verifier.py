@@ -111,6 +111,8 @@ def operand_fault(instr: Instr) -> str | None:
                     type(operand) is Predicate and not operand.text.startswith(kind)
                 ):
                     return f"{role} {position} must be {description}"
+            elif _is_spare_carry(instr, operand):
+                continue
             elif type(operand) is not VReg or not operand.type.bits:
                 return f"{role} {position} must be a virtual register with a type"
             elif types.setdefault(kind, operand.type) is not operand.type:
@@ -119,6 +121,17 @@ def operand_fault(instr: Instr) -> str | None:
     if check is None and opcode.name.startswith("G_ATOMIC"):
         check = _memory_access
     return check(instr) if check else None
+
+
+def _is_spare_carry(instr: Instr, operand: Operand) -> bool:
+    """Bank assignment gives a multiply-add whose carry nothing reads a class there, and no type."""
+    return (
+        instr.opcode in (op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32)
+        and instr.defs[1:] == [operand]
+        and type(operand) is VReg
+        and operand.reg_class is not None
+        and not operand.users
+    )
 
 
 def _cast(expected: str, holds: Callable[[Type, Type], bool]) -> Callable[[Instr], str | None]:
