@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import cached_property, reduce
+from functools import reduce
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr
@@ -55,7 +55,6 @@ class Dominators(_Tree):
         super().__init__(
             function.blocks[:1], {block: block.successors for block in function.blocks}
         )
-        self._function = function
         self._positions: dict[Instr, int] = {}
 
     def dominates(self, first: Instr, second: Instr) -> bool:
@@ -75,18 +74,6 @@ class Dominators(_Tree):
     def forget(self, instr: Instr) -> None:
         """Call this for an instruction that has been moved. New and erased ones need nothing."""
         self._positions.pop(instr, None)
-
-    @cached_property
-    def frontiers(self) -> dict[Block, list[Block]]:
-        """For each block, those where its dominance ends."""
-        found: dict[Block, list[Block]] = {block: [] for block in self._function.blocks}
-        for join, predecessors in self._function.predecessors().items():
-            for predecessor in filter(self._subtrees.__contains__, predecessors):
-                runner: Block | None = predecessor
-                while runner and runner is not self.parent(join) and found[runner][-1:] != [join]:
-                    found[runner].append(join)
-                    runner = self.parent(runner)
-        return found
 
     def _number_around(self, instr: Instr) -> None:
         """Spread out the positions of the smallest stretch about `instr` that has room to spare."""

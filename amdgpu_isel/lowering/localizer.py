@@ -58,7 +58,7 @@ def localize(function: Function, subtarget: Subtarget, options: Options) -> None
 
     def localized(operand: Operand, block: Block) -> Operand:
         if type(operand) is RegRef:
-            return operand.with_reg(local.get((operand.reg, block), operand.reg))
+            return operand.with_reg(localized(operand.reg, block))
         return local.get((operand, block), operand)
 
     for user in changed:

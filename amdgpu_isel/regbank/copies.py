@@ -7,6 +7,7 @@ from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg
 from amdgpu_isel.mir.types import s1, s32
 from amdgpu_isel.regbank.booleans import extend_boolean
+from amdgpu_isel.regbank.machine import exec_register
 from amdgpu_isel.regbank.mapper import Mapper, common_bank
 
 
@@ -14,7 +15,9 @@ def copy(mapper: Mapper, instr: Instr) -> None:
     result, source = register_of(instr.defs[0]), register_of(instr.uses[0])
     if result.bank is None and type(result) is VReg:
         is_mask = type(source) is PhysReg and result.type is s1
-        result.bank = VCC if is_mask else source.bank or SGPR
+        # Divergence lowering makes a copy read EXEC so that each lane keeps a value of its own.
+        is_per_lane = instr.implicit and instr.implicit[0].reg is exec_register(mapper.subtarget)
+        result.bank = VCC if is_mask else VGPR if is_per_lane else source.bank or SGPR
     elif result.bank == SGPR and source.bank not in (SGPR, None):
         is_mask = type(result) is PhysReg and type(source) is VReg and source.type is s1
         if not is_mask:

@@ -125,6 +125,9 @@ def _unpack(mapper: Mapper, extension: Opcode, pair: VReg) -> tuple[VReg, VReg]:
 
 def bit_field(*, signed: bool) -> Mapping:
     def mapping(mapper: Mapper, instr: Instr) -> None:
+        mapper.expect(instr, 1, 3)
+        if len(instr.uses) > 3 or instr.defs[0].type not in (s32, s64):
+            raise mapper.refusal(instr, "expected a field of one value of 32 or 64 bits")
         if is_scalar(instr):
             _scalar_bit_field(mapper, instr, signed)
             return
@@ -143,7 +146,7 @@ def _scalar_bit_field(mapper: Mapper, instr: Instr, signed: bool) -> None:
     width = mapper.build(op.G_SHL, s32, width, mapper.constant(s32, 16))
     field = mapper.build(op.G_OR, s32, offset, width)
     for reg in (result, source, field):
-        reg.reg_class = reg.reg_class or reg_class(f"sreg_{reg.type.bits}")
+        reg.reg_class = reg.reg_class or reg_class("sreg_64" if reg.type is s64 else "sreg_32")
     name = f"S_BFE_{'I' if signed else 'U'}{result.type.bits}"
     emit_machine(mapper, mapper.subtarget, name, [result], [source, field])
 

@@ -101,6 +101,12 @@ class Mapper(Builder):
         instr.set_def(index, self.new(wide, narrow.bank))
         self.behind(instr).build(op.G_TRUNC, narrow, instr.defs[index])
 
+    def expect(self, instr: Instr, results: int, sources: int) -> None:
+        """Check the operands of an intrinsic, which has no signature for the verifier to go by."""
+        leading = [type(use) for use in instr.uses[:sources]]
+        if len(instr.defs) != results or leading != [VReg] * sources:
+            raise self.refusal(instr, f"expected {results} results and {sources} register sources")
+
     def refusal(self, instr: Instr, reason: str) -> CompileError:
         return CompileError("map", self.function.name, str(instr), reason)
 

@@ -150,6 +150,7 @@ def prefetch(mapper: Mapper, instr: Instr) -> None:
 
 
 def scalar_prefetch(mapper: Mapper, instr: Instr) -> None:
+    mapper.expect(instr, 0, 2)
     if _may_be_global(instr.uses[0]):
         banks(FIRST_LANE)(mapper, instr)
     else:

@@ -88,6 +88,7 @@ def one_bank(mapper: Mapper, instr: Instr) -> None:
 
 def matrix_product(mapper: Mapper, instr: Instr) -> None:
     """The accumulator, which is the third source, is in AGPRs if the function has enough."""
+    mapper.expect(instr, 1, 3)
     allowed = mapper.function.ir.attributes.get("amdgpu-agpr-alloc", "").partition(",")[0].strip()
     bank = AGPR
     if mapper.subtarget.has("vgpr-accumulators") and allowed.isdecimal():
@@ -97,13 +98,14 @@ def matrix_product(mapper: Mapper, instr: Instr) -> None:
 
 
 def wave_reduction(mapper: Mapper, instr: Instr) -> None:
+    mapper.expect(instr, 1, 1)
     mapper.read(instr, [SGPR if is_scalar(instr) else VGPR])
     mapper.define(instr, SGPR)
 
 
 def image(mapper: Mapper, instr: Instr) -> None:
     """The last register is the descriptor of the image, or the last two those and a sampler's."""
-    name = instr.opcode.name if instr.opcode.is_intrinsic else str(instr.uses[0])
+    name = instr.opcode.name if instr.opcode.is_intrinsic else str(instr.uses[:1])
     descriptors = 2 if any(word in name for word in (".sample", ".gather4", ".getlod")) else 1
     vgprs_then(*[EACH_VALUE] * descriptors)(mapper, instr)
 

@@ -14,6 +14,7 @@ from amdgpu_isel.mir.instr import Block, Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, reg_class
 from amdgpu_isel.mir.types import s1, s32, s64, scalar
+from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.regbank.machine import emit_machine, exec_register
 from amdgpu_isel.regbank.mapper import Mapper
 
@@ -52,7 +53,7 @@ def run_in_waterfall(mapper: Mapper, instrs: Sequence[Instr], operands: Iterable
         return
     function, subtarget = mapper.function, mapper.subtarget
     lanes, exec_mask = subtarget.wave_size, exec_register(subtarget)
-    mask_class = reg_class("sreg_32_xm0_xexec" if lanes == 32 else "sreg_64_xexec")
+    mask_class = classes_of(subtarget).lane_mask
     saved, unset, carried, remaining = (
         function.new_register(reg_class=mask_class) for _ in range(4)
     )

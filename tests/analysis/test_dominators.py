@@ -22,17 +22,6 @@ def test_a_dominator_cuts_every_path_from_the_entry(function):
 
 @seeded
 @given(graphs())
-def test_a_frontier_is_where_dominance_ends(function):
-    tree = Dominators(function)
-    live = reached(function.blocks[:1])
-    for block in live:
-        next_to = {to for b in live if tree.block_dominates(block, b) for to in b.successors}
-        ends = {to for to in next_to if to is block or not tree.block_dominates(block, to)}
-        assert set(tree.frontiers[block]) == ends
-
-
-@seeded
-@given(graphs())
 def test_a_post_dominator_cuts_every_path_to_an_exit(function):
     exits = {block for block in function.blocks if not block.successors}
     for block in function.blocks:
