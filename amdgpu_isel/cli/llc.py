@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from amdgpu_isel import __version__, pipeline
-from amdgpu_isel.cli.garbage import rare_collections
+from amdgpu_isel.cli.garbage import collect_rarely
 from amdgpu_isel.cli.llc_flags import USAGE, Flags
 from amdgpu_isel.cli.output import refuse_to_overwrite, report, write_output
 from amdgpu_isel.errors import CompileError, Error
@@ -21,8 +21,8 @@ from amdgpu_isel.targets.choice import function_subtarget
 UNSOUND_COMBINE = "unsound_shlsat_of_shifted_logic"
 
 
-@rare_collections()
 def main(arguments: Sequence[str] | None = None) -> int:
+    collect_rarely()
     try:
         flags = Flags(sys.argv[1:] if arguments is None else arguments)
         if flags.switch("help") or flags.switch("h"):

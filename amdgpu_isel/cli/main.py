@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from amdgpu_isel import __version__
-from amdgpu_isel.cli.garbage import rare_collections
+from amdgpu_isel.cli.garbage import collect_rarely
 from amdgpu_isel.cli.output import exit_status, report
 from amdgpu_isel.errors import Error
 
@@ -19,9 +19,9 @@ SUBCOMMANDS = {
 }
 
 
-@rare_collections()
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 done, 1 a function failed or differs, 2 bad input or usage."""
+    collect_rarely()
     words = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser(
         prog="amdgpu-isel", description="AMDGPU instruction selection: MIR in, selected MIR out."

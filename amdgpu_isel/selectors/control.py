@@ -64,4 +64,4 @@ def end_divergence(selector: Selector, _: Instr, mask: VReg) -> None:
 @rule(G.SI_CALL)
 def call(selector: Selector, instr: Instr) -> None:
     instr.opcode = opcode("SI_CALL")
-    selector.function.header.set("frameInfo.hasCalls", True)
+    selector.kept.append(instr)

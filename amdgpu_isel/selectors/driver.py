@@ -35,7 +35,6 @@ class Driver(Selector):
         super().__init__(function, subtarget, options)
         own = tuple(rules for rules in options.rules if isinstance(rules, SelectionRules))
         self.dispatch = _dispatch(subtarget, own, sum(rules.count for rules in own))
-        self.kept: list[Instr] = []  # machine instructions that were there before selection
 
     def run(self) -> None:
         function = self.function
@@ -50,7 +49,7 @@ class Driver(Selector):
                 instr.erase()
         self._remove_redundant_copies()
         self._drop_types()
-        finish_frame(self, self.kept)
+        finish_frame(self)
 
     def _select_block(self, block: Block) -> None:
         instr = block.last

@@ -32,9 +32,8 @@ def frame_register(function: Function, field: str) -> PhysReg:
         raise InvalidMIRError(f"{field} of function {function.name}: no register ${name}") from None
 
 
-def finish_frame(selector: Selector, kept: list[Instr]) -> None:
-    """`kept` are the machine instructions that selection did not make."""
-    function, subtarget = selector.function, selector.subtarget
+def finish_frame(selector: Selector) -> None:
+    function, subtarget, kept = selector.function, selector.subtarget, selector.kept
     header = function.header
     if any(map(_is_call, kept)):
         header.set("frameInfo.hasCalls", True)

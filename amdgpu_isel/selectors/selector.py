@@ -68,6 +68,7 @@ class Selector:
         self.exec = phys_reg("exec_lo" if self.wave_size == 32 else "exec")
         self.vcc = phys_reg("vcc_lo" if self.wave_size == 32 else "vcc")
         self.copies: list[Instr] = []  # to look at again, once every class is final
+        self.kept: list[Instr] = []  # calls, and machine instructions that were there before
 
     @cached_property
     def mode(self) -> FloatMode:
