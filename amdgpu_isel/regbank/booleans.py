@@ -32,6 +32,7 @@ def compare(mapper: Mapper, instr: Instr) -> None:
         is_equality = predicate.name in ("eq", "ne")
         is_able = bits == 32 or (bits == 64 and is_equality and has("scalar-compare-eq64"))
     if is_able and is_scalar(instr):
+        mapper.expect(instr, (s1,), ())
         mapper.place(instr, SGPR)
         mapper.widen_result(instr, s32)
     else:
@@ -43,6 +44,7 @@ def carry(mapper: Mapper, instr: Instr) -> None:
     if not is_scalar(instr):
         valu(mapper, instr)
         return
+    mapper.expect(instr, (s32, s1), ())
     mapper.place(instr, SGPR)
     if len(instr.uses) == 3:
         _widen_condition(mapper, instr, 2)

@@ -26,6 +26,7 @@ def scalar_load(mapper: Mapper, instr: Instr) -> None:
     if resource.bank == offset.bank == SGPR:
         mapper.define(instr, SGPR)
         return
+    mapper.expect(instr, (None,), (None, s32))
     result = mapper.replacing(instr, VGPR)
     part, count = result.type, max(result.type.bytes // _WIDEST, 1)
     if count > 1:

@@ -6,7 +6,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import VCC, VGPR, Bank
-from amdgpu_isel.mir.types import Type, s32
+from amdgpu_isel.mir.types import Type, s1, s32
 from amdgpu_isel.regbank.mapper import Mapper
 
 # For each count of zeros: what counts in a half, and how 32 is added to the far half's count.
@@ -44,6 +44,7 @@ def logic(mapper: Mapper, instr: Instr) -> None:
 
 
 def select(mapper: Mapper, instr: Instr) -> None:
+    mapper.expect(instr, (None,), (s1,))
     result = mapper.replacing(instr, VGPR)
     condition = mapper.moved(instr.uses[0], VCC)
     choices = [split(mapper, source, VGPR) for source in instr.uses[1:]]

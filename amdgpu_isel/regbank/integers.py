@@ -7,7 +7,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, reg_class
-from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16
+from amdgpu_isel.mir.types import Type, s1, s16, s32, s64, v2s16
 from amdgpu_isel.regbank import booleans, halves
 from amdgpu_isel.regbank.machine import emit_machine
 from amdgpu_isel.regbank.mapper import Mapper, Mapping, is_scalar, salu, valu
@@ -70,7 +70,7 @@ def extend(mapper: Mapper, instr: Instr) -> None:
         mapper.define(instr, VGPR)
 
 
-def unary(in_halves: Mapping) -> Mapping:
+def unary(in_halves: Mapping, result: Type = s32) -> Mapping:
     """The result stays with the source, unless that is a pair of vector registers."""
 
     def mapping(mapper: Mapper, instr: Instr) -> None:
@@ -78,6 +78,7 @@ def unary(in_halves: Mapping) -> Mapping:
         if source.bank == SGPR:
             mapper.define(instr, SGPR)
         elif source.type.bits == 64:
+            mapper.expect(instr, (result,), (s64,))
             in_halves(mapper, instr)
         else:
             mapper.define(instr, VGPR)
@@ -125,9 +126,8 @@ def _unpack(mapper: Mapper, extension: Opcode, pair: VReg) -> tuple[VReg, VReg]:
 
 def bit_field(*, signed: bool) -> Mapping:
     def mapping(mapper: Mapper, instr: Instr) -> None:
-        mapper.expect(instr, 1, 3)
-        if len(instr.uses) > 3 or instr.defs[0].type not in (s32, s64):
-            raise mapper.refusal(instr, "expected a field of one value of 32 or 64 bits")
+        whole = s64 if instr.defs and instr.defs[0].type is s64 else s32
+        mapper.expect(instr, (whole,), (whole, s32, s32))
         if is_scalar(instr):
             _scalar_bit_field(mapper, instr, signed)
             return
@@ -141,19 +141,19 @@ def bit_field(*, signed: bool) -> Mapping:
 def _scalar_bit_field(mapper: Mapper, instr: Instr, signed: bool) -> None:
     """S_BFE takes the offset in bits 0 to 5 of one operand, and the width from bit 16."""
     result = mapper.replacing(instr, SGPR)
-    source, offset, width = instr.uses
+    source, offset, width = instr.uses[:3]
     offset = mapper.build(op.G_AND, s32, offset, mapper.constant(s32, 63))
     width = mapper.build(op.G_SHL, s32, width, mapper.constant(s32, 16))
     field = mapper.build(op.G_OR, s32, offset, width)
     for reg in (result, source, field):
-        reg.reg_class = reg.reg_class or reg_class("sreg_64" if reg.type is s64 else "sreg_32")
+        reg.reg_class = reg.reg_class or reg_class(f"sreg_{reg.type.bits}")
     name = f"S_BFE_{'I' if signed else 'U'}{result.type.bits}"
     emit_machine(mapper, mapper.subtarget, name, [result], [source, field])
 
 
 def _wide_bit_field(mapper: Mapper, instr: Instr, signed: bool) -> None:
     result = mapper.replacing(instr, VGPR)
-    source, offset, width = instr.uses
+    source, offset, width = instr.uses[:3]
     shift_right, extract = (op.G_ASHR, op.G_SBFX) if signed else (op.G_LSHR, op.G_UBFX)
     shifted = mapper.build(shift_right, s64, source, offset)
     low, high = mapper.unmerge(s32, shifted)

@@ -17,6 +17,8 @@ from amdgpu_isel.mir.types import Type, s1
 from amdgpu_isel.regbank.splitting import BlockSplitter
 from amdgpu_isel.targets import Subtarget
 
+_Types: TypeAlias = tuple[Type | None, ...]
+
 
 class Mapper(Builder):
     """Builds for one function. `pending` holds what is left of the current block."""
@@ -101,11 +103,19 @@ class Mapper(Builder):
         instr.set_def(index, self.new(wide, narrow.bank))
         self.behind(instr).build(op.G_TRUNC, narrow, instr.defs[index])
 
-    def expect(self, instr: Instr, results: int, sources: int) -> None:
-        """Check the operands of an intrinsic, which has no signature for the verifier to go by."""
-        leading = [type(use) for use in instr.uses[:sources]]
-        if len(instr.defs) != results or leading != [VReg] * sources:
-            raise self.refusal(instr, f"expected {results} results and {sources} register sources")
+    def expect(self, instr: Instr, results: _Types, sources: _Types) -> None:
+        """Refuse unless the results and the first sources have these types. None is any type."""
+        operands, types = [*instr.defs, *instr.uses[: len(sources)]], [*results, *sources]
+        if (
+            len(instr.defs) != len(results)
+            or len(operands) != len(types)
+            or not all(
+                type(operand) is VReg and wanted in (None, operand.type)
+                for operand, wanted in zip(operands, types, strict=True)
+            )
+        ):
+            shown = ", ".join(wanted.text if wanted else "a register" for wanted in types)
+            raise self.refusal(instr, f"its operands must be {shown}")
 
     def refusal(self, instr: Instr, reason: str) -> CompileError:
         return CompileError("map", self.function.name, str(instr), reason)

@@ -15,6 +15,7 @@ from amdgpu_isel.mir.types import (
     FLAT,
     GLOBAL,
     Type,
+    p5,
     p6,
     s32,
     scalar,
@@ -150,7 +151,7 @@ def prefetch(mapper: Mapper, instr: Instr) -> None:
 
 
 def scalar_prefetch(mapper: Mapper, instr: Instr) -> None:
-    mapper.expect(instr, 0, 2)
+    mapper.expect(instr, (), (None, s32))
     if _may_be_global(instr.uses[0]):
         banks(FIRST_LANE)(mapper, instr)
     else:
@@ -159,6 +160,7 @@ def scalar_prefetch(mapper: Mapper, instr: Instr) -> None:
 
 def allocate_on_stack(mapper: Mapper, instr: Instr) -> None:
     """The stack pointer counts the bytes of a whole wave, and every lane gets the largest size."""
+    mapper.expect(instr, (p5,), (s32,))
     size, alignment = instr.uses
     name = mapper.function.header.get("machineFunctionInfo.stackPtrOffsetReg", "$sp_reg")
     stack_pointer, lanes = phys_reg(name.removeprefix("$")), mapper.subtarget.wave_size

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.mir.registers import VCC, VGPR
+from amdgpu_isel.mir.types import s64
 from amdgpu_isel.regbank import (
     booleans,
     buffers,
@@ -54,9 +55,9 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_MUL": integers.multiply,
     "G_ABS": integers.absolute,
     "G_ANYEXT G_ZEXT G_SEXT": integers.extend,
-    "G_SEXT_INREG": integers.unary(halves.extend_in_register),
+    "G_SEXT_INREG": integers.unary(halves.extend_in_register, s64),
     "G_CTPOP": integers.unary(halves.count_ones),
-    "G_BITREVERSE": integers.unary(halves.reverse_bits),
+    "G_BITREVERSE": integers.unary(halves.reverse_bits, s64),
     "G_CTLZ_ZERO_UNDEF G_CTTZ_ZERO_UNDEF G_AMDGPU_FFBH_U32 G_AMDGPU_FFBL_B32": integers.unary(
         halves.count_zeros
     ),

@@ -14,6 +14,7 @@ from amdgpu_isel.regbank.waterfall import first_lane
 
 def extended_multiply(mapper: Mapper, instr: Instr) -> None:
     """A 64-bit multiplication whose factors are known to be extended from 32 bits."""
+    mapper.expect(instr, (s64,), (s64, s64))
     if is_scalar(instr):
         for reg in (*instr.defs, *instr.uses):
             reg.bank, reg.reg_class = SGPR, reg_class("sgpr_64")
@@ -50,6 +51,7 @@ def multiply_add(mapper: Mapper, instr: Instr) -> None:
 
 def _expand(mapper: Mapper, instr: Instr) -> None:
     """The second result is bit 64 of the exact sum: the carry, plus both signs when signed."""
+    mapper.expect(instr, (s64, s1), (s32, s32, s64))
     (result, overflow), (left, right, addend) = instr.defs, instr.uses
     is_signed, bank = instr.opcode is op.G_AMDGPU_MAD_I64_I32, addend.bank
     flag_type, flag_bank = (s32, SGPR) if bank == SGPR else (s1, VCC)

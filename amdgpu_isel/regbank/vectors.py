@@ -21,6 +21,7 @@ def build(mapper: Mapper, instr: Instr) -> None:
 
 def extract_element(mapper: Mapper, instr: Instr) -> None:
     source, index = instr.uses
+    mapper.expect(instr, (source.type.element,), (None, s32))
     bank = common_bank(instr.uses)
     in_halves = bank == VGPR and source.type.element.bits == 64
     if _prefers_selects(mapper, source.type, index):
@@ -35,6 +36,7 @@ def extract_element(mapper: Mapper, instr: Instr) -> None:
 
 
 def insert_element(mapper: Mapper, instr: Instr) -> None:
+    mapper.expect(instr, (None,), (None, instr.defs[0].type.element, s32))
     bank = SGPR if is_scalar(instr) else VGPR
     mapper.define(instr, bank)
     mapper.read(instr, (bank,))

@@ -88,7 +88,7 @@ def one_bank(mapper: Mapper, instr: Instr) -> None:
 
 def matrix_product(mapper: Mapper, instr: Instr) -> None:
     """The accumulator, which is the third source, is in AGPRs if the function has enough."""
-    mapper.expect(instr, 1, 3)
+    mapper.expect(instr, (None,), (None, None, None))
     allowed = mapper.function.ir.attributes.get("amdgpu-agpr-alloc", "").partition(",")[0].strip()
     bank = AGPR
     if mapper.subtarget.has("vgpr-accumulators") and allowed.isdecimal():
@@ -98,7 +98,7 @@ def matrix_product(mapper: Mapper, instr: Instr) -> None:
 
 
 def wave_reduction(mapper: Mapper, instr: Instr) -> None:
-    mapper.expect(instr, 1, 1)
+    mapper.expect(instr, (None,), (None,))
     mapper.read(instr, [SGPR if is_scalar(instr) else VGPR])
     mapper.define(instr, SGPR)
 

@@ -51,6 +51,9 @@ def run_in_waterfall(mapper: Mapper, instrs: Sequence[Instr], operands: Iterable
     varying = [operand for operand in dict.fromkeys(operands) if operand.bank != SGPR]
     if not varying:
         return
+    for type in (operand.type for operand in varying):
+        if type.bits % 32 or (type.is_vector and type.bits <= 64):
+            raise mapper.refusal(instrs[0], f"an operand of type {type} cannot be made scalar")
     function, subtarget = mapper.function, mapper.subtarget
     lanes, exec_mask = subtarget.wave_size, exec_register(subtarget)
     mask_class = classes_of(subtarget).lane_mask
