@@ -107,6 +107,10 @@ class CSEBuilder(Builder, Listener):
         """Insert this very instruction, with no folding or reuse."""
         return Builder.emit(self, opcode, defs, uses, flags)
 
+    def precedes(self, first: Instr, second: Instr) -> bool:
+        """Inside `with`: whether one instruction comes before another of the same block."""
+        return self._order.precedes(first, second)
+
     def _emit_constant(self, dest: Operand, ty: Type, value: list[int] | FloatConst) -> Instr:
         if isinstance(value, FloatConst):
             return self.emit(op.G_FCONSTANT, (dest,), (value,))

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 
 from amdgpu_isel.analysis.cse import CSEBuilder
-from amdgpu_isel.analysis.dominators import Dominators
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.legalize import RuleSet
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg
+from amdgpu_isel.mir.instr import Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, s16, s32
@@ -25,8 +25,8 @@ class Combiner(CSEBuilder):
     """The first argument of every condition, and of every result that is a function.
 
     Such a result finds the builder in front of its instruction. It may edit the instruction; or
-    define its results anew, or return a register to stand for its one result, and then the
-    instruction is erased for it.
+    define its results anew, or return a register or an integer to stand for its one result, and
+    then the instruction is erased for it.
     """
 
     def __init__(
@@ -44,8 +44,8 @@ class Combiner(CSEBuilder):
         return FloatMode(self.function, self.subtarget)
 
     @cached_property
-    def dominators(self) -> Dominators:
-        return Dominators(self.function)
+    def next_blocks(self) -> dict[Block, Block]:
+        return dict(pairwise(self.function.blocks))
 
     @cached_property
     def legality(self) -> RuleSet:

@@ -100,10 +100,12 @@ def _apply(combiner: Combiner, instr: Instr, candidate: Candidate, bindings: Bin
     replacement = candidate.apply(combiner, instr, bindings)
     if result is None or instr.block is None:
         return
+    if isinstance(replacement, int):
+        replacement = combiner.constant(result, replacement)
     if replacement is not None and replacement is not result:
         combiner.replace(result, replacement)
         instr.erase()
-    elif result.definition is not instr:
+    elif instr.defs[0].definition is not instr:
         instr.erase()
 
 

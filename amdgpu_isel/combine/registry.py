@@ -104,7 +104,11 @@ class Combines(RuleSet):
 
 
 # Those that remove an instruction come before those that only trade it for others.
-_FAMILIES = ("shifts",)
+_FAMILIES = (
+    *("undefined", "constants", "identities", "known_bits", "casts", "loads", "vectors", "merges"),
+    *("arithmetic", "pointers", "logic", "compares", "selects", "shifts", "fields", "division"),
+    *("floats", "negation", "fusion", "medians"),
+)
 COMBINES = Combines([f"amdgpu_isel.combine.rules.{family}" for family in _FAMILIES])
 combine = COMBINES.combine
 

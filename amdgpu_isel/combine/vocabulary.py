@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
-from amdgpu_isel.analysis.values import constant_of, source_of, splat_of
+from amdgpu_isel.analysis.values import constant_of, float_constant_of, source_of, splat_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.match import G, TypeSet, extractor, through_copies, variables
-from amdgpu_isel.match.patterns import Op
+from amdgpu_isel.match.patterns import Extract, Op, Pattern, Var
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import instruction_prefix
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.opcode import COMMUTATIVE, Opcode
+from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst
+from amdgpu_isel.mir.types import Type, s16, s32, s64
 
 # Registers; numbers; and the instruction below the root, where a rule needs it.
 a, b, x, y, z, cond = variables("a b x y z cond")
@@ -27,6 +30,8 @@ LOGIC = (G.AND, G.OR, G.XOR)
 SHIFTS = (G.SHL, G.LSHR, G.ASHR)
 EXTENSIONS = (G.ANYEXT, G.ZEXT, G.SEXT)
 UNDEF = through_copies(G.IMPLICIT_DEF)
+_BUILDS = (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC)
+_CONSTANTS = (op.G_CONSTANT, op.G_FCONSTANT)
 
 
 def each(opcodes: Iterable[Op], *operands: Any) -> list[Op]:
@@ -90,3 +95,90 @@ def buildable(opcode: Opcode) -> Callable[[Combiner, Instr], bool]:
 
     condition.__name__ = f"can_build_{opcode.name}"
     return condition
+
+
+def number_of(reg: VReg) -> FloatConst | None:
+    """The value of a float constant, or of every lane of a vector that is not undefined."""
+    if not reg.type.is_vector:
+        found = float_constant_of(reg)
+        return found if found and FLOAT_KINDS.get(found.bits) == found.kind else None
+    vector = source_of(reg).definition
+    if vector is None or vector.opcode not in _BUILDS:
+        return None
+    lanes = (
+        source(lane).uses[0] if opcode_of(lane) is op.G_ANYEXT else lane for lane in vector.uses
+    )
+    numbers = {number_of(lane) for lane in lanes if not is_undef(lane)}
+    found = numbers.pop() if len(numbers) == 1 else None
+    return found if found and found.bits == reg.type.element.bits else None
+
+
+@extractor(size=3, only_on_right=True)
+def number(_: Combiner, reg: VReg) -> FloatConst | None:
+    """A half, float or double constant, or the one in every lane of a vector."""
+    return number_of(reg)
+
+
+def exactly(value: float) -> Pattern:
+    """This float constant, with its sign even when it is zero."""
+
+    def equals(_: Combiner, reg: VReg) -> VReg | None:
+        found = number_of(reg)
+        return reg if found and found == FloatConst.of(found.bits, value) else None
+
+    equals.__name__ = f"is {value}"
+    return Extract(equals, Var(f"_{value}"), 3, only_on_right=True)
+
+
+def is_constant(reg: VReg) -> bool:
+    """Whether it is an integer or float constant, or a vector of those and undefined lanes."""
+    instr = reg.definition
+    if instr is not None and instr.opcode in _BUILDS:
+        return all(opcode_of(lane) in (*_CONSTANTS, op.G_IMPLICIT_DEF) for lane in instr.uses)
+    return instr is not None and instr.opcode in _CONSTANTS
+
+
+def same_value(first: VReg, second: VReg) -> bool:
+    """Whether two registers are one, or come from instructions that are pure and alike."""
+    first, second = source_of(first), source_of(second)
+    one, other = first.definition, second.definition
+    if first is second:
+        return True
+    if one is None or other is None or one.opcode is not other.opcode or one.uses != other.uses:
+        return False
+    return (
+        one.opcode.is_generic
+        and not one.opcode.traits & ~COMMUTATIVE
+        and one.opcode not in (op.G_FREEZE, op.G_IMPLICIT_DEF)
+        and (first.type, one.flags) == (second.type, other.flags)
+        and one.defs.index(first) == other.defs.index(second)
+    )
+
+
+def some_users(reg: VReg) -> list[Instr]:
+    """Its first few users. A search of all of them, from each of them, would be quadratic."""
+    return list(islice(reg.users, 64))
+
+
+def is_free_to_truncate(wide: Type, narrow: Type) -> bool:
+    return narrow.bits < wide.bits and narrow.bits % 32 == 0
+
+
+def is_free_to_extend(narrow: Type, wide: Type) -> bool:
+    """Whether the zeros come with the narrow operation, or cost what the wide one would."""
+    return (narrow, wide) in ((s16, s32), (s16, s64), (s32, s64))
+
+
+def mask_width(mask: int) -> int:
+    """How many ones a run from the lowest bit has; 0 for any other unsigned number."""
+    return 0 if mask & mask + 1 else mask.bit_length()
+
+
+def invert(c: Combiner, reg: VReg) -> VReg:
+    return c.build(op.G_XOR, reg.type, reg, c.constant(reg.type, -1))
+
+
+def inner_result(_: Combiner, instr: Instr, inner: Instr) -> VReg:
+    """In a result: the register that the instruction named `inner` defines."""
+    result: VReg = inner.defs[0]
+    return result

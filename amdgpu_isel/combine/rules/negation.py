@@ -1,0 +1,131 @@
+"""Float negations, moved to where a source modifier makes them free."""
+
+from __future__ import annotations
+
+from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.stages import Stage
+from amdgpu_isel.combine.vocabulary import (
+    buildable,
+    exactly,
+    flagged,
+    number_of,
+    opcode_of,
+    some_users,
+    source,
+    x,
+    y,
+    z,
+)
+from amdgpu_isel.match import G
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import FAST_MATH, NSZ
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import OPCODES, SIDE_EFFECTS, Opcode, intrinsic
+
+combine(G.FMUL(x, exactly(-1.0)), G.FNEG(x), stages=Stage.ALWAYS, name="float_times_minus_one")
+combine(G.FABS(G.FNEG(x)), G.FABS(x), name="fabs_of_fneg")
+combine(G.FSUB(exactly(-0.0), x), G.FNEG(G.FCANONICALIZE(x)), name="fsub_to_fneg", bonus=-1)
+combine(
+    G.FSUB(exactly(0.0), x),
+    G.FNEG(G.FCANONICALIZE(x)),
+    when=flagged(NSZ),
+    name="fsub_to_fneg",
+    bonus=-1,
+)
+
+for pattern, simpler in (
+    (G.FADD(x, G.FNEG(y)), G.FSUB(x, y)),
+    (G.FSUB(x, G.FNEG(y)), G.FADD(x, y)),
+    *((product(G.FNEG(x), G.FNEG(y)), product(x, y)) for product in (G.FMUL, G.FDIV)),
+    *((fused(G.FNEG(x), G.FNEG(y), z), fused(x, y, z)) for fused in (G.FMA, G.FMAD)),
+):
+    is_new = simpler.name != pattern.name
+    conditions = [buildable(OPCODES[simpler.name])] if is_new else []
+    combine(pattern, simpler, when=conditions, keeps=FAST_MATH, name="cancel_negations")
+
+
+def _amdgcn(*names: str) -> list[Opcode]:
+    return [intrinsic(f"llvm.amdgcn.{name}") for name in names]
+
+
+_OPPOSITES = {
+    op.G_FMINNUM: op.G_FMAXNUM,
+    op.G_FMINNUM_IEEE: op.G_FMAXNUM_IEEE,
+    op.G_FMINIMUM: op.G_FMAXIMUM,
+    op.G_AMDGPU_FMIN_LEGACY: op.G_AMDGPU_FMAX_LEGACY,
+}
+_OPPOSITES |= {high: low for low, high in _OPPOSITES.items()}
+# To negate one of these, negate every operand; but only one of a product's two factors.
+_ODD = (
+    *(op.G_FPEXT, op.G_FPTRUNC, op.G_INTRINSIC_TRUNC, op.G_FRINT, op.G_FNEARBYINT, op.G_FSIN),
+    *(op.G_INTRINSIC_ROUND, op.G_INTRINSIC_ROUNDEVEN, op.G_FCANONICALIZE, op.G_AMDGPU_RCP_IFLAG),
+    *_amdgcn("rcp", "rcp.legacy", "sin", "fmed3"),
+)
+_PRODUCTS = (op.G_FMUL, op.G_FMA, op.G_FMAD, *_amdgcn("fmul.legacy", "fma.legacy"))
+_SUMS = (op.G_FADD, op.G_FSUB, op.G_FMA, op.G_FMAD, *_amdgcn("fma.legacy"))
+_NEGATABLE = frozenset((*_OPPOSITES, *_ODD, *_PRODUCTS, *_SUMS))
+
+_WITHOUT_MODIFIERS = frozenset(
+    (
+        *(op.COPY, op.G_SELECT, op.G_FDIV, op.G_FREM, op.G_BITCAST, op.G_ANYEXT, op.G_PHI),
+        *(op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC),
+        *_amdgcn("interp.p1", "interp.p2", "interp.mov", "interp.p1.f16", "interp.p2.f16"),
+        *_amdgcn("div.scale"),
+    )
+)
+_INVERSE_TWO_PI = {16: 0x3118, 32: 0x3E22F983, 64: 0x3FC45F306DC9C882}
+
+
+def _is_free_to_negate(reg: VReg, may_grow: int) -> bool:
+    """Whether every user has modifiers, and at most `may_grow` need a longer encoding for them."""
+    for user in some_users(reg):
+        if user.memory or user.opcode in _WITHOUT_MODIFIERS or user.opcode.traits & SIDE_EFFECTS:
+            return False
+        first = (user.defs or user.uses)[0]
+        is_wide = type(first) is VReg and first.type.element.bits == 64
+        may_grow -= len(user.defs) + len(user.uses) <= 3 and not is_wide
+    return may_grow >= 0
+
+
+def _loses_inline_constant(c: Combiner, reg: VReg) -> bool:
+    found = number_of(reg)
+    if found is None:
+        return False
+    is_inverse = found.pattern == _INVERSE_TWO_PI[found.bits]
+    return not found.pattern or (is_inverse and c.subtarget.has("inv-2pi-inline-imm"))
+
+
+def is_cheaper_inside(c: Combiner, instr: Instr, x: VReg) -> bool:
+    inner = x.definition
+    if inner is None or inner.opcode not in _NEGATABLE:
+        return False
+    if inner.opcode in _SUMS and not inner.flags & NSZ:
+        return False
+    if inner.opcode in _OPPOSITES and _loses_inline_constant(c, inner.uses[1]):
+        return False
+    if x.has_one_use:
+        return not _is_free_to_negate(instr.defs[0], 0)
+    return not _is_free_to_negate(instr.defs[0], 4) and _is_free_to_negate(x, 4)
+
+
+def _negated(c: Combiner, reg: VReg) -> VReg:
+    if opcode_of(reg) is op.G_FNEG:
+        positive: VReg = source(reg).uses[0]
+        return positive
+    return c.build(op.G_FNEG, reg.type, reg)
+
+
+@combine(G.FNEG(x), when=is_cheaper_inside)
+def negate_operands(c: Combiner, instr: Instr, x: VReg) -> VReg:
+    """Move a negation that its users cannot absorb onto the operands of what it negates."""
+    inner = source(x)
+    kept = -1
+    if inner.opcode in _PRODUCTS:
+        kept = 1 if opcode_of(inner.uses[0]) is op.G_FNEG else 0
+    c.before(inner)
+    operands = [use if at == kept else _negated(c, use) for at, use in enumerate(inner.uses)]
+    negative = c.function.new_register(x.type)
+    inner.update(_OPPOSITES.get(inner.opcode), defs=[negative], uses=operands)
+    c.after(inner).build(op.G_FNEG, x, negative, flags=instr.flags)
+    return negative

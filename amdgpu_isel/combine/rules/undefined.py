@@ -1,0 +1,148 @@
+"""Undefined values, which may be whatever suits best, and the freezes that pin them down."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.folding import constant_lanes
+from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.vocabulary import (
+    SHIFTS,
+    UNDEF,
+    amount,
+    each,
+    is_undef,
+    k,
+    opcode_of,
+    source,
+    unsigned,
+    width,
+    x,
+    y,
+)
+from amdgpu_isel.match import G, one_use
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import POISON_GENERATING
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import OPCODES
+
+_TO_UNDEF = [
+    *each((G.ADD, G.SUB, G.XOR), x, UNDEF),
+    G.SUB(UNDEF, x),
+    *each((*SHIFTS, G.EXTRACT_VECTOR_ELT), x, UNDEF),
+    *each((G.TRUNC, G.BITCAST, G.ANYEXT, G.PTRTOINT, G.INTTOPTR, G.FPTOSI, G.FPTOUI), UNDEF),
+    G.EXTRACT_VECTOR_ELT(UNDEF, x),
+    G.INSERT_VECTOR_ELT(x, y, UNDEF),
+]
+_TO_ZERO = [
+    *each((G.AND, G.MUL), x, UNDEF),
+    *each((G.SHL, G.UDIV, G.UREM), UNDEF, x),
+    G.ABS(UNDEF),
+]
+combine(_TO_UNDEF, G.IMPLICIT_DEF(), name="propagate_undef")
+combine(_TO_ZERO, 0, name="undef_to_constant")
+combine(G.OR(x, UNDEF), -1, name="undef_to_constant")
+combine(each((G.SITOFP, G.UITOFP), UNDEF), 0.0, name="undef_to_constant")
+combine(G.SELECT(UNDEF, x, y), y, name="select_on_undef")
+
+
+def all_lanes_undefined(_: Combiner, instr: Instr) -> bool:
+    return all(map(is_undef, instr.uses))
+
+
+combine(
+    [G.BUILD_VECTOR, G.CONCAT_VECTORS],
+    G.IMPLICIT_DEF(),
+    when=all_lanes_undefined,
+    name="propagate_undef",
+)
+
+
+def past_last_lane(_: Combiner, instr: Instr, x: VReg, k: int) -> bool:
+    return k >= x.type.lanes
+
+
+combine(
+    [G.EXTRACT_VECTOR_ELT(x, amount(k)), G.INSERT_VECTOR_ELT(x, y, amount(k))],
+    G.IMPLICIT_DEF(),
+    when=past_last_lane,
+    name="lane_out_of_range",
+)
+
+
+def past_last_bit(_: Combiner, instr: Instr, y: VReg) -> bool:
+    lanes = constant_lanes(y)
+    return lanes is not None and all(unsigned(lane, y) >= width(instr) for lane in lanes)
+
+
+combine(each(SHIFTS, x, y), G.IMPLICIT_DEF(), when=past_last_bit, name="shift_out_of_range")
+
+
+def is_plain_access(_: Combiner, instr: Instr) -> bool:
+    return all(access.is_unordered for access in instr.memory)
+
+
+@combine(G.STORE(UNDEF, x), when=is_plain_access)
+def store_of_undef(_: Combiner, instr: Instr) -> None:
+    """What the memory already holds will do for an undefined value."""
+    instr.erase()
+
+
+# These give a well-defined result for well-defined operands, unless a flag promises too much.
+_TOTAL = {
+    OPCODES[f"G_{name}"]
+    for name in """ADD SUB MUL AND OR XOR SDIV UDIV SREM UREM SMIN SMAX UMIN UMAX ABS SELECT ICMP
+    FCMP UADDO SADDO USUBO SSUBO UMULO SMULO UADDSAT SADDSAT USUBSAT SSUBSAT CTLZ CTTZ CTPOP BSWAP
+    BITREVERSE FSHL FSHR ROTL ROTR FNEG FADD FSUB FMUL FDIV FPOW FMINNUM FMAXNUM FMINNUM_IEEE
+    FMAXNUM_IEEE FMINIMUM FMAXIMUM TRUNC ZEXT SEXT FPEXT FPTRUNC SITOFP UITOFP PTRTOINT INTTOPTR
+    ADDRSPACE_CAST BUILD_VECTOR CONSTANT FCONSTANT""".split()  # noqa: SIM905
+}
+_MAX_DEPTH = 6
+
+
+def _is_total(instr: Instr) -> bool:
+    if instr.opcode in (op.G_SHL, op.G_LSHR, op.G_ASHR):
+        places, limit = constant_lanes(instr.uses[1]), width(instr)
+    elif instr.opcode in (op.G_EXTRACT_VECTOR_ELT, op.G_INSERT_VECTOR_ELT):
+        places, limit = constant_lanes(instr.uses[-1]), instr.uses[0].type.lanes
+    else:
+        return instr.opcode in _TOTAL
+    return places is not None and all(0 <= place < limit for place in places)
+
+
+def _is_well_defined(reg: VReg) -> bool:
+    layer = {reg}
+    for _ in range(_MAX_DEPTH):
+        sources = [reg.definition for reg in layer if opcode_of(reg) is not op.G_FREEZE]
+        if not all(i and _is_total(i) and not i.flags & POISON_GENERATING for i in sources):
+            return False
+        layer = {reg for instr in sources if instr for reg in instr.read_registers()}
+        if not layer:
+            return True
+    return False
+
+
+def is_well_defined(_: Combiner, instr: Instr, x: VReg) -> bool:
+    return _is_well_defined(x)
+
+
+combine(G.FREEZE(x), x, when=is_well_defined, name="redundant_freeze")
+combine(G.INSERT_VECTOR_ELT(x, UNDEF, y), x, when=is_well_defined, name="insert_of_undef")
+
+
+def doubtful_operands(_: Combiner, instr: Instr, x: VReg) -> list[VReg] | None:
+    """The operands of `x`'s instruction that may be poison, if there is at most one."""
+    inner = x.definition
+    if inner is None or not _is_total(inner) or any(type(use) is not VReg for use in inner.uses):
+        return None
+    doubtful = [operand for operand in inner.uses if not _is_well_defined(operand)]
+    return doubtful if len(doubtful) <= 1 and len(inner.defs) == 1 else None
+
+
+@combine(G.FREEZE(one_use(x)), when=doubtful_operands)
+def freeze_operand(c: Combiner, _: Instr, x: VReg, doubtful_operands: list[VReg]) -> VReg:
+    """Freeze the one operand that may be poison, so that patterns can see the operation."""
+    inner = source(x)
+    inner.flags &= ~POISON_GENERATING
+    frozen = {reg: c.before(inner).build(op.G_FREEZE, reg.type, reg) for reg in doubtful_operands}
+    inner.update(uses=[frozen.get(operand, operand) for operand in inner.uses])
+    return x

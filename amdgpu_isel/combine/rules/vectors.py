@@ -1,0 +1,166 @@
+"""Lanes that are put into vectors, taken out of them and shuffled."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.stages import Stage
+from amdgpu_isel.combine.vocabulary import a, amount, inner, is_undef, j, k, opcode_of, source, x, y
+from amdgpu_isel.match import G, named
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.operands import ShuffleMask
+
+combine(G.EXTRACT_VECTOR_ELT(G.INSERT_VECTOR_ELT(a, x, y), y), x, name="extract_of_insert")
+combine(G.INSERT_VECTOR_ELT(x, G.EXTRACT_VECTOR_ELT(x, y), y), x, name="insert_of_extract")
+
+
+@combine(G.EXTRACT_VECTOR_ELT(G.INSERT_VECTOR_ELT(a, x, amount(j)), amount(k)))
+def extract_of_insert(c: Combiner, instr: Instr, a: VReg, x: VReg, j: int, k: int) -> VReg:
+    """A lane is what was inserted there, and is untouched by what was inserted elsewhere."""
+    return x if j == k else c.build(op.G_EXTRACT_VECTOR_ELT, instr.defs[0], a, instr.uses[1])
+
+
+def lane_exists(c: Combiner, instr: Instr, inner: Instr, k: int) -> bool:
+    if k >= len(inner.uses):
+        return False
+    ty, lane = instr.defs[0].type, inner.uses[k].type
+    return ty is lane or c.can_build(op.G_TRUNC, ty, lane)
+
+
+_BUILT = [named(inner, build) for build in (G.BUILD_VECTOR, G.BUILD_VECTOR_TRUNC)]
+
+
+@combine(
+    [G.EXTRACT_VECTOR_ELT(built, amount(k)) for built in (*_BUILT, *map(G.TRUNC, _BUILT))],
+    when=lane_exists,
+)
+def extract_of_build(c: Combiner, instr: Instr, inner: Instr, k: int) -> VReg:
+    """A lane of a vector that was just built is the value that went into it."""
+    lane: VReg = inner.uses[k]
+    return lane if lane.type is instr.defs[0].type else c.build(op.G_TRUNC, instr.defs[0], lane)
+
+
+def inserted_lanes(c: Combiner, instr: Instr) -> list[VReg | None] | None:
+    """Every lane after a run of inserts at constant places, None standing for an undefined one."""
+    value = instr.defs[0]
+    if value.has_one_use and next(iter(value.users)).opcode is op.G_INSERT_VECTOR_ELT:
+        return None
+    lanes: list[VReg | None] = [None] * value.type.lanes
+    for _ in range(2 * len(lanes)):
+        if opcode_of(value) is not op.G_INSERT_VECTOR_ELT:
+            break
+        value, lane, place = value.definition.uses
+        index = direct_constant(place)
+        if index is None or not 0 <= index < len(lanes):
+            return None
+        lanes[index] = lanes[index] or lane
+    if opcode_of(value) is op.G_BUILD_VECTOR:
+        return [new or old for new, old in zip(lanes, value.definition.uses, strict=True)]
+    return lanes if opcode_of(value) is op.G_IMPLICIT_DEF or all(lanes) else None
+
+
+def _build_vector(c: Combiner, dest: VReg, lanes: Sequence[VReg | None]) -> VReg:
+    undefined = None if all(lanes) else c.undef(dest.type.element)
+    return c.build(op.G_BUILD_VECTOR, dest, *(lane or undefined for lane in lanes))
+
+
+def can_build_vector(c: Combiner, instr: Instr) -> bool:
+    ty = instr.defs[0].type
+    return c.can_build(op.G_BUILD_VECTOR, ty, ty.element)
+
+
+@combine(G.INSERT_VECTOR_ELT, when=[inserted_lanes, can_build_vector])
+def inserts_to_build(c: Combiner, instr: Instr, inserted_lanes: list[VReg | None]) -> None:
+    """Inserts that settle every lane build the vector at once."""
+    _build_vector(c, instr.defs[0], inserted_lanes)
+
+
+def parts_are_built(_: Combiner, instr: Instr) -> bool:
+    opcodes = (op.G_BUILD_VECTOR, op.G_IMPLICIT_DEF)
+    return all(part.has_one_use and opcode_of(part) in opcodes for part in instr.uses)
+
+
+@combine(G.CONCAT_VECTORS, when=[parts_are_built, can_build_vector])
+def concat_of_builds(c: Combiner, instr: Instr) -> None:
+    """Vectors that are built only to be joined are built as one."""
+    lanes = [lane for part in instr.uses for lane in source(part).uses or [None] * part.type.lanes]
+    _build_vector(c, instr.defs[0], lanes)
+
+
+@combine(G.SHUFFLE_VECTOR(x, y, k), stages=Stage.BEFORE_LEGALIZER)
+def shuffle_to_build(c: Combiner, instr: Instr, x: VReg, y: VReg, k: ShuffleMask) -> VReg:
+    """Every lane is a register of its own, so a shuffle is only a choice among registers."""
+    dest, count = instr.defs[0], x.type.lanes
+    split: dict[VReg, list[VReg]] = {}
+
+    def lane(index: int) -> VReg:
+        whole = x if index < count else y
+        if index < 0 or is_undef(whole):
+            return c.undef(x.type.element)
+        if whole not in split:
+            split[whole] = c.unmerge(x.type.element, whole) if count > 1 else [whole]
+        return split[whole][index % count]
+
+    lanes = [lane(index) for index in k.lanes]
+    return c.merge(dest, lanes) if dest.type.is_vector else lanes[0]
+
+
+def _split_source(lanes: Sequence[VReg]) -> VReg | None:
+    """The vector of which these are all the lanes, in order."""
+    split = lanes[0].definition if lanes else None
+    if split is None or split.opcode is not op.G_UNMERGE_VALUES or split.defs != lanes:
+        return None
+    whole: VReg = split.uses[0]
+    return whole if whole.type.element is lanes[0].type else None
+
+
+def _defined_lanes(build: Instr) -> list[VReg]:
+    lanes = build.uses.copy()
+    while lanes and opcode_of(lanes[-1]) is op.G_IMPLICIT_DEF:
+        lanes.pop()
+    return lanes
+
+
+def _can_pad(c: Combiner, part: VReg, lanes: int) -> bool:
+    if lanes == part.type.lanes:
+        return True
+    padded = part.type.with_lanes(lanes)
+    return lanes % part.type.lanes == 0 and c.can_build(op.G_CONCAT_VECTORS, padded, part.type)
+
+
+def _padded(c: Combiner, part: VReg, lanes: int) -> VReg:
+    spare = lanes // part.type.lanes - 1
+    if not spare:
+        return part
+    return c.merge(part.type.with_lanes(lanes), [part, *[c.undef(part.type)] * spare])
+
+
+def whole(c: Combiner, instr: Instr) -> VReg | None:
+    found = _split_source(_defined_lanes(instr))
+    return found if found and _can_pad(c, found, len(instr.uses)) else None
+
+
+@combine(G.BUILD_VECTOR, when=whole)
+def build_of_unmerge(c: Combiner, instr: Instr, whole: VReg) -> VReg:
+    """A vector that is taken apart and put together again is the same vector."""
+    return _padded(c, whole, len(instr.uses))
+
+
+def untruncated(c: Combiner, instr: Instr) -> VReg | None:
+    lanes, ty = _defined_lanes(instr), instr.defs[0].type
+    if not all(opcode_of(lane) is op.G_TRUNC and lane.has_one_use for lane in lanes):
+        return None
+    found = _split_source([source(lane).uses[0] for lane in lanes])
+    if found is None or not _can_pad(c, found, ty.lanes):
+        return None
+    return found if c.can_build(op.G_TRUNC, ty, found.type.with_lanes(ty.lanes)) else None
+
+
+@combine(G.BUILD_VECTOR, when=untruncated, stages=Stage.BEFORE_LEGALIZER)
+def build_of_truncated_lanes(c: Combiner, instr: Instr, untruncated: VReg) -> None:
+    """Truncating every lane is truncating the vector."""
+    c.build(op.G_TRUNC, instr.defs[0], _padded(c, untruncated, len(instr.uses)))
