@@ -108,7 +108,10 @@ def instruction_text(instr: Instr) -> str:
     if instr.memory:
         text += f" :: {', '.join([access.text for access in instr.memory])}"
     if len(instr.defs) != 1:
-        results = ", ".join([operand_text(result, True, True) for result in instr.defs])
+        shares_type = opcode.def_kinds == ["0", "0"]
+        results = ", ".join(
+            [operand_text(reg, not (at and shares_type), True) for at, reg in enumerate(instr.defs)]
+        )
         return f"{results} = {text}" if results else text
     result = instr.defs[0]
     if type(result) is VReg and result.type is UNTYPED and result.reg_class is not None:
