@@ -149,7 +149,7 @@ def same_value(first: VReg, second: VReg) -> bool:
     return (
         one.opcode.is_generic
         and not one.opcode.traits & ~COMMUTATIVE
-        and one.opcode not in (op.G_FREEZE, op.G_IMPLICIT_DEF)
+        and one.opcode is not op.G_FREEZE
         and (first.type, one.flags) == (second.type, other.flags)
         and one.defs.index(first) == other.defs.index(second)
     )

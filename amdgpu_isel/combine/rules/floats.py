@@ -4,11 +4,22 @@ from __future__ import annotations
 
 import math
 
-from amdgpu_isel.analysis.floats import is_canonicalized, is_signaling_nan
+from amdgpu_isel.analysis.floats import is_canonicalized, is_denormal, is_signaling_nan
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import cond, each, inner, j, k, number, scalar_const, x, y
+from amdgpu_isel.combine.vocabulary import (
+    cond,
+    each,
+    inner,
+    j,
+    k,
+    number,
+    number_of,
+    scalar_const,
+    x,
+    y,
+)
 from amdgpu_isel.match import G, amdgcn, named, one_use
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import CONTRACT, FAST_MATH
@@ -19,6 +30,8 @@ from amdgpu_isel.mir.types import s16, s32
 
 
 def is_canonical(c: Combiner, _: Instr, x: VReg) -> bool:
+    if (found := number_of(x)) and not is_signaling_nan(found) and not is_denormal(found):
+        return True
     return is_canonicalized(x, c.mode, c.subtarget)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
@@ -169,12 +171,9 @@ def lane_access(c: Combiner, instr: Instr, inner: Instr, y: VReg) -> MemOperand 
     whole, index = inner.memory[0], direct_constant(y)
     if whole.bits != inner.defs[0].type.bits or not _can_load(c, op.G_LOAD, ty, inner, ty.bits):
         return None
-    if index is None:
-        pointer, offset, align = "", 0, min(whole.align, ty.bytes)
-    else:
-        pointer, offset, align = whole.pointer, whole.offset + index * ty.bytes, whole.base_align
-    access = MemOperand(True, False, ty, whole.address_space, align, (), pointer, offset)
-    return access if access.align >= min(ty.bytes, 4) else None
+    align = math.gcd(whole.align, ty.bytes * (1 if index is None else index))
+    access = MemOperand(True, False, ty, whole.address_space, align, whole.qualifiers)
+    return access if align >= min(ty.bytes, 4) else None
 
 
 @combine(
@@ -193,4 +192,5 @@ def load_one_lane(
     ty = scalar(base.type.bits if base.type.bits <= 64 else 32)
     index = y if y.type is ty else c.resize(op.G_SEXT, ty, y)
     offset = c.build(op.G_MUL, ty, index, c.constant(ty, lane_access.size))
-    c.load(instr.defs[0], c.build(op.G_PTR_ADD, base.type, base, offset), lane_access)
+    (address,) = c.emit_fresh(op.G_PTR_ADD, [base.type], [base, offset]).defs
+    c.load(instr.defs[0], address, lane_access)

@@ -23,7 +23,13 @@ from amdgpu_isel.mir.flags import FAST_MATH, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import OPCODES, SIDE_EFFECTS, Opcode, intrinsic
 
-combine(G.FMUL(x, exactly(-1.0)), G.FNEG(x), stages=Stage.ALWAYS, name="float_times_minus_one")
+combine(
+    G.FMUL(x, exactly(-1.0)),
+    G.FNEG(x),
+    keeps=FAST_MATH,
+    stages=Stage.ALWAYS,
+    name="float_times_minus_one",
+)
 combine(G.FABS(G.FNEG(x)), G.FABS(x), name="fabs_of_fneg")
 combine(G.FSUB(exactly(-0.0), x), G.FNEG(G.FCANONICALIZE(x)), name="fsub_to_fneg", bonus=-1)
 combine(

@@ -30,7 +30,7 @@ def is_integral(_: Combiner, instr: Instr) -> bool:
     return not BUFFER_FAT_POINTER <= space <= BUFFER_STRIDED_POINTER
 
 
-combine(G.PTR_ADD(0, x), G.INTTOPTR(x), when=is_integral, name="offset_from_null")
+combine(G.PTR_ADD(0, x), G.INTTOPTR(x), when=is_integral, name="offset_from_null", bonus=1)
 
 
 def keeps_size(_: Combiner, instr: Instr, a: VReg) -> bool:
