@@ -129,13 +129,13 @@ for flavour in FLAVOURS:
     clamped_pair = G.AMDGPU_CLAMP[v2s16, VGPR](G.BUILD_VECTOR(*lanes))
     if flavour is FUSED:
         into_half, halves = M.V_FMA_MIX_F16_t16, (needs, "use-real-true16")
-        for operation, sources in flavour.narrowed(a, b, c):
-            rule(G.FPTRUNC[s16, VGPR](operation), into_half(*sources), needs=halves)
+        for pattern, result in flavour.narrowed(into_half):
+            rule(pattern, result, needs=halves)
         clamped = G.AMDGPU_CLAMP[s16, VGPR](G.FPTRUNC(flavour.multiply_add(a, b, c)))
         first, second = into_half(a, b, c, clamp=1), into_half(d, e, f, clamp=1)
         rule(clamped, first, needs=halves)
         rule(clamped_pair, sequence("vgpr_32", first, second), needs=halves)
-    for operation, sources in flavour.narrowed(a, b, c):
-        rule(G.FPTRUNC[s16, VGPR](operation), into_low(*sources, nothing), needs=needs, when=when)
+    for pattern, result in flavour.narrowed(into_low, nothing):
+        rule(pattern, result, needs=needs, when=when)
     first = into_low(a, b, c, nothing, clamp=1)
     rule(clamped_pair, into_high(d, e, f, first, clamp=1), needs=needs, when=when)

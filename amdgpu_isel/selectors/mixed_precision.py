@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from amdgpu_isel.match import G, extractor
+from amdgpu_isel.match import G, extractor, named, variables
 from amdgpu_isel.match.patterns import Op, Var
+from amdgpu_isel.match.rules import Condition
+from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.generic import G_BITCAST, G_FPEXT, G_TRUNC
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.types import s32
-from amdgpu_isel.selectors.modifiers import ABS, OP_SEL, OP_SEL_HI, peel
+from amdgpu_isel.mir.registers import VGPR
+from amdgpu_isel.mir.types import s16, s32
+from amdgpu_isel.selectors.modifiers import ABS, NEG, OP_SEL, OP_SEL_HI, peel
 from amdgpu_isel.selectors.packed_modifiers import high_half_of
 from amdgpu_isel.selectors.selector import Modified, Selector
+from amdgpu_isel.selectors.templates import Machine, computed
 
 
 def _peel_further(reg: VReg, modifiers: int) -> tuple[VReg, int]:
@@ -51,21 +55,30 @@ def flushes_denormals(selector: Selector, _: Instr) -> bool:
     return selector.mode.flushes_denormals(32)
 
 
+def neutral_zero_sign(product: Instr) -> int:
+    """Only a negative zero leaves every product as it is: -0 + 0 is 0."""
+    return 0 if product.flags & NSZ else NEG
+
+
 class Flavour(NamedTuple):
     """The fused or the unfused family of mixed-precision instructions."""
 
     generic: Op
     prefix: str
     needs: str
-    when: tuple[Any, ...]
+    when: tuple[Condition, ...]
 
     def multiply_add(self, a: Var, b: Var, c: Var) -> Op:
         return self.generic[s32](mixed(a), mixed(b), mixed(c))
 
-    def narrowed(self, a: Var, b: Var, c: Var) -> Iterator[tuple[Op, tuple[Any, ...]]]:
-        """Each single-precision operation that can round to a half itself, and its sources."""
-        yield self.multiply_add(a, b, c), (a, b, c)
-        yield G.FMUL[s32](mixed(a), mixed(b)), (a, b, 0)
+    def narrowed(self, result: Machine, *rest: Any) -> Iterator[tuple[Op, Machine]]:
+        """Each single-precision operation that `result` can do and round to a half, and how."""
+        a, b, c, product = variables("a b c product")
+        yield G.FPTRUNC[s16, VGPR](self.multiply_add(a, b, c)), result(a, b, c, *rest)
+        yield (
+            G.FPTRUNC[s16, VGPR](named(product, G.FMUL[s32](mixed(a), mixed(b)))),
+            result(a, b, 0, *rest, src2_modifiers=computed(neutral_zero_sign, product)),
+        )
 
 
 FUSED = Flavour(G.FMA, "V_FMA", "fma-mix-insts", ())

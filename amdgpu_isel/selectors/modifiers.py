@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.match import extractor
+from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.generic import COPY, G_FABS, G_FCONSTANT, G_FNEG, G_FSUB
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.selectors.selector import Modified, Selector
@@ -18,14 +19,17 @@ _MAY_HIDE_MODIFIERS = frozenset((G_FNEG, G_FABS, G_FSUB, COPY))
 
 
 def _subtracts_from_zero(instr: Instr) -> bool:
+    """`0 - 0` is not `-0`, so a positive zero counts only where its sign does not matter."""
     minuend = instr.uses[0].definition
-    return minuend is not None and minuend.opcode is G_FCONSTANT and minuend.uses[0].value == 0
+    if minuend is None or minuend.opcode is not G_FCONSTANT or minuend.uses[0].value != 0:
+        return False
+    return bool(minuend.uses[0].pattern or instr.flags & NSZ)
 
 
 def peel(reg: VReg, *, arithmetic: bool = True, absolute: bool = True) -> tuple[VReg, int]:
     """The value under a negation and an absolute value, and the modifiers that restore them.
 
-    Only an `arithmetic` reader may take `0 - x` for a negation, as the subtraction also quiets.
+    Only an `arithmetic` reader may take `-0 - x` for a negation, as the subtraction also quiets.
     """
     instr = source_of(reg).definition
     if instr is None:

@@ -112,7 +112,7 @@ for flavour in FLAVOURS:
     clamped = G.AMDGPU_CLAMP(G.FPTRUNC(flavour.multiply_add(a, b, c)))
     for lane, result in (
         (clamped, into_high_half(a, b, c, low, clamp=1)),
-        *((G.FPTRUNC(op), into_high_half(*uses, low)) for op, uses in flavour.narrowed(a, b, c)),
+        *flavour.narrowed(into_high_half, low),
     ):
         rule(
             vector_pair(low[s16], lane),

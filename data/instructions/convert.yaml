@@ -142,6 +142,7 @@ profiles:
     forms:
       _e32: vdst = src0
       _e64: vdst = src0 clamp omod
+      _fake16_e32: vdst = src0:vs32_lo128_f16
       _fake16_e64: vdst = src0_modifiers src0:f16 op_sel
       _t16_e64: vdst = src0_modifiers src0:vs16_f16 op_sel
     kinds: {vdst: v64, src0: i32}
