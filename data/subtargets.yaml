@@ -179,6 +179,14 @@ derived:
   use-ds128: {all: [ds96-and-ds128, enable-ds128]}
   # the remainder of a buffer offset may go in soffset
   mubuf-soffset-split: {all: [not soffset-clamp-bug, not restricted-soffset]}
+  # the cache policy of an access is a temporal hint and a scope, not GLC, SLC and DLC
+  scoped-cache-policy: {all: [gfx12-insts]}
+  # DS_CMPSTORE, which takes its operands in the other order, replaces DS_CMPST
+  ds-cmpstore: {all: [gfx11-insts]}
+  # DS_ORDERED_COUNT is told how many dwords to update
+  ordered-count-dwords: {all: [gfx10-insts]}
+  # DS_ORDERED_COUNT is told the kind of shader
+  ordered-count-shader-type: {all: [not gfx11-insts]}
   # DS_ADD_F32
   lds-atomic-add-f32: {all: [gfx8-insts]}
   # DS_ADD_F64

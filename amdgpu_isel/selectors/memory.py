@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.match import G, TypeSet, variables
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.mir import generic as op
@@ -18,6 +19,7 @@ from amdgpu_isel.mir.types import (
     PRIVATE,
     Type,
     s16,
+    s32,
 )
 from amdgpu_isel.selectors.addressing import ds, flat, mubuf, scratch, smem
 from amdgpu_isel.selectors.addressing.address import Address
@@ -26,8 +28,8 @@ from amdgpu_isel.selectors.selector import Selector
 
 data, pointer = variables("data pointer")
 
-_DWORDS = {32: "DWORD", 64: "DWORDX2", 96: "DWORDX3", 128: "DWORDX4"}
-_SCALAR_DWORDS = _DWORDS | {256: "DWORDX8", 512: "DWORDX16"}
+DWORDS = {32: "DWORD", 64: "DWORDX2", 96: "DWORDX3", 128: "DWORDX4"}
+SCALAR_DWORDS = DWORDS | {256: "DWORDX8", 512: "DWORDX16"}
 _SUBWORDS = {8: "BYTE", 16: "SHORT"}
 
 
@@ -70,7 +72,7 @@ def memory_bits(selector: Selector, instr: Instr) -> int | None:
     bits, held = instr.memory[0].size * 8, _data(instr).type.bits
     if bits == held:
         is_plain = instr.opcode is op.G_LOAD or instr.opcode is op.G_STORE
-        return bits if is_plain and (bits in _DWORDS or bits == 16) else None
+        return bits if is_plain and (bits in DWORDS or bits == 16) else None
     return bits if bits in _SUBWORDS and bits < held <= 32 else None
 
 
@@ -83,22 +85,37 @@ def _is_half_register(selector: Selector, instr: Instr) -> bool:
     return _data(instr).type is s16 and selector.has("use-real-true16")
 
 
+def _holder_of_high_half(selector: Selector, value: VReg, bits: int) -> VReg | None:
+    """The register that a narrow store can take `value` from without the shift."""
+    shift = value.definition
+    if bits > 16 or shift is None or shift.opcode is not op.G_LSHR or value.type is not s32:
+        return None
+    if constant_of(shift.uses[1]) != 16 or selector.instr.memory[0].is_atomic:
+        return None
+    return shift.uses[0] if selector.has("d16-load-store") else None
+
+
 # Vector memory: GLOBAL, FLAT, SCRATCH and MUBUF.
 
 
 def vector_access(selector: Selector, instr: Instr, unit: str, bits: int, at: Address) -> None:
     is_half = unit != "BUFFER" and _is_half_register(selector, instr)
-    width = _DWORDS.get(bits) or _SUBWORDS[bits]
+    width = DWORDS.get(bits) or _SUBWORDS[bits]
     suffix = f"{at.suffix}_t16" if is_half else at.suffix
     if not instr.defs:
-        selector.replace(f"{unit}_STORE_{width}{suffix}", vdata=instr.uses[0], **at.emit(selector))
+        value = instr.uses[0]
+        if whole := _holder_of_high_half(selector, value, bits):
+            value, width = whole, f"{width}_D16_HI"
+        selector.replace(f"{unit}_STORE_{width}{suffix}", vdata=value, **at.emit(selector))
         return
     if bits < 32 and not (is_half and bits == 16):
         width = ("S" if instr.opcode is op.G_SEXTLOAD else "U") + width
     selector.replace(f"{unit}_LOAD_{width}{'_D16' * is_half}{suffix}", **at.emit(selector))
 
 
-def mubuf_address(selector: Selector, _: Instr, pointer: VReg) -> Address | None:
+def mubuf_address(selector: Selector, instr: Instr, pointer: VReg) -> Address | None:
+    if _data(instr).type is s16 and not selector.has("16-bit-insts"):
+        return None
     return mubuf.mubuf_global(selector, pointer)
 
 
@@ -167,6 +184,8 @@ def lds_access(
     if _is_half_register(selector, instr):
         suffix = "_t16"
     values: list[Operand] = [] if instr.defs else [instr.uses[0]]
+    if values and (whole := _holder_of_high_half(selector, values[0], bits)):
+        values, suffix = [whole], "_D16_HI"
     action = "READ" if instr.defs else "WRITE"
     if ds_pieces == 2:
         address, action = ds.ds_pair(selector, pointer, bits), f"{action}2"
@@ -195,7 +214,7 @@ def scalar_width(selector: Selector, instr: Instr) -> str | None:
         return f"{'I' if instr.opcode is op.G_SEXTLOAD else 'U'}{bits}"
     if bits != held or (bits == 96 and not selector.has("scalar-dwordx3-loads")):
         return None
-    return _SCALAR_DWORDS.get(bits)
+    return SCALAR_DWORDS.get(bits)
 
 
 def has_scalar_pointer(_: Selector, __: Instr, pointer: VReg) -> bool:

@@ -39,5 +39,7 @@ RULES = SelectionRules(
     ),
     _group("barriers", "lanes", "indexing"),
     _group("tiny_floats"),
+    _group("atomics"),
+    _group("buffers", "data_share", "caches", "partial_loads"),
 )
 rule = RULES.rule

@@ -85,5 +85,15 @@ def _vector_add_is_cheap(selector: Selector, offset: int) -> bool:
     return literals < selector.subtarget.constant_bus_limit
 
 
+def global_with_given_offset(pointer: VReg, offset: int) -> Address:
+    """For a load into LDS, whose offset moves the LDS address too, so that no more may fold."""
+    source = source_of(pointer)
+    parts = (source, _ZERO) if source.bank == SGPR else _base_and_lane_offset(source)
+    if parts is None:
+        return Address("global vaddr", "", {"vaddr": pointer, "offset": offset}, "global", offset)
+    operands = {"saddr": parts[0], "vaddr": parts[1], "offset": offset}
+    return Address("global saddr", "_SADDR", operands, "global", offset)
+
+
 def global_address(selector: Selector, pointer: VReg) -> Address:
     return global_saddr(selector, pointer) or global_vaddr(selector, pointer)

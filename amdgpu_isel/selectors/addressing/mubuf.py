@@ -24,7 +24,7 @@ from amdgpu_isel.selectors.frame import frame_register
 from amdgpu_isel.selectors.selector import Selector
 
 _NULL_PRIVATE_POINTER = -1
-_ALL_RECORDS = -1
+_ALL_RECORDS = 0xFFFFFFFF
 
 
 def encoding(selector: Selector) -> str:

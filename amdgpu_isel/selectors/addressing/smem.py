@@ -60,6 +60,17 @@ def _sgpr_and_immediate(selector: Selector, base: VReg, offset: int) -> Address 
     return Address("smem sgpr+imm", "_SGPR_IMM", operands, "smem_soffset", offset)
 
 
+def immediate_only(selector: Selector, pointer: VReg) -> Address:
+    """For a prefetch, whose SGPR operand is not an offset."""
+    add, offset = pointer.definition, 0
+    if add is not None and add.opcode is op.G_PTR_ADD:
+        offset = direct_constant(add.uses[1]) or 0
+        if offset and (address := with_immediate(selector, add.uses[0], offset, "smem")):
+            return address
+    fault = OUT_OF_RANGE if offset else ""
+    return Address("smem imm", "_IMM", {"sbase": pointer, "offset": 0}, "smem", offset, fault)
+
+
 def with_immediate(selector: Selector, base: VReg, offset: int, limits: str) -> Address | None:
     """The offset in the instruction's own field, or else in a literal after it."""
     encoded = selector.answers.encoded_offset(limits, offset)

@@ -1,0 +1,89 @@
+"""Addresses within a buffer resource, for vector and for scalar instructions."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.values import constant_of, direct_constant, source_of
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import NUW
+from amdgpu_isel.mir.instr import Operand, VReg
+from amdgpu_isel.selectors.addressing import smem
+from amdgpu_isel.selectors.addressing.address import (
+    IN_SOFFSET,
+    MAY_WRAP,
+    OUT_OF_RANGE,
+    Address,
+    Deferred,
+)
+from amdgpu_isel.selectors.addressing.mubuf import encoding, no_soffset
+from amdgpu_isel.selectors.selector import Selector
+
+_LOW_32_BITS = 0xFFFFFFFF
+
+
+def vector_buffer(
+    selector: Selector,
+    resource: VReg,
+    index: VReg | None,
+    voffset: VReg,
+    soffset: Operand,
+    offset: int,
+) -> Address:
+    """The legalizer has already split the offset; what remains is to drop a `voffset` of 0."""
+    operands: dict[str, Operand]
+    has_voffset = constant_of(voffset) != 0
+    if index is None:
+        mode, operands = ("OFFEN", {"vaddr": voffset}) if has_voffset else ("OFFSET", {})
+    elif has_voffset:
+        mode, operands = "BOTHEN", {"vaddr": Deferred(pair_of, index, voffset)}
+    else:
+        mode, operands = "IDXEN", {"vaddr": index}
+    if selector.has("restricted-soffset") and direct_constant(soffset) == 0:
+        soffset = no_soffset(selector)
+    operands |= {"srsrc": resource, "soffset": soffset, "offset": offset}
+    suffix = f"{encoding(selector)}_{mode}"
+    return Address(f"buffer {mode.lower()}", suffix, operands, "mubuf", offset)
+
+
+def pair_of(selector: Selector, low: VReg, high: VReg) -> VReg:
+    bits = low.type.bits
+    parts = [selector.constrain(low), selector.constrain(high)]
+    return selector.sequence(selector.new(selector.classes.for_bank("vgpr", 2 * bits)), parts, bits)
+
+
+def scalar_buffer(selector: Selector, resource: VReg, position: VReg) -> Address:
+    offset = direct_constant(position)
+    if offset is not None:
+        offset &= _LOW_32_BITS
+        address = smem.with_immediate(selector, resource, offset, "smem_buffer")
+        return address or smem.with_sgpr(
+            selector, resource, position, "smem_buffer", offset, IN_SOFFSET
+        )
+    base, offset, may_wrap = constant_addend(selector, position)
+    encoded = selector.answers.encoded_offset("smem_buffer", offset)
+    if encoded is None or "smem_soffset" not in selector.subtarget.address_modes:
+        fault = OUT_OF_RANGE if offset else ""
+    elif may_wrap:  # the hardware adds in more than 32 bits
+        fault = MAY_WRAP
+    else:
+        operands = {"sbase": resource, "soffset": base, "offset": encoded}
+        return Address("smem sgpr+imm", "_SGPR_IMM", operands, "smem_buffer", offset)
+    return smem.with_sgpr(selector, resource, position, "smem_buffer", offset, fault)
+
+
+def constant_addend(selector: Selector, reg: VReg) -> tuple[VReg, int, bool]:
+    """A 32-bit value as a register plus an unsigned constant, and whether that sum may wrap."""
+    instr = source_of(reg).definition
+    if instr is not None and instr.opcode is op.G_PTRTOINT:
+        instr = instr.uses[0].definition
+    if instr is None or instr.opcode not in (op.G_ADD, op.G_PTR_ADD, op.G_OR):
+        return reg, 0, False
+    base, constant = instr.uses[0], direct_constant(source_of(instr.uses[1]))
+    if constant is None or base.type.bits != 32:
+        return reg, 0, False
+    constant &= _LOW_32_BITS
+    if instr.opcode is op.G_OR:
+        is_sum = selector.values.masked_is_zero(base, constant)
+        return (base, constant, False) if is_sum else (reg, 0, False)
+    if base.definition is not None and base.definition.opcode is op.G_INTTOPTR:
+        base = base.definition.uses[0]
+    return base, constant, not instr.flags & NUW

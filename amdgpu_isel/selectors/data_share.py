@@ -1,0 +1,164 @@
+"""Intrinsics of the local and global data shares: counters, wave sync, and loads into LDS."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.values import direct_constant, source_of
+from amdgpu_isel.match import amdgcn
+from amdgpu_isel.match.patterns import Op
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.mir.types import GLOBAL, LOCAL, REGION, scalar
+from amdgpu_isel.selectors.addressing import ds, flat
+from amdgpu_isel.selectors.addressing.address import Address
+from amdgpu_isel.selectors.addressing.buffer import constant_addend, vector_buffer
+from amdgpu_isel.selectors.buffers import cache_policy, swizzle
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.selector import Selector
+
+_SHADER_TYPES = {"amdgpu_ps": 1, "amdgpu_vs": 2, "amdgpu_gs": 3}
+_UNORDERED_STAGES = ("amdgpu_hs", "amdgpu_ls", "amdgpu_es")
+_GWS_BASE_SHIFT = 16  # where M0 holds the number of a GWS resource
+_LDS_WIDTHS = {1: "UBYTE", 2: "USHORT", 4: "DWORD"}
+_WIDE_LDS_WIDTHS = {12: "DWORDX3", 16: "DWORDX4"}
+_VOLATILE = 1 << 31  # a bit of the auxiliary operand that is only for the compiler
+
+
+def _set_m0(selector: Selector, value: VReg) -> None:
+    selector.copy(ds.M0, selector.constrain(value, "sreg_32"))
+
+
+def _operation(instr: Instr, after: str) -> str:
+    """What follows `after` in the name of an intrinsic, as it is spelled in an opcode."""
+    return instr.opcode.name.partition(after)[2].upper().replace(".", "_")
+
+
+@rule([amdgcn("ds.append"), amdgcn("ds.consume")])
+def append_or_consume(selector: Selector, instr: Instr) -> Address:
+    pointer = instr.uses[0]
+    address = ds.ds(selector, pointer)
+    _set_m0(selector, address.operands["addr"])
+    gds = -1 if pointer.type.address_space == REGION else 0
+    selector.replace(f"DS_{_operation(instr, '.ds.')}", address.folded, gds=gds)
+    return address
+
+
+@rule([amdgcn("ds.ordered.add"), amdgcn("ds.ordered.swap")])
+def ordered_count(selector: Selector, instr: Instr) -> None:
+    """The offset field holds the counter's number and the controls."""
+    pointer, value, _, _, _, index, releases, is_done = instr.uses
+    stage = selector.function.ir.calling_convention
+    if is_done and not releases:
+        raise selector.cannot("a wave that is done must release the counter too")
+    controls = bool(releases) | bool(is_done) << 1 | (_operation(instr, "ordered.") == "SWAP") << 4
+    counter, rest = index & 0x3F, index & ~0x3F
+    if selector.has("ordered-count-dwords"):
+        dwords, rest = rest >> 24 & 0xF, rest & ~(0xF << 24)
+        if not 1 <= dwords <= 4:
+            raise selector.cannot("bits 24 to 27 of the index must count 1 to 4 dwords")
+        controls |= (dwords - 1) << 6
+    if rest:
+        raise selector.cannot("the index has bits set that mean nothing on this chip")
+    if selector.has("ordered-count-shader-type"):
+        if stage in _UNORDERED_STAGES:
+            raise selector.cannot(f"an {stage} shader has no ordered counters")
+        controls |= _SHADER_TYPES.get(stage, 0) << 2
+    _set_m0(selector, pointer)
+    selector.replace("DS_ORDERED_COUNT", value, counter << 2 | controls << 8)
+
+
+def has_scalar_resource(_: Selector, instr: Instr) -> bool:
+    return bool(instr.uses[-1].bank == SGPR)
+
+
+_WAVE_SYNC = [
+    amdgcn(f"ds.gws.{name}") for name in ("init", "barrier", "sema.v", "sema.br", "sema.p")
+]
+
+
+@rule(_WAVE_SYNC, needs="gws", when=has_scalar_resource)
+@rule(amdgcn("ds.gws.sema.release.all"), needs=["gws", "ci-insts"], when=has_scalar_resource)
+def global_wave_sync(selector: Selector, instr: Instr) -> None:
+    *values, resource = instr.uses
+    number = direct_constant(source_of(resource))
+    if number is not None:
+        selector.emit("S_MOV_B32", ds.M0, 0)
+    else:
+        base, number, _ = constant_addend(selector, resource)
+        _set_m0(selector, selector.value("S_LSHL_B32", base, _GWS_BASE_SHIFT, dead=True))
+    if values and selector.subtarget.aligned_vgprs:  # only an even register will do
+        halves = selector.constrain(values[0], "vgpr_32"), selector.undefined("vgpr_32")
+        values = [selector.sequence(selector.new("vreg_64_align2"), halves)]
+    selector.replace(f"DS_{_operation(instr, '.ds.')}", *values, number & 0xFFFFFFFF)
+
+
+def lds_width(selector: Selector, instr: Instr) -> str | None:
+    size = instr.uses[2]
+    return _LDS_WIDTHS.get(size) or (
+        _WIDE_LDS_WIDTHS.get(size) if selector.has("gfx950-insts") else None
+    )
+
+
+def _describe_both_sides(instr: Instr, size: int, offset: int) -> None:
+    """The intrinsic has one memory operand; the instruction needs one for each memory."""
+    if instr.memory:
+        access = instr.memory[0]
+        source = access.replace(
+            loads=True,
+            stores=False,
+            type=scalar(8 * size),
+            pointer="",
+            address_space=GLOBAL,
+            offset=offset,
+        )
+        target = access.replace(loads=False, stores=True, type=scalar(32), address_space=LOCAL)
+        instr.memory = source, target
+
+
+@rule(
+    [amdgcn("global.load.lds"), amdgcn("load.to.lds")],
+    needs="vmem-to-lds-load-insts",
+    when=lds_width,
+)
+def global_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
+    pointer, target, size, offset, auxiliary = instr.uses
+    address = flat.global_with_given_offset(pointer, offset)
+    _set_m0(selector, target)
+    _describe_both_sides(instr, size, offset)
+    name = f"GLOBAL_LOAD_LDS_{lds_width}{address.suffix}"
+    selector.replace(name, cpol=auxiliary & (_VOLATILE - 1), **address.emit(selector))
+    return address
+
+
+@rule(
+    [amdgcn(f"{kind}.buffer.load.lds") for kind in ("raw", "raw.ptr", "struct", "struct.ptr")],
+    needs="vmem-to-lds-load-insts",
+    when=lds_width,
+)
+def buffer_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
+    resource, target, size, *indices, voffset, soffset, offset, auxiliary = instr.uses
+    index = indices[0] if indices else None
+    address = vector_buffer(selector, resource, index, voffset, soffset, offset)
+    _set_m0(selector, target)
+    _describe_both_sides(instr, size, offset)
+    selector.replace(
+        f"BUFFER_LOAD_{lds_width}_LDS{address.suffix}",
+        cpol=cache_policy(selector, auxiliary),
+        swz=swizzle(selector, auxiliary),
+        **address.emit(selector),
+    )
+    return address
+
+
+_TRANSPOSED_READS = {
+    "llvm.amdgcn.ds.read.tr4.b64": "DS_READ_B64_TR_B4",
+    "llvm.amdgcn.ds.read.tr6.b96": "DS_READ_B96_TR_B6",
+    "llvm.amdgcn.ds.read.tr8.b64": "DS_READ_B64_TR_B8",
+    "llvm.amdgcn.ds.read.tr16.b64": "DS_READ_B64_TR_B16",
+}
+
+
+@rule([Op(name) for name in _TRANSPOSED_READS], needs="gfx950-insts")
+def transposed_read(selector: Selector, instr: Instr) -> Address:
+    address = ds.ds(selector, instr.uses[0])
+    selector.replace(_TRANSPOSED_READS[instr.opcode.name], **address.operands)
+    return address
