@@ -37,8 +37,11 @@ INTEGER_OPERATIONS = {
 
 in_global_memory = accessing("in_global_memory", GLOBAL)
 in_flat_memory = accessing("in_flat_memory", FLAT, GLOBAL)
-in_lds = accessing("in_lds", LOCAL)
-in_lds_or_gds = accessing("in_lds_or_gds", LOCAL, REGION)
+
+
+def in_lds_or_gds(selector: Selector, instr: Instr) -> bool:
+    space = instr.memory[0].address_space if instr.memory else FLAT
+    return space == LOCAL or (space == REGION and selector.has("gds"))
 
 
 def is_unused(_: Selector, instr: Instr) -> bool:
@@ -51,7 +54,8 @@ def vector_atomic(
     """Become the FLAT, GLOBAL or BUFFER instruction `name`, or its returning form if need be."""
     instr = selector.instr
     result = instr.defs[0]
-    if not result.users:
+    always_returns = "_CSUB" in name and not selector.has("atomic-csub-no-rtn-insts")
+    if not result.users and not always_returns:
         selector.replace(name, vdata=value, cpol=policy, **operands)
         return
     # A buffer atomic returns in its data operand, so a compare-and-swap leaves a spare half.
