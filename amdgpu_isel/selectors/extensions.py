@@ -38,6 +38,8 @@ def truncate(selector: Selector, instr: Instr, a: VReg) -> None:
     if dest.reg_class.bits < selector.class_of(a).bits:
         bits = dest.reg_class.bits if a.type.bits == 32 else max(dest.reg_class.bits, 32)
         instr.uses = [selector.part(a, selector.subregister(0, bits))]
+        if bits == 16:
+            instr.flags = 0  # as in llc
     instr.opcode = COPY
     selector.copies.append(instr)
 

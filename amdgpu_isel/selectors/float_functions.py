@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, variables
+from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64
@@ -76,7 +77,7 @@ for ty, kind, needs in ((s16, "F16_gfx9", "gfx9-insts"), *FORMATS):
 def div_fmas(
     selector: Selector, instr: Instr, a: Modified, b: Modified, c: Modified, condition: VReg
 ) -> None:
-    selector.copy(selector.vcc, condition)
+    selector.insert(COPY, [selector.vcc], [condition]).flags = instr.flags
     selector.replace(f"V_DIV_FMAS_F{instr.defs[0].type.bits}_e64", a, b, c)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, variables
+from amdgpu_isel.match import G, one_use, variables
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.selectors.modifiers import NEG, NEG_HI, OP_SEL_HI
@@ -34,6 +34,9 @@ for generic, source, logic in ((G.FNEG, a, "XOR"), (G.FNEG, G.FABS(a), "OR"), (G
         sequence("sreg_64", low, copy(on_scalars(high, word), "sreg_32_xm0")),
     )
     rule(generic[s64, VGPR](source), sequence("vreg_64", low, on_vectors(word, high)))
+
+masked_pair = G.BITCAST(one_use(G.AND[s32](a[SGPR], 0x7FFF_7FFF)))
+rule(G.FNEG[v2s16, SGPR](masked_pair), M.S_OR_B32(a, M.S_MOV_B32(0x8000_8000)))
 
 both_negated = NEG | NEG_HI | OP_SEL_HI
 rule(

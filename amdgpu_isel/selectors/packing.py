@@ -1,10 +1,10 @@
-"""Building a pair of 16-bit values in one register."""
+"""Building a pair of 16-bit values in one register, and splitting one in an SGPR."""
 
 from __future__ import annotations
 
 from amdgpu_isel.analysis.floats import is_canonicalized
 from amdgpu_isel.analysis.values import constant_of, defined_by
-from amdgpu_isel.match import G, extractor, one_use, variables
+from amdgpu_isel.match import G, extractor, one_use, sized, variables
 from amdgpu_isel.match.patterns import Op, Pattern, Var
 from amdgpu_isel.mir.generic import G_IMPLICIT_DEF
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -91,6 +91,11 @@ for pattern, result in (
     (vector_pair(x, y), sequence("vgpr_32", low, high)),
 ):
     rule(pattern, result, needs="use-real-true16")
+rule(
+    G.OR[s32, VGPR](G.ZEXT(low[s16]), G.BITCAST(G.BUILD_VECTOR[v2s16](0, y))),
+    sequence("vgpr_32", low, high),
+    needs="use-real-true16",
+)
 
 
 def both_canonical(selector: Selector, instr: Instr) -> bool:
@@ -153,3 +158,12 @@ for first, second, result, needs in (
     rule(
         [scalar_pair(first, second), scalar_trunc(first, second)], result, needs=needs, bonus=_LAST
     )
+
+
+@rule(G.UNMERGE_VALUES[s16, SGPR](a[sized(32), SGPR]), bonus=1)
+def split_scalar_pair(selector: Selector, instr: Instr, a: VReg) -> None:
+    """No instruction reads the high half of an SGPR by itself, so it must be shifted down."""
+    low, high = instr.defs
+    selector.copy(selector.constrain(low), selector.constrain(a))
+    if high.users:
+        selector.emit("S_LSHR_B32", high, a, 16, dead=True)

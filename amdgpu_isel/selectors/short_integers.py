@@ -52,6 +52,12 @@ for unsigned, signed, name in ((G.UADDSAT, G.SADDSAT, "ADD"), (G.USUBSAT, G.SSUB
         pair = generic[v2s16, VGPR](*pairs)
         rule(pair, M[f"V_PK_{name}_{kind}"](a, b, clamp=1), needs="vop3p")
 
+rule(
+    G.ADD[s16, VGPR](G.TRUNC(G.CTPOP[s32](a[s32])), b),
+    M.V_BCNT_U32_B32_e64(a, b),
+    unless="use-real-true16",
+)
+
 # Three sources.
 
 multiply_add = G.ADD[s16, VGPR](G.MUL(a, b), c)

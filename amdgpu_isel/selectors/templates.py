@@ -217,7 +217,13 @@ class undefined(Template):
 
     def maker(self, subtarget: Subtarget) -> Maker:
         into = _aligned(self.into, subtarget)
-        return lambda selector, _bindings, _dest: selector.undefined(into)
+
+        def make(selector: Selector, _bindings: Bindings, _dest: VReg | None) -> Operand:
+            result = selector.undefined(into)
+            _keep_flags(selector, result)
+            return result
+
+        return make
 
 
 def _keep_flags(selector: Selector, dest: VReg) -> None:
