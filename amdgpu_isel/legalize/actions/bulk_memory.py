@@ -83,8 +83,7 @@ def _repeated(b: Legalizer, byte: VReg, ty: Type) -> VReg:
     ones = int.from_bytes(b"\1" * ty.bytes)
     if (value := constant_of(byte)) is not None:
         return b.constant(ty, (value & 0xFF) * ones)
-    extended = b.resize(op.G_ZEXT, ty, byte)
-    return extended if ty is s8 else b.apply_constant(op.G_MUL, extended, ones)
+    return byte if ty is s8 else b.apply_constant(op.G_MUL, b.build(op.G_ZEXT, ty, byte), ones)
 
 
 @lowers(op.G_MEMSET)

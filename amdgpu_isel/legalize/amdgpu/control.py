@@ -68,6 +68,7 @@ def _branch(b: AMDGPULegalizer, instr: Instr, pseudo: str) -> None:
         b.emit(op.G_BR, (), (taken,))
     for fused in dict.fromkeys((branch, user, instr)):
         fused.erase()
+    b.erase_unused(user.uses)
 
 
 def _has_trap_handler(subtarget: Subtarget) -> bool:
