@@ -9,6 +9,7 @@ from attrs import field, frozen
 
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret.compare import Comparison, Mismatch, spelled
+from amdgpu_isel.interpret.encoding import unencodable
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.executor import Budget, Outcome, execute
 from amdgpu_isel.interpret.inputs import Inputs
@@ -94,7 +95,13 @@ def check(
         raise Error(f"the number of trials must be between 1 and {MAX_TRIALS}")
     try:
         reference, candidate = Program(before, subtarget), Program(after, subtarget)
+        if fault := next(unencodable(after, subtarget), None):
+            instr, problem = fault
+            difference = Difference("the encoding", "valid", problem, actual_from=repr(instr))
+            return Report(before.name, "different", difference=difference)
         lane_ids = [0, 1, subtarget.wave_size // 2 + 3, subtarget.wave_size - 1]
+        if reference.needs_whole_wave or candidate.needs_whole_wave:
+            lane_ids, trials = list(range(subtarget.wave_size)), -(-trials // 4)
         inputs = RandomInputs(before, subtarget, seed, trials, lane_ids)
         return _Check(reference, candidate, inputs).run()
     except UnsupportedError as error:
@@ -109,11 +116,13 @@ class _Check:
         self.name = reference.function.name
 
     def run(self) -> Report:
-        for budget in _QUICK, _PATIENT:
-            before = Wave(self.reference, self.inputs)
-            expected = execute(before, budget)
-            if expected.finished.sum() >= _ENOUGH_TRIALS or not expected.cut_off.any():
-                break
+        budget, before = _QUICK, Wave(self.reference, self.inputs)
+        expected = execute(before, budget)
+        if expected.finished.sum() < _ENOUGH_TRIALS and expected.cut_off.any():
+            # The loops are long for most inputs, so give more time to fewer trials.
+            chosen = expected.cut_off & (expected.cut_off.cumsum() <= 3 * _ENOUGH_TRIALS)
+            budget, before = _PATIENT, Wave(self.reference, self.inputs)
+            expected = execute(before, budget, chosen | expected.finished)
         if not expected.finished.any():
             raise UnsupportedError(_why_no_trial(before))
 

@@ -21,6 +21,8 @@ class Inputs:
     is EXEC at the start, for each of those lanes in each trial.
     """
 
+    is_arbitrary = False  # whether only agreement between two runs matters, and not the values
+
     def __init__(
         self,
         function: Function,

@@ -10,6 +10,7 @@ from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.semantics import Handler, handler_for
 from amdgpu_isel.interpret.semantics.control import mask_registers, reconverges
+from amdgpu_isel.interpret.semantics.lanes import NEEDS_WHOLE_WAVE
 from amdgpu_isel.mir import Block, Function, Instr, VReg, generic, types
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE, TERMINATOR
@@ -62,6 +63,8 @@ class Program:
             self._prepare(routine)
         self._classify_registers()
         self.size = sum(routine.size for routine in self.routines.values())
+        names = {instr.opcode.name for instr in function.instructions()}
+        self.needs_whole_wave = any(map(NEEDS_WHOLE_WAVE.search, names))
         self.stops, self.loop_headers = _schedule(function)
 
     def _prepare(self, routine: Routine) -> None:
@@ -103,7 +106,7 @@ class Program:
                     self.booleans.add(register)
                     if register.reg_class:
                         self.unmasked.add(register)
-                elif register.bank == SGPR:
+                elif register.bank in (SGPR, VCC):
                     self.uniform.add(register)
         self.uniform |= mask_registers(self.function) - self.booleans
         self.unmasked |= self.uniform
@@ -115,7 +118,7 @@ class Program:
             return register.bank in (None, VCC)
         is_truncation = register.definition and register.definition.opcode is generic.G_TRUNC
         fits_wave = register.reg_class.bits in (1, self.subtarget.wave_size)
-        return register.bank == SGPR and fits_wave and not is_truncation
+        return register.reg_class.bank == SGPR and fits_wave and not is_truncation
 
 
 Stop = tuple[float, ...]

@@ -16,7 +16,7 @@ from amdgpu_isel.analysis.workgroup import max_workitem_id
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, Memory, key_addresses, key_trials
-from amdgpu_isel.interpret.values import Array, Value, constant, fit, join, ones
+from amdgpu_isel.interpret.values import Array, Value, blend, constant, fit, join, mix, ones
 from amdgpu_isel.mir import Function, generic, types
 from amdgpu_isel.targets import Subtarget
 
@@ -47,14 +47,6 @@ _THEMES = np.array(_TAME_THEMES + _WILD_THEMES)
 _BUFFERS = 0x10_0000_0000
 _WORKGROUP_SIZE_OFFSET = 4  # in the dispatch packet; the grid size follows
 _HIDDEN_WORDS = 18  # block counts, group sizes, remainders, global offsets and the dimensions
-
-
-def _mix(keys: Array) -> Array:
-    """The finalizer of SplitMix64."""
-    keys = (keys ^ keys >> 30) * 0xBF58476D1CE4E5B9
-    keys = (keys ^ keys >> 27) * 0x94D049BB133111EB
-    mixed: Array = keys ^ keys >> 31
-    return mixed
 
 
 def _edges() -> list[int]:
@@ -108,6 +100,8 @@ def _constants(function: Function) -> list[int]:
 
 
 class RandomInputs(Inputs):
+    is_arbitrary = True
+
     def __init__(
         self, function: Function, subtarget: Subtarget, seed: int, trials: int, lane_ids: list[int]
     ) -> None:
@@ -131,16 +125,16 @@ class RandomInputs(Inputs):
     def arbitrary(self, label: str, *, varies: bool, salt: Array | None = None) -> Value:
         slots = (self._slots if varies else self._slots[:1]) + zlib.crc32(label.encode())
         if salt is not None:
-            slots = slots + _mix(salt.astype(np.uint64))
+            slots = slots + mix(salt.astype(np.uint64))
         trial = np.arange(slots.shape[1])
-        styles = self._styles[trial, _mix(self._slots[0] ^ zlib.crc32(label.encode())) % 4]
-        return Value(32, self._pools[styles, _mix(slots) % _POOL].astype(np.uint64))
+        styles = self._styles[trial, mix(self._slots[0] ^ zlib.crc32(label.encode())) % 4]
+        return Value(32, self._pools[styles, mix(slots) % _POOL].astype(np.uint64))
 
     def _fill(self, keys: Array) -> Array:
         trial = key_trials(keys)
-        buffer = _mix((key_addresses(keys) >> 32) + self._slots[0, trial])
+        buffer = mix((key_addresses(keys) >> 32) + self._slots[0, trial])
         styles = self._styles[trial, buffer % 4]
-        picks = _mix(keys ^ self._salt).view(np.uint16).reshape(-1, 4) % _POOL
+        picks = mix(keys ^ self._salt).view(np.uint16).reshape(-1, 4) % _POOL
         lines: Array = self._pools[styles[:, None], picks].astype("<u4").view(np.uint8)
         return lines
 
@@ -174,7 +168,10 @@ class RandomInputs(Inputs):
             counts = [self._draw([1, 2, 4]) for _ in "XYZ"]
             sizes = [self._draw([1, 2, 4, 8, 16], 16) for _ in range(6)]
             rest = [self._draw([0, 0, 0, 1 - at % 2]) for at in range(6, _HIDDEN_WORDS)]
-            self.place(self.implicit_arguments, join([*counts, *sizes, *rest]))
+            # Older runtimes keep the global offsets where newer ones keep counts and sizes.
+            is_older = self._random.random(self._tame.shape) < 0.6
+            hidden = join([*counts, *sizes, *rest])
+            self.place(self.implicit_arguments, blend(is_older, hidden.like(0), hidden))
 
     def _set_up_arguments(self, function: Function, subtarget: Subtarget) -> None:
         for index, argument in enumerate(abi.kernel_arguments(function, subtarget)):

@@ -267,6 +267,14 @@ def derived(bits: int, data: Array, *sources: Value) -> Value:
     return Value(bits, fit(data, bits)).doubting(doubts(*sources))
 
 
+def mix(keys: Array) -> Array:
+    """A hash of each 64-bit key: the finalizer of SplitMix64."""
+    keys = (keys ^ keys >> 30) * 0xBF58476D1CE4E5B9
+    keys = (keys ^ keys >> 27) * 0x94D049BB133111EB
+    mixed: Array = keys ^ keys >> 31
+    return mixed
+
+
 def truth(lanes: Array) -> Value:
     return Value(1, lanes.astype(np.uint64))
 

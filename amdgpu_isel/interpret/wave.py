@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 _EXEC_HALVES = ("exec_lo", "exec_hi")
 # Registers whose high half has no name of its own.
 _APERTURE_PAIRS = ("src_shared_base", "src_private_base")
+# These stand for registers that selection has yet to choose.
+_PLACEHOLDERS = ("private_rsrc_reg", "fp_reg")
 
 
 @frozen
@@ -256,8 +258,8 @@ class Wave:
         name, units = register.name, register.units
         if name in _APERTURE_PAIRS:
             units = (f"{name}_lo", f"{name}_hi")
-        if not units:
-            return self.undefined(32)
+        if not units or name in _PLACEHOLDERS:
+            return self.undefined(register.bits or 32)
         whole = join([self._unit(unit, register.bank != SGPR) for unit in units])
         return whole.field(16, 16) if name.endswith("_hi16") else whole.zext(register.bits)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from attrs import frozen
 
 from amdgpu_isel.interpret import integers
 from amdgpu_isel.interpret.floats import FloatUnit, larger, smaller
@@ -60,54 +61,51 @@ def atomic_update(wave: Wave, name: str, element_bits: int) -> Update:
     return lambda *pair: join(list(map(operation, *(side.split(element_bits) for side in pair))))
 
 
-def atomic(
-    wave: Wave,
-    space: int,
-    address: Value,
-    update: Update,
-    operands: list[Value],
-    lanes: Array | None = None,
-) -> Value:
-    """Update memory one lane after another, the lowest first, and give what each lane found."""
-    lanes = wave.active if lanes is None else lanes
-    found = constant(operands[0].bits, 0)
-    for lane in np.flatnonzero(lanes.any(axis=1)):
-        alone = lanes & (np.arange(len(lanes)) == lane)[:, None]
-        old = wave.load(space, address, found.bits // 8, alone)
-        wave.store(space, address, update(old, *operands), alone)
-        found = blend(alone, old, found)
-    return found
+@frozen
+class Access:
+    """Where each lane goes in memory. Only the active lanes that are `in_range` do."""
+
+    wave: Wave
+    space: int
+    address: Value
+    in_range: Array | None = None
+
+    @property
+    def _lanes(self) -> Array:
+        return self.wave.active if self.in_range is None else self.wave.active & self.in_range
+
+    def load(self, size: int) -> Value:
+        lanes = None if self.in_range is None else self._lanes
+        return self.wave.load(self.space, self.address, size, lanes)
+
+    def store(self, value: Value) -> None:
+        self.wave.store(self.space, self.address, value, self._lanes)
+
+    def atomic(self, update: Update, operands: list[Value]) -> Value:
+        """Update memory one lane after another, the lowest first; give what each lane found."""
+        lanes, found = self._lanes, constant(operands[0].bits, 0)
+        for lane in np.flatnonzero(lanes.any(axis=1)):
+            alone = lanes & (np.arange(len(lanes)) == lane)[:, None]
+            old = self.wave.load(self.space, self.address, found.bits // 8, alone)
+            self.wave.store(self.space, self.address, update(old, *operands), alone)
+            found = blend(alone, old, found)
+        return found
 
 
-class BufferAccess:
+def buffer_access(
+    wave: Wave, descriptor: Value, index: Value | None, offset: Value, soffset: Value
+) -> Access:
     """An access through a descriptor: a base, a stride and a number of records.
 
     Out of range, a load gives zero and a store does nothing. Swizzling is not modelled.
     """
-
-    def __init__(
-        self, wave: Wave, descriptor: Value, index: Value | None, offset: Value, soffset: Value
-    ) -> None:
-        self._wave = wave
-        stride, records = descriptor.field(48, 14), descriptor.field(64, 32)
-        self.address = descriptor.field(0, 48).zext(64) + offset.zext(64) + soffset.zext(64)
-        in_range = compare("ult", offset, records)
-        if index is not None:
-            self.address += index.zext(64) * stride.zext(64)
-            in_range = select(nonzero(stride), compare("ult", index, records), in_range)
-        self.address = self.address.doubting(in_range.doubtful)
-        self._in_range = in_range
-        self.lanes = wave.active & (in_range.data != 0)
-
-    def load(self, size: int) -> Value:
-        value = self._wave.load(types.GLOBAL, self.address, size, self.lanes)
-        return value.doubting(self._in_range.doubtful)
-
-    def store(self, value: Value) -> None:
-        self._wave.store(types.GLOBAL, self.address, value, self.lanes)
-
-    def atomic(self, update: Update, operands: list[Value]) -> Value:
-        return atomic(self._wave, types.GLOBAL, self.address, update, operands, self.lanes)
+    stride, records = descriptor.field(48, 14), descriptor.field(64, 32)
+    address = descriptor.field(0, 48).zext(64) + offset.zext(64) + soffset.zext(64)
+    in_range = compare("ult", offset, records)
+    if index is not None:
+        address += index.zext(64) * stride.zext(64)
+        in_range = select(nonzero(stride), compare("ult", index, records), in_range)
+    return Access(wave, types.GLOBAL, address.doubting(in_range.doubtful), in_range.data != 0)
 
 
 def scalar_buffer_load(wave: Wave, descriptor: Value, offset: Value, size: int) -> Value:

@@ -11,9 +11,9 @@ from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.integers import compare
 from amdgpu_isel.interpret.semantics.accesses import (
     ATOMICS,
-    BufferAccess,
-    atomic,
+    Access,
     atomic_update,
+    buffer_access,
     scalar_buffer_load,
 )
 from amdgpu_isel.interpret.semantics.moves import widen_constant_pointer
@@ -110,7 +110,9 @@ def _read_modify_write(parts: re.Match[str]) -> Handler | None:
         assert name is not None
         update = atomic_update(wave, name, element_bits(instr))
         value = wave.read(instr.uses[1]).zext(_memory_type(instr).bits)
-        wave.write(instr.defs[0], atomic(wave, *_pointer(wave, instr.uses[0]), update, [value]))
+        wave.write(
+            instr.defs[0], Access(wave, *_pointer(wave, instr.uses[0])).atomic(update, [value])
+        )
 
     return execute if name else None
 
@@ -122,7 +124,7 @@ def _compare_and_swap(wave: Wave, instr: Instr) -> None:
     else:
         expected, new = map(wave.read, instr.uses[1:])
     update = atomic_update(wave, "CMPSWAP", new.bits)
-    old = atomic(wave, *_pointer(wave, instr.uses[0]), update, [new, expected])
+    old = Access(wave, *_pointer(wave, instr.uses[0])).atomic(update, [new, expected])
     for target, result in zip(instr.defs, (old, compare("eq", old, expected)), strict=False):
         wave.write(target, result)
 
@@ -149,11 +151,11 @@ def _copy_bytes(wave: Wave, instr: Instr) -> None:
 
 
 def _access_buffer(
-    wave: Wave, instr: Instr, action: str, access: BufferAccess, data: list[Operand]
+    wave: Wave, instr: Instr, action: str, access: Access, data: list[Operand]
 ) -> None:
     """`action` is the end of a generic buffer opcode, such as `LOAD_SBYTE` or `ATOMIC_ADD`."""
     kind, _, detail = action.partition("_")
-    narrow = {"BYTE": 8, "SHORT": 16}.get(detail.lstrip("US").replace("HORT", "SHORT"))
+    narrow = 8 if detail.endswith("BYTE") else 16 if detail.endswith("SHORT") else None
     if kind == "LOAD":
         bits = wave.bits(instr.defs[0])
         value = access.load((narrow or bits) // 8)
@@ -180,7 +182,7 @@ def _is_modelled(action: str) -> bool:
 def _buffer_instruction(parts: re.Match[str]) -> Handler | None:
     def execute(wave: Wave, instr: Instr) -> None:
         *data, descriptor, index, offset, soffset, immediate, _, indexed = instr.uses
-        access = BufferAccess(
+        access = buffer_access(
             wave,
             wave.read(descriptor),
             wave.read(index) if indexed else None,
@@ -200,7 +202,7 @@ def _buffer_intrinsic(parts: re.Match[str]) -> Handler | None:
         *head, offset, soffset, _ = instr.uses
         index = wave.read(head.pop()) if parts[1] == "struct" else None
         descriptor = wave.read(head.pop())
-        access = BufferAccess(wave, descriptor, index, wave.read(offset), wave.read(soffset))
+        access = buffer_access(wave, descriptor, index, wave.read(offset), wave.read(soffset))
         _access_buffer(wave, instr, action, access, head)
 
     return execute if _is_modelled(action) else None

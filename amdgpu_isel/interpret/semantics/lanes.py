@@ -1,0 +1,204 @@
+"""Instructions that look across the lanes of a wave, each with its intrinsic."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial, reduce
+
+import numpy as np
+
+from amdgpu_isel.interpret import integers
+from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.semantics.accesses import atomic_update
+from amdgpu_isel.interpret.semantics.moves import source
+from amdgpu_isel.interpret.semantics.registry import Handler, executes, family, register
+from amdgpu_isel.interpret.values import Array, Value, blend, constant, select, truth
+from amdgpu_isel.interpret.wave import Wave
+from amdgpu_isel.mir import Instr
+from amdgpu_isel.mir.instr import Operand
+from amdgpu_isel.mir.operands import FLOAT_PREDICATES, INT_PREDICATES
+
+# These name lanes by number, so that a few lanes cannot stand in for the wave.
+NEEDS_WHOLE_WAVE = re.compile(r"readlane|writelane|permlane|permute|swizzle|dpp", re.IGNORECASE)
+
+_FIRST_INT_PREDICATE = 32
+
+
+def _data(wave: Wave, instr: Instr, operand: Operand) -> Value:
+    return source(wave, operand, wave.bits(instr.defs[0]))
+
+
+@executes("readfirstlane V_READFIRSTLANE_B32")
+def _read_first_lane(wave: Wave, instr: Instr) -> None:
+    value = (
+        wave.read(instr.uses[0]) if instr.opcode.is_generic else _data(wave, instr, instr.uses[0])
+    )
+    wave.write(instr.defs[0], wave.first_lane(value))
+
+
+def _ballot(wave: Wave, instr: Instr, condition: Value) -> None:
+    mask = wave.pack(condition & truth(wave.exec))
+    wave.write(instr.defs[0], mask.zext(wave.bits(instr.defs[0])))
+
+
+@executes("ballot")
+def _ballot_of_boolean(wave: Wave, instr: Instr) -> None:
+    _ballot(wave, instr, wave.read_mask(instr.uses[0]))
+
+
+@executes("icmp fcmp")
+def _ballot_of_comparison(wave: Wave, instr: Instr) -> None:
+    a, b, code = wave.read(instr.uses[0]), wave.read(instr.uses[1]), instr.uses[2]
+    if instr.opcode.name.endswith("fcmp") and code in range(len(FLOAT_PREDICATES)):
+        _ballot(wave, instr, wave.floats.compare(FLOAT_PREDICATES[code], a, b))
+    elif code - _FIRST_INT_PREDICATE in range(len(INT_PREDICATES)):
+        _ballot(wave, instr, integers.compare(INT_PREDICATES[code - _FIRST_INT_PREDICATE], a, b))
+    else:
+        wave.write(instr.defs[0], wave.undefined(wave.bits(instr.defs[0])))
+
+
+@executes("inverse.ballot S_INVERSE_BALLOT_U32 S_INVERSE_BALLOT_U64")
+def _inverse_ballot(wave: Wave, instr: Instr) -> None:
+    wave.write(instr.defs[0], wave.first_lane(source(wave, instr.uses[0], wave.size)))
+
+
+def _count_lower_lanes(first: int, wave: Wave, instr: Instr) -> None:
+    mask, addend = (source(wave, operand, 32) for operand in instr.uses[:2])
+    below = integers.low_mask(64, Value(32, wave.lane_ids)).field(first, 32)
+    wave.write(instr.defs[0], integers.population(mask & below) + addend)
+
+
+register("mbcnt.lo V_MBCNT_LO_U32_B32_e64", partial(_count_lower_lanes, 0))
+register("mbcnt.hi V_MBCNT_HI_U32_B32_e64", partial(_count_lower_lanes, 32))
+
+
+def _gather(wave: Wave, value: Value, lanes: Array) -> tuple[Value, Array]:
+    """The value in other lanes, and whether those are active."""
+    rows = np.broadcast_to(lanes % wave.size, wave.exec.shape).astype(np.intp)
+    return wave.from_lanes(value, rows), np.take_along_axis(wave.exec, rows, axis=0)
+
+
+def _shuffle(wave: Wave, instr: Instr, operand: Operand, lanes: Value) -> None:
+    """What an inactive lane holds depends on register allocation."""
+    value, is_active = _gather(wave, _data(wave, instr, operand), lanes.data)
+    wave.write(instr.defs[0], wave.poison(value, ~is_active).doubting(lanes.doubtful))
+
+
+def _own_lane(wave: Wave) -> Value:
+    return Value(32, wave.lane_ids)
+
+
+@executes("readlane V_READLANE_B32")
+def _read_lane(wave: Wave, instr: Instr) -> None:
+    _shuffle(wave, instr, instr.uses[0], wave.first_lane(source(wave, instr.uses[1], 32)))
+
+
+@executes("writelane V_WRITELANE_B32")
+def _write_lane(wave: Wave, instr: Instr) -> None:
+    new, lane, old = instr.uses
+    chosen = wave.first_lane(source(wave, lane, 32)) & wave.size - 1
+    is_chosen = integers.compare("eq", _own_lane(wave), chosen)
+    value = wave.first_lane(_data(wave, instr, new))
+    wave.write(instr.defs[0], select(is_chosen, value, _data(wave, instr, old)))
+
+
+@executes("ds.bpermute DS_BPERMUTE_B32")
+def _pull(wave: Wave, instr: Instr) -> None:
+    address, data, *offset = instr.uses
+    _shuffle(wave, instr, data, source(wave, address, 32) + sum(offset) >> 2)
+
+
+@executes("permlane64 V_PERMLANE64_B32")
+def _swap_halves(wave: Wave, instr: Instr) -> None:
+    _shuffle(wave, instr, instr.uses[0], _own_lane(wave) ^ 32)
+
+
+@executes("ds.swizzle DS_SWIZZLE_B32")
+def _swizzle(wave: Wave, instr: Instr) -> None:
+    lane, pattern = _own_lane(wave), instr.uses[1] & 0xFFFF
+    if pattern >> 14 == 3:
+        raise UnsupportedError("the rotate and FFT modes are not modelled")
+    if pattern >> 15:
+        origin = lane & ~3 | constant(32, pattern) >> ((lane & 3) << 1) & 3
+    else:
+        origin = lane & 32 | (lane & pattern & 31 | pattern >> 5 & 31) ^ pattern >> 10 & 31
+    _shuffle(wave, instr, instr.uses[0], origin)
+
+
+@family(r"llvm\.amdgcn\.permlane(x?)16|V_PERMLANE(X?)16_B32_e64")
+def _permute_rows(parts: re.Match[str]) -> Handler:
+    def execute(wave: Wave, instr: Instr) -> None:
+        data, *selectors = instr.uses[1:4] if instr.opcode.is_generic else instr.uses[1:6:2]
+        low, high = (wave.first_lane(source(wave, selector, 32)) for selector in selectors)
+        lane = _own_lane(wave)
+        within = select(lane & 8, high, low) >> ((lane & 7) << 2) & 15
+        _shuffle(wave, instr, data, (lane & ~15 | within) ^ (16 if parts[1] or parts[2] else 0))
+
+    return execute
+
+
+def _dpp_origins(lane: Array, control: int) -> tuple[Array, Array]:
+    """The lane that each lane reads, and whether there is one."""
+    row, place, amount = lane & ~15, lane & 15, control & 15
+    always = np.ones_like(lane, bool)
+    if control < 0x100:
+        return lane & ~3 | control >> 2 * (lane & 3) & 3, always
+    by_rows: dict[int, tuple[Array, Array]] = {
+        0x10: (lane + amount, place + amount < 16),  # shift left
+        0x11: (lane - amount, place >= amount),  # shift right
+        0x12: (row | place - amount & 15, always),  # rotate right
+        0x15: (row | amount, always),  # share
+        0x16: (row | place ^ amount, always),  # exclusive or
+    }
+    others: dict[int, tuple[Array, Array]] = {
+        0x130: (lane + 1, lane < 63),
+        0x134: (lane + 1, always),
+        0x138: (lane - 1, lane > 0),
+        0x13C: (lane - 1, always),
+        0x140: (lane ^ 15, always),
+        0x141: (lane ^ 7, always),
+        0x142: (row - 1, lane >= 16),
+        0x143: (lane * 0 + 31, lane >= 32),
+    }
+    if (found := by_rows.get(control >> 4, others.get(control))) is None:
+        raise UnsupportedError("there is no such DPP control")
+    return found
+
+
+@executes("update.dpp mov.dpp V_MOV_B32_dpp V_MOV_B64_DPP_PSEUDO")
+def _move_dpp(wave: Wave, instr: Instr) -> None:
+    *registers, control, row_mask, bank_mask, zero_fill = instr.uses
+    old, data = _data(wave, instr, registers[0]), _data(wave, instr, registers[-1])
+    lane = wave.lane_ids.astype(np.int64)
+    origins, exists = _dpp_origins(lane, control)
+    moved, is_active = _gather(wave, data, origins)
+    result = blend(exists & is_active, moved, constant(old.bits, 0) if zero_fill else old)
+    enabled = row_mask >> lane // 16 & bank_mask >> lane // 4 % 4 & 1
+    wave.write(instr.defs[0], blend(enabled != 0, result, old))
+
+
+@family(r"llvm\.amdgcn\.wave\.reduce\.(\w+)|WAVE_REDUCE_([A-Z]+)_PSEUDO_\w+")
+def _reduce(parts: re.Match[str]) -> Handler | None:
+    name = (parts[1] or parts[2]).upper()
+    name = {"MIN": "SMIN", "MAX": "SMAX"}.get(name, name)
+
+    def execute(wave: Wave, instr: Instr) -> None:
+        value = _data(wave, instr, instr.uses[0])
+        combine: Callable[..., Value] = atomic_update(wave, name, value.bits)
+
+        def add_lane(total: Value, row: int) -> Value:
+            lane = wave.from_lanes(value, np.full(wave.running.shape, row))
+            is_first = ~wave.exec[:row].any(axis=0, keepdims=True)
+            start = -lane if name == "SUB" else lane
+            return blend(
+                wave.exec[row : row + 1], blend(is_first, start, combine(total, lane)), total
+            )
+
+        wave.write(instr.defs[0], reduce(add_lane, range(len(wave.exec)), value.like(0)))
+
+    return (
+        execute
+        if name in ("ADD", "SUB", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX")
+        else None
+    )

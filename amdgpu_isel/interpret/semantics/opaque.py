@@ -1,0 +1,56 @@
+"""Operations that are not interpreted: both sides compute the same hash of their operands.
+
+That shows a wrong opcode, operand or modifier, but the values mean nothing.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+
+from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.semantics.moves import source
+from amdgpu_isel.interpret.semantics.operands import modified
+from amdgpu_isel.interpret.semantics.registry import Handler, executes, family
+from amdgpu_isel.interpret.values import Value, constant, derived, join, mix
+from amdgpu_isel.interpret.wave import Wave
+from amdgpu_isel.mir import Instr
+
+
+def _write_hash(wave: Wave, instr: Instr, name: str, operands: list[Value]) -> None:
+    if not wave.inputs.is_arbitrary:
+        raise UnsupportedError("this operation can be compared, but not run")
+    words = [word for operand in operands for word in operand.split(32)]
+    state = constant(64, zlib.crc32(name.encode())).data
+    for word in words:
+        state = mix(state + word.data)
+    count = -(-wave.bits(instr.defs[0]) // 32)
+    wave.write(instr.defs[0], join([derived(32, mix(state + at), *words) for at in range(count)]))
+
+
+@executes("trig.preop V_TRIG_PREOP_F64_e64")
+def _trig_preop(wave: Wave, instr: Instr) -> None:
+    if instr.opcode.is_intrinsic:
+        modifiers, (value, segment) = 0, instr.uses
+    else:
+        modifiers, value, _, segment = instr.uses[:4]
+    operands = [modified(source(wave, value, 64), modifiers), source(wave, segment, 32)]
+    _write_hash(wave, instr, "trig.preop", operands)
+
+
+@family(r"llvm\.amdgcn\.(mfma\.[fi][\w.]+)|V_(MFMA_[FI]\w+?)(?:_mac)?(?:_vgprcd)?_e64")
+def _matrix(parts: re.Match[str]) -> Handler:
+    name = re.sub(r"[._]", "", (parts[1] or parts[2]).lower())
+    element_bits = 64 if name.startswith("mfmaf64") else 32
+
+    def execute(wave: Wave, instr: Instr) -> None:
+        a, b, accumulator, *settings = instr.uses
+        if type(accumulator) is int:  # an inline constant fills every element
+            count = wave.bits(instr.defs[0]) // element_bits
+            addend = join([constant(element_bits, accumulator)] * count)
+        else:
+            addend = wave.read(accumulator)
+        immediates = [source(wave, setting, 32) for setting in settings]
+        _write_hash(wave, instr, name, [wave.read(a), wave.read(b), addend, *immediates])
+
+    return execute
