@@ -54,10 +54,10 @@ _HARDWARE_ROUNDING = (3, 0, 1, 2)
 
 for mode, hardware in enumerate(_HARDWARE_ROUNDING):
     to_half = G.INTRINSIC_FPTRUNC_ROUND[s16, VGPR]
-    for suffix, needs in (("t16", "use-real-true16"), ("fake16", "use-fake-true16")):
-        pseudo = M[f"FPTRUNC_ROUND_F16_F32_PSEUDO_{suffix}_e64"]
-        rule(to_half(mods(a[s32]), mode), pseudo(a, hardware), needs=needs)
-    rule(to_half(a[s32], mode), M.FPTRUNC_ROUND_F16_F32_PSEUDO(a, hardware))
+    pseudo = "FPTRUNC_ROUND_F16_F32_PSEUDO"
+    rule(to_half(mods(a[s32]), mode), M[f"{pseudo}_t16_e64"](a, hardware), needs="use-real-true16")
+    rule(to_half(a[s32], mode), M[f"{pseudo}_fake16_e32"](a, hardware), needs="use-fake-true16")
+    rule(to_half(a[s32], mode), M[pseudo](a, hardware))
     rule(
         G.INTRINSIC_FPTRUNC_ROUND[s32, VGPR](a[s64], mode),
         M.FPTRUNC_ROUND_F32_F64_PSEUDO(a, hardware),
