@@ -187,6 +187,8 @@ derived:
   ordered-count-dwords: {all: [gfx10-insts]}
   # DS_ORDERED_COUNT is told the kind of shader
   ordered-count-shader-type: {all: [not gfx11-insts]}
+  # DS_ADD_GS_REG_RTN and DS_SUB_GS_REG_RTN
+  gds-registers: {all: [gfx11-insts, gds]}
   # DS_ADD_F32
   lds-atomic-add-f32: {all: [gfx8-insts]}
   # DS_ADD_F64

@@ -48,14 +48,17 @@ def is_unused(_: Selector, instr: Instr) -> bool:
     return not instr.defs[0].users
 
 
+def _always_returns(selector: Selector, name: str) -> bool:
+    return "ORDERED" in name or ("CSUB" in name and not selector.has("atomic-csub-no-rtn-insts"))
+
+
 def vector_atomic(
     selector: Selector, name: str, operands: dict[str, Operand], value: VReg, policy: int = 0
 ) -> None:
     """Become the FLAT, GLOBAL or BUFFER instruction `name`, or its returning form if need be."""
     instr = selector.instr
     result = instr.defs[0]
-    always_returns = "_CSUB" in name and not selector.has("atomic-csub-no-rtn-insts")
-    if not result.users and not always_returns:
+    if not result.users and not _always_returns(selector, name):
         selector.replace(name, vdata=value, cpol=policy, **operands)
         return
     # A buffer atomic returns in its data operand, so a compare-and-swap leaves a spare half.

@@ -9,11 +9,11 @@ from amdgpu_isel.match import G, sized
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.mir.instr import Instr, Operand
 from amdgpu_isel.mir.registers import SGPR, VGPR
-from amdgpu_isel.mir.types import Type, s32, s64, v2s16
+from amdgpu_isel.mir.types import Type, s16, s32, s64, v2s16, vector
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.addressing.buffer import pair_of, scalar_buffer, vector_buffer
 from amdgpu_isel.selectors.atomics import INTEGER_OPERATIONS, is_unused, vector_atomic
-from amdgpu_isel.selectors.memory import DWORDS, SCALAR_DWORDS
+from amdgpu_isel.selectors.memory import DWORDS, SCALAR_DWORDS, replay_suffix
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 
@@ -60,6 +60,9 @@ def _format_and_status(_: Selector, ty: Type) -> str | None:
 
 
 def _format_d16(selector: Selector, ty: Type) -> str | None:
+    instr = selector.instr
+    if not instr.defs and instr.memory and instr.memory[0].type is vector(3, s16):
+        ty = vector(3, s16)  # padded to whole registers, but a fourth must not be written
     components = _COMPONENTS.get(ty.lanes)
     if not components or not selector.has("d16-images"):
         return None
@@ -111,8 +114,8 @@ def _atomic(atomic: Op, name: str, *needs: str, unused_only: bool = False) -> No
     def buffer_atomic(selector: Selector, instr: Instr) -> Address:
         *values, _, _, _, _, _, auxiliary, _ = instr.uses
         address = _address(selector, instr.uses[len(values) :])
-        value = pair_of(selector, *values) if len(values) == 2 else values[0]
         operands, policy = address.emit(selector), cache_policy(selector, auxiliary)
+        value = pair_of(selector, *values) if len(values) == 2 else values[0]
         vector_atomic(selector, f"BUFFER_ATOMIC_{name}{address.suffix}", operands, value, policy)
         return address
 
@@ -145,9 +148,7 @@ def _scalar(load: Op, width: str, *needs: str) -> None:
     def scalar_buffer_load(selector: Selector, instr: Instr) -> Address:
         resource, position, auxiliary = instr.uses
         address = scalar_buffer(selector, resource, position)
-        # Nothing is known of its alignment, so any load of several dwords may be replayed.
-        replays = instr.defs[0].type.bits > 32 and selector.has("xnack-enabled")
-        name = f"S_BUFFER_LOAD_{width}{address.suffix}{'_ec' * replays}"
+        name = f"S_BUFFER_LOAD_{width}{address.suffix}{replay_suffix(selector, instr)}"
         selector.replace(name, cpol=cache_policy(selector, auxiliary), **address.operands)
         return address
 

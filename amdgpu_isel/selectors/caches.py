@@ -15,15 +15,13 @@ from amdgpu_isel.selectors.templates import M
 pointer, resource, offset, length = variables("pointer resource offset length")
 writes, locality, is_data = variables("writes locality is_data")
 
-_LARGEST_LENGTH = 31
-
 
 def _length_operands(length: VReg | None) -> dict[str, Operand]:
     """The number of further cache lines goes in a register or in the immediate."""
     constant = direct_constant(length) if length else 0
     if constant is None:
         return {"soffset": length, "sdata": 0}
-    return {"soffset": phys_reg("sgpr_null"), "sdata": constant & _LARGEST_LENGTH}
+    return {"soffset": phys_reg("sgpr_null"), "sdata": constant}
 
 
 @rule(G.PREFETCH(pointer[SGPR], writes, locality, is_data), needs="prefetch")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.values import direct_constant, source_of
-from amdgpu_isel.match import amdgcn
+from amdgpu_isel.match import amdgcn, sized
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.registers import SGPR
-from amdgpu_isel.mir.types import GLOBAL, LOCAL, REGION, scalar
+from amdgpu_isel.mir.registers import SGPR, subreg
+from amdgpu_isel.mir.types import BUFFER_RESOURCE, GLOBAL, LOCAL, REGION, s32, scalar
 from amdgpu_isel.selectors.addressing import ds, flat
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.addressing.buffer import constant_addend, vector_buffer
@@ -79,11 +79,19 @@ _WAVE_SYNC = [
 @rule(amdgcn("ds.gws.sema.release.all"), needs=["gws", "ci-insts"], when=has_scalar_resource)
 def global_wave_sync(selector: Selector, instr: Instr) -> None:
     *values, resource = instr.uses
-    number = direct_constant(source_of(resource))
+    # A number that varies has been read from the first lane; a constant may hide behind that.
+    read = source_of(resource).definition
+    is_read = read is not None and read.opcode.name == "V_READFIRSTLANE_B32"
+    read = read if is_read and resource.has_one_use and source_of(resource).has_one_use else None
+    value = read.uses[0] if read else resource
+    number = direct_constant(source_of(value))
     if number is not None:
         selector.emit("S_MOV_B32", ds.M0, 0)
     else:
-        base, number, _ = constant_addend(selector, resource)
+        base, number, _ = constant_addend(selector, value)
+        if read:
+            read.set_use(0, selector.constrain(base, "vgpr_32"))
+            base = read.defs[0]
         _set_m0(selector, selector.value("S_LSHL_B32", base, _GWS_BASE_SHIFT, dead=True))
     if values and selector.subtarget.aligned_vgprs:  # only an even register will do
         halves = selector.constrain(values[0], "vgpr_32"), selector.undefined("vgpr_32")
@@ -98,19 +106,25 @@ def lds_width(selector: Selector, instr: Instr) -> str | None:
     )
 
 
-def _describe_both_sides(instr: Instr, size: int, offset: int) -> None:
+def _describe_both_sides(instr: Instr, space: int, offset: int, lds_align: int) -> None:
     """The intrinsic has one memory operand; the instruction needs one for each memory."""
-    if instr.memory:
-        access = instr.memory[0]
+    for access in instr.memory[:1]:
         source = access.replace(
             loads=True,
             stores=False,
-            type=scalar(8 * size),
-            pointer="",
-            address_space=GLOBAL,
+            type=scalar(8 * instr.uses[2]),
+            pointer=f"`ptr addrspace({space}) poison`",
+            address_space=space,
             offset=offset,
         )
-        target = access.replace(loads=False, stores=True, type=scalar(32), address_space=LOCAL)
+        target = access.replace(
+            loads=False,
+            stores=True,
+            type=s32,
+            address_space=LOCAL,
+            offset=offset,
+            base_align=lds_align or access.base_align,
+        )
         instr.memory = source, target
 
 
@@ -120,10 +134,10 @@ def _describe_both_sides(instr: Instr, size: int, offset: int) -> None:
     when=lds_width,
 )
 def global_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
-    pointer, target, size, offset, auxiliary = instr.uses
+    pointer, target, _, offset, auxiliary = instr.uses
     address = flat.global_with_given_offset(pointer, offset)
     _set_m0(selector, target)
-    _describe_both_sides(instr, size, offset)
+    _describe_both_sides(instr, GLOBAL, offset, lds_align=4)
     name = f"GLOBAL_LOAD_LDS_{lds_width}{address.suffix}"
     selector.replace(name, cpol=auxiliary & (_VOLATILE - 1), **address.emit(selector))
     return address
@@ -135,11 +149,11 @@ def global_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Addr
     when=lds_width,
 )
 def buffer_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
-    resource, target, size, *indices, voffset, soffset, offset, auxiliary = instr.uses
+    resource, target, _, *indices, voffset, soffset, offset, auxiliary = instr.uses
     index = indices[0] if indices else None
     address = vector_buffer(selector, resource, index, voffset, soffset, offset)
     _set_m0(selector, target)
-    _describe_both_sides(instr, size, offset)
+    _describe_both_sides(instr, BUFFER_RESOURCE, 0, lds_align=0)
     selector.replace(
         f"BUFFER_LOAD_{lds_width}_LDS{address.suffix}",
         cpol=cache_policy(selector, auxiliary),
@@ -162,3 +176,18 @@ def transposed_read(selector: Selector, instr: Instr) -> Address:
     address = ds.ds(selector, instr.uses[0])
     selector.replace(_TRANSPOSED_READS[instr.opcode.name], **address.operands)
     return address
+
+
+@rule(
+    [amdgcn(f"ds.{name}.gs.reg.rtn")[sized(32, 64)] for name in ("add", "sub")],
+    needs="gds-registers",
+)
+def streamout_register(selector: Selector, instr: Instr) -> None:
+    """The instruction always returns 64 bits."""
+    name, result = f"DS_{_operation(instr, '.ds.')}", instr.defs[0]
+    if result.type.bits == 64:
+        selector.replace(name, *instr.uses)
+        return
+    whole = selector.emit(name, "vreg_64", *instr.uses)
+    whole.memory = instr.memory
+    selector.copy(selector.constrain(result), selector.part(whole.defs[0], subreg("sub0")))
