@@ -109,6 +109,8 @@ class IRFunction(IRGlobal):
         if pointer_text.startswith("@"):
             variable = self._module.global_value(pointer_text[1:])
             return variable.address_space if variable else 0
+        if pointer_text.startswith("custom "):
+            return 0
         if not pointer_text.startswith(("%ir.", "`")):
             return PRIVATE if pointer_text == "stack" else CONSTANT
         text = self._argument(pointer_text) or self.value(pointer_text) or pointer_text
