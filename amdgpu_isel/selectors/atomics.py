@@ -49,7 +49,8 @@ def is_unused(_: Selector, instr: Instr) -> bool:
 
 
 def _always_returns(selector: Selector, name: str) -> bool:
-    return "ORDERED" in name or ("CSUB" in name and not selector.has("atomic-csub-no-rtn-insts"))
+    is_clamped = "_CSUB" in name or name.startswith("BUFFER_ATOMIC_COND_SUB")
+    return "ORDERED" in name or (is_clamped and not selector.has("atomic-csub-no-rtn-insts"))
 
 
 def vector_atomic(
@@ -68,8 +69,11 @@ def vector_atomic(
     elif form.info.defs[0].reg_class.bits == result.type.bits:
         selector.replace(form.opcode.name, vdata_in=value, cpol=policy | RETURNS, **operands)
     else:
-        pair = selector.value(form.opcode.name, vdata_in=value, cpol=policy | RETURNS, **operands)
-        pair.definition.memory = instr.memory
+        pair = selector.new(selector.class_of(value))
+        swap = selector.emit(
+            form.opcode.name, pair, vdata_in=value, cpol=policy | RETURNS, **operands
+        )
+        swap.memory = instr.memory
         old = selector.part(pair, selector.subregister(0, result.type.bits))
         selector.copy(selector.constrain(result), old)
 

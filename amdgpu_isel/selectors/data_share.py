@@ -6,7 +6,7 @@ from amdgpu_isel.analysis.values import direct_constant, source_of
 from amdgpu_isel.match import amdgcn, sized
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.registers import SGPR, subreg
+from amdgpu_isel.mir.registers import SGPR, reg_class, subreg
 from amdgpu_isel.mir.types import BUFFER_RESOURCE, GLOBAL, LOCAL, REGION, s32, scalar
 from amdgpu_isel.selectors.addressing import ds, flat
 from amdgpu_isel.selectors.addressing.address import Address
@@ -94,8 +94,9 @@ def global_wave_sync(selector: Selector, instr: Instr) -> None:
             base = read.defs[0]
         _set_m0(selector, selector.value("S_LSHL_B32", base, _GWS_BASE_SHIFT, dead=True))
     if values and selector.subtarget.aligned_vgprs:  # only an even register will do
-        halves = selector.constrain(values[0], "vgpr_32"), selector.undefined("vgpr_32")
-        values = [selector.sequence(selector.new("vreg_64_align2"), halves)]
+        halves = values[0], selector.undefined("av_32")
+        values[0].reg_class = values[0].reg_class or reg_class("av_32")
+        values = [selector.sequence(selector.new("av_64_align2"), halves)]
     selector.replace(f"DS_{_operation(instr, '.ds.')}", *values, number & 0xFFFFFFFF)
 
 

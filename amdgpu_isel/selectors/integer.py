@@ -45,7 +45,11 @@ rule(
 )
 
 
-rule(G.PTR_ADD[sized(32), SGPR](a, b), M.S_ADD_U32(a, b))
+@rule(G.PTR_ADD[sized(32), SGPR](a, b))
+def scalar_pointer_add(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
+    selector.emit("S_ADD_U32", instr.defs[0], a, b, dead=True)
+
+
 rule(G.PTR_ADD[sized(32), VGPR](a, b), M.V_ADD_U32_e64(a, b), needs="add-no-carry-insts")
 
 

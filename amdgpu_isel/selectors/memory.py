@@ -114,9 +114,15 @@ def vector_access(selector: Selector, instr: Instr, unit: str, bits: int, at: Ad
 
 
 def mubuf_address(selector: Selector, instr: Instr, pointer: VReg) -> Address | None:
-    if _data(instr).type is s16 and not selector.has("16-bit-insts"):
-        return None
-    return mubuf.mubuf_global(selector, pointer)
+    """Where the chip has FLAT too, llc leaves two rare kinds of access to that."""
+    address = mubuf.mubuf_global(selector, pointer)
+    if address is None or not selector.has("flat-address-space"):
+        return address
+    if instr.memory[0].is_atomic:
+        is_rare = not instr.defs and "vaddr" not in address.operands
+    else:
+        is_rare = _data(instr).type is s16 and not selector.has("16-bit-insts")
+    return None if is_rare else address
 
 
 ACCESSES = [*loads(VGPR), G.STORE[register_type](data, pointer)]
@@ -172,7 +178,7 @@ def ds_pieces(selector: Selector, instr: Instr, memory_bits: int) -> int | None:
         return 1
     if selector.has("unaligned-access-mode") and (access.align < 4 or memory_bits == 96):
         return 1
-    return None if memory_bits == 96 else 2
+    return 2 if memory_bits != 96 and selector.has("usable-ds-offset") else None
 
 
 @rule(ACCESSES, when=[in_lds, memory_bits, ds_pieces])
@@ -199,6 +205,8 @@ def lds_access(
 
 
 def _half(selector: Selector, whole: VReg, start: int, bits: int) -> Operand:
+    if whole.bank != VGPR:
+        whole = selector.copy(selector.classes.for_bank(VGPR, 2 * bits), whole)
     part = selector.part(whole, selector.subregister(start, bits))
     return selector.copy(selector.classes.for_bank(VGPR, bits), part)
 

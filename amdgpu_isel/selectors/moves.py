@@ -110,8 +110,8 @@ for constant, bits in (
     rule(constant[sized(16), VGPR](value), M.V_MOV_B16_t16_e64(bits), needs="use-real-true16")
 
 
-def is_inline_64(selector: Selector, _: Instr, value: Operand) -> bool:
-    return selector.answers.is_inline(signed_bits(value), 64)
+def is_inline_64(selector: Selector, instr: Instr, value: Operand) -> bool:
+    return instr.defs[0].type.is_scalar and selector.answers.is_inline(signed_bits(value), 64)
 
 
 for constant in (G.CONSTANT, G.FCONSTANT):

@@ -101,8 +101,8 @@ def _offen(selector: Selector, pointer: VReg, resource: Operand) -> Address:
     if offset == _NULL_PRIVATE_POINTER:  # the access is undefined, and llc puts it in both places
         vaddr, folded, fault = pointer, offset, ""
     elif offset is not None:
-        folded, _ = selector.answers.split("mubuf_offen", offset % (1 << 32))
-        vaddr, fault = Deferred(in_vgpr, offset - folded), SPLIT
+        folded, remainder = selector.answers.split("mubuf_offen", offset % (1 << 32))
+        vaddr, fault = Deferred(in_vgpr, remainder), SPLIT
     else:
         base, offset = base_and_offset(pointer)
         fault = range_fault(selector, "mubuf_offen", offset)
