@@ -266,6 +266,6 @@ def subvector_by_bit_offset(b: Legalizer, instr: Instr) -> None:
 def reduce_lane_by_lane(b: Legalizer, instr: Instr) -> None:
     (source,), combine = instr.uses, partial(b.apply, _REDUCTIONS[instr.opcode], flags=instr.flags)
     lanes = b.split(source.type.element, source)
-    while len(lanes) % 2 == 0:  # a tree, for a shorter critical path
+    while len(lanes) > 1 and is_power_of_two(len(lanes)):  # a tree, for a shorter critical path
         lanes = [*map(combine, lanes[::2], lanes[1::2])]
     b.resize(op.G_ANYEXT, instr.defs[0], reduce(combine, lanes))
