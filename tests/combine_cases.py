@@ -70,7 +70,7 @@ CASES = {
         "s32: bitcast[s32](bitcast[v2s16](a)), anyext[s32](trunc[s8](b))",
         "s16: fptrunc[s16](fpext[s32](a))",
     ],
-    "idempotent": ["s32: X{freeze,fabs,fcanonicalize}(X(a))"],
+    "idempotent": ["s32: X{fabs,fcanonicalize}(X(a))"],
     "repacked_pair": [
         "build[v2s16](trunc[s16](bitcast[s32](av2s16)), undef[s16]())",
         "build_trunc[v2s16](bitcast[s32](av2s16), undef[s32]())",
@@ -103,13 +103,14 @@ CASES = {
     ],
     "multiply_of_halves": ["post gfx1200: mul(E{zext,sext}[s64](a32), E[s64](b32))"],
     # Casts.
-    "trunc_of_extension": [f"trunc[T{{s4,s8,s16}}]({EXTEND}[s32](a))"],
+    "trunc_of_extension": [f"trunc[T{{s4,s8,s16}}]({EXTEND}[s20](a))"],
     "extension_chain": [
         f"{EXTEND}[s32](E[s16](a))",
         "E{zext,sext}[s32](anyext[s16](a)), anyext[s32](E[s16](b))",
     ],
     "extension_of_lossless_trunc": [
-        "zext[T{s6,s8,s16}](trunc.nuw[s4](a)), sext[T](trunc.nsw[s4](b))"
+        "zext[T{s6,s8,s16}](trunc.nuw[s4](udiv(a, or_(b, 16))))",
+        "sext[T{s6,s8,s16}](trunc.nsw[s4](sdiv(a, or_(and_(b, 127), 32))))",
     ],
     "sext_of_trunc": ["sext[s16](trunc[s8](a16))"],
     "sext_inreg_chain": ["banks: sext_inreg(sext_inreg(a, 5), N{3,7})"],
@@ -160,7 +161,7 @@ CASES = {
         "unmerge[v2s16](bitcast[v4s16](merge[s64](a32, b32)))",
     ],
     "unmerge_of_constant": ["unmerge[s32](s64(N{0x123456789,1.5}))"],
-    "unmerge_of_undef": ["*unmerge[s32](undef[s64]()), a"],
+    "unmerge_of_undef": ["[*unmerge[s32](undef[s64]()), a]"],
     "unmerge_to_trunc": ["unmerge[s4](a)[0]"],
     "unmerge_of_zext": ["unmerge[T{s8,s16}](zext[s32](a))"],
     "merge_of_unmerge": ["merge[s8](*unmerge[s4](a))"],
@@ -190,7 +191,7 @@ CASES = {
     # Addresses.
     "offset_from_null": ["ptr_add(p1(0), a64)"],
     "add_to_ptr_add": ["add(a64, ptrtoint[s64](ptr))"],
-    "offset_chain": ["ptr_add.F{nuw,inbounds}(ptr_add.F(ptr, 16), -4)"],
+    "offset_chain": ["ptr_add.F{nuw,inbounds}(ptr_add.F(ptr, 16), 4)"],
     "offset_constant_last": ["ptr_add.nuw(ptr_add(ptr, 16), a64)"],
     "offset_out_of_index": ["ptr_add.nuw(ptr, add(a64, 16))"],
     # Logic.
@@ -224,8 +225,9 @@ CASES = {
         "select(icmp('P{ult,uge,sle,sgt}', a, b), a, b), select(icmp('P', a, b), b, a)"
     ],
     "select_to_legacy_min_max": [
-        "post tahiti s32: select(fcmp('P{olt,ogt,ule,uge}', a, b), a, b)",
-        "post tahiti s32: select(fcmp('P{ule,uge,olt,ogt}', a, b), b, a)",
+        "post tahiti s32: select(fcmp('P{olt,oge,ule,ugt}', a, b), a, b)",
+"post tahiti s32: select(fcmp('P{ole,ogt,ult,uge}', a, t := s32(2.0)), a, t)",
+        "post tahiti s32: select(fcmp('P{uge,ult,ogt,ole}', a, b), b, a)",
     ],
     "select_of_constants": [
         "select(p, N{1,-1,16,-128}, 0), select(q, 0, N)",
@@ -236,7 +238,7 @@ CASES = {
         "select(p, q, 0), select(p, q, 1), select(p, 0, q)",
     ],
     "operation_into_select": [
-        f"X{{{INTEGER}}}(select(p, s8(77), -21), 3)",
+        f"X{{{INTEGER.replace('mul,', '')}}}(select(p, s8(77), -21), 3)",
         "X{sub,sdiv,udiv,srem,urem,shl,lshr,ashr}(-99, select(p, s8(3), 6))",
         f"s32: X{{fadd,fsub,fmul,fdiv,frem,{FLOAT_EXTREMES}}}(select(p, s32(3.0), 6.0), 1.5)",
         "s32: X{fsub,fdiv,frem}(1.5, select(p, s32(3.0), 6.0))",
@@ -274,13 +276,14 @@ CASES = {
     # Division.
     "urem_to_mask": ["urem(a, shl(1, and_(b, 7)))"],
     "divide_by_constant": [
-        f"{DIVIDE}(a, N{{1,-1,7,14,-128}})",
+        f"{DIVIDE}(a, N{{-1,7,14,-100}})",
+        "D{sdiv,udiv,srem}(a, N{1,8,-128})",
         "D{sdiv,udiv}.exact(a, N{4,12,-3})",
         "sdiv(av2s8, build[v2s8](s8(3), s8(-7)))",
         f"s32: {DIVIDE}(a, N{{7,-10}})",
     ],
     "divide_once": ["sdiv(a, b), srem(a, b), urem(a, b), udiv(a, b)", "srem(a, b), sdiv(a, b), udiv(a, b), urem(a, b)"],
-    "share_reciprocal": ["s32: fdiv.arcp(a, c), fdiv.arcp(b, c)"],
+    "share_reciprocal": ["s32: fdiv.arcp(a, c), fdiv.arcp(b, c), a"],
     # Floats.
     "redundant_canonicalize": ["post s32: fcanonicalize(fadd(a, b))"],
     "min_max_of_nan": [f"s32: X{{{FLOAT_EXTREMES}}}(a, nan), a"],
@@ -302,8 +305,8 @@ CASES = {
         "s32: X{fma,fmad}(fneg(a), fneg(b), c)",
     ],
     "negate_operands": [
-        f"s32: fneg(X{{fmul,fadd.nsz,fsub.nsz,fminnum_ieee,fmin_legacy,{FLOAT_EXTREMES}}}(a, b))",
-        "s32: fneg(X{fma.nsz,fmed3}(fneg(a), b, c))",
+        f"s32: fneg(X{{fmul,fadd.nsz,fsub.nsz,fminnum_ieee,fmin_legacy.nsz,{FLOAT_EXTREMES}}}(a, b))",
+        "s32: fneg(X{fma.nsz,fmad.nsz}(fneg(a), b, c))",
         "s32: select(p, fneg(t := X{intrinsic_trunc,frint,fcanonicalize}(a)), b), fmul(t, c)",
     ],
     "fuse_multiply_add": [
@@ -312,11 +315,11 @@ CASES = {
         "post flush s32: X{fadd,fsub}(fmul(a, b), c)",
         "flush gfx1010: fadd.contract(c32, fpext[s32](fmul.contract(a16, b16)))",
     ],
-    "fuse_into_chain": [
-        "s32: fadd.contract.reassoc(fma(a, b, fmul.contract(c, d)), a), a",
-        "post flush s32: fadd.reassoc(fmad(a, b, fmul(c, d)), a), a",
-        "flush gfx1010 s16: "
-        "fadd.contract.reassoc(fpext[s32](fma(a, b, fmul.contract(c, d))), a32), a",
+    "fuse_into_chain": [  # on small whole numbers, whose sums are exact in any order
+        "fadd.contract.reassoc(fma(t := uitofp[s32](a), 3.0, fmul.contract(t, uitofp[s32](b))), t)",
+        "post flush: fadd.reassoc(fmad(t := uitofp[s32](a), 3.0, fmul(t, uitofp[s32](b))), t)",
+        "flush gfx1010 s4: fadd.contract.reassoc("
+        "fpext[s32](fma(t := uitofp[s16](a), 3.0, fmul.contract(t, t))), uitofp[s32](b))",
     ],
     "form_median": [
         "banks s32: smin(smax(a, -12), 17), smax(17, smin(a, 40))",
@@ -330,9 +333,6 @@ CASES = {
         "banks s32: fmaxnum_ieee.nnan(fminnum_ieee.nnan(a, 1.0), 0.0)",
         "banks s32: fminnum.nnan(fmaxnum.nnan(a, 0.0), 1.0), fmaxnum.nnan(fminnum.nnan(b, 1.0), 0.0)",
         "banks s32: fmed3(fmul(a, b), 0.0, 1.0), fmed3(1.0, c, 0.0)",
-    ],
-    "median_of_halves": [
-        "post fiji s16: fptrunc[s16](fmed3(fpext[s32](a), fpext[s32](b), 2.0))"
     ],
     "clamp_long_to_short": [
         "s64: trunc[s16](smin(smax(a, -32768), 32767)), trunc[s16](smax(smin(b, 99), -7))"

@@ -83,7 +83,7 @@ for outer, undone in (
     identity(outer(named(inner, undone(x))), "cast_round_trip", has_result_type, loses_no_bits)
 identity(G.ANYEXT(G.TRUNC(x)), "cast_round_trip", can_stand_in)
 
-for repeated in (G.FREEZE, G.FABS, G.FCANONICALIZE):
+for repeated in (G.FABS, G.FCANONICALIZE):
     combine(repeated(named(inner, repeated)), inner_result, name="idempotent")
 
 

@@ -7,8 +7,8 @@ from amdgpu_isel.analysis.values import constant_of, splat_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import inner, j, k, number_of, opcode_of, source, unsigned, x
-from amdgpu_isel.match import G, const, extractor, named, one_use, variables
+from amdgpu_isel.combine.vocabulary import j, k, number_of, source, unsigned, x
+from amdgpu_isel.match import G, const, extractor, variables
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import FAST_MATH, NNAN
@@ -156,32 +156,6 @@ combine(
     stages=Stage.AFTER_BANKS,
     name="form_clamp",
 )
-
-
-def _is_half(reg: VReg) -> bool:
-    if (found := number_of(reg)) is not None:
-        return FloatConst.of(16, found.value).value == found.value
-    return opcode_of(reg) is op.G_FPEXT and source(reg).uses[0].type is s16
-
-
-def all_are_halves(_: Combiner, instr: Instr, inner: Instr) -> bool:
-    return all(map(_is_half, inner.uses))
-
-
-@combine(
-    G.FPTRUNC[s16](one_use(named(inner, G.AMDGPU_FMED3[s32]))),
-    when=all_are_halves,
-    needs="16-bit-insts",
-    unless="med3-16",
-    stages=Stage.AFTER_LEGALIZER,
-)
-def median_of_halves(c: Combiner, instr: Instr, inner: Instr) -> None:
-    """Four minima and maxima of halves are shorter than converting them for a float median."""
-    first, second, third = (c.build(op.G_FPTRUNC, s16, operand) for operand in inner.uses)
-    lesser = c.build(op.G_FMINNUM_IEEE, s16, first, second)
-    greater = c.build(op.G_FMAXNUM_IEEE, s16, first, second)
-    raised = c.build(op.G_FMAXNUM_IEEE, s16, lesser, third)
-    c.build(op.G_FMINNUM_IEEE, instr.defs[0], greater, raised)
 
 
 def bounds_are_shorts(_: Combiner, instr: Instr, j: int, k: int) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.floats import is_never_nan
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
@@ -9,6 +10,7 @@ from amdgpu_isel.combine.vocabulary import (
     buildable,
     exactly,
     flagged,
+    ignores_tied_zeros,
     number_of,
     opcode_of,
     some_users,
@@ -19,7 +21,7 @@ from amdgpu_isel.combine.vocabulary import (
 )
 from amdgpu_isel.match import G
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import FAST_MATH, NSZ
+from amdgpu_isel.mir.flags import FAST_MATH, NNAN, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import OPCODES, SIDE_EFFECTS, Opcode, intrinsic
 
@@ -66,11 +68,12 @@ _OPPOSITES |= {high: low for low, high in _OPPOSITES.items()}
 _ODD = (
     *(op.G_FPEXT, op.G_FPTRUNC, op.G_INTRINSIC_TRUNC, op.G_FRINT, op.G_FNEARBYINT, op.G_FSIN),
     *(op.G_INTRINSIC_ROUND, op.G_INTRINSIC_ROUNDEVEN, op.G_FCANONICALIZE, op.G_AMDGPU_RCP_IFLAG),
-    *_amdgcn("rcp", "rcp.legacy", "sin", "fmed3"),
+    *_amdgcn("rcp", "rcp.legacy", "sin"),
 )
+_MEDIAN = intrinsic("llvm.amdgcn.fmed3")
 _PRODUCTS = (op.G_FMUL, op.G_FMA, op.G_FMAD, *_amdgcn("fmul.legacy", "fma.legacy"))
 _SUMS = (op.G_FADD, op.G_FSUB, op.G_FMA, op.G_FMAD, *_amdgcn("fma.legacy"))
-_NEGATABLE = frozenset((*_OPPOSITES, *_ODD, *_PRODUCTS, *_SUMS))
+_NEGATABLE = frozenset((*_OPPOSITES, *_ODD, _MEDIAN, *_PRODUCTS, *_SUMS))
 
 _WITHOUT_MODIFIERS = frozenset(
     (
@@ -102,11 +105,18 @@ def _loses_inline_constant(c: Combiner, reg: VReg) -> bool:
     return not found.pattern or (is_inverse and c.subtarget.has("inv-2pi-inline-imm"))
 
 
+def _is_symmetric(instr: Instr) -> bool:
+    """Whether negated operands give the negated result, for zeros and NaNs too."""
+    if instr.opcode in (op.G_AMDGPU_FMIN_LEGACY, op.G_AMDGPU_FMAX_LEGACY):
+        return ignores_tied_zeros(instr, *instr.uses)
+    if instr.opcode is _MEDIAN:  # given a NaN, it takes the least of the others
+        return bool(instr.flags & NNAN) or all(map(is_never_nan, instr.uses))
+    return instr.opcode not in _SUMS or bool(instr.flags & NSZ)
+
+
 def is_cheaper_inside(c: Combiner, instr: Instr, x: VReg) -> bool:
     inner = x.definition
-    if inner is None or inner.opcode not in _NEGATABLE:
-        return False
-    if inner.opcode in _SUMS and not inner.flags & NSZ:
+    if inner is None or inner.opcode not in _NEGATABLE or not _is_symmetric(inner):
         return False
     if inner.opcode in _OPPOSITES and _loses_inline_constant(c, inner.uses[1]):
         return False

@@ -13,6 +13,7 @@ from amdgpu_isel.combine.vocabulary import (
     SHIFTS,
     cond,
     each,
+    ignores_tied_zeros,
     inner,
     invert,
     is_constant,
@@ -62,8 +63,13 @@ def select_to_min_max(c: Combiner, instr: Instr, extreme: Opcode) -> None:
     c.build(extreme, instr.defs[0], *instr.uses[1:])
 
 
-def is_ordering(_: Combiner, instr: Instr, predicate: Predicate) -> bool:
-    return predicate.name[1] in "gl"
+def chosen_if(_: Combiner, instr: Instr, predicate: Predicate, x: VReg, y: VReg) -> str | None:
+    """The ordering on which `x` is chosen, if a legacy minimum or maximum chooses alike."""
+    name = (predicate if instr.uses[1] is x else predicate.inverse).name
+    if name in ("olt", "oge", "ule", "ugt"):
+        return name
+    takes_other_zero = name in ("ole", "ogt", "ult", "uge")
+    return name if takes_other_zero and ignores_tied_zeros(instr, x, y) else None
 
 
 _FLOAT_COMPARE = one_use(G.FCMP(predicate, x, y))
@@ -71,18 +77,14 @@ _FLOAT_COMPARE = one_use(G.FCMP(predicate, x, y))
 
 @combine(
     [G.SELECT[s32](_FLOAT_COMPARE, x, y), G.SELECT[s32](_FLOAT_COMPARE, y, x)],
-    when=is_ordering,
+    when=chosen_if,
     needs="fmin-fmax-legacy",
     stages=Stage.AFTER_LEGALIZER,
 )
-def select_to_legacy_min_max(
-    c: Combiner, instr: Instr, predicate: Predicate, x: VReg, y: VReg
-) -> None:
+def select_to_legacy_min_max(c: Combiner, instr: Instr, chosen_if: str, x: VReg, y: VReg) -> None:
     """The legacy minimum and maximum are selects: they give their second operand for a NaN."""
-    if instr.uses[1] is not x:
-        predicate = predicate.inverse
-    opcode = op.G_AMDGPU_FMAX_LEGACY if "g" in predicate.name else op.G_AMDGPU_FMIN_LEGACY
-    operands = (y, x) if predicate.name[0] == "u" else (x, y)
+    opcode = op.G_AMDGPU_FMAX_LEGACY if "g" in chosen_if else op.G_AMDGPU_FMIN_LEGACY
+    operands = (y, x) if chosen_if[0] == "u" else (x, y)
     c.build(opcode, instr.defs[0], *operands, flags=instr.flags)
 
 
