@@ -14,8 +14,8 @@ from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, implicit_def, implicit_use
 from amdgpu_isel.mir.opcode import opcode
-from amdgpu_isel.mir.registers import reg_class
-from amdgpu_isel.mir.types import Type
+from amdgpu_isel.mir.registers import SGPR, VCC, reg_class
+from amdgpu_isel.mir.types import Type, s1
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
@@ -68,5 +68,5 @@ class AMDGPULegalizer(Legalizer):
         """A new register of that type, or this very register, given a register class."""
         reg = dest if isinstance(dest, VReg) else self.function.new_register(dest)
         reg.reg_class = wanted = reg_class(class_name)
-        reg.bank = wanted.bank
+        reg.bank = VCC if reg.type is s1 and wanted.bank == SGPR else wanted.bank
         return reg
