@@ -5,8 +5,8 @@ from __future__ import annotations
 from amdgpu_isel.match import G, amdgcn, variables
 from amdgpu_isel.mir.registers import VCC, VGPR
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.float_formats import FORMATS, ONE, negated
-from amdgpu_isel.selectors.modifiers import mods
+from amdgpu_isel.selectors.float_formats import FORMATS, ONE, negated, with_mods
+from amdgpu_isel.selectors.modifiers import half_mods, mods
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.templates import M, copy, vop3
 
@@ -14,22 +14,26 @@ a, b, c = variables("a b c")
 
 widen, narrow = vop3("V_CVT_F32_F16"), vop3("V_CVT_F16_F32")
 
-rule(G.FPEXT[s32, VGPR](mods(a[s16])), widen(a))
+rule(G.FPEXT[s32, VGPR](half_mods(a[s16])), widen(a))
 rule(G.FPEXT[s64, VGPR](mods(a[s32])), M.V_CVT_F64_F32_e64(a))
 rule(G.FPEXT[s64, VGPR](a[s16]), M.V_CVT_F64_F32_e32(widen(a)))
-rule(G.FPTRUNC[s16, VGPR](mods(a[s32])), narrow(a))
+rule(G.FPTRUNC[s16, VGPR](half_mods(a[s32])), narrow(a))
 rule(G.FPTRUNC[s32, VGPR](mods(a[s64])), M.V_CVT_F32_F64_e64(a))
 
 for to_integer, to_float, sign in ((G.FPTOSI, G.SITOFP, "I"), (G.FPTOUI, G.UITOFP, "U")):
-    for ty, integer, kind, needs in (
-        (s16, s16, "F16", "16-bit-insts"),
-        (s32, s32, "F32", ()),
-        (s64, s32, "F64", ()),
-    ):
+    for ty, kind, needs in FORMATS:
+        integer = s16 if ty is s16 else s32
         name = f"{sign}{integer.bits}"
-        rule(to_integer[integer, VGPR](mods(a[ty])), vop3(f"V_CVT_{name}_{kind}")(a), needs=needs)
+        rule(
+            to_integer[integer, VGPR](with_mods(a[ty], ty)),
+            vop3(f"V_CVT_{name}_{kind}")(a),
+            needs=needs,
+        )
         rule(to_float[ty, VGPR](a[integer]), vop3(f"V_CVT_{kind}_{name}")(a), needs=needs)
     rule(to_integer[s32, VGPR](a[s16]), M[f"V_CVT_{sign}32_F32_e32"](widen(a)))
+    to_short, to_word = to_integer[s16, VGPR](mods(a[s32])), M[f"V_CVT_{sign}32_F32_e64"](a)
+    rule(to_short, copy(to_word, part="lo16"), needs="use-real-true16")
+    rule(to_short, to_word, needs="use-fake-true16")
     rule(to_float[s16, VGPR](a[s32]), narrow(M[f"V_CVT_F32_{sign}32_e32"](a)))
 
     # As a number, a true boolean is 1, or -1 if it is signed.
@@ -55,7 +59,11 @@ _HARDWARE_ROUNDING = (3, 0, 1, 2)
 for mode, hardware in enumerate(_HARDWARE_ROUNDING):
     to_half = G.INTRINSIC_FPTRUNC_ROUND[s16, VGPR]
     pseudo = "FPTRUNC_ROUND_F16_F32_PSEUDO"
-    rule(to_half(mods(a[s32]), mode), M[f"{pseudo}_t16_e64"](a, hardware), needs="use-real-true16")
+    rule(
+        to_half(half_mods(a[s32]), mode),
+        M[f"{pseudo}_t16_e64"](a, hardware),
+        needs="use-real-true16",
+    )
     rule(to_half(a[s32], mode), M[f"{pseudo}_fake16_e32"](a, hardware), needs="use-fake-true16")
     rule(to_half(a[s32], mode), M[pseudo](a, hardware))
     rule(

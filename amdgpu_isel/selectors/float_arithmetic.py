@@ -7,10 +7,10 @@ import math
 from amdgpu_isel.match import G, amdgcn, extractor, variables
 from amdgpu_isel.match.patterns import Pattern
 from amdgpu_isel.mir.generic import G_FCONSTANT
-from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.float_formats import NARROW_FORMATS
+from amdgpu_isel.selectors.float_formats import NARROW_FORMATS, with_mods
 from amdgpu_isel.selectors.mixed_precision import (
     FLAVOURS,
     FUSED,
@@ -18,10 +18,10 @@ from amdgpu_isel.selectors.mixed_precision import (
     mixed,
     reads_a_half,
 )
-from amdgpu_isel.selectors.modifiers import ABS, NEG, mods, no_mods
+from amdgpu_isel.selectors.modifiers import ABS, NEG, fits_the_bus, mods, no_mods, uncopied_mods
 from amdgpu_isel.selectors.packed_modifiers import packed
 from amdgpu_isel.selectors.registry import rule
-from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M, sequence, undefined, vop3
 
 a, b, c, d, e, f, exponent = variables("a b c d e f exponent")
@@ -30,7 +30,7 @@ _SUMS, _PRODUCTS = (G.FADD, G.STRICT_FADD), (G.FMUL, G.STRICT_FMUL)
 
 for generics, name in ((_SUMS, "ADD"), ((G.FSUB, G.STRICT_FSUB), "SUB"), (_PRODUCTS, "MUL")):
     for ty, kind, needs in NARROW_FORMATS:
-        singles = [generic[ty, VGPR](mods(a), mods(b)) for generic in generics]
+        singles = [generic[ty, VGPR](with_mods(a, ty), with_mods(b, ty)) for generic in generics]
         rule(singles, vop3(f"V_{name}_{kind}")(a, b), needs=needs)
 for generics, name in ((_SUMS, "ADD"), (_PRODUCTS, "MUL")):
     doubles = [generic[s64, VGPR](mods(a), mods(b)) for generic in generics]
@@ -75,6 +75,12 @@ for ty, kind, needs in (
 ):
     rule(G.FMA[ty, VGPR](*plain), vop3(f"V_FMAC_{kind}")(a, b, c), needs=needs)
 for generic in (G.FMA, G.STRICT_FMA):
+    rule(
+        generic[s16, VGPR](*map(uncopied_mods, (a, b, c))),
+        vop3("V_FMA_F16_gfx9")(a, b, c),
+        needs="gfx9-insts",
+        when=fits_the_bus,
+    )
     for ty, kind, needs in (
         (s16, "F16_gfx9", "gfx9-insts"),
         (s16, "F16", "16-bit-insts"),
@@ -83,8 +89,8 @@ for generic in (G.FMA, G.STRICT_FMA):
     ):
         rule(generic[ty, VGPR](*modified), vop3(f"V_FMA_{kind}")(a, b, c), needs=needs)
     for ty, kind, needs in ((v2s16, "F16", "vop3p"), (v2s32, "F32", "packed-fp32-ops")):
-        pairs = generic[ty, VGPR](packed(a), packed(b), packed(c))
-        rule(pairs, M[f"V_PK_FMA_{kind}"](a, b, c), needs=needs)
+        of_pairs = generic[ty, VGPR](packed(a), packed(b), packed(c))
+        rule(of_pairs, M[f"V_PK_FMA_{kind}"](a, b, c), needs=needs)
 for ty, kind, needs in ((s16, "F16", "mad-f16"), (s32, "F32", "mad-mac-f32-insts")):
     for generic in (G.FMAD, amdgcn("fmad.ftz")):
         rule(generic[ty, VGPR](*plain), M[f"V_MAC_{kind}_e64"](a, b, c), needs=needs)
@@ -114,6 +120,13 @@ for (x, y, z), name, needs in (
 
 # Mixed precision.
 
+
+def high_lane_fits_the_bus(
+    selector: Selector, instr: Instr, d: Modified, e: Modified, f: Modified
+) -> bool:
+    return fits_the_bus(selector, instr, d, e, f)
+
+
 for flavour in FLAVOURS:
     needs, when = flavour.needs, flavour.when
     rule(
@@ -127,15 +140,16 @@ for flavour in FLAVOURS:
     nothing = undefined("vgpr_32")
     lanes = (G.FPTRUNC(flavour.multiply_add(*sources)) for sources in ((a, b, c), (d, e, f)))
     clamped_pair = G.AMDGPU_CLAMP[v2s16, VGPR](G.BUILD_VECTOR(*lanes))
+    for_pair = (*when, high_lane_fits_the_bus)
     if flavour is FUSED:
         into_half, halves = M.V_FMA_MIX_F16_t16, (needs, "use-real-true16")
         for pattern, result in flavour.narrowed(into_half):
-            rule(pattern, result, needs=halves)
+            rule(pattern, result, needs=halves, when=when)
         clamped = G.AMDGPU_CLAMP[s16, VGPR](G.FPTRUNC(flavour.multiply_add(a, b, c)))
         first, second = into_half(a, b, c, clamp=1), into_half(d, e, f, clamp=1)
-        rule(clamped, first, needs=halves)
-        rule(clamped_pair, sequence("vgpr_32", first, second), needs=halves)
+        rule(clamped, first, needs=halves, when=when)
+        rule(clamped_pair, sequence("vgpr_32", first, second), needs=halves, when=for_pair)
     for pattern, result in flavour.narrowed(into_low, nothing):
         rule(pattern, result, needs=needs, when=when)
     first = into_low(a, b, c, nothing, clamp=1)
-    rule(clamped_pair, into_high(d, e, f, first, clamp=1), needs=needs, when=when)
+    rule(clamped_pair, into_high(d, e, f, first, clamp=1), needs=needs, when=for_pair)

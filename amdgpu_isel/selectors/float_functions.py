@@ -7,8 +7,8 @@ from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64
-from amdgpu_isel.selectors.float_formats import FORMATS, NARROW_FORMATS
-from amdgpu_isel.selectors.modifiers import mods
+from amdgpu_isel.selectors.float_formats import FORMATS, NARROW_FORMATS, with_mods
+from amdgpu_isel.selectors.modifiers import fits_the_bus, mods, uncopied_mods
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M, vop3
@@ -47,14 +47,14 @@ for generic, name, formats in (
     (amdgcn("rsq.clamp"), "RSQ_CLAMP", [_OLD_SINGLE, _OLD_DOUBLE]),
 ):
     for ty, kind, needs in formats:
-        rule(generic[ty, VGPR](mods(a)), vop3(f"V_{name}_{kind}")(a), needs=needs)
+        rule(generic[ty, VGPR](with_mods(a, ty)), vop3(f"V_{name}_{kind}")(a), needs=needs)
 
 for ty, kind, needs in FORMATS:
     exponent = s16 if ty is s16 else s32
     scalings = [op[ty, VGPR](mods(a), mods(b[exponent])) for op in (G.FLDEXP, G.STRICT_FLDEXP)]
     rule(scalings, vop3(f"V_LDEXP_{kind}")(a, b), needs=needs)
     rule(
-        amdgcn("frexp.exp")[exponent, VGPR](mods(a[ty])),
+        amdgcn("frexp.exp")[exponent, VGPR](with_mods(a[ty], ty)),
         vop3(f"V_FREXP_EXP_I{exponent.bits}_{kind}")(a),
         needs=needs,
     )
@@ -68,6 +68,12 @@ for name in ("cubeid", "cubema", "cubesc", "cubetc"):
 
 # Division.
 
+rule(
+    amdgcn("div.fixup")[s16, VGPR](*map(uncopied_mods, (a, b, c))),
+    vop3("V_DIV_FIXUP_F16_gfx9")(a, b, c),
+    needs="gfx9-insts",
+    when=fits_the_bus,
+)
 for ty, kind, needs in ((s16, "F16_gfx9", "gfx9-insts"), *FORMATS):
     fix_up = vop3(f"V_DIV_FIXUP_{kind}")
     rule(amdgcn("div.fixup")[ty, VGPR](*modified), fix_up(a, b, c), needs=needs)

@@ -8,8 +8,8 @@ from amdgpu_isel.mir.generic import G_AMDGPU_CLAMP
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.float_formats import FORMATS, NARROW_FORMATS, ONE, negated
-from amdgpu_isel.selectors.modifiers import mods
+from amdgpu_isel.selectors.float_formats import FORMATS, NARROW_FORMATS, ONE, negated, with_mods
+from amdgpu_isel.selectors.modifiers import fits_the_bus, mods, uncopied_mods
 from amdgpu_isel.selectors.packed_modifiers import packed
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Modified, Selector
@@ -25,12 +25,17 @@ _SPELLINGS = ((s64, "NUM_F64", "gfx12-insts"), *FORMATS)
 for low, high in _NUMBERS:
     for generic, name in ((low, "MIN"), (high, "MAX")):
         for ty, kind, needs in _SPELLINGS:
-            rule(generic[ty, VGPR](mods(a), mods(b)), vop3(f"V_{name}_{kind}")(a, b), needs=needs)
+            rule(
+                generic[ty, VGPR](with_mods(a, ty), with_mods(b, ty)),
+                vop3(f"V_{name}_{kind}")(a, b),
+                needs=needs,
+            )
         rule(generic[v2s16, VGPR](packed(a), packed(b)), M[f"V_PK_{name}_F16"](a, b), needs="vop3p")
 
 for generic, name in ((G.FMINIMUM, "MINIMUM"), (G.FMAXIMUM, "MAXIMUM")):
     for ty, kind, _ in FORMATS:
-        single = generic[ty, VGPR](mods(a), mods(b))
+        source = uncopied_mods if ty is s16 else mods
+        single = generic[ty, VGPR](source(a), source(b))
         rule(single, vop3(f"V_{name}_{kind}")(a, b), needs="ieee-min-max")
     single, pair = generic[s32, VGPR](mods(a), mods(b)), generic[v2s16, VGPR](packed(a), packed(b))
     rule(single, M[f"V_{name}3_F32_e64"](a, b, b), needs="minimum3-maximum3-f32")
@@ -48,10 +53,18 @@ def never_nan(_: Selector, instr: Instr) -> bool:
     return is_never_nan(instr.defs[0])
 
 
+_MEDIANS = (G.AMDGPU_FMED3, amdgcn("fmed3"))
+
+rule(
+    [op[s16, VGPR](*map(uncopied_mods, (a, b, c))) for op in _MEDIANS],
+    vop3("V_MED3_F16")(a, b, c),
+    needs="med3-16",
+    when=fits_the_bus,
+)
 for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
     median = vop3(f"V_MED3_{kind}")(a, b, c)
     x, y, z = mods(a), mods(b), mods(c)
-    rule([op[ty, VGPR](x, y, z) for op in (G.AMDGPU_FMED3, amdgcn("fmed3"))], median, needs=needs)
+    rule([op[ty, VGPR](x, y, z) for op in _MEDIANS], median, needs=needs)
     for low, high in _NUMBERS:
         spellings = [
             high[ty, VGPR](low(x, y), low(high(x, y), z)),
@@ -81,9 +94,9 @@ def max_is_canonical(selector: Selector, instr: Instr) -> bool:
 canonicalize = G.FCANONICALIZE
 
 for ty, kind, needs in _SPELLINGS:
-    maximum = vop3(f"V_MAX_{kind}")
-    rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), maximum(a, a, clamp=1), needs=needs)
-    rule(canonicalize[ty, VGPR](mods(a)), maximum(a, a), needs=needs, when=max_is_canonical)
+    larger = vop3(f"V_MAX_{kind}")
+    rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), larger(a, a, clamp=1), needs=needs)
+    rule(canonicalize[ty, VGPR](mods(a)), larger(a, a), needs=needs, when=max_is_canonical)
 
 
 @rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), needs="vop3p")

@@ -13,7 +13,7 @@ from amdgpu_isel.mir.generic import G_BITCAST, G_FPEXT, G_TRUNC
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32
-from amdgpu_isel.selectors.modifiers import ABS, NEG, OP_SEL, OP_SEL_HI, peel
+from amdgpu_isel.selectors.modifiers import ABS, NEG, OP_SEL, OP_SEL_HI, fits_the_bus, peel
 from amdgpu_isel.selectors.packed_modifiers import high_half_of
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import Machine, computed
@@ -81,5 +81,5 @@ class Flavour(NamedTuple):
         )
 
 
-FUSED = Flavour(G.FMA, "V_FMA", "fma-mix-insts", ())
-FLAVOURS = (FUSED, Flavour(G.FMAD, "V_MAD", "mad-mix-insts", (flushes_denormals,)))
+FUSED = Flavour(G.FMA, "V_FMA", "fma-mix-insts", (fits_the_bus,))
+FLAVOURS = (FUSED, Flavour(G.FMAD, "V_MAD", "mad-mix-insts", (flushes_denormals, fits_the_bus)))

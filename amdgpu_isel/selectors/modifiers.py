@@ -7,6 +7,7 @@ from amdgpu_isel.match import extractor
 from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.generic import COPY, G_FABS, G_FCONSTANT, G_FNEG, G_FSUB
 from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.selectors.selector import Modified, Selector
 
 NEG = 1
@@ -53,6 +54,30 @@ def mods(_: Selector, operand: VReg) -> VReg | Modified:
         return operand
     reg, modifiers = peel(operand)
     return Modified(reg, modifiers, operand) if modifiers else operand
+
+
+@extractor(size=3)
+def half_mods(selector: Selector, operand: VReg) -> VReg | Modified:
+    """Like `mods`, for one or two sources of an instruction on halves.
+
+    A true 16-bit one reads them where they are, as its constant bus carries two values.
+    """
+    reg, modifiers = peel(operand)
+    original = None if selector.has("use-real-true16") else operand
+    return Modified(reg, modifiers, original) if modifiers else operand
+
+
+@extractor(size=3)
+def uncopied_mods(_: Selector, operand: VReg) -> Modified:
+    """Like `mods`, but a source stays in its SGPR. Three of them need `fits_the_bus`."""
+    return Modified(*peel(operand))
+
+
+def fits_the_bus(
+    selector: Selector, _: Instr, a: Modified, b: Modified, c: Modified | None
+) -> bool:
+    scalars = {source.reg for source in (a, b, c) if source and source.reg.bank == SGPR}
+    return len(scalars) <= selector.subtarget.constant_bus_limit
 
 
 @extractor(size=3)

@@ -81,7 +81,7 @@ rule(straddling, M.V_ALIGNBIT_B32_fake16_e64(high, low, 16), needs="use-fake-tru
 rule(straddling, M.V_ALIGNBIT_B32_opsel_e64(high, low, 16), needs="vop3p", unless="true16")
 
 no_half = undefined("vgpr_16")
-for pattern, result in (
+for pattern, halves in (
     (
         vector_pair(G.IMPLICIT_DEF, G.TRUNC(high[s32])),
         sequence("vgpr_32", no_half, copy(high, part="lo16")),
@@ -90,7 +90,7 @@ for pattern, result in (
     (vector_pair(x, G.IMPLICIT_DEF), sequence("vgpr_32", low, no_half)),
     (vector_pair(x, y), sequence("vgpr_32", low, high)),
 ):
-    rule(pattern, result, needs="use-real-true16")
+    rule(pattern, halves, needs="use-real-true16")
 rule(
     G.OR[s32, VGPR](G.ZEXT(low[s16]), G.BITCAST(G.BUILD_VECTOR[v2s16](0, y))),
     sequence("vgpr_32", low, high),
@@ -147,12 +147,12 @@ rule(
     bonus=_LAST,
 )
 
-x, y = one_use(G.LSHR(low, 16)), one_use(G.LSHR(high, 16))
+shifted_low, shifted_high = one_use(G.LSHR(low, 16)), one_use(G.LSHR(high, 16))
 for first, second, result, needs in (
-    (x, y, M.S_PACK_HH_B32_B16(low, high), ()),
-    (low, y, M.S_PACK_LH_B32_B16(low, high), ()),
-    (x, 0, M.S_LSHR_B32(low, 16), ()),
-    (x, high, M.S_PACK_HL_B32_B16(low, high), "scalar-pack-hl"),
+    (shifted_low, shifted_high, M.S_PACK_HH_B32_B16(low, high), ()),
+    (low, shifted_high, M.S_PACK_LH_B32_B16(low, high), ()),
+    (shifted_low, 0, M.S_LSHR_B32(low, 16), ()),
+    (shifted_low, high, M.S_PACK_HL_B32_B16(low, high), "scalar-pack-hl"),
     (low, high, M.S_PACK_LL_B32_B16(low, high), ()),
 ):
     rule(

@@ -56,6 +56,8 @@ for generic, result, source, name in (
     (G.UITOFP, s32, s32, "F32_U32"),
     (G.FPTOSI, s32, s32, "I32_F32"),
     (G.FPTOUI, s32, s32, "U32_F32"),
+    (G.FPTOSI, s16, s32, "I32_F32"),
+    (G.FPTOUI, s16, s32, "U32_F32"),
     (G.FPEXT, s32, s16, "F32_F16"),
     (G.FPTRUNC, s16, s32, "F16_F32"),
 ):
