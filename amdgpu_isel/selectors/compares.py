@@ -61,7 +61,7 @@ rule(
     M.V_CNDMASK_B32_e64(b, a, condition),
 )
 rule(
-    G.SELECT[s16, VGPR](condition[VCC], sign_mods(a), sign_mods(b)),
+    G.SELECT[s16, VGPR](condition[VCC], a, b),
     M.V_CNDMASK_B16_t16_e64(b, a, condition),
     needs="use-real-true16",
 )
