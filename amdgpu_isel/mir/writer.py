@@ -16,8 +16,13 @@ from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.mir.successors import are_predictable
 
-# llc declares their last source with the result's type, but does not insist on it.
-_LOOSELY_TYPED = (op.G_AMDGPU_ATOMIC_CMPXCHG, op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32)
+# llc declares their last sources with the result's type, and prints the types of only these.
+_LOOSELY_TYPED = {
+    op.G_AMDGPU_ATOMIC_CMPXCHG: {0},
+    op.G_AMDGPU_MAD_U64_U32: {0},
+    op.G_AMDGPU_MAD_I64_I32: {0},
+    op.G_AMDGPU_CVT_PK_I16_I32: set(),
+}
 _IMPLICIT_TEXTS: dict[tuple[RegRef, ...], str] = {}
 _PLAIN_NOTES = {"preferred-register": "''", "flags": "[  ]"}
 
@@ -138,7 +143,7 @@ def _typed_uses(opcode: Opcode) -> Container[int]:
         return range(sys.maxsize)
     stated, typed = set(opcode.def_kinds), set()
     if opcode in _LOOSELY_TYPED:
-        return {0}
+        return _LOOSELY_TYPED[opcode]
     for index, kind in enumerate(opcode.use_kinds):
         if not kind.isdigit() or kind not in stated:
             typed.add(index)

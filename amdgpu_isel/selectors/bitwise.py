@@ -181,12 +181,8 @@ rule(
 )
 
 
-swap_half = M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x0C0C0001))  # 0x0C selects a zero byte
-rule(
-    G.BSWAP[s16, VGPR](a),
-    copy(M.V_PERM_B32_e64(0, copy(a, "vgpr_32"), M.S_MOV_B32(0x0C0C0001)), part="lo16"),
-    needs="use-real-true16",
-)
+swap_half = M.V_PERM_B32_e64(0, copy(a, "vgpr_32"), M.S_MOV_B32(0x0C0C0001))  # 0x0C is a zero byte
+rule(G.BSWAP[s16, VGPR](a), copy(swap_half, part="lo16"), needs="use-real-true16")
 rule(G.BSWAP[s16, VGPR](a), swap_half, needs="gfx8-insts")
 rule(G.ZEXT[s32, VGPR](G.BSWAP[s16](a)), swap_half, needs="gfx8-insts")
 rule(G.BSWAP[v2s16, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x02030001)), needs="gfx8-insts")

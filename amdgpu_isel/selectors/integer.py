@@ -151,8 +151,8 @@ rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(M.V_SUB_CO_U32_e32(0, a), a))
 # Wide multiplies.
 
 rule(G.MUL[s64, SGPR](a, b), M.S_MUL_U64(a, b), needs="scalar-mul-64")
-rule(G.AMDGPU_S_MUL_U64_U32[s64, SGPR](a, b), M.S_MUL_U64_U32_PSEUDO(a, b))
-rule(G.AMDGPU_S_MUL_I64_I32[s64, SGPR](a, b), M.S_MUL_I64_I32_PSEUDO(a, b))
+rule(G.AMDGPU_S_MUL_U64_U32[s64, SGPR](a, b), M.S_MUL_U64_U32_PSEUDO(a, b), needs="scalar-mul-64")
+rule(G.AMDGPU_S_MUL_I64_I32[s64, SGPR](a, b), M.S_MUL_I64_I32_PSEUDO(a, b), needs="scalar-mul-64")
 
 
 @rule([G.AMDGPU_MAD_U64_U32[VGPR], G.AMDGPU_MAD_I64_I32[VGPR]], needs="mad-u64-u32")
@@ -216,13 +216,14 @@ rule(
 
 for low, high, kind in ((G.SMIN, G.SMAX, "I32"), (G.UMIN, G.UMAX, "U32")):
     median = M[f"V_MED3_{kind}_e64"](a, b, c)
-    rule(low[s32, VGPR](high(a, b), high(low(a, b), c)), median)
-    rule(high[s32, VGPR](low(a, b), low(high(a, b), c)), median)
+    rule(low[s32, VGPR](high(a, b), high(low(a, b), c)), median, when=fits_constant_bus)
+    rule(high[s32, VGPR](low(a, b), low(high(a, b), c)), median, when=fits_constant_bus)
     for outer, inner, name in ((high, low, "MINMAX"), (low, high, "MAXMIN")):
         rule(
             outer[s32, VGPR](one_use(inner(a, b)), c),
             M[f"V_{name}_{kind}_e64"](a, b, c),
             needs="minmax-insts",
+            when=fits_constant_bus,
         )
 rule(G.AMDGPU_SMED3[s32, VGPR](a, b, c), M.V_MED3_I32_e64(a, b, c))
 rule(G.AMDGPU_UMED3[s32, VGPR](a, b, c), M.V_MED3_U32_e64(a, b, c))
