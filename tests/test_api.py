@@ -23,8 +23,8 @@ def test_select_gives_a_copy():
 
 def test_a_failure_leaves_the_callers_function_intact():
     function = amdgpu_isel.run_passes(amdgpu_isel.read(SAXPY)["saxpy"], "regbankselect", "tahiti")
-    text = str(function).replace("G_SHL", "G_SDIV")
-    (function,) = amdgpu_isel.parse(text)
+    (function,) = amdgpu_isel.parse(str(function).replace("G_SHL", "G_SDIV"))
+    text = str(function)
     with pytest.raises(amdgpu_isel.CompileError) as caught:
         amdgpu_isel.select(function, "tahiti")
     assert caught.value.function == "saxpy"

@@ -55,7 +55,7 @@ def test_the_output_does_not_depend_on_the_number_of_processes(isel, folder, tmp
 
 @pytest.mark.parametrize(
     ("replacement", "status", "message"),
-    [("G_FATAN2 %a, %x_value", 1, "(in function: saxpy)"), ("G_FNA %a", 2, "b.mir:36:")],
+    [("G_FATAN2 %a, %x_value", 1, "(in function: saxpy)"), ("G_FNA %a", 2, "b.mir:37:")],
 )
 def test_a_bad_file_fails_alone(isel, folder, tmp_path, replacement, status, message):
     (folder / "b.mir").write_text(SAXPY.replace("G_FMA %a, %x_value, %y_value", replacement))
