@@ -8,7 +8,7 @@ from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Dispatch, Rule, RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.frame import finish_frame
@@ -107,6 +107,10 @@ class Driver(Selector):
         """Top-down, so that each use is rewritten once however long a chain of copies is."""
         for copy in reversed(self.copies):
             dest, source = copy.defs[0], copy.uses[0]
+            if type(source) is RegRef and source.subreg and type(dest) is VReg:
+                # An SGPR's low half is as good as the register, and an unread part is of no use.
+                is_whole = source.subreg.name == "lo16" or not dest.users
+                source = source.reg if is_whole else source
             if (
                 type(dest) is VReg
                 and type(source) is VReg

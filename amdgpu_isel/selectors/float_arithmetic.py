@@ -43,7 +43,7 @@ for generics, name in ((_SUMS, "ADD"), (_PRODUCTS, "MUL")):
 # Scaling by a power of two saves building a 64-bit constant.
 
 
-def _power_of_two(sign: float) -> Pattern:
+def _power_of_two(sign: int) -> Pattern:
     @extractor(size=4)
     def logarithm(_: Selector, reg: VReg) -> int | None:
         """The exponent of a power of two that is not an inline constant."""

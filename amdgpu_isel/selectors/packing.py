@@ -22,6 +22,7 @@ scalar_pair, vector_pair = G.BUILD_VECTOR[v2s16, SGPR], G.BUILD_VECTOR[v2s16, VG
 # The sources of these are 32 bits wide, and their high halves are ignored.
 scalar_trunc, vector_trunc = G.BUILD_VECTOR_TRUNC[v2s16, SGPR], G.BUILD_VECTOR_TRUNC[v2s16, VGPR]
 
+# Two constants come before every pattern, and the forms that take any sources after them all.
 _FIRST, _LAST = 100, -100
 
 
@@ -130,7 +131,7 @@ for flavour in FLAVOURS:
 # Whatever the sources' widths and banks.
 
 
-@extractor(size=50)
+@extractor(size=_FIRST // 2)  # the first of the last
 def undefined_lane(_: Selector, reg: VReg) -> Instr | None:
     return defined_by(G_IMPLICIT_DEF, reg)
 
@@ -160,10 +161,13 @@ for first, second, result, needs in (
     )
 
 
-@rule(G.UNMERGE_VALUES[s16, SGPR](a[sized(32), SGPR]), bonus=1)
+def high_half_is_read(_: Selector, instr: Instr) -> bool:
+    return bool(instr.defs[1].users)
+
+
+@rule(G.UNMERGE_VALUES[s16, SGPR](a[sized(32), SGPR]), when=high_half_is_read, bonus=1)
 def split_scalar_pair(selector: Selector, instr: Instr, a: VReg) -> None:
     """No instruction reads the high half of an SGPR by itself, so it must be shifted down."""
     low, high = instr.defs
     selector.copy(selector.constrain(low), selector.constrain(a))
-    if high.users:
-        selector.emit("S_LSHR_B32", high, a, 16, dead=True)
+    selector.emit("S_LSHR_B32", high, a, 16, dead=True)
