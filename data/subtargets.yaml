@@ -219,6 +219,8 @@ derived:
   use-fake-true16: {all: [true16, not real-true16]}
   # vectors are indexed in GPR index mode, not with MOVREL
   use-vgpr-index-mode: {all: [vgpr-index-mode], any: [not movrel, prefer-vgpr-index-mode]}
+  # DS_BPERMUTE reaches only the 32 lanes of its own half of the wave
+  bpermute-within-halves: {all: [gfx10-insts, wavefrontsize64, not gfx12-insts]}
   # EXP
   export-insts: {all: [not gfx940-insts]}
   # EXP has the COMPR flag

@@ -71,13 +71,14 @@ def select_text(path: str, text: str, choice: TargetChoice, options: Options) ->
     try:
         reader = ModuleReader(text, path)
         reader.ir_module = choice.retargeted(reader.ir_module)
-        documents = [reader.ir_module.document]
+        documents = []
         for function in reader:
             try:
                 pipeline.run(function, choice.for_function(function), options)
                 documents.append(str(function))
             except CompileError as error:
                 errors.append(error)
+        documents.insert(0, reader.ir_module.document)  # selection may declare a symbol in it
     except Error as error:
         errors.append(error)
     return FileResult(path, None, tuple(errors)) if errors else FileResult(path, "".join(documents))

@@ -57,10 +57,12 @@ def documents(flags: Flags) -> Iterator[str]:
         batch=False,
         warn=_warn,
     )
-    yield reader.ir_module.document
+    texts = []
     for function in reader:
         _compile(function, function_subtarget(function, target), passes, options, flags)
-        yield function_text(function, flags.switch("simplify-mir"))
+        texts.append(function_text(function, flags.switch("simplify-mir")))
+    yield reader.ir_module.document  # last to be settled: selection may declare a symbol in it
+    yield from texts
 
 
 def _compile(

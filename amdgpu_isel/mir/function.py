@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from amdgpu_isel.errors import Error, suggest
 from amdgpu_isel.mir.flags import KILLED
+from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.header import Header
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.ir_module import IRFunction, IRModule
@@ -85,6 +86,16 @@ class Function:
         block = Block(self, len(self.blocks))
         self.blocks.insert(self.blocks.index(after) + 1 if after else len(self.blocks), block)
         return block
+
+    def enter_live_in(self, register: PhysReg, reg: VReg) -> VReg:
+        """Make `reg` take over from `register` at the start of the function, unless it does."""
+        self.live_ins[register] = reg
+        if reg.definition is None:
+            entry = self.blocks[0]
+            entry.insert(Instr(COPY, [reg], [register]), entry.first)
+            if register not in entry.live_ins:
+                entry.live_ins.append(register)
+        return reg
 
     def new_stack_object(self, size: int, alignment: int) -> FrameIndex:
         objects = self.header.entries("stack")

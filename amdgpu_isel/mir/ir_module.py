@@ -195,6 +195,14 @@ class IRModule:
                     variable.absolute_address = bounds[0]
         return variable
 
+    def declare_variable(self, name: str, type_text: str) -> str:
+        """Declare a global unless the module has it. Gives its name as an operand spells it."""
+        spelled = name if re.fullmatch(r"[A-Za-z_.$-][\w.$-]*", name, re.ASCII) else f'"{name}"'
+        if self.global_value(spelled) is None:
+            self.text += f"\n  @{spelled} = external global {type_text}"
+            del self._variable_lines
+        return spelled
+
     @cached_property
     def _metadata(self) -> dict[str, str]:
         return dict(re.findall(r"\n *+(!\d+) = (?:distinct )?!\{(.*)\}", self.text))

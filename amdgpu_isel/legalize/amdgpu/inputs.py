@@ -97,15 +97,10 @@ def _live_in(b: AMDGPULegalizer, register: PhysReg, ty: Type) -> VReg:
     reg = function.live_ins.get(register)
     if reg is None:
         kind = "vgpr" if register.bank == VGPR else "sreg" if "ttmp" in register.name else "sgpr"
-        reg = function.live_ins[register] = b.in_class(ty, f"{kind}_{register.bits}")
-    if reg.definition is None:
-        entry = function.blocks[0]
-        if reg.reg_class is None:
-            reg.type = ty
-        entry.insert(Instr(op.COPY, [reg], [register]), entry.first)
-        if register not in entry.live_ins:
-            entry.live_ins.append(register)
-    return reg
+        reg = b.in_class(ty, f"{kind}_{register.bits}")
+    if reg.definition is None and reg.reg_class is None:
+        reg.type = ty
+    return function.enter_live_in(register, reg)
 
 
 def _read(b: AMDGPULegalizer, dest: Dest, place: _Place) -> VReg:
