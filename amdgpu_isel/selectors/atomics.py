@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, sized, variables
 from amdgpu_isel.match.patterns import Op
+from amdgpu_isel.match.rules import Condition
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import FLAT, GLOBAL, LOCAL, REGION, s32, s64, v2s16
@@ -66,7 +67,7 @@ def vector_atomic(
     form = selector.forms[f"{name}_RTN"]
     if "vdata_in" not in form.positions:
         selector.replace(form.opcode.name, vdata=value, cpol=policy | RETURNS, **operands)
-    elif form.info.defs[0].reg_class.bits == result.type.bits:
+    elif value.type.bits == result.type.bits:
         selector.replace(form.opcode.name, vdata_in=value, cpol=policy | RETURNS, **operands)
     else:
         pair = selector.new(selector.class_of(value))
@@ -79,9 +80,15 @@ def vector_atomic(
 
 
 def _global(atomic: Op, name: str, *needs: str, unused_only: bool = False) -> None:
-    """Declare an operation on global memory, for GLOBAL instructions and for MUBUF."""
-    when = [in_global_memory, is_unused] if unused_only else [in_global_memory]
+    """Declare an operation on global memory, for MUBUF and for GLOBAL instructions."""
+    when: list[Condition] = [in_global_memory, is_unused] if unused_only else [in_global_memory]
     pattern = atomic(pointer, data)
+
+    @rule(pattern, needs=needs, unless="flat-for-global", when=[*when, mubuf_address])
+    def mubuf_atomic(selector: Selector, _: Instr, data: VReg, mubuf_address: Address) -> Address:
+        operands = mubuf_address.emit(selector)
+        vector_atomic(selector, f"BUFFER_ATOMIC_{name}{mubuf_address.suffix}", operands, data)
+        return mubuf_address
 
     @rule(pattern, needs=["flat-global-insts", *needs], when=when)
     def global_atomic(selector: Selector, _: Instr, pointer: VReg, data: VReg) -> Address:
@@ -89,12 +96,6 @@ def _global(atomic: Op, name: str, *needs: str, unused_only: bool = False) -> No
         operands = address.emit(selector)
         vector_atomic(selector, f"GLOBAL_ATOMIC_{name}{address.suffix}", operands, data)
         return address
-
-    @rule(pattern, needs=needs, unless="flat-for-global", when=[*when, mubuf_address])
-    def mubuf_atomic(selector: Selector, _: Instr, data: VReg, mubuf_address: Address) -> Address:
-        operands = mubuf_address.emit(selector)
-        vector_atomic(selector, f"BUFFER_ATOMIC_{name}{mubuf_address.suffix}", operands, data)
-        return mubuf_address
 
 
 def _flat(atomic: Op, name: str, *needs: str) -> None:

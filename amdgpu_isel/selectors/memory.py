@@ -1,4 +1,7 @@
-"""Loads and stores. A rule picks the unit; `addressing` picks the address mode within it."""
+"""Loads and stores. A rule picks the unit; `addressing` picks the address mode within it.
+
+Every rule that reaches memory returns the `Address` that it used, for whoever wants to know why.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +24,7 @@ from amdgpu_isel.mir.types import (
     s16,
     s32,
 )
+from amdgpu_isel.mir.types import pointer as pointer_type
 from amdgpu_isel.selectors.addressing import ds, flat, mubuf, scratch, smem
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.registry import rule
@@ -51,11 +55,13 @@ def loads(bank: str) -> list[Op]:
     return [load[register_type, bank](pointer) for load in (G.LOAD, G.ZEXTLOAD, G.SEXTLOAD)]
 
 
-def accessing(name: str, *spaces: int) -> Callable[[Selector, Instr], bool]:
-    """The condition, called `name`, that an instruction accesses one of these address spaces."""
+def accessing(name: str, *spaces: int) -> Callable[[Selector, Instr, VReg], bool]:
+    """The condition, called `name`, that `pointer` leads to one of these address spaces."""
+    bits = pointer_type(spaces[0]).bits
 
-    def condition(_: Selector, instr: Instr) -> bool:
-        return bool(instr.memory) and instr.memory[0].address_space in spaces
+    def condition(_: Selector, instr: Instr, pointer: VReg) -> bool:
+        memory = instr.memory
+        return bool(memory) and memory[0].address_space in spaces and pointer.type.bits == bits
 
     condition.__name__ = name
     return condition
@@ -99,7 +105,8 @@ def _holder_of_high_half(selector: Selector, value: VReg, bits: int) -> VReg | N
 
 
 def vector_access(selector: Selector, instr: Instr, unit: str, bits: int, at: Address) -> None:
-    is_half = unit != "BUFFER" and _is_half_register(selector, instr)
+    """Become the load or store of that unit, such as `GLOBAL`, for so many bits."""
+    is_half = _is_half_register(selector, instr)
     width = DWORDS.get(bits) or _SUBWORDS[bits]
     suffix = f"{at.suffix}_t16" if is_half else at.suffix
     if not instr.defs:
@@ -114,25 +121,23 @@ def vector_access(selector: Selector, instr: Instr, unit: str, bits: int, at: Ad
 
 
 def mubuf_address(selector: Selector, instr: Instr, pointer: VReg) -> Address | None:
-    """Where the chip has FLAT too, llc leaves two rare kinds of access to that."""
+    """Where the chip has FLAT too, llc leaves a few rare kinds of access to that."""
     address = mubuf.mubuf_global(selector, pointer)
     if address is None or not selector.has("flat-address-space"):
         return address
-    if instr.memory[0].is_atomic:
-        is_rare = not instr.defs and "vaddr" not in address.operands
-    else:
+    access = instr.memory[0]
+    if _is_half_register(selector, instr):
+        return None
+    if not access.is_atomic:
         is_rare = _data(instr).type is s16 and not selector.has("16-bit-insts")
+    elif "vaddr" in address.operands or (access.loads and access.stores):
+        is_rare = False
+    else:
+        is_rare = access.stores or access.size >= 4
     return None if is_rare else address
 
 
 ACCESSES = [*loads(VGPR), G.STORE[register_type](data, pointer)]
-
-
-@rule(ACCESSES, needs="flat-global-insts", when=[in_global_memory, memory_bits])
-def global_access(selector: Selector, instr: Instr, pointer: VReg, memory_bits: int) -> Address:
-    address = flat.global_address(selector, pointer)
-    vector_access(selector, instr, "GLOBAL", memory_bits, address)
-    return address
 
 
 @rule(ACCESSES, unless="flat-for-global", when=[in_global_memory, memory_bits, mubuf_address])
@@ -141,6 +146,13 @@ def mubuf_access(
 ) -> Address:
     vector_access(selector, instr, "BUFFER", memory_bits, mubuf_address)
     return mubuf_address
+
+
+@rule(ACCESSES, needs="flat-global-insts", when=[in_global_memory, memory_bits])
+def global_access(selector: Selector, instr: Instr, pointer: VReg, memory_bits: int) -> Address:
+    address = flat.global_address(selector, pointer)
+    vector_access(selector, instr, "GLOBAL", memory_bits, address)
+    return address
 
 
 @rule(ACCESSES, needs="flat-address-space", when=[in_flat_memory, memory_bits])
@@ -195,8 +207,9 @@ def lds_access(
     action = "READ" if instr.defs else "WRITE"
     if ds_pieces == 2:
         address, action = ds.ds_pair(selector, pointer, bits), f"{action}2"
-        values = [_half(selector, whole, start, bits) for whole in values for start in (bits, 0)]
-        values.reverse()
+        if values:
+            high = _half(selector, values[0], bits, bits)
+            values = [_half(selector, values[0], 0, bits), high]
     else:
         address = ds.ds(selector, pointer)
     kind = "B" if bits >= 32 or values else "I" if instr.opcode is op.G_SEXTLOAD else "U"

@@ -30,7 +30,7 @@ _HALF_LOADS = {
 def _half_load(
     unit: str,
     address_of: Callable[[Selector, VReg], Address],
-    when: Callable[[Selector, Instr], bool],
+    when: Callable[[Selector, Instr, VReg], bool],
     needs: Sequence[str] = (),
 ) -> None:
     @rule(

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from amdgpu_isel.analysis.values import constant_of, defined_by, direct_constant, source_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Operand, VReg
-from amdgpu_isel.mir.types import BUFFER_STRIDED_POINTER, s32
+from amdgpu_isel.mir.types import s32
 from amdgpu_isel.selectors.selector import Selector
 
 # Why a constant offset is not, or not wholly, in the instruction's offset field.
 OUT_OF_RANGE = "out of range"
+NO_FIELD = "the chip has no offset field in this mode"
 ERRATUM = "ruled out by an erratum"
 NOT_INBOUNDS = "the add is not inbounds"
 SIGN_UNKNOWN = "the base may be negative"
@@ -70,12 +71,6 @@ class Address:
         return f"<{self.mode}: offset {self.offset}, {outcome}>"
 
 
-def address_space(selector: Selector) -> int:
-    """The address space that the instruction at hand accesses; past the known ones if unstated."""
-    memory = selector.instr.memory
-    return memory[0].address_space if memory else BUFFER_STRIDED_POINTER + 1
-
-
 def base_and_offset(pointer: VReg) -> tuple[VReg, int]:
     """`pointer` as a register plus a constant, which may be 0."""
     add = source_of(pointer).definition
@@ -91,7 +86,9 @@ def range_fault(selector: Selector, limits: str, offset: int) -> str:
     if not offset or selector.answers.encoded_offset(limits, offset) is not None:
         return ""
     mode = selector.subtarget.address_modes.get(limits)
-    return ERRATUM if mode and mode.errata and mode.encodes(offset) else OUT_OF_RANGE
+    if mode is None or not mode.encodable.highest:
+        return NO_FIELD
+    return ERRATUM if mode.errata and mode.encodes(offset) else OUT_OF_RANGE
 
 
 def flags_of(pointer: VReg) -> int:

@@ -6,10 +6,12 @@ from amdgpu_isel.analysis.values import constant_of, direct_constant, source_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import Operand, VReg
+from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors.addressing import smem
 from amdgpu_isel.selectors.addressing.address import (
     IN_SOFFSET,
     MAY_WRAP,
+    NO_FIELD,
     OUT_OF_RANGE,
     Address,
     Deferred,
@@ -47,7 +49,7 @@ def vector_buffer(
 def pair_of(selector: Selector, low: VReg, high: VReg) -> VReg:
     bits = low.type.bits
     parts = [selector.constrain(low), selector.constrain(high)]
-    return selector.sequence(selector.new(selector.classes.for_bank("vgpr", 2 * bits)), parts, bits)
+    return selector.sequence(selector.new(selector.classes.for_bank(VGPR, 2 * bits)), parts, bits)
 
 
 def scalar_buffer(selector: Selector, resource: VReg, position: VReg) -> Address:
@@ -60,8 +62,12 @@ def scalar_buffer(selector: Selector, resource: VReg, position: VReg) -> Address
         )
     base, offset, may_wrap = constant_addend(selector, position)
     encoded = selector.answers.encoded_offset("smem_buffer", offset)
-    if encoded is None or "smem_soffset" not in selector.subtarget.address_modes:
-        fault = OUT_OF_RANGE if offset else ""
+    if not offset:
+        fault = ""
+    elif "smem_soffset" not in selector.subtarget.address_modes:
+        fault = NO_FIELD
+    elif encoded is None:
+        fault = OUT_OF_RANGE
     elif may_wrap:  # the hardware adds in more than 32 bits
         fault = MAY_WRAP
     else:

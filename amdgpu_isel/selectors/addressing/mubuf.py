@@ -39,18 +39,19 @@ def no_soffset(selector: Selector) -> Operand:
 def mubuf_global(selector: Selector, pointer: VReg) -> Address | None:
     """The uniform part of the pointer becomes a descriptor's base, and the rest goes in VGPRs."""
     base, offset = base_and_offset(pointer)
-    operands: dict[str, Operand]
+    fault, operands = "", {"soffset": no_soffset(selector), "offset": 0}
     if not fits_32_bits(offset):
-        base, fault, operands = pointer, OUT_OF_RANGE, {"soffset": 0, "offset": 0}
+        base, fault = pointer, OUT_OF_RANGE
     elif range_fault(selector, "mubuf", offset):
-        fault, operands = IN_SOFFSET, {"soffset": Deferred(in_sgpr, offset), "offset": 0}
+        operands["soffset"], fault = Deferred(in_sgpr, offset), IN_SOFFSET
     else:
-        fault, operands = "", {"soffset": 0, "offset": offset}
+        operands["offset"] = offset
 
     uniform, varying = _uniform_and_varying(base)
     if varying is None:
         operands = {"srsrc": Deferred(_descriptor, uniform, _ALL_RECORDS), **operands}
-        return Address("mubuf offset", "_OFFSET", operands, "mubuf", offset, fault)
+        suffix = f"{encoding(selector)}_OFFSET"
+        return Address("mubuf offset", suffix, operands, "mubuf", offset, fault)
     if not selector.has("addr64"):
         return None
     operands = {"vaddr": varying, "srsrc": Deferred(_descriptor, uniform, 0), **operands}

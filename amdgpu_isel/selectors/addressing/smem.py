@@ -1,4 +1,4 @@
-"""SMEM addresses: an SGPR base plus an immediate, a literal, an SGPR, or both of the last kinds."""
+"""SMEM addresses: a base plus an immediate, a literal, an SGPR, or an SGPR and an immediate."""
 
 from __future__ import annotations
 
