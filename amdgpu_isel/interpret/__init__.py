@@ -13,9 +13,12 @@ takes its inputs from physical registers and memory. What is compared are the ph
 that it writes, the implicit uses of `S_ENDPGM`, `SI_RETURN` and `S_NOP`, its calls and its stores.
 So a value of any type is made with `COPY $vgpr0_vgpr1` and `G_TRUNC`, or with `G_LOAD`, and is
 observed with `S_ENDPGM 0, implicit %x`. `seed` and `trials` choose the inputs.
+
+`run` executes one function on given registers and numpy buffers.
 """
 
 from amdgpu_isel.interpret.equivalence import Difference, Report, check
 from amdgpu_isel.interpret.errors import ExecutionError, UnsupportedError
+from amdgpu_isel.interpret.launch import Buffer, run
 
-__all__ = ["check", "Report", "Difference", "ExecutionError", "UnsupportedError"]
+__all__ = ["check", "Report", "Difference", "run", "Buffer", "ExecutionError", "UnsupportedError"]

@@ -23,6 +23,9 @@ SEGMENTS = {
 QUEUE_APERTURES = {types.LOCAL: 0x40, types.PRIVATE: 0x44}
 IMPLICIT_APERTURES = {types.PRIVATE: 192, types.LOCAL: 196}
 
+DISPATCH_SIZES = 4  # the offset of the work-group's sizes in the packet; the grid's follow
+HIDDEN_GRID_BYTES = 72  # group counts and sizes, remainders, global offsets and the dimensions
+
 STACK_POINTER = 0x8000  # for one lane
 _STACK_OBJECTS = 0x4000
 _FIXED_STACK_OBJECTS = 0x2000
@@ -139,6 +142,8 @@ class Layout:
         return self._objects[slot.is_fixed, slot.index]
 
     def global_address(self, symbol: Global) -> int:
+        if symbol.name == "llvm.amdgcn.groupstaticsize":  # the linker fills it in
+            return self.lds_size
         variable = self._function.ir_module.global_value(symbol.name)
         if variable is None or variable.address_space not in (types.LOCAL, types.REGION):
             return symbol_address(symbol.name) + symbol.offset

@@ -91,8 +91,8 @@ def check(
 
     Either may be generic, selected or a mix. This tests on seeded inputs and does not prove.
     """
-    if not 1 <= trials <= MAX_TRIALS:
-        raise Error(f"the number of trials must be between 1 and {MAX_TRIALS}")
+    if not 1 <= trials <= MAX_TRIALS or seed < 0:
+        raise Error(f"a check needs 1 to {MAX_TRIALS} trials, and a seed that is not negative")
     try:
         reference, candidate = Program(before, subtarget), Program(after, subtarget)
         if fault := next(unencodable(after, subtarget), None):
@@ -115,27 +115,31 @@ class _Check:
         self.inputs = inputs
         self.name = reference.function.name
 
+    def _wave(self, program: Program, *, tracks: bool = True, lenient: bool = False) -> Wave:
+        memory = self.inputs.memory.copy()
+        return Wave(program, self.inputs, memory, tracks=tracks, lenient=lenient)
+
     def run(self) -> Report:
-        budget, before = _QUICK, Wave(self.reference, self.inputs)
+        budget, before = _QUICK, self._wave(self.reference)
         expected = execute(before, budget)
         if expected.finished.sum() < _ENOUGH_TRIALS and expected.cut_off.any():
             # The loops are long for most inputs, so give more time to fewer trials.
             chosen = expected.cut_off & (expected.cut_off.cumsum() <= 3 * _ENOUGH_TRIALS)
-            budget, before = _PATIENT, Wave(self.reference, self.inputs)
+            budget, before = _PATIENT, self._wave(self.reference)
             expected = execute(before, budget, chosen | expected.finished)
         if not expected.finished.any():
             raise UnsupportedError(_why_no_trial(before))
 
         # Waterfall loops add iterations: at most one for each lane, in each pass through a block.
         loops = len(self.candidate.loop_headers) * len(self.inputs.lane_ids) + 1
-        after = Wave(self.candidate, self.inputs, tracks=False)
+        after = self._wave(self.candidate, tracks=False)
         actual = execute(after, Budget((budget.iterations + 1) * loops), expected.finished)
 
         report = self._judge(before, expected, after, actual)
         if report.verdict == "different":
             # Most passes leave float results alone, and strictness lets more of them be compared.
             # Only now ask whether the difference is one that the float rules allow.
-            before = Wave(self.reference, self.inputs, lenient=True)
+            before = self._wave(self.reference, lenient=True)
             expected = execute(before, budget, expected.finished)
             report = self._judge(before, expected, after, actual)
         return report

@@ -104,6 +104,9 @@ class _Execution:
                 handler(wave, instr)
         except UnsupportedError as error:
             raise UnsupportedError(f"{error}: {wave.instr!r}") from None
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+            # Nothing has checked the operands of an intrinsic, or of an opcode outside the table.
+            raise UnsupportedError(f"unexpected operands ({error}): {wave.instr!r}") from error
 
     def _hand_over(self, routine: Routine) -> None:
         """A phi's value is copied at the end of the predecessor, under that block's EXEC.

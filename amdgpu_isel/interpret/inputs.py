@@ -70,6 +70,10 @@ class Inputs:
         trials = np.ones((1, self.active.shape[1]), bool)
         self.memory.store(types.GLOBAL, constant(64, address).data, value, trials)
 
+    def place_dispatch(self, group_sizes: list[Value], grid_sizes: list[Value]) -> None:
+        packet = join([*group_sizes, constant(16, 0), *grid_sizes])
+        self.place(abi.SEGMENTS["dispatchPtr"] + abi.DISPATCH_SIZES, packet)
+
     def _set_up_runtime(self, function: Function, subtarget: Subtarget) -> None:
         for name in "sgpr_null", "sgpr_null_hi":
             self._units[name] = constant(32, 0)

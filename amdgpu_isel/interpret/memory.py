@@ -29,6 +29,11 @@ MAX_TRIALS = (1 << 64 - _LINE_BITS) // _OWNERS_PER_TRIAL
 _BYTE_FIELDS = {"data": np.uint8, "undefined": np.uint8, "writer": np.int32, "epoch": np.int32}
 
 
+def line_keys(address: int, size: int) -> Array:
+    """The keys of the first trial's global memory, from an address at the start of a line."""
+    return np.arange(address // LINE, -(-(address + size) // LINE), dtype=np.uint64)
+
+
 def key_trials(keys: Array) -> Array:
     return ((keys >> _LINE_BITS) // _OWNERS_PER_TRIAL).astype(np.intp)
 

@@ -45,8 +45,6 @@ _WILD_THEMES = [
 _THEMES = np.array(_TAME_THEMES + _WILD_THEMES)
 
 _BUFFERS = 0x10_0000_0000
-_WORKGROUP_SIZE_OFFSET = 4  # in the dispatch packet; the grid size follows
-_HIDDEN_WORDS = 18  # block counts, group sizes, remainders, global offsets and the dimensions
 
 
 def _edges() -> list[int]:
@@ -162,12 +160,11 @@ class RandomInputs(Inputs):
         if "dispatchPtr" in self.preloads:
             sizes = [self._draw([1, 2, 4, 8, 16], 16) for _ in "XYZ"]
             grid = [self._draw([4, 8, 16, 64]) for _ in "XYZ"]
-            packet = join([*sizes, constant(16, 0), *grid])
-            self.place(abi.SEGMENTS["dispatchPtr"] + _WORKGROUP_SIZE_OFFSET, packet)
+            self.place_dispatch(sizes, grid)
         if function.ir.is_kernel:
             counts = [self._draw([1, 2, 4]) for _ in "XYZ"]
             sizes = [self._draw([1, 2, 4, 8, 16], 16) for _ in range(6)]
-            rest = [self._draw([0, 0, 0, 1 - at % 2]) for at in range(6, _HIDDEN_WORDS)]
+            rest = [self._draw([0, 0, 0, 1], 64) for _ in range(24, abi.HIDDEN_GRID_BYTES, 8)]
             # Older runtimes keep the global offsets where newer ones keep counts and sizes.
             is_older = self._random.random(self._tame.shape) < 0.6
             hidden = join([*counts, *sizes, *rest])

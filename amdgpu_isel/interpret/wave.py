@@ -13,6 +13,7 @@ from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.floats import FloatUnit
 from amdgpu_isel.interpret.inputs import Inputs
+from amdgpu_isel.interpret.memory import Memory
 from amdgpu_isel.interpret.values import (
     Array,
     Value,
@@ -63,7 +64,13 @@ class Wave:
     """
 
     def __init__(
-        self, program: Program, inputs: Inputs, *, tracks: bool = True, lenient: bool = False
+        self,
+        program: Program,
+        inputs: Inputs,
+        memory: Memory,
+        *,
+        tracks: bool = True,
+        lenient: bool = False,
     ) -> None:
         self.program = program
         self.subtarget = subtarget = program.subtarget
@@ -76,7 +83,7 @@ class Wave:
             min_max_flushes=subtarget.has("min-max-denorm-modes"),
         )
         self.lane_ids = inputs.lane_ids
-        self.memory = inputs.memory.copy()
+        self.memory = memory
         self.registers: dict[VReg, Value] = {}
         self.units: dict[str, Value] = {}
         self.unit_writers: dict[str, Instr] = {}
@@ -156,7 +163,7 @@ class Wave:
             return value
         return piecewise(lambda part: self.blur(part, spread(lanes, part.bits)), value)
 
-    def assume(self, value: Value, broken: Array) -> Value:
+    def assume(self, value: Value, broken: Array | None) -> Value:
         """`value`, undefined in the lanes that break a promise such as `nsw`.
 
         Only the reference is held to its promises. llc keeps flags on operations that it widens,

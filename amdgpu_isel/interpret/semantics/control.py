@@ -192,6 +192,8 @@ def _use(wave: Wave, instr: Instr) -> None:
 @executes("G_SI_CALL SI_CALL SI_CALL_ISEL SI_TCRETURN SI_TCRETURN_GFX")
 def _call(wave: Wave, instr: Instr) -> None:
     """The callee is not run. It sees its arguments, and returns arbitrary values."""
+    if not wave.inputs.is_arbitrary:
+        raise UnsupportedError("a call can be compared, but not run")
     position = wave.effect_counts
     callee = source(wave, instr.uses[0], 64), register_of(instr.uses[0])
     wave.observe("call", {"callee": callee, **_implicit_uses(wave, instr)})

@@ -18,11 +18,14 @@ from amdgpu_isel.interpret.semantics.registry import (
     map_elements,
     register,
 )
-from amdgpu_isel.interpret.values import Value, constant, join, ones, select, truth
+from amdgpu_isel.interpret.values import Array, Value, constant, either, join, ones, select, truth
 from amdgpu_isel.interpret.wave import Wave
-from amdgpu_isel.mir import Instr, flags
+from amdgpu_isel.mir import Instr, flags, generic
+from amdgpu_isel.mir.instr import Operand
 
 Condition = Callable[..., Value]
+
+_RESHAPING = (generic.G_ANYEXT, generic.G_TRUNC, generic.G_BITCAST, generic.G_UNMERGE_VALUES)
 
 
 def _number(immediate: Value) -> int:
@@ -209,10 +212,10 @@ def _misfits(extend: Extension, bits: int, a: Value) -> Value:
     return compare("ne", extend(a.zext(bits), a.bits), a)
 
 
-def _selects(test: Callable[..., object], condition: Value, a: Value, b: Value) -> Value:
+def _selects(test: Callable[[Value], Array], condition: Value, a: Value, b: Value) -> Value:
     if a.bits not in (16, 32, 64):
         return constant(1, 0)
-    return truth(test(select(condition, a, b)))  # type: ignore[arg-type]
+    return truth(test(select(condition, a, b)))
 
 
 def _conditions(instr: Instr, promises: int) -> list[Condition]:
@@ -223,17 +226,43 @@ def _conditions(instr: Instr, promises: int) -> list[Condition]:
     return [condition for flag, condition in rules.items() if not flag or flag & promises]
 
 
+def _is_merely_undefined(operand: Operand) -> bool:
+    maker = getattr(operand, "definition", None)
+    while maker and maker.opcode in _RESHAPING:
+        maker = getattr(maker.uses[0], "definition", None)
+    return bool(maker) and maker.opcode in (generic.G_IMPLICIT_DEF, generic.G_FREEZE)
+
+
+def _infected(instr: Instr, operands: tuple[Value, ...]) -> Array | None:
+    """The lanes with a poison operand, which even masking or extending does not make safe.
+
+    Poison is not told apart from a value of which every bit is undefined. Logic on booleans is
+    exempt, since it guards such values all the time.
+    """
+    if instr.opcode is generic.G_SELECT or (len(operands) > 1 and operands[0].bits == 1):
+        return None
+    lanes = None
+    for operand, value in zip(instr.uses, operands, strict=True):
+        if value.undefined is not None and not _is_merely_undefined(operand):
+            lanes = either(lanes, value.undefined == ones(value.bits))
+    return lanes
+
+
 def _handler(compute: Callable[..., Results]) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
         conditions = _conditions(instr, instr.flags if wave.tracks else 0)
 
         def guarded(*operands: Value) -> Results:
             results = compute(*operands)
-            lanes = reduce(operator.or_, (holds(*operands).data for holds in conditions)) != 0
+            lanes = either(
+                *(holds(*operands).data != 0 for holds in conditions), _infected(instr, operands)
+            )
+            if lanes is None:
+                return results
             parts = [results] if isinstance(results, Value) else results
             return [wave.poison(part, lanes) for part in parts]
 
-        map_elements(wave, instr, guarded if conditions else compute)
+        map_elements(wave, instr, guarded)
 
     return execute
 

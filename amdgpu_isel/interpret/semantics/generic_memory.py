@@ -9,6 +9,7 @@ import numpy as np
 
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.integers import compare
+from amdgpu_isel.interpret.memory import APERTURES
 from amdgpu_isel.interpret.semantics.accesses import (
     ATOMICS,
     Access,
@@ -24,7 +25,7 @@ from amdgpu_isel.interpret.semantics.registry import (
     executes,
     family,
 )
-from amdgpu_isel.interpret.values import Value, join
+from amdgpu_isel.interpret.values import Array, Value, either, join
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, MemOperand, Type, generic, types
 from amdgpu_isel.mir.instr import Operand, register_of
@@ -52,10 +53,15 @@ def _pointer(wave: Wave, operand: Operand) -> tuple[int, Value]:
 
 
 def _extent(wave: Wave, operand: Operand, size: int) -> tuple[int, Value]:
-    """A pointer to an object of that size. No object wraps around its address space."""
+    """A pointer to an object of that size.
+
+    No object wraps around its address space, and no global one lies in the private aperture.
+    """
     space, address = _pointer(wave, operand)
-    wraps = (~wave.read(operand)).data < size
-    return space, wave.assume(address, wraps)
+    invalid = (~wave.read(operand)).data < size
+    if space in (types.GLOBAL, types.CONSTANT):
+        invalid |= (address + size).field(32, 16).data - APERTURES[types.PRIVATE] <= 1
+    return space, wave.assume(address, invalid)
 
 
 def _memory_type(instr: Instr) -> Type:
@@ -64,28 +70,34 @@ def _memory_type(instr: Instr) -> Type:
     return instr.memory[0].type
 
 
-def _keep_in_range(wave: Wave, access: MemOperand, value: Value) -> Value:
-    """A loaded value outside its `!range` is poison."""
+def _out_of_range(wave: Wave, access: MemOperand, value: Value) -> Array | None:
+    """The lanes in which a loaded value is outside its `!range`."""
     node = next((entry.split()[1] for entry in access.metadata if entry.startswith("!range")), None)
     if node is None or not (bounds := wave.program.function.ir_module.integers(node)):
-        return value
+        return None
     spans = zip(bounds[::2], bounds[1::2], strict=False)
     outside = (compare("uge", value - low, high - low).data != 0 for low, high in spans)
-    return wave.assume(value, reduce(np.logical_and, outside))
+    return reduce(np.logical_and, outside)
 
 
 @executes("G_LOAD G_ZEXTLOAD G_SEXTLOAD")
 def _load(wave: Wave, instr: Instr) -> None:
     stored, result = _memory_type(instr), register_of(instr.defs[0]).type
     value = wave.load(*_extent(wave, instr.uses[0], stored.bytes), stored.bytes)
-    if stored.bits % 8:  # the rest of the last byte is zero, if a store of this type wrote it
-        value = wave.assume(value, (value >> stored.bits).data != 0).zext(stored.bits)
-    extend = {generic.G_ZEXTLOAD: Value.zext, generic.G_SEXTLOAD: Value.sext}.get(
-        instr.opcode, wave.anyext
-    )
+    # The rest of the last byte is zero, if a store of this type wrote it.
+    misfits = value.field(stored.bits, -stored.bits % 8).data != 0 if stored.bits % 8 else None
+    value = value.zext(stored.bits)
+    extensions = {generic.G_ZEXTLOAD: Value.zext, generic.G_SEXTLOAD: Value.sext}
+    extend = extensions.get(instr.opcode, wave.anyext)
     parts = value.split(stored.element.bits) if stored.lanes == result.lanes else [value]
-    parts = [_keep_in_range(wave, instr.memory[0], part) for part in parts]
-    wave.write(instr.defs[0], join([extend(part, result.bits // len(parts)) for part in parts]))
+    loaded = [
+        wave.assume(
+            extend(part, result.bits // len(parts)),
+            either(misfits, _out_of_range(wave, instr.memory[0], part)),
+        )
+        for part in parts
+    ]
+    wave.write(instr.defs[0], join(loaded))
 
 
 @executes("G_STORE")
