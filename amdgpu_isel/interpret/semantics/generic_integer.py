@@ -260,7 +260,8 @@ def _handler(compute: Callable[..., Results]) -> Handler:
             if lanes is None:
                 return results
             parts = [results] if isinstance(results, Value) else results
-            return [wave.poison(part, lanes) for part in parts]
+            bits = element_bits(instr)
+            return [wave.poison(part.zext(max(bits, part.bits)), lanes) for part in parts]
 
         map_elements(wave, instr, guarded)
 

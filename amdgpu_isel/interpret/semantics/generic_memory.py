@@ -89,6 +89,9 @@ def _load(wave: Wave, instr: Instr) -> None:
     value = value.zext(stored.bits)
     extensions = {generic.G_ZEXTLOAD: Value.zext, generic.G_SEXTLOAD: Value.sext}
     extend = extensions.get(instr.opcode, wave.anyext)
+    users = register_of(instr.defs[0]).users
+    if stored.bits == 8 and users and all(u.opcode is generic.G_ASSERT_ZEXT for u in users):
+        extend = Value.zext  # llc's way to load fewer than 8 bits, which relies on the hardware
     parts = value.split(stored.element.bits) if stored.lanes == result.lanes else [value]
     loaded = [
         wave.assume(
