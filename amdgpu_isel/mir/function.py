@@ -107,7 +107,7 @@ class Function:
     def replace_uses(self, old: VReg, new: VReg, users: Iterable[Instr] | None = None) -> None:
         """Make everything that reads `old`, or else just `users`, read `new`."""
 
-        for user in list(old.users):
+        for user in list(old.users if users is None else users):
             uses = [new if use is old else _replaced(use, old, new) for use in user.uses]
             if self.listener or user.implicit:
                 user.update(uses=uses, implicit=[_replaced(ref, old, new) for ref in user.implicit])
