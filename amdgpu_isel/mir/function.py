@@ -107,13 +107,16 @@ class Function:
     def replace_uses(self, old: VReg, new: VReg, users: Iterable[Instr] | None = None) -> None:
         """Make everything that reads `old`, or else just `users`, read `new`."""
 
+        listener = self.listener
         for user in list(old.users if users is None else users):
-            uses = [new if use is old else _replaced(use, old, new) for use in user.uses]
-            if self.listener or user.implicit:
-                user.update(uses=uses, implicit=[_replaced(ref, old, new) for ref in user.implicit])
-            else:
-                user.uses = uses
-                new.users[user] = old.users.pop(user)
+            if listener:
+                listener.changing(user)
+            user.uses = _with_replaced(user.uses, old, new)
+            if user.implicit:
+                user.implicit = tuple(_replaced(ref, old, new) for ref in user.implicit)
+            new.users[user] = old.users.pop(user)
+            if listener:
+                listener.changed(user)
         for ref in self.debug_uses.pop(old, ()) if users is None else ():
             ref.reg = new
             self.debug_uses.setdefault(new, []).append(ref)
@@ -179,6 +182,17 @@ class Function:
 
     def __repr__(self) -> str:
         return f"<Function {self.name}>"
+
+
+def _with_replaced(operands: list[Operand], old: VReg, new: VReg) -> list[Operand]:
+    if RegRef in map(type, operands):
+        return [new if each is old else _replaced(each, old, new) for each in operands]
+    # Searching is far quicker than a loop, which counts for a phi with thousands of operands.
+    operands, position = operands.copy(), 0
+    for _ in range(operands.count(old)):
+        position = operands.index(old, position)
+        operands[position] = new
+    return operands
 
 
 def _replaced(operand: Operand, old: VReg, new: VReg) -> Operand:
