@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.legalize.query import Action, Query
 from amdgpu_isel.legalize.value_finder import find_value
 from amdgpu_isel.mir import generic as op
@@ -45,7 +44,7 @@ class ArtifactCombiner:
         """Whether `instr` has been made redundant, and is for the caller to erase."""
         opcode, updated = instr.opcode, self._updated
         fold = self._folds.get(opcode)
-        source = source_of(instr.uses[0]).definition
+        source = self.b.origin(instr.uses[0]).definition
         if fold is None or source is None:
             return False
         self.b.before(instr)
@@ -178,7 +177,7 @@ class ArtifactCombiner:
             return self._unmerge_of_merge(instr, source.uses, None)
         if opcode not in _CASTS:
             return False
-        merge = source_of(source.uses[0]).definition
+        merge = self.b.origin(source.uses[0]).definition
         if merge is not None and _cast_commutes(instr, opcode, merge.opcode):
             return self._unmerge_of_merge(instr, merge.uses, opcode)
         return opcode is op.G_TRUNC and self._unmerge_of_truncation(instr, source.uses[0])
@@ -200,7 +199,7 @@ class ArtifactCombiner:
         return is_done
 
     def _unmerge_of_unmerge(self, instr: Instr, source: Instr) -> bool:
-        (whole,), middle, ty = source.uses, source_of(instr.uses[0]), instr.defs[0].type
+        (whole,), middle, ty = source.uses, self.b.origin(instr.uses[0]), instr.defs[0].type
         action, index, *_ = self.rules.decide(Query(op.G_UNMERGE_VALUES, (middle.type, whole.type)))
         # Where the rules would put the middle step back, it stays.
         if action is Action.LEGAL:

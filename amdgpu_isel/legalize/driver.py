@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 _MAX_DEPTH = 500
 _MAX_REWRITES = 500_000
 _MAX_REWRITES_PER_INSTRUCTION = 2_000
+# Folding a chain of artifacts from the bottom hands all its users up, link by link. An artifact
+# with more users than this waits for those above it, which keeps the time linear.
+_MANY_USERS = 64
 
 # A stack without repeats. Each instruction has its depth: how many actions led to it.
 _Worklist = dict[Instr, int]
@@ -29,6 +32,7 @@ class Driver(Listener):
         self._combiner = ArtifactCombiner(legalizer)
         self._instructions: _Worklist = {}
         self._artifacts: _Worklist = {}
+        self._postponed: _Worklist = {}
         self._worklists: dict[Opcode, _Worklist | None] = dict.fromkeys(ARTIFACTS, self._artifacts)
         self._depth = 0
         self._budget = _MAX_REWRITES
@@ -83,11 +87,19 @@ class Driver(Listener):
             self._artifacts.setdefault(instr, depth)
 
     def _combine_artifacts(self) -> None:
-        worklist, combine = self._artifacts, self._combiner.combine
-        while worklist:
-            instr, depth = worklist.popitem()
-            if instr.is_dead:
+        worklist, postponed, combine = self._artifacts, self._postponed, self._combiner.combine
+        while worklist or postponed:
+            can_wait = bool(worklist)
+            instr, depth = (worklist or postponed).popitem()
+            users = 0
+            for result in instr.defs:
+                if len(result.users) > users:
+                    users = len(result.users)
+            if not users:
                 self._erase(instr)
+                continue
+            if users > _MANY_USERS and can_wait:
+                postponed[instr] = depth
                 continue
             self._spend(instr, depth)
             if combine(instr):
@@ -126,3 +138,4 @@ class Driver(Listener):
     def erasing(self, instr: Instr) -> None:
         self._instructions.pop(instr, None)
         self._artifacts.pop(instr, None)
+        self._postponed.pop(instr, None)

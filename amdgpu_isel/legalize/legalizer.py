@@ -12,8 +12,8 @@ from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Dest, type_of
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import Block, Instr, Operand, VReg
-from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
+from amdgpu_isel.mir.opcode import HINT, PHI_LIKE, Opcode
 from amdgpu_isel.mir.types import Type, scalar
 
 _RETYPINGS = {
@@ -23,6 +23,7 @@ _RETYPINGS = {
     Action.MORE_ELEMENTS: registry.pads,
     Action.BITCAST: registry.bitcasts,
 }
+_LONG_CHAIN = 8
 
 
 class Legalizer(CSEBuilder):
@@ -44,6 +45,7 @@ class Legalizer(CSEBuilder):
         self.rules = rules
         self.optimize = optimize
         self.values = values
+        self._shortcuts: dict[VReg, VReg] = {}
         self._last_phis: dict[Block, Instr] = {}
 
     def run(self) -> None:
@@ -102,6 +104,21 @@ class Legalizer(CSEBuilder):
         """Have the driver look at an instruction again, as if it had changed."""
         self.changing(instr)
         self.changed(instr)
+
+    def origin(self, reg: VReg) -> VReg:
+        """Like `source_of`, but it remembers where a long chain of copies leads."""
+        passed = []
+        while (instr := reg.definition) and (instr.opcode is op.COPY or instr.opcode.traits & HINT):
+            source = self._shortcuts.get(reg)
+            if source is None or source.definition is None:
+                source = instr.uses[0]
+                if type(source) is not VReg or source.type is UNTYPED:
+                    break
+            passed.append(reg)
+            reg = source
+        if len(passed) > _LONG_CHAIN:
+            self._shortcuts.update(dict.fromkeys(passed, reg))
+        return reg
 
     def erase_unused(self, operands: Iterable[Operand]) -> None:
         """Erase what defines these operands if it is dead, and then what only it kept alive."""

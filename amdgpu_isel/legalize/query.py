@@ -78,13 +78,17 @@ def type_positions(opcode: Opcode) -> tuple[tuple[bool, int], ...]:
     return tuple(positions[digit] for digit in sorted(positions))
 
 
-def query_of(instr: Instr) -> Query:
-    types = tuple(
-        (instr.defs if is_def else instr.uses)[position].type
-        for is_def, position in type_positions(instr.opcode)
-    )
+def query_key(instr: Instr) -> tuple[Any, ...]:
+    """A plain tuple that equals the instruction's query, and is much quicker to make."""
+    types: tuple[Type, ...] = ()
+    for is_def, position in type_positions(instr.opcode):
+        types += ((instr.defs if is_def else instr.uses)[position].type,)
     if not instr.memory:
-        return Query(instr.opcode, types)
+        return instr.opcode, types, None
     memory = instr.memory[0]
-    access = Access(memory.type or scalar(0), memory.align, memory.ordering)
-    return Query(instr.opcode, types, access)
+    return instr.opcode, types, (memory.type or scalar(0), memory.align, memory.ordering)
+
+
+def query_of(instr: Instr) -> Query:
+    opcode, types, memory = query_key(instr)
+    return Query(opcode, types, memory and Access(*memory))

@@ -16,6 +16,7 @@ from amdgpu_isel.legalize.query import (
     Mutation,
     Predicate,
     Query,
+    query_key,
     query_of,
 )
 from amdgpu_isel.mir.instr import Instr
@@ -210,7 +211,7 @@ class RuleSet:
         self._rules: dict[Opcode, Rules] = {}
         self._intrinsics: dict[str, Decision] = {}
         self._exempt: set[Opcode] = set()
-        self.decisions: dict[Query, Decision] = {}
+        self.decisions: dict[tuple[object, ...], Decision] = {}
 
     def on(self, *opcodes: Opcode) -> Rules:
         """Start the list of rules for these opcodes, in place of any that they had."""
@@ -250,10 +251,11 @@ class RuleSet:
         return next(filter(None, map(self._intrinsics.get, (name, *families))), _LEGAL)
 
     def decide_for(self, instr: Instr) -> Decision:
-        return self.decide(query_of(instr))
+        return self.decisions.get(query_key(instr)) or self.decide(query_of(instr))
 
     def action(self, opcode: Opcode, *types: Type) -> Action:
-        return self.decide(Query(opcode, types)).action
+        decision = self.decisions.get((opcode, types, None)) or self.decide(Query(opcode, types))
+        return decision.action
 
     def is_legal(self, opcode: Opcode, *types: Type) -> bool:
         return self.action(opcode, *types) is Action.LEGAL

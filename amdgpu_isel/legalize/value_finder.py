@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 
@@ -23,7 +22,7 @@ def find_value(b: Legalizer, reg: VReg, start: int, bits: int) -> VReg | None:
     best: VReg | None = None  # a whole operand of an artifact
     unmerged: VReg | None = None  # a whole result of an unmerge, which is only second best
     for _ in range(_MAX_STEPS):
-        reg = source_of(reg)
+        reg = b.origin(reg)
         instr = reg.definition
         if instr is None:
             break
