@@ -197,7 +197,9 @@ def _with_replaced(operands: list[Operand], old: VReg, new: VReg) -> list[Operan
 
 def _replaced(operand: Operand, old: VReg, new: VReg) -> Operand:
     if type(operand) is RegRef and operand.reg is old:
-        return RegRef(new, operand.flags & ~KILLED, operand.subreg, operand.tied_def)
+        # Where `new` has readers of its own, this one may no longer be the last.
+        flags = operand.flags & ~KILLED if new.users else operand.flags
+        return RegRef(new, flags, operand.subreg, operand.tied_def)
     return operand
 
 

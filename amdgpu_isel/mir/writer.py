@@ -51,7 +51,8 @@ def function_text(function: Function, simplify: bool = False) -> str:
 def _register_list(function: Function) -> str:
     """The registers that the body does not describe in full."""
     listed = [reg for reg in function.live_ins.values() if reg]
-    listed += function.register_notes
+    notes = _current_notes(function)
+    listed += notes
     for reg in function.registers:
         definition = reg.definition
         if (definition is None and reg.users) or (definition and not definition.defs):
@@ -59,12 +60,21 @@ def _register_list(function: Function) -> str:
     numbered = {int(reg.text[1:]): reg for reg in listed if reg.text[1:].isdigit()}
     return entries_text(
         [
-            {"id": str(number), "class": _constraint(reg)}
-            | _PLAIN_NOTES
-            | function.register_notes.get(reg, {})
+            {"id": str(number), "class": _constraint(reg)} | _PLAIN_NOTES | notes.get(reg, {})
             for number, reg in sorted(numbered.items())
         ]
     )
+
+
+def _current_notes(function: Function) -> dict[VReg, dict[str, str]]:
+    """The notes, less any preference for a register that is gone, which llc would refuse."""
+    if not function.register_notes:
+        return {}
+    gone = {quote(reg.text) for reg in function.registers if not (reg.definition or reg.users)}
+    return {
+        reg: {key: value for key, value in notes.items() if value not in gone}
+        for reg, notes in function.register_notes.items()
+    }
 
 
 def _block_head(block: Block, following: Block | None, simplify: bool) -> list[str]:
