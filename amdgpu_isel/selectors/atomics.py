@@ -6,7 +6,7 @@ from amdgpu_isel.match import G, amdgcn, sized, variables
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.match.rules import Condition
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
-from amdgpu_isel.mir.registers import VGPR
+from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import FLAT, GLOBAL, LOCAL, REGION, s32, s64, v2s16
 from amdgpu_isel.selectors.addressing import ds, flat
 from amdgpu_isel.selectors.addressing.address import Address
@@ -82,7 +82,7 @@ def vector_atomic(
 def _global(atomic: Op, name: str, *needs: str, unused_only: bool = False) -> None:
     """Declare an operation on global memory, for MUBUF and for GLOBAL instructions."""
     when: list[Condition] = [in_global_memory, is_unused] if unused_only else [in_global_memory]
-    pattern = atomic(pointer, data)
+    pattern = atomic(pointer[SGPR, VGPR], data)
 
     @rule(pattern, needs=needs, unless="flat-for-global", when=[*when, mubuf_address])
     def mubuf_atomic(selector: Selector, _: Instr, data: VReg, mubuf_address: Address) -> Address:
@@ -99,7 +99,9 @@ def _global(atomic: Op, name: str, *needs: str, unused_only: bool = False) -> No
 
 
 def _flat(atomic: Op, name: str, *needs: str) -> None:
-    @rule(atomic(pointer, data), needs=["flat-address-space", *needs], when=in_flat_memory)
+    @rule(
+        atomic(pointer[SGPR, VGPR], data), needs=["flat-address-space", *needs], when=in_flat_memory
+    )
     def flat_atomic(selector: Selector, _: Instr, pointer: VReg, data: VReg) -> Address:
         address = flat.flat(selector, pointer)
         vector_atomic(selector, f"FLAT_ATOMIC_{name}", address.operands, data)

@@ -13,7 +13,7 @@ from amdgpu_isel.mir.types import Type, s16, s32, s64, v2s16, vector
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.addressing.buffer import pair_of, scalar_buffer, vector_buffer
 from amdgpu_isel.selectors.atomics import INTEGER_OPERATIONS, is_unused, vector_atomic
-from amdgpu_isel.selectors.memory import DWORDS, SCALAR_DWORDS, replay_suffix
+from amdgpu_isel.selectors.memory import DWORDS, SCALAR_DWORDS
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 
@@ -148,7 +148,7 @@ def _scalar(load: Op, width: str, *needs: str) -> None:
     def scalar_buffer_load(selector: Selector, instr: Instr) -> Address:
         resource, position, auxiliary = instr.uses
         address = scalar_buffer(selector, resource, position)
-        name = f"S_BUFFER_LOAD_{width}{address.suffix}{replay_suffix(selector, instr)}"
+        name = f"S_BUFFER_LOAD_{width}{address.suffix}"
         selector.replace(name, cpol=cache_policy(selector, auxiliary), **address.operands)
         return address
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.match import G, amdgcn, variables
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
-from amdgpu_isel.mir.registers import SGPR, phys_reg
+from amdgpu_isel.mir.registers import SGPR, VGPR, phys_reg
 from amdgpu_isel.selectors.addressing import smem
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.registry import rule
@@ -24,7 +24,9 @@ def _length_operands(length: VReg | None) -> dict[str, Operand]:
     return {"soffset": phys_reg("sgpr_null"), "sdata": constant}
 
 
-@rule(G.PREFETCH(pointer[SGPR], writes, locality, is_data), needs="prefetch")
+@rule(
+    G.PREFETCH(pointer[SGPR], writes, locality, is_data), needs=["prefetch", "safe-smem-prefetch"]
+)
 def prefetch(selector: Selector, _: Instr, pointer: VReg, is_data: int) -> Address:
     address = smem.immediate_only(selector, pointer)
     name = "S_PREFETCH_DATA" if is_data else "S_PREFETCH_INST"
@@ -32,7 +34,7 @@ def prefetch(selector: Selector, _: Instr, pointer: VReg, is_data: int) -> Addre
     return address
 
 
-@rule(amdgcn("s.prefetch.data")(pointer[SGPR], length), needs="prefetch")
+@rule(amdgcn("s.prefetch.data")(pointer[SGPR], length[SGPR, VGPR]), needs="prefetch")
 def prefetch_lines(selector: Selector, _: Instr, pointer: VReg, length: VReg) -> Address:
     address = smem.immediate_only(selector, pointer)
     selector.replace("S_PREFETCH_DATA", **address.operands, **_length_operands(length))

@@ -12,6 +12,7 @@ from amdgpu_isel.selectors.addressing import ds, flat
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.addressing.buffer import constant_addend, vector_buffer
 from amdgpu_isel.selectors.buffers import cache_policy, swizzle
+from amdgpu_isel.selectors.conditions import takes
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 
@@ -32,7 +33,7 @@ def _operation(instr: Instr, after: str) -> str:
     return instr.opcode.name.partition(after)[2].upper().replace(".", "_")
 
 
-@rule([amdgcn("ds.append"), amdgcn("ds.consume")])
+@rule([amdgcn("ds.append"), amdgcn("ds.consume")], when=takes("ri"))
 def append_or_consume(selector: Selector, instr: Instr) -> Address:
     pointer = instr.uses[0]
     address = ds.ds(selector, pointer)
@@ -42,7 +43,7 @@ def append_or_consume(selector: Selector, instr: Instr) -> Address:
     return address
 
 
-@rule([amdgcn("ds.ordered.add"), amdgcn("ds.ordered.swap")])
+@rule([amdgcn("ds.ordered.add"), amdgcn("ds.ordered.swap")], when=takes("rriiiiii"))
 def ordered_count(selector: Selector, instr: Instr) -> None:
     """The offset field holds the counter's number and the controls."""
     pointer, value, _, _, _, index, releases, is_done = instr.uses
@@ -70,13 +71,13 @@ def has_scalar_resource(_: Selector, instr: Instr) -> bool:
     return bool(instr.uses[-1].bank == SGPR)
 
 
-_WAVE_SYNC = [
-    amdgcn(f"ds.gws.{name}") for name in ("init", "barrier", "sema.v", "sema.br", "sema.p")
-]
+def _gws(*names: str) -> list[Op]:
+    return [amdgcn(f"ds.gws.{name}") for name in names]
 
 
-@rule(_WAVE_SYNC, needs="gws", when=has_scalar_resource)
-@rule(amdgcn("ds.gws.sema.release.all"), needs=["gws", "ci-insts"], when=has_scalar_resource)
+@rule(_gws("init", "barrier", "sema.br"), needs="gws", when=[takes("rr"), has_scalar_resource])
+@rule(_gws("sema.v", "sema.p"), needs="gws", when=[takes("r"), has_scalar_resource])
+@rule(_gws("sema.release.all"), needs=["gws", "ci-insts"], when=[takes("r"), has_scalar_resource])
 def global_wave_sync(selector: Selector, instr: Instr) -> None:
     *values, resource = instr.uses
     # A number that varies has been read from the first lane; a constant may hide behind that.
@@ -132,7 +133,7 @@ def _describe_both_sides(instr: Instr, space: int, offset: int, lds_align: int) 
 @rule(
     [amdgcn("global.load.lds"), amdgcn("load.to.lds")],
     needs="vmem-to-lds-load-insts",
-    when=lds_width,
+    when=[takes("rriii"), lds_width],
 )
 def global_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
     pointer, target, _, offset, auxiliary = instr.uses
@@ -146,8 +147,8 @@ def global_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Addr
 
 @rule(
     [amdgcn(f"{kind}.buffer.load.lds") for kind in ("raw", "raw.ptr", "struct", "struct.ptr")],
-    needs="vmem-to-lds-load-insts",
-    when=lds_width,
+    unless="gfx11-insts",
+    when=[takes("rrirrii", "rrirrrii"), lds_width],
 )
 def buffer_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
     resource, target, _, *indices, voffset, soffset, offset, auxiliary = instr.uses
@@ -172,7 +173,7 @@ _TRANSPOSED_READS = {
 }
 
 
-@rule([Op(name) for name in _TRANSPOSED_READS], needs="gfx950-insts")
+@rule([Op(name) for name in _TRANSPOSED_READS], needs="gfx950-insts", when=takes("r"))
 def transposed_read(selector: Selector, instr: Instr) -> Address:
     address = ds.ds(selector, instr.uses[0])
     selector.replace(_TRANSPOSED_READS[instr.opcode.name], **address.operands)
@@ -182,6 +183,7 @@ def transposed_read(selector: Selector, instr: Instr) -> Address:
 @rule(
     [amdgcn(f"ds.{name}.gs.reg.rtn")[sized(32, 64)] for name in ("add", "sub")],
     needs="gds-registers",
+    when=takes("ri"),
 )
 def streamout_register(selector: Selector, instr: Instr) -> None:
     """The instruction always returns 64 bits."""

@@ -238,21 +238,15 @@ def scalar_width(selector: Selector, instr: Instr) -> str | None:
     return SCALAR_DWORDS.get(bits)
 
 
-def replay_suffix(selector: Selector, instr: Instr) -> str:
-    """An unaligned load may fault half way and run again, so it must not overwrite its address."""
-    size = instr.defs[0].type.bytes
-    if size <= 4 or not selector.has("xnack-enabled"):
-        return ""
-    return "" if instr.memory and instr.memory[0].align >= size else "_ec"
-
-
 def has_scalar_pointer(_: Selector, __: Instr, pointer: VReg) -> bool:
     return pointer.bank == SGPR and pointer.type.bits == 64
 
 
 @rule(loads(SGPR), when=[scalar_width, has_scalar_pointer])
 def scalar_load(selector: Selector, instr: Instr, pointer: VReg, scalar_width: str) -> Address:
-    address = smem.smem(selector, pointer)
-    name = f"S_LOAD_{scalar_width}{address.suffix}{replay_suffix(selector, instr)}"
+    address, access = smem.smem(selector, pointer), instr.memory[0]
+    # An unaligned load may fault half way and run again, so it must not overwrite its address.
+    replays = access.size > 4 and access.align < access.size and selector.has("xnack-enabled")
+    name = f"S_LOAD_{scalar_width}{address.suffix}{'_ec' * replays}"
     selector.replace(name, **address.emit(selector))
     return address

@@ -11,6 +11,7 @@ from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors import memory
 from amdgpu_isel.selectors.addressing import ds, flat, mubuf, scratch
 from amdgpu_isel.selectors.addressing.address import Address
+from amdgpu_isel.selectors.conditions import takes
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 
@@ -53,7 +54,11 @@ _half_load("BUFFER", mubuf.mubuf_private, memory.in_private_memory)
 _half_load("DS", ds.ds, memory.in_lds)
 
 
-@rule([amdgcn("global.load.tr.b64"), amdgcn("global.load.tr.b128")], needs="gfx12-insts")
+@rule(
+    [amdgcn("global.load.tr.b64"), amdgcn("global.load.tr.b128")],
+    needs="gfx12-insts",
+    when=takes("r"),
+)
 def transposed_load(selector: Selector, instr: Instr) -> Address:
     address = flat.global_address(selector, instr.uses[0])
     size = instr.opcode.name.rpartition(".")[2].upper()

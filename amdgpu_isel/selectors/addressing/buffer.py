@@ -62,7 +62,7 @@ def scalar_buffer(selector: Selector, resource: VReg, position: VReg) -> Address
         )
     base, offset, may_wrap = constant_addend(selector, position)
     encoded = selector.answers.encoded_offset("smem_buffer", offset)
-    if not offset:
+    if base is position:
         fault = ""
     elif "smem_soffset" not in selector.subtarget.address_modes:
         fault = NO_FIELD

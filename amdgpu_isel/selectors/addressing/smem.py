@@ -64,9 +64,11 @@ def immediate_only(selector: Selector, pointer: VReg) -> Address:
     """For a prefetch, whose SGPR operand is not an offset."""
     add, offset = pointer.definition, 0
     if add is not None and add.opcode is op.G_PTR_ADD:
-        offset = direct_constant(add.uses[1]) or 0
-        if offset and (address := with_immediate(selector, add.uses[0], offset, "smem")):
-            return address
+        constant = direct_constant(add.uses[1])
+        if constant is not None:
+            offset = constant
+            if address := with_immediate(selector, add.uses[0], offset, "smem"):
+                return address
     fault = OUT_OF_RANGE if offset else ""
     return Address("smem imm", "_IMM", {"sbase": pointer, "offset": 0}, "smem", offset, fault)
 
