@@ -40,13 +40,14 @@ class Subject:
         """Add the instruction under test and observe its results. A type stands for an input."""
         uses = [self.input(use) if isinstance(use, Type) else use for use in sources]
         self.instr = self.b.emit(what, results, uses, flags)
-        observed = tuple(map(implicit_use, self.instr.defs))
-        self.b.emit(opcode("S_ENDPGM"), (), (0,), implicit=observed)
+        return self.observe(self.instr.defs)
+
+    def observe(self, regs):
+        self.b.emit(opcode("S_ENDPGM"), (), (0,), implicit=tuple(map(implicit_use, regs)))
         self.original = self.function.copy()
         return self
 
     def assert_same_meaning(self, cpu="gfx900"):
         verify_structure(self.function)
-        assert str(self.function) != str(self.original)
         report = check(self.original, self.function, subtarget(cpu), trials=32)
         assert report, f"{report}\n{self.original}\n{self.function}"

@@ -87,6 +87,7 @@ def subject_of(data, what, ty):
 
 def act(subject, action, *arguments, rules=None):
     getattr(Legalizer(subject.function, rules or RuleSet()), action)(subject.instr, *arguments)
+    assert str(subject.function) != str(subject.original)
     subject.assert_same_meaning()
 
 
