@@ -36,6 +36,8 @@ class Combiner(CSEBuilder):
         self.subtarget = subtarget
         self.options = options
         self.before_legalizer = stage is Stage.BEFORE_LEGALIZER
+        if not self.before_legalizer:
+            self._wanted = frozenset()
         self.values = ValueTracker(function, subtarget)
         self.known_bits = self.values.known_bits
 

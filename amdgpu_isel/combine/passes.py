@@ -42,15 +42,8 @@ def _run(stage: Stage, function: Function, subtarget: Subtarget, options: Option
         return
     combiner = Combiner(function, subtarget, options, stage)
     combiner.observer = worklist = Worklist(function, sweep=combiner.before_legalizer)
-    if combiner.before_legalizer:
-        with combiner:
-            _drain(worklist, dispatch, combiner)
-        return
-    function.listener = worklist
-    try:
+    with combiner:
         _drain(worklist, dispatch, combiner)
-    finally:
-        function.listener = None
 
 
 @lru_cache(maxsize=256)

@@ -107,7 +107,7 @@ class Combines(RuleSet):
 _FAMILIES = (
     *("undefined", "constants", "identities", "known_bits", "casts", "loads", "vectors", "merges"),
     *("arithmetic", "pointers", "logic", "compares", "selects", "shifts", "fields", "division"),
-    *("floats", "negation", "fusion", "medians"),
+    *("floats", "negation", "fusion", "medians", "lane_masks", "products"),
 )
 COMBINES = Combines([f"amdgpu_isel.combine.rules.{family}" for family in _FAMILIES])
 combine = COMBINES.combine

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 
 from amdgpu_isel.analysis.floats import is_canonicalized, is_denormal, is_signaling_nan
+from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
+    SCALAR,
     cond,
     each,
     inner,
@@ -16,7 +18,9 @@ from amdgpu_isel.combine.vocabulary import (
     k,
     number,
     number_of,
+    opcode_of,
     scalar_const,
+    source,
     x,
     y,
 )
@@ -40,6 +44,35 @@ combine(
     x,
     when=is_canonical,
     stages=Stage.AFTER_LEGALIZER,
+    name="redundant_canonicalize",
+)
+
+
+_ALSO_CANONICAL = (op.G_FLDEXP, op.G_SITOFP, op.G_UITOFP, op.G_AMDGPU_CLAMP)
+_MAX_SOURCES = 16
+
+
+def every_source_is_canonical(c: Combiner, instr: Instr, x: VReg) -> bool:
+    """Looks through the selects and phis at which `is_canonical` stops."""
+    seen, pending = {x}, [x]
+    while pending and len(seen) <= _MAX_SOURCES:
+        reg = source_of(pending.pop())
+        opcode = opcode_of(reg)
+        if opcode in (op.G_SELECT, op.G_PHI, op.G_FNEG, op.G_FABS):
+            uses = source(reg).uses
+            sources = uses[1:] if opcode is op.G_SELECT else uses[::2]
+            pending += [value for value in sources if value not in seen]
+            seen.update(sources)
+        elif opcode not in _ALSO_CANONICAL and not is_canonical(c, instr, reg):
+            return False
+    return not pending
+
+
+combine(
+    G.FCANONICALIZE[SCALAR](x),
+    x,
+    when=every_source_is_canonical,
+    stages=Stage.AFTER_BANKS,
     name="redundant_canonicalize",
 )
 
