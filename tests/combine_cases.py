@@ -130,8 +130,10 @@ CASES = {
     ],
     "masked_load": ["and_(X{load,zextload,sextload}[s32](ptr, s16), 255)"],
     "sign_extended_load": ["sext_inreg(load[s32](ptr), N{8,16})"],
-    "load_one_lane": ["extract[s32](load[v4s32](ptr), 2)",
-        "extract[s32](load[V{v3s32,v4s32}](ptr), lshr(a32, 31))"],
+    "load_one_lane": [
+        "extract[s32](load[v4s32](ptr), 2)",
+        "extract[s32](load[V{v3s32,v4s32}](ptr), lshr(a32, 31))",
+    ],
     # Vectors.
     "extract_of_insert": [
         "extract[s8](insert(av4s8, a, t := and_(b32, 3)), t)",
@@ -207,9 +209,7 @@ CASES = {
         "or_(shl(a, sub(8, t := and_(c, 7))), lshr(b, t))",
         "or_(shl(a, t := and_(c, 7)), lshr(b, sub(8, t)))",
     ],
-    "funnel_shift_covers_shift": [
-        "or_(shl(a, b), fshl(a, c, b)), or_(fshr(c, a, b), lshr(a, b))"
-    ],
+    "funnel_shift_covers_shift": ["or_(shl(a, b), fshl(a, c, b)), or_(fshr(c, a, b), lshr(a, b))"],
     "form_rotate": ["X{fshl,fshr}(a, a, b)"],
     "amount_modulo_width": ["X{fshl,fshr}(a, b, 11)", "X{rotl,rotr}(a, 11)"],
     # Compares and selects.
@@ -226,8 +226,12 @@ CASES = {
     ],
     "select_to_legacy_min_max": [
         "post tahiti s32: select(fcmp('P{olt,oge,ule,ugt}', a, b), a, b)",
-"post tahiti s32: select(fcmp('P{ole,ogt,ult,uge}', a, t := s32(2.0)), a, t)",
+        "post tahiti s32: select(fcmp('P{ole,ogt,ult,uge}', a, t := s32(2.0)), a, t)",
         "post tahiti s32: select(fcmp('P{uge,ult,ogt,ole}', a, b), b, a)",
+    ],
+    "select_to_minimum_maximum": [
+        "gfx1200 s32: select(fcmp('P{ugt,ule}', a, t := s32(2.0)), a, t)",
+        "gfx1200 s32: select(fcmp('P{ogt,ole}', a, t := s32(2.0)), t, a)",
     ],
     "select_of_constants": [
         "select(p, N{1,-1,16,-128}, 0), select(q, 0, N)",
@@ -282,15 +286,19 @@ CASES = {
         "sdiv(av2s8, build[v2s8](s8(3), s8(-7)))",
         f"s32: {DIVIDE}(a, N{{7,-10}})",
     ],
-    "divide_once": ["sdiv(a, b), srem(a, b), urem(a, b), udiv(a, b)", "srem(a, b), sdiv(a, b), udiv(a, b), urem(a, b)"],
+    "divide_once": [
+        "sdiv(a, b), srem(a, b), urem(a, b), udiv(a, b)",
+        "srem(a, b), sdiv(a, b), udiv(a, b), urem(a, b)",
+    ],
     "share_reciprocal": ["s32: fdiv.arcp(a, c), fdiv.arcp(b, c), a"],
     # Floats.
-    "redundant_canonicalize": ["post s32: fcanonicalize(fadd(a, b))"],
+    "redundant_canonicalize": [
+        "post s32: fcanonicalize(fadd(a, b))",
+        "banks s32: fcanonicalize(select(icmp('eq', a, 0), fneg(fldexp(a, b)), sitofp(c)))",
+    ],
     "min_max_of_nan": [f"s32: X{{{FLOAT_EXTREMES}}}(a, nan), a"],
     "expand_power": ["s32: fpowi(a, N{0,2,5,-2}), a"],
-    "form_rsq": [
-        "post s32: rcp.contract(fsqrt.contract(a)), fsqrt.contract(rcp.contract(b)), a"
-    ],
+    "form_rsq": ["post s32: rcp.contract(fsqrt.contract(a)), fsqrt.contract(rcp.contract(b)), a"],
     "divide_by_root": ["post s16: fdiv.contract(b, fsqrt.contract(a)), a"],
     "scale_by_ldexp": [
         "s32: fmul(a, select(p, s32(64.0), 1.0))",
@@ -326,15 +334,45 @@ CASES = {
         "banks s16: umin(umax(12, a), 17), umax(umin(a, -3), 17)",
         "banks s32: fminnum_ieee(fmaxnum_ieee(fcanonicalize(a), 2.0), 4.0)",
         "banks s32: fmaxnum_ieee.nnan(fminnum_ieee.nnan(a, 4.0), 2.0)",
-        "banks s32: fminnum.nnan(fmaxnum.nnan(a, 2.0), 4.0), fmaxnum.nnan(fminnum.nnan(b, 4.0), 2.0)",
+        "banks s32: fminnum.nnan(fmaxnum.nnan(a, 2.0), 4.0)",
+        "banks s32: fmaxnum.nnan(fminnum.nnan(b, 4.0), 2.0)",
     ],
     "form_clamp": [
         "banks s32: fminnum_ieee(fmaxnum_ieee(fmul(a, b), 0.0), 1.0)",
         "banks s32: fmaxnum_ieee.nnan(fminnum_ieee.nnan(a, 1.0), 0.0)",
-        "banks s32: fminnum.nnan(fmaxnum.nnan(a, 0.0), 1.0), fmaxnum.nnan(fminnum.nnan(b, 1.0), 0.0)",
+        "banks s32: fminnum.nnan(fmaxnum.nnan(a, 0.0), 1.0)",
+        "banks s32: fmaxnum.nnan(fminnum.nnan(b, 1.0), 0.0)",
         "banks s32: fmed3(fmul(a, b), 0.0, 1.0), fmed3(1.0, c, 0.0)",
     ],
     "clamp_long_to_short": [
         "s64: trunc[s16](smin(smax(a, -32768), 32767)), trunc[s16](smax(smin(b, 99), -7))"
     ],
+    # Lane masks and wide products.
+    "select_on_negation": ["banks s32: select(xor(icmp('ult', a, b), -1), a, b)"],
+    "fold_into_choice": [
+        "banks: X{add,mul,and_,or_,xor,shl,lshr,ashr}(select(icmp('eq', a, b), s32(-3), 6), 2)"
+    ],
+    "mask_to_select": ["banks s32: and_(c, select(icmp('ult', a, b), s32(-1), 0))"],
+    "add_as_carry": [
+        "banks s32: add(c, select(icmp('ult', a, b), s32(1), 0))",
+        "banks s32: sub(c, select(icmp('ult', a, b), s32(-1), 0))",
+    ],
+    "subtract_as_borrow": [
+        "banks s32: add(c, select(icmp('ult', a, b), s32(-1), 0))",
+        "banks s32: sub(c, select(icmp('ult', a, b), s32(1), 0))",
+    ],
+    "add_into_carry": ["banks s32: add(d, add(c, select(icmp('ult', a, b), s32(1), 0)))"],
+    "signed_product_of_words": ["mul(sext[s64](a32), X{sext[s64](b32),-6,zext[s64](b16)})"],
+    "scaled_index": [
+        "banks s32: ptr_add(ptr, shl(merge[s64](a, 0), s32(N{2,30})))",
+        "banks s32: ptr_add(ptr, shl(merge[s64](a, ashr(a, 31)), s32(N{2,30})))",
+    ],
+    "product_into_pointer": [
+        "banks s32: ptr_add(ptr, X{mad_u64_u32,mad_i64_i32}[s64](a, b, s64(0))[0])"
+    ],
+    "share_low_product": [
+        "banks s32: X{mad_u64_u32,mad_i64_i32}[s64](a, b, s64(0))[0], mul(b, a)",
+        "banks s32: mul(a, b), mad_u64_u32[s64](a, b, s64(0))[0]",
+    ],
+    "add_base_by_halves": ["banks: ptr_add(copy[p1](uniform_ptr), a64)"],
 }

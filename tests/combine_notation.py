@@ -13,6 +13,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import implicit_use
 from amdgpu_isel.mir.opcode import OPCODES, opcode
 from amdgpu_isel.mir.operands import ShuffleMask, float_predicate, int_predicate
+from amdgpu_isel.mir.registers import SGPR, VCC
 
 _SHORT_NAMES = {
     "undef": "implicit_def",
@@ -44,7 +45,9 @@ def function_of(text, ty=types.s8, bank=None, name="f"):
 
 def _type_named(name):
     lanes, element = re.fullmatch(r"(?:v(\d+))?([sp]?\d+)", name).groups()
-    return types.vector(int(lanes or 1), types.parse_type(element if element[0] > "9" else f"s{element}"))
+    return types.vector(
+        int(lanes or 1), types.parse_type(element if element[0] > "9" else f"s{element}")
+    )
 
 
 class _Scope(dict):
@@ -59,6 +62,9 @@ class _Scope(dict):
             return _TypeName(self, _type_named(name))
         if found := re.fullmatch(r"[a-d]((?:v\d+s)?\d+)?", name):
             ty = _type_named(found[1]) if found[1] else self.type
+        elif name == "uniform_ptr":
+            self.builder.block.live_ins.append(pair := phys_reg("sgpr0_sgpr1"))
+            return self.builder.copy(self.builder.function.new_register(types.p1, SGPR), pair)
         elif not (ty := {"p": types.s1, "q": types.s1, "ptr": types.p1}.get(name)):
             return _Operation(self, name.rstrip("_"))
         self[name] = self.input(ty)
@@ -110,7 +116,9 @@ class _Operation:
             builder.store(*terms)
             return terms[1]
         if self.name in ("load", "zextload", "sextload"):
-            access = MemOperand(True, False, terms[1].type if terms[1:] else self.type, types.GLOBAL)
+            access = MemOperand(
+                True, False, terms[1].type if terms[1:] else self.type, types.GLOBAL
+            )
             return builder.load(self.type, terms[0], access, OPCODES[f"G_{self.name.upper()}"])
         return self._emit(list(terms))
 
@@ -133,4 +141,7 @@ class _Operation:
                 terms[index] = self.scope.value(terms[index], found.get(kind, free))
         results = [found["0"], types.s1][: len(code.def_kinds) or 1]
         defs = self.scope.builder.emit(code, results, terms, self.flags).defs
+        for result in defs:
+            if result.bank and result.type is types.s1:
+                result.bank = VCC
         return defs if len(defs) > 1 else defs[0]

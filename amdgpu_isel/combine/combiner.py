@@ -38,6 +38,7 @@ class Combiner(CSEBuilder):
         self.before_legalizer = stage is Stage.BEFORE_LEGALIZER
         if not self.before_legalizer:
             self._wanted = frozenset()
+        self.frozen: set[VReg] = set()  # values that a freeze has been moved up through
         self.values = ValueTracker(function, subtarget)
         self.known_bits = self.values.known_bits
 

@@ -103,13 +103,7 @@ class Combines(RuleSet):
         return None
 
 
-# Those that remove an instruction come before those that only trade it for others.
-_FAMILIES = (
-    *("undefined", "constants", "identities", "known_bits", "casts", "loads", "vectors", "merges"),
-    *("arithmetic", "pointers", "logic", "compares", "selects", "shifts", "fields", "division"),
-    *("floats", "negation", "fusion", "medians", "lane_masks", "products"),
-)
-COMBINES = Combines([f"amdgpu_isel.combine.rules.{family}" for family in _FAMILIES])
+COMBINES = Combines(["amdgpu_isel.combine.rules"])
 combine = COMBINES.combine
 
 

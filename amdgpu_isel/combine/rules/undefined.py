@@ -109,10 +109,10 @@ def _is_total(instr: Instr) -> bool:
     return places is not None and all(0 <= place < limit for place in places)
 
 
-def _is_well_defined(reg: VReg) -> bool:
+def _is_well_defined(c: Combiner, reg: VReg) -> bool:
     layer = {reg}
     for _ in range(_MAX_DEPTH):
-        sources = [reg.definition for reg in layer if opcode_of(reg) is not op.G_FREEZE]
+        sources = [reg.definition for reg in layer - c.frozen if opcode_of(reg) is not op.G_FREEZE]
         if not all(i and _is_total(i) and not i.flags & POISON_GENERATING for i in sources):
             return False
         layer = {reg for instr in sources if instr for reg in instr.read_registers()}
@@ -121,20 +121,20 @@ def _is_well_defined(reg: VReg) -> bool:
     return False
 
 
-def is_well_defined(_: Combiner, instr: Instr, x: VReg) -> bool:
-    return _is_well_defined(x)
+def is_well_defined(c: Combiner, _: Instr, x: VReg) -> bool:
+    return _is_well_defined(c, x)
 
 
 combine(G.FREEZE(x), x, when=is_well_defined, name="redundant_freeze")
 combine(G.INSERT_VECTOR_ELT(x, UNDEF, y), x, when=is_well_defined, name="insert_of_undef")
 
 
-def doubtful_operands(_: Combiner, instr: Instr, x: VReg) -> list[VReg] | None:
+def doubtful_operands(c: Combiner, _: Instr, x: VReg) -> list[VReg] | None:
     """The operands of `x`'s instruction that may be poison, if there is at most one."""
     inner = x.definition
     if inner is None or not _is_total(inner) or any(type(use) is not VReg for use in inner.uses):
         return None
-    doubtful = [operand for operand in inner.uses if not _is_well_defined(operand)]
+    doubtful = [operand for operand in inner.uses if not _is_well_defined(c, operand)]
     return doubtful if len(doubtful) <= 1 and len(inner.defs) == 1 else None
 
 
@@ -145,4 +145,5 @@ def freeze_operand(c: Combiner, _: Instr, x: VReg, doubtful_operands: list[VReg]
     inner.flags &= ~POISON_GENERATING
     frozen = {reg: c.before(inner).build(op.G_FREEZE, reg.type, reg) for reg in doubtful_operands}
     inner.update(uses=[frozen.get(operand, operand) for operand in inner.uses])
+    c.frozen.add(x)
     return x
