@@ -75,7 +75,8 @@ class BodyReader(InstructionReader):
         """Make all the numbered registers at once. Names that are amiss are left for their line."""
         numbered = [name for name in dict.fromkeys(self._names) if name[1] != "b"]
         self.registers = {name: VReg(name) for name in numbered}
-        self.function.next_register = max([int(name[1:]) for name in numbered], default=-1) + 1
+        _, highest = max(zip(map(len, numbered), numbered, strict=True), default=(0, "%-1"))
+        self.function.next_register = int(highest[1:]) + 1
         self._mentions = list(map((self.registers | self.blocks).get, self._names))
 
     def _read_block(self, block: Block, start: int, end: int) -> None:
@@ -90,7 +91,7 @@ class BodyReader(InstructionReader):
                 memory = self._on_line(number, self.memory, accesses.partition(";")[0])
                 shape = SHAPES.get((head, len(memory), memory[0].kind))
             if shape is None:
-                if not line.isspace():
+                if HOLE in line or line.lstrip()[:1] not in ("", ";"):
                     self._read_carefully(block, number)
                 continue
 

@@ -15,7 +15,7 @@ from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.mir.operand_reader import Fault
 
 # A line that starts in the first column: a field, a document marker or a comment.
-_OUTDENTED = re.compile(r"\n(?=[^ \n])(?!- )(?:(\w+) *:|(---|\.\.\.)(?=\s)|(#)|(?![ \t]*\n))")
+_OUTDENTED = re.compile(r"\n(?! )(?!\n|- )(?:(\w+) *:|(---|\.\.\.)(?=\s)|(#)|(?![ \t]*\n|\Z))")
 
 
 def parse(text: str, filename: str = "<string>") -> Module:
@@ -26,15 +26,16 @@ def parse(text: str, filename: str = "<string>") -> Module:
 
 def read_text(path: str | os.PathLike[str] | int) -> str:
     """The text of a file, or of an open file descriptor."""
-    with open(path, encoding="utf-8-sig", closefd=not isinstance(path, int)) as file:
-        try:
-            too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
-            text = "" if too_large else file.read(limits.FILE_BYTES + 1)
-        except UnicodeDecodeError as error:
-            raise Error(f"{path}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
-    if too_large or len(text) > limits.FILE_BYTES:
-        raise Error(f"{path}: larger than the limit of {limits.FILE_BYTES >> 20} MiB")
-    return text
+    with open(path, "rb", closefd=not isinstance(path, int)) as file:
+        size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+        data = file.read(size or limits.FILE_BYTES + 1) if size <= limits.FILE_BYTES else b""
+    name = "<stdin>" if path == 0 else path
+    if max(size, len(data)) > limits.FILE_BYTES:
+        raise Error(f"{name}: larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise Error(f"{name}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
 
 
 class ModuleReader:

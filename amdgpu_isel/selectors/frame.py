@@ -38,7 +38,8 @@ def finish_frame(selector: Selector) -> None:
     if any(map(_is_call, kept)):
         header.set("frameInfo.hasCalls", True)
     sgprs = _usable_sgprs(function, subtarget)
-    if header.flag("machineFunctionInfo.isEntryFunction"):
+    is_entry = header.flag("machineFunctionInfo.isEntryFunction")
+    if is_entry:
         for field, name in _entry_registers(function, subtarget, sgprs).items():
             header.set(f"machineFunctionInfo.{field}", f"${name}")
     spare = _sgprs(sgprs - 1, 1) if selector.wave_size == 32 else _sgprs(sgprs // 2 * 2 - 2, 2)
@@ -46,7 +47,8 @@ def finish_frame(selector: Selector) -> None:
 
     settled = {phys_reg(name): frame_register(function, f) for f, name in PLACEHOLDERS.items()}
     settled = {old: new for old, new in settled.items() if old is not new}
-    _rename(function.instructions() if settled else kept, settled, selector.vcc)
+    # Elsewhere the registers were known all along, so no rule wrote a placeholder.
+    _rename(function.instructions() if is_entry else kept + selector.copies, settled, selector.vcc)
 
 
 def _is_call(instr: Instr) -> bool:
