@@ -1,4 +1,4 @@
-"""Atomic read-modify-write operations on pointers, and fences."""
+"""Atomic read-modify-write operations on pointers."""
 
 from __future__ import annotations
 
@@ -13,10 +13,9 @@ from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.memory import accessing, mubuf_address
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M
 from amdgpu_isel.targets.instructions import instruction_info
 
-pointer, data, expected, ordering, scope = variables("pointer data expected ordering scope")
+pointer, data, expected = variables("pointer data expected")
 
 RETURNS = 1  # the bit of the cache policy that asks for the old value
 
@@ -182,5 +181,3 @@ _global(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB_U32", "gfx12-insts")
 _flat(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB_U32", "gfx12-insts")
 _ds(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB", "U32", "gfx12-insts")
 _global(amdgcn("global.atomic.ordered.add.b64")[s64, VGPR], "ORDERED_ADD_B64", "gfx12-insts")
-
-rule(G.FENCE(ordering, scope), M.ATOMIC_FENCE(ordering, scope))

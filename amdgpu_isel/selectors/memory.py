@@ -1,4 +1,4 @@
-"""Loads and stores. A rule picks the unit; `addressing` picks the address mode within it.
+"""Loads, stores and fences. A rule picks the unit; `addressing` picks the mode within it.
 
 Every rule that reaches memory returns the `Address` that it used, for whoever wants to know why.
 """
@@ -29,8 +29,9 @@ from amdgpu_isel.selectors.addressing import ds, flat, mubuf, scratch, smem
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.selectors.templates import M
 
-data, pointer = variables("data pointer")
+data, pointer, ordering, scope = variables("data pointer ordering scope")
 
 DWORDS = {32: "DWORD", 64: "DWORDX2", 96: "DWORDX3", 128: "DWORDX4"}
 SCALAR_DWORDS = DWORDS | {256: "DWORDX8", 512: "DWORDX16"}
@@ -250,3 +251,6 @@ def scalar_load(selector: Selector, instr: Instr, pointer: VReg, scalar_width: s
     name = f"S_LOAD_{scalar_width}{address.suffix}{'_ec' * replays}"
     selector.replace(name, **address.emit(selector))
     return address
+
+
+rule(G.FENCE(ordering, scope), M.ATOMIC_FENCE(ordering, scope))

@@ -38,10 +38,10 @@ RULES = SelectionRules(
         "scalar_floats",
     ),
     _group("barriers", "lane_masks", "integer_intrinsics", "indexing"),
+    _group("atomics"),
     _group("lanes", "hardware", "stack", "dot_products"),
     _group("mfma", "wmma"),
     _group("tiny_floats"),
-    _group("atomics"),
     _group("buffers", "data_share", "caches", "partial_loads"),
 )
 rule = RULES.rule

@@ -81,6 +81,12 @@ class Selector:
         depth = MAX_DEPTH if self.options.optimize else 2
         return ValueTracker(self.function, self.subtarget, depth)
 
+    @cached_property
+    def scratch_resource(self) -> PhysReg:
+        from amdgpu_isel.selectors.frame import frame_register
+
+        return frame_register(self.function, "scratchRSrcReg")
+
     def cannot(self, reason: str) -> CompileError:
         """The error to raise for the instruction at hand."""
         return CompileError("select", self.function.name, str(self.instr), reason)

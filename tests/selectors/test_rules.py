@@ -27,7 +27,14 @@ VALUES = [
 TARGETS = [
     subtarget(name, features)
     for name in builtin_catalog().names()
-    for features in ("", "+wavefrontsize64", "-real-true16", "+real-true16", "+enable-flat-scratch")
+    for features in (
+        "",
+        "+wavefrontsize64",
+        "-real-true16",
+        "+real-true16",
+        "+enable-flat-scratch",
+        "-flat-for-global",
+    )
 ]
 
 

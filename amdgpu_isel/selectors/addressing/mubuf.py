@@ -20,7 +20,6 @@ from amdgpu_isel.selectors.addressing.address import (
     in_vgpr,
     range_fault,
 )
-from amdgpu_isel.selectors.frame import frame_register
 from amdgpu_isel.selectors.selector import Selector
 
 _NULL_PRIVATE_POINTER = -1
@@ -76,7 +75,7 @@ def _descriptor(selector: Selector, base: VReg | None, records: int) -> VReg:
 
 
 def mubuf_private(selector: Selector, pointer: VReg) -> Address:
-    resource = frame_register(selector.function, "scratchRSrcReg")
+    resource = selector.scratch_resource
     return _private_offset(selector, pointer, resource) or _offen(selector, pointer, resource)
 
 
