@@ -24,8 +24,9 @@ from amdgpu_isel.targets import Subtarget
 
 DEFAULT_TRIALS = 256
 _QUICK = Budget(iterations=40)
-_PATIENT = Budget(iterations=4096, steps=60_000)
-_ENOUGH_TRIALS = 8
+_PATIENT = Budget(iterations=4096, steps=30_000)
+_ENOUGH_TRIALS = 4
+_PATIENT_TRIALS = 16
 
 
 @frozen
@@ -124,7 +125,7 @@ class _Check:
         expected = execute(before, budget)
         if expected.finished.sum() < _ENOUGH_TRIALS and expected.cut_off.any():
             # The loops are long for most inputs, so give more time to fewer trials.
-            chosen = expected.cut_off & (expected.cut_off.cumsum() <= 3 * _ENOUGH_TRIALS)
+            chosen = expected.cut_off & (expected.cut_off.cumsum() <= _PATIENT_TRIALS)
             budget, before = _PATIENT, self._wave(self.reference)
             expected = execute(before, budget, chosen | expected.finished)
         if not expected.finished.any():

@@ -121,7 +121,7 @@ OPERATIONS: dict[str, Operation] = {
     "MINIMUMMAXIMUM": _then(_minimum, _maximum),
     "MAXIMUMMINIMUM": _then(_maximum, _minimum),
     "MIN_LEGACY": lambda unit, a, b: select(unit.compare("olt", a, b), a, b),
-    "MAX_LEGACY": lambda unit, a, b: select(unit.compare("oge", a, b), a, b),
+    "MAX_LEGACY": lambda unit, a, b: select(unit.compare("ogt", a, b), a, b),
     "TRUNC": of_reals(np.trunc),
     "CEIL": of_reals(np.ceil),
     "FLOOR": of_reals(np.floor),

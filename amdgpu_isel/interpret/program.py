@@ -91,6 +91,7 @@ class Program:
                         self.got_symbols.add(operand.name)
 
     def _classify_registers(self) -> None:
+        has_banks = self.function.header.flag("regBankSelected")
         written: set[VReg] = set()
         for instr in self.function.instructions():
             for register in map(register_of, instr.defs):
@@ -104,7 +105,8 @@ class Program:
                 written.add(register)
                 if self._is_boolean(register):
                     self.booleans.add(register)
-                    if register.reg_class:
+                    # Until divergence is lowered, a generic instruction works lane by lane.
+                    if register.reg_class and (has_banks or not instr.opcode.is_generic):
                         self.unmasked.add(register)
                 elif register.bank in (SGPR, VCC):
                     self.uniform.add(register)

@@ -21,12 +21,13 @@ from amdgpu_isel.mir import Function, generic, types
 from amdgpu_isel.targets import Subtarget
 
 _POOL = 4096
-_SMALL, _SHORT_FLOAT, _FLOAT, _DOUBLE, _HALVES, _EDGE, _RANDOM, _ANY_SIZE, _MIXED = range(9)
+_SMALL, _SHORT_FLOAT, _FLOAT, _DOUBLE, _HALVES, _EDGE, _RANDOM, _ANY_SIZE, _SPARSE, _MIXED = range(10)
 _CONSTANTS_IN_POOL = _POOL // 4
 
 # The styles of a trial. Each register, and each buffer, takes one of the four.
 _TAME_THEMES = [
     [_SMALL] * 4,
+    [_SPARSE, _SPARSE, _SPARSE, _SMALL],
     [_SHORT_FLOAT] * 4,
     [_FLOAT] * 4,
     [_SMALL, _SMALL, _FLOAT, _SHORT_FLOAT],
@@ -79,6 +80,7 @@ def _pools(seed: int) -> Array:
         random.choice(_edges(), _POOL),
         words,
         (words >> random.integers(0, 32, _POOL)) * random.choice([1, 1, -1], _POOL),
+        random.choice([0, 0, 0, 0, 0, 0, 1, 2, 3, 5, 9], _POOL),  # pairs of these are often small
     ]
     table = np.array([fit(pool, 32) for pool in pools], np.uint32)
     mixed = table[random.integers(0, len(table), _POOL), np.arange(_POOL)]
@@ -113,6 +115,9 @@ class RandomInputs(Inputs):
         self._tame = themes[None, :] < len(_TAME_THEMES)
         self._salt = int(random.integers(1 << 63))
         self._slots = random.integers(0, 1 << 63, (len(lane_ids), trials)).astype(np.uint64)
+        # Where the lanes agree, a trial is not lost to the one lane that loops for too long.
+        agree = random.random(trials) < 0.2
+        self._slots[:, agree] = self._slots[:1, agree]
 
         active = random.random((len(lane_ids), trials)) < random.choice([1, 1, 0.6, 0], trials)
         active[random.integers(0, len(lane_ids), trials), np.arange(trials)] = True

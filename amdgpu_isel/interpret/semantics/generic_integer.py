@@ -21,7 +21,8 @@ from amdgpu_isel.interpret.semantics.registry import (
 from amdgpu_isel.interpret.values import Array, Value, constant, either, join, ones, select, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, flags, generic
-from amdgpu_isel.mir.instr import Operand
+from amdgpu_isel.mir.instr import Operand, register_of
+from amdgpu_isel.mir.registers import SGPR
 
 Condition = Callable[..., Value]
 
@@ -251,8 +252,14 @@ def _infected(instr: Instr, operands: tuple[Value, ...]) -> Array | None:
 def _handler(compute: Callable[..., Results]) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
         conditions = _conditions(instr, instr.flags if wave.tracks else 0)
+        # llc's bank assignment leaves other bits above the amount of a scalar shift.
+        shifts_like_hardware = (
+            not wave.tracks and instr.opcode is generic.G_SHL and register_of(instr.defs[0]).bank == SGPR
+        )
 
         def guarded(*operands: Value) -> Results:
+            if shifts_like_hardware:
+                return compute(operands[0], operands[1] & operands[0].bits - 1)
             results = compute(*operands)
             lanes = either(
                 *(holds(*operands).data != 0 for holds in conditions), _infected(instr, operands)
