@@ -22,12 +22,20 @@ def add_target_arguments(parser: argparse.ArgumentParser, *, cpu: bool = True) -
 
 
 def add_pass_arguments(parser: argparse.ArgumentParser) -> None:
+    add_opencl_arguments(parser)
     group = parser.add_argument_group("passes")
     group.add_argument("-O", dest="level", choices="0123", default="2", help="0 skips the combines")
     for verb in ("enable", "disable"):
         group.add_argument(
             f"--{verb}", action="append", default=[], metavar="COMBINE", help=f"{verb} a combine"
         )
+
+
+def add_opencl_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("OpenCL input")
+    group.add_argument("-D", dest="macros", action="append", default=[], metavar="MACRO")
+    group.add_argument("-I", dest="folders", action="append", default=[], metavar="DIR")
+    group.add_argument("--cl-std", metavar="VERSION", help="such as CL2.0")
 
 
 def catalog(arguments: argparse.Namespace) -> Catalog:
@@ -53,13 +61,24 @@ def warn(message: str) -> None:
     print(f"warning: {message}", file=sys.stderr)
 
 
-def mir_text(path: str, choice: TargetChoice) -> str:
-    """The MIR that an input stands for; "-" is standard input."""
-    return read_text(sys.stdin.fileno() if path == "-" else path)
+def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None) -> str:
+    """The MIR that an input stands for; "-" is standard input. Source code goes through LLVM."""
+    if not path.endswith((".cl", ".ll", ".bc")):
+        return read_text(sys.stdin.fileno() if path == "-" else path)
+    from amdgpu_isel.toolchain import to_mir
+
+    if arguments is None:
+        return to_mir(path, choice)
+    flags = [f"-cl-std={arguments.cl_std}"] if arguments.cl_std else []
+    flags += [f"-D{macro}" for macro in arguments.macros]
+    flags += [f"-I{folder}" for folder in arguments.folders]
+    return to_mir(path, choice, optimize=arguments.level != "0", clang_flags=flags)
 
 
-def read_module(path: str, choice: TargetChoice) -> Module:
-    """An input's functions, ready for `choice.for_function`."""
-    reader = ModuleReader(mir_text(path, choice), path)
+def read_module(
+    path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None
+) -> Module:
+    """An input's functions, ready for `choice.for_function`. `arguments` has the pass flags."""
+    reader = ModuleReader(mir_text(path, choice, arguments), path)
     reader.ir_module = choice.retargeted(reader.ir_module)
     return Module(list(reader), reader.ir_module)

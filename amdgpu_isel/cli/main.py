@@ -16,6 +16,9 @@ SUBCOMMANDS = {
     "select": "run the passes that each function still needs, through instruction selection",
     "targets": "list the chips, or show one chip's address modes and offset ranges",
     "verify": "execute MIR before and after a pass, and compare the results",
+    "compile": "take OpenCL, LLVM IR or MIR to assembly, an object or a code object",
+    "diff": "show where our output and an installed llc's differ",
+    "conformance": "build real kernels from Debian and PyPI packages, and compare with llc",
 }
 
 

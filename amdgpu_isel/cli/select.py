@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = inputs.pass_options(arguments, batch=len(outputs) > 1)
     status = 0
     with _executor(min(arguments.jobs or _cores(), len(outputs))) as executor:
-        load = partial(inputs.mir_text, choice=choice)
+        load = partial(inputs.mir_text, choice=choice, arguments=arguments)
         results = select_files(outputs, choice, options, executor=executor, load=load)
         for result in _with_progress(results, len(outputs)):
             for error in result.errors:

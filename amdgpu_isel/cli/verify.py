@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _pairs(arguments: argparse.Namespace) -> Iterator[tuple[Function, Function | str, Subtarget]]:
     """Each function, with what it became or with the reason that there is no such thing."""
     choice = inputs.target_choice(arguments)
-    module = inputs.read_module(arguments.before, choice)
+    module = inputs.read_module(arguments.before, choice, arguments)
     functions = [module[name] for name in arguments.function or ()] or module.functions
     if not functions:
         raise Error(f"{arguments.before} has no functions")

@@ -143,6 +143,11 @@ class IRModule:
         return found[1] if found else ""
 
     @cached_property
+    def chips(self) -> set[str]:
+        """Every `target-cpu` that an attribute names."""
+        return set(re.findall(r'"target-cpu"="([^"]*)"', self.text))
+
+    @cached_property
     def code_object_version(self) -> int:
         found = re.search(r'!"amdhsa_code_object_version", i32 (\d{3})', self.text)
         return int(found[1]) // 100 if found else 6

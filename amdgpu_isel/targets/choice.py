@@ -49,8 +49,7 @@ class TargetChoice:
         """
         if not self.cpu:
             return ir_module
-        named = set(re.findall(r'"target-cpu"="([^"]*)"', ir_module.text))
-        if all(map(self._is_chosen_chip, named)):
+        if all(map(self._is_chosen_chip, ir_module.chips)):
             return ir_module
         text = re.sub(r' "target-features"="[^"]*"', "", ir_module.text)
         return IRModule(

@@ -1,0 +1,39 @@
+"""`amdgpu-isel diff`."""
+
+from __future__ import annotations
+
+import argparse
+from collections import Counter
+
+from amdgpu_isel import pipeline
+from amdgpu_isel.cli import inputs
+from amdgpu_isel.toolchain.agreement import compare_with_llc
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--function", metavar="NAME", help="only this function")
+    parser.add_argument(
+        "--run-pass", action="append", default=[], choices=pipeline.PASSES, metavar="PASS",
+        help="compare this pass instead of all that remain",
+    )  # fmt: skip
+    inputs.add_target_arguments(parser)
+    inputs.add_pass_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    choice = inputs.target_choice(arguments)
+    module = inputs.read_module(arguments.file, choice, arguments)
+    if arguments.function:
+        module.functions = [module[arguments.function]]
+    tally: Counter[str] = Counter()
+    for result in compare_with_llc(
+        module, choice, inputs.pass_options(arguments), arguments.run_pass
+    ):
+        tally[result.verdict] += 1
+        if result.verdict == "differs":
+            print(f"{result.function}: differs (- llc, + ours)", *result.diff(), sep="\n")
+        elif result.verdict != "same":
+            print(f"{result.function}: {result.verdict}", *filter(None, [result.error]), sep="\n  ")
+    print(", ".join(f"{count} {verdict}" for verdict, count in tally.items()) or "no functions")
+    return 1 if tally["differs"] or tally["failed"] else 0

@@ -1,0 +1,7 @@
+"""The parts of compiling that an installed LLVM 22 does, before and after our passes."""
+
+from amdgpu_isel.toolchain.backend import assembly, code_object, for_llc, object_file
+from amdgpu_isel.toolchain.frontend import to_mir
+from amdgpu_isel.toolchain.llvm import ToolchainError
+
+__all__ = ["to_mir", "for_llc", "assembly", "object_file", "code_object", "ToolchainError"]

@@ -1,0 +1,92 @@
+"""Runs the same passes here and in llc, and compares the results function by function."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from amdgpu_isel import pipeline
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.mir import Function, Module, parse
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.toolchain.backend import for_llc
+from amdgpu_isel.toolchain.llvm import run_tool, target_flags
+
+
+@attrs.frozen
+class Agreement:
+    """One function's result from each side, as lines; None from a side that failed."""
+
+    function: str
+    ours: list[str] | None
+    theirs: list[str] | None
+    error: str = ""
+
+    @property
+    def verdict(self) -> str:
+        if self.theirs is None:
+            return "llc failed"
+        return "failed" if self.ours is None else "same" if self.ours == self.theirs else "differs"
+
+    def diff(self) -> list[str]:
+        """One difference shifts all later register numbers, so lines are paired without them."""
+        sides = self.theirs or [], self.ours or []
+        blind = [[re.sub(r"%\d+", "%", line) for line in side] for side in sides]
+        if blind[0] == blind[1]:
+            blind = list(sides)
+        lines = []
+        for group in difflib.SequenceMatcher(None, blind[0], blind[1]).get_grouped_opcodes(2):
+            lines.append(f"@@ line {group[0][1] + 1}")
+            for tag, start, end, our_start, our_end in group:
+                lines += (
+                    f"{' ' if tag == 'equal' else '-'} {line}" for line in sides[0][start:end]
+                )
+                if tag != "equal":
+                    lines += (f"+ {line}" for line in sides[1][our_start:our_end])
+        return lines
+
+
+def compare_with_llc(
+    module: Module, choice: TargetChoice, options: Options, passes: Sequence[str] = ()
+) -> Iterator[Agreement]:
+    """Runs `passes`, or else those that each function still needs. The module is used up."""
+    groups: dict[tuple[Subtarget, tuple[str, ...]], list[Function]] = defaultdict(list)
+    for function in module:
+        needed = tuple(passes or pipeline.remaining_passes(function))
+        groups[choice.for_function(function), needed].append(function)
+    for (subtarget, needed), functions in groups.items():
+        flags = [*target_flags(subtarget), f"-O{2 * options.optimize}", "-global-isel-abort=0"]
+        flags += ["-x", "mir", f"-run-pass={','.join(needed) or 'none'}", "-o", "-"]
+        text = for_llc(Module(functions, module.ir_module))
+        reference = parse(
+            run_tool("llc", flags, text.encode(), timeout=600).decode(), "llc's output"
+        )
+        for function in functions:
+            theirs = _body(reference[function.name])
+            try:
+                pipeline.run(function, subtarget, options, needed)
+            except CompileError as error:
+                yield Agreement(function.name, None, theirs, str(error))
+            else:
+                yield Agreement(function.name, _body(function), theirs)
+
+
+def _body(function: Function) -> list[str] | None:
+    """Its lines, with registers and metadata numbered by first appearance."""
+    if function.header.flag("failedISel") or not function.blocks:
+        return None
+    numbers: dict[str, dict[str, int]] = {"%": {}, "!": {}}
+
+    def renumbered(mention: re.Match[str]) -> str:
+        seen = numbers[mention[1]]
+        return f"{mention[1]}{seen.setdefault(mention[0], len(seen))}"
+
+    body = re.sub(r", mmra !\d+", "", str(function).rpartition("\nbody:")[2])
+    lines = map(str.strip, re.sub(r"([%!])\d+\b", renumbered, body).split("\n")[1:])
+    return [line for line in lines if line not in ("", "...")]
