@@ -37,7 +37,8 @@ class Rules:
     def decide(self, query: Query) -> Decision:
         for applies, action, mutation, handler in self._rules:
             if applies(query):
-                return Decision(action, *mutation(query) if mutation else (0, None), handler)
+                index, ty = mutation(query) if mutation else (0, None)
+                return Decision(action, index, ty, handler)
         return _UNSUPPORTED
 
     def _add(

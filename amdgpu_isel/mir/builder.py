@@ -132,7 +132,8 @@ class Builder:
         if not offset:
             return base
         amount = self.constant(scalar(base.type.bits), offset)
-        return self.build(op.G_PTR_ADD, base.type, base, amount, flags=flags)
+        dest = self.function.new_register(base.type, self.bank)
+        return self.build(op.G_PTR_ADD, dest, base, amount, flags=flags)
 
     def load(
         self,

@@ -20,7 +20,7 @@ from amdgpu_isel.legalize.parts import (
 )
 from amdgpu_isel.legalize.registry import lowers, narrows, pads, require, splits, widens
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.operands import int_const
 from amdgpu_isel.mir.types import Type, scalar
 
@@ -59,7 +59,7 @@ def narrow_undef(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 def _convert_incoming(b: Legalizer, phi: Instr, convert: Callable[[VReg], VReg]) -> None:
-    uses = []
+    uses: list[Operand] = []
     for value, block in zip(phi.uses[::2], phi.uses[1::2], strict=True):
         b.at(block, block.first_terminator())
         uses += convert(value), block
