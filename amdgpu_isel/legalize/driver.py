@@ -43,10 +43,9 @@ class Driver(Listener):
         legalizer = self._legalizer
         for block in reversed(legalizer.function.post_order()):
             for instr in block:
-                if instr.opcode.is_generic and RegRef in map(type, instr.uses + instr.defs):
-                    defs, uses = map(register_of, instr.defs), map(register_of, instr.uses)
-                    instr.update(defs=defs, uses=uses)
-                self.inserted(instr)
+                if instr.opcode.is_generic:
+                    _drop_operand_flags(instr)
+                    self.inserted(instr)
         count = len(self._instructions) + len(self._artifacts)
         self._budget += _MAX_REWRITES_PER_INSTRUCTION * count
         legalizer.observer = self
@@ -139,3 +138,11 @@ class Driver(Listener):
         self._instructions.pop(instr, None)
         self._artifacts.pop(instr, None)
         self._postponed.pop(instr, None)
+
+
+def _drop_operand_flags(instr: Instr) -> None:
+    """`killed` and `dead` are only hints, which rewriting would not keep true."""
+    for operand in instr.uses + instr.defs:
+        if type(operand) is RegRef:
+            instr.update(defs=map(register_of, instr.defs), uses=map(register_of, instr.uses))
+            return
