@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -62,7 +63,13 @@ def opencl_to_ir(
         arguments += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(found)]
     for feature in filter(None, subtarget.feature_string.split(",")):
         arguments += ["-Xclang", "-target-feature", "-Xclang", feature]
-    return run_tool("clang", [*arguments, *clang_flags, str(source)]).decode()
+    ir = run_tool("clang", [*arguments, *clang_flags, str(source)]).decode()
+
+    def if_called(twin: re.Match[str]) -> str:
+        return twin[0] if ir.count(twin[1]) > 1 else ""
+
+    # clang gives each kernel a twin that other kernels can call, which cannot use its LDS.
+    return re.sub(r"(?ms)^define [^@\n]*(@__clang_ocl_kern_imp_\w+\().*?^}$", if_called, ir)
 
 
 def _subtarget(choice: TargetChoice, ir: IRModule) -> Subtarget:
