@@ -1,6 +1,7 @@
 """`compile` and `diff`, which run LLVM on either side of our passes."""
 
 import re
+import struct
 from pathlib import Path
 
 import pytest
@@ -24,17 +25,18 @@ def isel(capfd):
 
 
 def descriptor(path):
-    """The kernel descriptor as llvm-objdump decodes it, less what register allocation decides."""
-    listing = run("llvm-objdump", "--disassemble-symbols=blur.kd", path)
-    fields = dict(re.findall(r"\.amdhsa_(\w+) (\d+)", listing))
-    kept = {
-        k: v for k, v in fields.items() if not k.startswith(("next_free", "accum", "inst_pref"))
+    """The fields of the 64-byte kernel descriptor that register allocation does not decide."""
+    dump = run("llvm-readelf", "--hex-dump=.rodata", path)
+    data = bytes.fromhex("".join(line[11:46] for line in dump.splitlines() if line[:2] == "0x"))
+    lds, _, kernarg = struct.unpack_from("<3I", data)
+    resources, enables = struct.unpack_from("<IH", data, 52)
+    return {
+        "lds_size": lds,
+        "kernarg_size": kernarg,
+        "user_sgpr_count": resources >> 1 & 31,
+        "system_register_enables": resources >> 7 & 63,
+        "user_sgpr_enables_and_wave_size": enables,
     }
-    assert {"kernarg_size", "group_segment_fixed_size"} <= kept.keys()
-    # The count is not decoded: it is in bits 1 to 5 of the word at byte 52.
-    data = run("llvm-readelf", "--hex-dump=.rodata", path)
-    words = re.findall(r" ([0-9a-f]{8})(?= )", data)
-    return kept | {"user_sgpr_count": int(words[13][:2], 16) >> 1 & 31}
 
 
 @needs_llvm
@@ -46,10 +48,11 @@ def test_a_code_object_has_the_descriptor_of_a_direct_llc_run(isel, tmp_path, cp
     target = [f"-mcpu={cpu}", f"-mattr={features}"]
     run("llc", *target, "-global-isel", "-filetype=obj", "-o", theirs, stdin=ir)
     assert descriptor(ours) == descriptor(theirs)
-    assert descriptor(ours)["group_segment_fixed_size"] == "264"
-    code = run("llvm-objdump", "-d", ours)
-    assert "s_barrier" in code
-    assert "s_endpgm" in code
+    assert descriptor(ours)["lds_size"] == 264
+    if cpu != "hawaii":  # LLVM has no disassembler for GFX7
+        code = run("llvm-objdump", "-d", ours)
+        assert "s_barrier" in code
+        assert "s_endpgm" in code
 
 
 @needs_llvm

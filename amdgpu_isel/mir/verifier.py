@@ -11,6 +11,8 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.opcode import DEBUG_INFO, LOADS, PHI_LIKE, STORES, Opcode
 from amdgpu_isel.mir.operands import (
+    FLOAT_PREDICATES,
+    INT_PREDICATES,
     FloatConst,
     FrameIndex,
     IntConst,
@@ -34,6 +36,9 @@ _KINDS: dict[str, tuple[str, type | tuple[type, ...]]] = {
     "block": ("a block", Block),
     "any": ("an operand", object),
 }
+
+
+_PREDICATES = {"intpred": INT_PREDICATES, "floatpred": FLOAT_PREDICATES}
 
 
 def invalid(function: Function, instr: Instr, fault: str) -> InvalidMIRError:
@@ -108,7 +113,7 @@ def operand_fault(instr: Instr) -> str | None:
             if not kind.isdigit():
                 description, classes = _KINDS[kind]
                 if not isinstance(operand, classes) or (
-                    type(operand) is Predicate and not operand.text.startswith(kind)
+                    type(operand) is Predicate and operand.name not in _PREDICATES.get(kind, ())
                 ):
                     return f"{role} {position} must be {description}"
             elif _is_spare_carry(instr, operand):
