@@ -41,7 +41,7 @@ CASES = {
         f"X{{{INTEGER}}}(s8(-77), 5)",
         "ptr_add(p1(8), 4), ptr_add(inttoptr[p1](s64(8)), 4)",
     ],
-    "fold_casts": [f"{EXTEND}[s32](s8(-3))", "trunc[s8](s32(0x1234))", "sext_inreg(s8(11), 4)"],
+    "fold_casts": [f"{EXTEND}[s32](s8(-3))", "trunc[s8](s32(0x1234))", "banks: sext_inreg(s8(11), 4)"],
     "fold_floats": [
         "s32: X{fadd,fsub,fmul,fdiv}(s32(1.5), 0.75)",
         "s32: X{fma,fmad}(s32(1.5), 0.25, -3.0)",
@@ -211,7 +211,7 @@ CASES = {
     ],
     "funnel_shift_covers_shift": ["or_(shl(a, b), fshl(a, c, b)), or_(fshr(c, a, b), lshr(a, b))"],
     "form_rotate": ["X{fshl,fshr}(a, a, b)"],
-    "amount_modulo_width": ["X{fshl,fshr}(a, b, 11)", "X{rotl,rotr}(a, 11)"],
+    "amount_modulo_width": ["X{fshl,fshr}(a, b, 11)"],
     # Compares and selects.
     "fold_float_compare": ["fcmp('P{olt,oge,une,uno}', s32(1.0), N{2.0,1.0,nan})"],
     "compared_constant_to_right": ["icmp('slt', 5, a), fcmp('ule', 2.0, a32)"],
@@ -228,10 +228,6 @@ CASES = {
         "post tahiti s32: select(fcmp('P{olt,oge,ule,ugt}', a, b), a, b)",
         "post tahiti s32: select(fcmp('P{ole,ogt,ult,uge}', a, t := s32(2.0)), a, t)",
         "post tahiti s32: select(fcmp('P{uge,ult,ogt,ole}', a, b), b, a)",
-    ],
-    "select_to_minimum_maximum": [
-        "gfx1200 s32: select(fcmp('P{ugt,ule}', a, t := s32(2.0)), a, t)",
-        "gfx1200 s32: select(fcmp('P{ogt,ole}', a, t := s32(2.0)), t, a)",
     ],
     "select_of_constants": [
         "select(p, N{1,-1,16,-128}, 0), select(q, 0, N)",
@@ -313,7 +309,8 @@ CASES = {
         "s32: X{fma,fmad}(fneg(a), fneg(b), c)",
     ],
     "negate_operands": [
-        f"s32: fneg(X{{fmul,fadd.nsz,fsub.nsz,fminnum_ieee,fmin_legacy.nsz,{FLOAT_EXTREMES}}}(a, b))",
+        "s32: fneg(X{fmul,fadd.nsz,fsub.nsz,fminnum_ieee,fmin_legacy.nsz}(a, b))",
+        f"s32: fneg(X{{{FLOAT_EXTREMES}}}(a, b))",
         "s32: fneg(X{fma.nsz,fmad.nsz}(fneg(a), b, c))",
         "s32: select(p, fneg(t := X{intrinsic_trunc,frint,fcanonicalize}(a)), b), fmul(t, c)",
     ],

@@ -59,7 +59,9 @@ combine(
     each(EXTENSIONS, named(inner, G.CONSTANT)), extended, stages=Stage.ALWAYS, name="fold_casts"
 )
 combine(G.TRUNC(named(inner, G.CONSTANT)), extended, name="fold_casts")
-combine(G.SEXT_INREG(scalar_const(j), k), sign_extended, name="fold_casts")
+combine(
+    G.SEXT_INREG(scalar_const(j), k), sign_extended, stages=Stage.AFTER_BANKS, name="fold_casts"
+)
 combine(G.PTR_ADD(G.INTTOPTR(amount(j)), scalar_const(k)), pointer_sum, name="fold_integers")
 
 
@@ -140,7 +142,9 @@ _INTEGER_COMMUTERS = (
 )
 
 
-@combine([G[opcode] for opcode in _INTEGER_COMMUTERS + _FLOAT_COMMUTERS], when=constant_on_left)
+@combine(
+    [G[opcode] for opcode in _INTEGER_COMMUTERS + _FLOAT_COMMUTERS], when=constant_on_left, bonus=-1
+)
 def constant_to_right(_: Combiner, instr: Instr) -> None:
     """Put a commutative operation's constant on the right, where patterns look for it."""
     instr.update(uses=instr.uses[::-1])

@@ -10,7 +10,7 @@ from amdgpu_isel.match import G, named, one_use
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import OPCODES, Opcode
-from amdgpu_isel.mir.types import s16, s32
+from amdgpu_isel.mir.types import s8, s16, s32
 
 
 def can_extract(c: Combiner, instr: Instr) -> bool:
@@ -29,10 +29,8 @@ def field_fits(_: Combiner, instr: Instr, j: int, k: int) -> bool:
 @combine(
     [G.SEXT_INREG(one_use(shift(x, amount(j))), k) for shift in (G.ASHR, G.LSHR)],
     when=[field_fits, can_extract],
-    name="signed_field",
-    stages=Stage.AFTER_LEGALIZER,
 )
-def sign_extended_field(c: Combiner, instr: Instr, x: VReg, j: int, k: int) -> None:
+def signed_field(c: Combiner, instr: Instr, x: VReg, j: int, k: int) -> None:
     """A right shift and a sign extension extract a signed field."""
     c.build(op.G_SBFX, instr.defs[0], x, c.constant(s32, j), c.constant(s32, k))
 
@@ -44,7 +42,6 @@ def mask_fits(_: Combiner, instr: Instr, j: int, k: int) -> bool:
 @combine(
     G.AND(one_use(G.LSHR(x, amount(j))), amount(k)),
     when=[mask_fits, can_extract],
-    stages=Stage.AFTER_LEGALIZER,
 )
 def masked_field(c: Combiner, instr: Instr, x: VReg, j: int, k: int) -> None:
     """A right shift and a mask extract a field."""
@@ -58,7 +55,6 @@ def shifts_back_further(_: Combiner, instr: Instr, j: int, k: int) -> bool:
 @combine(
     each((G.ASHR, G.LSHR), one_use(G.SHL(x, amount(j))), amount(k)),
     when=[shifts_back_further, can_extract],
-    stages=Stage.AFTER_LEGALIZER,
 )
 def field_between_shifts(c: Combiner, instr: Instr, x: VReg, j: int, k: int) -> None:
     """A left shift and a longer right shift extract a field."""
@@ -74,7 +70,6 @@ def leaves_low_mask(_: Combiner, instr: Instr, j: int, k: int) -> bool:
 @combine(
     each((G.ASHR, G.LSHR), one_use(G.AND(x, amount(j))), amount(k)),
     when=[leaves_low_mask, can_extract],
-    stages=Stage.AFTER_LEGALIZER,
 )
 def shifted_field(c: Combiner, instr: Instr, x: VReg, j: int, k: int) -> None:
     """A mask and a right shift extract a field."""
@@ -88,8 +83,9 @@ def _as_word(c: Combiner, reg: VReg) -> VReg:
     return reg if reg.type is s32 else c.resize(op.G_ANYEXT, s32, reg)
 
 
-def is_one_byte(c: Combiner, _: Instr, x: VReg) -> bool:
-    return x.type.bits > 8 and c.known_bits(x).max_value < 256
+def is_one_byte(c: Combiner, instr: Instr, x: VReg) -> bool:
+    has_room = x.type.bits > 8 or (x.type is s8 and instr.opcode is op.G_UITOFP)
+    return has_room and c.known_bits(x).max_value < 256
 
 
 @combine(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
@@ -163,15 +161,15 @@ def _can_sink(load: Instr, point: Instr) -> bool:
     return between is point
 
 
-def lane_access(c: Combiner, instr: Instr, inner: Instr, y: VReg) -> MemOperand | None:
+def lane_access(c: Combiner, instr: Instr, inner: Instr) -> MemOperand | None:
     """The access to the one lane, if that is aligned and may take the whole load's place."""
     ty = instr.defs[0].type
     if not _is_simple(inner) or not _is_whole_unit(ty.bits) or not _can_sink(inner, instr):
         return None
-    whole, index = inner.memory[0], direct_constant(y)
+    whole = inner.memory[0]
     if whole.bits != inner.defs[0].type.bits or not _can_load(c, op.G_LOAD, ty, inner, ty.bits):
         return None
-    align = math.gcd(whole.align, ty.bytes * (1 if index is None else index))
+    align = min(whole.align, ty.bytes)
     access = MemOperand(True, False, ty, whole.address_space, align, whole.qualifiers)
     return access if align >= min(ty.bytes, 4) else None
 

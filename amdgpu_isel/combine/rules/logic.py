@@ -128,10 +128,7 @@ def goes_round(_: Combiner, instr: Instr, k: int) -> bool:
     return k >= width(instr)
 
 
-@combine(
-    [*each((G.FSHL, G.FSHR), x, y, amount(k)), *each((G.ROTL, G.ROTR), x, amount(k))],
-    when=goes_round,
-)
+@combine(each((G.FSHL, G.FSHR), x, y, amount(k)), when=goes_round)
 def amount_modulo_width(c: Combiner, instr: Instr, k: int) -> None:
-    """A rotation or a funnel shift takes its amount modulo the width."""
+    """A funnel shift takes its amount modulo the width."""
     instr.set_use(-1, c.constant(instr.uses[-1].type, k % width(instr)))

@@ -105,4 +105,4 @@ def offset_out_of_index(c: Combiner, instr: Instr, inner: Instr, a: VReg, x: VRe
     """a + (x + k) is (a + x) + k."""
     if not instr.flags & inner.flags & NUW:
         instr.flags = 0
-    instr.update(uses=[c.build(op.G_PTR_ADD, a.type, a, x), inner.uses[1]])
+    instr.update(uses=[c.build(op.G_PTR_ADD, a.type, a, x, flags=instr.flags), inner.uses[1]])

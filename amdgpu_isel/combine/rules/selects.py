@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from amdgpu_isel.analysis.folding import constant_lanes
 from amdgpu_isel.analysis.values import splat_of
 from amdgpu_isel.combine.combiner import Combiner
@@ -21,7 +19,6 @@ from amdgpu_isel.combine.vocabulary import (
     is_constant,
     j,
     k,
-    number_of,
     unsigned,
     width,
     x,
@@ -89,30 +86,6 @@ def select_to_legacy_min_max(c: Combiner, instr: Instr, chosen_if: str, x: VReg,
     opcode = op.G_AMDGPU_FMAX_LEGACY if "g" in chosen_if else op.G_AMDGPU_FMIN_LEGACY
     operands = (y, x) if chosen_if[0] == "u" else (x, y)
     c.build(opcode, instr.defs[0], *operands, flags=instr.flags)
-
-
-def nan_passing_extreme(
-    c: Combiner, instr: Instr, predicate: Predicate, x: VReg, y: VReg
-) -> Opcode | None:
-    """The minimum or maximum that passes a NaN on, if the select does; zeros would tie."""
-    name = (predicate if instr.uses[1] is x else predicate.inverse).name
-    opcode = {"ug": op.G_FMAXIMUM, "ul": op.G_FMINIMUM}.get(name[:2])
-    bound = number_of(y)
-    if opcode is None or bound is None or not bound.value or math.isnan(bound.value):
-        return None
-    return opcode if c.legality.is_legal(opcode, x.type) else None
-
-
-@combine(
-    [G.SELECT(_FLOAT_COMPARE, x, y), G.SELECT(_FLOAT_COMPARE, y, x)],
-    when=nan_passing_extreme,
-    needs="ieee-min-max",
-)
-def select_to_minimum_maximum(
-    c: Combiner, instr: Instr, x: VReg, y: VReg, nan_passing_extreme: Opcode
-) -> None:
-    """Choosing between a float and a constant by their order takes their minimum or maximum."""
-    c.build(nan_passing_extreme, instr.defs[0], x, y)
 
 
 def _spread(c: Combiner, extend: Opcode, cond: VReg, dest: Dest, *, inverted: bool = False) -> VReg:

@@ -128,7 +128,7 @@ def shift_constant_outwards(c: Combiner, instr: Instr) -> None:
 
 
 def shifts_can_join(_: Combiner, instr: Instr, inner: Instr, j: int, k: int) -> bool:
-    if j + k >= width(inner) or k >= width(instr) or (j + k) >> instr.uses[1].type.element.bits:
+    if j + k >= width(inner) or k >= width(instr) or (j + k) >> inner.uses[1].type.element.bits:
         return False
     needs_no_mask = j + width(instr) == width(inner)
     return needs_no_mask or (instr.uses[0].has_one_use and inner.defs[0].has_one_use)
@@ -139,7 +139,7 @@ def lshr_of_truncated_lshr(
     c: Combiner, instr: Instr, inner: Instr, x: VReg, j: int, k: int
 ) -> None:
     """Two right shifts with a truncation between them are one, in front of it."""
-    shifted = c.build(op.G_LSHR, x.type, x, c.constant(instr.uses[1].type, j + k))
+    shifted = c.build(op.G_LSHR, x.type, x, c.constant(inner.uses[1].type, j + k))
     if j + width(instr) != width(inner):
         mask = c.constant(x.type, low_mask(width(instr) - k))
         shifted = c.build(op.G_AND, x.type, shifted, mask)

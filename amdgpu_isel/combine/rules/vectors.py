@@ -8,7 +8,7 @@ from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import a, amount, inner, is_undef, j, k, opcode_of, source, x, y
+from amdgpu_isel.combine.vocabulary import a, amount, inner, j, k, opcode_of, source, x, y
 from amdgpu_isel.match import G, named
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -94,18 +94,11 @@ def concat_of_builds(c: Combiner, instr: Instr) -> None:
 @combine(G.SHUFFLE_VECTOR(x, y, k), stages=Stage.BEFORE_LEGALIZER)
 def shuffle_to_build(c: Combiner, instr: Instr, x: VReg, y: VReg, k: ShuffleMask) -> VReg:
     """Every lane is a register of its own, so a shuffle is only a choice among registers."""
-    dest, count = instr.defs[0], x.type.lanes
-    split: dict[VReg, list[VReg]] = {}
-
-    def lane(index: int) -> VReg:
-        whole = x if index < count else y
-        if index < 0 or is_undef(whole):
-            return c.undef(x.type.element)
-        if whole not in split:
-            split[whole] = c.unmerge(x.type.element, whole) if count > 1 else [whole]
-        return split[whole][index % count]
-
-    lanes = [lane(index) for index in k.lanes]
+    dest, ty = instr.defs[0], x.type.element
+    choices = [
+        lane for whole in (x, y) for lane in (c.unmerge(ty, whole) if x.type.is_vector else [whole])
+    ]
+    lanes = [c.undef(ty) if index < 0 else choices[index] for index in k.lanes]
     return c.merge(dest, lanes) if dest.type.is_vector else lanes[0]
 
 
