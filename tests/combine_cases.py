@@ -290,7 +290,7 @@ CASES = {
     # Floats.
     "redundant_canonicalize": [
         "post s32: fcanonicalize(fadd(a, b))",
-        "banks s32: fcanonicalize(select(icmp('eq', a, 0), fneg(fldexp(a, b)), sitofp(c)))",
+        "post s32: fcanonicalize(select(icmp('eq', a, 0), fneg(fldexp(a, b)), sitofp(c)))",
     ],
     "min_max_of_nan": [f"s32: X{{{FLOAT_EXTREMES}}}(a, nan), a"],
     "expand_power": ["s32: fpowi(a, N{0,2,5,-2}), a"],

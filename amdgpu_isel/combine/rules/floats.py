@@ -5,12 +5,10 @@ from __future__ import annotations
 import math
 
 from amdgpu_isel.analysis.floats import is_canonicalized, is_denormal, is_signaling_nan
-from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
-    SCALAR,
     cond,
     each,
     inner,
@@ -32,11 +30,30 @@ from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.types import s16, s32
 
+_ALSO_CANONICAL = (op.G_FLDEXP, op.G_SITOFP, op.G_UITOFP, op.G_AMDGPU_CLAMP)
+_MAX_SOURCES = 16
+
+
+def _comes_out_canonical(c: Combiner, reg: VReg) -> bool:
+    if (found := number_of(reg)) and not is_signaling_nan(found) and not is_denormal(found):
+        return True
+    return opcode_of(reg) in _ALSO_CANONICAL or is_canonicalized(reg, c.mode, c.subtarget)
+
 
 def is_canonical(c: Combiner, _: Instr, x: VReg) -> bool:
-    if (found := number_of(x)) and not is_signaling_nan(found) and not is_denormal(found):
-        return True
-    return is_canonicalized(x, c.mode, c.subtarget)
+    """Whether every value that can reach `x`, through selects, phis and signs, is canonical."""
+    seen, pending = {x}, [x]
+    while pending and len(seen) <= _MAX_SOURCES:
+        reg = pending.pop()
+        opcode = opcode_of(reg)
+        if opcode in (op.G_SELECT, op.G_PHI, op.G_FNEG, op.G_FABS):
+            uses = source(reg).uses
+            sources = uses[1:] if opcode is op.G_SELECT else uses[::2]
+            pending += [value for value in sources if value not in seen]
+            seen.update(sources)
+        elif not _comes_out_canonical(c, reg):
+            return False
+    return not pending
 
 
 combine(
@@ -44,35 +61,6 @@ combine(
     x,
     when=is_canonical,
     stages=Stage.AFTER_LEGALIZER,
-    name="redundant_canonicalize",
-)
-
-
-_ALSO_CANONICAL = (op.G_FLDEXP, op.G_SITOFP, op.G_UITOFP, op.G_AMDGPU_CLAMP)
-_MAX_SOURCES = 16
-
-
-def every_source_is_canonical(c: Combiner, instr: Instr, x: VReg) -> bool:
-    """Looks through the selects and phis at which `is_canonical` stops."""
-    seen, pending = {x}, [x]
-    while pending and len(seen) <= _MAX_SOURCES:
-        reg = source_of(pending.pop())
-        opcode = opcode_of(reg)
-        if opcode in (op.G_SELECT, op.G_PHI, op.G_FNEG, op.G_FABS):
-            uses = source(reg).uses
-            sources = uses[1:] if opcode is op.G_SELECT else uses[::2]
-            pending += [value for value in sources if value not in seen]
-            seen.update(sources)
-        elif opcode not in _ALSO_CANONICAL and not is_canonical(c, instr, reg):
-            return False
-    return not pending
-
-
-combine(
-    G.FCANONICALIZE[SCALAR](x),
-    x,
-    when=every_source_is_canonical,
-    stages=Stage.AFTER_BANKS,
     name="redundant_canonicalize",
 )
 
