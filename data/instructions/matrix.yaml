@@ -216,33 +216,43 @@ profiles:
   like_v_wmma_f32_16x16x16_bf8_bf8_w32_twoaddr:
     reads: exec
     early_clobber: vdst
-    operands: vdst = src0 src1 src2_modifiers src2@vdst neg_lo neg_hi
+    forms:
+      _twoaddr: vdst = src0 src1 src2_modifiers src2@vdst neg_lo neg_hi
+      _threeaddr: vdst = src0 src1 src2_modifiers src2 neg_lo neg_hi
     by_family: vdst src0 src1 src2
     families:
       - kinds: v256 v64 v64 v256_f32_inline
-        opcodes: V_WMMA_F32_16X16X16_{BF8,FP8}_{BF8,FP8}_w32_twoaddr
+        opcodes: V_WMMA_F32_16X16X16_{BF8,FP8}_{BF8,FP8}_w32
       - kinds: v128 v32 v32 v128_f32_inline
-        opcodes: V_WMMA_F32_16X16X16_{BF8,FP8}_{BF8,FP8}_w64_twoaddr
+        opcodes: V_WMMA_F32_16X16X16_{BF8,FP8}_{BF8,FP8}_w64
 
   like_v_wmma_f32_16x16x16_f16_twoaddr_w32:
     reads: exec
+    flags: ""
     early_clobber: vdst
     operands: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2@vdst neg_lo neg_hi
     by_family: vdst src0 src1 src2
     families:
-      - {kinds: v128 v128 v128 v128_bf16_inline, opcodes: V_WMMA_BF16_16X16X16_BF16_w32_twoaddr}
-      - {kinds: v64 v64 v64 v64_bf16_inline, opcodes: V_WMMA_BF16_16X16X16_BF16_w64_twoaddr}
-      - {kinds: v128 v128 v128 v128_f16_inline, opcodes: V_WMMA_F16_16X16X16_F16_w32_twoaddr}
-      - {kinds: v64 v64 v64 v64_f16_inline, opcodes: V_WMMA_F16_16X16X16_F16_w64_twoaddr}
       - kinds: v256 v256 v256 v256_f64_inline
-        flags: ""
         opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_twoaddr_w32
       - kinds: v128 v256 v256 v128_f32_inline
-        flags: ""
         opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_twoaddr_w64
+
+  like_v_wmma_f32_16x16x16_f16_w32_twoaddr:
+    reads: exec
+    early_clobber: vdst
+    forms:
+      _twoaddr: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2@vdst neg_lo neg_hi
+      _threeaddr: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 neg_lo neg_hi
+    by_family: vdst src0 src1 src2
+    families:
+      - {kinds: v128 v128 v128 v128_bf16_inline, opcodes: V_WMMA_BF16_16X16X16_BF16_w32}
+      - {kinds: v64 v64 v64 v64_bf16_inline, opcodes: V_WMMA_BF16_16X16X16_BF16_w64}
+      - {kinds: v128 v128 v128 v128_f16_inline, opcodes: V_WMMA_F16_16X16X16_F16_w32}
+      - {kinds: v64 v64 v64 v64_f16_inline, opcodes: V_WMMA_F16_16X16X16_F16_w64}
       - kinds: v256 v128 v128 v256_f32_inline
-        opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_w32_twoaddr
-      - {kinds: v128 v64 v64 v128_f32_inline, opcodes: "V_WMMA_F32_16X16X16_{BF16,F16}_w64_twoaddr"}
+        opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_w32
+      - {kinds: v128 v64 v64 v128_f32_inline, opcodes: "V_WMMA_F32_16X16X16_{BF16,F16}_w64"}
 
   like_v_wmma_i32_16x16x16_iu4_twoaddr_w32:
     reads: exec
@@ -260,11 +270,13 @@ profiles:
   like_v_wmma_i32_16x16x16_iu4_w64_twoaddr:
     reads: exec
     early_clobber: vdst
-    operands: vdst = src0_modifiers src0 src1_modifiers src1 src2@vdst clamp neg_lo
+    forms:
+      _twoaddr: vdst = src0_modifiers src0 src1_modifiers src1 src2@vdst clamp neg_lo
+      _threeaddr: vdst = src0_modifiers src0 src1_modifiers src1 src2 clamp neg_lo
     by_family: vdst src0 src1 src2
     families:
-      - {kinds: v256 v32 v32 v256_i32_inline, opcodes: V_WMMA_I32_16X16X16_IU4_w32_twoaddr}
+      - {kinds: v256 v32 v32 v256_i32_inline, opcodes: V_WMMA_I32_16X16X16_IU4_w32}
       - kinds: v128 v32 v32 v128_i32_inline
-        opcodes: V_WMMA_I32_16X16X16_{IU4,IU8}_w64_twoaddr V_WMMA_I32_16X16X32_IU4_w64_twoaddr
+        opcodes: V_WMMA_I32_16X16X16_{IU4,IU8}_w64 V_WMMA_I32_16X16X32_IU4_w64
       - kinds: v256 v64 v64 v256_i32_inline
-        opcodes: V_WMMA_I32_16X16X16_IU8_w32_twoaddr V_WMMA_I32_16X16X32_IU4_w32_twoaddr
+        opcodes: V_WMMA_I32_16X16X16_IU8_w32 V_WMMA_I32_16X16X32_IU4_w32
