@@ -221,6 +221,8 @@ derived:
   use-vgpr-index-mode: {all: [vgpr-index-mode], any: [not movrel, prefer-vgpr-index-mode]}
   # DS_BPERMUTE reaches only the 32 lanes of its own half of the wave
   bpermute-within-halves: {all: [gfx10-insts, wavefrontsize64, not gfx12-insts]}
+  # a dot product must not select the halves of its sources
+  dot-op-sel-hazard: {any: [gfx940-insts, gfx11-insts]}
   # EXP
   export-insts: {all: [not gfx940-insts]}
   # EXP has the COMPR flag

@@ -12,11 +12,16 @@ from amdgpu_isel.selectors.templates import M, sequence
 
 field, value, message = variables("field value message")
 
+
+def names_a_field(_: Selector, instr: Instr, field: int) -> bool:
+    return -0x8000 <= field <= 0xFFFF
+
+
 rule(amdgcn("endpgm"), M.S_ENDPGM(0))
 rule(amdgcn("unreachable"), M.SI_MASKED_UNREACHABLE())
 rule(amdgcn("s.getpc")[s64], M.S_GETPC_B64_pseudo())
-rule(amdgcn("s.getreg")[s32](field), M.S_GETREG_B32(field))
-rule(amdgcn("s.setreg")(field, value), M.S_SETREG_B32(value, field))
+rule(amdgcn("s.getreg")[s32](field), M.S_GETREG_B32(field), when=names_a_field)
+rule(amdgcn("s.setreg")(field, value), M.S_SETREG_B32(value, field), when=names_a_field)
 rule(amdgcn("s.get.waveid.in.workgroup"), M.S_GET_WAVEID_IN_WORKGROUP(), needs="get-wave-id-inst")
 rule(
     amdgcn("pops.exiting.wave.id"),
@@ -30,10 +35,10 @@ rule(
 _SHADER_CYCLES = 29 | (20 - 1) << 11  # the 20 bits of hardware register 29
 _GET_REALTIME = 0x83
 
-short_count = sequence("sreg_64", M.S_GETREG_B32(_SHADER_CYCLES - 0x10000), M.S_MOV_B32(0))
+short_count = sequence("sreg_64", M.S_GETREG_B32(_SHADER_CYCLES), M.S_MOV_B32(0))
 rule(G.READCYCLECOUNTER, M.GET_SHADERCYCLESHILO(), needs="shader-cycles-hi-lo-registers")
-rule(G.READCYCLECOUNTER, short_count, needs="shader-cycles-register")
 rule([G.READCYCLECOUNTER, amdgcn("s.memtime")], M.S_MEMTIME(), needs="s-memtime-inst")
+rule(G.READCYCLECOUNTER, short_count, needs="shader-cycles-register")
 rule([G.READSTEADYCOUNTER, amdgcn("s.memrealtime")], M.S_MEMREALTIME(), needs="s-memrealtime")
 rule(G.READSTEADYCOUNTER, M.S_SENDMSG_RTN_B64(_GET_REALTIME), needs="gfx11-insts")
 

@@ -115,7 +115,7 @@ def packed_integers(_: Selector, operand: VReg) -> Modified:
 @extractor(size=3)
 def packed_dot(selector: Selector, operand: VReg) -> Modified:
     """Like `packed`, for dot products, which on some chips must not select halves."""
-    return _packed_source(operand, may_shuffle=not selector.has("gfx940-insts"))
+    return _packed_source(operand, may_shuffle=not selector.has("dot-op-sel-hazard"))
 
 
 def high_half_of(reg: VReg) -> VReg | None:
