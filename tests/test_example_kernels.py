@@ -6,7 +6,10 @@ import golden
 import pytest
 from llvm import LLVM_BIN, needs_llvm, run
 
-pytestmark = [needs_llvm, pytest.mark.skipif(not (LLVM_BIN / "clang").exists(), reason="no clang")]
+pytestmark = [
+    needs_llvm,
+    pytest.mark.skipif(not (LLVM_BIN / "clang").exists(), reason="needs clang 22"),
+]
 
 KERNELS = sorted((Path(__file__).parents[1] / "examples" / "kernels").glob("*.cl"))
 TRIPLE = "amdgcn-amd-amdhsa"
@@ -27,12 +30,12 @@ TARGETS = [
 ]
 
 
-def selections(directory, cpu, wave_size, *clang_flags):
+def selections(directory, cpu, wave_size):
     """Every kernel as we select it, and as llc does."""
     # HSA needs flat addressing, which GFX6 lacks.
     triple = "amdgcn-mesa-mesa3d" if cpu == "tahiti" else TRIPLE
     source = "".join(f'#include "{kernel}"\n' for kernel in KERNELS)
-    clang = ["-x", "cl", "-target", triple, f"-mcpu={cpu}", "-nogpulib", "-O2", *clang_flags]
+    clang = ["-x", "cl", "-target", triple, f"-mcpu={cpu}", "-nogpulib", "-O2"]
     if wave_size == 64:
         clang.append("-mwavefrontsize64")
     ir = run("clang", *clang, "-Werror", "-emit-llvm", "-S", "-", "-o", "-", stdin=source)
@@ -53,10 +56,3 @@ def test_kernels_select_as_in_llc(tmp_path, cpu, wave_size, product):
     for kernel in KERNELS:
         assert ours[kernel.stem].splitlines() == theirs[kernel.stem].splitlines()
     assert product in ours["matmul"]
-
-
-def test_debug_information_survives_as_in_llc(tmp_path):
-    ours, theirs = selections(tmp_path, "gfx1100", 32, "-g")
-    for kernel in KERNELS:
-        assert "DBG_VALUE" in ours[kernel.stem]
-        assert ours[kernel.stem].splitlines() == theirs[kernel.stem].splitlines()

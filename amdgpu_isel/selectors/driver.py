@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Dispatch, Rule, RuleSet
@@ -11,6 +11,7 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.options import Options
+from amdgpu_isel.selectors.debug import DebugValues
 from amdgpu_isel.selectors.frame import finish_frame
 from amdgpu_isel.selectors.registry import RULES, SelectionRules
 from amdgpu_isel.selectors.selector import Selector
@@ -59,12 +60,18 @@ class Driver(Selector):
             result = instr.defs[0] if instr.defs else None
             is_read = type(result) is PhysReg or (type(result) is VReg and result.users)
             if not is_read and self._is_dead(instr):
+                if self.function.debug_uses:
+                    self._debug_values.salvage(instr)
                 instr.erase()
             elif instr.opcode.is_generic or instr.opcode is op.COPY:
                 self.select(instr)
             else:
                 self.kept.append(instr)
             instr = preceding
+
+    @cached_property
+    def _debug_values(self) -> DebugValues:
+        return DebugValues(self.function)
 
     def _is_dead(self, instr: Instr) -> bool:
         for result in instr.defs:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of, direct_constant
-from amdgpu_isel.match import G, extractor, one_use, sized, variables
+from amdgpu_isel.match import G, amdgcn, extractor, named, one_use, sized, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, KILLED
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
@@ -228,3 +228,23 @@ for low, high, kind in ((G.SMIN, G.SMAX, "I32"), (G.UMIN, G.UMAX, "U32")):
 rule(G.AMDGPU_SMED3[s32, VGPR](a, b, c), M.V_MED3_I32_e64(a, b, c))
 rule(G.AMDGPU_UMED3[s32, VGPR](a, b, c), M.V_MED3_U32_e64(a, b, c))
 rule(G.AMDGPU_CVT_PK_I16_I32[VGPR](a, b), M.V_CVT_PK_I16_I32_e64(a, b))
+
+
+def are_24_bit_values(selector: Selector, _: Instr, product: Instr) -> bool:
+    """Whether the high bytes, which a 24-bit multiply ignores, change nothing. llc does not ask."""
+    if product.opcode.name.endswith("u24"):
+        return all(selector.values.known_bits(reg).leading_zeros >= 8 for reg in product.uses)
+    return all(selector.values.sign_bits(reg) > 8 for reg in product.uses)
+
+
+(product,) = variables("product")
+for sign in "UI":
+    short_product = amdgcn(f"mul.{sign.lower()}24")(a, b)
+    rule(G.ADD[s32, VGPR](short_product, c), M[f"V_MAD_{sign}32_{sign}24_e64"](a, b, c), bonus=5)
+    rule(
+        G.ADD[s64, VGPR](named(product, short_product), c),
+        M[f"V_MAD_{sign}64_{sign}32_e64"](a, b, c),
+        needs="mad-u64-u32",
+        unless="mad-intra-fwd-bug",
+        when=are_24_bit_values,
+    )

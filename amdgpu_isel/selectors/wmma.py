@@ -28,7 +28,7 @@ def _stem(instr: Instr) -> str:
     return f"V_{instr.opcode.name.removeprefix('llvm.amdgcn.').upper().replace('.', '_')}"
 
 
-def _integer_options(a_signed: int | None, b_signed: int, clamp: int) -> dict[str, int]:
+def _integer_options(a_signed: int | None, b_signed: int, clamp: int) -> dict[str, Operand]:
     """The operands that only a product of integers has."""
     if a_signed is None:
         return {}
@@ -88,7 +88,7 @@ def multiply_repeated(
     b_signed: int,
     clamp: int,
 ) -> None:
-    options = UNCHANGED | _integer_options(a_signed, b_signed, clamp)
+    options: dict[str, Operand] = UNCHANGED | _integer_options(a_signed, b_signed, clamp)
     if high:
         options["src2_modifiers"] |= OP_SEL
     selector.replace(repeated_form, a, b, c, **options)
@@ -184,7 +184,9 @@ def multiply_spread(
         selector.replace(spread_form.replace("twoaddr", "threeaddr"), *factors, constant, **options)
 
 
-def _index_and_key(selector: Selector, instr: Instr, index: VReg) -> tuple[VReg, dict[str, int]]:
+def _index_and_key(
+    selector: Selector, instr: Instr, index: VReg
+) -> tuple[VReg, dict[str, Operand]]:
     """One VGPR holds the sparsity indices of several products; a key picks among them."""
     # The bits that a lane reads: one for each two elements of the 16 rows of a dense A.
     depth = 64 if ".16x16x64." in instr.opcode.name else 32
@@ -196,7 +198,7 @@ def _index_and_key(selector: Selector, instr: Instr, index: VReg) -> tuple[VReg,
     shift = source_of(index).definition
     if shift is not None and shift.opcode is op.G_LSHR and shift.uses[0].type.bits == 32:
         amount = constant_of(shift.uses[1])
-        if amount in range(0, 32, bits):
+        if amount is not None and amount in range(0, 32, bits):
             return shift.uses[0], {"index_key": amount // bits}
     return index, {}
 
