@@ -48,7 +48,7 @@ def test_a_code_object_has_the_descriptor_of_a_direct_llc_run(isel, tmp_path, cp
     target = [f"-mcpu={cpu}", f"-mattr={features}"]
     run("llc", *target, "-global-isel", "-filetype=obj", "-o", theirs, stdin=ir)
     assert descriptor(ours) == descriptor(theirs)
-    assert descriptor(ours)["lds_size"] == 264
+    assert descriptor(ours)["lds_size"] == 1032
     if cpu != "hawaii":  # LLVM has no disassembler for GFX7
         code = run("llvm-objdump", "-d", ours)
         assert "s_barrier" in code
