@@ -28,8 +28,12 @@ _METADATA_KEYS = (
     *("pre-instr-symbol ", "post-instr-symbol ", "heap-alloc-marker ", "pcsections ", "mmra "),
     *("cfi-type ", "deactivation-symbol ", "debug-instr-number ", "debug-location "),
 )
-# An overloaded intrinsic may be spelled with its type, as the exports often are.
-_EXPORT_TYPE = re.compile(r"(\.exp(?:\.compr|\.row)?)\.(?:v2)?[fi](?:16|32)$")
+# An overloaded intrinsic may be spelled with its types, as in `llvm.amdgcn.exp.f32`. The families
+# left out are those with names that really end in a type.
+_OVERLOADED = re.compile(
+    r"^(llvm\.(?!amdgcn\.(?:add|ashr|cvt|fdot2|interp|mfma|pk|sat|smfmac|swmmac|wmma))[\w.]+?)"
+    r"(?:\.(?:v[0-9]+)?(?:i(?:1|8|16|32|64)|b?f16|f32|f64|p[0-9]))+$"
+)
 
 
 class InstructionReader(OperandReader):
@@ -76,7 +80,7 @@ class InstructionReader(OperandReader):
             found = tokens and re.fullmatch(r"intrinsic\s*\(\s*@(llvm\.[\w.]+)\s*\)", tokens.pop(0))
             if not found:
                 raise Fault(f"expected intrinsic(@llvm...) after {name}", name)
-            return carried_intrinsic(name, _EXPORT_TYPE.sub(r"\1", found[1]))
+            return carried_intrinsic(name, _OVERLOADED.sub(r"\1", found[1]))
         try:
             return opcode(name)
         except KeyError:

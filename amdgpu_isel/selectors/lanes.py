@@ -165,9 +165,3 @@ def mark_mode(selector: Selector, instr: Instr, a: VReg) -> None:
     name = _MODE_MARKERS[instr.opcode.name.removeprefix("llvm.amdgcn.")]
     selector.constrain(instr.defs[0])
     selector.replace(name, selector.constrain(a))
-
-
-@rule(amdgcn("dead"))
-def unspecified_value(selector: Selector, instr: Instr) -> None:
-    for result in instr.defs:
-        selector.insert(op.IMPLICIT_DEF, [selector.constrain(result)], [])

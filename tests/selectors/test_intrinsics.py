@@ -85,3 +85,18 @@ def test_a_refusal_says_why(call, reason):
     lines = "%0:vgpr(s32) = COPY $vgpr0", f"%1:vgpr(s32) = {call}", "$vgpr0 = COPY %1"
     with pytest.raises(CompileError, match=reason):
         selected(function_text("refused", *lines))
+
+
+@pytest.mark.parametrize(
+    ("spelled", "instruction"),
+    [
+        ("mul.i24.i32", "V_MUL_I32_I24"),
+        ("mul.i24", "V_MUL_I32_I24"),
+        ("cvt.pk.i16", "V_CVT_PK_I16"),
+    ],
+)
+def test_only_an_overloaded_name_loses_its_types(spelled, instruction):
+    result = "<2 x s16>" if "pk" in spelled else "s32"
+    call = f"%1:vgpr({result}) = G_INTRINSIC intrinsic(@llvm.amdgcn.{spelled}), %0, %0"
+    text = function_text("spelled", "%0:vgpr(s32) = COPY $vgpr0", call, "$vgpr0 = COPY %1")
+    assert instruction in selected(text)
