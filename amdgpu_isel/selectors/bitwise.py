@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.match import G, extractor, one_use, sized, variables
 from amdgpu_isel.match.patterns import Pattern
@@ -11,7 +9,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.conditions import fits_constant_bus
+from amdgpu_isel.selectors.conditions import fits_constant_bus, masked_amount, shift_amount
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence
@@ -74,6 +72,7 @@ rule(
 
 for pattern, fused, feature in (
     (G.OR[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_OR_B32_e64, "gfx9-insts"),
+    (G.OR[s32, VGPR](one_use(G.SHL(a, masked_amount(b))), c), M.V_LSHL_OR_B32_e64, "gfx9-insts"),
     (G.OR[s32, VGPR](one_use(G.AND(a, b)), c), M.V_AND_OR_B32_e64, "gfx9-insts"),
     (G.OR[s32, VGPR](one_use(G.OR(a, b)), c), M.V_OR3_B32_e64, "gfx9-insts"),
     (G.XOR[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XOR3_B32_e64, "gfx10-insts"),
@@ -81,22 +80,6 @@ for pattern, fused, feature in (
     rule(pattern, fused(a, b, c), needs=feature, when=fits_constant_bus)
 
 # Shifts.
-
-
-def shift_amount(bits: int) -> Callable[[Pattern], Pattern]:
-    @extractor()
-    def unmasked(selector: Selector, reg: VReg) -> VReg:
-        """A shift amount, less an AND that keeps all the bits which the shift reads."""
-        instr = reg.definition
-        if instr is not None and instr.opcode is op.G_AND:
-            mask = direct_constant(instr.uses[1])
-            needed = bits - 1
-            if mask is not None and selector.values.masked_is_zero(instr.uses[0], needed & ~mask):
-                reg = instr.uses[0]
-        return reg
-
-    return unmasked
-
 
 for ty, bits in ((s32, 32), (s64, 64)):
     count = shift_amount(bits)(amount[s32])

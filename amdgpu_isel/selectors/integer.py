@@ -9,7 +9,7 @@ from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, KILLED
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, phys_reg, subreg
 from amdgpu_isel.mir.types import s32, s64
-from amdgpu_isel.selectors.conditions import fits_constant_bus
+from amdgpu_isel.selectors.conditions import fits_constant_bus, masked_amount, shift_amount
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
@@ -167,7 +167,8 @@ def multiply_add_wide(selector: Selector, instr: Instr) -> None:
 
 for pattern, fused in (
     (G.ADD[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_ADD_U32_e64),
-    (G.SHL[s32, VGPR](one_use(G.ADD(a, b)), c), M.V_ADD_LSHL_U32_e64),
+    (G.ADD[s32, VGPR](one_use(G.SHL(a, masked_amount(b))), c), M.V_LSHL_ADD_U32_e64),
+    (G.SHL[s32, VGPR](one_use(G.ADD(a, b)), shift_amount(32)(c)), M.V_ADD_LSHL_U32_e64),
     (G.ADD[s32, VGPR](one_use(G.ADD(a, b)), c), M.V_ADD3_U32_e64),
     (G.PTR_ADD[sized(32), VGPR](one_use(G.PTR_ADD(a, b)), c), M.V_ADD3_U32_e64),
     (G.ADD[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XAD_U32_e64),

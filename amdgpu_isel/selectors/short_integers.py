@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.match import G, variables
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16
-from amdgpu_isel.selectors.bitwise import shift_amount
+from amdgpu_isel.selectors.conditions import shift_amount
 from amdgpu_isel.selectors.integer import inline_when_negated
 from amdgpu_isel.selectors.packed_modifiers import packed_integers
 from amdgpu_isel.selectors.registry import rule
