@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
 
-from amdgpu_isel.errors import Error, suggest
+from amdgpu_isel.errors import CompileError, Error, suggest
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
@@ -26,6 +27,12 @@ _ENTRY_POINTS = {
     "instruction-select": "selectors.driver:select_instructions",
 }
 PASSES = tuple(_ENTRY_POINTS)
+
+# What a pass raises when it takes something for granted that no check has caught.
+_STUMBLES = (
+    *(ArithmeticError, AssertionError, AttributeError, LookupError),
+    *(RuntimeError, StopIteration, TypeError, ValueError),
+)
 
 # The header field that each of these passes sets.
 MILESTONES = {
@@ -63,9 +70,24 @@ def run_pass(name: str, function: Function, subtarget: Subtarget, options: Optio
     """Run one pass in place. Like llc's, it leaves alone a function that has already failed."""
     if function.header.flag("failedISel") or function.header.flag("selected"):
         return
-    _load(name)(function, subtarget, options)
+    run_it = _load(name)
+    try:
+        run_it(function, subtarget, options)
+    except _STUMBLES as error:
+        reason = f"it is malformed or unsupported ({type(error).__name__}: {error})"
+        raise CompileError(f"run {name}", function.name, _culprit(error), reason) from error
     if name in MILESTONES:
         function.header.set(MILESTONES[name], True)
+
+
+def _culprit(error: Exception) -> str:
+    """The instruction that a pass was at: the outermost one in the frames that `error` left."""
+    trace = error.__traceback__
+    while trace:
+        if type(instr := trace.tb_frame.f_locals.get("instr")) is Instr:
+            return str(instr)
+        trace = trace.tb_next
+    return "an instruction"
 
 
 def verify(function: Function, subtarget: Subtarget) -> None:
