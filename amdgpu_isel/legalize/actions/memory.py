@@ -36,6 +36,14 @@ def address_within(b: Legalizer, base: VReg, offset: int) -> VReg:
     return b.offset_pointer(base, offset, NUW | INBOUNDS)
 
 
+def _part_address(b: Legalizer, base: VReg, offset: int) -> VReg:
+    """Like `address_within`, but as in llc, a sum that is already there is copied."""
+    if not offset:
+        return base
+    address, amount = b.function.new_register(base.type), b.constant(scalar(base.type.bits), offset)
+    return b.build(op.G_PTR_ADD, address, base, amount, flags=NUW | INBOUNDS)
+
+
 def _divisible_access(instr: Instr) -> MemOperand:
     access = access_of(instr)
     require(not access.is_atomic, "an atomic access cannot be split")
@@ -106,7 +114,7 @@ def _split_load(b: Legalizer, instr: Instr, index: int, part: Type) -> None:
     parts = []
     for number, ty in enumerate(part_types(dest.type, part)):
         offset = number * part.bytes
-        parts.append(b.load(ty, address_within(b, base, offset), access.part(offset, ty)))
+        parts.append(b.load(ty, _part_address(b, base, offset), access.part(offset, ty)))
     put_together(b, dest, parts)
 
 
@@ -117,7 +125,7 @@ def _split_store(b: Legalizer, instr: Instr, index: int, part: Type) -> None:
     access = _splittable_access(instr, value.type, part)
     for number, piece in enumerate(take_apart(b, part, value)):
         offset = number * part.bytes
-        b.store(piece, address_within(b, base, offset), access.part(offset, piece.type))
+        b.store(piece, _part_address(b, base, offset), access.part(offset, piece.type))
     instr.erase()
 
 
@@ -165,7 +173,7 @@ def _lower_load(b: Legalizer, instr: Instr) -> None:
     low_access, high_access = _two_parts(instr)
     wide = scalar(next_power_of_two(dest.type.bits))
     low = b.load(wide, base, low_access, op.G_ZEXTLOAD)
-    high = b.load(wide, address_within(b, base, low_access.size), high_access, instr.opcode)
+    high = b.load(wide, _part_address(b, base, low_access.size), high_access, instr.opcode)
     shifted = b.apply_constant(op.G_SHL, high, low_access.bits)
     whole = b.build(op.G_OR, dest if dest.type is wide else wide, shifted, low)
     if whole is not dest:
