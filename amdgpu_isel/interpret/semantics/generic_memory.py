@@ -137,7 +137,7 @@ def _compare_and_swap(wave: Wave, instr: Instr) -> None:
     if instr.opcode is generic.G_AMDGPU_ATOMIC_CMPXCHG:
         new, expected = wave.read(instr.uses[1]).split(wave.bits(instr.defs[0]))
     else:
-        expected, new = map(wave.read, instr.uses[1:])
+        expected, new = (wave.read(use).zext(_memory_type(instr).bits) for use in instr.uses[1:])
     update = atomic_update(wave, "CMPSWAP", new.bits)
     old = Access(wave, *_pointer(wave, instr.uses[0])).atomic(update, [new, expected])
     for target, result in zip(instr.defs, (old, compare("eq", old, expected)), strict=False):

@@ -12,7 +12,6 @@ from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.builder import Dest, type_of
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.ir_module import IRGlobal
 from amdgpu_isel.mir.opcode import intrinsic
@@ -65,34 +64,6 @@ def _aperture(b: AMDGPULegalizer, segment: Type) -> VReg:
     return load_from_input(b, s32, "queuePtr", queue_offset)
 
 
-def _is_scratch_in_flat_space(b: AMDGPULegalizer, segment: Type) -> bool:
-    """Whether each lane's private memory has flat addresses of its own, with no aperture."""
-    return segment is p5 and b.subtarget.has("globally-addressable-scratch")
-
-
-def _scratch_base(b: AMDGPULegalizer, ty: Type, suffix: str = "") -> VReg:
-    base = b.in_class(ty, f"sreg_{ty.bits}")
-    b.machine(f"S_MOV_B{ty.bits}", (base,), (phys_reg(f"src_flat_scratch_base{suffix}"),))
-    return base
-
-
-def _to_segment(b: AMDGPULegalizer, dest: Dest, flat: VReg) -> VReg:
-    if not _is_scratch_in_flat_space(b, type_of(dest)):
-        return b.extract(dest, flat, 0)
-    return b.cast(dest, b.apply(op.G_SUB, b.extract(s32, flat, 0), _scratch_base(b, s32, "_lo")))
-
-
-def _to_flat(b: AMDGPULegalizer, dest: Dest, address: VReg) -> VReg:
-    low = b.cast(s32, address)
-    if not _is_scratch_in_flat_space(b, address.type):
-        return b.merge(dest, [low, _aperture(b, address.type)])
-    all_lanes, lane = b.constant(s32, -1), b.constant(s32, 0)
-    for half in ("lo", "hi")[: b.subtarget.wave_size // 32]:
-        lane = b.apply(intrinsic(f"llvm.amdgcn.mbcnt.{half}"), all_lanes, lane)
-    high = b.apply_constant(op.G_SHL, lane, 26 - b.subtarget.wave_size.bit_length())
-    return b.build(op.G_PTR_ADD, dest, b.merge(p0, [low, high]), _scratch_base(b, s64))
-
-
 def _cast(b: AMDGPULegalizer, instr: Instr) -> None:
     dest, source = instr.defs[0], instr.uses[0]
     old, new = source.type, dest.type
@@ -102,12 +73,12 @@ def _cast(b: AMDGPULegalizer, instr: Instr) -> None:
     elif old is p0 and new in _APERTURES:
         if keeps_null:
             new_null, old_null = b.constant(new, _null(new)), b.constant(old, 0)
-            address = _to_segment(b, new, source)
+            address = b.extract(new, source, 0)
             b.select(b.icmp("ne", source, old_null), address, new_null, dest)
         else:
-            _to_segment(b, dest, source)
+            b.extract(dest, source, 0)
     elif old in _APERTURES and new is p0:
-        address = _to_flat(b, new if keeps_null else dest, source)
+        address = b.merge(new if keeps_null else dest, [b.cast(s32, source), _aperture(b, old)])
         if keeps_null:
             old_null, new_null = b.constant(old, _null(old)), b.constant(new, 0)
             b.select(b.icmp("ne", source, old_null), address, new_null, dest)
@@ -125,11 +96,7 @@ def _cast(b: AMDGPULegalizer, instr: Instr) -> None:
 
 def _is_in_segment(b: AMDGPULegalizer, instr: Instr, segment: Type) -> None:
     _, high = b.unmerge(s32, instr.uses[0])
-    if _is_scratch_in_flat_space(b, segment):
-        difference = b.apply(op.G_XOR, high, _scratch_base(b, s32, "_hi"))
-        b.icmp("ult", difference, b.constant(s32, 1 << 26), instr.defs[0])
-    else:
-        b.icmp("eq", high, _aperture(b, segment), instr.defs[0])
+    b.icmp("eq", high, _aperture(b, segment), instr.defs[0])
 
 
 def _global_address(b: AMDGPULegalizer, instr: Instr) -> None:

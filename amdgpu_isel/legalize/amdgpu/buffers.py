@@ -23,7 +23,6 @@ from amdgpu_isel.legalize.predicates import is_power_of_two
 from amdgpu_isel.legalize.registry import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import opcode
@@ -65,7 +64,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on_intrinsic("llvm.amdgcn.make.buffer.rsrc", _make_resource)
 
 
-def _base_and_constant(b: AMDGPULegalizer, offset: VReg) -> tuple[VReg | None, int]:
+def _base_and_constant(offset: VReg) -> tuple[VReg | None, int]:
     if (whole := direct_constant(source_of(offset))) is not None:
         return None, whole
     cast = defined_by(op.G_PTRTOINT, offset)
@@ -73,16 +72,13 @@ def _base_and_constant(b: AMDGPULegalizer, offset: VReg) -> tuple[VReg | None, i
     constant = direct_constant(source_of(add.uses[1])) if add else None
     if add is None or constant is None or add.uses[0].type.bits != 32:
         return offset, 0
-    # Where the hardware adds in more than 32 bits, only a sum that cannot wrap comes apart.
-    if b.subtarget.has("gfx1250-insts") and not add.flags & NUW:
-        return offset, 0
     integer = defined_by(op.G_INTTOPTR, add.uses[0])
     return integer.uses[0] if integer and integer.uses[0].type is s32 else add.uses[0], constant
 
 
 def _split_offset(b: AMDGPULegalizer, offset: VReg) -> tuple[VReg, int]:
     """The register keeps a round part of a large constant, which neighbours can share."""
-    base, constant = _base_and_constant(b, offset)
+    base, constant = _base_and_constant(offset)
     if base is not None and base.type.is_pointer:
         base = b.cast(s32, base)
     # A negative register is out of bounds even if the immediate would bring it back.
@@ -219,8 +215,6 @@ def _prefetch(b: AMDGPULegalizer, instr: Instr) -> None:
 
 def _make_resource(b: AMDGPULegalizer, instr: Instr) -> None:
     """The stride takes the top 16 bits of the address."""
-    has_wide_size = b.subtarget.has("45-bit-num-records-buffer-resource")
-    require(not has_wide_size, "this chip's resource format is not supported")
     address, stride, size, flags = instr.uses
     stride = b.build(op.G_ANYEXT, s32, stride)
     size = b.resize(op.G_ZEXT, s32, size)

@@ -27,7 +27,7 @@ def _relocated(symbol: Symbol, relocation: str) -> Symbol:
     return Symbol(f"target-flags(amdgpu-{relocation}) {symbol.text}")
 
 
-def absolute_half(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, half: str) -> VReg:
+def _absolute_half(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, half: str) -> VReg:
     result = b.in_class(dest, "sreg_32")
     b.machine("S_MOV_B32", (result,), (_relocated(symbol, f"abs32-{half}"),))
     return result
@@ -35,11 +35,8 @@ def absolute_half(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, half: str) -> 
 
 def _pc_relative(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, relocation: str) -> VReg:
     result = b.in_class(dest, "sreg_64")
-    if b.subtarget.has("64-bit-literals"):
-        b.machine("SI_PC_ADD_REL_OFFSET64", (result,), (_relocated(symbol, f"{relocation}64"),))
-    else:
-        halves = (_relocated(symbol, f"{relocation}32-{half}") for half in ("lo", "hi"))
-        b.machine("SI_PC_ADD_REL_OFFSET", (result,), halves)
+    halves = (_relocated(symbol, f"{relocation}-{half}") for half in ("lo", "hi"))
+    b.machine("SI_PC_ADD_REL_OFFSET", (result,), halves)
     return result
 
 
@@ -48,15 +45,15 @@ def symbol_address(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, *, is_local: 
     is_short = type_of(dest).bits == 32
     if b.subtarget.os in ("amdpal", "mesa3d"):  # their loaders patch absolute addresses
         if is_short:
-            return absolute_half(b, dest, symbol, "lo")
-        halves = [absolute_half(b, s32, symbol, half) for half in ("lo", "hi")]
+            return _absolute_half(b, dest, symbol, "lo")
+        halves = [_absolute_half(b, s32, symbol, half) for half in ("lo", "hi")]
         return b.merge(b.in_class(dest, "sreg_64"), halves)
     whole = p4 if is_short else dest
     if is_local:
-        address = _pc_relative(b, whole, symbol, "rel")
+        address = _pc_relative(b, whole, symbol, "rel32")
     else:
         entry = MemOperand(True, False, type_of(whole), CONSTANT, 8, READ_ONLY, "got")
-        address = b.load(whole, _pc_relative(b, p4, symbol, "gotprel"), entry)
+        address = b.load(whole, _pc_relative(b, p4, symbol, "gotprel32"), entry)
     return b.extract(dest, address, 0) if is_short else address
 
 

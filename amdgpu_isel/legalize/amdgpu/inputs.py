@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from amdgpu_isel.analysis.workgroup import max_workitem_id
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer, hardware_field
+from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.mutations import round_up
 from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.legalize.registry import require
@@ -134,7 +134,7 @@ def _offset_from(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> VReg
 def load_from_input(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> VReg:
     """A field of the read-only structure that an input points to."""
     ty, address = type_of(dest), _offset_from(b, p4, name, offset)
-    align = min(offset & -offset or 64, 64 if name == "queuePtr" else 8)
+    align = min(offset & -offset or 64, 8 if name == _HIDDEN_ARGUMENTS else 64)
     if name != _KERNEL_ARGUMENTS:
         return b.load(dest, address, MemOperand(True, False, ty, CONSTANT, align, READ_ONLY))
     access = MemOperand(True, False, ty, CONSTANT, align, READ_ONLY, "constant-pool", offset)
@@ -198,27 +198,7 @@ def _workgroup_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
     is_flat = all(f"amdgpu-no-{unit}-id-z" in ir.attributes for unit in ("workgroup", "cluster"))
     if axis == 1 and ir.is_entry and is_flat:  # the bits of z are zero
         place = _Place(place.register)
-    if b.subtarget.has("clusters"):
-        _workgroup_id_in_cluster(b, dest, _read(b, s32, place), axis)
-    else:
-        _read(b, dest, place)
-
-
-def _workgroup_id_in_cluster(b: AMDGPULegalizer, dest: VReg, cluster: VReg, axis: int) -> None:
-    """A launch without clusters has the work-group's id where that of the cluster would be."""
-    sizes = b.function.ir.attributes.get("amdgpu-cluster-dims", "")
-    if sizes == "0,0,0":
-        b.copy(dest, cluster)
-        return
-    within, last = (_read(b, s32, _Place("ttmp6", 0xF << 4 * field)) for field in (axis, axis + 3))
-    size = b.apply_constant(op.G_ADD, last, 1)
-    in_grid = b.apply(op.G_ADD, within, b.apply(op.G_MUL, cluster, size))
-    if sizes:
-        b.copy(dest, in_grid)
-        return
-    clustered = b.in_class(s32, "sreg_32")
-    b.machine("S_GETREG_B32_const", (clustered,), (hardware_field("ib_sts2", 6, 4),))
-    b.select(b.icmp("eq", clustered, b.constant(s32, 0)), cluster, in_grid, dest)
+    _read(b, dest, place)
 
 
 def _wave_id(b: AMDGPULegalizer, instr: Instr) -> None:

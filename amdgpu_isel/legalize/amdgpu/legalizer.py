@@ -20,7 +20,7 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
 
-_HARDWARE_REGISTERS = {"mode": 1, "trapsts": 3, "ib_sts2": 28}
+_HARDWARE_REGISTERS = {"mode": 1, "trapsts": 3}
 
 
 def hardware_field(register: str, offset: int, bits: int) -> int:

@@ -54,7 +54,6 @@ _FLOAT_ADDS = {
     "atomic-fadd-no-rtn-insts": [(s32, p1)],
     "flat-atomic-fadd-f32-inst": [(s32, p0)],
     "gfx90a-insts": [(s32, p1), (s64, p1), (s64, p0)],
-    "gfx1250-insts": [(s64, p1), (s64, p0), (s64, p3)],
     "atomic-buffer-global-pk-add-f16-no-rtn-insts": [(v2s16, p1)],
     "atomic-buffer-global-pk-add-f16-insts": [(v2s16, p1)],
     "atomic-global-pk-add-bf16-inst": [(v2s16, p1)],
