@@ -59,12 +59,13 @@ class Constraint:
         answer = self._answers.get((ty, bank))
         if answer is None:
             banks = [term for term in self.terms if type(term) is str]
-            types = [term for term in self.terms if type(term) is not str]
-            sets = (term for term in types if type(term) is TypeSet)
-            answer = self._answers[ty, bank] = (not banks or bank in banks) and (
-                not types or ty in types or any(ty and each.holds(ty) for each in sets)
-            )
+            answer = self._answers[ty, bank] = (not banks or bank in banks) and self.admits_type(ty)
         return answer
+
+    def admits_type(self, ty: Type | None) -> bool:
+        types = [term for term in self.terms if type(term) is not str]
+        sets = (term for term in types if type(term) is TypeSet)
+        return not types or ty in types or any(ty and each.holds(ty) for each in sets)
 
     def __repr__(self) -> str:
         return f"[{', '.join(map(str, self.terms))}]"

@@ -19,6 +19,10 @@ Features: TypeAlias = str | Sequence[str]
 Condition: TypeAlias = Callable[..., Any]
 Action = TypeVar("Action", bound=Callable[..., Any])
 
+# How far a rule got: the stage that stopped it, its progress there, and whether the chip has it.
+Reach: TypeAlias = tuple[int, int, bool]
+_SIGNATURE, _OPERANDS, _CONDITIONS, _FEATURES = range(4)
+
 _TAKES_KEYWORDS = 0x08  # CO_VARKEYWORDS
 
 
@@ -81,22 +85,26 @@ class Rule:
                 return f"{subtarget.name or 'the target'} has {feature}"
         return None
 
-    def obstacle(self, instr: Instr, context: Context, subtarget: Subtarget) -> tuple[int, str]:
-        """How near the rule comes to matching (more is nearer), and what stops it, if anything."""
-        nearest = (-1, "")
-        for form in self.pattern.variants():
-            bindings: Bindings = {}
-            fault = form.instruction_mismatch(instr, bindings, context)
-            if fault:
-                fits = not form.constraint or form.constraint.admits(*signature(instr))
-                nearest = max(nearest, (int(fits), fault))
-            elif fault := self.unavailable(subtarget):
-                nearest = max(nearest, (2, fault))
-            elif fault := _failed_condition(_conditions(self), context, instr, bindings):
-                nearest = max(nearest, (3, f"{fault} does not hold"))
-            else:
-                return 4, ""
-        return nearest
+    def obstacle(self, instr: Instr, context: Context, subtarget: Subtarget) -> tuple[Reach, str]:
+        """How far matching gets (more is nearer), and what stops it, if anything."""
+        return max(
+            self._obstacle(form, instr, context, subtarget) for form in self.pattern.variants()
+        )
+
+    def _obstacle(
+        self, form: Op, instr: Instr, context: Context, subtarget: Subtarget
+    ) -> tuple[Reach, str]:
+        bindings: Bindings = {}
+        missing = self.unavailable(subtarget)
+        if fault := form.instruction_mismatch(instr, bindings, context):
+            ty, bank = signature(instr)
+            if form.constraint is None or form.constraint.admits(ty, bank):
+                return (_OPERANDS, 0, not missing), fault
+            return (_SIGNATURE, form.constraint.admits_type(ty), not missing), fault
+        for passed, condition in enumerate(_conditions(self)):
+            if name := _failed_condition([condition], context, instr, bindings):
+                return (_CONDITIONS, passed, not missing), f"{name} does not hold"
+        return (_FEATURES, 0, not missing), missing or ""
 
     def __repr__(self) -> str:
         return f"{self.pattern} -> {self.name}"
@@ -271,8 +279,11 @@ class Dispatch(dict[tuple[Opcode, Type | None, Bank | None], list[Candidate]]):
             (rule.obstacle(instr, context, self.subtarget), rule)
             for rule in self.rules_for(instr.opcode)
         ]
-        misses.sort(key=lambda miss: (-miss[0][0], miss[1].priority))
-        return [(rule, reason) for (_, reason), rule in misses[:count]]
+        misses.sort(key=lambda miss: (miss[0][0], -miss[1].priority), reverse=True)
+        nearest: dict[tuple[str, str, int], tuple[Rule, str]] = {}
+        for (_, reason), rule in misses:  # a rule declared for several patterns counts once
+            nearest.setdefault((rule.name, rule.file, rule.line), (rule, reason))
+        return list(nearest.values())[:count]
 
 
 def by_name(function: Callable[..., Any]) -> Step:
