@@ -16,6 +16,8 @@ SUBCOMMANDS = {
     "select": "run the passes that each function still needs, through instruction selection",
     "targets": "list the chips, or show one chip's address modes and offset ranges",
     "verify": "execute MIR before and after a pass, and compare the results",
+    "explain": "say what each instruction became, by which rule, and why an offset did not fold",
+    "compare": "select the same code for several chips, and show the results side by side",
     "compile": "take OpenCL, LLVM IR or MIR to assembly, an object or a code object",
     "diff": "show where our output and an installed llc's differ",
     "conformance": "build real kernels from Debian and PyPI packages, and compare with llc",

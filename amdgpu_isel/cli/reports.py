@@ -1,0 +1,48 @@
+"""What `explain` and `compare` share: their flags, the choice of functions, JSON and the page."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from collections.abc import Sequence
+
+import attrs
+
+from amdgpu_isel.cli import inputs
+from amdgpu_isel.cli.output import refuse_to_overwrite, write_output
+from amdgpu_isel.errors import Error
+from amdgpu_isel.explain import Comparison, Explanation
+from amdgpu_isel.explain.page import render_page
+from amdgpu_isel.mir import Function, Module
+
+
+def add_arguments(parser: argparse.ArgumentParser, *, cpu: bool) -> None:
+    parser.add_argument("file", metavar="FILE", help="MIR at any stage, LLVM IR or OpenCL")
+    parser.add_argument("--function", action="append", metavar="NAME", help="only this function")
+    parser.add_argument("--json", action="store_true", help="print a list, an entry a function")
+    parser.add_argument("--html", metavar="PAGE", help="write a page, and print only a summary")
+    inputs.add_target_arguments(parser, cpu=cpu)
+    inputs.add_pass_arguments(parser)
+
+
+def check_outputs(arguments: argparse.Namespace) -> None:
+    if arguments.html == "-" and arguments.json:
+        raise Error("--json and --html cannot both go to standard output")
+    if arguments.html:
+        refuse_to_overwrite(filter(None, (arguments.file, arguments.subtargets)), [arguments.html])
+
+
+def chosen_functions(module: Module, arguments: argparse.Namespace) -> list[Function]:
+    if not module.functions:
+        raise Error(f"{arguments.file} has no functions")
+    return [module[name] for name in dict.fromkeys(arguments.function or ())] or module.functions
+
+
+def write_page(comparisons: Sequence[Comparison], arguments: argparse.Namespace) -> None:
+    title = "standard input" if arguments.file == "-" else os.path.basename(arguments.file)
+    write_output(arguments.html, [render_page(title, comparisons).encode(errors="replace")])
+
+
+def print_json(records: Sequence[Explanation | Comparison]) -> None:
+    print(json.dumps([attrs.asdict(record) for record in records]))

@@ -1,0 +1,81 @@
+"""Writes comparisons as one self-contained HTML page. An explanation compares just one chip."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from amdgpu_isel.explain.comparison import tabulate_offsets
+from amdgpu_isel.explain.picture import lay_out
+from amdgpu_isel.explain.records import Comparison, Counts, Step
+
+
+@attrs.frozen
+class Cell:
+    """What one chip made of a row. `sources` are the rows that went into that code."""
+
+    step: Step
+    sources: list[int]
+    readers: list[str]
+
+
+@attrs.frozen
+class Row:
+    source: Step
+    starts_block: bool
+    cells: list[Cell | None]
+
+
+def render_page(title: str, comparisons: Sequence[Comparison]) -> str:
+    """`comparisons` must have the same number of chips."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    columns = list(zip(*(comparison.chips for comparison in comparisons), strict=True))
+    cpus = [", ".join(dict.fromkeys(each.cpu for each in column)) for column in columns]
+    accesses = [[access for each in column for access in each.accesses] for column in columns]
+    # Totals can be compared only over the same functions.
+    complete = [each for each in comparisons if not any(chip.failure for chip in each.chips)]
+    totals = [
+        Counts.of(step for each in complete for step in each.chips[column].steps)
+        for column in range(len(columns))
+    ]
+    return environment.get_template("page.html").render(
+        title=title,
+        cpus=cpus,
+        comparisons=comparisons,
+        complete=len(complete),
+        totals=totals,
+        failures=[sum(bool(each.failure) for each in column) for column in columns],
+        offsets=tabulate_offsets(accesses),
+        picture=lay_out(cpus, accesses),
+        rows=_rows,
+    )
+
+
+def _rows(comparison: Comparison) -> Iterator[Row]:
+    row_of = {
+        (column, index): number
+        for number, row in enumerate(comparison.rows)
+        for column, index in enumerate(row)
+    }
+
+    def cell(number: int, column: int, step: Step) -> Cell:
+        steps = comparison.chips[column].steps
+        sources = [number, *(row_of[column, index] for index in step.folded)]
+        return Cell(step, sources, [steps[index].label for index in step.folded_into])
+
+    block = ""
+    for number, row in enumerate(comparison.rows):
+        steps = comparison.steps_in(row)
+        source = next(filter(None, steps))
+        cells = [step and cell(number, column, step) for column, step in enumerate(steps)]
+        yield Row(source, source.block != block, cells)
+        block = source.block

@@ -1,0 +1,132 @@
+"""A selector that takes notes. It is a subclass, so that ordinary selection pays nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import attrs
+
+from amdgpu_isel.analysis.values import constant_of, source_of
+from amdgpu_isel.match.rules import Rule
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.function import Function, Listener
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import PHI_LIKE
+from amdgpu_isel.options import Options
+from amdgpu_isel.selectors.addressing.address import IN_SOFFSET, SPLIT, Address
+from amdgpu_isel.selectors.driver import Driver
+from amdgpu_isel.targets import Subtarget
+
+# Deeper than any pattern or address mode looks.
+_FOLDING_DEPTH = 8
+
+
+@attrs.define(eq=False)
+class Note:
+    """What happened to one instruction of the input."""
+
+    index: int
+    block: str
+    text: str
+    rule: Rule | None = None
+    folded: list[Note] = attrs.Factory(list)
+    address: Address | None = None
+    address_space: int | None = None
+    # For an offset that did not fold: the input that adds it, and a move that the rule emitted.
+    adders: list[Note] = attrs.Factory(list)
+    move: Instr | None = None
+
+
+class Recorder(Driver, Listener):
+    """After `run`, `origins` leads from each instruction to the note of the one that it came of."""
+
+    def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
+        super().__init__(function, subtarget, options)
+        self.origins = {
+            instr: Note(index, instr.parent.text[1:], str(instr))
+            for index, instr in enumerate(function.instructions())
+        }
+        self.notes = list(self.origins.values())
+        self.near_misses: list[tuple[Rule, str]] = []
+        self._emitted: list[Instr] = []
+        function.listener = self
+
+    def inserted(self, instr: Instr) -> None:
+        self.origins.setdefault(instr, self.origins[self.instr])
+        self._emitted.append(instr)
+
+    def select(self, instr: Instr) -> Rule:
+        found = self.dispatch.find(instr, self)
+        if found is None:
+            self.near_misses = self.dispatch.nearest(instr, self)
+            raise self._no_rule(instr)
+        candidate, bindings = found
+        operands = list(instr.read_registers())
+        self._emitted = [instr]
+        outcome = candidate.apply(self, instr, bindings)
+        if instr.opcode.is_generic and instr.block is not None:
+            instr.erase()
+
+        note = self.origins[instr]
+        if note.rule is None:  # else this is a copy that a rule left further up
+            note.rule = candidate.rule
+            code = [each for each in self._emitted if each.block is not None]
+            note.folded = self._folded(operands, code)
+            if isinstance(outcome, Address):
+                note.address = outcome
+                note.address_space = instr.memory[0].address_space if instr.memory else None
+                if outcome.reason:
+                    self._note_price(note, outcome, operands, code)
+        return candidate.rule
+
+    def _folded(self, operands: list[VReg], code: list[Instr]) -> list[Note]:
+        """The instructions between the operands and the registers that `code` reads instead."""
+        read = {reg for instr in code for reg in instr.read_registers()}
+        if not code or read.issuperset(operands):
+            return []
+        behind: dict[VReg, set[Instr] | None] = {reg: set() for reg in read}
+
+        def absorbed(reg: VReg, depth: int) -> set[Instr] | None:
+            """None if the value leads neither to one that is read, nor only to constants."""
+            if reg not in behind:
+                behind[reg] = None
+                instr = reg.definition
+                if instr and depth and not instr.opcode.traits & PHI_LIKE:
+                    sources = [absorbed(source, depth - 1) for source in instr.read_registers()]
+                    traced = [each for each in sources if each is not None]
+                    if traced or (not sources and instr.opcode.is_generic):
+                        behind[reg] = {instr}.union(*traced)
+            return behind[reg]
+
+        found = {instr for reg in operands for instr in absorbed(reg, _FOLDING_DEPTH) or ()}
+        notes = {self.origins[instr] for instr in found} - {self.origins[self.instr]}
+        return sorted(notes, key=lambda note: note.index)
+
+    def _note_price(
+        self, note: Note, address: Address, operands: list[VReg], code: list[Instr]
+    ) -> None:
+        if address.reason in (SPLIT, IN_SOFFSET):
+            rest = address.offset - address.folded
+            moves = (each for each in code if len(each.uses) == 1 and _equal(each.uses[0], rest))
+            note.move = next(moves, None)
+        if note.move is None:
+            # An address follows the data of a store, which may be a sum too.
+            sums = (list(_makers(reg, address.offset)) for reg in reversed(operands))
+            note.adders = [self.origins[instr] for instr in next(filter(None, sums), [])]
+
+
+def _makers(reg: VReg, offset: int) -> Iterator[Instr]:
+    """If `reg` is `offset` or a sum with it: the add, and the constant."""
+    instr = source_of(reg).definition
+    if instr is not None and instr.opcode in (op.G_PTR_ADD, op.G_ADD, op.G_OR):
+        reg = instr.uses[1]
+        if _equal(constant_of(reg), offset):
+            yield instr
+    constant = source_of(reg).definition
+    if constant is not None and _equal(constant_of(reg), offset):
+        yield constant
+
+
+def _equal(value: object, offset: int) -> bool:
+    """Compares 32 bits, as an offset may be signed in one place and unsigned in another."""
+    return type(value) is int and (value - offset) % (1 << 32) == 0

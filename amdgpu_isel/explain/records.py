@@ -1,0 +1,189 @@
+"""What `explain` and `compare` answer with. `attrs.asdict` of a record is its JSON."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+import attrs
+
+Unit = Literal["scalar", "vector", "memory", "control", "pseudo"]
+Fate = Literal["selected", "folded", "dead", "kept"]
+
+_DETAIL = re.compile(r"(?<=\w):\w+|,? (implicit|debug-location|::).*|nofpexcept ")
+
+
+@attrs.frozen
+class RuleSite:
+    """A selection rule, and where it is declared."""
+
+    name: str
+    pattern: str
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.file}:{self.line})"
+
+
+@attrs.frozen
+class MachineInstr:
+    """A selected instruction, as it is finally printed."""
+
+    text: str
+    opcode: str
+    unit: Unit
+
+    @property
+    def brief(self) -> str:
+        """Without its register classes, implicit operands and memory operands."""
+        return _DETAIL.sub("", self.text)
+
+
+@attrs.frozen
+class Access:
+    """How an instruction reaches `memory`, and what became of the constant in its address.
+
+    Of `offset`, `folded` bytes are in the instruction. They had to lie in the chip's range called
+    `limits`, which is `lowest..highest`. If the rest is not there, `reason` is the selector's.
+    """
+
+    memory: str
+    mode: str
+    limits: str
+    lowest: int
+    highest: int
+    offset: int
+    folded: int
+    reason: str
+    fact: str
+    cost: str = ""
+    remedy: str = ""
+    in_range_on: tuple[str, ...] = ()
+
+    @property
+    def folds(self) -> bool:
+        return not self.reason
+
+    def __str__(self) -> str:
+        return "; ".join(filter(None, (self.fact, self.cost, self.remedy)))
+
+
+@attrs.frozen
+class Step:
+    """One instruction that selection was given. `folded` and `folded_into` index the other steps.
+
+    An instruction that was folded into one reader is still selected if another needs its value.
+    """
+
+    block: str
+    text: str
+    fate: Fate
+    rule: RuleSite | None = None
+    became: tuple[MachineInstr, ...] = ()
+    folded: tuple[int, ...] = ()
+    folded_into: tuple[int, ...] = ()
+    access: Access | None = None
+
+    @property
+    def label(self) -> str:
+        """Enough to find it by: `%3 = G_PTR_ADD`."""
+        results, equals, rest = self.text.partition(" = ")
+        opcode = re.search(r"\b[A-Z]\w+", rest if equals else results)
+        name = opcode[0] if opcode else ""
+        return f"{results.partition(':')[0]} = {name}" if equals else name
+
+
+@attrs.frozen
+class Counts:
+    """Instructions by the unit that runs them. Copies, phis and the like are `pseudo`."""
+
+    scalar: int = 0
+    vector: int = 0
+    memory: int = 0
+    control: int = 0
+    pseudo: int = 0
+
+    @staticmethod
+    def of(steps: Iterable[Step]) -> Counts:
+        units: Counter[str] = Counter(instr.unit for step in steps for instr in step.became)
+        return Counts(**units)
+
+
+@attrs.frozen
+class NearMiss:
+    rule: RuleSite
+    obstacle: str
+
+
+@attrs.frozen
+class Failure:
+    """An instruction that a pass could not `action`. If no rule matched, the `nearest` ones."""
+
+    action: str
+    instruction: str
+    reason: str
+    nearest: tuple[NearMiss, ...] = ()
+
+
+@attrs.frozen
+class Explanation:
+    """One function on one chip, after `earlier_passes`. With a `failure`, it has no steps."""
+
+    function: str
+    cpu: str
+    earlier_passes: tuple[str, ...] = ()
+    counts: Counts = Counts()
+    failure: Failure | None = None
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def accesses(self) -> list[Access]:
+        return [step.access for step in self.steps if step.access]
+
+
+@attrs.frozen
+class Outcome:
+    """How many of one chip's `accesses` at an offset fold, and one that does not, if any."""
+
+    accesses: int
+    folded: int
+    example: Access
+
+    @property
+    def verdict(self) -> str:
+        if self.folded == self.accesses:
+            return "folds"
+        return f"{self.folded} of {self.accesses} fold" if self.folded else self.example.reason
+
+
+@attrs.frozen
+class Offset:
+    """A constant offset into one kind of memory. A chip that has no such access has None."""
+
+    memory: str
+    offset: int
+    outcomes: tuple[Outcome | None, ...]
+
+    @property
+    def folds_on_some_only(self) -> bool:
+        return len({each.folded == each.accesses for each in self.outcomes if each}) > 1
+
+
+@attrs.frozen
+class Comparison:
+    """One function on several chips, with the `offsets` that fold on some of them only.
+
+    Each of the `rows` is one generic instruction: its index among each chip's steps, or None.
+    """
+
+    function: str
+    chips: tuple[Explanation, ...]
+    offsets: tuple[Offset, ...]
+    rows: tuple[tuple[int | None, ...], ...]
+
+    def steps_in(self, row: tuple[int | None, ...]) -> list[Step | None]:
+        pairs = zip(self.chips, row, strict=True)
+        return [None if index is None else chip.steps[index] for chip, index in pairs]

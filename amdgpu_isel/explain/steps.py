@@ -1,0 +1,123 @@
+"""Selects a function with a `Recorder`, and turns the notes into an `Explanation`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from amdgpu_isel import pipeline
+from amdgpu_isel.api.passes import Target, run_passes
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.explain.accesses import describe_accesses
+from amdgpu_isel.explain.recorder import Note, Recorder
+from amdgpu_isel.explain.records import (
+    Counts,
+    Explanation,
+    Failure,
+    Fate,
+    MachineInstr,
+    NearMiss,
+    RuleSite,
+    Step,
+    Unit,
+)
+from amdgpu_isel.match.rules import Rule
+from amdgpu_isel.mir import Function
+from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.targets.instructions import instruction_info
+
+_UNITS: dict[str, Unit] = {
+    "salu": "scalar",
+    "valu": "vector",
+    "smem": "memory",
+    "vmem": "memory",
+    "lds": "memory",
+    "export": "memory",
+    "control": "control",
+    "pseudo": "pseudo",
+}
+_PACKAGE = Path(__file__).parents[1]
+
+
+def explain(
+    function: Function, target: Target = None, options: Options | None = None
+) -> Explanation:
+    """Select a copy of `function`, as `select` would, and say what became of each instruction.
+
+    What a pass cannot handle is the result's `failure`, and is not raised.
+    """
+    options = options or Options(batch=False)
+    function = run_passes(function, (), target)
+    chip = TargetChoice.of(target).for_function(function)
+    passes = tuple(pipeline.remaining_passes(function))
+    heading = function.name, chip.name, passes[:-1]
+    if function.header.flag("failedISel"):
+        return Explanation(*heading, failure=Failure("select", "", "it is marked failedISel"))
+    recorder = None
+    try:
+        pipeline.run(function, chip, options, passes[:-1])
+        recorder = Recorder(function, chip, options)
+        if passes:
+            recorder.run()
+    except CompileError as error:
+        return Explanation(*heading, failure=_failure(error, recorder))
+    steps = _steps(recorder)
+    return Explanation(*heading, Counts.of(steps), steps=steps)
+
+
+def _failure(error: CompileError, recorder: Recorder | None) -> Failure:
+    if recorder is None:
+        return Failure(error.action, error.instruction, error.reason)
+    # The instruction as it was given: selecting its readers has since changed how it prints.
+    text = recorder.origins[recorder.instr].text
+    nearest = tuple(NearMiss(_site(rule), obstacle) for rule, obstacle in recorder.near_misses)
+    return Failure(error.action, text, "no rule matches" if nearest else error.reason, nearest)
+
+
+def _steps(recorder: Recorder) -> tuple[Step, ...]:
+    code = {
+        instr: _machine(instr, recorder.wave_size) for instr in recorder.function.instructions()
+    }
+    became: dict[Note, list[MachineInstr]] = defaultdict(list)
+    for instr, machine in code.items():
+        became[recorder.origins[instr]].append(machine)
+    readers: dict[Note, list[int]] = defaultdict(list)
+    for note in recorder.notes:
+        for folded in note.folded:
+            readers[folded].append(note.index)
+    accesses = describe_accesses(recorder.notes, recorder.subtarget, became, code)
+
+    def fate(note: Note) -> Fate:
+        if note.rule:
+            return "selected"
+        return "kept" if became[note] else "folded" if readers[note] else "dead"
+
+    return tuple(
+        Step(
+            note.block,
+            note.text,
+            fate(note),
+            note.rule and _site(note.rule),
+            tuple(became[note]),
+            tuple(folded.index for folded in note.folded),
+            tuple(readers[note]),
+            accesses.get(note),
+        )
+        for note in recorder.notes
+    )
+
+
+def _machine(instr: Instr, wave_size: int) -> MachineInstr:
+    info = instruction_info(instr.opcode.name, wave_size, False)
+    return MachineInstr(str(instr), instr.opcode.name, _UNITS[info.unit] if info else "pseudo")
+
+
+@cache
+def _site(rule: Rule) -> RuleSite:
+    path = Path(rule.file)
+    if path.is_relative_to(_PACKAGE):
+        path = path.relative_to(_PACKAGE.parent)
+    return RuleSite(rule.name, str(rule.pattern), path.as_posix(), rule.line)
