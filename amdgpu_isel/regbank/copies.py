@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.values import defined_by, direct_constant
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
+from amdgpu_isel.mir.opcode import COMMUTATIVE
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg
 from amdgpu_isel.mir.types import s1, s32
 from amdgpu_isel.regbank.booleans import extend_boolean
 from amdgpu_isel.regbank.machine import exec_register
 from amdgpu_isel.regbank.mapper import Mapper, common_bank
+
+_RECONVERGING = ("llvm.amdgcn.end.cf", "SI_ELSE")
 
 
 def copy(mapper: Mapper, instr: Instr) -> None:
@@ -48,6 +52,8 @@ def phi(mapper: Mapper, instr: Instr) -> None:
         bank = VCC
     else:
         bank = common_bank(instr.defs + instr.uses)
+        if bank == SGPR and _differs_by_path(mapper, instr):
+            bank = VGPR
     if mapper.define(instr, bank).type is not s1:
         return
     uses = instr.uses.copy()
@@ -60,6 +66,31 @@ def phi(mapper: Mapper, instr: Instr) -> None:
     instr.update(uses=uses)
     if bank != VCC:
         mapper.widen_result(instr, s32)
+
+
+def _differs_by_path(mapper: Mapper, phi: Instr) -> bool:
+    """Whether lanes that took different paths meet at a phi of scalars, with different values."""
+    result = phi.defs[0]
+    if result.type is s1 or result.reg_class:  # a lane mask, which is merged by other means
+        return False
+    values = {mapper.only_values.get(value, value) for value in phi.uses[::2]}
+    defined = {value for value in values if not defined_by(op.G_IMPLICIT_DEF, value)}
+    if len(set(map(_expression, defined))) <= 1:
+        mapper.only_values[result] = (defined or values).pop()
+        return False
+    return any(instr.opcode.name in _RECONVERGING for instr in phi.parent)
+
+
+def _expression(value: VReg) -> object:
+    """A key that is equal for one operation on the same operands, repeated on several paths."""
+    maker = value.definition
+    if maker is None or not maker.opcode.is_generic:
+        return value
+    if maker.opcode.traits & ~COMMUTATIVE or len(maker.defs) > 1:
+        return value
+    constants = [direct_constant(use) if type(use) is VReg else None for use in maker.uses]
+    pairs = zip(maker.uses, constants, strict=True)
+    return maker.opcode, maker.flags, *(use if known is None else known for use, known in pairs)
 
 
 def _widen_incoming(mapper: Mapper, phi: Instr, value: VReg, source: Block) -> VReg:

@@ -28,6 +28,7 @@ class Mapper(Builder):
         self.subtarget = subtarget
         self.splitter = BlockSplitter(function)
         self.pending: deque[Instr] = deque()
+        self.only_values: dict[VReg, VReg] = {}  # of phis whose other values are undefined
 
     def new(self, type: Type, bank: Bank) -> VReg:
         return self.function.new_register(type, bank)
