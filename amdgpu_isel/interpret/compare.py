@@ -13,7 +13,7 @@ from amdgpu_isel.interpret.wave import Effect, Wave
 from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic, types
 from amdgpu_isel.mir.flags import DEF
 from amdgpu_isel.mir.instr import Operand, register_of
-from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.mir.registers import SGPR, VCC
 
 _GENERAL_REGISTERS = ("sgpr", "vgpr", "agpr")
 _SPACE_NAMES = {
@@ -172,7 +172,7 @@ class Comparison:
 
     def _readings(self, operand: Operand, other: Operand, actual: Value) -> list[Value]:
         """A boolean may have become a lane mask; without a bank, it may also have stayed a bit."""
-        if not self.before.is_boolean(operand) or actual.bits == 1 or other.bank != SGPR:
+        if not self.before.is_boolean(operand) or actual.bits == 1 or other.bank not in (SGPR, VCC):
             return [actual]
         return [self.after.unpack(actual), *[actual] * (operand.bank is None)]
 

@@ -30,7 +30,7 @@ from amdgpu_isel.interpret.values import (
 from amdgpu_isel.mir import Block, Instr, PhysReg, RegRef, VReg, types
 from amdgpu_isel.mir.flags import UNDEF
 from amdgpu_isel.mir.instr import Operand
-from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.mir.registers import SGPR, VCC
 
 if TYPE_CHECKING:
     from amdgpu_isel.interpret.program import Program
@@ -319,7 +319,7 @@ class Wave:
         value = self.read(source)
         bits = self.bits(target)
         register = target.reg if type(target) is RegRef else target
-        if self.is_boolean(source) and bits >= 32 and register.bank == SGPR:
+        if self.is_boolean(source) and bits >= 32 and register.bank in (SGPR, VCC):
             value = self.mask_of(value, bits)
         elif self.is_boolean(target) and (value.varies or value.bits < self.size):
             value = value.field(0, 1)
