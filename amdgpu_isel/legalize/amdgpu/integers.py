@@ -50,13 +50,10 @@ def _arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
     rules.on(op.G_SADDO, op.G_SSUBO, op.G_SCMP, op.G_UCMP, op.G_ABDS, op.G_ABDU).lower()
     rules.on(op.G_SMULO, op.G_UMULO).scalarize(0).min_scalar(0, s32).lower()
 
-    extremes = rules.on(op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX).legal_for(types)
-    if subtarget.has("gfx1250-insts"):
-        extremes.legal_for([s64])
-    for each in (extremes, rules.on(op.G_ABS).legal_for(types)):
-        if is_packed:
-            each.max_elements(0, v2s16)
-        each.min_scalar(0, least).widen_scalar_to_next_pow2(0).scalarize(0).lower()
+    extremes = rules.on(op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX, op.G_ABS).legal_for(types)
+    if is_packed:
+        extremes.max_elements(0, v2s16)
+    extremes.min_scalar(0, least).widen_scalar_to_next_pow2(0).scalarize(0).lower()
 
 
 def _saturating(rules: RuleSet, subtarget: Subtarget) -> None:
