@@ -28,6 +28,7 @@ def widen_count(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
         b.convert_def(instr, 0, op.G_TRUNC, ty)
         return
     opcode, (source,) = instr.opcode, instr.uses
+    require(instr.defs[0].type.lanes == ty.lanes and instr.defs[0].type.element.is_scalar)
     bits = source.type.element.bits
     spare = ty.element.bits - bits
     wide = b.build(op.G_ANYEXT if opcode in _TRAILING else op.G_ZEXT, ty, source)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.legalize.parts import part_types, put_together, split_vector, take_apart
+from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.legalize.registry import bitcasts, narrows, pads, require, splits, widens
 from amdgpu_isel.mir import flags
 from amdgpu_isel.mir import generic as op
@@ -78,21 +79,26 @@ _LANEWISE = (
 
 def widen_operands(b: Legalizer, instr: Instr, index: int, ty: Type, extend: Opcode) -> None:
     """Extend the sources that have type `index`, and truncate the results that have it."""
-    digit = str(index)
+    digit, old_defs = str(index), instr.defs
+    uses, defs = instr.uses.copy(), old_defs.copy()
     for position, kind in enumerate(instr.opcode.use_kinds):
         if kind == digit:
-            b.convert_use(instr, position, extend, ty)
-    truncate = op.G_FPTRUNC if extend is op.G_FPEXT else op.G_TRUNC
-    for position, kind in reversed([*enumerate(instr.opcode.def_kinds)]):
+            uses[position] = b.build(extend, ty, uses[position])
+    for position, kind in enumerate(instr.opcode.def_kinds):
         if kind == digit:
-            b.convert_def(instr, position, truncate, ty)
+            defs[position] = b.function.new_register(ty)
+    instr.update(defs=defs, uses=uses)
+    b.point = instr.next
+    for old, new in zip(old_defs, defs, strict=True):
+        if old is not new:
+            b.build(op.G_FPTRUNC if extend is op.G_FPEXT else op.G_TRUNC, old, new)
 
 
 @widens(*_EXTENSIONS)
 def widen_by_extending(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
     extend = _EXTENSIONS[instr.opcode][index]
-    require(extend)
-    assert extend is not None
+    if extend is None:
+        raise CannotLegalize(f"there is no way to widen type {index} of {instr.opcode.name}")
     if extend is op.G_ANYEXT:  # the new high bits may be anything
         instr.flags &= ~(flags.NUW | flags.NSW | flags.DISJOINT)
     widen_operands(b, instr, index, ty, extend)
@@ -110,6 +116,8 @@ def _is_vector(operand: Operand) -> bool:
 @splits(*_LANEWISE)
 def split_lanes(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
     """Scalar operands, such as the condition of a select, serve every part."""
+    lanes = {each.type.lanes for each in (*instr.defs, *filter(_is_vector, instr.uses))}
+    require(len(lanes) == 1, "its vectors differ in length")
     require(instr.defs[0].type.lanes > ty.lanes)
     result_types = [part_types(dest.type, dest.type.with_lanes(ty.lanes)) for dest in instr.defs]
     count = len(result_types[0])

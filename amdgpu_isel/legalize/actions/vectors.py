@@ -70,8 +70,10 @@ def constant_lane(number: VReg) -> int | None:
 
 def access_lane(b: Legalizer, instr: Instr, lane: int, lanes: list[VReg]) -> None:
     """Carry out an element access on a vector that has been taken apart."""
-    (dest,) = instr.defs
-    if instr.opcode is op.G_EXTRACT_VECTOR_ELT:
+    (dest,), is_extract = instr.defs, instr.opcode is op.G_EXTRACT_VECTOR_ELT
+    element = dest if is_extract else instr.uses[1]
+    require(element.type is lanes[0].type, "the element is not of the vector's element type")
+    if is_extract:
         b.copy(dest, lanes[lane])
     else:
         b.merge(dest, [*lanes[:lane], instr.uses[1], *lanes[lane + 1 :]])
@@ -265,6 +267,7 @@ def subvector_by_bit_offset(b: Legalizer, instr: Instr) -> None:
 @lowers(*_REDUCTIONS)
 def reduce_lane_by_lane(b: Legalizer, instr: Instr) -> None:
     (source,), combine = instr.uses, partial(b.apply, _REDUCTIONS[instr.opcode], flags=instr.flags)
+    require(source.type.is_vector and instr.defs[0].type.is_scalar)
     lanes = b.split(source.type.element, source)
     while len(lanes) > 1 and is_power_of_two(len(lanes)):  # a tree, for a shorter critical path
         lanes = [*map(combine, lanes[::2], lanes[1::2])]
