@@ -6,6 +6,8 @@ chip = amdgpu_isel.subtarget("gfx1100")
 print(amdgpu_isel.select(amdgpu_isel.read("kernel.mir"), chip))
 """
 
+from typing import TYPE_CHECKING
+
 from amdgpu_isel.api.batch import FileResult, select_files
 from amdgpu_isel.api.passes import read, run_passes, select
 from amdgpu_isel.errors import CompileError, Error, InvalidMIRError, ParseError, TargetError
@@ -28,6 +30,7 @@ __all__ = [
     "run_passes",
     "select_files",
     "FileResult",
+    "KernelBuilder",
     "Options",
     "TargetChoice",
     "Error",
@@ -36,3 +39,15 @@ __all__ = [
     "TargetError",
     "CompileError",
 ]
+
+if TYPE_CHECKING:
+    from amdgpu_isel.api.kernel import KernelBuilder
+else:
+
+    def __getattr__(name):
+        """Imports the kernel builder on first use, so that the commands start without it."""
+        if name != "KernelBuilder":
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        from amdgpu_isel.api.kernel import KernelBuilder
+
+        return KernelBuilder

@@ -7,7 +7,7 @@ import re
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.targets import Subtarget
 
-_LARGEST_WORKGROUP = 1024
+LARGEST_WORKGROUP = 1024
 
 
 def max_workgroup_size(function: Function, subtarget: Subtarget) -> int:
@@ -15,10 +15,10 @@ def max_workgroup_size(function: Function, subtarget: Subtarget) -> int:
     ir = function.ir
     stated = ir.attributes.get("amdgpu-flat-work-group-size", "")
     bounds = re.fullmatch(r" *([0-9]{1,9}) *, *([0-9]{1,9}) *", stated)
-    if bounds and 1 <= int(bounds[1]) <= int(bounds[2]) <= _LARGEST_WORKGROUP:
+    if bounds and 1 <= int(bounds[1]) <= int(bounds[2]) <= LARGEST_WORKGROUP:
         return int(bounds[2])
     is_graphics = ir.is_shader and ir.calling_convention != "amdgpu_cs"
-    return subtarget.wave_size if is_graphics else _LARGEST_WORKGROUP
+    return subtarget.wave_size if is_graphics else LARGEST_WORKGROUP
 
 
 def max_workitem_id(function: Function, subtarget: Subtarget, dimension: int) -> int:

@@ -2,6 +2,14 @@
 
 from amdgpu_isel.toolchain.backend import assembly, code_object, for_llc, object_file
 from amdgpu_isel.toolchain.frontend import to_mir
-from amdgpu_isel.toolchain.llvm import ToolchainError
+from amdgpu_isel.toolchain.llvm import MissingToolError, ToolchainError
 
-__all__ = ["to_mir", "for_llc", "assembly", "object_file", "code_object", "ToolchainError"]
+__all__ = [
+    "to_mir",
+    "for_llc",
+    "assembly",
+    "object_file",
+    "code_object",
+    "ToolchainError",
+    "MissingToolError",
+]

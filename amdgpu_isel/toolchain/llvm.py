@@ -24,6 +24,10 @@ class ToolchainError(Error):
     """An LLVM tool that is missing, or that refuses its input."""
 
 
+class MissingToolError(ToolchainError):
+    """An LLVM tool that is not installed, or not in the right version."""
+
+
 def find_tool(name: str) -> str:
     """The path of a tool: in `LLVM_BIN` if that is set, and else wherever LLVM 22 is found."""
     return _find_tool(name, os.environ.get("LLVM_BIN", ""))
@@ -39,7 +43,7 @@ def _find_tool(name: str, folder: str) -> str:
         if version and int(version[1]) == VERSION:
             return path
         other_versions.append(f" ({path} is version {version[1] if version else 'unknown'})")
-    raise ToolchainError(
+    raise MissingToolError(
         f"{name} of LLVM {VERSION} was not found{''.join(other_versions[:1])}: {_HOW_TO_INSTALL}"
     )
 

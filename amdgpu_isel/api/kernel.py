@@ -1,0 +1,245 @@
+"""Builds a kernel for HSA in generic MIR, with structured control flow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from math import prod
+
+from attrs import define
+
+from amdgpu_isel.analysis.dominators import Dominators
+from amdgpu_isel.analysis.workgroup import LARGEST_WORKGROUP
+from amdgpu_isel.api import kernel_abi
+from amdgpu_isel.errors import Error, TargetError
+from amdgpu_isel.mir import Block, Builder, Function, Instr, MemOperand, Module, Type, VReg
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.opcode import intrinsic, opcode
+from amdgpu_isel.mir.types import CONSTANT, p4, s1, s32, scalar
+from amdgpu_isel.mir.verifier import invalid, verify_structure
+from amdgpu_isel.targets import Subtarget, builtin_catalog
+
+_IF = intrinsic("llvm.amdgcn.if", side_effects=True)
+_BREAK = intrinsic("llvm.amdgcn.if.break")
+_LOOP = intrinsic("llvm.amdgcn.loop", side_effects=True)
+_REJOIN = intrinsic("llvm.amdgcn.end.cf", side_effects=True)
+_ARGUMENT_SEGMENT = intrinsic("llvm.amdgcn.kernarg.segment.ptr")
+# Naming the constant pool as the base tells llc that every lane reads the same address.
+_ARGUMENTS = MemOperand(
+    True, False, None, CONSTANT, 16, ("dereferenceable", "invariant"), "constant-pool"
+)
+
+
+@define(eq=False)
+class Variable:
+    """Holds a register. Assign to `value` inside `when` or `loop`, and the phis are made for it."""
+
+    value: VReg
+
+
+class KernelBuilder(Builder):
+    """Starts an `amdgpu_kernel`, whose `arguments` are ready as registers. `finish` ends it.
+
+    The kernel suits `subtarget` alone, since chips differ in where they put a kernel's inputs.
+    It must be launched in work-groups of exactly `workgroup_size`: one to three numbers.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        target: Subtarget | str,
+        arguments: Mapping[str, Type],
+        *,
+        workgroup_size: int | Sequence[int],
+    ) -> None:
+        for each in (name, *arguments):
+            if not re.fullmatch(r"[A-Za-z_][\w.]*", each, re.ASCII):
+                raise Error(f"'{each}' cannot name a kernel or an argument: use letters and digits")
+        super().__init__(Function(name))
+        self.subtarget = _for_hsa(target)
+        self._sizes = _three_sizes(workgroup_size)
+        self._signature = dict(arguments)
+        self._lane_mask = scalar(self.subtarget.wave_size)
+        self._variables: list[Variable] = []
+        self._open_regions = 0
+        self.function.header.set("tracksRegLiveness", True)
+        self.function.header.set("machineFunctionInfo.isEntryFunction", True)
+        self.arguments = self._load_arguments()
+
+    def _load_arguments(self) -> tuple[VReg, ...]:
+        if not self._signature:
+            return ()
+        segment = self.build(_ARGUMENT_SEGMENT, p4)
+        values, end, strictest = [], 0, 1
+        for name, ty in self._signature.items():
+            layout = self.function.ir_module.layout(kernel_abi.ir_type(ty))
+            if layout is None or ty.element.bits not in (8, 16, 32, 64):
+                raise Error(f"argument '{name}' is {ty}, but must have parts of 8 to 64 bits")
+            size, alignment = layout
+            offset = end + -end % alignment
+            address = self.offset_pointer(segment, offset)
+            values.append(self.load(ty, address, _ARGUMENTS.part(offset, ty)))
+            end, strictest = offset + size, max(strictest, alignment)
+        self.function.header.set("machineFunctionInfo.explicitKernArgSize", end)
+        self.function.header.set("machineFunctionInfo.maxKernArgAlign", strictest)
+        return tuple(values)
+
+    def workitem_id(self, axis: int = 0) -> VReg:
+        """The work-item's place in its work-group, along axis 0, 1 or 2."""
+        return self._id("workitem", axis)
+
+    def workgroup_id(self, axis: int = 0) -> VReg:
+        return self._id("workgroup", axis)
+
+    def global_id(self, axis: int = 0) -> VReg:
+        """The work-item's place in the whole grid."""
+        group = self.workgroup_id(axis)
+        first = self.build(op.G_MUL, s32, group, self.constant(s32, self._sizes[axis]))
+        return self.build(op.G_ADD, s32, first, self.workitem_id(axis))
+
+    def _id(self, unit: str, axis: int) -> VReg:
+        if axis not in range(3):
+            raise Error(f"an axis is 0, 1 or 2, not {axis!r}")
+        return self.build(intrinsic(f"llvm.amdgcn.{unit}.id.{kernel_abi.AXES[axis]}"), s32)
+
+    def element(self, array: VReg, index: VReg, ty: Type) -> VReg:
+        """The address of `array[index]`, for packed elements of type `ty` and an unsigned index."""
+        wide = scalar(array.type.bits)
+        index = self.resize(op.G_ZEXT, wide, index)
+        offset = self.build(op.G_MUL, wide, index, self.constant(wide, ty.bytes))
+        return self.build(op.G_PTR_ADD, array.type, array, offset)
+
+    def variable(self, initial: VReg) -> Variable:
+        """A variable that lasts to the end of the `when` or `loop` in which it is made."""
+        self._variables.append(Variable(initial))
+        return self._variables[-1]
+
+    @contextmanager
+    def when(self, condition: VReg) -> Iterator[None]:
+        """Run the body of the `with` only in the work-items where `condition`, an s1, holds."""
+        if condition.type is not s1:
+            raise Error(f"a condition must be s1, not {condition.type}")
+        head = self.block
+        any_lane, skipping = self.emit(_IF, (s1, self._lane_mask), (condition,)).defs
+        before = {variable: variable.value for variable in self._variables}
+        body = self.function.new_block()
+        self.at(body)
+        self._open_regions += 1
+        yield
+        self._open_regions -= 1
+
+        tail, join = self.block, self.function.new_block()
+        self._jump(join)
+        self.at(head)._branch(any_lane, body, join)
+        self.at(join)
+        self._variables = list(before)
+        for variable, old in before.items():
+            if variable.value is not old:
+                variable.value = self.build(op.G_PHI, old.type, old, head, variable.value, tail)
+        self.emit(_REJOIN, (), (skipping,))
+
+    @contextmanager
+    def loop(self, start: VReg | int, stop: VReg | int, step: VReg | int = 1) -> Iterator[VReg]:
+        """Run the body of the `with` for each s32 from `start` up to below `stop`.
+
+        The bounds are signed and may differ between work-items. `step` must be positive.
+        """
+        if isinstance(step, int) and step < 1:
+            raise Error(f"a loop's step must be positive, not {step}")
+        start, stop, step = (
+            self.constant(s32, each) if isinstance(each, int) else each
+            for each in (start, stop, step)
+        )
+        with self.when(self.icmp("slt", start, stop)):
+            index, no_lanes = self.variable(start), self.constant(self._lane_mask, 0)
+            entry, header = self.block, self.function.new_block()
+            self._jump(header)
+            self.at(header)
+            had_left = self.emit(op.G_PHI, (self._lane_mask,), (no_lanes, entry))
+            phis = {}
+            for variable in self._variables:
+                old = variable.value
+                phis[variable] = self.emit(op.G_PHI, (old.type,), (old, entry))
+                variable.value = phis[variable].defs[0]
+            yield index.value
+
+            # What is left of the range cannot overflow, as the next index might.
+            is_last = self.icmp("ule", self.build(op.G_SUB, s32, stop, index.value), step)
+            index.value = self.build(op.G_ADD, s32, index.value, step)
+            have_left = self.build(_BREAK, self._lane_mask, is_last, had_left.defs[0])
+            latch, after = self.block, self.function.new_block()
+            self._branch(self.build(_LOOP, s1, have_left), after, header)
+            had_left.update(uses=[*had_left.uses, have_left, latch])
+            self._close_phis(phis, latch)
+            self.at(after).emit(_REJOIN, (), (have_left,))
+
+    def _close_phis(self, phis: dict[Variable, Instr], latch: Block) -> None:
+        """Bring each variable round the loop. One that the body left alone needs no phi."""
+        unchanged = {}
+        for variable, phi in phis.items():
+            if variable.value is phi.defs[0]:
+                unchanged[variable.value] = phi.uses[0]
+                phi.erase()
+            else:
+                phi.update(uses=[*phi.uses, variable.value, latch])
+        for needless, initial in unchanged.items():
+            self.function.replace_uses(needless, initial)
+        for variable in self._variables:
+            variable.value = unchanged.get(variable.value, variable.value)
+
+    def _jump(self, target: Block) -> None:
+        self.emit(op.G_BR, (), (target,))
+        self.block.successors = {target: Block.CERTAIN}
+
+    def _branch(self, condition: VReg, taken: Block, otherwise: Block) -> None:
+        self.emit(op.G_BRCOND, (), (condition, taken))
+        self.emit(op.G_BR, (), (otherwise,))
+        self.block.successors = dict.fromkeys((taken, otherwise), Block.CERTAIN // 2)
+
+    def finish(self) -> Module:
+        """A module with the kernel built so far. Raises `InvalidMIRError` if it is ill formed."""
+        if self._open_regions:
+            raise Error("a kernel cannot be finished inside a `when` or a `loop`")
+        end = self.emit(opcode("S_ENDPGM"), (), (0,))
+        function = self.function.copy()
+        end.erase()
+        used = kernel_abi.used_inputs(function, self.subtarget, self._sizes)
+        function.ir_module = kernel_abi.ir_definition(
+            function.name, self._signature, self.subtarget, self._sizes, used
+        )
+        inputs = kernel_abi.argument_info(self.subtarget, used)
+        function.header.fields["machineFunctionInfo"] += inputs
+        verify_structure(function)
+        _verify_scopes(function)
+        return Module([function], function.ir_module)
+
+
+def _verify_scopes(function: Function) -> None:
+    dominators = Dominators(function)
+    for instr in function.instructions():
+        for position, reg in enumerate(instr.uses):
+            if type(reg) is not VReg or reg.definition is None:
+                continue
+            reader = instr.uses[position + 1] if instr.opcode is op.G_PHI else instr.parent
+            if not dominators.block_dominates(reg.definition.parent, reader):
+                fault = f"{reg} was made in a `when` or `loop` that has ended; use a variable"
+                raise invalid(function, instr, fault)
+
+
+def _for_hsa(target: Subtarget | str) -> Subtarget:
+    chip = builtin_catalog().subtarget(target) if isinstance(target, str) else target
+    if chip.os not in ("", "amdhsa"):
+        raise TargetError(f"kernels are built for amdhsa, not for {chip.triple}")
+    if not chip.has("flat-address-space"):
+        raise TargetError(f"{chip.name or 'the target'} lacks flat addresses, which HSA needs")
+    return chip.catalog.subtarget(chip.name, chip.feature_string, "amdgcn-amd-amdhsa")
+
+
+def _three_sizes(given: int | Sequence[int]) -> tuple[int, ...]:
+    sizes = (given,) if isinstance(given, int) else tuple(given)
+    if not 1 <= len(sizes) <= 3 or min(sizes) < 1 or prod(sizes) > LARGEST_WORKGROUP:
+        raise Error(
+            f"a work-group has 1 to 3 axes and 1 to {LARGEST_WORKGROUP} work-items, not {given}"
+        )
+    return (*sizes, 1, 1)[:3]

@@ -1,0 +1,137 @@
+"""The HSA calling convention of a kernel: what it asks the hardware for, and where that arrives.
+
+llc writes a kernel's descriptor and metadata from an IR definition and from the MIR header. Both
+are made here, from the same list of inputs, so that they agree with each other and with the code.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import prod
+
+from amdgpu_isel.mir import Function, Type
+from amdgpu_isel.mir.ir_module import IRModule
+from amdgpu_isel.targets import Subtarget
+
+AXES = "xyz"
+
+# The inputs that an intrinsic of the same name reads. An attribute declines each unused one.
+_OPTIONAL_INPUTS = (
+    "dispatch.ptr",
+    "queue.ptr",
+    "dispatch.id",
+    "implicitarg.ptr",
+    *(f"{unit}.id.{axis}" for unit in ("workgroup", "workitem") for axis in AXES),
+)
+_NEVER_USED = (
+    "completion-action",
+    "default-queue",
+    "flat-scratch-init",
+    "heap-ptr",
+    "hostcall-ptr",
+    "lds-kernel-id",
+    "multigrid-sync-arg",
+    *(f"cluster-id-{axis}" for axis in AXES),
+)
+# Without the feature, these operations look something up in the hidden arguments.
+_HIDDEN_ARGUMENT_READERS = {
+    "aperture-regs": {"G_ADDRSPACE_CAST", "is.shared", "is.private"},
+    "doorbell-id": {"G_TRAP"},
+}
+_PADDED_SGPRS = 16
+_PACKED_ID_BITS = 10
+
+
+def ir_type(ty: Type) -> str:
+    if ty.is_vector:
+        return f"<{ty.lanes} x {ir_type(ty.element)}>"
+    return f"ptr addrspace({ty.address_space})" if ty.is_pointer else f"i{ty.bits}"
+
+
+def used_inputs(function: Function, subtarget: Subtarget, sizes: Sequence[int]) -> set[str]:
+    names = {instr.opcode.name.removeprefix("llvm.amdgcn.") for instr in function.instructions()}
+    used = names.intersection((*_OPTIONAL_INPUTS, "kernarg.segment.ptr"))
+    for feature, readers in _HIDDEN_ARGUMENT_READERS.items():
+        if names & readers and not subtarget.has(feature):
+            used.add("implicitarg.ptr")
+    always_zero = {f"workitem.id.{a}" for a, size in zip(AXES, sizes, strict=True) if size == 1}
+    return used - always_zero
+
+
+def ir_definition(
+    name: str,
+    arguments: Mapping[str, Type],
+    subtarget: Subtarget,
+    sizes: Sequence[int],
+    used: set[str],
+) -> IRModule:
+    """A module that defines the kernel's signature and attributes, with an empty body."""
+    declined = [each.replace(".", "-") for each in _OPTIONAL_INPUTS if each not in used]
+    values = {
+        "amdgpu-flat-work-group-size": f"{prod(sizes)},{prod(sizes)}",
+        "target-cpu": subtarget.name,
+        "target-features": subtarget.feature_string,
+    }
+    attributes = [f'"amdgpu-no-{each}"' for each in sorted((*declined, *_NEVER_USED))]
+    attributes += [f'"{key}"="{value}"' for key, value in values.items() if value]
+    signature = ", ".join(f"{ir_type(ty)} %{argument}" for argument, ty in arguments.items())
+    lines = [
+        f'target triple = "{subtarget.triple}"',
+        f"define amdgpu_kernel void @{name}({signature}) #0 !reqd_work_group_size !0 {{",
+        "  ret void",
+        "}",
+        f"attributes #0 = {{ {' '.join(attributes)} }}",
+        f"!0 = !{{{', '.join(f'i32 {size}' for size in sizes)}}}",
+    ]
+    return IRModule("".join(f"\n  {line}" for line in lines))
+
+
+def argument_info(subtarget: Subtarget, used: set[str]) -> str:
+    """The header's `argumentInfo`, to append to `machineFunctionInfo`."""
+    places = _scalar_inputs(subtarget, used) | _vector_inputs(subtarget, used)
+    lines = (f"\n    {name}: {{ {place} }}" for name, place in places.items())
+    return "\n  argumentInfo:" + "".join(lines)
+
+
+def _scalar_inputs(subtarget: Subtarget, used: set[str]) -> dict[str, str]:
+    """The hardware packs the enabled inputs into SGPRs in this order."""
+    flat_scratch = subtarget.has("flat-scratch-enabled")
+    finds_own_scratch = subtarget.has("architected-flat-scratch")
+    user_sgprs = {
+        "privateSegmentBuffer": 4 * (not flat_scratch),
+        "dispatchPtr": 2 * ("dispatch.ptr" in used),
+        "queuePtr": 2 * ("queue.ptr" in used),
+        "kernargSegmentPtr": 2 * bool(used & {"kernarg.segment.ptr", "implicitarg.ptr"}),
+        "dispatchID": 2 * ("dispatch.id" in used),
+        "flatScratchInit": 2 * (flat_scratch and not finds_own_scratch),
+    }
+    group_ids = {
+        f"workGroupID{axis.upper()}": 1
+        for axis in AXES
+        if (axis == "x" or f"workgroup.id.{axis}" in used)
+        and not subtarget.has("architected-sgprs")
+    }
+    padding = 0
+    if subtarget.has("user-sgpr-init16-bug-in-effect"):
+        padding = max(0, _PADDED_SGPRS - sum(user_sgprs.values()) - len(group_ids))
+    wave_offset = {"privateSegmentWaveByteOffset": int(not finds_own_scratch)}
+
+    places, first = {}, 0
+    for name, count in (user_sgprs | {"": padding} | group_ids | wave_offset).items():
+        if name and count:
+            places[name] = f"reg: '${'_'.join(f'sgpr{first + n}' for n in range(count))}'"
+        first += count
+    return places
+
+
+def _vector_inputs(subtarget: Subtarget, used: set[str]) -> dict[str, str]:
+    """Asking for the work-item's id along one axis brings those of the axes before it."""
+    last = max((n for n, axis in enumerate(AXES) if f"workitem.id.{axis}" in used), default=0)
+    places = {}
+    for number, axis in enumerate(AXES[: last + 1].upper()):
+        place = f"reg: '$vgpr{number}'"
+        if last and subtarget.has("packed-tid"):
+            mask = (1 << _PACKED_ID_BITS) - 1 << _PACKED_ID_BITS * number
+            place = f"reg: '$vgpr0', mask: {mask}"
+        places[f"workItemID{axis}"] = place
+    return places
