@@ -26,7 +26,7 @@ class ParseError(Error):
 
     def __str__(self) -> str:
         start = max(0, self.column - 120)
-        shown = self.text[start : start + 240].replace("\t", " ")
+        shown = "".join(c if c.isprintable() else " " for c in self.text[start : start + 240])
         caret = " " * (self.column - 1 - start) + "^"
         return f"{self.filename}:{self.line}:{self.column}: error: {self.reason}\n{shown}\n{caret}"
 

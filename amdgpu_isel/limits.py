@@ -1,8 +1,9 @@
 """The largest inputs that are accepted. Each is far above what real programs need."""
 
-FILE_BYTES = 256 << 20
+FILE_BYTES = 64 << 20
 LINE_LENGTH = 1 << 20
 TYPE_BITS = 1 << 16
 VECTOR_LANES = 1 << 12
 REGISTER_NUMBER = (1 << 31) - 1
 HEADER_NESTING = 16
+IR_TYPE_NESTING = 32

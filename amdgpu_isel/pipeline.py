@@ -70,11 +70,16 @@ def run_pass(name: str, function: Function, subtarget: Subtarget, options: Optio
     """Run one pass in place. Like llc's, it leaves alone a function that has already failed."""
     if function.header.flag("failedISel") or function.header.flag("selected"):
         return
+    # Bank assignment takes any operands, as llc's does.
+    if function.flaw and name != "regbankselect":
+        raise CompileError(f"run {name}", function.name, *function.flaw)
     run_it = _load(name)
     try:
         run_it(function, subtarget, options)
     except _STUMBLES as error:
         reason = f"it is malformed or unsupported ({type(error).__name__}: {error})"
+        if function.flaw:
+            raise CompileError(f"run {name}", function.name, *function.flaw) from None
         raise CompileError(f"run {name}", function.name, _culprit(error), reason) from error
     if name in MILESTONES:
         function.header.set(MILESTONES[name], True)

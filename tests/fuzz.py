@@ -32,8 +32,8 @@ TOKEN = re.compile(
     r"|(?P<bank>(?<=:)\w+)|(?P<number>-?\b\d+\b)|(?P<word>[A-Za-z][\w-]*)|(?P<mark>[^\w\s])"
 )
 KIND_WEIGHTS = {"mark": 1, "word": 1, "type": 6}
-EDGE_NUMBERS = [sign * (2**bits + step) for bits in (0, 2, 3, 4, 5, 6, 8, 12, 16, 24, 31, 32, 63, 64)
-                for step in (-1, 0) for sign in (1, 1, -1)]  # fmt: skip
+EDGE_BITS = (0, 2, 3, 4, 5, 6, 8, 12, 16, 24, 31, 32, 63, 64)
+EDGE_NUMBERS = [edge for bits in EDGE_BITS for edge in (2**bits - 1, 2**bits, -(2**bits))]
 ODD_TYPES = ("s0", "s1", "s2", "s7", "s24", "s33", "s65", "s288", "p7", "p8", "p999", "<2 x s1>",
              "<3 x s7>", "<5 x s16>", "<2 x p3>", "<3 x p1>", "<2 x s128>")  # fmt: skip
 NOISE = (*"\0\t\r\n\"'`#;:,=()[]{}<>%$@!&*|-.\\ é²\u2028", "::", "/*", "---", "...", "9" * 5000)
@@ -197,7 +197,7 @@ def _outcome(text, chip, passes):
         return f"unreadable output: {_gist(error.reason)}", f"{error}\n{output}"
     except amdgpu_isel.InvalidMIRError as error:
         try:
-            _verify(text, target)
+            _verify(text, target, is_strict=True)
         except amdgpu_isel.InvalidMIRError:
             return "result", output
         parts = re.sub(r" \(in function.*?\)", "", str(error)).split(": ")
@@ -206,8 +206,11 @@ def _outcome(text, chip, passes):
     return "result", output
 
 
-def _verify(text, target):
+def _verify(text, target, is_strict=False):
     for function in amdgpu_isel.parse(text):
+        if is_strict:  # without these, a use may come before its definition
+            function.header.set("tracksRegLiveness", True)
+            function.header.set("isSSA", True)
         pipeline.verify(function, target)
 
 

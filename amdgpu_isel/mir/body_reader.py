@@ -7,24 +7,21 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-from amdgpu_isel import limits
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
 from amdgpu_isel.mir.instruction_reader import InstructionReader, split_line
 from amdgpu_isel.mir.memory import MemOperand
-from amdgpu_isel.mir.opcode import (
-    PHI_LIKE,
-)
+from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.operand_reader import Fault, annotate, physical_register
 from amdgpu_isel.mir.operands import FrameIndex, Symbol
 from amdgpu_isel.mir.shapes import HOLE, MENTION, SHAPES, remember_shape
 from amdgpu_isel.mir.successors import implied_successors, normalized
-from amdgpu_isel.mir.verifier import operand_fault
+from amdgpu_isel.mir.verifier import intrinsic_fault, operand_fault
 
 T = TypeVar("T")
 
-_LABEL = re.compile(r"\s*bb\.([0-9]+)(?:\.(.*?))??\s*(?:\((.*)\))?\s*:\s*(?:;.*)?")
+_LABEL = re.compile(r"\s*+bb\.([0-9]++)(?:\.([^(:;]*+))?\s*+(?:\((.*)\))?\s*+:\s*+(?:;.*)?")
 
 
 class BodyReader(InstructionReader):
@@ -142,7 +139,8 @@ class BodyReader(InstructionReader):
                 raise Fault(f"{reg.text} is defined twice", reg.text, number)
         is_ahead = any(reg.definition is None for reg in instr.read_registers())
         block.insert(instr)
-        if is_ahead or instr.opcode.traits & PHI_LIKE or operand_fault(instr):
+        is_phi = instr.opcode.traits & PHI_LIKE
+        if is_ahead or is_phi or operand_fault(instr) or intrinsic_fault(instr):
             self._unchecked[instr] = number
         else:
             remember_shape(skeleton, instr, targets)
@@ -156,6 +154,8 @@ class BodyReader(InstructionReader):
         for instr, number in self._unchecked.items():
             if reason := operand_fault(instr):
                 raise Fault(reason, instr.opcode.text.partition(" ")[0], number)
+            if not self.function.flaw and (reason := intrinsic_fault(instr)):
+                self.function.flaw = str(instr), reason
             for reg in instr.uses:
                 if type(reg) is VReg and reg.definition is None and reg not in live_ins:
                     raise Fault(f"{reg.text} is never defined", reg.text, number)
@@ -177,8 +177,6 @@ class BodyReader(InstructionReader):
     @staticmethod
     def _on_line(number: int, read: Callable[[str], T], line: str) -> T:
         try:
-            if len(line) > limits.LINE_LENGTH:
-                raise Fault(f"the line is past the limit of {limits.LINE_LENGTH} characters", "")
             return read(line)
         except Fault as fault:
             fault.line = number
@@ -191,9 +189,12 @@ class BodyReader(InstructionReader):
         is_fixed = field == "fixedStack"
         for position, entry in enumerate(entries):
             numbers = [entry.get("id", ""), entry.get("size", "0"), entry.get("alignment", "1")]
+            numbers = [*map(unquote, numbers)]
             if not all(re.fullmatch(r"[0-9]{1,19}", number) for number in numbers):
                 raise Fault("a stack object needs a numeric id, size and alignment", "-")
             given, size, alignment = map(int, numbers)
+            if alignment.bit_count() > 1:
+                raise Fault("expected a power of two after 'alignment'", "alignment")
             index = len(entries) - 1 - position if is_fixed else position
             name = f"%{'fixed-' * is_fixed}stack.{given}"
             if name in self.frame_objects:
@@ -216,7 +217,7 @@ class BodyReader(InstructionReader):
         """Take from `registers:` what the body does not say. In llc's output that is little."""
         header = self.function.header
         text = header.fields.get(field, "")
-        if text.count("- ") == text.count("preferred-register: '', ") == text.count(" [  ] }"):
+        if is_plain_list(text):
             wanted = [reg for reg in self.function.registers if reg.bank is None]
             if len(wanted) < 16:  # a search each is quicker than reading the list
                 entries = (_plain_entry(text, reg.text[1:]) for reg in wanted)
@@ -226,7 +227,7 @@ class BodyReader(InstructionReader):
                     annotate(reg, constraint, "")
         else:
             for entry in header.entries(field):
-                reg = self.register("%" + entry.pop("id", ""))
+                reg = self.register("%" + unquote(entry.pop("id", "")))
                 annotate(reg, unquote(entry.pop("class", "")), "")
                 if notes := {key: value for key, value in entry.items() if value.strip("'[ ]")}:
                     self.function.register_notes[reg] = notes
@@ -240,7 +241,9 @@ class BodyReader(InstructionReader):
         name = f"%bb.{found[1]}"
         if name in self.blocks:
             raise Fault(f"{name} is defined twice", name[1:])
-        block = self.blocks[name] = Block(self.function, len(self.blocks), found[2] or "")
+        block = self.blocks[name] = Block(
+            self.function, len(self.blocks), (found[2] or "").rstrip()
+        )
         for attribute in split_line(found[3] or "")[1]:
             if named := re.fullmatch(r'%ir-block\.(?:"(.*)"|(\D.*))', attribute):
                 block.name = named[1] or named[2] or ""
@@ -250,7 +253,7 @@ class BodyReader(InstructionReader):
 
     def _read_line(self, block: Block | None, line: str) -> Instr | None:
         stripped = line.strip()
-        if not stripped or stripped[0] == ";" or line[0] == "#":
+        if not stripped or stripped[0] in ";#":
             return None
         if block is None:
             raise Fault("expected a block label such as 'bb.0:' before instructions", stripped)
@@ -284,6 +287,14 @@ def _successor_weights(skeleton: str) -> list[int]:
     if not re.fullmatch(rf" *successors:(?:,? {HOLE}\(0x[0-9a-f]{{8}}\))+", skeleton):
         return []
     return [int(edge[1:11], 16) for edge in skeleton.split(HOLE)[1:]]
+
+
+def is_plain_list(registers: str) -> bool:
+    """Whether a `registers:` field is as llc prints it, with nothing to say but classes."""
+    entries = registers.count("\n")
+    if not entries:
+        return not registers.strip(" []")
+    return entries == registers.count(", preferred-register: '', flags: [  ] }")
 
 
 def _plain_entry(text: str, number: str) -> str:

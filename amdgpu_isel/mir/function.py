@@ -45,6 +45,7 @@ class Function:
         "live_ins",
         "debug_uses",
         "listener",
+        "flaw",
     )
 
     def __init__(
@@ -61,6 +62,8 @@ class Function:
         self.live_ins: dict[PhysReg, VReg | None] = {}
         self.debug_uses: dict[VReg, list[RegRef]] = {}
         self.listener: Listener | None = None
+        # An instruction that llc would read but that cannot be compiled, and the reason.
+        self.flaw: tuple[str, str] | None = None
 
     @property
     def ir(self) -> IRFunction:
@@ -159,6 +162,7 @@ class Function:
                 return operand.with_reg(copied(operand.reg))
             return twins[operand] if type(operand) in (VReg, Block) else operand
 
+        twin.flaw = self.flaw
         twin.next_register = self.next_register
         twin.register_notes = {twins[reg]: notes for reg, notes in self.register_notes.items()}
         twin.live_ins = {physical: copied(reg) for physical, reg in self.live_ins.items()}

@@ -1,36 +1,25 @@
 """The YAML fields above a function's body.
 
 They are kept as text and only looked into on request: libyaml alone would take about as long on
-these files as llc's whole run.
+these files as llc's whole run. The reader has put those that are looked into in llc's layout.
 """
 
 from __future__ import annotations
 
 import re
 
-from amdgpu_isel import limits
+from amdgpu_isel.errors import InvalidMIRError
 
-FIELDS = frozenset(
-    """name alignment exposesReturnsTwice legalized regBankSelected selected failedISel
-    tracksRegLiveness hasWinCFI noPhis isSSA noVRegs hasFakeUses callsEHReturn callsUnwindInit
-    hasEHCatchret hasEHContTarget hasEHScopes hasEHFunclets isOutlined debugInstrRef
-    failsVerification tracksDebugUserValues registers liveins calleeSavedRegisters frameInfo
-    fixedStack stack entry_values callSites debugValueSubstitutions constants machineFunctionInfo
-    jumpTable machineMetadataNodes calledGlobals body""".split()  # noqa: SIM905
-)
-MAPPINGS = ("frameInfo", "machineFunctionInfo")
+BOOLEANS = dict.fromkeys(("true", "yes", "on", "y"), True)
+BOOLEANS |= dict.fromkeys(("false", "no", "off", "n"), False)
 
-_SCALAR = r"""'(?:[^'\n]|'')*+'|"(?:[^"\\\n]|\\.)*+\""""
-_PAIR = re.compile(rf"([-\w]++) *+:\s*+({_SCALAR}|\[[^\]]*+\]|[^,}}\n#]*+)|([{{]|^ *+- )", re.M)
-_VALUE = re.compile(rf" *+({_SCALAR}|(?:[^\s#]\S*+| ++(?=[^\s#]))*+)")
+_SCALAR = r"'(?:[^'\n]|'')*+'"
+_PAIR = re.compile(rf"([-\w]++): *+({_SCALAR}|\[[^\]]*+\]|[^,}}\n]*+)|(\{{)")
+_VALUE = re.compile(rf" *+({_SCALAR}|.*+)")
 
 
 def unquote(value: str) -> str:
-    if value.startswith("'"):
-        return value[1:-1].replace("''", "'")
-    if value.startswith('"'):
-        return re.sub(r'\\(["\\])', r"\1", value[1:-1])
-    return value
+    return value[1:-1].replace("''", "'") if value.startswith("'") else value
 
 
 def quote(value: str) -> str:
@@ -38,28 +27,6 @@ def quote(value: str) -> str:
     if re.fullmatch(r"\w[\w.$-]*", value, re.ASCII):
         return value
     return "'" + value.replace("'", "''") + "'"
-
-
-def block_style(text: str) -> str:
-    """The value of a mapping field written with braces, rewritten as indented lines."""
-    import yaml
-
-    depth = 0
-    try:
-        for event in yaml.parse("field:" + text, yaml.BaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > limits.HEADER_NESTING or isinstance(event, yaml.AliasEvent):
-                raise ValueError(
-                    f"no aliases, and at most {limits.HEADER_NESTING} levels, are read"
-                )
-        value = yaml.safe_load("field:" + text)["field"]
-    except yaml.YAMLError as error:
-        raise ValueError(f"not valid YAML: {getattr(error, 'problem', error)}") from None
-    if not isinstance(value, dict):
-        raise ValueError("expected a mapping")
-    lines = yaml.safe_dump(value, sort_keys=False).splitlines() if value else []
-    return "".join(f"\n  {line}" for line in lines) or " {}"
 
 
 class Header:
@@ -90,14 +57,21 @@ class Header:
         return unquote(value[1]) if value and value[1] else default
 
     def flag(self, path: str, default: bool = False) -> bool:
-        value = self.get(path).lower()
-        return value in ("true", "yes", "on", "y") if value else default
+        value = self.get(path)
+        found = BOOLEANS.get(value.lower()) if value else default
+        if found is None:
+            raise self._invalid(path, "true or false")
+        return found
 
     def number(self, path: str, default: int = 0) -> int:
         value = self.get(path)
-        return (
-            int(value, 0) if re.fullmatch(r"0|[1-9][0-9]{0,18}|0x[0-9a-fA-F]+", value) else default
-        )
+        if value and not re.fullmatch(r"0|[1-9][0-9]{0,18}|0x[0-9a-fA-F]{1,16}", value):
+            raise self._invalid(path, "a whole number")
+        return int(value, 0) if value else default
+
+    def _invalid(self, path: str, expected: str) -> InvalidMIRError:
+        where = f"{path} of function {self.get('name')}"
+        return InvalidMIRError(f"{where}: expected {expected}, not '{self.get(path)[:40]}'")
 
     def has(self, path: str) -> bool:
         field, *keys = path.split(".")
@@ -110,8 +84,6 @@ class Header:
         text = self.fields.get(field, "")
         start, end, missing, indent = _descend(text, keys)
         if missing:
-            if text[start:end].strip() == "{}":
-                text, end = text[:start] + text[end:], start
             lines = (f"\n{indent}{'  ' * depth}{key}:" for depth, key in enumerate(missing))
             start, padded = end, "".join(lines) + padded
         self.fields[field] = text[:start] + padded + text[end:]
@@ -124,12 +96,9 @@ class Header:
         """The items of a list field such as `stack`, with their values as spelled."""
         items: list[dict[str, str]] = []
         text = self.fields.get(field, "")
-        if "#" in text:
-            text = re.sub(r"(?m)(^| )#[^'\n]*$|^ *#.*", "", text)
         for key, value, opener in _PAIR.findall(text):
             if opener:
-                if not items or items[-1]:
-                    items.append({})
+                items.append({})
             elif items:
                 items[-1][key] = value.strip()
         return items
@@ -150,15 +119,12 @@ def _descend(text: str, keys: list[str]) -> tuple[int, int, list[str], str]:
     """
     start, end, indent = 0, len(text), ""
     for depth, key in enumerate(keys):
-        child = re.compile(r"\n( +)[^\s#]").search(text, start, end)
-        indent = child[1] if child else indent + "  "
-        found = text.find(f"\n{indent}{key}:", start, end)
+        indent += "  "
+        label = f"\n{indent}{key}:"
+        found = text.find(label, start, end)
         if found < 0:
-            found = text.find(f"\n{indent}{key} ", start, end)
-        colon = text.find(":", found, end)
-        if found < 0 or colon < 0:
             return start, end, keys[depth:], indent
-        start = colon + 1
-        sibling = re.compile(rf"\n {{0,{len(indent)}}}[^\s#]").search(text, start, end)
+        start = found + len(label)
+        sibling = re.compile(rf"\n {{0,{len(indent)}}}\S").search(text, start, end)
         end = sibling.start() if sibling else end
     return start, end, [], indent

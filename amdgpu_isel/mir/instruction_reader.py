@@ -19,11 +19,11 @@ from amdgpu_isel.mir.opcode import (
     opcode,
 )
 from amdgpu_isel.mir.operand_reader import Fault, OperandReader
-from amdgpu_isel.mir.operands import Symbol
+from amdgpu_isel.mir.operands import FrameIndex, Symbol
 from amdgpu_isel.mir.types import PRIVATE
 
 # Commas and other separators count only outside quotes, comments and brackets.
-_PUNCTUATION = re.compile(r'"[^"]*+"|`[^`]*+`|/\*.*?\*/|::|[(),=;{}]')
+_PUNCTUATION = re.compile(r'"[^"]*+"|`[^`]*+`|/\*.*?(?:\*/|$)|::|[(),=;{}]')
 _METADATA_KEYS = (
     *("pre-instr-symbol ", "post-instr-symbol ", "heap-alloc-marker ", "pcsections ", "mmra "),
     *("cfi-type ", "deactivation-symbol ", "debug-instr-number ", "debug-location "),
@@ -48,6 +48,8 @@ class InstructionReader(OperandReader):
         flags = 0
         words = tokens[0].split(None, 1)
         while len(words) == 2 and words[0] in INSTRUCTION_FLAGS:
+            if flags & INSTRUCTION_FLAGS[words[0]]:
+                raise Fault(f"the flag '{words[0]}' is given twice", words[0])
             flags |= INSTRUCTION_FLAGS[words[0]]
             words = words[1].split(None, 1)
         tokens[:1] = words[1:]
@@ -55,7 +57,7 @@ class InstructionReader(OperandReader):
 
         metadata: list[str] = []
         while tokens and tokens[-1].startswith(_METADATA_KEYS):
-            metadata.insert(0, tokens.pop())
+            metadata.append(tokens.pop())
         defs = [self.result(token) for token in results]
         if code is generic.CFI_INSTRUCTION:
             uses: list[Operand] = [Symbol(", ".join(tokens))]
@@ -71,7 +73,7 @@ class InstructionReader(OperandReader):
             # Liveness hints mean nothing this early, and passes want bare registers.
             defs, uses = [*map(_bare, defs)], [*map(_bare, uses)]
         memory = () if accesses is None else self.memory(accesses)
-        return Instr(code, defs, uses, flags, memory, implicit, ", ".join(metadata))
+        return Instr(code, defs, uses, flags, memory, implicit, ", ".join(reversed(metadata)))
 
     @staticmethod
     def _opcode(name: str, tokens: list[str]) -> Opcode:
@@ -103,7 +105,9 @@ class InstructionReader(OperandReader):
         """Fill in what follows from the thing accessed: its number, and its address space."""
         base = access.pointer
         if base.startswith(("%stack.", "%fixed-stack.")):
-            return access.replace(pointer=self.operand(base).text, address_space=PRIVATE)
+            if type(slot := self.operand(base)) is not FrameIndex:
+                raise Fault("expected a stack object such as %stack.0", base)
+            return access.replace(pointer=slot.text, address_space=PRIVATE)
         if base and not access.address_space:
             return access.replace(address_space=self.function.ir.address_space_of(base))
         return access

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from amdgpu_isel import limits
 from amdgpu_isel.mir.types import CONSTANT, CONSTANT_32BIT, PRIVATE, pointer
 
 _NAME = r'[-\w.$]++|"[^"\n]*+"'
@@ -132,6 +133,7 @@ class IRModule:
         self.text = text
         self.run_line = run_line  # the file's first `# RUN:` comment, which may name a target
         self._functions: dict[str, IRFunction] = {}
+        self._layouts: dict[str, tuple[int, int] | None] = {}
 
     @property
     def document(self) -> str:
@@ -139,7 +141,7 @@ class IRModule:
 
     @cached_property
     def triple(self) -> str:
-        found = re.search(r'target triple *= *"([^"]*)"', self.text)
+        found = re.search(r'\n[ \t]*+target ++triple *= *"([^"]*)"', self.text)
         return found[1] if found else ""
 
     @cached_property
@@ -154,11 +156,11 @@ class IRModule:
 
     @cached_property
     def attribute_groups(self) -> dict[str, str]:
-        return dict(re.findall(r"attributes #(\d+) *= *\{(.*)\}", self.text))
+        return dict(re.findall(r"\n[ \t]*+attributes *+#(\d+) *= *\{(.*)\}", self.text))
 
     @cached_property
     def _function_lines(self) -> dict[str, tuple[str, int]]:
-        lines = re.finditer(rf"(de(?:fine|clare)\s[^@\n]*+@({_NAME}).*)", self.text)
+        lines = re.finditer(rf"\n[ \t]*+(de(?:fine|clare)\s[^@\n]*+@({_NAME}).*)", self.text)
         return {_unescape(line[2]): (line[1], line.end()) for line in lines}
 
     @cached_property
@@ -220,9 +222,13 @@ class IRModule:
         """The strings in a metadata tuple such as `!7`."""
         return re.findall(r'!"([^"]*)"', self._metadata.get(node, ""))
 
+    @cached_property
+    def _named_types(self) -> dict[str, str]:
+        return dict(re.findall(rf"\n *+(%(?:{_NAME})) *= *type (.*)", self.text))
+
     def layout(self, text: str, depth: int = 0) -> tuple[int, int] | None:
         """The allocated size and the alignment, in bytes, of the type that `text` starts with."""
-        if depth > 32:
+        if depth > limits.IR_TYPE_NESTING:
             return None
         if found := re.match(r"([<\[])(\d{1,19}) x ", text):
             element = self.layout(text[found.end() :], depth + 1)
@@ -240,8 +246,9 @@ class IRModule:
                 size, alignment = size + -size % step + field[0], max(alignment, step)
             return size + -size % alignment, alignment
         if found := re.match(rf"%(?:{_NAME})", text):
-            named = re.search(rf"\n *+{re.escape(found[0])} = type (.*)", self.text)
-            return self.layout(named[1], depth + 1) if named else None
+            if (name := found[0]) not in self._layouts:
+                self._layouts[name] = self.layout(self._named_types.get(name, ""), depth + 1)
+            return self._layouts[name]
         if found := re.match(r"ptr\b(?: addrspace\((\d{1,8})\))?", text):
             return _naturally_aligned(pointer(int(found[1] or 0)).bytes)
         if found := re.match(r"i(\d{1,8})\b", text):

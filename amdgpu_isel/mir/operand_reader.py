@@ -120,13 +120,16 @@ class OperandReader:
         return reg
 
     def operand(self, token: str) -> Operand:
-        if token.startswith(("%bb.", "%stack.", "%fixed-stack.")):
+        kind, _, rest = token.partition(".")
+        # With a name after the dot, `%const.sub0` and `%stack.sub0` are parts of registers.
+        is_numbered = rest[:1].isdigit()
+        if kind == "%bb" or (is_numbered and kind in ("%stack", "%fixed-stack")):
             found = re.fullmatch(_FRAME_OR_BLOCK, token)
             value = found and (self.blocks.get(found[1]) or self.frame_objects.get(found[1]))
             if not value:
                 raise Fault(f"use of undefined block or stack object '{token}'", token)
             return value
-        if not token.startswith(("%subreg.", "%const.", "%jump-table.", "%ir-block.")):
+        if not (is_numbered or (rest and kind in ("%subreg", "%ir-block"))):
             found = _REGISTER.fullmatch(token)
             if found:
                 return self._register_operand(*found.groups(""))

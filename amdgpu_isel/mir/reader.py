@@ -8,14 +8,17 @@ from collections.abc import Iterator
 
 from amdgpu_isel import limits
 from amdgpu_isel.errors import Error, ParseError, suggest
-from amdgpu_isel.mir.body_reader import BodyReader
+from amdgpu_isel.mir.body_reader import BodyReader, is_plain_list
 from amdgpu_isel.mir.function import Function, Module
-from amdgpu_isel.mir.header import FIELDS, MAPPINGS, Header, block_style
+from amdgpu_isel.mir.header import Header
+from amdgpu_isel.mir.header_reader import FIELDS, READ_FIELDS, read_field
 from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.mir.operand_reader import Fault
 
 # A line that starts in the first column: a field, a document marker or a comment.
-_OUTDENTED = re.compile(r"\n(?! )(?!\n|- )(?:(\w+) *:|(---|\.\.\.)(?=\s)|(#)|(?![ \t]*\n|\Z))")
+_OUTDENTED = re.compile(
+    r"""\n(?! )(?!\n|- )(?:['"]?(\w++)['"]? *+:|(---|\.\.\.)(?=\s)|(#|%YAML )|(?![ \t]*+\n|\Z))"""
+)
 
 
 def parse(text: str, filename: str = "<string>") -> Module:
@@ -32,6 +35,8 @@ def read_text(path: str | os.PathLike[str] | int) -> str:
     name = "<stdin>" if path == 0 else path
     if max(size, len(data)) > limits.FILE_BYTES:
         raise Error(f"{name}: larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+    if not data or data.isspace():
+        raise Error(f"{name}: the file is empty")
     try:
         return data.decode()
     except UnicodeDecodeError as error:
@@ -43,7 +48,7 @@ class ModuleReader:
 
     def __init__(self, text: str, filename: str) -> None:
         if "\r" in text:
-            text = text.replace("\r\n", "\n")
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
         self._text = f"\n{text.removeprefix(chr(0xFEFF))}\n"
         self._filename = filename
         self.ir_module = IRModule("")
@@ -87,26 +92,25 @@ class ModuleReader:
         return [spans for spans in documents if spans]
 
     def _expect_blank(self, start: int, end: int) -> None:
-        if stray := re.compile(r"(?:\s++|#.*+)*+(\S)").match(self._text, start, end):
+        if stray := re.compile(r"(?:\s++|(?:#|%YAML ).*+)*+(\S)").match(self._text, start, end):
             raise self._error(
                 "expected a field such as 'name:' in the first column", stray.start(1)
             )
 
     def _function(self, spans: dict[str, tuple[int, int]]) -> Function:
         text = self._text
+        self._expect_short_lines(min(spans.values())[0], max(spans.values())[1])
         fields = {
             key: _without_comments(text[start:end]).rstrip()
             for key, (start, end) in spans.items()
             if key != "body"
         }
-        for key in MAPPINGS:
-            if re.search(
-                r"^\s*\{ *\w|mode *: *\{ *\w|argumentInfo *: *\{ *\w", fields.get(key, "")
-            ):
+        for key in fields:
+            if key in READ_FIELDS and not (key == "registers" and is_plain_list(fields[key])):
                 try:
-                    fields[key] = block_style(fields[key])
-                except ValueError as error:
-                    raise self._error(f"{key}: {error}", spans[key][0]) from None
+                    fields[key] = read_field(key, fields[key])
+                except Fault as fault:
+                    raise self._located(fault, *spans[key]) from None
         header = Header(fields)
         name = header.get("name")
         where = spans.get("name", next(iter(spans.values())))[0]
@@ -114,9 +118,6 @@ class ModuleReader:
             raise self._error("missing required key 'name'", where)
         if self.ir_module.text and not self.ir_module.defines(name):
             raise self._error(f"function '{name}' is not defined in the LLVM IR module", where)
-        for key in ("legalized", "regBankSelected", "selected", "failedISel", "tracksRegLiveness"):
-            if header.flag(key) is False and header.get(key, "no").lower() not in _FALSE:
-                raise self._error(f"expected true or false after '{key}'", spans[key][0] + 1)
 
         function = Function(name, self.ir_module, header)
         start, end = spans.get("body", (where, where))
@@ -133,19 +134,38 @@ class ModuleReader:
             else:
                 start += sum(len(line) + 1 for line in body.split("\n")[: fault.line])
                 end = text.find("\n", start)
-            found = text.find(fault.token, start, end)
-            raise self._error(fault.reason, max(found, start)) from None
+            raise self._located(fault, start, end) from None
         return function
+
+    def _expect_short_lines(self, start: int, end: int) -> None:
+        while end - start > limits.LINE_LENGTH:
+            newline = self._text.rfind("\n", start, start + limits.LINE_LENGTH + 1)
+            if newline < 0:
+                reason = f"the line is past the limit of {limits.LINE_LENGTH} characters"
+                raise self._error(reason, start)
+            start = newline + 1
+
+    def _located(self, fault: Fault, start: int, end: int) -> ParseError:
+        return self._error(fault.reason, max(self._text.find(fault.token, start, end), start))
 
     def _error(self, reason: str, position: int) -> ParseError:
         text = self._text
         start = text.rfind("\n", 0, position) + 1
         line = text[start : text.find("\n", position)]
         number = text.count("\n", 0, position)
-        return ParseError(reason, self._filename, number, position - start + 1, line)
+        return ParseError(
+            reason + _unseen(line), self._filename, number, position - start + 1, line
+        )
 
 
-_FALSE = ("false", "no", "off", "n")
+def _unseen(line: str) -> str:
+    """The tail of a message, naming a character that the user may not see or may mistake."""
+    if "\0" in line[:4]:
+        return " (is the file UTF-16? Save it as UTF-8)"
+    if line.startswith("\t"):
+        return " (indent with spaces, not tabs)"
+    found = re.search(r"[^\t -~]", line[:1000])
+    return f" (the line has the character U+{ord(found[0]):04X})" if found else ""
 
 
 def _without_comments(text: str) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
+from amdgpu_isel import tables
 from amdgpu_isel.errors import InvalidMIRError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEF, UNDEF
@@ -98,19 +100,33 @@ def _ssa_fault(instr: Instr, defined: set[VReg]) -> str | None:
 def operand_fault(instr: Instr) -> str | None:
     """What is wrong with the number, kinds or types of a generic instruction's operands."""
     opcode = instr.opcode
+    check = _TYPE_RULES.get(opcode)
+    if check is None and opcode.name.startswith("G_ATOMIC"):
+        check = _memory_access
+    return _signature_fault(instr, opcode) or (check(instr) if check else None)
+
+
+def intrinsic_fault(instr: Instr) -> str | None:
+    """What is wrong with an intrinsic's operands. Like llc's, the verifier does not ask."""
+    if not instr.opcode.is_intrinsic:
+        return None
+    return _signature_fault(instr, _intrinsic_form(instr.opcode))
+
+
+def _signature_fault(instr: Instr, form: Opcode) -> str | None:
     types: dict[str, Type] = {}
     for role, kinds, operands in (
-        ("result", opcode.def_kinds, instr.defs),
-        ("source", opcode.use_kinds, instr.uses),
+        ("result", form.def_kinds, instr.defs),
+        ("source", form.use_kinds, instr.uses),
     ):
-        if kinds == ["..."] or (opcode.use_kinds == ["..."] and not opcode.def_kinds):
+        if kinds == ["..."] or (form.use_kinds == ["..."] and not form.def_kinds):
             continue
         if kinds and kinds[-1].endswith("..."):
             kinds = [kinds[-1][0]] * max(len(operands), 1)
         if len(kinds) != len(operands):
             return f"expected {len(kinds)} {role} operands, not {len(operands)}"
         for position, (kind, operand) in enumerate(zip(kinds, operands, strict=True), 1):
-            if not kind.isdigit():
+            if kind in _KINDS:
                 description, classes = _KINDS[kind]
                 if not isinstance(operand, classes) or (
                     type(operand) is Predicate and operand.name not in _PREDICATES.get(kind, ())
@@ -120,12 +136,26 @@ def operand_fault(instr: Instr) -> str | None:
                 continue
             elif type(operand) is not VReg or not operand.type.bits:
                 return f"{role} {position} must be a virtual register with a type"
-            elif types.setdefault(kind, operand.type) is not operand.type:
+            elif kind != "v" and types.setdefault(kind, operand.type) is not operand.type:
                 return f"{role} {position} must have the type {types[kind]}"
-    check = _TYPE_RULES.get(opcode)
-    if check is None and opcode.name.startswith("G_ATOMIC"):
-        check = _memory_access
-    return check(instr) if check else None
+    return None
+
+
+@cache
+def _intrinsic_form(intrinsic: Opcode) -> Opcode:
+    """An opcode with the intrinsic's signature. One that is not listed takes any operands."""
+    name = intrinsic.name.removeprefix("llvm.").removeprefix("amdgcn.")
+    signatures = _intrinsic_signatures()
+    for key in (name, *(f"{name[:end]}*" for end in range(min(len(name), 80), 0, -1))):
+        if key in signatures:
+            return Opcode(name, signatures[key], 0)
+    return intrinsic
+
+
+@cache
+def _intrinsic_signatures() -> dict[str, str]:
+    table = tables.load("intrinsics.yaml")
+    return {name: signature for signature, names in table.items() for name in names.split()}
 
 
 def _is_spare_carry(instr: Instr, operand: Operand) -> bool:
@@ -283,6 +313,10 @@ _TYPE_RULES: dict[Opcode, Callable[[Instr], str | None]] = {
         ((op.G_SEXT_INREG,), _sign_extension_width),
         ((op.G_ICMP, op.G_FCMP, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_ROTL, op.G_ROTR), _same_shape),
         ((op.G_FPTOSI, op.G_FPTOUI, op.G_SITOFP, op.G_UITOFP, op.G_IS_FPCLASS), _same_shape),
+        (
+            (op.G_CTPOP, op.G_CTLZ, op.G_CTLZ_ZERO_UNDEF, op.G_CTTZ, op.G_CTTZ_ZERO_UNDEF),
+            _same_shape,
+        ),
         ((op.G_SELECT,), _select),
         ((op.G_PTR_ADD, op.G_PTRMASK), _pointer_arithmetic),
         ((op.G_INSERT_VECTOR_ELT, op.G_EXTRACT_VECTOR_ELT), _vector_element),
