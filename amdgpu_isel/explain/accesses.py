@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from amdgpu_isel.explain.other_chips import chips_in_range, chips_in_words
+from amdgpu_isel.explain.other_chips import Question, chips_in_range, chips_in_words
 from amdgpu_isel.explain.recorder import Note
 from amdgpu_isel.explain.records import Access, MachineInstr
 from amdgpu_isel.mir.instr import Instr
@@ -22,7 +22,7 @@ _FACTS = {
     why.IN_SOFFSET: _OUTSIDE + ", so it goes in an SGPR",
     why.SPLIT: _OUTSIDE + ", so {rest} goes in a VGPR and {folded} folds",
     why.NO_FIELD: "{cpu} has no offset field for {offset} in this mode",
-    why.ERRATUM: _OUTSIDE + ": the field could hold it, but for {errata}",
+    why.ERRATUM: _OUTSIDE + ", narrowed by the erratum {errata}",
 }
 # Any other reason is a condition that an offset in range did not meet.
 _CONDITION = _INSIDE + ", but {reason}"
@@ -46,7 +46,7 @@ def describe_accesses(
 ) -> dict[Note, Access]:
     addresses = {note: note.address for note in notes if note.address}
     wanted = {
-        note: (_memory(address, note.address_space), address.limits, address.offset)
+        note: _question(address, note.address_space)
         for note, address in addresses.items()
         if address.reason in _FACTS and address.reason
     }
@@ -57,7 +57,7 @@ def describe_accesses(
         memory = _memory(address, note.address_space)
         mode = chip.address_modes.get(address.limits)
         limits = mode.folded if mode else _NO_RANGE
-        price = [code[note.move]] if note.move in code else []
+        price = [code[note.move]] if note.move else []
         price += [instr for adder in note.adders for instr in became.get(adder, ())]
         others = elsewhere[wanted[note]] if note in wanted else ()
         return Access(
@@ -88,6 +88,13 @@ def _memory(address: Address, space: int | None) -> str:
     if space == PRIVATE:
         return "private"
     return "flat" if space == FLAT and unit == "flat" else "global"
+
+
+def _question(address: Address, space: int | None) -> Question:
+    memory = _memory(address, space)
+    # Unless it is a constant, a scalar buffer's offset stands beside an SGPR.
+    has_register = memory == "scalar buffer" and address.reason != why.IN_SOFFSET
+    return memory, "smem_soffset" if has_register else address.limits, address.offset
 
 
 def _fact(address: Address, chip: Subtarget, limits: OffsetRange, errata: Sequence[str]) -> str:
@@ -128,4 +135,4 @@ def _other_chips(memory: str, names: Sequence[str], chip: Subtarget) -> str:
         return "no chip has room for it: move the base nearer"
     # Elsewhere than in these, an offset in range must meet a condition too.
     verb = "folds" if memory in ("global", "scalar") else "is in range"
-    return f"{verb} on {chips_in_words(tuple(names), chip.catalog)}"
+    return f"{verb} on {chips_in_words(names, chip.catalog)}"

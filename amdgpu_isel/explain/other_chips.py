@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import lru_cache
-from itertools import compress
+from itertools import compress, groupby
 
 from amdgpu_isel.targets import Catalog, Subtarget
 
@@ -39,6 +38,10 @@ def _ranges_for(chip: Subtarget, memory: str, limits: str) -> tuple[str, ...]:
         return ("scratch",) if chip.has("flat-scratch-enabled") else ("mubuf_offen",)
     if memory == "scalar":
         return "smem", "smem_literal"
+    if memory == "scalar buffer":
+        if limits == "smem_soffset":
+            return ("smem_buffer",) if limits in chip.address_modes else ()
+        return "smem_buffer", "smem_literal"
     return (limits,)
 
 
@@ -46,17 +49,11 @@ def _real_chips(catalog: Catalog) -> list[str]:
     return [name for name in catalog.aliases() if "generic" not in name]
 
 
-@lru_cache(maxsize=256)
-def chips_in_words(names: tuple[str, ...], catalog: Catalog) -> str:
-    """Names a whole generation as one: `GFX11 (gfx1100..gfx1153), gfx1200`."""
-    generations: dict[str, list[str]] = defaultdict(list)
-    for name in _real_chips(catalog):
-        generations[catalog.subtarget(name).generation].append(name)
+def chips_in_words(names: Collection[str], catalog: Catalog) -> str:
+    """Abbreviates neighbours in the catalog: `gfx900..gfx950, gfx1200, gfx1201`."""
     parts = []
-    for generation, members in generations.items():
-        listed = [name for name in members if name in names]
-        if listed == members and len(members) > 2:
-            parts.append(f"{generation} ({members[0]}..{members[-1]})")
-        else:
-            parts += listed
+    for is_named, neighbours in groupby(_real_chips(catalog), set(names).__contains__):
+        if is_named:
+            run = list(neighbours)
+            parts += run if len(run) <= 2 else [f"{run[0]}..{run[-1]}"]
     return ", ".join(parts)

@@ -76,6 +76,6 @@ def _rows(comparison: Comparison) -> Iterator[Row]:
     for number, row in enumerate(comparison.rows):
         steps = comparison.steps_in(row)
         source = next(filter(None, steps))
-        cells = [step and cell(number, column, step) for column, step in enumerate(steps)]
+        cells = [cell(number, column, step) if step else None for column, step in enumerate(steps)]
         yield Row(source, source.block != block, cells)
         block = source.block

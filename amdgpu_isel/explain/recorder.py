@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import attrs
 
-from amdgpu_isel.analysis.values import constant_of, source_of
+from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function, Listener
@@ -117,7 +117,8 @@ class Recorder(Driver, Listener):
 
 def _makers(reg: VReg, offset: int) -> Iterator[Instr]:
     """If `reg` is `offset` or a sum with it: the add, and the constant."""
-    instr = source_of(reg).definition
+    cast = defined_by(op.G_PTRTOINT, reg)
+    instr = source_of(cast.uses[0] if cast else reg).definition
     if instr is not None and instr.opcode in (op.G_PTR_ADD, op.G_ADD, op.G_OR):
         reg = instr.uses[1]
         if _equal(constant_of(reg), offset):

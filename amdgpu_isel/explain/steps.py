@@ -100,7 +100,7 @@ def _steps(recorder: Recorder) -> tuple[Step, ...]:
             note.block,
             note.text,
             fate(note),
-            note.rule and _site(note.rule),
+            _site(note.rule) if note.rule else None,
             tuple(became[note]),
             tuple(folded.index for folded in note.folded),
             tuple(readers[note]),
