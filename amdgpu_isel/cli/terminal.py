@@ -133,7 +133,7 @@ def _comparison(comparison: Comparison, listing: bool, width: int | None) -> Ite
         summary.append([(unit, style), *counts])
     for offset in comparison.offsets:
         verdicts = [
-            (each.verdict, "green" if each.example.folds else "red") if each else ("-", "dim")
+            (each.verdict, "green" if each.folds else "red") if each else ("-", "dim")
             for each in offset.outcomes
         ]
         summary.append([(f"{offset.memory} offset {offset.offset}", "none"), *verdicts])
@@ -171,7 +171,7 @@ def _columns(rows: Sequence[Line], width: int | None) -> Iterator[Line]:
     widths = [min(room, max(len(text) for text, _ in column)) for column in columns]
     for row in rows:
         line = [
-            (_GUTTER + (text.ljust(size) if len(text) <= size else text[: size - 1] + "…"), style)
+            (_GUTTER + (text.ljust(size) if len(text) <= size else text[: size - 3] + "..."), style)
             for (text, style), size in zip(row, widths, strict=False)
         ]
         while line and line[-1][0].isspace():

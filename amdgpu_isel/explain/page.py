@@ -22,6 +22,7 @@ class Cell:
 
 @attrs.frozen
 class Row:
+    number: int
     source: Step
     starts_block: bool
     cells: list[Cell | None]
@@ -77,5 +78,5 @@ def _rows(comparison: Comparison) -> Iterator[Row]:
         steps = comparison.steps_in(row)
         source = next(filter(None, steps))
         cells = [cell(number, column, step) if step else None for column, step in enumerate(steps)]
-        yield Row(source, source.block != block, cells)
+        yield Row(number, source, source.block != block, cells)
         block = source.block

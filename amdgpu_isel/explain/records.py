@@ -153,8 +153,12 @@ class Outcome:
     example: Access
 
     @property
+    def folds(self) -> bool:
+        return self.folded == self.accesses
+
+    @property
     def verdict(self) -> str:
-        if self.folded == self.accesses:
+        if self.folds:
             return "folds"
         return f"{self.folded} of {self.accesses} fold" if self.folded else self.example.reason
 
@@ -169,7 +173,11 @@ class Offset:
 
     @property
     def folds_on_some_only(self) -> bool:
-        return len({each.folded == each.accesses for each in self.outcomes if each}) > 1
+        return len({each.folds for each in self.outcomes if each}) > 1
+
+    @property
+    def misses_on_all(self) -> bool:
+        return not any(each.folds for each in self.outcomes if each)
 
 
 @attrs.frozen

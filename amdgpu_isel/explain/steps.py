@@ -51,7 +51,9 @@ def explain(
     """
     options = options or Options(batch=False)
     function = run_passes(function, (), target)
-    chip = TargetChoice.of(target).for_function(function)
+    choice = TargetChoice.of(target)
+    # The function may know the chosen chip by another of its names.
+    chip = choice.for_function(function).adjusted(choice.cpu)
     passes = tuple(pipeline.remaining_passes(function))
     heading = function.name, chip.name, passes[:-1]
     if function.header.flag("failedISel"):

@@ -1,0 +1,181 @@
+"""`amdgpu-isel explain` and `compare`, and their page."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from html import unescape
+from pathlib import Path
+
+import pytest
+from llvm import needs_llvm
+
+from amdgpu_isel.cli.main import main
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SAXPY = EXAMPLES / "saxpy.mir"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+PACKED_ADD = """---
+name: {name}
+legalized: true
+regBankSelected: true
+body: |
+  bb.0:
+    %0:vgpr(<2 x s32>) = COPY $vgpr0_vgpr1
+    %1:vgpr(<2 x s32>) = G_FADD %0, %0
+    $vgpr0_vgpr1 = COPY %1
+...
+"""
+
+
+@pytest.fixture
+def isel(capfd):
+    return lambda *words: (main(list(map(str, words))), *capfd.readouterr())
+
+
+@pytest.fixture
+def partly_failing(tmp_path):
+    path = tmp_path / "two.mir"
+    add = PACKED_ADD.format(name="add")
+    path.write_text(add + PACKED_ADD.format(name="freeze").replace("FADD %0,", "FREEZE"))
+    return path
+
+
+def test_explain_names_the_rule_the_folds_and_the_range(isel):
+    status, out, _ = isel("explain", SAXPY, "--cpu", "gfx1010", "--function", "saxpy")
+    assert status == 0
+    assert re.search(r"rule +global_access \(amdgpu_isel/selectors/memory.py:\d+\)", out)
+    assert "folded  into %y = G_LOAD" in out
+    assert "4096 is outside gfx1010's global range -2048..2047; costs 2 vector adds" in out
+
+
+def test_a_failure_leaves_the_other_functions_explained(isel, partly_failing):
+    status, out, _ = isel("explain", partly_failing, "--cpu", "gfx900")
+    assert status == 1
+    assert re.search(r"nearest V_PK_ADD_F32 .*: gfx900 lacks packed-fp32-ops", out)
+    assert "freeze on gfx900: 0 scalar" in out
+
+    status, out, _ = isel("explain", partly_failing, "--cpu", "gfx900", "--json")
+    failed, explained = json.loads(out)
+    assert status == 1
+    assert failed["failure"]["nearest"][0]["rule"]["name"] == "V_PK_ADD_F32"
+    assert [step["fate"] for step in explained["steps"]] == ["selected"] * 3
+
+
+def test_compare_shows_counts_offsets_and_code(isel):
+    status, out, _ = isel("compare", SAXPY, "--cpus", "gfx900,gfx1200")
+    assert status == 0
+    assert re.search(r"memory +6 +6\n", out)
+    assert re.search(r"global offset 4096 +out of range +folds\n", out)
+    assert re.search(r"G_STORE .* GLOBAL_STORE_DWORD .* GLOBAL_STORE_DWORD_SADDR ", out)
+
+
+def test_compare_shows_a_chip_that_fails(isel, partly_failing, tmp_path):
+    page = tmp_path / "page.html"
+    status, out, _ = isel("compare", partly_failing, "--cpus", "gfx900,gfx90a", "--html", page)
+    assert status == 1
+    assert re.search(r"vector +fails +1\n", out)
+    assert "gfx900 cannot select" in page.read_text()
+    assert "%1 = V_PK_ADD_F32" in page.read_text()
+
+
+def test_compare_reads_a_pipe_once(isel, monkeypatch):
+    with SAXPY.open() as file:
+        monkeypatch.setattr(sys, "stdin", file)
+        status, out, _ = isel("compare", "-", "--cpus", "gfx900,gfx1200", "--json")
+    (comparison,) = json.loads(out)
+    assert status == 0
+    assert [chip["cpu"] for chip in comparison["chips"]] == ["gfx900", "gfx1200"]
+    assert [offset["offset"] for offset in comparison["offsets"]] == [4096]
+
+
+@needs_llvm
+def test_compare_compiles_opencl_for_each_chip(isel):
+    status, out, _ = isel("compare", EXAMPLES / "blur.cl", "--cpus", "tahiti,gfx1200", "--json")
+    (comparison,) = json.loads(out)
+    assert status == 0
+    assert [chip["cpu"] for chip in comparison["chips"]] == ["tahiti", "gfx1200"]
+    assert all(chip["counts"]["memory"] for chip in comparison["chips"])
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["explain", SAXPY], "give --cpu"),
+        (["explain", SAXPY, "--cpu", "gfx900", "--function", "saxpi"], "did you mean saxpy"),
+        (["explain", SAXPY, "--cpu", "gfx900", "--json", "--html", "-"], "cannot both"),
+        (["compare", SAXPY, "--cpus", "gfx900,gfx9000"], "gfx9000"),
+        (["compare", SAXPY, "--cpus", ","], "names no chip"),
+    ],
+)
+def test_bad_usage_is_one_message(isel, words, message):
+    status, out, err = isel(*words)
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_the_page_never_replaces_the_input(isel, partly_failing):
+    before = partly_failing.read_text()
+    assert isel("explain", partly_failing, "--cpu", "gfx90a", "--html", partly_failing)[0] == 2
+    assert partly_failing.read_text() == before
+
+
+def test_names_stay_text(isel, tmp_path):
+    path = tmp_path / "<i>.mir"
+    path.write_text(PACKED_ADD.format(name="'[red]<img src=x>\x1b[2J'"))
+    out = isel("explain", path, "--cpu", "gfx90a")[1]
+    assert "[red]<img src=x>\\x1b[2J on gfx90a" in out
+    page = isel("explain", path, "--cpu", "gfx90a", "--html", "-")[1]
+    assert "&lt;img src=x&gt;" in page
+    assert "<img" not in page
+    assert "<i>" not in page
+
+
+def test_the_page_draws_offsets_against_ranges_and_fetches_nothing(isel):
+    page = isel("compare", SAXPY, "--cpus", "gfx900,gfx1200", "--html", "-")[1]
+    assert not re.search(r"https?:|src=|url\(|<link", page)
+    narrow, wide = re.findall(r"<g .*?</g>", page, re.DOTALL)[:2]
+
+    def end(bar):
+        return sum(map(float, re.search(r'<rect x="(.*?)" .*? width="(.*?)"', bar).groups()))
+
+    cross = float(re.search(r'<path d="M(\S+)', narrow)[1])
+    dot = float(re.search(r'<circle cx="(.*?)"', wide)[1])
+    assert cross == dot == pytest.approx(end(narrow), abs=0.2)
+    assert dot < end(wide)
+
+
+HOVER = """<script>
+function hover(selector, text) {
+  const cell = [...document.querySelectorAll(selector)].find((c) => c.textContent.includes(text));
+  cell.dispatchEvent(new MouseEvent("mouseover", { bubbles: true }));
+  const isLit = (c) => getComputedStyle(c).backgroundColor != "rgba(0, 0, 0, 0)";
+  return [...document.querySelectorAll(".listing td")].filter(isLit).map((c) => c.textContent);
+}
+document.title = JSON.stringify(
+  [hover("[data-from]", "%y = S_LOAD"), hover("[data-row]", "i64 16")]);
+</script>"""
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+def test_hovering_links_source_and_code(isel, tmp_path):
+    page = tmp_path / "page.html"
+    isel("explain", SAXPY, "--cpu", "gfx1200", "--html", page)
+    page.write_bytes(page.read_bytes() + HOVER.encode())
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync dump-dom"
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags += " no-sandbox"
+    command = [CHROMIUM, *(f"--{flag}" for flag in flags.split())]
+    command += [f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
+    dom = subprocess.run(command, capture_output=True, check=True, timeout=300).stdout.decode()
+    from_code, from_source = json.loads(unescape(re.search("<title>(.*?)</title>", dom)[1]))
+
+    def starts(cells):
+        return [re.match(r"%\w+:?|folded", text)[0] for text in cells]
+
+    assert starts(from_code) == ["%c8:", "%y_slot:", "%y:", "%y"]
+    assert starts(from_source) == ["%c16:", "folded", "%a"]
