@@ -77,7 +77,8 @@ _MAX_TREE = 64
 
 def tree(_: Combiner, instr: Instr, x: VReg) -> list[Instr] | None:
     """The compares, and the ANDs and ORs of them, that make `x` and nothing else."""
-    nodes, pending = [], [x]
+    nodes: list[Instr] = []
+    pending = [x]
     while pending:
         reg = pending.pop()
         node = reg.definition

@@ -39,8 +39,8 @@ def factors_are_words(c: Combiner, _: Instr, x: VReg, y: VReg) -> bool:
 )
 def signed_product_of_words(c: Combiner, instr: Instr, x: VReg, y: VReg) -> VReg:
     """A 64-bit product of sign-extended words takes one multiplication, not three."""
-    words = [c.build(op.G_TRUNC, s32, factor) for factor in (x, y)]
-    return _multiply_add(c, op.G_AMDGPU_MAD_I64_I32, *words, c.constant(s64, 0))
+    x, y = (c.build(op.G_TRUNC, s32, factor) for factor in (x, y))
+    return _multiply_add(c, op.G_AMDGPU_MAD_I64_I32, x, y, c.constant(s64, 0))
 
 
 def _add_to_pointer(c: Combiner, instr: Instr, opcode: Opcode, x: VReg, y: VReg) -> None:
