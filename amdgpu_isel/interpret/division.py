@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from amdgpu_isel.interpret.floats import FloatUnit, float_format, fused
+from amdgpu_isel.interpret.floats import FloatUnit, float_format, fused, numbers
 from amdgpu_isel.interpret.values import Array, Value, truth
 
 # For each width: the power of two to scale by, and the gap in exponents that calls for it.
@@ -23,7 +23,7 @@ def scale(
     whether the quotient of the scaled operands needs scaling back."""
     layout = float_format(chosen.bits)
     power, gap = _SCALES[chosen.bits]
-    value, below, above = (unit.read(x, flush=False) for x in (chosen, denominator, numerator))
+    value, below, above = (numbers(x) for x in (chosen, denominator, numerator))
     tiny = layout.smallest_normal
     tiny_reciprocal, tiny_quotient = np.abs(1 / below) < tiny, np.abs(above / below) < tiny
     is_denominator = chosen.data == denominator.data
@@ -50,7 +50,7 @@ def multiply_add(unit: FloatUnit, a: Value, b: Value, c: Value, rescale: Value) 
     """The last step. The size of the quotient so far tells which way it was scaled."""
     power = _SCALES[a.bits][0]
     steps = np.where(_exponent(c) > float_format(a.bits).bias, power, -power) * (rescale.data != 0)
-    reals = fused(*(unit.read(x, flush=False) for x in (a, b, c)), a.bits)
+    reals = fused(numbers(a), numbers(b), numbers(c), a.bits)
     result = unit.result(np.ldexp(reals, steps.astype(np.int32)), a.bits)
     return result.doubting(unit.doubts(a, b, c)).doubting(rescale.doubtful)
 

@@ -192,7 +192,8 @@ def _text(instr: Instr | None) -> str:
 
 def _live_ins(function: Function) -> list[PhysReg]:
     """The registers that the entry block copies before it writes them."""
-    found, written = {}, set()
+    found: dict[PhysReg, None] = {}
+    written: set[str] = set()
     for instr in function.blocks[0]:
         register = register_of(instr.uses[0]) if instr.opcode is generic.COPY else None
         if type(register) is PhysReg and register.units and written.isdisjoint(register.units):

@@ -125,7 +125,7 @@ class _Launch(Inputs):
     def _places(self, buffer: Buffer) -> Array:
         size = buffer.array.nbytes
         rows = self.memory.rows(line_keys(self._addresses[buffer], size))
-        return (rows[:, None] * LINE + np.arange(LINE)).ravel()[:size]
+        return np.ravel(rows[:, None] * LINE + np.arange(LINE))[:size]
 
     def _value(self, contents: ArrayLike | Buffer, bits: int) -> Value:
         if isinstance(contents, Buffer):

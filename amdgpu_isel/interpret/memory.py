@@ -103,9 +103,10 @@ class Memory:
         lines &= ones(_ADDRESS_BITS)
         owner = trial * _OWNERS_PER_TRIAL + (lane + 1) * (lines >> 32 == APERTURES[types.PRIVATE])
         rows = self.rows((lines // LINE | owner << _LINE_BITS).ravel()).reshape(lines.shape)
-        if line_count == 1:
-            return rows * LINE + within
-        return np.take_along_axis(rows, within // LINE, axis=1) * LINE + within % LINE
+        if line_count > 1:
+            rows = np.take_along_axis(rows, within // LINE, axis=1)
+        places: Array = rows * LINE + within % LINE
+        return places
 
     def load(self, space: int, address: Array, size: int, lanes: Array) -> Value:
         places = self._places(space, address, size, lanes)

@@ -21,7 +21,8 @@ from amdgpu_isel.mir import Function, generic, types
 from amdgpu_isel.targets import Subtarget
 
 _POOL = 4096
-_SMALL, _SHORT_FLOAT, _FLOAT, _DOUBLE, _HALVES, _EDGE, _RANDOM, _ANY_SIZE, _SPARSE, _MIXED = range(10)
+_SMALL, _SHORT_FLOAT, _FLOAT, _DOUBLE, _HALVES, _EDGE, _RANDOM, _ANY_SIZE, _SPARSE = range(9)
+_MIXED = 9  # all the others
 _CONSTANTS_IN_POOL = _POOL // 4
 
 # The styles of a trial. Each register, and each buffer, takes one of the four.
@@ -71,7 +72,7 @@ def _pools(seed: int) -> Array:
         return drawn
 
     words = random.integers(0, 1 << 32, _POOL)
-    pools = [
+    pools: list[Array] = [
         random.integers(0, random.choice([2, 4, 8, 8, 16, 33, 70], _POOL)),
         (random.integers(-8, 25, _POOL) / 4).astype(np.float32).view(np.uint32),
         reals(_POOL, 3).astype(np.float32).view(np.uint32),

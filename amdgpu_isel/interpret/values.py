@@ -26,7 +26,7 @@ def fit(data: Array, bits: int) -> Array:
     if bits > 64:
         return data.astype(object, copy=False) & ones(bits)
     if data.dtype == object:
-        return (data & ones(bits)).astype(np.uint64)
+        data = data & ones(bits)
     data = data.astype(np.uint64, copy=False)
     return data & ones(bits) if bits < 64 else data
 
@@ -43,6 +43,11 @@ def either(*masks: Array | None) -> Array | None:
         if mask is not None:
             union = mask if union is None else union | mask
     return union
+
+
+def any_lane(lanes: Array) -> Array:
+    """The trials in which some lane holds."""
+    return np.asarray(lanes.any(axis=0, keepdims=True))
 
 
 def _unless_empty(mask: Array | None) -> Array | None:
@@ -176,7 +181,7 @@ class Value:
     def ashr(self, amount: Value | int) -> Value:
         def shift(data: Array, places: Array) -> Array:
             signed = Value(self.bits, data).signed
-            return signed >> places.astype(signed.dtype)
+            return np.asarray(signed >> places.astype(signed.dtype))
 
         return self._shifted(amount, shift)
 

@@ -17,6 +17,7 @@ from amdgpu_isel.interpret.memory import Memory
 from amdgpu_isel.interpret.values import (
     Array,
     Value,
+    any_lane,
     blend,
     constant,
     either,
@@ -127,7 +128,7 @@ class Wave:
         """Give up the trials in which one of these lanes does something that has no meaning."""
         if lanes is None:
             return
-        trials = (lanes & self.running & self.valid).any(axis=0, keepdims=True)
+        trials = any_lane(lanes & self.running & self.valid)
         if count := np.count_nonzero(trials):
             self.abandoned[f"{reason}: {self.instr!r}"] += int(count)
             self.valid = self.valid & ~trials

@@ -73,7 +73,7 @@ def _differs_by_path(mapper: Mapper, phi: Instr) -> bool:
     result = phi.defs[0]
     if result.type is s1 or result.reg_class:  # a lane mask, which is merged by other means
         return False
-    values = {mapper.only_values.get(value, value) for value in phi.uses[::2]}
+    values = {mapper.only_values.get(value, value) for value in phi.read_registers()}
     defined = {value for value in values if not defined_by(op.G_IMPLICIT_DEF, value)}
     if len(set(map(_expression, defined))) <= 1:
         mapper.only_values[result] = (defined or values).pop()

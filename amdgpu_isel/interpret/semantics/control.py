@@ -9,7 +9,7 @@ from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.integers import nonzero
 from amdgpu_isel.interpret.semantics.moves import source
 from amdgpu_isel.interpret.semantics.registry import Handler, executes, register
-from amdgpu_isel.interpret.values import Array, Value, constant, join, truth
+from amdgpu_isel.interpret.values import Array, Value, any_lane, constant, join, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic, phys_reg
 from amdgpu_isel.mir.flags import DEF
@@ -28,11 +28,6 @@ _MASK_OPERANDS = {
 _MACHINE_STATE = ("exec", "exec_lo", "mode")
 
 
-def _any_lane(lanes: Array) -> Array:
-    found: Array = lanes.any(axis=0, keepdims=True)
-    return found
-
-
 # Uniform branches.
 
 
@@ -46,7 +41,7 @@ def _branch_if(wave: Wave, instr: Instr) -> None:
     """The whole wave branches if the condition holds in any active lane."""
     condition = wave.read(instr.uses[0])
     holds = wave.decide(condition)
-    wave.branch(_any_lane(holds & wave.active) if condition.varies else holds, instr.uses[1])
+    wave.branch(any_lane(holds & wave.active) if condition.varies else holds, instr.uses[1])
 
 
 def _branch_on(name: str, *, when_set: bool) -> Handler:
@@ -117,10 +112,10 @@ def _narrow(wave: Wave, instr: Instr, staying: Array) -> None:
     wave.write(instr.defs[-1], wave.pack(truth(wave.exec & ~staying)))
     if instr.opcode.is_intrinsic:
         wave.next_exec = staying
-        wave.write(instr.defs[0], truth(_any_lane(staying)))
+        wave.write(instr.defs[0], truth(any_lane(staying)))
     else:
         wave.set_exec(staying)
-        wave.branch(~_any_lane(staying), instr.uses[1])
+        wave.branch(~any_lane(staying), instr.uses[1])
 
 
 @executes("SI_IF if")
@@ -144,10 +139,10 @@ def _loop(wave: Wave, instr: Instr) -> None:
     staying = wave.exec & ~_saved_lanes(wave, instr.uses[0])
     if instr.opcode.is_intrinsic:
         wave.next_exec = staying
-        wave.write(instr.defs[0], truth(~_any_lane(staying)))
+        wave.write(instr.defs[0], truth(~any_lane(staying)))
     else:
         wave.set_exec(staying)
-        wave.branch(_any_lane(staying), instr.uses[1])
+        wave.branch(any_lane(staying), instr.uses[1])
 
 
 # Effects.

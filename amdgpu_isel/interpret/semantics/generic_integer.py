@@ -231,7 +231,7 @@ def _is_merely_undefined(operand: Operand) -> bool:
     maker = getattr(operand, "definition", None)
     while maker and maker.opcode in _RESHAPING:
         maker = getattr(maker.uses[0], "definition", None)
-    return bool(maker) and maker.opcode in (generic.G_IMPLICIT_DEF, generic.G_FREEZE)
+    return maker is not None and maker.opcode in (generic.G_IMPLICIT_DEF, generic.G_FREEZE)
 
 
 def _infected(instr: Instr, operands: tuple[Value, ...]) -> Array | None:
@@ -253,9 +253,8 @@ def _handler(compute: Callable[..., Results]) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
         conditions = _conditions(instr, instr.flags if wave.tracks else 0)
         # llc's bank assignment leaves other bits above the amount of a scalar shift.
-        shifts_like_hardware = (
-            not wave.tracks and instr.opcode is generic.G_SHL and register_of(instr.defs[0]).bank == SGPR
-        )
+        is_scalar = register_of(instr.defs[0]).bank == SGPR
+        shifts_like_hardware = is_scalar and instr.opcode is generic.G_SHL and not wave.tracks
 
         def guarded(*operands: Value) -> Results:
             if shifts_like_hardware:

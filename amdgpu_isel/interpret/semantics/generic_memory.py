@@ -77,7 +77,7 @@ def _out_of_range(wave: Wave, access: MemOperand, value: Value) -> Array | None:
         return None
     spans = zip(bounds[::2], bounds[1::2], strict=False)
     outside = (compare("uge", value - low, high - low).data != 0 for low, high in spans)
-    return reduce(np.logical_and, outside)
+    return np.asarray(reduce(np.logical_and, outside))
 
 
 @executes("G_LOAD G_ZEXTLOAD G_SEXTLOAD")

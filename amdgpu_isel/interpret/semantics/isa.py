@@ -216,13 +216,14 @@ def _integer_operations() -> dict[str, Operation]:
         first, chained = stem.split()
         table[f"{first}_U32"] = _carrying(arithmetic, (32, 32), limit)
         table[f"{chained}_U32"] = _carrying(arithmetic, (32, 32, 1), limit)
-    for name, differences in {
+    sums: dict[str, Callable[[Value, Value], Value]] = {
         "SAD_U8": partial(_differences, 8),
         "SAD_U16": partial(_differences, 16),
         "SAD_U32": partial(_differences, 32),
         "SAD_HI_U8": lambda a, b: _differences(8, a, b) << 16,
         "MSAD_U8": partial(_differences, 8, masked=True),
-    }.items():
+    }
+    for name, differences in sums.items():
         table[name] = _saturating(_accumulating(differences, zext), (32, 32, 32), 32, False)
 
     enter("FFBH_U32 FLBIT_I32_B32", integers.first_bit_high, (32,))

@@ -13,7 +13,7 @@ from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.semantics.accesses import atomic_update
 from amdgpu_isel.interpret.semantics.moves import source
 from amdgpu_isel.interpret.semantics.registry import Handler, executes, family, register
-from amdgpu_isel.interpret.values import Array, Value, blend, constant, select, truth
+from amdgpu_isel.interpret.values import Array, Value, any_lane, blend, constant, select, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.mir.instr import Operand
@@ -189,7 +189,7 @@ def _reduce(parts: re.Match[str]) -> Handler | None:
 
         def add_lane(total: Value, row: int) -> Value:
             lane = wave.from_lanes(value, np.full(wave.running.shape, row))
-            is_first = ~wave.exec[:row].any(axis=0, keepdims=True)
+            is_first = ~any_lane(wave.exec[:row])
             start = -lane if name == "SUB" else lane
             return blend(
                 wave.exec[row : row + 1], blend(is_first, start, combine(total, lane)), total

@@ -1,0 +1,175 @@
+"""What the equivalence check accepts, what it rejects, and what it declines to judge."""
+
+import json
+import textwrap
+
+import pytest
+from llvm import needs_llvm, run
+
+from amdgpu_isel import parse, subtarget
+from amdgpu_isel.cli.main import main
+from amdgpu_isel.interpret import check
+
+INPUTS = """
+%a:_(s32) = COPY $vgpr0
+%b:_(s32) = COPY $vgpr1
+%c:_(s32) = COPY $vgpr2
+%p:_(p1) = COPY $vgpr4_vgpr5
+%h:_(s16) = G_TRUNC %a
+"""
+MACHINE_INPUTS = """
+%a:vgpr_32 = COPY $vgpr0
+%b:vgpr_32 = COPY $vgpr1
+%p:vreg_64 = COPY $vgpr4_vgpr5
+"""
+STORE = "G_STORE %a, %p :: (store (s32), addrspace 1)"
+
+
+def document(body):
+    """Instructions are apart by semicolons. `%r`, if there is one, is the result."""
+    lines = (INPUTS if "G_" in body else MACHINE_INPUTS) + body.replace("; ", "\n")
+    lines += "\n$vgpr0 = COPY %r" * ("%r:" in body)
+    return f"---\nname: f\nbody: |\n  bb.0:{textwrap.indent(lines, '    ')}\n...\n"
+
+
+def verdict(before, after, cpu="gfx900"):
+    return check(parse(document(before))["f"], parse(document(after))["f"], subtarget(cpu)).verdict
+
+
+# In each, the second refines the first, and the first does not refine the second.
+REFINEMENTS = {
+    "any extension": ("%r:_(s32) = G_ANYEXT %h", "%r:_(s32) = G_ZEXT %h"),
+    "oversized shift": (
+        "%r:_(s32) = G_SHL %a, %b",
+        "%m:_(s32) = G_CONSTANT i32 31; %n:_(s32) = G_AND %b, %m; %r:_(s32) = G_SHL %a, %n",
+    ),
+    "overflow": ("%r:_(s32) = nuw G_ADD %a, %b", "%r:_(s32) = G_UADDSAT %a, %b"),
+    "disjoint": ("%r:_(s32) = disjoint G_OR %a, %b", "%r:_(s32) = G_XOR %a, %b"),
+    "count of zero": ("%r:_(s32) = G_CTLZ_ZERO_UNDEF %a", "%r:_(s32) = G_CTLZ %a"),
+    "contraction": (
+        "%m:_(s32) = contract G_FMUL %a, %b; %r:_(s32) = contract G_FADD %m, %c",
+        "%r:_(s32) = G_FMA %a, %b, %c",
+    ),
+    "signed zeros": (
+        "%z:_(s32) = G_FCONSTANT float 0.0; %r:_(s32) = nsz G_FSUB %z, %a",
+        "%r:_(s32) = G_FNEG %a",
+    ),
+    "the payload of a NaN": (
+        "%one:_(s32) = G_FCONSTANT float 1.0; %r:_(s32) = G_FMUL %a, %one",
+        "%r:_(s32) = G_FREEZE %a",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFINEMENTS)
+def test_a_refinement_goes_one_way(name):
+    loose, strict = REFINEMENTS[name]
+    assert verdict(loose, strict) == "equal"
+    assert verdict(strict, loose) == "different"
+
+
+DIFFERENCES = {
+    "fusing without leave": (
+        "%m:_(s32) = G_FMUL %a, %b; %r:_(s32) = G_FADD %m, %c",
+        "%r:_(s32) = G_FMA %a, %b, %c",
+    ),
+    "a dropped modifier": (
+        "%m:_(s32) = G_FABS %b; %r:_(s32) = G_FADD %a, %m",
+        "%r:vgpr_32 = V_ADD_F32_e64 0, %a, 0, %b, 0, 0, implicit $mode, implicit $exec",
+    ),
+    "an offset": (STORE, "GLOBAL_STORE_DWORD %p, %a, 4, 0, implicit $exec"),
+    "a narrower store": (STORE, "GLOBAL_STORE_SHORT %p, %a, 0, 0, implicit $exec"),
+    "a lost fence": (f"{STORE}; G_FENCE 5, 1", STORE),
+    "a store past a fence": (f"{STORE}; G_FENCE 5, 1", f"G_FENCE 5, 1; {STORE}"),
+}
+
+
+@pytest.mark.parametrize("name", DIFFERENCES)
+def test_differences(name):
+    assert verdict(*DIFFERENCES[name]) == "different"
+
+
+@pytest.mark.parametrize(("cpu", "expected"), [("gfx900", "equal"), ("gfx1030", "different")])
+def test_an_offset_must_fit_its_field(cpu, expected):
+    before = "%n:_(s64) = G_CONSTANT i64 4000; %q:_(p1) = G_PTR_ADD %p, %n; "
+    before += "%r:_(s32) = G_LOAD %q :: (load (s32), addrspace 1)"
+    after = "%r:vgpr_32 = GLOBAL_LOAD_DWORD %p, 4000, 0, implicit $exec"
+    assert verdict(before, after, cpu) == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%x:_(s32) = G_ADD %a, %b",
+        "%r:_(s32) = G_IMPLICIT_DEF",
+        "%r:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.interp.mov), 0, 0, 0, %a",
+        "%r:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.rcp), %a, %b, %c",
+        "G_BR %bb.0",
+    ],
+    ids=["no result", "an undefined result", "no semantics", "malformed", "no end"],
+)
+def test_what_cannot_be_compared_is_never_equal(body):
+    assert verdict(body, body) == "unsupported"
+
+
+DIVERGENT_LOOP = """
+name: f
+body: |
+  bb.0:
+    %limit:vgpr(s32) = COPY $vgpr0
+    %zero:sgpr(s32) = G_CONSTANT i32 0
+    %one:sgpr(s32) = G_CONSTANT i32 1
+    %none:sgpr(s64) = G_CONSTANT i64 0
+  bb.1:
+    %count:BANK(s32) = G_PHI %zero, %bb.0, %next, %bb.1
+    %left:sgpr(s64) = G_PHI %none, %bb.0, %gone, %bb.1
+    %next:BANK(s32) = G_ADD %count, %one
+    %done:vcc(s1) = G_ICMP intpred(uge), %next, %limit
+    %gone:sgpr(s64) = G_INTRINSIC intrinsic(@llvm.amdgcn.if.break), %done, %left
+    SI_LOOP %gone, %bb.1, implicit-def $exec, implicit-def $scc, implicit $exec
+    G_BR %bb.2
+  bb.2:
+    G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.end.cf), %gone
+    $vgpr0 = COPY %next
+"""
+
+
+def test_a_scalar_does_not_keep_the_value_with_which_a_lane_left_a_loop():
+    vector, scalar = (parse(DIVERGENT_LOOP.replace("BANK", bank))["f"] for bank in ("vgpr", "sgpr"))
+    assert check(vector, vector, subtarget("gfx900"))
+    assert check(vector, scalar, subtarget("gfx900")).verdict == "different"
+
+
+@needs_llvm
+@pytest.mark.parametrize(
+    ("logic", "expected"), [("G_OR", "equal"), ("G_AND", "different"), ("G_XOR", "different")]
+)
+def test_llc_distributes_saturating_shifts_unsoundly(logic, expected):
+    before = document(
+        "%n:_(s32) = G_CONSTANT i32 2; %k:_(s32) = G_CONSTANT i32 1073741820; "
+        f"%x:_(s32) = G_USHLSAT %a, %n; %y:_(s32) = {logic} %x, %k; %r:_(s32) = G_USHLSAT %y, %n"
+    ).replace("body:", "tracksRegLiveness: true\nbody:")
+    before = before.replace("bb.0:", "bb.0:\n    liveins: $vgpr0, $vgpr1, $vgpr2, $vgpr4_vgpr5")
+    flags = "-mtriple=amdgcn", "-run-pass=amdgpu-prelegalizer-combiner", "-x", "mir", "-o", "-"
+    after = run("llc", *flags, stdin=before)
+    assert check(parse(before)["f"], parse(after)["f"], subtarget()).verdict == expected
+
+
+def test_the_command(tmp_path, capsys):
+    before, after = tmp_path / "before.mir", tmp_path / "after.mir"
+    before.write_text(document("%r:_(s32) = G_SUB %a, %b"))
+    after.write_text(document("%r:vgpr_32 = V_SUB_U32_e64 %b, %a, 0, implicit $exec"))
+
+    assert main(["verify", str(before), "--cpu", "gfx900", "--json"]) == 0
+    (report,) = json.loads(capsys.readouterr().out)
+    assert (report["function"], report["verdict"]) == ("f", "equal")
+
+    assert main(["verify", str(before), str(after), "--cpu", "gfx900"]) == 1
+    output = capsys.readouterr().out
+    for part in "lane", "G_SUB", "V_SUB_U32_e64", "$vgpr1 = 0x", "100%", "does not prove":
+        assert part in output
+
+    after.write_text(after.read_text().replace("name: f", "name: g"))
+    assert main(["verify", str(before), str(after), "--cpu", "gfx900"]) == 1
+    assert "lacks this function" in capsys.readouterr().out
+    assert main(["verify", str(before), "--cpu", "gfx900", "--trials", "0"]) == 2
