@@ -21,6 +21,13 @@ def max_workgroup_size(function: Function, subtarget: Subtarget) -> int:
     return subtarget.wave_size if is_graphics else LARGEST_WORKGROUP
 
 
+def is_grid_flat(function: Function) -> bool:
+    """Whether it is an entry point that is launched with no third dimension of work-groups."""
+    ir = function.ir
+    unused = (f"amdgpu-no-{unit}-id-z" in ir.attributes for unit in ("workgroup", "cluster"))
+    return ir.is_entry and all(unused)
+
+
 def max_workitem_id(function: Function, subtarget: Subtarget, dimension: int) -> int:
     required = function.ir.metadata_integers("reqd_work_group_size")
     size = required[dimension] if len(required) == 3 else max_workgroup_size(function, subtarget)

@@ -7,6 +7,7 @@ import zlib
 
 from attrs import frozen
 
+from amdgpu_isel.analysis.workgroup import is_grid_flat
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.mir import Function, PhysReg, generic, phys_reg, types
 from amdgpu_isel.mir.operands import FrameIndex, Global
@@ -67,6 +68,8 @@ def preloads(function: Function, subtarget: Subtarget) -> dict[str, Preload]:
     found = {name: (register, int(mask or 0)) for name, register, mask in entries}
     if subtarget.has("architected-sgprs"):
         found |= _ARCHITECTED_IDS
+        if is_grid_flat(function):  # the hardware leaves the bits of z zero
+            del found["workGroupIDZ"]
     places = {}
     for name, (register_name, mask) in found.items():
         try:

@@ -6,7 +6,7 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from amdgpu_isel.analysis.workgroup import max_workitem_id
+from amdgpu_isel.analysis.workgroup import is_grid_flat, max_workitem_id
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
 from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.mutations import round_up
@@ -195,8 +195,7 @@ def _workgroup_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
         read_input(b, dest, f"workGroupID{_AXES[axis]}")
         return
     place = _ARCHITECTED_GROUP_IDS[axis]
-    is_flat = all(f"amdgpu-no-{unit}-id-z" in ir.attributes for unit in ("workgroup", "cluster"))
-    if axis == 1 and ir.is_entry and is_flat:  # the bits of z are zero
+    if axis == 1 and is_grid_flat(b.function):  # the bits of z are zero
         place = _Place(place.register)
     _read(b, dest, place)
 
