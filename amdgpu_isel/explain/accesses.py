@@ -130,7 +130,7 @@ def _remedy(address: Address) -> str:
     return f"{remedy}, {second}" if second and address.reason == why.SIGN_UNKNOWN else remedy
 
 
-def _other_chips(memory: str, names: Sequence[str], chip: Subtarget) -> str:
+def _other_chips(memory: str, names: tuple[str, ...], chip: Subtarget) -> str:
     if not names:
         return "no chip has room for it: move the base nearer"
     # Elsewhere than in these, an offset in range must meet a condition too.

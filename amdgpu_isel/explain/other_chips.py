@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import compress, groupby
 
 from amdgpu_isel.targets import Catalog, Subtarget
@@ -49,7 +50,8 @@ def _real_chips(catalog: Catalog) -> list[str]:
     return [name for name in catalog.aliases() if "generic" not in name]
 
 
-def chips_in_words(names: Collection[str], catalog: Catalog) -> str:
+@lru_cache(maxsize=256)
+def chips_in_words(names: tuple[str, ...], catalog: Catalog) -> str:
     """Abbreviates neighbours in the catalog: `gfx900..gfx950, gfx1200, gfx1201`."""
     parts = []
     for is_named, neighbours in groupby(_real_chips(catalog), set(names).__contains__):
