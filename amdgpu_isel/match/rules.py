@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
+from types import CodeType
 from typing import Any, TypeAlias, TypeVar, overload
 
 from amdgpu_isel.match.patterns import Bindings, Context, Op, signature
@@ -44,7 +45,7 @@ class Rule:
     bound too, under the condition's own name.
     """
 
-    __slots__ = ("pattern", "result", "needs", "unless", "when", "bonus", "file", "line", "_name")
+    __slots__ = ("pattern", "result", "needs", "unless", "when", "bonus", "_name", "_place")
 
     def __init__(
         self,
@@ -55,7 +56,7 @@ class Rule:
         when: Condition | Sequence[Condition],
         bonus: int,
         name: str,
-        place: tuple[str, int],
+        place: tuple[CodeType, int],
     ) -> None:
         self.pattern = pattern
         self.result = result
@@ -64,7 +65,16 @@ class Rule:
         self.when = (when,) if callable(when) else when
         self.bonus = bonus
         self._name = name
-        self.file, self.line = place
+        self._place = place  # code and an offset in it: finding the line is slow, and seldom needed
+
+    @property
+    def file(self) -> str:
+        return self._place[0].co_filename
+
+    @property
+    def line(self) -> int:
+        code, offset = self._place
+        return next(line or 0 for start, end, line in code.co_lines() if start <= offset < end)
 
     @property
     def name(self) -> str:
@@ -162,7 +172,7 @@ class RuleSet:
         patterns are tried first, `bonus` added to their size, and equal ones in declared order.
         """
         caller = sys._getframe(1)
-        place = caller.f_code.co_filename, caller.f_lineno
+        place = caller.f_code, caller.f_lasti
 
         def declare(action: Action) -> Action:
             for root in (pattern,) if isinstance(pattern, Op) else pattern:

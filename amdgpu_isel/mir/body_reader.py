@@ -70,7 +70,8 @@ class BodyReader(InstructionReader):
 
     def _resolve_mentions(self) -> None:
         """Make all the numbered registers at once. Names that are amiss are left for their line."""
-        numbered = [name for name in dict.fromkeys(self._names) if name[1] != "b"]
+        distinct = dict.fromkeys(self._names)
+        numbered = [n for n in distinct if ("0" < n[1] <= "9" and len(n) < 11) or n == "%0"]
         self.registers = {name: VReg(name) for name in numbered}
         _, highest = max(zip(map(len, numbered), numbered, strict=True), default=(0, "%-1"))
         self.function.next_register = int(highest[1:]) + 1

@@ -169,7 +169,9 @@ class Instr:
             reg = operand.reg if type(operand) is RegRef else operand
             if type(reg) is not VReg or reg.users:
                 return False
-        return not self.has_effects and not any(ref.flags & DEF for ref in self.implicit)
+        if self.has_effects:
+            return False
+        return not self.implicit or not any(ref.flags & DEF for ref in self.implicit)
 
     def read_registers(self) -> Iterator[VReg]:
         """The virtual registers that it reads, implicitly too."""

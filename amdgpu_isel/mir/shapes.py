@@ -16,8 +16,7 @@ from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.registers import Bank, RegClass
 from amdgpu_isel.mir.types import Type
 
-# Other spellings, such as a name or a leading zero, stay in the line and are read carefully.
-MENTION = re.compile(r"(%(?:bb\.)?(?:[1-9][0-9]{0,8}+|0)(?![\w$-]))", re.ASCII)
+MENTION = re.compile(r"(%(?:bb\.)?[0-9]++)")
 HOLE = "\0"
 
 # A tuple, since unpacking one is the quickest way to get at eight fields.

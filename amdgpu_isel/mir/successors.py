@@ -33,5 +33,8 @@ def normalized(weights: dict[Block, int]) -> dict[Block, int]:
 
 def are_predictable(block: Block, following: Block | None) -> bool:
     """Whether a reader would infer exactly the successors that the block has."""
+    last = block.last
+    if not block.successors and last is not None and last.opcode.traits & BARRIER:
+        return Block not in map(type, last.uses)  # an exit, which spares a walk through it
     implied = normalized(dict.fromkeys(implied_successors(block, following), 0))
     return list(implied.items()) == list(block.successors.items())
