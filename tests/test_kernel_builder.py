@@ -88,15 +88,67 @@ def test_arguments_of_every_size_arrive(chip):
         assert out.tolist() == given
 
 
+def reversal(chip, size):
+    k = KernelBuilder("reverse", chip, {"data": p1}, workgroup_size=size)
+    _, staged = k.local_array(3, s8), k.local_array(size, s32)
+    i = k.workitem_id()
+    address = k.element(k.arguments[0], i, s32)
+    k.store(k.load(s32, address), k.element(staged, i, s32))
+    k.barrier()
+    mirrored = k.build(op.G_SUB, s32, k.constant(s32, size - 1), i)
+    k.store(k.load(s32, k.element(staged, mirrored, s32)), address)
+    return k
+
+
+@pytest.mark.parametrize("chip", ["gfx700", *CHIPS])
+def test_work_items_exchange_values_through_lds(chip):
+    data = np.arange(32, dtype=np.uint32)
+    for out in run_generic_and_selected(reversal(chip, 32), [data], lanes=32):
+        np.testing.assert_array_equal(out, data[::-1])
+
+
+REVERSAL_IR = """
+@staged = addrspace(3) global [1040 x i8] poison, align 16
+define amdgpu_kernel void @reverse(ptr addrspace(1) %data) "amdgpu-flat-work-group-size"="256,256" {
+  %i = call i32 @llvm.amdgcn.workitem.id.x()
+  %address = getelementptr i32, ptr addrspace(1) %data, i32 %i
+  %own = load i32, ptr addrspace(1) %address
+  %to = getelementptr i32, ptr addrspace(3) @staged, i32 %i
+  store i32 %own, ptr addrspace(3) %to
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  %mirrored = sub i32 255, %i
+  %from = getelementptr i32, ptr addrspace(3) @staged, i32 %mirrored
+  %other = load i32, ptr addrspace(3) %from
+  store i32 %other, ptr addrspace(1) %address
+  ret void
+}
+"""
+
+
+@needs_llvm
+@pytest.mark.parametrize("chip", CHIPS)
+def test_a_barrier_orders_memory_as_llc_does(chip):
+    def synchronization(assembly):
+        wanted = r"\t(s_barrier.*|\w+_(?:inv|wb).*|ds_\w+|\.amdhsa_group_segment.*)"
+        return re.findall(wanted, assembly)
+
+    flags = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={chip}", "-global-isel"]
+    ours = toolchain.assembly(amdgpu_isel.select(reversal(chip, 256).finish()))
+    assert synchronization(ours) == synchronization(run("llc", *flags, stdin=REVERSAL_IR))
+    assert "s_barrier" in ours
+
+
 # The intrinsics whose results a kernel stores, and its work-group's size.
 INPUTS = {
     "nothing": ([], (64, 1, 1)),
-    "row": (["workitem.id.x", "workgroup.id.x"], (256, 1, 1)),
-    "plane": (["workitem.id.y", "workitem.id.z", "workgroup.id.y"], (8, 8, 1)),
+    "plane": (["workitem.id.x", "workitem.id.y", "workitem.id.z", "workgroup.id.y"], (32, 8, 1)),
     "depth": (["workitem.id.z", "workgroup.id.z"], (4, 1, 4)),
-    "packet": (["dispatch.ptr", "dispatch.id", "workgroup.id.y", "workgroup.id.z"], (1, 1, 1)),
+    "packet": (["dispatch.ptr", "queue.ptr", "dispatch.id", "workgroup.id.z"], (1, 1, 1)),
 }
-RESULTS = {"dispatch.ptr": (p4, "ptr addrspace(4)"), "dispatch.id": (s64, "i64")}
+POINTER = p4, "ptr addrspace(4)"
+RESULTS = {"dispatch.ptr": POINTER, "queue.ptr": POINTER, "dispatch.id": (s64, "i64")}
 
 
 def built(name, target):
@@ -167,6 +219,15 @@ def test_llc_accepts_the_control_flow(chip):
     assert "s_endpgm" in run("llc", f"-mcpu={chip}", *resume, "-verify-machineinstrs", stdin=text)
 
 
+@needs_llvm
+@pytest.mark.parametrize(("chip", "needs_queue"), [("gfx803", True), ("gfx900", False)])
+def test_a_trap_asks_for_the_queue_where_it_needs_it(chip, needs_queue):
+    k = KernelBuilder("fail", chip, {}, workgroup_size=64)
+    k.emit(op.G_TRAP, (), ())
+    assembly = toolchain.assembly(amdgpu_isel.select(k.finish()))
+    assert ("hidden_queue_ptr" in assembly) == needs_queue
+
+
 @pytest.mark.parametrize(
     ("name", "target", "arguments", "size", "message"),
     [
@@ -175,6 +236,7 @@ def test_llc_accepts_the_control_flow(chip):
         ("k", amdgpu_isel.subtarget("gfx900", triple="amdgcn--amdpal"), {}, 64, "for amdhsa"),
         ("k", "gfx900", {"flag": s1}, 64, "argument 'flag'"),
         ("k", "gfx900", {}, (64, 32), "1 to 1024 work-items"),
+        ("k", "gfx900", {"scale": "float"}, 64, "argument 'scale'"),
         ("k", "gfx900", {}, 0, "1 to 1024 work-items"),
     ],
 )
@@ -187,6 +249,8 @@ def test_a_bad_body_is_refused():
     k = KernelBuilder("k", "gfx900", {"out": p1}, workgroup_size=64)
     with pytest.raises(amdgpu_isel.Error, match="must be s1"), k.when(k.workitem_id()):
         pass
+    with pytest.raises(amdgpu_isel.Error, match="65536 bytes of LDS"):
+        k.local_array(16_385, s32)
     with k.loop(0, 4), pytest.raises(amdgpu_isel.Error, match="inside a `when` or a `loop`"):
         k.finish()
     k.build(op.G_ADD, s32, k.workitem_id(), k.constant(s64, 1))

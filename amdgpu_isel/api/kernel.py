@@ -16,7 +16,7 @@ from amdgpu_isel.errors import Error, TargetError
 from amdgpu_isel.mir import Block, Builder, Function, Instr, MemOperand, Module, Type, VReg
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.opcode import intrinsic, opcode
-from amdgpu_isel.mir.types import CONSTANT, p4, s1, s32, scalar
+from amdgpu_isel.mir.types import CONSTANT, p3, p4, s1, s32, scalar
 from amdgpu_isel.mir.verifier import invalid, verify_structure
 from amdgpu_isel.targets import Subtarget, builtin_catalog
 
@@ -25,6 +25,13 @@ _BREAK = intrinsic("llvm.amdgcn.if.break")
 _LOOP = intrinsic("llvm.amdgcn.loop", side_effects=True)
 _REJOIN = intrinsic("llvm.amdgcn.end.cf", side_effects=True)
 _ARGUMENT_SEGMENT = intrinsic("llvm.amdgcn.kernarg.segment.ptr")
+_BARRIER, _SIGNAL, _WAIT = (
+    intrinsic(f"llvm.amdgcn.s.barrier{part}", side_effects=True, convergent=True)
+    for part in ("", ".signal", ".wait")
+)
+_WHOLE_WORKGROUP = -1  # the number of a split barrier
+_ACQUIRE, _RELEASE = 4, 5
+_LOCAL_ALIGNMENT = 16
 # Naming the constant pool as the base tells llc that every lane reads the same address.
 _ARGUMENTS = MemOperand(
     True, False, None, CONSTANT, 16, ("dereferenceable", "invariant"), "constant-pool"
@@ -73,9 +80,11 @@ class KernelBuilder(Builder):
         segment = self.build(_ARGUMENT_SEGMENT, p4)
         values, end, strictest = [], 0, 1
         for name, ty in self._signature.items():
-            layout = self.function.ir_module.layout(kernel_abi.ir_type(ty))
-            if layout is None or ty.element.bits not in (8, 16, 32, 64):
-                raise Error(f"argument '{name}' is {ty}, but must have parts of 8 to 64 bits")
+            is_valid = isinstance(ty, Type) and ty.element.bits in (8, 16, 32, 64)
+            layout = self.function.ir_module.layout(kernel_abi.ir_type(ty)) if is_valid else None
+            if layout is None:
+                wanted = "a type such as s32, p1 or v4s32, with elements of 8, 16, 32 or 64 bits"
+                raise Error(f"argument '{name}' needs {wanted}, not {ty!r}")
             size, alignment = layout
             offset = end + -end % alignment
             address = self.offset_pointer(segment, offset)
@@ -109,6 +118,27 @@ class KernelBuilder(Builder):
         index = self.resize(op.G_ZEXT, wide, index)
         offset = self.build(op.G_MUL, wide, index, self.constant(wide, ty.bytes))
         return self.build(op.G_PTR_ADD, array.type, array, offset)
+
+    def local_array(self, length: int, ty: Type) -> VReg:
+        """The address of `length` new, undefined elements in the LDS that a work-group shares."""
+        header, room = self.function.header, self.subtarget.lds_size
+        used = header.number("machineFunctionInfo.ldsSize")
+        start = used + -used % _LOCAL_ALIGNMENT
+        end = start + length * ty.bytes
+        if not start < end <= room:
+            raise Error(f"{length} of {ty} do not fit in the {room - start} bytes of LDS left")
+        header.set("machineFunctionInfo.ldsSize", end)
+        return self.cast(p3, self.constant(s32, start))
+
+    def barrier(self) -> None:
+        """Wait for the whole work-group, and see what it has stored. All of it must get here."""
+        self.emit(op.G_FENCE, (), (_RELEASE, kernel_abi.WORKGROUP_SCOPE))
+        if self.subtarget.has("split-barriers"):
+            self.emit(_SIGNAL, (), (_WHOLE_WORKGROUP,))
+            self.emit(_WAIT, (), (_WHOLE_WORKGROUP,))
+        else:
+            self.emit(_BARRIER, (), ())
+        self.emit(op.G_FENCE, (), (_ACQUIRE, kernel_abi.WORKGROUP_SCOPE))
 
     def variable(self, initial: VReg) -> Variable:
         """A variable that lasts to the end of the `when` or `loop` in which it is made."""

@@ -14,6 +14,9 @@ from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.targets import Subtarget
 
 AXES = "xyz"
+# A G_FENCE names its scope by number. LLVM has two built in, and numbers the others as it meets
+# them in the IR, so the kernel's definition mentions this one.
+WORKGROUP_SCOPE = 2
 
 # The inputs that an intrinsic of the same name reads. An attribute declines each unused one.
 _OPTIONAL_INPUTS = (
@@ -33,11 +36,11 @@ _NEVER_USED = (
     "multigrid-sync-arg",
     *(f"cluster-id-{axis}" for axis in AXES),
 )
-# Without the feature, these operations look something up in the hidden arguments.
-_HIDDEN_ARGUMENT_READERS = {
-    "aperture-regs": {"G_ADDRSPACE_CAST", "is.shared", "is.private"},
-    "doorbell-id": {"G_TRAP"},
-}
+# Without the feature, the operations look something up through the inputs.
+_FALLBACKS = (
+    ("aperture-regs", {"G_ADDRSPACE_CAST", "is.shared", "is.private"}, {"implicitarg.ptr"}),
+    ("doorbell-id", {"G_TRAP"}, {"implicitarg.ptr", "queue.ptr"}),
+)
 _PADDED_SGPRS = 16
 _PACKED_ID_BITS = 10
 
@@ -51,9 +54,9 @@ def ir_type(ty: Type) -> str:
 def used_inputs(function: Function, subtarget: Subtarget, sizes: Sequence[int]) -> set[str]:
     names = {instr.opcode.name.removeprefix("llvm.amdgcn.") for instr in function.instructions()}
     used = names.intersection((*_OPTIONAL_INPUTS, "kernarg.segment.ptr"))
-    for feature, readers in _HIDDEN_ARGUMENT_READERS.items():
-        if names & readers and not subtarget.has(feature):
-            used.add("implicitarg.ptr")
+    for feature, operations, inputs in _FALLBACKS:
+        if names & operations and not subtarget.has(feature):
+            used |= inputs
     always_zero = {f"workitem.id.{a}" for a, size in zip(AXES, sizes, strict=True) if size == 1}
     return used - always_zero
 
@@ -65,7 +68,7 @@ def ir_definition(
     sizes: Sequence[int],
     used: set[str],
 ) -> IRModule:
-    """A module that defines the kernel's signature and attributes, with an empty body."""
+    """A module that defines the kernel's signature and attributes. Its body is never run."""
     declined = [each.replace(".", "-") for each in _OPTIONAL_INPUTS if each not in used]
     values = {
         "amdgpu-flat-work-group-size": f"{prod(sizes)},{prod(sizes)}",
@@ -78,6 +81,7 @@ def ir_definition(
     lines = [
         f'target triple = "{subtarget.triple}"',
         f"define amdgpu_kernel void @{name}({signature}) #0 !reqd_work_group_size !0 {{",
+        '  fence syncscope("workgroup") release',
         "  ret void",
         "}",
         f"attributes #0 = {{ {' '.join(attributes)} }}",
