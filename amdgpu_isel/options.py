@@ -34,3 +34,8 @@ class Options:
         self.batch = batch
         self.warn = warn
         self.rules = tuple(rules)
+        # One set, or one name, is itself iterable, and would be taken apart without a word.
+        if not all(hasattr(each, "for_opcode") for each in self.rules):
+            raise TypeError("rules must be a list of SelectionRules and Combines")
+        if isinstance(enable, str) or isinstance(disable, str):
+            raise TypeError("enable and disable must be lists of names")

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import amdgpu_isel
+from amdgpu_isel import rules
 from amdgpu_isel.targets import arrays
 
 SAXPY = Path(__file__).parents[1] / "examples/saxpy.mir"
@@ -51,3 +52,17 @@ def test_files_are_selected_in_order_on_any_executor(tmp_path):
     assert first.text == last.text == str(amdgpu_isel.select(amdgpu_isel.read(SAXPY), "gfx900"))
     assert missing.text is None
     assert isinstance(missing.errors[0], FileNotFoundError)
+
+
+@pytest.mark.parametrize("option", ["rules", "enable", "disable"])
+def test_one_item_is_not_taken_for_a_list(option):
+    a, b = rules.variables("a b")
+    mine = rules.SelectionRules()
+    mine.rule(rules.G.ADD(a, b), rules.M.S_ADD_I32(a, b))
+    with pytest.raises(TypeError, match=option):
+        amdgpu_isel.Options(**{option: mine if option == "rules" else "fuse_multiply_add"})
+
+
+def test_a_path_is_not_taken_for_code():
+    with pytest.raises(TypeError, match="expected a Module or a Function"):
+        amdgpu_isel.select(SAXPY, "gfx900")

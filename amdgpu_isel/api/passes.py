@@ -45,6 +45,8 @@ def run_passes(
 def _compiled(
     code: Code, passes: Sequence[str] | None, target: Target, options: Options | None
 ) -> Code:
+    if not isinstance(code, Function | Module):
+        raise TypeError(f"expected a Module or a Function, not {type(code).__name__}: see `read`")
     choice = TargetChoice.of(target)
     ir_module = choice.retargeted(code.ir_module)
 

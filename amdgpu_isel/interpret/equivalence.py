@@ -21,6 +21,7 @@ from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Function, Instr, PhysReg, generic
 from amdgpu_isel.mir.instr import register_of
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.choice import TargetChoice
 
 DEFAULT_TRIALS = 256
 _QUICK = Budget(iterations=40)
@@ -83,7 +84,7 @@ class Report:
 def check(
     before: Function,
     after: Function,
-    subtarget: Subtarget,
+    subtarget: Subtarget | str,
     *,
     seed: int = 0,
     trials: int = DEFAULT_TRIALS,
@@ -92,6 +93,8 @@ def check(
 
     Either may be generic, selected or a mix. This tests on seeded inputs and does not prove.
     """
+    if isinstance(subtarget, str):
+        subtarget = TargetChoice(subtarget).for_function(before)
     if not 1 <= trials <= MAX_TRIALS or seed < 0:
         raise Error(f"a check needs 1 to {MAX_TRIALS} trials, and a seed that is not negative")
     try:

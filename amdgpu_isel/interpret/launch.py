@@ -22,6 +22,7 @@ from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Function, PhysReg, phys_reg
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.choice import TargetChoice
 
 Lanes: TypeAlias = "np.ma.MaskedArray[Any, Any]"
 
@@ -40,7 +41,7 @@ class Buffer:
 
 def run(
     function: Function,
-    subtarget: Subtarget,
+    subtarget: Subtarget | str,
     *,
     registers: Mapping[str, ArrayLike | Buffer] | None = None,
     arguments: Sequence[np.generic | Buffer] = (),
@@ -59,6 +60,8 @@ def run(
     each lane; undefined ones are masked. Raises ExecutionError for a run that has no meaning, and
     UnsupportedError for an instruction that is not modelled.
     """
+    if isinstance(subtarget, str):
+        subtarget = TargetChoice(subtarget).for_function(function)
     lanes = subtarget.wave_size if lanes is None else lanes
     if not 1 <= lanes <= subtarget.wave_size or workgroups < 1:
         raise Error(f"a run needs at least one work-group, of 1 to {subtarget.wave_size} lanes")

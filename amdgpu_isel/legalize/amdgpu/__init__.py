@@ -40,7 +40,7 @@ from amdgpu_isel.mir.opcode import OPCODES
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
-__all__ = ["AMDGPULegalizer", "legalize", "rules_for"]
+__all__ = ["AMDGPULegalizer", "rules_for"]
 
 _FAMILIES = (
     addresses,
