@@ -14,6 +14,7 @@ from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     EXTENSIONS,
     amount,
+    buildable,
     each,
     inner,
     j,
@@ -56,9 +57,15 @@ def pointer_sum(_: Combiner, instr: Instr, j: int, k: int) -> int:
 _INTEGER_OPERATIONS = [G[opcode] for opcode in sorted(INTEGER_OPERATIONS, key=str)]
 combine(each(_INTEGER_OPERATIONS, x, y), result, when=integer_result, name="fold_integers")
 combine(
-    each(EXTENSIONS, named(inner, G.CONSTANT)), extended, stages=Stage.ALWAYS, name="fold_casts"
+    each(EXTENSIONS, named(inner, G.CONSTANT)),
+    extended,
+    when=buildable(op.G_CONSTANT),
+    stages=Stage.ALWAYS,
+    name="fold_casts",
 )
-combine(G.TRUNC(named(inner, G.CONSTANT)), extended, name="fold_casts")
+combine(
+    G.TRUNC(named(inner, G.CONSTANT)), extended, when=buildable(op.G_CONSTANT), name="fold_casts"
+)
 combine(
     G.SEXT_INREG(scalar_const(j), k), sign_extended, stages=Stage.AFTER_BANKS, name="fold_casts"
 )

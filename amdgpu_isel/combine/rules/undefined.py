@@ -9,6 +9,7 @@ from amdgpu_isel.combine.vocabulary import (
     SHIFTS,
     UNDEF,
     amount,
+    buildable,
     each,
     is_undef,
     k,
@@ -38,7 +39,7 @@ _TO_ZERO = [
     *each((G.SHL, G.UDIV, G.UREM), UNDEF, x),
     G.ABS(UNDEF),
 ]
-combine(_TO_UNDEF, G.IMPLICIT_DEF(), name="propagate_undef")
+combine(_TO_UNDEF, G.IMPLICIT_DEF(), when=buildable(op.G_IMPLICIT_DEF), name="propagate_undef")
 combine(_TO_ZERO, 0, name="undef_to_constant")
 combine(G.OR(x, UNDEF), -1, name="undef_to_constant")
 combine(each((G.SITOFP, G.UITOFP), UNDEF), 0.0, name="undef_to_constant")
