@@ -36,10 +36,10 @@ _NEVER_USED = (
     "multigrid-sync-arg",
     *(f"cluster-id-{axis}" for axis in AXES),
 )
-# Without the feature, the operations look something up through the inputs.
+# Without the feature, the operations look something up through the input.
 _FALLBACKS = (
-    ("aperture-regs", {"G_ADDRSPACE_CAST", "is.shared", "is.private"}, {"implicitarg.ptr"}),
-    ("doorbell-id", {"G_TRAP"}, {"implicitarg.ptr", "queue.ptr"}),
+    ("aperture-regs", {"G_ADDRSPACE_CAST", "is.shared", "is.private"}, "implicitarg.ptr"),
+    ("doorbell-id", {"G_TRAP"}, "queue.ptr"),
 )
 _PADDED_SGPRS = 16
 _PACKED_ID_BITS = 10
@@ -54,9 +54,11 @@ def ir_type(ty: Type) -> str:
 def used_inputs(function: Function, subtarget: Subtarget, sizes: Sequence[int]) -> set[str]:
     names = {instr.opcode.name.removeprefix("llvm.amdgcn.") for instr in function.instructions()}
     used = names.intersection((*_OPTIONAL_INPUTS, "kernarg.segment.ptr"))
-    for feature, operations, inputs in _FALLBACKS:
+    for feature, operations, needed in _FALLBACKS:
         if names & operations and not subtarget.has(feature):
-            used |= inputs
+            used.add(needed)
+    if "queue.ptr" in used:  # the runtime passes it among the hidden arguments too
+        used.add("implicitarg.ptr")
     always_zero = {f"workitem.id.{a}" for a, size in zip(AXES, sizes, strict=True) if size == 1}
     return used - always_zero
 
