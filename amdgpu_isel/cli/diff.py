@@ -12,7 +12,7 @@ from amdgpu_isel.toolchain.agreement import compare_with_llc
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
-    parser.add_argument("--function", metavar="NAME", help="only this function")
+    parser.add_argument("--function", default="", metavar="NAME", help="only this function")
     parser.add_argument(
         "--run-pass", action="append", default=[], choices=pipeline.PASSES, metavar="PASS",
         help="compare this pass instead of all that remain",
@@ -24,12 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     choice = inputs.target_choice(arguments)
     module = inputs.read_module(arguments.file, choice, arguments)
-    if arguments.function:
-        module.functions = [module[arguments.function]]
+    options = inputs.pass_options(arguments)
     tally: Counter[str] = Counter()
-    for result in compare_with_llc(
-        module, choice, inputs.pass_options(arguments), arguments.run_pass
-    ):
+    for result in compare_with_llc(module, choice, options, arguments.run_pass, arguments.function):
         tally[result.verdict] += 1
         if result.verdict == "differs":
             print(f"{result.function}: differs (- llc, + ours)", *result.diff(), sep="\n")

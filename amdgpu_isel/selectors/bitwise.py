@@ -128,6 +128,7 @@ for bank, mask in ((SGPR, M.S_BFM_B32), (VGPR, M.V_BFM_B32_e64)):
     rule(G.SHL[s32, bank](ones(a), b), mask(a, b))
 rule(G.AND[s32, VGPR](G.LSHR(a, b), low_mask_width(c)), M.V_BFE_U32_e64(a, b, c))
 rule(G.AND[s32, VGPR](a, one_use(G.ADD(one_use(G.SHL(1, c)), -1))), M.V_BFE_U32_e64(a, 0, c))
+rule(G.AND[s32, VGPR](a, inverted(one_use(G.SHL(-1, c)))), M.V_BFE_U32_e64(a, 0, c))
 rule(G.UBFX[s32, VGPR](a, b, c), M.V_BFE_U32_e64(a, b, c))
 rule(G.SBFX[s32, VGPR](a, b, c), M.V_BFE_I32_e64(a, b, c))
 

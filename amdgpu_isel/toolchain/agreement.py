@@ -53,17 +53,22 @@ class Agreement:
 
 
 def compare_with_llc(
-    module: Module, choice: TargetChoice, options: Options, passes: Sequence[str] = ()
+    module: Module,
+    choice: TargetChoice,
+    options: Options,
+    passes: Sequence[str] = (),
+    only: str = "",
 ) -> Iterator[Agreement]:
     """Runs `passes`, or else those that each function still needs. The module is used up."""
     groups: dict[tuple[Subtarget, tuple[str, ...]], list[Function]] = defaultdict(list)
-    for function in module:
+    for function in [module[only]] if only else module:
         needed = tuple(passes or pipeline.remaining_passes(function))
         groups[choice.for_function(function), needed].append(function)
     for (subtarget, needed), functions in groups.items():
         flags = [*target_flags(subtarget), f"-O{2 * options.optimize}", "-global-isel-abort=0"]
         flags += ["-x", "mir", f"-run-pass={','.join(needed) or 'none'}", "-o", "-"]
-        text = for_llc(Module(functions, module.ir_module))
+        skipped = [_skipped_by_llc(other) for other in module if other not in functions]
+        text = for_llc(Module(functions + skipped, module.ir_module))
         reference = parse(
             run_tool("llc", flags, text.encode(), timeout=600).decode(), "llc's output"
         )
@@ -77,16 +82,23 @@ def compare_with_llc(
                 yield Agreement(function.name, _body(function), theirs)
 
 
+def _skipped_by_llc(function: Function) -> Function:
+    """llc crashes on a function that the IR defines and the MIR lacks, but skips a failed one."""
+    stand_in = Function(function.name, function.ir_module)
+    stand_in.header.set("failedISel", True)
+    return stand_in
+
+
 def _body(function: Function) -> list[str] | None:
-    """Its lines, with registers and metadata numbered by first appearance."""
+    """Its lines, with registers, arguments on the stack and metadata numbered by first appearance."""
     if function.header.flag("failedISel") or not function.blocks:
         return None
-    numbers: dict[str, dict[str, int]] = {"%": {}, "!": {}}
+    numbers: dict[str, dict[str, int]] = defaultdict(dict)
 
     def renumbered(mention: re.Match[str]) -> str:
         seen = numbers[mention[1]]
         return f"{mention[1]}{seen.setdefault(mention[0], len(seen))}"
 
     body = re.sub(r", mmra !\d+", "", str(function).rpartition("\nbody:")[2])
-    lines = map(str.strip, re.sub(r"([%!])\d+\b", renumbered, body).split("\n")[1:])
+    lines = map(str.strip, re.sub(r"(%fixed-stack\.|[%!])\d+\b", renumbered, body).split("\n")[1:])
     return [line for line in lines if line not in ("", "...")]

@@ -62,7 +62,9 @@ def run_tool(
         raise ToolchainError(f"{name} gave no answer in {timeout} seconds") from None
     if done.returncode != 0:
         messages = done.stderr.decode(errors="replace").partition("PLEASE submit")[0].strip()
-        raise ToolchainError(f"{name} failed:\n{messages[-4000:]}")
+        raise ToolchainError(
+            f"{name} failed with status {done.returncode}\n{messages[-4000:]}".strip()
+        )
     return done.stdout
 
 
