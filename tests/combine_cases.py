@@ -225,9 +225,9 @@ CASES = {
         "select(icmp('P{ult,uge,sle,sgt}', a, b), a, b), select(icmp('P', a, b), b, a)"
     ],
     "select_to_legacy_min_max": [
-        "post tahiti s32: select(fcmp('P{olt,oge,ule,ugt}', a, b), a, b)",
-        "post tahiti s32: select(fcmp('P{ole,ogt,ult,uge}', a, t := s32(2.0)), a, t)",
-        "post tahiti s32: select(fcmp('P{uge,ult,ogt,ole}', a, b), b, a)",
+        "post tahiti s32: select(fcmp('P{olt,ogt,ule,uge}', a, b), a, b)",
+        "post tahiti s32: select(fcmp('P{ole,oge,ult,ugt}', a, t := s32(2.0)), a, t)",
+        "post tahiti s32: select(fcmp('P{uge,ule,ogt,olt}', a, b), b, a)",
     ],
     "select_of_constants": [
         "select(p, N{1,-1,16,-128}, 0), select(q, 0, N)",
@@ -309,7 +309,7 @@ CASES = {
         "s32: X{fma,fmad}(fneg(a), fneg(b), c)",
     ],
     "negate_operands": [
-        "s32: fneg(X{fmul,fadd.nsz,fsub.nsz,fminnum_ieee,fmin_legacy.nsz}(a, b))",
+        "s32: fneg(X{fmul,fadd.nsz,fsub.nsz,fminnum_ieee,fmin_legacy}(a, b))",
         f"s32: fneg(X{{{FLOAT_EXTREMES}}}(a, b))",
         "s32: fneg(X{fma.nsz,fmad.nsz}(fneg(a), b, c))",
         "s32: select(p, fneg(t := X{intrinsic_trunc,frint,fcanonicalize}(a)), b), fmul(t, c)",

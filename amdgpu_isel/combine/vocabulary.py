@@ -11,7 +11,7 @@ from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.match import G, TypeSet, extractor, through_copies, variables
 from amdgpu_isel.match.patterns import Extract, Op, Pattern, Var
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import NSZ, instruction_prefix
+from amdgpu_isel.mir.flags import instruction_prefix
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import COMMUTATIVE, Opcode
 from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst
@@ -182,9 +182,3 @@ def inner_result(_: Combiner, instr: Instr, inner: Instr) -> VReg:
     """In a result: the register that the instruction named `inner` defines."""
     result: VReg = inner.defs[0]
     return result
-
-
-def ignores_tied_zeros(instr: Instr, *operands: VReg) -> bool:
-    """Whether it does not matter which of two equal operands is taken, as it does for 0 and -0."""
-    numbers = filter(None, map(number_of, operands))
-    return bool(instr.flags & NSZ) or any(found.value for found in numbers)

@@ -10,7 +10,6 @@ from amdgpu_isel.combine.vocabulary import (
     buildable,
     exactly,
     flagged,
-    ignores_tied_zeros,
     number_of,
     opcode_of,
     some_users,
@@ -107,8 +106,6 @@ def _loses_inline_constant(c: Combiner, reg: VReg) -> bool:
 
 def _is_symmetric(instr: Instr) -> bool:
     """Whether negated operands give the negated result, for zeros and NaNs too."""
-    if instr.opcode in (op.G_AMDGPU_FMIN_LEGACY, op.G_AMDGPU_FMAX_LEGACY):
-        return ignores_tied_zeros(instr, *instr.uses)
     if instr.opcode is _MEDIAN:  # given a NaN, it takes the least of the others
         return bool(instr.flags & NNAN) or all(map(is_never_nan, instr.uses))
     return instr.opcode not in _SUMS or bool(instr.flags & NSZ)

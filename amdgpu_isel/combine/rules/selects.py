@@ -13,12 +13,12 @@ from amdgpu_isel.combine.vocabulary import (
     SHIFTS,
     cond,
     each,
-    ignores_tied_zeros,
     inner,
     invert,
     is_constant,
     j,
     k,
+    number_of,
     unsigned,
     width,
     x,
@@ -28,6 +28,7 @@ from amdgpu_isel.combine.vocabulary import (
 from amdgpu_isel.match import G, const, named, one_use, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Dest
+from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import COMMUTATIVE, OPCODES, Opcode
 from amdgpu_isel.mir.operands import Predicate, to_signed
@@ -63,13 +64,19 @@ def select_to_min_max(c: Combiner, instr: Instr, extreme: Opcode) -> None:
     c.build(extreme, instr.defs[0], *instr.uses[1:])
 
 
+def _ignores_tied_zeros(instr: Instr, *operands: VReg) -> bool:
+    """Whether it does not matter which of two equal operands is taken, as it does for 0 and -0."""
+    numbers = filter(None, map(number_of, operands))
+    return bool(instr.flags & NSZ) or any(found.value for found in numbers)
+
+
 def chosen_if(_: Combiner, instr: Instr, predicate: Predicate, x: VReg, y: VReg) -> str | None:
     """The ordering on which `x` is chosen, if a legacy minimum or maximum chooses alike."""
     name = (predicate if instr.uses[1] is x else predicate.inverse).name
-    if name in ("olt", "oge", "ule", "ugt"):
+    if name in ("olt", "ogt", "ule", "uge"):
         return name
-    takes_other_zero = name in ("ole", "ogt", "ult", "uge")
-    return name if takes_other_zero and ignores_tied_zeros(instr, x, y) else None
+    takes_other_zero = name in ("ole", "oge", "ult", "ugt")
+    return name if takes_other_zero and _ignores_tied_zeros(instr, x, y) else None
 
 
 _FLOAT_COMPARE = one_use(G.FCMP(predicate, x, y))
