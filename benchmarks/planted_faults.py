@@ -49,8 +49,10 @@ def possible_faults(instr: Instr, subtarget: Subtarget) -> Iterator[tuple[str, F
             other = _info(re.sub(f"_{old}(?=_|$)", f"_{new}", name), subtarget)
             if other and other is not info and [use.name for use in other.uses] == list(places):
                 yield "another opcode", partial(instr.update, opcode(other.name))
-    if _ASYMMETRIC.search(name) and instr.uses[places["src0"]] != instr.uses[places["src1"]]:
-        yield "swapped operands", partial(_swap, instr, places["src0"], places["src1"])
+    if _ASYMMETRIC.search(name) and "src1" in places:
+        first, second = places["src0"], places["src1"]
+        if instr.uses[first] != instr.uses[second]:
+            yield "swapped operands", partial(_swap, instr, first, second)
     for operand, index in places.items():
         value = instr.uses[index]
         if operand == "offset":

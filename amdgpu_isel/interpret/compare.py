@@ -220,7 +220,7 @@ class Comparison:
                 )
                 text = spelled(Value(32, data, undefined), 0, 0)
                 if not wrong.any():
-                    text += f", stored after {side['epoch'][line, byte]} calls, fences or barriers"
+                    text += f", stored after {side['epoch'][line, byte]} effects"
                 writer = side["writer"][line, byte]
                 texts.append(text if writer else f"{text} (not stored)")
                 makers.append(wave.writers[writer - 1] if writer else None)

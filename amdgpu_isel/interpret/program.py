@@ -9,7 +9,7 @@ from attrs import define, field
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.semantics import Handler, handler_for
-from amdgpu_isel.interpret.semantics.control import mask_registers, reconverges
+from amdgpu_isel.interpret.semantics.control import mask_registers, reconverges, synchronize
 from amdgpu_isel.interpret.semantics.lanes import NEEDS_WHOLE_WAVE
 from amdgpu_isel.mir import Block, Function, Instr, VReg, generic, types
 from amdgpu_isel.mir.instr import Operand, register_of
@@ -85,6 +85,8 @@ class Program:
                 routine.prologue.append((rejoin, instr))
             in_tail = traits & TERMINATOR or routine.terminators
             (routine.terminators if in_tail else routine.body).append((handler, instr))
+            if any(access.ordering not in ("", "unordered") for access in instr.memory):
+                routine.body.append((synchronize, instr))
             if not instr.opcode.is_generic:
                 for operand in instr.uses:
                     if type(operand) is Global and "gotprel" in operand.target_flags:

@@ -217,6 +217,12 @@ def _event(name: str, *, between_waves: bool = False) -> Handler:
     return execute
 
 
+def synchronize(wave: Wave, instr: Instr) -> None:
+    """An atomic access orders memory as a fence does, besides what it loads and stores."""
+    access = instr.memory[0]
+    wave.observe(f"{access.ordering} access, of {access.sync_scope or 'system'} scope", {})
+
+
 register("G_FENCE ATOMIC_FENCE", _event("fence"))
 for _intrinsic in ("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel", "s.waitcnt"):
     register(f"{_intrinsic} {_intrinsic.upper().replace('.', '_')}", _event(_intrinsic))
