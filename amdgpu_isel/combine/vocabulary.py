@@ -182,3 +182,8 @@ def inner_result(_: Combiner, instr: Instr, inner: Instr) -> VReg:
     """In a result: the register that the instruction named `inner` defines."""
     result: VReg = inner.defs[0]
     return result
+
+
+def in_same_block(_: Combiner, instr: Instr, inner: Instr) -> bool:
+    """After a loop, an SGPR or a lane mask no longer holds what lanes that left early saw."""
+    return inner.block is instr.block

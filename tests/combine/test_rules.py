@@ -120,3 +120,30 @@ def test_random_expressions_keep_their_value(expression):
     warnings = []
     Run(f"a, b, {expression}", Options(warn=warnings.append)).assert_sound()
     assert not warnings
+
+
+def test_lane_masks_and_sgprs_are_not_read_after_their_loop():
+    (function,) = parse("""
+---
+name: f
+body: |
+  bb.0:
+    %x:vgpr(s32) = COPY $vgpr0
+    %one:vgpr(s32) = G_CONSTANT i32 1
+    %zero:vgpr(s32) = G_CONSTANT i32 0
+  bb.1:
+    %less:vcc(s1) = G_ICMP intpred(ult), %x, %one
+    %bit:vgpr(s32) = G_SELECT %less, %one, %zero
+    %word:sgpr(s32) = COPY $sgpr0
+    %pair:sgpr(p1) = G_MERGE_VALUES %word, %word
+    %kept:vgpr(p1) = COPY %pair, implicit $exec
+    G_BRCOND %less, %bb.1
+  bb.2:
+    %sum:vgpr(s32) = G_ADD %x, %bit
+    %low:vgpr(s32), %high:vgpr(s32) = G_UNMERGE_VALUES %kept
+    %offset:vgpr(s64) = G_MERGE_VALUES %sum, %low
+    %address:vgpr(p1) = G_PTR_ADD %kept, %offset
+    S_ENDPGM 0, implicit %address, implicit %high
+...
+""")
+    assert not Run("banks: ", before=function).fired

@@ -6,7 +6,7 @@ from amdgpu_isel.analysis.folding import fold_integers
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import LOGIC, SHIFTS, cond, inner, j, k, x, y, z
+from amdgpu_isel.combine.vocabulary import LOGIC, SHIFTS, cond, in_same_block, inner, j, k, x, y, z
 from amdgpu_isel.match import G, const, extractor, named, one_use
 from amdgpu_isel.match.patterns import Pattern
 from amdgpu_isel.mir import generic as op
@@ -32,7 +32,7 @@ combine(
     name="select_on_negation",
 )
 
-_CHOICE = G.SELECT(cond, const(j), const(k))
+_CHOICE = named(inner, G.SELECT(cond, const(j), const(k)))
 
 
 def folded_arms(_: Combiner, instr: Instr, j: int, k: int, z: int) -> list[int] | None:
@@ -49,7 +49,7 @@ def folded_arms(_: Combiner, instr: Instr, j: int, k: int, z: int) -> list[int] 
         operation[s32, VGPR](one_use(_CHOICE), const(z))
         for operation in (G.ADD, G.MUL, *LOGIC, *SHIFTS)
     ],
-    when=folded_arms,
+    when=[in_same_block, folded_arms],
     stages=Stage.AFTER_BANKS,
 )
 def fold_into_choice(c: Combiner, instr: Instr, cond: VReg, folded_arms: list[int]) -> None:
@@ -58,12 +58,13 @@ def fold_into_choice(c: Combiner, instr: Instr, cond: VReg, folded_arms: list[in
 
 
 def _when_set(value: int) -> Pattern:
-    return one_use(G.SELECT(lane_mask(cond), value, 0))
+    return one_use(named(inner, G.SELECT(lane_mask(cond), value, 0)))
 
 
 combine(
     G.AND[s32, VGPR](_when_set(-1), x),
     G.SELECT(cond, x, 0),
+    when=in_same_block,
     stages=Stage.AFTER_BANKS,
     name="mask_to_select",
 )
@@ -73,15 +74,15 @@ def _with_carry(c: Combiner, opcode: Opcode, instr: Instr, *operands: VReg) -> N
     c.emit(opcode, [instr.defs[0], c.function.new_register(s1, VCC)], operands)
 
 
-@combine(G.ADD[s32, VGPR](_when_set(1), x), stages=Stage.AFTER_BANKS)
-@combine(G.SUB[s32, VGPR](x, _when_set(-1)), stages=Stage.AFTER_BANKS)
+@combine(G.ADD[s32, VGPR](_when_set(1), x), when=in_same_block, stages=Stage.AFTER_BANKS)
+@combine(G.SUB[s32, VGPR](x, _when_set(-1)), when=in_same_block, stages=Stage.AFTER_BANKS)
 def add_as_carry(c: Combiner, instr: Instr, cond: VReg, x: VReg) -> None:
     """Add a boolean as a carry, with no select to make it a number."""
     _with_carry(c, op.G_UADDE, instr, x, c.constant(s32, 0), cond)
 
 
-@combine(G.ADD[s32, VGPR](_when_set(-1), x), stages=Stage.AFTER_BANKS)
-@combine(G.SUB[s32, VGPR](x, _when_set(1)), stages=Stage.AFTER_BANKS)
+@combine(G.ADD[s32, VGPR](_when_set(-1), x), when=in_same_block, stages=Stage.AFTER_BANKS)
+@combine(G.SUB[s32, VGPR](x, _when_set(1)), when=in_same_block, stages=Stage.AFTER_BANKS)
 def subtract_as_borrow(c: Combiner, instr: Instr, cond: VReg, x: VReg) -> None:
     """Subtract a boolean as a borrow, with no select to make it a number."""
     _with_carry(c, op.G_USUBE, instr, x, c.constant(s32, 0), cond)
@@ -93,7 +94,7 @@ def carry_is_unused(_: Combiner, instr: Instr, inner: Instr) -> bool:
 
 @combine(
     G.ADD[s32, VGPR](one_use(named(inner, G.UADDE(x, 0, cond))), y),
-    when=carry_is_unused,
+    when=[in_same_block, carry_is_unused],
     stages=Stage.AFTER_BANKS,
 )
 def add_into_carry(c: Combiner, instr: Instr, cond: VReg, x: VReg, y: VReg) -> None:

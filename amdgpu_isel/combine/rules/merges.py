@@ -23,6 +23,8 @@ def parts(_: Combiner, instr: Instr, x: VReg) -> list[VReg] | None:
     join = source_of(x).definition
     if join is None or join.opcode not in _JOINS or len(join.uses) != len(instr.defs):
         return None
+    if join.defs[0].bank != instr.defs[0].bank and join.block is not instr.block:
+        return None  # the copy may be what keeps each lane's value from a loop
     ty, part = instr.defs[0].type, join.uses[0].type
     needs_one_cast = not (ty.element.is_pointer or part.element.is_pointer) or s1 in (ty, part)
     return join.uses if ty is part or needs_one_cast or ty.is_scalar != part.is_scalar else None

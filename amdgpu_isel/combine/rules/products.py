@@ -6,7 +6,17 @@ from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import a, amount, inner, k, same_value, some_users, x, y
+from amdgpu_isel.combine.vocabulary import (
+    a,
+    amount,
+    in_same_block,
+    inner,
+    k,
+    same_value,
+    some_users,
+    x,
+    y,
+)
 from amdgpu_isel.match import G, named, one_use, sized
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -127,8 +137,8 @@ def is_added_to_a_lane_value(_: Combiner, instr: Instr) -> bool:
 
 
 @combine(
-    G.PTR_ADD[sized(64), VGPR](G[op.COPY](a[SGPR]), x),
-    when=is_added_to_a_lane_value,
+    G.PTR_ADD[sized(64), VGPR](named(inner, G[op.COPY](a[SGPR])), x),
+    when=[in_same_block, is_added_to_a_lane_value],
     unless=["addr64", "lshl-add-u64-inst"],
     stages=Stage.AFTER_BANKS,
     bonus=-1,
