@@ -30,7 +30,7 @@
 "= i i v v v v i i": exp
 "= i i v v v v i v": exp.row
 "= v v i v v v i i": struct.buffer.load.lds struct.ptr.buffer.load.lds
-"v =": cluster.id.* cluster.workgroup.* dead dispatch.* groupstaticsize implicit.buffer.ptr
+"v =": cluster.id.* cluster.workgroup.* dispatch.* groupstaticsize implicit.buffer.ptr
   implicitarg.ptr init.whole.wave kernarg.segment.ptr lds.kernel.id live.mask pops.exiting.wave.id
   ps.live queue.ptr s.get.waveid.in.workgroup s.getpc s.memrealtime s.memtime wave.id wavefrontsize
   workgroup.* workitem.*
@@ -62,9 +62,8 @@
   cvt.scalef32.pk.bf8.bf16 cvt.scalef32.pk.bf8.f16 cvt.scalef32.pk.fp4.bf16 cvt.scalef32.pk.fp4.f16
   cvt.scalef32.pk.fp8.bf16 cvt.scalef32.pk.fp8.f16 cvt.sr.bf16.f32 cvt.sr.bf8.* cvt.sr.f16.f32
   cvt.sr.fp8.* fdot2 fdot2.f32.bf16 fdot2c.f32.bf16 interp.inreg.p10.f16 interp.inreg.p2.f16
-  interp.p10.rtz.f16 interp.p2.rtz.f16 pk.* raw.atomic.buffer.load raw.buffer.load
-  raw.buffer.load.format raw.ptr.atomic.buffer.load raw.ptr.buffer.load raw.ptr.buffer.load.format
-  sdot2 sdot4 sdot8 udot2 udot4 udot8 wmma.bf16.16x16x16.* wmma.f16.16x16x16.*
+  interp.p10.rtz.f16 interp.p2.rtz.f16 pk.* sdot2 sdot4 sdot8 udot2 udot4 udot8 wmma.bf16.16x16x16.*
+  wmma.f16.16x16x16.*
 "v = v v v v": div.fmas make.buffer.rsrc swmmac.bf16.16x16x32.bf16 swmmac.f16.16x16x32.f16
   swmmac.f32.16x16x32.*
 "v = v i i i i": mov.dpp
@@ -84,8 +83,6 @@
   raw.ptr.buffer.atomic.or raw.ptr.buffer.atomic.smax raw.ptr.buffer.atomic.smin
   raw.ptr.buffer.atomic.sub raw.ptr.buffer.atomic.sub.clamp.u32 raw.ptr.buffer.atomic.swap
   raw.ptr.buffer.atomic.umax raw.ptr.buffer.atomic.umin raw.ptr.buffer.atomic.xor
-  struct.atomic.buffer.load struct.buffer.load struct.buffer.load.format
-  struct.ptr.atomic.buffer.load struct.ptr.buffer.load struct.ptr.buffer.load.format
 "v = i v i v i v": wmma.f32.16x16x128.f8f6f4
 "v = i v i v v i": sudot4 sudot8 wmma.i32.16x16x16.* wmma.i32.16x16x32.iu4
 "v = v v i i i i": update.dpp
@@ -123,3 +120,9 @@
 "v v = v v i": div.scale
 "v v = v v i i": permlane16.swap permlane32.swap
 "v v = v v v i": ds.bvh.*
+# A buffer load may also give a status, and `dead` may give a structure.
+"v... =": dead
+"v... = v v v i": raw.atomic.buffer.load raw.buffer.load raw.buffer.load.format
+  raw.ptr.atomic.buffer.load raw.ptr.buffer.load raw.ptr.buffer.load.format
+"v... = v v v v i": struct.atomic.buffer.load struct.buffer.load struct.buffer.load.format
+  struct.ptr.atomic.buffer.load struct.ptr.buffer.load struct.ptr.buffer.load.format

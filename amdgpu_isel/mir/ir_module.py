@@ -133,6 +133,7 @@ class IRModule:
         self.text = text
         self.run_line = run_line  # the file's first `# RUN:` comment, which may name a target
         self._functions: dict[str, IRFunction] = {}
+        self._variables: dict[str, IRGlobal | None] = {}
         self._layouts: dict[str, tuple[int, int] | None] = {}
 
     @property
@@ -181,6 +182,11 @@ class IRModule:
         name = _unescape(spelled)
         if name in self._function_lines:
             return self.function(name)
+        if name not in self._variables:
+            self._variables[name] = self._variable(name)
+        return self._variables[name]
+
+    def _variable(self, name: str) -> IRGlobal | None:
         parts = re.match(
             r"(.*?)\b(?:global|constant|alias) (.*)", self._variable_lines.get(name, "")
         )

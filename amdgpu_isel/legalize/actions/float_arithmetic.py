@@ -124,6 +124,8 @@ def _lower_fraction_and_whole(b: Legalizer, instr: Instr) -> None:
 @lowers(op.G_FPOWI)
 def _lower_integer_power(b: Legalizer, instr: Instr) -> None:
     f, (base, exponent) = FloatMath.like(b, instr), instr.uses
+    if exponent.type.lanes < base.type.lanes:
+        exponent = b.merge(base.type.with_element(exponent.type), [exponent] * base.type.lanes)
     f.apply(op.G_FPOW, base, f.plain.apply(op.G_SITOFP, exponent), into=instr.defs[0])
 
 

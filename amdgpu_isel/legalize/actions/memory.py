@@ -201,19 +201,16 @@ def _lower_vector_load(b: Legalizer, instr: Instr, access: MemOperand) -> None:
     dest, base = instr.defs[0], instr.uses[0]
     ty, element = dest.type, dest.type.element
     require(access.bits == ty.bits, "it extends a vector")
+    can_round_up = is_power_of_two(element.bits) and not is_power_of_two(ty.lanes)
     if element.bits % 8:
         packed = scalar(ty.bits)
         b.build(op.G_BITCAST, dest, b.load(packed, base, access.part(0, packed)))
-    elif access.align > access.size and is_power_of_two(element.bits) and _is_odd(ty, access):
+    elif can_round_up and access.align > access.size and not access.is_atomic:
         # The rest of an aligned block is as safe to read as its start.
         padded = ty.with_lanes(next_power_of_two(ty.lanes))
         b.trim_vector(dest, b.load(padded, base, access.part(0, padded)))
     else:
         _split_load(b, instr, 0, element)
-
-
-def _is_odd(ty: Type, access: MemOperand) -> bool:
-    return not is_power_of_two(ty.lanes) and not access.is_atomic
 
 
 @lowers(op.G_STORE)

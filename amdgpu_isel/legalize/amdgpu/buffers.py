@@ -10,6 +10,7 @@ from functools import partial
 from itertools import product
 
 from amdgpu_isel.analysis.values import defined_by, direct_constant, source_of
+from amdgpu_isel.legalize.actions.memory import access_of
 from amdgpu_isel.legalize.amdgpu import shapes
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
 from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
@@ -105,10 +106,8 @@ def _address(b: AMDGPULegalizer, instr: Instr, start: int) -> list[Operand]:
 
 
 def _memory_type(instr: Instr) -> Type:
-    ty = instr.memory[0].type if instr.memory else None
-    require(ty, "it needs a memory operand with a size")
-    assert ty is not None
-    return ty
+    access = access_of(instr)
+    return access.type or scalar(access.bits)
 
 
 def _give_register_type(
@@ -123,6 +122,7 @@ def _give_register_type(
 
 
 def _load(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> None:
+    require(len(instr.defs) <= 2, "it gives at most a value and a status")
     in_memory, has_status = _memory_type(instr), len(instr.defs) == 2
     is_formatted = stem.endswith("FORMAT")
     is_d16 = is_formatted and instr.defs[0].type.element.bits == 16

@@ -37,7 +37,10 @@ def _only_user(reg: VReg) -> Instr:
     return next(iter(reg.users))
 
 
-def _next_block(block: Block) -> Block:
+def _fall_through(block: Block, taken: Block) -> Block:
+    others = [successor for successor in block.successors if successor is not taken]
+    if len(others) == 1:
+        return others[0]
     blocks = block.function.blocks
     if block is blocks[-1]:
         raise CannotLegalize("its branch has no block to fall through to")
@@ -54,7 +57,8 @@ def _branch(b: AMDGPULegalizer, instr: Instr, pseudo: str) -> None:
     require(is_branch, "its condition must feed a G_BRCOND in the same block")
     jump = branch.next
     require(jump is None or jump.opcode is op.G_BR, "only a G_BR may follow its G_BRCOND")
-    taken, skipped = branch.uses[1], jump.uses[0] if jump else _next_block(instr.parent)
+    taken = branch.uses[1]
+    skipped = jump.uses[0] if jump else _fall_through(instr.parent, taken)
     if is_negated:
         taken, skipped = skipped, taken
 

@@ -169,8 +169,7 @@ def _divide_floats(b: AMDGPULegalizer, instr: Instr) -> None:
         return
     # The reciprocal of a half is as good as exact.
     source = x.definition
-    is_constant = source is not None and source.opcode is op.G_FCONSTANT
-    numerator = source.uses[0].value if source and is_constant else None
+    numerator = source.uses[0].value if source and source.opcode is op.G_FCONSTANT else None
     if numerator in (1.0, -1.0) and (f.flags & AFN or f.type is s16):
         f.call("amdgcn.rcp", y if numerator == 1 else f.neg(y), into=dest)
     elif f.flags & AFN or (f.flags & ARCP and f.type is s16):

@@ -44,12 +44,10 @@ def _declare_arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
     arithmetic.scalarize(0).min_scalar(0, scalars[0])
 
     # Without an instruction of its own, a subtraction adds a negated source.
-    rules.on(op.G_FSUB, op.G_STRICT_FSUB).legal_for(scalars[:-1]).lower_for(
-        [s16, s64, v2s16]
-    ).scalarize(0)
-    rules.on(op.G_FNEG, op.G_FABS).legal_for([s16, s32, s64, v2s16]).max_elements_strict(
-        0, v2s16
-    ).scalarize(0)
+    subtract = rules.on(op.G_FSUB, op.G_STRICT_FSUB).legal_for(scalars[:-1])
+    subtract.lower_for([s16, s64, v2s16]).scalarize(0)
+    signs = rules.on(op.G_FNEG, op.G_FABS).legal_for([s16, s32, s64, v2s16])
+    signs.max_elements_strict(0, v2s16).scalarize(0)
     rules.on(op.G_FCOPYSIGN).lower()
 
     with_mad = [s32] * subtarget.has("mad-mac-f32-insts") + [s16] * subtarget.has("mad-f16")
@@ -94,12 +92,10 @@ def _declare_comparisons(rules: RuleSet, subtarget: Subtarget) -> None:
 def _declare_rounding(rules: RuleSet, subtarget: Subtarget) -> None:
     scalars = float_types(subtarget)
     native = scalars if subtarget.has("round-f64") else scalars[:-1]
-    rules.on(op.G_INTRINSIC_TRUNC).legal_for(native).custom_for([s64], _truncate_double).scalarize(
-        0
-    ).min_scalar(0, scalars[0])
-    rules.on(op.G_FFLOOR, op.G_FCEIL, op.G_INTRINSIC_ROUNDEVEN).legal_for(native).lower_for(
-        [s64]
-    ).scalarize(0).min_scalar(0, scalars[0])
+    truncate = rules.on(op.G_INTRINSIC_TRUNC).legal_for(native).custom_for([s64], _truncate_double)
+    others = rules.on(op.G_FFLOOR, op.G_FCEIL, op.G_INTRINSIC_ROUNDEVEN).legal_for(native)
+    for family in (truncate, others.lower_for([s64])):
+        family.scalarize(0).min_scalar(0, scalars[0])
     rules.on(
         *(op.G_INTRINSIC_ROUND, op.G_FRINT, op.G_FNEARBYINT, op.G_FMODF),
         *(op.G_LROUND, op.G_LLROUND, op.G_INTRINSIC_LRINT, op.G_INTRINSIC_LLRINT),

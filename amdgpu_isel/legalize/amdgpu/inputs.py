@@ -133,7 +133,7 @@ def _offset_from(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> VReg
 
 def load_from_input(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> VReg:
     """A field of the read-only structure that an input points to."""
-    ty, address = type_of(dest), _offset_from(b, p4, name, offset)
+    ty, address = type_of(dest), _offset_from(b, b.function.new_register(p4), name, offset)
     align = min(offset & -offset or 64, 8 if name == _HIDDEN_ARGUMENTS else 64)
     if name != _KERNEL_ARGUMENTS:
         return b.load(dest, address, MemOperand(True, False, ty, CONSTANT, align, READ_ONLY))

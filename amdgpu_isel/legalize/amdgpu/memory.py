@@ -91,9 +91,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         .unsupported_if(when.type_is(1, p7, p8, p9))
         .legal_if(accesses.is_legal)
         .custom_if(when.type_is(1, p6), _extend_address)
-        .narrow_scalar_if(
-            lambda query: 32 < _memory_bits(query) < query.types[0].bits, _to_memory_size
-        )
+        .narrow_scalar_if(_extends_several_dwords, _to_memory_size)
         .clamp_scalar(0, s32, s32)
         .lower()
     )
@@ -109,9 +107,8 @@ def _declare_atomics(rules: RuleSet, subtarget: Subtarget) -> None:
     rules.on(op.G_ATOMICRMW_FADD).legal_for(
         pair for feature, pairs in _FLOAT_ADDS.items() if subtarget.has(feature) for pair in pairs
     )
-    rules.on(op.G_ATOMICRMW_FMIN, op.G_ATOMICRMW_FMAX).legal_for([(s32, p3), (s64, p3)]).legal_for(
-        pair for feature, pair in _FLOAT_MIN_MAX.items() if subtarget.has(feature)
-    )
+    extremes = rules.on(op.G_ATOMICRMW_FMIN, op.G_ATOMICRMW_FMAX).legal_for([(s32, p3), (s64, p3)])
+    extremes.legal_for(pair for feature, pair in _FLOAT_MIN_MAX.items() if subtarget.has(feature))
     (
         rules.on(op.G_ATOMIC_CMPXCHG)
         .custom_for(product([s32, s64], [p1, p0]), _pack_compare_and_swap)
@@ -133,6 +130,10 @@ def _memory_bits(query: Query) -> int:
 def _is_wider_than_memory(query: Query) -> bool:
     ty, bits = query.types[0], _memory_bits(query)
     return not ty.is_vector and ty.bits > max(bits, 32) and is_power_of_two(bits)
+
+
+def _extends_several_dwords(query: Query) -> bool:
+    return 32 < _memory_bits(query) < query.types[0].bits
 
 
 def _to_memory_size(query: Query) -> tuple[int, Type]:

@@ -109,7 +109,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on(*_LOGARITHMS).custom_for([s16, s32], _logarithm).scalarize(0)
     rules.on(*_EXPONENTIALS).custom_for([s16, s32], _exponential).scalarize(0)
     rules.on(op.G_FPOW).custom_for(scalars[:-1], _power).min_scalar(0, narrowest).scalarize(0)
-    rules.on(op.G_FPOWI).min_scalar(0, narrowest).lower()
+    rules.on(op.G_FPOWI).scalarize(0).min_scalar(0, narrowest).lower()
     rules.on(op.G_FSIN, op.G_FCOS).custom_for(scalars, _sine).scalarize(0).min_scalar(0, narrowest)
     if subtarget.has("gfx8-insts"):
         rules.on_intrinsic("llvm.amdgcn.rsq.clamp", _clamped_reciprocal_root)
@@ -203,22 +203,21 @@ def _clamped_reciprocal_root(b: AMDGPULegalizer, instr: Instr) -> None:
     f.apply(maximum, bounded, -largest, into=instr.defs[0])
 
 
-def _scaled_log2(b: AMDGPULegalizer, f: FloatMath, x: VReg) -> tuple[VReg, VReg | None]:
+def _scaled_log2(
+    b: AMDGPULegalizer, f: FloatMath, x: VReg, unscaled_dest: VReg | None = None
+) -> tuple[VReg, VReg | None]:
     """The logarithm, and the condition under which it is too large by 32, if it ever is."""
     if not _may_be_denormal(b, x):
-        return f.call("amdgcn.log", x), None
+        return f.call("amdgcn.log", x, into=unscaled_dest), None
     is_scaled = f.plain.compare("olt", x, 2.0**-126)
     return f.call("amdgcn.log", f.mul(x, f.select(is_scaled, 2.0**32, 1.0))), is_scaled
 
 
 def _log2(b: AMDGPULegalizer, instr: Instr) -> None:
     f, dest, x = FloatMath.like(b, instr), instr.defs[0], instr.uses[0]
-    if not _may_be_denormal(b, x):
-        f.call("amdgcn.log", x, into=dest)
-        return
-    log2, is_scaled = _scaled_log2(b, f, x)
-    assert is_scaled is not None
-    f.sub(log2, f.select(is_scaled, 32.0, 0.0), dest)
+    log2, is_scaled = _scaled_log2(b, f, x, dest)
+    if is_scaled is not None:
+        f.sub(log2, f.select(is_scaled, 32.0, 0.0), dest)
 
 
 def _logarithm(b: AMDGPULegalizer, instr: Instr) -> None:
