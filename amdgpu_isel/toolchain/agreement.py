@@ -90,7 +90,7 @@ def _skipped_by_llc(function: Function) -> Function:
 
 
 def _body(function: Function) -> list[str] | None:
-    """Its lines, with registers, arguments on the stack and metadata numbered by first appearance."""
+    """Its lines, with registers, stack arguments and metadata numbered by first appearance."""
     if function.header.flag("failedISel") or not function.blocks:
         return None
     numbers: dict[str, dict[str, int]] = defaultdict(dict)
