@@ -87,14 +87,13 @@ class Combines(RuleSet):
         falling `bonus`, then in declared order. An `unsound` one is off unless enabled by name.
         """
         caller = sys._getframe(1)
-        place = caller.f_code.co_filename, caller.f_lineno
+        place = caller.f_code, caller.f_lasti
 
         def declare(action: Any) -> Any:
             for root in (pattern,) if isinstance(pattern, Op) else pattern:
                 made = Combine(root, action, needs, unless, when, bonus, name, place)
                 made.stages, made.unsound = stages, unsound
-                self._by_opcode.setdefault(root.name, []).append(made)
-                self.count += 1
+                self.add(made)
             return action
 
         if result is None:

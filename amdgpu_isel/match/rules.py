@@ -176,12 +176,14 @@ class RuleSet:
 
         def declare(action: Action) -> Action:
             for root in (pattern,) if isinstance(pattern, Op) else pattern:
-                made = Rule(root, action, needs, unless, when, bonus, name, place)
-                self._by_opcode.setdefault(root.name, []).append(made)
-                self.count += 1
+                self.add(Rule(root, action, needs, unless, when, bonus, name, place))
             return action
 
         return declare if result is None else declare(result) and None
+
+    def add(self, rule: Rule) -> None:
+        self._by_opcode.setdefault(rule.pattern.name, []).append(rule)
+        self.count += 1
 
     def for_opcode(self, name: str) -> Sequence[Rule]:
         while name not in self._by_opcode and self._unread:

@@ -11,6 +11,7 @@ from combine_runs import PASSES, Run, body
 from amdgpu_isel import pipeline
 from amdgpu_isel.cli.llc import main
 from amdgpu_isel.combine import Combines, Stage, combine_names
+from amdgpu_isel.combine.registry import COMBINES
 from amdgpu_isel.errors import Error
 from amdgpu_isel.match import G, const, variables
 from amdgpu_isel.match.rules import Dispatch
@@ -140,3 +141,8 @@ def test_work_on_a_long_chain_is_linear(opcodes):
         return find.call_count
 
     assert visits(400) <= 4.5 * visits(100)
+
+
+def test_a_combine_knows_where_it_is_declared():
+    rule = next(iter(COMBINES))
+    assert "combine(" in Path(rule.file).read_text().splitlines()[rule.line - 1]
