@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Self
 
 from amdgpu_isel.analysis.folding import FOLDABLE, fold
+from amdgpu_isel.analysis.order import InstrOrder
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.function import Function, Listener
@@ -45,7 +46,7 @@ class CSEBuilder(Builder, Listener):
         self._table: dict[_Key, Instr] = {}
         self._keys: dict[Instr, _Key] = {}
         self._pending: dict[Instr, None] = {}  # entered in the table at the next look-up
-        self._order = _Order()
+        self._order = InstrOrder()
 
     def __enter__(self) -> Self:
         self.function.listener = self
@@ -58,7 +59,7 @@ class CSEBuilder(Builder, Listener):
     def __exit__(self, *exception: object) -> None:
         self.function.listener = None
         self._reusable = frozenset()
-        self._table, self._keys, self._pending, self._order = {}, {}, {}, _Order()
+        self._table, self._keys, self._pending, self._order = {}, {}, {}, InstrOrder()
 
     def emit(
         self,
@@ -127,7 +128,7 @@ class CSEBuilder(Builder, Listener):
         if instr is point:
             self.point = instr.next
         elif point is not None and self._order.precedes(point, instr):
-            self._order.labels.pop(instr)
+            self._order.forget(instr)
             instr.move_before(point)
 
     def _enter_pending(self) -> None:
@@ -155,7 +156,7 @@ class CSEBuilder(Builder, Listener):
 
     def erasing(self, instr: Instr) -> None:
         self._forget(instr)
-        self._order.labels.pop(instr, None)
+        self._order.forget(instr)
         if instr is self.point:
             self.point = instr.next
         self.observer.erasing(instr)
@@ -168,35 +169,3 @@ class CSEBuilder(Builder, Listener):
         if instr.opcode in self._reusable:
             self._pending[instr] = None
         self.observer.changed(instr)
-
-
-class _Order:
-    """Tells which of two instructions of a block comes first, by labels given out on demand."""
-
-    _SPACING = 1 << 40
-
-    def __init__(self) -> None:
-        self.labels: dict[Instr, int] = {}
-
-    def precedes(self, first: Instr, second: Instr) -> bool:
-        labels = self.labels
-        if first not in labels:
-            self._label_around(first)
-        if second not in labels:
-            self._label_around(second)
-        return labels[first] < labels[second]
-
-    def _label_around(self, instr: Instr) -> None:
-        labels = self.labels
-        while instr.prev is not None and instr.prev not in labels:
-            instr = instr.prev
-        low = 0 if instr.prev is None else labels[instr.prev]
-        run: list[Instr] = []
-        end: Instr | None = instr
-        # Taking in neighbours until the gap is roomy keeps relabelling to O(log n), amortised.
-        while end is not None and labels.get(end, low) - low <= (len(run) + 1) ** 2:
-            run.append(end)
-            end = end.next
-        step = self._SPACING if end is None else (labels[end] - low) // (len(run) + 1)
-        for member in run:
-            labels[member] = low = low + step

@@ -1,14 +1,11 @@
-"""Which blocks and instructions lie on every path to, or from, which others."""
+"""Which blocks lie on every path to, or from, which others."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import reduce
 
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import Block, Instr
-
-_SPACING = 1 << 40
+from amdgpu_isel.mir.instr import Block
 
 
 class _Tree:
@@ -55,51 +52,6 @@ class Dominators(_Tree):
         super().__init__(
             function.blocks[:1], {block: block.successors for block in function.blocks}
         )
-        self._positions: dict[Instr, int] = {}
-
-    def dominates(self, first: Instr, second: Instr) -> bool:
-        """Whether every path to `second` passes `first`. An instruction dominates itself."""
-        if first.block is not second.block:
-            return self.block_dominates(first.parent, second.parent)
-        positions = self._positions
-        for instr in (first, second):
-            if instr not in positions:
-                self._number_around(instr)
-        return positions[first] <= positions[second]
-
-    def earliest(self, instrs: Collection[Instr]) -> Instr:
-        """The first of some instructions of one block."""
-        return reduce(lambda one, other: one if self.dominates(one, other) else other, instrs)
-
-    def forget(self, instr: Instr) -> None:
-        """Call this for an instruction that has been moved. New and erased ones need nothing."""
-        self._positions.pop(instr, None)
-
-    def _number_around(self, instr: Instr) -> None:
-        """Spread out the positions of the smallest stretch about `instr` that has room to spare."""
-        positions = self._positions
-        before, after, count = instr.prev, instr.next, 1
-        while True:
-            while before is not None and before not in positions:
-                before, count = before.prev, count + 1
-            while after is not None and after not in positions:
-                after, count = after.next, count + 1
-            room = _SPACING * (count + 1)
-            if before is None:
-                low = positions[after] - room if after else 0
-                break
-            low = positions[before]
-            if after is None:
-                break
-            room = positions[after] - low
-            if room > count * count:
-                break
-            before, after, count = before.prev, after.next, count + 2
-        step = room // (count + 1)
-        member = before.next if before else instr.parent.first
-        while member is not after and member is not None:
-            positions[member] = low = low + step
-            member = member.next
 
 
 class PostDominators(_Tree):

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cache
 
-from amdgpu_isel.analysis.dominators import Dominators
+from amdgpu_isel.analysis.order import InstrOrder
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import debug_location
 from amdgpu_isel.mir.function import Function
@@ -25,7 +25,7 @@ _MOST_EDGES = 2
 def localize(function: Function, subtarget: Subtarget, options: Options) -> None:
     if not function.blocks:
         return
-    entry, dominators = function.blocks[0], Dominators(function)
+    entry, order = function.blocks[0], InstrOrder()
     edges_of = cache(_edges_by_value)
     local: dict[tuple[VReg, Block], VReg] = {}
     changed: dict[Instr, None] = {}
@@ -45,7 +45,7 @@ def localize(function: Function, subtarget: Subtarget, options: Options) -> None
             if block is entry:
                 placed = instr
                 instr.erase()
-                dominators.forget(instr)
+                order.forget(instr)
             else:
                 local[value, block] = function.new_register(value.type, value.bank, value.reg_class)
                 placed = Instr(instr.opcode, [local[value, block]], [*instr.uses], instr.flags)
@@ -53,7 +53,7 @@ def localize(function: Function, subtarget: Subtarget, options: Options) -> None
                 changed |= dict.fromkeys(users)
             if len(users) == 1 and not placed.metadata:
                 placed.metadata = debug_location(users[0])
-            block.insert(placed, dominators.earliest(users) if users else block.first_terminator())
+            block.insert(placed, order.earliest(users) if users else block.first_terminator())
         changed |= {user: None for user in value.users if user.opcode.traits & PHI_LIKE}
 
     def localized(operand: Operand, block: Block) -> Operand:
