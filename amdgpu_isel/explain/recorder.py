@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import attrs
 
 from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
+from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function, Listener
@@ -55,21 +56,17 @@ class Recorder(Driver, Listener):
         self.origins.setdefault(instr, self.origins[self.instr])
         self._emitted.append(instr)
 
-    def select(self, instr: Instr) -> Rule:
-        found = self.dispatch.find(instr, self)
-        if found is None:
-            self.near_misses = self.dispatch.nearest(instr, self)
-            raise self._no_rule(instr)
-        candidate, bindings = found
+    def _no_rule(self, instr: Instr) -> CompileError:
+        self.near_misses = self.dispatch.nearest(instr, self)
+        return super()._no_rule(instr)
+
+    def select(self, instr: Instr) -> tuple[Rule, object]:
         operands = list(instr.read_registers())
         self._emitted = [instr]
-        outcome = candidate.apply(self, instr, bindings)
-        if instr.opcode.is_generic and instr.block is not None:
-            instr.erase()
-
+        rule, outcome = super().select(instr)
         note = self.origins[instr]
         if note.rule is None:  # else this is a copy that a rule left further up
-            note.rule = candidate.rule
+            note.rule = rule
             code = [each for each in self._emitted if each.block is not None]
             note.folded = self._folded(operands, code)
             if isinstance(outcome, Address):
@@ -77,7 +74,7 @@ class Recorder(Driver, Listener):
                 note.address_space = instr.memory[0].address_space if instr.memory else None
                 if outcome.reason:
                     self._note_price(note, outcome, operands, code)
-        return candidate.rule
+        return rule, outcome
 
     def _folded(self, operands: list[VReg], code: list[Instr]) -> list[Note]:
         """The instructions between the operands and the registers that `code` reads instead."""

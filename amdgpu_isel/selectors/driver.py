@@ -74,12 +74,14 @@ class Driver(Selector):
         return DebugValues(self.function)
 
     def _is_dead(self, instr: Instr) -> bool:
+        if instr.opcode.is_generic:
+            return instr.is_dead
         for result in instr.defs:
             reg = register_of(result)
             if type(reg) is not VReg or reg.users:
                 return False
-        if instr.is_dead or instr.opcode.is_generic:
-            return instr.is_dead
+        if instr.is_dead:
+            return True
         info = instruction_info(instr.opcode.name, self.wave_size, False)
         return info is not None and not (
             info.has_side_effects
@@ -92,16 +94,16 @@ class Driver(Selector):
             or info.variadic
         )
 
-    def select(self, instr: Instr) -> Rule:
-        """Apply the best rule to one instruction."""
+    def select(self, instr: Instr) -> tuple[Rule, object]:
+        """Apply the best rule to one instruction. Gives the rule, and what it returned."""
         found = self.dispatch.find(instr, self)
         if found is None:
             raise self._no_rule(instr)
         candidate, bindings = found
-        candidate.apply(self, instr, bindings)
+        outcome = candidate.apply(self, instr, bindings)
         if instr.opcode.is_generic and instr.block is not None:
             instr.erase()
-        return candidate.rule
+        return candidate.rule, outcome
 
     def _no_rule(self, instr: Instr) -> CompileError:
         nearest = self.dispatch.nearest(instr, self, 1)

@@ -47,9 +47,9 @@ def test_a_golden_input_fires_every_rule(monkeypatch):
     select = Driver.select
 
     def recording(driver, instr):
-        rule = select(driver, instr)
+        rule, outcome = select(driver, instr)
         fired.add(place(rule))
-        return rule
+        return rule, outcome
 
     monkeypatch.setattr(Driver, "select", recording)
     for path in golden.INPUTS:
