@@ -126,13 +126,13 @@ class Selector:
         reg.reg_class = found
         return reg
 
-    def within(self, reg: VReg, wanted: RegClass) -> VReg:
-        """`reg` narrowed to `wanted`, or a copy of it in that class where it cannot be."""
-        found = narrowed(reg.reg_class, reg.bank, wanted)
+    def fitted(self, reg: VReg, fit: Fit) -> VReg:
+        """`reg`, narrowed for an operand, or a copy of it where it cannot be."""
+        found = fit[reg.reg_class or (reg.bank, reg.type)]
         if found is None:
-            reg = self.copy(wanted, reg)
-        else:
-            reg.reg_class = found
+            copy: VReg = self.copy(fit.class_of_copy(reg), reg)
+            return copy
+        reg.reg_class = found
         return reg
 
     def subregister(self, offset: int, bits: int) -> SubReg:
@@ -294,23 +294,14 @@ class Selector:
     def _fit_sources(self, form: Form, uses: list[Operand]) -> None:
         for index, fit in form.use_fits:
             reg = uses[index]
-            if type(reg) is VReg:
+            if type(reg) is VReg:  # the common case of `fitted`, without the call
                 found = fit[reg.reg_class or (reg.bank, reg.type)]
                 if found is None:
-                    uses[index] = self.copy(fit.class_of_copy(reg), reg)
+                    uses[index] = self.fitted(reg, fit)
                 else:
                     reg.reg_class = found
             elif type(reg) is RegRef and type(reg.reg) is VReg and not reg.subreg:
                 uses[index] = reg.with_reg(self.fitted(reg.reg, fit))
-
-    def fitted(self, reg: VReg, fit: Fit) -> VReg:
-        """`reg`, narrowed for an operand, or a copy of it where it cannot be."""
-        found = fit[reg.reg_class or (reg.bank, reg.type)]
-        if found is None:
-            copy: VReg = self.copy(fit.class_of_copy(reg), reg)
-            return copy
-        reg.reg_class = found
-        return reg
 
     def _fit_results(self, form: Form, defs: list[Operand]) -> list[tuple[VReg, VReg]]:
         """Complete and constrain `defs`. Gives the results that must be copied into place."""

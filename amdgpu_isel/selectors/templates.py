@@ -16,6 +16,7 @@ from amdgpu_isel.match.patterns import Bindings, Var
 from amdgpu_isel.match.rules import Result, Step
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
+from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.selectors.forms import Form, forms_of, vop3_name
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.targets import Subtarget
@@ -194,10 +195,11 @@ class sequence(Template):
         bits = into.bits // len(makers)
         indices = (subreg_at(offset, bits) for offset in range(0, into.bits, bits))
         slots = [(index and into.subreg_class(index)) or into for index in indices]
+        fits = [classes_of(subtarget).fit(slot) for slot in slots]
 
         def make(selector: Selector, bindings: Bindings, dest: VReg | None) -> Operand:
             parts = [make_part(selector, bindings, None) for make_part in makers[::-1]][::-1]
-            parts = [selector.within(part, slot) for part, slot in zip(parts, slots, strict=True)]
+            parts = [selector.fitted(part, fit) for part, fit in zip(parts, fits, strict=True)]
             dest = selector.constrain(dest, into) if dest else selector.new(into)
             selector.sequence(dest, parts, bits)
             _keep_flags(selector, dest)
