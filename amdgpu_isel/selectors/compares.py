@@ -7,6 +7,7 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import Predicate
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, phys_reg
 from amdgpu_isel.mir.types import s16, s32
+from amdgpu_isel.selectors.forms import vop3_name
 from amdgpu_isel.selectors.modifiers import sign_mods
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
@@ -21,10 +22,7 @@ def _test(predicate: Predicate, bits: int) -> str:
 
 
 def vector_compare_name(selector: Selector, predicate: Predicate, bits: int) -> str:
-    halves = ""
-    if bits == 16 and selector.has("true16"):
-        halves = "_t16" if selector.has("use-real-true16") else "_fake16"
-    return f"V_CMP_{_test(predicate, bits)}{halves}_e64"
+    return vop3_name(f"V_CMP_{_test(predicate, bits)}", selector.subtarget)
 
 
 @rule(G.ICMP[VCC](predicate, a[sized(32, 64)], b))
