@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Dispatch, Rule, RuleSet
@@ -11,12 +12,14 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.options import Options
-from amdgpu_isel.selectors.debug import DebugValues
 from amdgpu_isel.selectors.frame import finish_frame
 from amdgpu_isel.selectors.registry import RULES, SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
+
+if TYPE_CHECKING:
+    from amdgpu_isel.selectors.debug import DebugValues
 
 
 def select_instructions(function: Function, subtarget: Subtarget, options: Options) -> None:
@@ -71,6 +74,8 @@ class Driver(Selector):
 
     @cached_property
     def _debug_values(self) -> DebugValues:
+        from amdgpu_isel.selectors.debug import DebugValues
+
         return DebugValues(self.function)
 
     def _is_dead(self, instr: Instr) -> bool:

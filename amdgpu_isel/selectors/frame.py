@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from amdgpu_isel.analysis.workgroup import max_workgroup_size
 from amdgpu_isel.errors import InvalidMIRError
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.generic import COPY, INLINEASM
@@ -61,19 +62,10 @@ def _is_call(instr: Instr) -> bool:
 def _usable_sgprs(function: Function, subtarget: Subtarget) -> int:
     """How many SGPRs the function may use, at the occupancy that its attributes ask for."""
     ir = function.ir
-
-    def numbers(attribute: str) -> list[int]:
-        return [int(n) for n in re.findall(r"[0-9]{1,9}", ir.attributes.get(attribute, ""))]
-
-    is_graphics = ir.is_shader and ir.calling_convention != "amdgpu_cs"
-    sizes = numbers("amdgpu-flat-work-group-size")
-    largest = subtarget.wave_size if is_graphics else 1024
-    if len(sizes) == 2 and 1 <= sizes[0] <= sizes[1] <= 1024:
-        largest = sizes[1]
-    waves = subtarget.min_waves_per_eu(largest)
-    asked = numbers("amdgpu-waves-per-eu")
-    if asked and waves <= asked[0] <= subtarget.max_waves_per_eu:
-        waves = asked[0]
+    waves = subtarget.min_waves_per_eu(max_workgroup_size(function, subtarget))
+    asked = re.search(r"[0-9]{1,9}", ir.attributes.get("amdgpu-waves-per-eu", ""))
+    if asked and waves <= int(asked[0]) <= subtarget.max_waves_per_eu:
+        waves = int(asked[0])
     flat_scratch_init = (
         subtarget.has("flat-address-space")
         and ir.is_entry
