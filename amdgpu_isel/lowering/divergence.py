@@ -23,7 +23,7 @@ from amdgpu_isel.mir.registers import VCC, RegClass
 from amdgpu_isel.mir.types import s1
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.constrain import classes_of
-from amdgpu_isel.regbank.machine import emit_machine, exec_register
+from amdgpu_isel.regbank.machine import emit_machine
 from amdgpu_isel.targets import Subtarget
 
 _IF_BREAK = "llvm.amdgcn.if.break"
@@ -73,7 +73,7 @@ class _Lowering:
 
     def keep_for_each_lane(self, value: VReg) -> VReg:
         """A copy that depends on EXEC, and so holds what each lane last saw of a uniform value."""
-        masked = (implicit_use(exec_register(self._subtarget)),)
+        masked = (implicit_use(self._subtarget.exec),)
         copy = self._behind(value).emit(op.COPY, [value.type], [value], implicit=masked)
         kept: VReg = copy.defs[0]
         return kept
@@ -189,7 +189,7 @@ class _Lowering:
         earlier = mask.at_start(block)
         old, new = (self._copy_as_mask(mask, reg, block) for reg in (earlier, value))
         kept, written = mask.new_register(), mask.new_register()
-        active, lanes = exec_register(self._subtarget), self._subtarget.wave_size
+        active, lanes = self._subtarget.exec, self._subtarget.wave_size
         emit = partial(emit_machine, self._at_end(block), self._subtarget)
         emit(f"S_ANDN2_B{lanes}", [kept], [old, active])
         emit(f"S_AND_B{lanes}", [written], [active, new])

@@ -9,7 +9,6 @@ from amdgpu_isel.mir.opcode import COMMUTATIVE
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg
 from amdgpu_isel.mir.types import s1, s32
 from amdgpu_isel.regbank.booleans import extend_boolean
-from amdgpu_isel.regbank.machine import exec_register
 from amdgpu_isel.regbank.mapper import Mapper, common_bank
 
 _RECONVERGING = ("llvm.amdgcn.end.cf", "SI_ELSE")
@@ -20,7 +19,7 @@ def copy(mapper: Mapper, instr: Instr) -> None:
     if result.bank is None and type(result) is VReg:
         is_mask = type(source) is PhysReg and result.type is s1
         # Divergence lowering makes a copy read EXEC so that each lane keeps a value of its own.
-        is_per_lane = instr.implicit and instr.implicit[0].reg is exec_register(mapper.subtarget)
+        is_per_lane = instr.implicit and instr.implicit[0].reg is mapper.subtarget.exec
         result.bank = VCC if is_mask else VGPR if is_per_lane else source.bank or SGPR
     elif result.bank == SGPR and source.bank not in (SGPR, None):
         is_mask = type(result) is PhysReg and type(source) is VReg and source.type is s1

@@ -7,13 +7,8 @@ from collections.abc import Iterable
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.instr import Instr, Operand, implicit_def, implicit_use
 from amdgpu_isel.mir.opcode import opcode
-from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
-
-
-def exec_register(subtarget: Subtarget) -> PhysReg:
-    return phys_reg("exec_lo" if subtarget.wave_size == 32 else "exec")
 
 
 def emit_machine(

@@ -15,7 +15,7 @@ from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, reg_class
 from amdgpu_isel.mir.types import s1, s32, s64, scalar
 from amdgpu_isel.regbank.constrain import classes_of
-from amdgpu_isel.regbank.machine import emit_machine, exec_register
+from amdgpu_isel.regbank.machine import emit_machine
 from amdgpu_isel.regbank.mapper import Mapper
 
 _BALLOT = intrinsic("llvm.amdgcn.ballot", convergent=True)
@@ -55,7 +55,7 @@ def run_in_waterfall(mapper: Mapper, instrs: Sequence[Instr], operands: Iterable
         if type.bits % 32 or (type.is_vector and type.bits <= 64):
             raise mapper.refusal(instrs[0], f"an operand of type {type} cannot be made scalar")
     function, subtarget = mapper.function, mapper.subtarget
-    lanes, exec_mask = subtarget.wave_size, exec_register(subtarget)
+    lanes, exec_mask = subtarget.wave_size, subtarget.exec
     mask_class = classes_of(subtarget).lane_mask
     saved, unset, carried, remaining = (
         function.new_register(reg_class=mask_class) for _ in range(4)

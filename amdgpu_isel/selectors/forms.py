@@ -9,7 +9,7 @@ from amdgpu_isel.errors import Error, suggest
 from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, NOFPEXCEPT
 from amdgpu_isel.mir.instr import Operand, implicit_def, implicit_use
 from amdgpu_isel.mir.opcode import opcode
-from amdgpu_isel.mir.registers import PhysReg, phys_reg
+from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.regbank.constrain import Fit, classes_of
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import OperandInfo, instruction_info, instruction_names
@@ -53,7 +53,7 @@ class Form:
             return classes.fit(operand.reg_class) if operand.reg_class else None
 
         def in_this_wave(reg: PhysReg) -> PhysReg:
-            return phys_reg("vcc_lo") if reg.name == "vcc" and subtarget.wave_size == 32 else reg
+            return subtarget.vcc if reg.name == "vcc" else reg
 
         self.opcode = opcode(name)
         self.info = info

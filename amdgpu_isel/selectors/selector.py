@@ -19,7 +19,6 @@ from amdgpu_isel.mir.registers import (
     PhysReg,
     RegClass,
     SubReg,
-    phys_reg,
     reg_class,
     subreg_at,
 )
@@ -65,8 +64,8 @@ class Selector:
         self.classes = classes_of(subtarget)
         self.forms = forms_of(subtarget)
         self.wave_size = subtarget.wave_size
-        self.exec = phys_reg("exec_lo" if self.wave_size == 32 else "exec")
-        self.vcc = phys_reg("vcc_lo" if self.wave_size == 32 else "vcc")
+        self.exec = subtarget.exec
+        self.vcc = subtarget.vcc
         self.copies: list[Instr] = []  # to look at again, once every class is final
         self.kept: list[Instr] = []  # calls, and machine instructions that were there before
 

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, overload
 
 from amdgpu_isel.errors import TargetError, suggest
+from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.targets.frozen import Frozen
 from amdgpu_isel.targets.immediates import InlineConstants
 from amdgpu_isel.targets.offsets import AddressMode, Values
@@ -127,6 +128,15 @@ class Subtarget(Frozen):
         """
         both = ",".join(filter(None, (features, self.feature_string)))
         return self.catalog.subtarget(cpu or self.name, both, self.triple)
+
+    @property
+    def exec(self) -> PhysReg:
+        """The mask of active lanes, at the width of a wave."""
+        return phys_reg("exec_lo" if self.wave_size == 32 else "exec")
+
+    @property
+    def vcc(self) -> PhysReg:
+        return phys_reg("vcc_lo" if self.wave_size == 32 else "vcc")
 
     @property
     def default_buffer_format(self) -> int:
