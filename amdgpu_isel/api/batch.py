@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from amdgpu_isel import pipeline
-from amdgpu_isel.api.passes import Target
 from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir.reader import ModuleReader, read_text
 from amdgpu_isel.options import Options
-from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.targets.choice import Target, TargetChoice
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future

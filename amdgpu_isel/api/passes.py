@@ -11,11 +11,9 @@ from amdgpu_isel.mir import Function, Module, parse
 from amdgpu_isel.mir.reader import read_text
 from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.options import Options
-from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.targets.choice import Target, TargetChoice
 
 Code = TypeVar("Code", Function, Module)
-Target = Subtarget | TargetChoice | str | None
 
 
 def read(path: str | os.PathLike[str]) -> Module:

@@ -16,6 +16,7 @@ from amdgpu_isel.targets import Subtarget, subtarget
 from amdgpu_isel.targets.choice import TargetChoice
 from amdgpu_isel.toolchain import ToolchainError, corpus
 from amdgpu_isel.toolchain.agreement import compare_with_llc
+from amdgpu_isel.toolchain.frontend import default_triple
 from amdgpu_isel.toolchain.llvm import find_tool
 
 _TARGETS = (
@@ -63,8 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _subtarget(cpu: str, features: str = "") -> Subtarget:
-    has_hsa = subtarget(cpu).has("flat-address-space")
-    return subtarget(cpu, features, "amdgcn-amd-amdhsa" if has_hsa else "amdgcn-mesa-mesa3d")
+    return subtarget(cpu, features, default_triple(subtarget(cpu)))
 
 
 def _verdicts(path: Path, name: str) -> dict[str, str]:

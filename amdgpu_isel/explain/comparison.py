@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
-from amdgpu_isel.api.passes import Target
 from amdgpu_isel.explain.records import Access, Comparison, Explanation, Offset, Outcome
 from amdgpu_isel.explain.steps import explain
 from amdgpu_isel.mir import Function
 from amdgpu_isel.options import Options
+from amdgpu_isel.targets.choice import Target
 
 _NUMBERED_REGISTER = re.compile(r"%\d+")
 

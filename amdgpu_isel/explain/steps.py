@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from amdgpu_isel import pipeline
-from amdgpu_isel.api.passes import Target, run_passes
+from amdgpu_isel.api.passes import run_passes
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.explain.accesses import describe_accesses
 from amdgpu_isel.explain.recorder import Note, Recorder
@@ -26,7 +26,7 @@ from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import Function
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.options import Options
-from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.targets.instructions import instruction_info
 
 _UNITS: dict[str, Unit] = {

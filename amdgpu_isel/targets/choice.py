@@ -36,7 +36,7 @@ class TargetChoice:
         self.catalog.subtarget(cpu, features, triple or "amdgcn--")  # refuse bad names now
 
     @staticmethod
-    def of(target: Subtarget | TargetChoice | str | None) -> TargetChoice:
+    def of(target: Target) -> TargetChoice:
         if isinstance(target, Subtarget):
             triple = "" if target.triple == "amdgcn--" else target.triple
             return TargetChoice(target.name, target.feature_string, triple, target.catalog)
@@ -74,3 +74,7 @@ class TargetChoice:
         if not (self.cpu or "target-cpu" in function.ir.attributes or "llc" in run_line):
             raise TargetError(f"nothing names a chip for function {function.name}: give --cpu")
         return function_subtarget(function, chosen)
+
+
+# What the API takes for a target. A string names a chip, and None leaves everything to the file.
+Target = Subtarget | TargetChoice | str | None

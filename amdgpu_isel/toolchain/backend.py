@@ -9,10 +9,10 @@ from pathlib import Path
 from amdgpu_isel.errors import Error
 from amdgpu_isel.mir import Function, Module, generic, phys_reg
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, target_flags
 
-Target = Subtarget | TargetChoice | str | None
+_IS_ENTRY = "machineFunctionInfo.isEntryFunction"
 
 
 def for_llc(module: Module) -> str:
@@ -98,6 +98,3 @@ def _module_subtarget(module: Module, target: Target) -> Subtarget:
     if not module.ir_module.text and any(f.header.flag(_IS_ENTRY) for f in module):
         raise Error("a kernel needs an LLVM IR module that defines it, for its descriptor")
     return TargetChoice.of(target).for_function(module.functions[0])
-
-
-_IS_ENTRY = "machineFunctionInfo.isEntryFunction"

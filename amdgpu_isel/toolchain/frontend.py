@@ -11,7 +11,7 @@ from amdgpu_isel.errors import TargetError
 from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.mir.reader import read_text
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain.llvm import run_tool, target_flags
 
 _LIBCLC_PLACES = ("/usr/lib/clc/amdgcn-amd-amdhsa.bc", "/usr/share/clc/amdgcn-amd-amdhsa.bc")
@@ -19,7 +19,7 @@ _LIBCLC_PLACES = ("/usr/lib/clc/amdgcn-amd-amdhsa.bc", "/usr/share/clc/amdgcn-am
 
 def to_mir(
     path: str | os.PathLike[str],
-    target: Subtarget | TargetChoice | str | None = None,
+    target: Target = None,
     *,
     optimize: bool = True,
     clang_flags: Sequence[str] = (),
@@ -72,13 +72,14 @@ def opencl_to_ir(
     return re.sub(r"(?ms)^define [^@\n]*(@__clang_ocl_kern_imp_\w+\().*?^}$", if_called, ir)
 
 
+def default_triple(chip: Subtarget) -> str:
+    """Code objects are for HSA, which needs flat addresses."""
+    return "amdgcn-amd-amdhsa" if chip.has("flat-address-space") else "amdgcn-mesa-mesa3d"
+
+
 def _subtarget(choice: TargetChoice, ir: IRModule) -> Subtarget:
     cpu = choice.cpu or min(ir.chips, default="")
     if not cpu:
         raise TargetError("nothing names a chip: give --cpu")
-    # Code objects are for HSA, which needs flat addresses.
-    has_hsa = choice.catalog.subtarget(cpu).has("flat-address-space")
-    triple = (
-        choice.triple or ir.triple or ("amdgcn-amd-amdhsa" if has_hsa else "amdgcn-mesa-mesa3d")
-    )
+    triple = choice.triple or ir.triple or default_triple(choice.catalog.subtarget(cpu))
     return choice.catalog.subtarget(cpu, choice.features, triple)
