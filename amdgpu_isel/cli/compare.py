@@ -46,7 +46,7 @@ def _comparisons(arguments: argparse.Namespace) -> list[Comparison]:
     found: dict[str, dict[str, Explanation]] = {}
     for cpu, choice in choices.items():
         module = piped or inputs.read_module(arguments.file, choice, arguments)
-        for function in reports.chosen_functions(module, arguments):
+        for function in inputs.chosen_functions(module, arguments.file, arguments.function):
             found.setdefault(function.name, {})[cpu] = explain(function, choice, options)
     return [
         side_by_side([chips.get(cpu, Explanation(name, cpu, failure=_ABSENT)) for cpu in choices])

@@ -17,7 +17,7 @@ def run(arguments: argparse.Namespace) -> int:
     reports.check_outputs(arguments)
     choice, options = inputs.target_choice(arguments), inputs.pass_options(arguments)
     module = inputs.read_module(arguments.file, choice, arguments)
-    functions = reports.chosen_functions(module, arguments)
+    functions = inputs.chosen_functions(module, arguments.file, arguments.function)
     explanations = [explain(function, choice, options) for function in functions]
     if arguments.html:
         reports.write_page([side_by_side([each]) for each in explanations], arguments)

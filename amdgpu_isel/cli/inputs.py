@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Iterable
 
-from amdgpu_isel.mir import Module
+from amdgpu_isel.cli.output import warn
+from amdgpu_isel.errors import Error
+from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.reader import ModuleReader, read_text
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Catalog, builtin_catalog, load_subtargets
@@ -57,10 +60,6 @@ def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Optio
     )
 
 
-def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
-
-
 def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None) -> str:
     """The MIR that an input stands for; "-" is standard input. Source code goes through LLVM."""
     if not path.endswith((".cl", ".ll", ".bc")):
@@ -82,3 +81,10 @@ def read_module(
     reader = ModuleReader(mir_text(path, choice, arguments), path)
     reader.ir_module = choice.retargeted(reader.ir_module)
     return Module(list(reader), reader.ir_module)
+
+
+def chosen_functions(module: Module, path: str, names: Iterable[str] | None) -> list[Function]:
+    """Those that `--function` names, or else all."""
+    if not module.functions:
+        raise Error(f"{path} has no functions")
+    return [module[name] for name in dict.fromkeys(names or ())] or module.functions

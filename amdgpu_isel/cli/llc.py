@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from amdgpu_isel import __version__, pipeline
 from amdgpu_isel.cli.garbage import collect_rarely
 from amdgpu_isel.cli.llc_flags import USAGE, Flags
-from amdgpu_isel.cli.output import refuse_to_overwrite, report, write_output
+from amdgpu_isel.cli.output import refuse_to_overwrite, report, warn, write_output
 from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.reader import ModuleReader, read_text
@@ -55,7 +55,7 @@ def documents(flags: Flags) -> Iterator[str]:
         enable=[UNSOUND_COMBINE],
         new_legality=flags.switch("amdgpu-global-isel-new-legality"),
         batch=False,
-        warn=_warn,
+        warn=warn,
     )
     texts = []
     for function in reader:
@@ -82,11 +82,7 @@ def _compile(
             if flags.wants_remarks():
                 print(f"remark: <unknown>:0:0: {error}", file=sys.stderr)
             if abort == "2":
-                _warn(f"Instruction selection used fallback path for {function.name}")
+                warn(f"Instruction selection used fallback path for {function.name}")
             return
         if verify:
             pipeline.verify(function, target)
-
-
-def _warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)

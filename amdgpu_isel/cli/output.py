@@ -1,4 +1,4 @@
-"""Writes results so that a run which fails destroys nothing."""
+"""What the commands write: diagnostics, and results, which a run that fails never destroys."""
 
 from __future__ import annotations
 
@@ -56,6 +56,10 @@ def _identity(path: str) -> tuple[int, int] | None:
 
 def exit_status(error: BaseException) -> int:
     return 1 if isinstance(error, (CompileError, BrokenPipeError)) else 2
+
+
+def warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)
 
 
 def report(program: str, error: BaseException, path: str = "") -> None:

@@ -14,7 +14,6 @@ from amdgpu_isel.cli.output import refuse_to_overwrite, write_output
 from amdgpu_isel.errors import Error
 from amdgpu_isel.explain import Comparison, Explanation
 from amdgpu_isel.explain.page import render_page
-from amdgpu_isel.mir import Function, Module
 
 
 def add_arguments(parser: argparse.ArgumentParser, *, cpu: bool) -> None:
@@ -31,12 +30,6 @@ def check_outputs(arguments: argparse.Namespace) -> None:
         raise Error("--json and --html cannot both go to standard output")
     if arguments.html:
         refuse_to_overwrite(filter(None, (arguments.file, arguments.subtargets)), [arguments.html])
-
-
-def chosen_functions(module: Module, arguments: argparse.Namespace) -> list[Function]:
-    if not module.functions:
-        raise Error(f"{arguments.file} has no functions")
-    return [module[name] for name in dict.fromkeys(arguments.function or ())] or module.functions
 
 
 def write_page(comparisons: Sequence[Comparison], arguments: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ import attrs
 
 from amdgpu_isel import pipeline
 from amdgpu_isel.cli import inputs
-from amdgpu_isel.errors import CompileError, Error
+from amdgpu_isel.errors import CompileError
 from amdgpu_isel.interpret import Report, check
 from amdgpu_isel.interpret.equivalence import DEFAULT_TRIALS
 from amdgpu_isel.mir import Function
@@ -62,9 +62,7 @@ def _pairs(arguments: argparse.Namespace) -> Iterator[tuple[Function, Function |
     """Each function, with what it became or with the reason that there is no such thing."""
     choice = inputs.target_choice(arguments)
     module = inputs.read_module(arguments.before, choice, arguments)
-    functions = [module[name] for name in arguments.function or ()] or module.functions
-    if not functions:
-        raise Error(f"{arguments.before} has no functions")
+    functions = inputs.chosen_functions(module, arguments.before, arguments.function)
     given = None
     if arguments.after is not None:
         given = {after.name: after for after in inputs.read_module(arguments.after, choice)}
