@@ -105,7 +105,7 @@ class Program:
                 ):
                     self.long_lived.add(register)
                 written.add(register)
-                if self._is_boolean(register):
+                if self._is_boolean(register, has_banks):
                     self.booleans.add(register)
                     # Until divergence is lowered, a generic instruction works lane by lane.
                     if register.reg_class and (has_banks or not instr.opcode.is_generic):
@@ -115,12 +115,13 @@ class Program:
         self.uniform |= mask_registers(self.function) - self.booleans
         self.unmasked |= self.uniform
 
-    def _is_boolean(self, register: VReg) -> bool:
+    def _is_boolean(self, register: VReg, has_banks: bool) -> bool:
         if register.type is not types.s1:
             return False
         if register.reg_class is None:
             return register.bank in (None, VCC)
-        is_truncation = register.definition and register.definition.opcode is generic.G_TRUNC
+        maker = register.definition
+        is_truncation = has_banks and maker is not None and maker.opcode is generic.G_TRUNC
         fits_wave = register.reg_class.bits in (1, self.subtarget.wave_size)
         return register.reg_class.bank == SGPR and fits_wave and not is_truncation
 

@@ -177,6 +177,8 @@ def _loosen(
     if name in ("G_FADD", "G_FSUB") and _may_contract(wave, instr):
         for fused in _contracted(wave, instr, index, operands):
             result = result.doubting(fused.data != result.data)
+    if name == "llvm.amdgcn.rsq.clamp":  # a minimum and a maximum stand in for it on newer chips
+        result = result.doubting(floats.is_nan(result))
     bound = _ERROR_BOUNDS.get(name, 0)
     if name in ("G_FDIV", "G_FSQRT"):
         # Even the exact expansions round a denormal quotient twice.

@@ -151,8 +151,8 @@ def _oversized(a: Value, amount: Value) -> Value:
 
 def _field_misfits(a: Value, offset: Value, width: Value) -> Value:
     """The hardware reads the width modulo the size, so LLVM gives no meaning to the full one."""
-    past_end = offset.data + width.data > a.bits
-    return truth(past_end) | _oversized(a, offset) | _oversized(a, width)
+    empty_or_past_end = (width.data == 0) | (offset.data + width.data > a.bits)
+    return truth(empty_or_past_end) | _oversized(a, offset) | _oversized(a, width)
 
 
 def _signed_division_fails(a: Value, b: Value) -> Value:

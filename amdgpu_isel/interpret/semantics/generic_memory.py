@@ -156,10 +156,13 @@ def _copy_bytes(wave: Wave, instr: Instr) -> None:
         wave.store(space, target, join([wave.read(instr.uses[1]).zext(8)] * size))
         return
     origin_space, origin = _pointer(wave, instr.uses[1])
-    if instr.opcode is not generic.G_MEMMOVE and origin.bits == target.bits:
-        distance = (target - origin + (size - 1)).zext(48)
-        wave.abandon((distance.data < 2 * size - 1) & wave.active, "a copy onto itself")
-    wave.store(space, target, wave.load(origin_space, origin, size))
+    contents = wave.load(origin_space, origin, size)
+    wave.store(space, target, contents)
+    if wave.tracks and instr.opcode is not generic.G_MEMMOVE:
+        # Any lane's target may overlap any lane's source, and then the order of the parts counts.
+        afterwards = wave.load(origin_space, origin, size)
+        for old, new in zip(contents.split(32), afterwards.split(32), strict=True):
+            wave.abandon((old.data != new.data) & wave.active, "a copy onto its own source")
 
 
 # Buffers.
