@@ -213,7 +213,7 @@ class IRModule:
         spelled = name if re.fullmatch(r"[A-Za-z_.$-][\w.$-]*", name, re.ASCII) else f'"{name}"'
         if self.global_value(spelled) is None:
             self.text += f"\n  @{spelled} = external global {type_text}"
-            del self._variable_lines
+            del self._variable_lines, self._variables[_unescape(spelled)]
         return spelled
 
     @cached_property

@@ -11,6 +11,7 @@ from llvm import needs_llvm, run
 
 from amdgpu_isel import pipeline
 from amdgpu_isel.errors import CompileError
+from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.mir.reader import ModuleReader
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
@@ -65,6 +66,13 @@ def test_a_relocated_constant_is_declared_and_a_return_address_is_recorded():
     output = golden.our_output(STACK, FLAGS)
     assert output.count("@table_size = external global i32") == 1
     assert len(re.findall(r"isReturnAddressTaken: +true", output)) == 1
+
+
+def test_a_symbol_that_is_used_again_is_declared_once():
+    module = IRModule("")
+    for name in ("size", "size", "a size", "a size"):
+        assert module.global_value(module.declare_variable(name, "i32"))
+    assert module.text.count("external global") == 2
 
 
 @needs_llvm
