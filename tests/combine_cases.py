@@ -41,7 +41,11 @@ CASES = {
         f"X{{{INTEGER}}}(s8(-77), 5)",
         "ptr_add(p1(8), 4), ptr_add(inttoptr[p1](s64(8)), 4)",
     ],
-    "fold_casts": [f"{EXTEND}[s32](s8(-3))", "trunc[s8](s32(0x1234))", "banks: sext_inreg(s8(11), 4)"],
+    "fold_casts": [
+        f"{EXTEND}[s32](s8(-3))",
+        "trunc[s8](s32(0x1234))",
+        "banks: sext_inreg(s8(11), 4)",
+    ],
     "fold_floats": [
         "s32: X{fadd,fsub,fmul,fdiv}(s32(1.5), 0.75)",
         "s32: X{fma,fmad}(s32(1.5), 0.25, -3.0)",

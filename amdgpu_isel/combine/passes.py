@@ -62,7 +62,7 @@ def _dispatch(
 
     def is_enabled(rule: Rule) -> bool:
         assert isinstance(rule, Combine)
-        is_wanted = rule.name in enable or not rule.unsound
+        is_wanted = rule.name in enable or not rule.optional
         return stage in rule.stages and is_wanted and rule.name not in disable
 
     return Dispatch([*own, COMBINES], subtarget, is_enabled)

@@ -19,8 +19,9 @@ Conditions: TypeAlias = Condition | Sequence[Condition]
 class Combine(Rule):
     """A rule of the combiners. Several may share a name, and are then switched together."""
 
-    __slots__ = ("stages", "unsound")
+    __slots__ = ("stages", "optional", "unsound")
     stages: Stage
+    optional: bool
     unsound: bool
 
     @property
@@ -51,6 +52,7 @@ class Combines(RuleSet):
         needs: Features = ...,
         unless: Features = ...,
         bonus: int = ...,
+        optional: bool = ...,
         unsound: bool = ...,
     ) -> None: ...
     @overload
@@ -64,6 +66,7 @@ class Combines(RuleSet):
         needs: Features = ...,
         unless: Features = ...,
         bonus: int = ...,
+        optional: bool = ...,
         unsound: bool = ...,
     ) -> Callable[[Action], Action]: ...
     def combine(
@@ -78,13 +81,15 @@ class Combines(RuleSet):
         needs: Features = (),
         unless: Features = (),
         bonus: int = 0,
+        optional: bool = False,
         unsound: bool = False,
     ) -> Any:
         """Declare a combine, for one pattern or for each of several. Without `result`, a decorator.
 
         `result` is an expression (see `Rewrite`), whose outermost instruction gets those of the
         old one's flags that are in `keeps`; or a function (see `Combiner`). Combines are tried by
-        falling `bonus`, then in declared order. An `unsound` one is off unless enabled by name.
+        falling `bonus`, then in declared order. An `optional` one is off unless enabled by name;
+        so is an `unsound` one, which also warns whenever it fires.
         """
         caller = sys._getframe(1)
         place = caller.f_code, caller.f_lasti
@@ -92,7 +97,7 @@ class Combines(RuleSet):
         def declare(action: Any) -> Any:
             for root in (pattern,) if isinstance(pattern, Op) else pattern:
                 made = Combine(root, action, needs, unless, when, bonus, name, place)
-                made.stages, made.unsound = stages, unsound
+                made.stages, made.optional, made.unsound = stages, optional or unsound, unsound
                 self.add(made)
             return action
 
@@ -108,10 +113,11 @@ combine = COMBINES.combine
 
 @frozen
 class CombineInfo:
-    """What `combine_names` tells of a name. An `unsound` combine is off unless enabled."""
+    """What `combine_names` tells of a name. An `optional` combine is off unless enabled."""
 
     description: str
     passes: tuple[str, ...]
+    optional: bool
     unsound: bool
 
 
@@ -133,4 +139,4 @@ def _summary(namesakes: list[Combine]) -> CombineInfo:
         if any(stage in rule.stages for rule in namesakes)
     ]
     description = f"{first.rstrip('.')}, and the like" if others else first.rstrip(".")
-    return CombineInfo(description, tuple(passes), namesakes[0].unsound)
+    return CombineInfo(description, tuple(passes), namesakes[0].optional, namesakes[0].unsound)

@@ -42,6 +42,13 @@ def test_a_combine_can_be_disabled():
     assert not Run("mul(a, 4)", Options(disable=["mul_to_shl"])).names
 
 
+def test_an_optional_combine_waits_to_be_enabled():
+    case = "banks s32: ptr_add(ptr, shl(merge[s64](a, 0), s32(2)))"
+    assert combine_names()["scaled_index"].optional
+    assert not Run(case).names
+    assert Run(case, Options(enable=["scaled_index"])).names == {"scaled_index"}
+
+
 @pytest.mark.parametrize("switch", ["enable", "disable"])
 def test_an_unknown_name_is_refused(switch):
     with pytest.raises(Error, match="unknown combine 'mul_to_shift'; did you mean mul_to_shl"):

@@ -17,13 +17,16 @@ from amdgpu_isel.mir import parse
 from amdgpu_isel.options import Options
 
 UNSOUND = "unsound_shlsat_of_shifted_logic"
+SOUND = sorted(combine_names().keys() - {UNSOUND})
 # Functions that the notation cannot spell, each named after its pass and its combine.
 WRITTEN_OUT = parse((Path(__file__).parent / "written_out.mir").read_text())
 
 
 @cache
 def runs_of(name):
-    runs = [Run(text) for case in CASES.get(name, ()) for text in expanded(case)]
+    runs = [
+        Run(text, Options(enable=[name])) for case in CASES.get(name, ()) for text in expanded(case)
+    ]
     for function in WRITTEN_OUT:
         stage, combine = function.name.split(".")[:2]
         if combine == name:
@@ -31,7 +34,7 @@ def runs_of(name):
     return runs
 
 
-@pytest.mark.parametrize("name", sorted(combine_names().keys() - {UNSOUND}))
+@pytest.mark.parametrize("name", SOUND)
 def test_combine_fires_and_is_sound(name):
     assert runs_of(name), "no case is meant for this combine"
     for run in runs_of(name):
@@ -43,7 +46,7 @@ def test_every_declaration_fires():
     def place(rule):
         return rule.name, Path(rule.file).name, rule.line
 
-    fired = {place(rule) for name in combine_names() for run in runs_of(name) for rule in run.fired}
+    fired = {place(rule) for name in SOUND for run in runs_of(name) for rule in run.fired}
     assert not {place(rule) for rule in COMBINES if not rule.unsound} - fired
 
 

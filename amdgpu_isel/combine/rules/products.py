@@ -82,6 +82,7 @@ def index(_: Combiner, instr: Instr, x: VReg, k: int) -> tuple[Opcode, VReg] | N
     needs="mad-u64-u32",
     unless="addr64",  # there, the access itself adds an offset to a uniform base
     stages=Stage.AFTER_BANKS,
+    optional=True,  # shorter, but the multiplier is slower than additions to a shared offset
 )
 def scaled_index(c: Combiner, instr: Instr, k: int, index: tuple[Opcode, VReg]) -> None:
     """One multiply-add extends an index, scales it and adds it to a pointer."""
