@@ -17,7 +17,7 @@ from amdgpu_isel.targets import Subtarget
 
 __all__ = ["KnownBits", "ValueTracker"]
 
-MAX_DEPTH = 6
+_DEPTH, _UNOPTIMIZED_DEPTH = 6, 2
 _NON_INTEGRAL_SPACES = (BUFFER_FAT_POINTER, BUFFER_RESOURCE, BUFFER_STRIDED_POINTER)
 
 # A register, and the mask of its lanes that matter.
@@ -32,10 +32,10 @@ class ValueTracker:
 
     __slots__ = ("function", "subtarget", "max_depth", "_cache")
 
-    def __init__(self, function: Function, subtarget: Subtarget, max_depth: int = MAX_DEPTH):
+    def __init__(self, function: Function, subtarget: Subtarget, *, optimize: bool = True) -> None:
         self.function = function
         self.subtarget = subtarget
-        self.max_depth = max_depth
+        self.max_depth = _DEPTH if optimize else _UNOPTIMIZED_DEPTH
         self._cache: dict[tuple[VReg, int, int], KnownBits] = {}
 
     def known_bits(self, reg: VReg) -> KnownBits:

@@ -75,10 +75,9 @@ class Selector:
 
     @cached_property
     def values(self) -> ValueTracker:
-        from amdgpu_isel.analysis.known_bits import MAX_DEPTH, ValueTracker
+        from amdgpu_isel.analysis.known_bits import ValueTracker
 
-        depth = MAX_DEPTH if self.options.optimize else 2
-        return ValueTracker(self.function, self.subtarget, depth)
+        return ValueTracker(self.function, self.subtarget, optimize=self.options.optimize)
 
     @cached_property
     def scratch_resource(self) -> PhysReg:

@@ -16,6 +16,7 @@ from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import p4, s64
 from amdgpu_isel.options import Options
+from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.targets import Subtarget
 
 _TRAP_ID, _DEBUG_TRAP_ID = 2, 3
@@ -62,7 +63,7 @@ def _branch(b: AMDGPULegalizer, instr: Instr, pseudo: str) -> None:
     if is_negated:
         taken, skipped = skipped, taken
 
-    mask_class = "sreg_32_xm0_xexec" if b.subtarget.wave_size == 32 else "sreg_64_xexec"
+    mask_class = classes_of(b.subtarget).lane_mask.name
     for reg in (*mask, instr.uses[0]):
         b.in_class(reg, mask_class)
     b.at(instr.parent, branch).machine(pseudo, mask, (instr.uses[0], skipped))

@@ -6,19 +6,18 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from amdgpu_isel.analysis.float_mode import FloatMode
-from amdgpu_isel.analysis.known_bits import MAX_DEPTH, ValueTracker
+from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.legalize.amdgpu import alignment, calls
 from amdgpu_isel.legalize.amdgpu.lds import SharedMemory
 from amdgpu_isel.legalize.legalizer import Legalizer
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, implicit_def, implicit_use
-from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, reg_class
 from amdgpu_isel.mir.types import Type, s1
 from amdgpu_isel.options import Options
+from amdgpu_isel.regbank.machine import emit_machine
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.targets.instructions import instruction_info
 
 _HARDWARE_REGISTERS = {"mode": 1, "trapsts": 3}
 
@@ -32,7 +31,7 @@ class AMDGPULegalizer(Legalizer):
     def __init__(
         self, function: Function, rules: RuleSet, subtarget: Subtarget, options: Options
     ) -> None:
-        values = ValueTracker(function, subtarget, MAX_DEPTH if options.optimize else 2)
+        values = ValueTracker(function, subtarget, optimize=options.optimize)
         super().__init__(function, rules, optimize=options.optimize, values=values)
         self.subtarget = subtarget
         self.options = options
@@ -58,11 +57,7 @@ class AMDGPULegalizer(Legalizer):
     def machine(
         self, name: str, defs: Iterable[Operand], uses: Iterable[Operand], *extra: RegRef
     ) -> Instr:
-        """Insert a machine instruction, with the implicit operands that the table gives it."""
-        info = instruction_info(name, self.subtarget.wave_size, self.subtarget.aligned_vgprs)
-        assert info is not None, name
-        implicit = (*map(implicit_def, info.implicit_defs), *map(implicit_use, info.implicit_uses))
-        return self.emit(opcode(name), defs, uses, implicit=implicit + extra)
+        return emit_machine(self, self.subtarget, name, defs, uses, *extra)
 
     def in_class(self, dest: Type | VReg, class_name: str) -> VReg:
         """A new register of that type, or this very register, given a register class."""
