@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from amdgpu_isel.errors import Error, suggest
+from amdgpu_isel.errors import Error, InvalidMIRError, suggest
 from amdgpu_isel.mir.flags import KILLED
 from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.header import Header
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.ir_module import IRFunction, IRModule
 from amdgpu_isel.mir.operands import FrameIndex
-from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass
+from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass, phys_reg
 from amdgpu_isel.mir.types import Type
+
+# Each header field that names a frame register, and what stands for it until it is settled.
+FRAME_PLACEHOLDERS = {
+    "scratchRSrcReg": "private_rsrc_reg",
+    "frameOffsetReg": "fp_reg",
+    "stackPtrOffsetReg": "sp_reg",
+}
 
 
 class Listener:
@@ -89,6 +96,14 @@ class Function:
         block = Block(self, len(self.blocks))
         self.blocks.insert(self.blocks.index(after) + 1 if after else len(self.blocks), block)
         return block
+
+    def frame_register(self, field: str) -> PhysReg:
+        """The register that a field such as `stackPtrOffsetReg` names, or its placeholder."""
+        name = self.header.get(f"machineFunctionInfo.{field}").removeprefix("$")
+        try:
+            return phys_reg(name or FRAME_PLACEHOLDERS[field])
+        except KeyError:
+            raise InvalidMIRError(f"{field} of function {self.name}: no register ${name}") from None
 
     def enter_live_in(self, register: PhysReg, reg: VReg) -> VReg:
         """Make `reg` take over from `register` at the start of the function, unless it does."""

@@ -6,7 +6,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import INBOUNDS, NUW
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import intrinsic
-from amdgpu_isel.mir.registers import SGPR, VGPR, Bank, phys_reg
+from amdgpu_isel.mir.registers import SGPR, VGPR, Bank
 from amdgpu_isel.mir.types import (
     BUFFER_RESOURCE,
     BUFFER_STRIDED_POINTER,
@@ -162,8 +162,8 @@ def allocate_on_stack(mapper: Mapper, instr: Instr) -> None:
     """The stack pointer counts the bytes of a whole wave, and every lane gets the largest size."""
     mapper.expect(instr, (p5,), (s32,))
     size, alignment = instr.uses
-    name = mapper.function.header.get("machineFunctionInfo.stackPtrOffsetReg", "$sp_reg")
-    stack_pointer, lanes = phys_reg(name.removeprefix("$")), mapper.subtarget.wave_size
+    stack_pointer = mapper.function.frame_register("stackPtrOffsetReg")
+    lanes = mapper.subtarget.wave_size
     result = mapper.replacing(instr, SGPR)
     if size.bank != SGPR:
         size = mapper.build(_WAVE_MAXIMUM, s32, size, 0)

@@ -114,14 +114,14 @@ def call(mapper: Mapper, instr: Instr) -> None:
         return
     passed = {ref.reg for ref in instr.implicit if not ref.flags & DEF}
     returned = {ref.reg for ref in instr.implicit if ref.flags & DEF}
-    scratch = mapper.function.header.get("machineFunctionInfo.scratchRSrcReg", "$private_rsrc_reg")
+    scratch = mapper.function.frame_register("scratchRSrcReg")
     before = _frame_side(mapper, instr, "ADJCALLSTACKUP")
     after = _frame_side(mapper, instr, "ADJCALLSTACKDOWN")
     arguments = [
         copy
         for copy in reversed(before)
         if copy.opcode is op.COPY
-        and (_is_among(copy.defs[0], passed) or register_of(copy.uses[0]).text == scratch)
+        and (_is_among(copy.defs[0], passed) or register_of(copy.uses[0]) is scratch)
     ]
     results = [c for c in after if c.opcode is op.COPY and _is_among(c.uses[0], returned)]
     # The loop takes these from where they are. It goes in front of the call, so what else lies

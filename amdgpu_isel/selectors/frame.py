@@ -7,30 +7,14 @@ from collections.abc import Iterable
 from functools import cache
 
 from amdgpu_isel.analysis.workgroup import max_workgroup_size
-from amdgpu_isel.errors import InvalidMIRError
-from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.function import FRAME_PLACEHOLDERS, Function
 from amdgpu_isel.mir.generic import COPY, INLINEASM
 from amdgpu_isel.mir.instr import Instr, RegRef
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.targets import Subtarget
 
-# Each header field, and the register that stands for it until it is settled.
-PLACEHOLDERS = {
-    "scratchRSrcReg": "private_rsrc_reg",
-    "frameOffsetReg": "fp_reg",
-    "stackPtrOffsetReg": "sp_reg",
-}
 _ALIGNS_STACK = 2  # a flag of inline assembly
-
-
-def frame_register(function: Function, field: str) -> PhysReg:
-    """The register that a header field such as `stackPtrOffsetReg` names, or its placeholder."""
-    name = function.header.get(f"machineFunctionInfo.{field}").removeprefix("$")
-    try:
-        return phys_reg(name or PLACEHOLDERS[field])
-    except KeyError:
-        raise InvalidMIRError(f"{field} of function {function.name}: no register ${name}") from None
 
 
 def finish_frame(selector: Selector) -> None:
@@ -46,7 +30,9 @@ def finish_frame(selector: Selector) -> None:
     spare = _sgprs(sgprs - 1, 1) if selector.wave_size == 32 else _sgprs(sgprs // 2 * 2 - 2, 2)
     header.set("machineFunctionInfo.sgprForEXECCopy", f"${spare}")
 
-    settled = {phys_reg(name): frame_register(function, f) for f, name in PLACEHOLDERS.items()}
+    settled = {
+        phys_reg(name): function.frame_register(field) for field, name in FRAME_PLACEHOLDERS.items()
+    }
     settled = {old: new for old, new in settled.items() if old is not new}
     # Elsewhere the registers were known all along, so no rule wrote a placeholder.
     _rename(function.instructions() if is_entry else kept + selector.copies, settled, selector.vcc)

@@ -81,9 +81,7 @@ class Selector:
 
     @cached_property
     def scratch_resource(self) -> PhysReg:
-        from amdgpu_isel.selectors.frame import frame_register
-
-        return frame_register(self.function, "scratchRSrcReg")
+        return self.function.frame_register("scratchRSrcReg")
 
     def cannot(self, reason: str) -> CompileError:
         """The error to raise for the instruction at hand."""

@@ -87,8 +87,7 @@ def call_routine(b: AMDGPULegalizer, name: str, dest: VReg, arguments: Sequence[
     target = symbol_address(b, p0, callee, is_local=bool(declared and declared.is_dso_local))
     words = [word for argument in arguments for word in _as_words(b, argument)]
     if not b.subtarget.has("flat-scratch-enabled"):
-        scratch = b.function.header.get("machineFunctionInfo.scratchRSrcReg", "$private_rsrc_reg")
-        words.append(b.copy(v4s32, phys_reg(scratch.removeprefix("$"))))
+        words.append(b.copy(v4s32, b.function.frame_register("scratchRSrcReg")))
         passed.append(phys_reg("sgpr0_sgpr1_sgpr2_sgpr3"))
     for register, word in zip(passed, words, strict=True):
         b.emit(op.COPY, (register,), (word,))
