@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from functools import cache
 from heapq import heappop, heappush
-from itertools import takewhile
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
 from amdgpu_isel.analysis.dominators import Dominators
@@ -17,7 +16,7 @@ from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, VReg, register_of
-from amdgpu_isel.mir.opcode import PHI_LIKE, TERMINATOR, Opcode
+from amdgpu_isel.mir.opcode import TERMINATOR, Opcode
 from amdgpu_isel.mir.registers import AGPR, SGPR, VGPR, PhysReg
 from amdgpu_isel.mir.types import FLAT, PRIVATE
 
@@ -130,7 +129,7 @@ class Uniformity:
     def _join(self, block: Block) -> None:
         if block not in self._joins:
             self._joins.add(block)
-            for phi in phis_of(block):
+            for phi in block.phis():
                 if not _has_one_value(phi):
                     self._taint(phi)
 
@@ -144,7 +143,7 @@ class Uniformity:
         self._seen.add(left)
         visible: dict[Block, None] = {}
         for exit in left.exits:
-            for phi in phis_of(exit):
+            for phi in exit.phis():
                 if any(
                     reg.definition and reg.definition.parent in left for reg in phi.read_registers()
                 ):
@@ -165,10 +164,6 @@ class Uniformity:
         for user in users:
             readers[user] = None
             self._taint(user)
-
-
-def phis_of(block: Block) -> list[Instr]:
-    return list(takewhile(lambda instr: instr.opcode.traits & PHI_LIKE, block))
 
 
 @cache

@@ -12,7 +12,7 @@ from functools import cached_property, partial
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
 from amdgpu_isel.analysis.dominators import Dominators, PostDominators
-from amdgpu_isel.analysis.uniformity import MASKING_BRANCHES, Uniformity, phis_of
+from amdgpu_isel.analysis.uniformity import MASKING_BRANCHES, Uniformity
 from amdgpu_isel.lowering.ssa import Variable
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
@@ -37,7 +37,7 @@ def lower_divergence(function: Function, subtarget: Subtarget, options: Options)
     phis = [
         phi
         for block in function.blocks
-        for phi in phis_of(block)
+        for phi in block.phis()
         if phi.opcode is op.G_PHI and phi.defs[0].type is s1 and block in cycles.positions
     ]
     if not phis and not cycles.innermost:
@@ -64,8 +64,7 @@ class _Lowering:
         self._builder = Builder(function)
         self._boolean = classes_of(subtarget).boolean
         self._predecessors = function.predecessors()
-        in_order = dict.fromkeys([*reversed(function.post_order()), *function.blocks])
-        self._rank = {block: index for index, block in enumerate(in_order)}
+        self._rank = {block: index for index, block in enumerate(function.top_down_order())}
 
     @cached_property
     def _post_dominators(self) -> PostDominators:

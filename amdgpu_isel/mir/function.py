@@ -161,6 +161,10 @@ class Function:
                 order.append(path.pop()[0])
         return order
 
+    def top_down_order(self) -> list[Block]:
+        """Every block: those that the entry reaches in reverse post-order, and then the rest."""
+        return list(dict.fromkeys([*reversed(self.post_order()), *self.blocks]))
+
     def copy(self) -> Function:
         """An independent function with the same text."""
         twin = Function(self.name, self.ir_module, self.header.copy())

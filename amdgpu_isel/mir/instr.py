@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from amdgpu_isel.mir.flags import DEBUG, DEF, IMPLICIT, NOFPEXCEPT
@@ -350,6 +351,9 @@ class Block:
         if self.function.listener:
             self.function.listener.inserted(instr)
         return instr
+
+    def phis(self) -> list[Instr]:
+        return list(takewhile(lambda instr: instr.opcode.traits & PHI_LIKE, self))
 
     def first_non_phi(self) -> Instr | None:
         return next((instr for instr in self if not instr.opcode.traits & PHI_LIKE), None)

@@ -26,7 +26,7 @@ def assign_banks(function: Function, subtarget: Subtarget, options: Options) -> 
         return
     mapper = Mapper(function, subtarget)
     try:
-        for block in dict.fromkeys([*reversed(function.post_order()), *function.blocks]):
+        for block in function.top_down_order():
             mapper.pending = pending = deque(block)
             while pending:
                 instr = pending.popleft()

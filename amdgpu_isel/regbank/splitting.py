@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr
-from amdgpu_isel.mir.opcode import PHI_LIKE
 
 
 class BlockSplitter:
@@ -44,9 +43,7 @@ class BlockSplitter:
                 home = self._rest_after.get(instr, home)
         tails = {block: added[-1] for block, added in self._added.items()}
         for successor in {to: None for tail in tails.values() for to in tail.successors}:
-            for phi in successor:
-                if not phi.opcode.traits & PHI_LIKE:
-                    break
+            for phi in successor.phis():
                 phi.uses[1::2] = [tails.get(source, source) for source in phi.uses[1::2]]
         self._function.blocks = [
             part for block in self._function.blocks for part in (block, *self._added.get(block, ()))

@@ -12,7 +12,6 @@ from amdgpu_isel.legalize.registry import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, implicit_use
-from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import p4, s64
 from amdgpu_isel.options import Options
@@ -158,8 +157,6 @@ def _split_behind(instr: Instr) -> Block:
         rest.insert(moved)
     rest.successors = block.successors
     for successor in rest.successors:
-        for phi in successor:
-            if not phi.opcode.traits & PHI_LIKE:
-                break
+        for phi in successor.phis():
             phi.update(uses=[rest if operand is block else operand for operand in phi.uses])
     return rest
