@@ -11,12 +11,12 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NNAN
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.opcode import intrinsic
-from amdgpu_isel.mir.operands import FloatConst
+from amdgpu_isel.mir.operands import FRACTION_BITS, FloatConst
 from amdgpu_isel.targets import Subtarget
 
 _MAX_NAN_DEPTH = 32
 _MAX_CANONICAL_DEPTH = 5
-_FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
+
 
 # Operations that never give a signaling NaN.
 _QUIETING = {
@@ -47,13 +47,13 @@ _CANONICALIZING = frozenset(
 
 
 def is_signaling_nan(number: FloatConst) -> bool:
-    quiet_bit = 1 << _FRACTION_BITS[number.kind] - 1
+    quiet_bit = 1 << FRACTION_BITS[number.kind] - 1
     return math.isnan(number.value) and not number.pattern & quiet_bit
 
 
 def is_denormal(number: FloatConst) -> bool:
     magnitude = number.pattern & (1 << number.bits - 1) - 1
-    return 0 < magnitude < 1 << _FRACTION_BITS[number.kind]
+    return 0 < magnitude < 1 << FRACTION_BITS[number.kind]
 
 
 def is_never_nan(reg: VReg, signaling_only: bool = False) -> bool:
@@ -67,7 +67,7 @@ def is_never_nan(reg: VReg, signaling_only: bool = False) -> bool:
         opcode, uses, depth = instr.opcode, instr.uses, depth + 1
         if instr.flags & NNAN:
             return True
-        if opcode is op.G_FCONSTANT and uses[0].kind in _FRACTION_BITS:
+        if opcode is op.G_FCONSTANT and uses[0].kind in FRACTION_BITS:
             return not (is_signaling_nan(uses[0]) if signaling_only else math.isnan(uses[0].value))
         if opcode is op.G_BUILD_VECTOR:
             return all(never(lane, signaling_only, depth) for lane in uses)
@@ -91,7 +91,7 @@ def is_canonicalized(reg: VReg, mode: FloatMode, subtarget: Subtarget, depth: in
     opcode = instr.opcode
     if opcode is op.G_FCANONICALIZE:
         return True
-    if (number := float_constant_of(reg)) and number.kind in _FRACTION_BITS:
+    if (number := float_constant_of(reg)) and number.kind in FRACTION_BITS:
         keeps_value = not is_denormal(number) or mode.keeps_denormals(number.bits)
         return keeps_value and not is_signaling_nan(number)
     if depth >= _MAX_CANONICAL_DEPTH:

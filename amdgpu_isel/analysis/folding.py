@@ -10,8 +10,11 @@ from amdgpu_isel.analysis.values import defined_by, direct_constant
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
-from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst, Predicate, to_signed
-from amdgpu_isel.mir.types import BUFFER_FAT_POINTER, BUFFER_STRIDED_POINTER, Type
+from amdgpu_isel.mir.operands import FLOAT_KINDS, FRACTION_BITS, FloatConst, Predicate, to_signed
+from amdgpu_isel.mir.types import (
+    NON_INTEGRAL_SPACES,
+    Type,
+)
 
 _WRAPPING: dict[Opcode, Callable[[int, int], int]] = {
     op.G_ADD: operator.add,
@@ -39,7 +42,6 @@ FLOAT_OPERATIONS = frozenset(
         *(op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINIMUM, op.G_FMAXIMUM),
     )
 )
-_FRACTION_BITS = {16: 10, 32: 23, 64: 52}
 
 
 def fold_integers(opcode: Opcode, bits: int, left: int, right: int) -> int | None:
@@ -80,7 +82,7 @@ def fold_floats(opcode: Opcode, left: FloatConst, right: FloatConst) -> FloatCon
         return FloatConst(left.kind, left.pattern & ~(1 << sign_bit) | sign << sign_bit)
     for nan, other in ((left, right), (right, left)):
         if math.isnan(nan.value):
-            quiet = nan.pattern | 1 << _FRACTION_BITS[nan.bits] - 1
+            quiet = nan.pattern | 1 << FRACTION_BITS[nan.kind] - 1
             skips = opcode in (op.G_FMINNUM, op.G_FMAXNUM) and quiet == nan.pattern
             return other if skips else FloatConst(nan.kind, quiet)
     # A double has enough spare bits that rounding twice gives the same half or float.
@@ -106,7 +108,7 @@ def _float_arithmetic(opcode: Opcode, left: float, right: float) -> float:
 def integer_to_float(value: int, bits: int) -> FloatConst:
     """The nearest half, float or double, rounded once."""
     magnitude = abs(value)
-    spare = max(magnitude.bit_length() - _FRACTION_BITS[bits] - 3, 0)
+    spare = max(magnitude.bit_length() - FRACTION_BITS[FLOAT_KINDS[bits]] - 3, 0)
     if magnitude % (1 << spare):  # all that matters of the lowest bits is that one is set
         magnitude = (magnitude >> spare | 1) << spare
     try:
@@ -161,8 +163,7 @@ FOLDABLE = frozenset(
 def _fold_integer_lanes(opcode: Opcode, result: Type, left: VReg, right: VReg) -> Folded:
     rights = constant_lanes(right, _constant_bits)
     lefts = rights and constant_lanes(left, _constant_bits)
-    space = result.element.address_space or 0
-    if not lefts or not rights or BUFFER_FAT_POINTER <= space <= BUFFER_STRIDED_POINTER:
+    if not lefts or not rights or result.element.address_space in NON_INTEGRAL_SPACES:
         return None
     folded = []
     for first, second in zip(lefts, rights, strict=True):

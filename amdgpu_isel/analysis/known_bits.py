@@ -12,13 +12,15 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode, intrinsic
-from amdgpu_isel.mir.types import BUFFER_FAT_POINTER, BUFFER_RESOURCE, BUFFER_STRIDED_POINTER
+from amdgpu_isel.mir.types import (
+    NON_INTEGRAL_SPACES,
+)
 from amdgpu_isel.targets import Subtarget
 
 __all__ = ["KnownBits", "ValueTracker"]
 
 _DEPTH, _UNOPTIMIZED_DEPTH = 6, 2
-_NON_INTEGRAL_SPACES = (BUFFER_FAT_POINTER, BUFFER_RESOURCE, BUFFER_STRIDED_POINTER)
+
 
 # A register, and the mask of its lanes that matter.
 Lanes: TypeAlias = tuple[VReg, int]
@@ -209,7 +211,7 @@ def _frame_index(query: _Query) -> KnownBits:
 
 def _pointer_sum(query: _Query) -> KnownBits | None:
     ty = query.reg.type
-    if ty.is_vector or ty.address_space in _NON_INTEGRAL_SPACES:
+    if ty.is_vector or ty.address_space in NON_INTEGRAL_SPACES:
         return None
     return query.known(0).add(query.known(1).sext(query.bits))
 

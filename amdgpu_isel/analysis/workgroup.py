@@ -17,8 +17,7 @@ def max_workgroup_size(function: Function, subtarget: Subtarget) -> int:
     bounds = re.fullmatch(r" *([0-9]{1,9}) *, *([0-9]{1,9}) *", stated)
     if bounds and 1 <= int(bounds[1]) <= int(bounds[2]) <= LARGEST_WORKGROUP:
         return int(bounds[2])
-    is_graphics = ir.is_shader and ir.calling_convention != "amdgpu_cs"
-    return subtarget.wave_size if is_graphics else LARGEST_WORKGROUP
+    return subtarget.wave_size if ir.is_graphics else LARGEST_WORKGROUP
 
 
 def is_grid_flat(function: Function) -> bool:

@@ -8,6 +8,7 @@ from amdgpu_isel.legalize.registry import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode, intrinsic
+from amdgpu_isel.mir.operands import FLOAT_KINDS, FRACTION_BITS
 from amdgpu_isel.mir.types import Type
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class FloatFormat(NamedTuple):
         return self.sign - self.smallest_normal
 
 
-_FORMATS = {16: FloatFormat(16, 10), 32: FloatFormat(32, 23), 64: FloatFormat(64, 52)}
+_FORMATS = {bits: FloatFormat(bits, FRACTION_BITS[kind]) for bits, kind in FLOAT_KINDS.items()}
 
 
 def format_of(ty: Type) -> FloatFormat:

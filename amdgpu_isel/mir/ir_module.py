@@ -55,6 +55,7 @@ class IRFunction(IRGlobal):
         self.calling_convention = next(conventions, "ccc")
         self.is_kernel = self.calling_convention in KERNEL_CONVENTIONS
         self.is_shader = self.calling_convention in SHADER_CONVENTIONS
+        self.is_graphics = self.is_shader and self.calling_convention != "amdgpu_cs"
         self.is_entry = self.is_kernel or self.is_shader
 
     @cached_property

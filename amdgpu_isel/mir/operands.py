@@ -53,6 +53,7 @@ class IntConst(Symbol):
 
 
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
+FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
 FLOAT_KINDS = {16: "half", 32: "float", 64: "double"}
 HEX_FLOAT_LETTERS = {"half": "H", "bfloat": "R", "x86_fp80": "K", "fp128": "L"}
 _STRUCT_CODES = {"half": ">e", "float": ">f", "double": ">d"}

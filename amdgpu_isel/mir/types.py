@@ -18,6 +18,8 @@ CONSTANT_32BIT = 6
 BUFFER_FAT_POINTER = 7
 BUFFER_RESOURCE = 8
 BUFFER_STRIDED_POINTER = 9
+# A pointer into one of these is more than a number, so arithmetic on its bits means nothing.
+NON_INTEGRAL_SPACES = (BUFFER_FAT_POINTER, BUFFER_RESOURCE, BUFFER_STRIDED_POINTER)
 
 _POINTER_BITS = {
     REGION: 32,
@@ -28,6 +30,11 @@ _POINTER_BITS = {
     BUFFER_RESOURCE: 128,
     BUFFER_STRIDED_POINTER: 192,
 }
+
+
+def is_global_space(space: int) -> bool:
+    """Whether it is global memory under any of its names. Unknown spaces count as such."""
+    return space in (GLOBAL, CONSTANT, CONSTANT_32BIT) or space > BUFFER_STRIDED_POINTER
 
 
 class Type:

@@ -9,12 +9,11 @@ from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.registers import SGPR, VGPR, Bank
 from amdgpu_isel.mir.types import (
     BUFFER_RESOURCE,
-    BUFFER_STRIDED_POINTER,
     CONSTANT,
     CONSTANT_32BIT,
     FLAT,
-    GLOBAL,
     Type,
+    is_global_space,
     p5,
     p6,
     s32,
@@ -28,14 +27,9 @@ _STACK_ALIGNMENT = 16
 _WAVE_MAXIMUM = intrinsic("llvm.amdgcn.wave.reduce.umax", convergent=True)
 
 
-def _is_global(space: int) -> bool:
-    """Whether it is global memory under any of its names. Unknown spaces count as such."""
-    return space in (GLOBAL, CONSTANT, CONSTANT_32BIT) or space > BUFFER_STRIDED_POINTER
-
-
 def _may_be_global(address: VReg) -> bool:
     space = address.type.address_space or FLAT
-    return space == FLAT or (_is_global(space) and space != CONSTANT_32BIT)
+    return space == FLAT or (is_global_space(space) and space != CONSTANT_32BIT)
 
 
 def _address_bank(mapper: Mapper, address: VReg) -> Bank | None:
@@ -63,7 +57,7 @@ def load(mapper: Mapper, instr: Instr) -> None:
     # The legalizer leaves wide loads whole, in case they turn out to be scalar.
     if type.bits > _WIDEST_VECTOR_LOAD and instr.memory:
         space = instr.memory[0].address_space
-        if _is_global(space) or space == BUFFER_RESOURCE:
+        if is_global_space(space) or space == BUFFER_RESOURCE:
             _load_in_parts(mapper, instr, address, VGPR, _WIDEST_VECTOR_LOAD)
 
 

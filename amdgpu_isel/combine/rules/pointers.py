@@ -13,21 +13,19 @@ from amdgpu_isel.mir.flags import INBOUNDS, NUSW, NUW
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.types import (
-    BUFFER_FAT_POINTER,
-    BUFFER_STRIDED_POINTER,
     CONSTANT,
     CONSTANT_32BIT,
     FLAT,
     GLOBAL,
     LOCAL,
+    NON_INTEGRAL_SPACES,
     PRIVATE,
     REGION,
 )
 
 
 def is_integral(_: Combiner, instr: Instr) -> bool:
-    space = instr.defs[0].type.element.address_space
-    return not BUFFER_FAT_POINTER <= space <= BUFFER_STRIDED_POINTER
+    return instr.defs[0].type.element.address_space not in NON_INTEGRAL_SPACES
 
 
 combine(G.PTR_ADD(0, x), G.INTTOPTR(x), when=is_integral, name="offset_from_null", bonus=1)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 from amdgpu_isel.analysis.values import direct_constant
-from amdgpu_isel.legalize.amdgpu.alignment import is_global_space
 from amdgpu_isel.legalize.amdgpu.calls import symbol_address
 from amdgpu_isel.legalize.amdgpu.inputs import load_from_input, load_hidden_argument
 from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
@@ -17,7 +16,7 @@ from amdgpu_isel.mir.ir_module import IRGlobal
 from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.operands import Global
 from amdgpu_isel.mir.registers import phys_reg
-from amdgpu_isel.mir.types import Type, p0, p2, p3, p5, p6, s32, s64
+from amdgpu_isel.mir.types import Type, is_global_space, p0, p2, p3, p5, p6, s32, s64
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 

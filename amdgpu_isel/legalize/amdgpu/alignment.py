@@ -9,11 +9,6 @@ from amdgpu_isel.targets import Subtarget
 _GLOBAL_SPACES = (types.GLOBAL, types.CONSTANT, types.CONSTANT_32BIT)
 
 
-def is_global_space(space: int) -> bool:
-    """Address spaces that AMDGPU does not define count as global memory."""
-    return space in _GLOBAL_SPACES or space > types.BUFFER_STRIDED_POINTER
-
-
 def widest_access(subtarget: Subtarget, space: int, *, is_load: bool, is_atomic: bool) -> int:
     """In bits. Bank selection splits a wide load again if it turns out not to be scalar."""
     if space == types.PRIVATE:

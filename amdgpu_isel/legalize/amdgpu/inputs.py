@@ -190,8 +190,7 @@ def _workitem_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
 
 def _workgroup_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
     ir, dest = b.function.ir, instr.defs[0]
-    is_graphics = ir.is_shader and ir.calling_convention != "amdgpu_cs"
-    if is_graphics or not b.subtarget.has("architected-sgprs"):
+    if ir.is_graphics or not b.subtarget.has("architected-sgprs"):
         read_input(b, dest, f"workGroupID{_AXES[axis]}")
         return
     place = _ARCHITECTED_GROUP_IDS[axis]
