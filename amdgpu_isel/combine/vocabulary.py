@@ -23,8 +23,6 @@ j, k = variables("j k")
 (inner,) = variables("inner")
 
 SCALAR = TypeSet("scalar", lambda ty: ty.is_scalar)
-VECTOR = TypeSet("vector", lambda ty: ty.is_vector)
-NOT_VECTOR = TypeSet("not a vector", lambda ty: not ty.is_vector)
 
 LOGIC = (G.AND, G.OR, G.XOR)
 SHIFTS = (G.SHL, G.LSHR, G.ASHR)

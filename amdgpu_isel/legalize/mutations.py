@@ -29,10 +29,6 @@ def change_element_to(index: int, element: Type) -> Mutation:
     return change(index, lambda ty: ty.with_element(element))
 
 
-def change_lanes_to(index: int, lanes: int) -> Mutation:
-    return change(index, lambda ty: ty.with_lanes(lanes))
-
-
 def match_element_size(index: int, other: int) -> Mutation:
     return lambda query: (
         index,

@@ -80,9 +80,5 @@ def element_wider_than(index: int, bits: int) -> Predicate:
     return lambda query: query.types[index].element.bits > bits
 
 
-def smaller_than(index: int, other: int) -> Predicate:
-    return lambda query: query.types[index].bits < query.types[other].bits
-
-
 def same_size(index: int, other: int) -> Predicate:
     return lambda query: query.types[index].bits == query.types[other].bits

@@ -18,7 +18,7 @@ from amdgpu_isel.mir.opcode import (
     Opcode,
 )
 from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass, SubReg
-from amdgpu_isel.mir.types import Type, scalar
+from amdgpu_isel.mir.types import Type
 
 if TYPE_CHECKING:
     from amdgpu_isel.mir.function import Function
@@ -30,7 +30,6 @@ Operand: TypeAlias = Any
 
 # The type of a register that has none: it only has a class, or is selected.
 UNTYPED = Type("", 0)
-TOKEN = scalar(0)
 
 
 class VReg:

@@ -35,9 +35,6 @@ class IRGlobal:
             or self.linkage in ("private", "internal")
             or (self.visibility != "default" and "extern_weak" not in words)
         )
-        self.is_function = False
-        self.is_declaration = "external" in words or "extern_weak" in words or "declare" in words
-        self.has_initializer = False  # other than undef or poison
         self.size: int | None = None
         self.alignment = 1
         self.absolute_address: int | None = None
@@ -49,7 +46,6 @@ class IRFunction(IRGlobal):
     def __init__(self, module: IRModule, line: str = "", start: int = 0) -> None:
         words = line.partition("@")[0].split()
         super().__init__(words)
-        self.is_function = True
         self._module, self._line, self._start = module, line, start
         conventions = (word for word in words if word.startswith(("amdgpu_", "spir_", "fastcc")))
         self.calling_convention = next(conventions, "ccc")
@@ -196,9 +192,6 @@ class IRModule:
         space = re.search(r"addrspace\((\d{1,8})\)", parts[1])
         variable = IRGlobal(parts[1].split(), int(space[1]) if space else 0)
         typed, *rest = _split_list(parts[2] + ")", 0)[0] or [""]
-        variable.has_initializer = not variable.is_declaration and not typed.endswith(
-            ("undef", "poison")
-        )
         variable.size, variable.alignment = self.layout(typed) or (None, 1)
         for attribute in rest:
             if aligned := re.fullmatch(r"align (\d{1,10})", attribute):

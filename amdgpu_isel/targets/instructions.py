@@ -69,7 +69,6 @@ class InstrInfo:
         "may_raise_fp_exception",
         "is_terminator",
         "is_call",
-        "is_convergent",
         "has_narrow_bus",
     )
 
@@ -90,7 +89,6 @@ class InstrInfo:
         self.may_raise_fp_exception = "fp_exception" in flags
         self.is_terminator = "terminator" in flags
         self.is_call = "call" in flags
-        self.is_convergent = "convergent" in flags
         self.has_narrow_bus = "narrow_bus" in flags  # it reads one scalar value on every chip
 
     def __repr__(self) -> str:

@@ -13,8 +13,6 @@ MAX_REGISTER_BITS = 1024
 # The sizes, in dwords, that have register classes.
 CLASS_DWORDS = (*range(1, 13), 16, 32)
 
-POINTERS_64 = (types.p1, types.p4, types.p0)
-POINTERS_32 = (types.p3, types.p5, types.p6, types.p2)
 S32_VECTORS = tuple(vector(lanes, s32) for lanes in CLASS_DWORDS[1:])
 S64_VECTORS = tuple(vector(lanes, s64) for lanes in (*range(2, 9), 16))
 S16_VECTORS = (*(vector(lanes, s16) for lanes in (2, 4, 6, 8, 10, 12, 16)),)
