@@ -90,10 +90,8 @@ traits:
   - signed-scratch-offsets        # the address registers of a scratch access may be negative
   - flat-scratch-svs-swizzle-bug  # SGPR + VGPR scratch addresses break on a carry out of bit 1
   - multi-dword-flat-scratch      # a FLAT access to scratch may be wider than a dword
-  - flat-scratch-is-pointer       # FLAT_SCRATCH holds an address, not a size and an offset
   - d16-load-store                # loads and stores of either half of a VGPR
   - d16-images                    # images and formatted buffers with 16-bit data
-  - non-nsa-encoding              # an image address may be one VGPR tuple
   - scalar-subword-loads          # SMEM loads of 8 and 16 bits
   - scalar-compare-eq64           # S_CMP_EQ_U64 and S_CMP_LG_U64
   - scalar-add-64                 # S_ADD_U64 and S_SUB_U64
@@ -102,7 +100,6 @@ traits:
   - mad-u64-u32                   # V_MAD_U64_U32 and V_MAD_I64_I32
   - mad-f16                       # V_MAD_F16
   - med3-16                       # V_MED3 of 16-bit values
-  - min3-max3-16                  # V_MIN3 and V_MAX3 of 16-bit values
   - minmax-insts                  # V_MINMAX and V_MAXMIN
   - fmin-fmax-legacy              # V_MIN_LEGACY_F32 and V_MAX_LEGACY_F32
   - min-max-denorm-modes          # float min and max obey the denormal mode
@@ -114,12 +111,8 @@ traits:
   - dx10-clamp-mode               # the mode register has the DX10_CLAMP bit
   - permlane-x16                  # V_PERMLANE16 and V_PERMLANEX16
   - permlane-64                   # V_PERMLANE64
-  - dpp-wave-controls             # DPP broadcasts and whole-wave shifts
-  - lds-direct                    # LDS_DIRECT_LOAD and LDS_PARAM_LOAD
-  - gws-auto-replay               # the hardware replays a GWS operation after preemption
   - split-barriers                # a barrier is a signal and a wait
   - doorbell-id                   # a trap handler can find its queue without the queue pointer
-  - merged-shaders                # hull and geometry shaders keep s0 to s7 for the hardware
   - workgroup-processors          # two compute units can share a work-group
   - sgprs-limit-occupancy         # the waves of a SIMD divide one SGPR file
   - prefer-vgpr-index-mode        # what llc's -amdgpu-vgpr-index-mode asks for
@@ -157,8 +150,6 @@ derived:
   flat-scratch-enabled:
     all: [flat-scratch-insts]
     any: [architected-flat-scratch, enable-flat-scratch]
-  # a scratch address may be an immediate alone
-  flat-scratch-st-mode: {all: [flat-scratch-insts], any: [gfx10-3-insts, gfx940-insts]}
   # a scratch address may be an SGPR plus a VGPR
   flat-scratch-svs-mode: {any: [gfx940-insts, gfx11-insts]}
   # global and buffer accesses need no alignment
@@ -203,16 +194,14 @@ derived:
   scalar-pack: {all: [gfx9-insts]}
   # V_RCP_LEGACY, V_RSQ_LEGACY, V_RSQ_CLAMP and V_LOG_CLAMP
   legacy-transcendentals: {all: [not gfx8-insts]}
+  # a wide multiply-add whose high half is unused can stall on a false dependency
+  mad-64-false-dependency: {all: [gfx10-insts]}
   # V_MAC_LEGACY_F32
   mac-legacy: {all: [mad-mac-f32-insts], any: [not gfx8-insts, gfx10-insts]}
   # S_PACK_HL
   scalar-pack-hl: {all: [gfx11-insts]}
   # V_MINIMUM and V_MAXIMUM, which pass a NaN on
   ieee-min-max: {all: [ieee-minimum-maximum-insts]}
-  # V_MOV_B64
-  mov-b64: {all: [gfx940-insts]}
-  # V_PK_MOV_B32
-  pk-mov-b32: {all: [gfx90a-insts]}
   # 16-bit values live in VGPR halves (the _t16 opcodes)
   use-real-true16: {all: [true16, real-true16]}
   # 16-bit values fill whole VGPRs (the _fake16 opcodes)
@@ -229,8 +218,6 @@ derived:
   compressed-export: {all: [not gfx11-insts]}
   # S_PREFETCH_DATA
   prefetch: {all: [gfx12-insts]}
-  # S_GETPC_B64 zero-extends its 48 bits
-  getpc-zero-extends: {all: [gfx12-insts]}
   # a kernel's preloaded SGPRs are padded to 16
   user-sgpr-init16-bug-in-effect: {all: [user-sgpr-init16-bug, wavefrontsize32]}
 
@@ -242,8 +229,6 @@ feature_limits:
   addressablelocalmemorysize65536: {lds_size: 65536}
   addressablelocalmemorysize163840: {lds_size: 163840}
   addressablelocalmemorysize327680: {lds_size: 327680}
-  max-private-element-size-8: {max_private_element_size: 8}
-  max-private-element-size-16: {max_private_element_size: 16}
   sgpr-init-bug: {addressable_sgprs: 96, allocatable_sgprs: 96}
   gfx90a-insts: {max_waves_per_eu: 8}
   gfx10-3-insts: {max_waves_per_eu: 16}
@@ -258,25 +243,22 @@ generations:
       atomic-fmin-fmax-global-f64, cube-insts, cvt-pknorm-vop2-insts, default-component-zero,
       ds-src2-insts, dx10-clamp-mode, extended-image-insts, fmin-fmax-legacy, fp64, fract-bug, gds,
       gws, ieee-mode, image-insts, lds-needs-m0, ldsbankcount32, lerp-inst, mad-mac-f32-insts,
-      mimg-r128, movrel, non-nsa-encoding, private-range-checked, s-memtime-inst, sad-insts,
-      sgprs-limit-occupancy, soffset-clamp-bug, trig-reduced-range, unreversed-valu-shifts,
-      vmem-write-vgpr-in-order, wavefrontsize64,
+      mimg-r128, movrel, private-range-checked, s-memtime-inst, sad-insts, sgprs-limit-occupancy,
+      soffset-clamp-bug, trig-reduced-range, unreversed-valu-shifts, vmem-write-vgpr-in-order,
+      wavefrontsize64,
     ]
     limits:
       wave_size: 64
       constant_bus_limit: 1             # SGPRs and literals that one VALU instruction may read
       lds_size: 32768                   # bytes that a work-group can address
-      max_private_element_size: 4       # widest MUBUF access to private memory, in bytes
       max_wave_scratch_size: 8387584    # 2^13 - 1 blocks of 1024 bytes
       max_waves_per_eu: 10
-      max_user_sgprs: 16
       addressable_sgprs: 104            # that an instruction can name
       allocatable_sgprs: 104            # that a wave can own, the reserved ones included
       sgpr_file_size: 512               # that the waves of a SIMD divide
       sgpr_granule: 8
       reserved_sgprs_xnack: 4           # VCC and XNACK_MASK
       reserved_sgprs_flat_scratch: 2    # VCC, and FLAT_SCRATCH with what lies between them
-      nsa_max_size: 0                   # separate address registers of an image instruction
       buffer_format: 0xf000             # last word of a descriptor for global memory
       hsa_buffer_format: 0x100f000      # the same under amdhsa
     address_modes:
@@ -307,9 +289,9 @@ generations:
     title: GFX8
     extends: sea-islands
     add: [
-      16-bit-insts, d16-images, dpp, dpp-wave-controls, fast-denormal-f32, gcn3-encoding,
-      gfx8-insts, int-clamp-insts, inv-2pi-inline-imm, mad-f16, s-memrealtime, scalar-compare-eq64,
-      scalar-stores, sdwa, sdwa-mav, sdwa-out-mods-vopc, vgpr-index-mode, zeroes-high-16-bits,
+      16-bit-insts, d16-images, dpp, fast-denormal-f32, gcn3-encoding, gfx8-insts, int-clamp-insts,
+      inv-2pi-inline-imm, mad-f16, s-memrealtime, scalar-compare-eq64, scalar-stores, sdwa,
+      sdwa-mav, sdwa-out-mods-vopc, vgpr-index-mode, zeroes-high-16-bits,
     ]
     remove: [
       addr64, atomic-fmin-fmax-flat-f32, atomic-fmin-fmax-flat-f64, atomic-fmin-fmax-global-f32,
@@ -332,9 +314,8 @@ generations:
     extends: volcanic-islands
     add: [
       a16, add-no-carry-insts, aperture-regs, cvt-norm-insts, cvt-pknorm-vop3-insts, d16-load-store,
-      doorbell-id, fast-fmaf, flat-global-insts, flat-inst-offsets, flat-scratch-insts,
-      flat-scratch-is-pointer, gfx9-insts, gws-auto-replay, med3-16, merged-shaders,
-      min-max-denorm-modes, min3-max3-16, multi-dword-flat-scratch, negative-scratch-offset-bug,
+      doorbell-id, fast-fmaf, flat-global-insts, flat-inst-offsets, flat-scratch-insts, gfx9-insts,
+      med3-16, min-max-denorm-modes, multi-dword-flat-scratch, negative-scratch-offset-bug,
       r128-a16, scalar-atomics, scalar-flat-scratch-insts, sdwa-omod, sdwa-scalar, sdwa-sdst,
       unaligned-ds-access, unaligned-scratch-access, vmem-to-lds-load-insts, vop3p, xnack-support,
     ]
@@ -371,8 +352,8 @@ generations:
       pk-fmac-f16-inst, vop3-literal, vscnt, workgroup-processors,
     ]
     remove: [
-      dpp-wave-controls, gcn3-encoding, gfx7-gfx8-gfx9-insts, mad-f16, negative-scratch-offset-bug,
-      r128-a16, scalar-atomics, scalar-flat-scratch-insts, scalar-stores, sgprs-limit-occupancy,
+      gcn3-encoding, gfx7-gfx8-gfx9-insts, mad-f16, negative-scratch-offset-bug, r128-a16,
+      scalar-atomics, scalar-flat-scratch-insts, scalar-stores, sgprs-limit-occupancy,
       vgpr-index-mode, wavefrontsize64, xnack-support, zeroes-high-16-bits,
     ]
     limits:
@@ -383,7 +364,6 @@ generations:
       allocatable_sgprs: 108
       reserved_sgprs_xnack: 2
       reserved_sgprs_flat_scratch: 2
-      nsa_max_size: 5
       buffer_format: 0x31016000
       hsa_buffer_format: 0x31016000
     address_modes:
@@ -396,7 +376,7 @@ generations:
     extends: gfx10
     add: [
       flat-scratch-svs-swizzle-bug, gfx10-3-insts, gfx10_a-encoding, gfx10_b-encoding, gfx11-insts,
-      lds-direct, max-hard-clause-length-32, minmax-insts, permlane-64, true16, vopd,
+      max-hard-clause-length-32, minmax-insts, permlane-64, true16, vopd,
     ]
     remove: [
       atomic-fmin-fmax-flat-f64, atomic-fmin-fmax-global-f64, image-insts,
@@ -420,8 +400,8 @@ generations:
     remove: [
       addressablelocalmemorysize65536, cube-insts, cvt-norm-insts, cvt-pknorm-vop2-insts,
       cvt-pknorm-vop3-insts, default-component-zero, dx10-clamp-mode, extended-image-insts,
-      flat-scratch-svs-swizzle-bug, gds, gws, ieee-mode, lerp-inst, non-nsa-encoding, qsad-insts,
-      sad-insts, vmem-write-vgpr-in-order,
+      flat-scratch-svs-swizzle-bug, gds, gws, ieee-mode, lerp-inst, qsad-insts, sad-insts,
+      vmem-write-vgpr-in-order,
     ]
     limits: {max_wave_scratch_size: 67108608}  # 2^18 - 1 blocks of 256 bytes
     address_modes:
@@ -579,7 +559,6 @@ chips:
       dot7-insts, gfx10-3-insts, gfx10_a-encoding, gfx10_b-encoding, ldsbankcount32, nsa-encoding,
       shader-cycles-register,
     ]
-    limits: {nsa_max_size: 13}
   gfx1031: {extends: gfx1030}
   gfx1032: {extends: gfx1030}
   gfx1033: {extends: gfx1030}

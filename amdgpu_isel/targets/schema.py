@@ -157,8 +157,7 @@ def _table_check(feature: Check, settable: Check, parent: Check) -> Check:
 
     condition = _record({"all": _list_of(term), "any": _list_of(term)})
     limits = _record(
-        dict.fromkeys(LIMITS, _integer(1, (1 << 32) - 1))
-        | {"wave_size": _one_of(32, 64), "nsa_max_size": _integer(0, 32)}
+        dict.fromkeys(LIMITS, _integer(1, (1 << 32) - 1)) | {"wave_size": _one_of(32, 64)}
     )
     erratum = _record(
         {"lowest": _lowest_offset, "highest": _highest_offset, "negative_step": _power_of_two}

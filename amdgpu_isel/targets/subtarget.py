@@ -23,17 +23,14 @@ LIMITS = (
     "wave_size",
     "constant_bus_limit",
     "lds_size",
-    "max_private_element_size",
     "max_wave_scratch_size",
     "max_waves_per_eu",
-    "max_user_sgprs",
     "addressable_sgprs",
     "allocatable_sgprs",
     "sgpr_file_size",
     "sgpr_granule",
     "reserved_sgprs_xnack",
     "reserved_sgprs_flat_scratch",
-    "nsa_max_size",
     "buffer_format",
     "hsa_buffer_format",
 )
@@ -72,17 +69,14 @@ class Subtarget(Frozen):
     wave_size: int
     constant_bus_limit: int
     lds_size: int
-    max_private_element_size: int
     max_wave_scratch_size: int
     max_waves_per_eu: int
-    max_user_sgprs: int
     addressable_sgprs: int
     allocatable_sgprs: int
     sgpr_file_size: int
     sgpr_granule: int
     reserved_sgprs_xnack: int
     reserved_sgprs_flat_scratch: int
-    nsa_max_size: int
     buffer_format: int
     hsa_buffer_format: int
 

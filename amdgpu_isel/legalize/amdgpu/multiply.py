@@ -28,8 +28,7 @@ class _Multiplier:
         self.dwords: dict[int, VReg] = {}  # the sums so far
         # By dword: the carries that are still to be added to it.
         self.carries: list[list[VReg]] = [[] for _ in range(self.size + 2)]
-        # From GFX10 on, a multiply-add whose high half is unused can stall on a false dependency.
-        self.mad_for_top = not b.subtarget.has("gfx10-insts")
+        self.mad_for_top = not b.subtarget.has("mad-64-false-dependency")
         # Where register pairs must be even-aligned, odd columns are summed on their own.
         self.separate_odd = b.subtarget.has("full-rate-64-ops")
         self.odd_carry: list[VReg] = []

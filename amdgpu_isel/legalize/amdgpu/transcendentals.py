@@ -111,7 +111,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on(op.G_FPOW).custom_for(scalars[:-1], _power).min_scalar(0, narrowest).scalarize(0)
     rules.on(op.G_FPOWI).scalarize(0).min_scalar(0, narrowest).lower()
     rules.on(op.G_FSIN, op.G_FCOS).custom_for(scalars, _sine).scalarize(0).min_scalar(0, narrowest)
-    if subtarget.has("gfx8-insts"):
+    if not subtarget.has("legacy-transcendentals"):
         rules.on_intrinsic("llvm.amdgcn.rsq.clamp", _clamped_reciprocal_root)
 
 
