@@ -117,12 +117,16 @@ def number(_: Combiner, reg: VReg) -> FloatConst | None:
     return number_of(reg)
 
 
+def is_exactly(reg: VReg, value: float) -> bool:
+    found = number_of(reg)
+    return found is not None and found == FloatConst.of(found.bits, value)
+
+
 def exactly(value: float) -> Pattern:
     """This float constant, with its sign even when it is zero."""
 
     def equals(_: Combiner, reg: VReg) -> VReg | None:
-        found = number_of(reg)
-        return reg if found and found == FloatConst.of(found.bits, value) else None
+        return reg if is_exactly(reg, value) else None
 
     equals.__name__ = f"is {value}"
     return Extract(equals, Var(f"_{value}"), 3, only_on_right=True)

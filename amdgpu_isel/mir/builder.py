@@ -9,7 +9,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.memory import MemOperand
-from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
 from amdgpu_isel.mir.operands import FloatConst, float_predicate, int_const, int_predicate
 from amdgpu_isel.mir.registers import Bank, PhysReg
 from amdgpu_isel.mir.types import Type, s1, scalar
@@ -47,6 +47,13 @@ class Builder:
     def after(self, instr: Instr) -> Self:
         self.metadata = debug_location(instr)
         return self.at(instr.parent, instr.next)
+
+    def behind(self, instr: Instr) -> Self:
+        """Like `after`, but past all the phis that `instr` is among."""
+        self.after(instr)
+        while self.point is not None and self.point.opcode.traits & PHI_LIKE:
+            self.point = self.point.next
+        return self
 
     def emit(
         self,

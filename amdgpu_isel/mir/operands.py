@@ -126,6 +126,11 @@ class Predicate(Symbol):
         return self.name[0] == "s"
 
     @property
+    def is_equality(self) -> bool:
+        """Whether it is one of the two integer predicates that ask for no order."""
+        return self.name in ("eq", "ne")
+
+    @property
     def inverse(self) -> Predicate:
         """The predicate that holds exactly when this one does not."""
         if self.is_float:

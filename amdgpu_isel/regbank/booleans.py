@@ -29,8 +29,9 @@ def compare(mapper: Mapper, instr: Instr) -> None:
     if predicate.is_float:
         is_able = bits in (16, 32) and has("salu-float")
     else:
-        is_equality = predicate.name in ("eq", "ne")
-        is_able = bits == 32 or (bits == 64 and is_equality and has("scalar-compare-eq64"))
+        is_able = bits == 32 or (
+            bits == 64 and predicate.is_equality and has("scalar-compare-eq64")
+        )
     if is_able and is_scalar(instr):
         mapper.expect(instr, (s1,), ())
         mapper.place(instr, SGPR)

@@ -11,7 +11,6 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, VReg
-from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, Bank
 from amdgpu_isel.mir.types import Type, s1
 from amdgpu_isel.regbank.splitting import BlockSplitter
@@ -83,13 +82,6 @@ class Mapper(Builder):
                 for use in instr.uses
             ]
         )
-
-    def behind(self, instr: Instr) -> Mapper:
-        """Insert after an instruction, or after all the phis that it is among."""
-        self.after(instr)
-        while self.point is not None and self.point.opcode.traits & PHI_LIKE:
-            self.point = self.point.next
-        return self
 
     def replacing(self, instr: Instr, bank: Bank) -> VReg:
         """Erase an instruction, and build in `bank` where it was. Returns the result to define."""

@@ -35,7 +35,7 @@ def vector_compare(
 
 
 def tests_equality(_: Selector, instr: Instr, predicate: Predicate) -> bool:
-    return predicate.name in ("eq", "ne")
+    return predicate.is_equality
 
 
 @rule(G.ICMP[SGPR](predicate, a[sized(32)], b))

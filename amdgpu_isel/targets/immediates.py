@@ -27,6 +27,11 @@ _FLOATS = {
 }
 
 
+def inverse_two_pi(bits: int) -> int:
+    """The pattern of 1/(2 pi) as a half, a float or a double."""
+    return {16: _HALF, 32: _SINGLE, 64: _DOUBLE}[bits][1]
+
+
 class InlineConstants:
     """The inline constants of one kind of operand on one subtarget."""
 
@@ -44,11 +49,11 @@ class InlineConstants:
         self._exists = "16-bit-insts" in features or (bits > 16 and kind in ("int", "float"))
         self._floats: list[int] = []
         if float_format := _FLOATS[kind, bits]:
-            powers, inverse_two_pi, sign = float_format
+            powers, inverse, sign = float_format
             self._floats += powers
             self._floats += (self._signed(power | 1 << sign) for power in powers)
             if "inv-2pi-inline-imm" in features:
-                self._floats.append(inverse_two_pi)
+                self._floats.append(inverse)
 
     def holds(self, patterns: Values) -> Values:
         """The kernel: whether each bit pattern, signed or unsigned, is an inline constant."""

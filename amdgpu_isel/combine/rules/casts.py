@@ -30,7 +30,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Dest
 from amdgpu_isel.mir.flags import NNEG, NSW, NUW
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
-from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
+from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, s32, s64
 
 
@@ -194,10 +194,7 @@ def extend_before_phi(c: Combiner, instr: Instr, sole_extension: Instr) -> None:
     dest, operands = sole_extension.defs[0], instr.uses.copy()
     extended = {}
     for value in dict.fromkeys(operands[::2]):
-        origin = value.definition
-        c.after(origin)
-        if origin.opcode.traits & PHI_LIKE:
-            c.at(origin.parent, origin.parent.first_non_phi())
+        c.behind(value.definition)
         extended[value] = c.build(sole_extension.opcode, dest.type, value)
     operands[::2] = [extended[value] for value in operands[::2]]
     sole_extension.erase()

@@ -42,7 +42,7 @@ def compared_constant_to_right(
 
 
 def is_equality(_: Combiner, instr: Instr, predicate: Predicate) -> bool:
-    return predicate.name in ("eq", "ne")
+    return predicate.is_equality
 
 
 for changed in (G.ADD(x, y), G.SUB(x, y), G.XOR(x, y)):

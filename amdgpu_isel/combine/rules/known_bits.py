@@ -90,7 +90,7 @@ def outcome(c: Combiner, instr: Instr) -> int | None:
     if second.is_unknown:
         return None
     first = c.known_bits(left)
-    if predicate.name in ("eq", "ne"):
+    if predicate.is_equality:
         if first.ones & second.zeros or first.zeros & second.ones:
             return int(predicate.name == "ne")
         return int(predicate.name == "eq") if first.is_constant and second.is_constant else None

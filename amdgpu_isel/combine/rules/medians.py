@@ -7,14 +7,13 @@ from amdgpu_isel.analysis.values import constant_of, splat_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import j, k, number_of, source, unsigned, x
+from amdgpu_isel.combine.vocabulary import is_exactly, j, k, number_of, source, unsigned, x
 from amdgpu_isel.match import G, const, extractor, variables
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import FAST_MATH, NNAN
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
-from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16
 
@@ -76,11 +75,6 @@ combine(
 )
 
 
-def _is_exactly(reg: VReg, value: float) -> bool:
-    found = number_of(reg)
-    return found is not None and found == FloatConst.of(found.bits, value)
-
-
 def _nan_gives_low(c: Combiner, instr: Instr) -> bool:
     """The maximum, when it comes first, turns a quiet NaN into the lower bound."""
     return c.mode.ieee and instr.opcode is op.G_FMINNUM_IEEE
@@ -92,7 +86,7 @@ def _meets_no_nan(instr: Instr, x: VReg) -> bool:
 
 
 def clamps_alike(c: Combiner, instr: Instr, x: VReg, low: VReg, high: VReg) -> bool:
-    if not _is_exactly(low, 0.0) or not _is_exactly(high, 1.0) or instr.defs[0].bank != VGPR:
+    if not is_exactly(low, 0.0) or not is_exactly(high, 1.0) or instr.defs[0].bank != VGPR:
         return False
     zeroes_nan = _nan_gives_low(c, instr) and c.mode.dx10_clamp
     return (zeroes_nan and is_never_nan(x, signaling_only=True)) or _meets_no_nan(instr, x)
@@ -137,13 +131,13 @@ combine(
 
 def clamped(c: Combiner, instr: Instr) -> VReg | None:
     """The operand of a median whose others are 0 and 1, if a NaN there does what a clamp does."""
-    rest = [use for use in instr.uses if not _is_exactly(use, 0.0) and not _is_exactly(use, 1.0)]
-    if len(rest) != 1 or not all(any(_is_exactly(u, v) for u in instr.uses) for v in (0.0, 1.0)):
+    rest = [use for use in instr.uses if not is_exactly(use, 0.0) and not is_exactly(use, 1.0)]
+    if len(rest) != 1 or not all(any(is_exactly(u, v) for u in instr.uses) for v in (0.0, 1.0)):
         return None
     value: VReg = rest[0]
     if instr.flags & NNAN or is_never_nan(value):
         return value
-    gives_zero = is_never_nan(value, signaling_only=True) or _is_exactly(instr.uses[2], 0.0)
+    gives_zero = is_never_nan(value, signaling_only=True) or is_exactly(instr.uses[2], 0.0)
     return value if c.mode.ieee and c.mode.dx10_clamp and gives_zero else None
 
 

@@ -23,6 +23,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import FAST_MATH, NNAN, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import OPCODES, SIDE_EFFECTS, Opcode, intrinsic
+from amdgpu_isel.targets.immediates import inverse_two_pi
 
 combine(
     G.FMUL(x, exactly(-1.0)),
@@ -82,7 +83,6 @@ _WITHOUT_MODIFIERS = frozenset(
         *_amdgcn("div.scale"),
     )
 )
-_INVERSE_TWO_PI = {16: 0x3118, 32: 0x3E22F983, 64: 0x3FC45F306DC9C882}
 
 
 def _is_free_to_negate(reg: VReg, may_grow: int) -> bool:
@@ -100,7 +100,7 @@ def _loses_inline_constant(c: Combiner, reg: VReg) -> bool:
     found = number_of(reg)
     if found is None:
         return False
-    is_inverse = found.pattern == _INVERSE_TWO_PI[found.bits]
+    is_inverse = found.pattern == inverse_two_pi(found.bits)
     return not found.pattern or (is_inverse and c.subtarget.has("inv-2pi-inline-imm"))
 
 

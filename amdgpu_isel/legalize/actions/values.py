@@ -118,7 +118,7 @@ def narrow_compare(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (predicate, left, right) = instr.defs, instr.uses
     require(index == 1 and left.type.is_scalar)
     pairs = [*zip(take_apart(b, ty, left), take_apart(b, ty, right), strict=True)]
-    if predicate.name in ("eq", "ne"):
+    if predicate.is_equality:
         zero = b.constant(ty, 0)
         differences = [b.apply(op.G_XOR, *pair) for pair in pairs]
         last = differences[-1]
