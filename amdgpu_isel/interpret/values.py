@@ -24,7 +24,8 @@ def ones(bits: int) -> int:
 def fit(data: Array, bits: int) -> Array:
     """The low `bits` of an array of integers or truth values, in the dtype for that width."""
     if bits > 64:
-        return data.astype(object, copy=False) & ones(bits)
+        wide: Array = data.astype(object, copy=False) & ones(bits)
+        return wide
     if data.dtype == object:
         data = data & ones(bits)
     data = data.astype(np.uint64, copy=False)

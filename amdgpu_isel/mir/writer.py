@@ -97,7 +97,7 @@ def _block_head(block: Block, following: Block | None, simplify: bool) -> list[s
 def instruction_text(instr: Instr) -> str:
     """The writer's inner loop, so the commonest operands are spelled in place."""
     opcode = instr.opcode
-    operands = []
+    operands: list[str] = []
     for operand in instr.uses:
         kind = type(operand)
         if kind is VReg and operand.definition is not None:

@@ -49,7 +49,10 @@ def vector_buffer(
 def pair_of(selector: Selector, low: VReg, high: VReg) -> VReg:
     bits = low.type.bits
     parts = [selector.constrain(low), selector.constrain(high)]
-    return selector.sequence(selector.new(selector.classes.for_bank(VGPR, 2 * bits)), parts, bits)
+    pair = selector.classes.for_bank(VGPR, 2 * bits)
+    if pair is None:
+        raise selector.cannot(f"no register class holds a pair of {low.type}")
+    return selector.sequence(selector.new(pair), parts, bits)
 
 
 def scalar_buffer(selector: Selector, resource: VReg, position: VReg) -> Address:

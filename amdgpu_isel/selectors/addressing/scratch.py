@@ -86,7 +86,9 @@ def _scratch_svs(
         or all(map(selector.values.sign_bit_is_zero, add.uses))
     ):
         return None
-    if selector.has("flat-scratch-svs-swizzle-bug") and _may_carry(selector, *add.uses, folded):
+    if selector.has("flat-scratch-svs-swizzle-bug") and _may_carry(
+        selector, uniform, varying, folded
+    ):
         return None
     operands = {"vaddr": varying, "saddr": scalar, "offset": folded}
     return Address("scratch svs", "_SVS", operands, "scratch", offset, fault)
