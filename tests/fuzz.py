@@ -20,7 +20,7 @@ from amdgpu_isel import pipeline
 
 ROOT = Path(__file__).parent.parent
 OWN_SEEDS = (ROOT / "tests", ROOT / "examples")
-OUTCOMES = ("result", "refused by the reader", "refused by a pass")
+OUTCOMES = ("result", "result, as invalid as llc's", "refused by the reader", "refused by a pass")
 
 CHIPS = ("tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx950", "gfx1010", "gfx1100", "gfx1200")
 SECONDS_FOR_A_HANG = 10
@@ -129,6 +129,9 @@ class Mutator:
 
     def swap_everywhere(self, text):
         token, substitute = self._token_and_substitute(text)
+        if token.lastgroup == "type":  # a physical register would no longer have the right size
+            text = re.sub(rf"({re.escape(token[0])}\) = )COPY \$\w+", r"\1G_IMPLICIT_DEF", text)
+            text = re.sub(r"\$\w+ = COPY", "S_NOP 0, implicit", text)
         return text.replace(token[0], substitute)
 
     def edit_lines(self, text):
@@ -202,6 +205,8 @@ def _outcome(text, chip, passes):
             return "result", output
         parts = re.sub(r" \(in function.*?\)", "", str(error)).split(": ")
         reason = parts[-1] if parts[0] == "invalid MIR" else parts[0]
+        if "constant bus" in reason and "regBankSelected" in text:
+            return "result, as invalid as llc's", output  # both trust the banks that are given
         return f"invalid output: {_gist(reason)}", f"{error}\n{output}"
     return "result", output
 

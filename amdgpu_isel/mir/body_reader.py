@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
+from amdgpu_isel.mir.flaws import flaw
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
@@ -17,7 +18,7 @@ from amdgpu_isel.mir.operand_reader import Fault, annotate, physical_register
 from amdgpu_isel.mir.operands import FrameIndex, Symbol
 from amdgpu_isel.mir.shapes import HOLE, MENTION, SHAPES, remember_shape
 from amdgpu_isel.mir.successors import implied_successors, normalized
-from amdgpu_isel.mir.verifier import intrinsic_fault, operand_fault
+from amdgpu_isel.mir.verifier import operand_fault
 
 T = TypeVar("T")
 
@@ -40,6 +41,7 @@ class BodyReader(InstructionReader):
         self._names = pieces[1::2]
         self._mentions: list[Operand] = []
         self._position = 0
+        self._bankless: list[VReg] = []  # although the header says that banks are assigned
         self._has_successor_list: set[Block] = set()
         # Instructions that can be checked only once all is read, with their line numbers.
         self._unchecked: dict[Instr, int] = {}
@@ -141,7 +143,7 @@ class BodyReader(InstructionReader):
         is_ahead = any(reg.definition is None for reg in instr.read_registers())
         block.insert(instr)
         is_phi = instr.opcode.traits & PHI_LIKE
-        if is_ahead or is_phi or operand_fault(instr) or intrinsic_fault(instr):
+        if is_ahead or is_phi or operand_fault(instr) or flaw(instr):
             self._unchecked[instr] = number
         else:
             remember_shape(skeleton, instr, targets)
@@ -150,12 +152,15 @@ class BodyReader(InstructionReader):
         for reg in self.function.registers:
             if reg.type is UNTYPED and reg.reg_class is None and (reg.definition or reg.users):
                 raise self._fault_at(reg.text, f"{reg.text} needs a type or a register class")
+        for reg in self._bankless:
+            reason = f"{reg.text} has no bank, but the header says 'regBankSelected: true'"
+            raise self._fault_at(reg.text, reason)
         live_ins = set(self.function.live_ins.values())
         finite: set[Instr] = set()
         for instr, number in self._unchecked.items():
             if reason := operand_fault(instr):
                 raise Fault(reason, instr.opcode.text.partition(" ")[0], number)
-            if not self.function.flaw and (reason := intrinsic_fault(instr)):
+            if not self.function.flaw and (reason := flaw(instr)):
                 self.function.flaw = str(instr), reason
             for reg in instr.uses:
                 if type(reg) is VReg and reg.definition is None and reg not in live_ins:
@@ -218,8 +223,8 @@ class BodyReader(InstructionReader):
         """Take from `registers:` what the body does not say. In llc's output that is little."""
         header = self.function.header
         text = header.fields.get(field, "")
+        wanted = [reg for reg in self.function.registers if reg.bank is None]
         if is_plain_list(text):
-            wanted = [reg for reg in self.function.registers if reg.bank is None]
             if len(wanted) < 16:  # a search each is quicker than reading the list
                 entries = (_plain_entry(text, reg.text[1:]) for reg in wanted)
                 text = "".join(entries)
@@ -234,6 +239,8 @@ class BodyReader(InstructionReader):
                     self.function.register_notes[reg] = notes
             self.function.registers = list(self.registers.values())
         header.fields[field] = ""
+        if wanted and header.flag("regBankSelected") and not header.flag("failedISel"):
+            self._bankless = [reg for reg in wanted if reg.bank is None and reg.definition]
 
     def _read_label(self, line: str) -> Block:
         found = _LABEL.fullmatch(line)

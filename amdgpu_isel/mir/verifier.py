@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 
-from amdgpu_isel import tables
 from amdgpu_isel.errors import InvalidMIRError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEF, UNDEF
@@ -103,17 +101,10 @@ def operand_fault(instr: Instr) -> str | None:
     check = _TYPE_RULES.get(opcode)
     if check is None and opcode.name.startswith("G_ATOMIC"):
         check = _memory_access
-    return _signature_fault(instr, opcode) or (check(instr) if check else None)
+    return signature_fault(instr, opcode) or (check(instr) if check else None)
 
 
-def intrinsic_fault(instr: Instr) -> str | None:
-    """What is wrong with an intrinsic's operands. Like llc's, the verifier does not ask."""
-    if not instr.opcode.is_intrinsic:
-        return None
-    return _signature_fault(instr, _intrinsic_form(instr.opcode))
-
-
-def _signature_fault(instr: Instr, form: Opcode) -> str | None:
+def signature_fault(instr: Instr, form: Opcode) -> str | None:
     types: dict[str, Type] = {}
     for role, kinds, operands in (
         ("result", form.def_kinds, instr.defs),
@@ -136,26 +127,12 @@ def _signature_fault(instr: Instr, form: Opcode) -> str | None:
                 continue
             elif type(operand) is not VReg or not operand.type.bits:
                 return f"{role} {position} must be a virtual register with a type"
+            elif kind[0] == "b":
+                if operand.type.bits != int(kind[1:]):
+                    return f"{role} {position} must have {kind[1:]} bits"
             elif kind != "v" and types.setdefault(kind, operand.type) is not operand.type:
                 return f"{role} {position} must have the type {types[kind]}"
     return None
-
-
-@cache
-def _intrinsic_form(intrinsic: Opcode) -> Opcode:
-    """An opcode with the intrinsic's signature. One that is not listed takes any operands."""
-    name = intrinsic.name.removeprefix("llvm.").removeprefix("amdgcn.")
-    signatures = _intrinsic_signatures()
-    for key in (name, *(f"{name[:end]}*" for end in range(min(len(name), 80), 0, -1))):
-        if key in signatures:
-            return Opcode(name, signatures[key], 0)
-    return intrinsic
-
-
-@cache
-def _intrinsic_signatures() -> dict[str, str]:
-    table = tables.load("intrinsics.yaml")
-    return {name: signature for signature, names in table.items() for name in names.split()}
 
 
 def _is_spare_carry(instr: Instr, operand: Operand) -> bool:
@@ -238,19 +215,19 @@ def _sign_extension_width(instr: Instr) -> str | None:
     return None if fits else "the width must be less than that of the type"
 
 
-def _same_shape(instr: Instr) -> str | None:
+def shape_fault(instr: Instr) -> str | None:
     lanes = {o.type.lanes for o in (*instr.defs, *instr.uses) if type(o) is VReg}
     return None if len(lanes) == 1 else "all operands must have the same number of lanes"
 
 
 def _select(instr: Instr) -> str | None:
-    return _same_shape(instr) if instr.uses[0].type.is_vector else None
+    return shape_fault(instr) if instr.uses[0].type.is_vector else None
 
 
 def _pointer_arithmetic(instr: Instr) -> str | None:
     base, amount = (operand.type.element for operand in instr.uses)
     fits = base.is_pointer and amount.is_scalar
-    return _same_shape(instr) if fits else "expected a pointer and an integer"
+    return shape_fault(instr) if fits else "expected a pointer and an integer"
 
 
 def _vector_element(instr: Instr) -> str | None:
@@ -311,12 +288,8 @@ _TYPE_RULES: dict[Opcode, Callable[[Instr], str | None]] = {
         ((op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC), _parts),
         ((op.G_INSERT, op.G_EXTRACT), _bit_range),
         ((op.G_SEXT_INREG,), _sign_extension_width),
-        ((op.G_ICMP, op.G_FCMP, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_ROTL, op.G_ROTR), _same_shape),
-        ((op.G_FPTOSI, op.G_FPTOUI, op.G_SITOFP, op.G_UITOFP, op.G_IS_FPCLASS), _same_shape),
-        (
-            (op.G_CTPOP, op.G_CTLZ, op.G_CTLZ_ZERO_UNDEF, op.G_CTTZ, op.G_CTTZ_ZERO_UNDEF),
-            _same_shape,
-        ),
+        ((op.G_ICMP, op.G_FCMP, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_ROTL, op.G_ROTR), shape_fault),
+        ((op.G_FPTOSI, op.G_FPTOUI, op.G_SITOFP, op.G_UITOFP, op.G_IS_FPCLASS), shape_fault),
         ((op.G_SELECT,), _select),
         ((op.G_PTR_ADD, op.G_PTRMASK), _pointer_arithmetic),
         ((op.G_INSERT_VECTOR_ELT, op.G_EXTRACT_VECTOR_ELT), _vector_element),

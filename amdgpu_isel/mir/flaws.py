@@ -1,0 +1,109 @@
+"""Finds instructions that are well formed but mean nothing, such as a product of pointers.
+
+llc reads most of them, and its tests have a few, so they fail a function only when a pass is run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+from amdgpu_isel import tables
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr, VReg, register_of
+from amdgpu_isel.mir.opcode import COMMUTATIVE, MAY_RAISE, Opcode
+from amdgpu_isel.mir.registers import SGPR, VCC, PhysReg, SubReg
+from amdgpu_isel.mir.types import s1
+from amdgpu_isel.mir.verifier import shape_fault, signature_fault
+
+
+def flaw(instr: Instr) -> str | None:
+    """Why an instruction without an `operand_fault` cannot be compiled, whatever the chip."""
+    for result in instr.defs:
+        if type(result) is VReg:
+            if result.bank == VCC and result.type.bits > 1:
+                return "the vcc bank holds only s1"
+            if result.reg_class and result.type.bits > result.reg_class.bits:
+                return f"a {result.type} does not fit the class {result.reg_class.name}"
+    opcode = instr.opcode
+    if opcode.is_intrinsic:
+        return signature_fault(instr, _intrinsic_form(opcode))
+    check = _CHECKS.get(opcode, _arithmetic if opcode.is_generic else None)
+    return check(instr) if check else None
+
+
+@cache
+def _intrinsic_form(intrinsic: Opcode) -> Opcode:
+    """An opcode with the intrinsic's signature. One that is not listed takes any operands."""
+    name = intrinsic.name.removeprefix("llvm.").removeprefix("amdgcn.")
+    signatures = _intrinsic_signatures()
+    for key in (name, *(f"{name[:end]}*" for end in range(min(len(name), 80), 0, -1))):
+        if key in signatures:
+            return Opcode(name, signatures[key], 0)
+    return intrinsic
+
+
+@cache
+def _intrinsic_signatures() -> dict[str, str]:
+    table = tables.load("intrinsics.yaml")
+    return {name: signature for signature, names in table.items() for name in names.split()}
+
+
+def _arithmetic(instr: Instr) -> str | None:
+    """Lanes go with lanes, and pointers are only moved, compared and offset."""
+    if instr.opcode.traits & ~_PURE or instr.opcode.name.startswith(_NOT_ARITHMETIC):
+        return None
+    if any(type(o) is VReg and o.type.element.is_pointer for o in (*instr.defs, *instr.uses)):
+        return "expected numbers, not pointers"
+    return None if instr.opcode is op.G_FPOWI else shape_fault(instr)
+
+
+def _physical_copy(instr: Instr) -> str | None:
+    for physical, virtual in (instr.defs + instr.uses, instr.uses + instr.defs):
+        if type(physical) is PhysReg and type(virtual) is VReg and physical.units:
+            ty = virtual.type
+            is_mask = ty is s1 and physical.bank == SGPR and physical.bits <= 64
+            is_half = (ty.bits, physical.bits) == (16, 32)
+            if ty.bits not in (0, physical.bits) and not is_mask and not is_half:
+                return f"{physical} has {physical.bits} bits, and {virtual} has {ty.bits}"
+    return None
+
+
+def _register_sequence(instr: Instr) -> str | None:
+    parts, places = instr.uses[::2], instr.uses[1::2]
+    if (
+        parts
+        and len(parts) == len(places)
+        and all(type(register_of(part)) in (VReg, PhysReg) for part in parts)
+        and all(type(place) in (SubReg, int) for place in places)
+    ):
+        return None
+    return "expected pairs of a register and a subregister index"
+
+
+def _vector_element(instr: Instr) -> str | None:
+    element = instr.uses[1] if instr.opcode is op.G_INSERT_VECTOR_ELT else instr.defs[0]
+    expected = instr.uses[0].type.element
+    return None if element.type is expected else f"the element must have the type {expected}"
+
+
+def _partial_access(instr: Instr) -> str | None:
+    ty = (instr.defs or instr.uses)[0].type
+    is_partial = ty.element.is_pointer and instr.memory[0].bits < ty.bits
+    return "a pointer must be accessed whole" if is_partial else None
+
+
+_PURE = COMMUTATIVE | MAY_RAISE
+_NOT_ARITHMETIC = (
+    *("G_IMPLICIT_DEF", "G_CONSTANT", "G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_BLOCK_ADDR", "G_JUMP"),
+    *("G_FREEZE", "G_SELECT", "G_ICMP", "G_BITCAST", "G_PTR", "G_INTTOPTR", "G_ADDRSPACE_CAST"),
+    *("G_MERGE", "G_UNMERGE", "G_BUILD", "G_CONCAT", "G_EXTRACT", "G_INSERT", "G_SHUFFLE"),
+    *("G_VEC", "G_SPLAT", "G_AMDGPU"),
+)
+_CHECKS: dict[Opcode, Callable[[Instr], str | None]] = {
+    op.COPY: _physical_copy,
+    op.REG_SEQUENCE: _register_sequence,
+    op.G_INSERT_VECTOR_ELT: _vector_element,
+    op.G_EXTRACT_VECTOR_ELT: _vector_element,
+    **dict.fromkeys((op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD, op.G_STORE), _partial_access),
+}
