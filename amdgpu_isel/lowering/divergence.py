@@ -7,6 +7,7 @@ loop, each must merge its own bits into the mask and leave the others' alone.
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Iterable
 from functools import cached_property, partial
 
@@ -80,7 +81,7 @@ class _Lowering:
     def merge_over_iterations(self, value: VReg, cycle: Cycle) -> VReg:
         """A mask of what a boolean was when each lane left the loop."""
         assert value.definition is not None
-        block, mask = value.definition.parent, self._mask(self._boolean)
+        block, mask = value.definition.parent, self._mask(self._boolean, {})
         mask.at_end[block] = mask.new_register()
         for source in self._predecessors[cycle.header]:
             if source not in cycle:
@@ -92,7 +93,8 @@ class _Lowering:
         block, result = phi.parent, phi.defs[0]
         narrowed = result.reg_class and result.reg_class.common_subclass(self._boolean)
         result.bank, result.reg_class = VCC, narrowed or self._boolean
-        mask = self._mask(result.reg_class)
+        shortcuts: dict[Block, list[Block]] = {}
+        mask = self._mask(result.reg_class, shortcuts)
         edges = sorted(zip(phi.uses[1::2], phi.uses[::2], strict=True), key=self._rank_of_edge)
         incoming = dict(edges)
 
@@ -100,7 +102,7 @@ class _Lowering:
             first: set[Block] = set()
             undefined = self._entrances(loop | incoming.keys())
         else:
-            first, undefined = self._first_visited(block, incoming)
+            first, undefined = self._first_visited(block, incoming, shortcuts)
         for source in undefined:
             mask.undefine(source, source.first_terminator())
         for source, value in incoming.items():
@@ -150,11 +152,12 @@ class _Lowering:
         return [source for source in self._predecessors[top] if source not in region]
 
     def _first_visited(
-        self, join: Block, sources: Iterable[Block]
+        self, join: Block, sources: Iterable[Block], shortcuts: dict[Block, list[Block]]
     ) -> tuple[set[Block], list[Block]]:
         """Of the blocks that a wave may pass on its way to a join, those that no other precedes.
 
-        Also the blocks outside these from which the rest can be entered.
+        Also the blocks outside these from which the rest can be entered. A nested region is
+        stepped over, which keeps the time linear: `shortcuts` leads from its end to its start.
         """
         region = dict.fromkeys([join, *sources])
         pending = [
@@ -168,20 +171,33 @@ class _Lowering:
         while pending:
             if (block := pending.pop()) not in region:
                 region[block] = None
-                pending += block.successors
+                end = self._end_of_region(block)
+                if end is None or end is join:
+                    pending += block.successors
+                else:
+                    shortcuts[end] = [block]
+                    pending.append(end)
         first = {join} & set(sources)
         entrances: dict[Block, None] = {}
         for block in region:
-            outside = [source for source in self._predecessors[block] if source not in region]
-            if len(outside) == len(self._predecessors[block]):
+            predecessors = shortcuts.get(block) or self._predecessors[block]
+            outside = [source for source in predecessors if source not in region]
+            if len(outside) == len(predecessors):
                 first.add(block)
             else:
                 entrances |= dict.fromkeys(outside)
         return first, list(entrances)
 
-    def _mask(self, mask_class: RegClass) -> Variable:
+    def _end_of_region(self, start: Block) -> Block | None:
+        """The block, outside any loop, that every path from `start` reaches and no other does."""
+        end, in_loop = self._post_dominators.parent(start), self._cycles.innermost
+        if end is None or start in in_loop or end in in_loop:
+            return None
+        return end if self._dominators.block_dominates(start, end) else None
+
+    def _mask(self, mask_class: RegClass, shortcuts: dict[Block, list[Block]]) -> Variable:
         new_register = partial(self._function.new_register, s1, VCC, mask_class)
-        return Variable(self._predecessors, self._rank, new_register)
+        return Variable(ChainMap(shortcuts, self._predecessors), self._rank, new_register)
 
     def _merge(self, mask: Variable, block: Block, value: VReg) -> None:
         """Define the mask at the end of a block: `value` for active lanes, as it was for others."""

@@ -80,9 +80,12 @@ class Variable:
     def _between_definitions_and(self, block: Block) -> list[Block]:
         """The blocks on paths from a definition to `block`, in reverse post-order."""
         above, defining = {block}, set()
+        successors: dict[Block, list[Block]] = {}
         pending = [block]
         while pending:
-            for source in self._predecessors[pending.pop()]:
+            member = pending.pop()
+            for source in self._predecessors[member]:
+                successors.setdefault(source, []).append(member)
                 if source in self.at_end:
                     defining.add(source)
                 elif source not in above:
@@ -91,7 +94,7 @@ class Variable:
         between = []
         pending = list(defining)
         while pending:
-            for successor in pending.pop().successors:
+            for successor in successors.get(pending.pop(), ()):
                 if successor in above:
                     above.remove(successor)
                     between.append(successor)

@@ -93,8 +93,13 @@ class Function:
 
     def new_block(self, after: Block | None = None) -> Block:
         """A block at the end, or behind `after`. Like llc, it takes the next unused number."""
-        block = Block(self, len(self.blocks))
-        self.blocks.insert(self.blocks.index(after) + 1 if after else len(self.blocks), block)
+        blocks = self.blocks
+        place = len(blocks)
+        if after:
+            number = int(after.text.removeprefix("%bb."))  # nearly always its place as well
+            place = 1 + (number if after in blocks[number : number + 1] else blocks.index(after))
+        block = Block(self, len(blocks))
+        blocks.insert(place, block)
         return block
 
     def frame_register(self, field: str) -> PhysReg:

@@ -42,24 +42,26 @@ def assembly(module: Module, target: Target = None, *, optimize: bool = True) ->
     resume = ["-x", "mir", "-global-isel", "-start-after=instruction-select", f"-O{2 * optimize}"]
     arguments = [*target_flags(subtarget), *resume, "-o", "-"]
     text = run_tool("llc", arguments, for_llc(module).encode()).decode()
-    for function in module:
-        text = _restore_user_sgpr_count(text, function)
-    return text
+    return _restore_user_sgpr_counts(text, module)
 
 
-def _restore_user_sgpr_count(text: str, function: Function) -> str:
+def _restore_user_sgpr_counts(text: str, module: Module) -> str:
     """Some chips need padding after the user SGPRs, and llc forgets it when it resumes from MIR.
 
     The hardware puts the work-group's id right behind them, so its register tells the count.
     """
-    arguments = function.header.fields.get("machineFunctionInfo", "")
-    ids = re.findall(r"workGroupID[XYZ]: *\{ reg: '\$sgpr(\d+)'", arguments)
-    if not ids or not function.ir.is_kernel:
-        return text
-    descriptor = (
-        rf"(\.amdhsa_kernel \"?{re.escape(function.name)}\"?\n(?:.*\n)*?.*user_sgpr_count) \d+"
-    )
-    return re.sub(descriptor, rf"\1 {min(map(int, ids))}", text, count=1)
+    counts = {}
+    for function in module:
+        arguments = function.header.fields.get("machineFunctionInfo", "")
+        ids = re.findall(r"workGroupID[XYZ]: *\{ reg: '\$sgpr(\d+)'", arguments)
+        if ids and function.ir.is_kernel:
+            counts[function.name] = min(map(int, ids))
+
+    def restored(descriptor: re.Match[str]) -> str:
+        name = descriptor[2].strip('"')
+        return f"{descriptor[1]} {counts[name]}" if name in counts else descriptor[0]
+
+    return re.sub(r"(\.amdhsa_kernel (.*)\n(?:.*\n)*?.*user_sgpr_count) \d+", restored, text)
 
 
 def object_file(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
