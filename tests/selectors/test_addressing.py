@@ -139,7 +139,7 @@ def test_an_address_says_why(case, name, folded, reason):
         (
             "gfx900",
             "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.global.load.lds), %0, 4",
-            "has_its_operands",
+            "expected 5 source operands",
         ),
     ],
 )
