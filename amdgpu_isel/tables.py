@@ -46,9 +46,13 @@ def _checksum(payload: bytes) -> bytes:
 
 def _store(entry: str, payload: bytes) -> None:
     """Write a cache entry, whole or not at all. A home that is read-only only costs time."""
+    if not os.path.isabs(entry):  # there is no home
+        return
     scratch = f"{entry}.{os.getpid()}"
     with contextlib.suppress(OSError):
         os.makedirs(os.path.dirname(entry), exist_ok=True)
         with open(scratch, "wb") as file:
             file.write(_checksum(payload) + payload)
         os.replace(scratch, entry)
+    with contextlib.suppress(OSError):
+        os.unlink(scratch)  # it is left if the disk is full

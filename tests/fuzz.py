@@ -1,7 +1,7 @@
 """A seeded mutation fuzzer for the reader and the passes. See `python tests/fuzz.py --help`.
 
-Every input must end in a result or in an `amdgpu_isel.Error`. A result must be readable, and must
-pass the verifier if the input did. Input number N is the same in every run with the same seeds.
+Every input must end in a result or in an `amdgpu_isel.Error`. A result must pass the reader and
+the verifier if the input did. Input number N is the same in every run with the same seeds.
 """
 
 import argparse
@@ -194,29 +194,28 @@ def _outcome(text, chip, passes):
         details = "".join(traceback.format_exception(error.__cause__, limit=-4))
         return f"unforeseen refusal: {_place(error.__cause__)}", f"{error}\n{details}"
     output = str(module)
-    try:
-        _verify(output, target)
-    except amdgpu_isel.ParseError as error:
+    error = _invalidity(output, target)
+    if error is None or _invalidity(text, target, is_strict=True):
+        return "result", output
+    if isinstance(error, amdgpu_isel.ParseError):
         return f"unreadable output: {_gist(error.reason)}", f"{error}\n{output}"
-    except amdgpu_isel.InvalidMIRError as error:
-        try:
-            _verify(text, target, is_strict=True)
-        except amdgpu_isel.InvalidMIRError:
-            return "result", output
-        parts = re.sub(r" \(in function.*?\)", "", str(error)).split(": ")
-        reason = parts[-1] if parts[0] == "invalid MIR" else parts[0]
-        if "constant bus" in reason and "regBankSelected" in text:
-            return "result, as invalid as llc's", output  # both trust the banks that are given
-        return f"invalid output: {_gist(reason)}", f"{error}\n{output}"
-    return "result", output
+    parts = re.sub(r" \(in function.*?\)", "", str(error)).split(": ")
+    reason = parts[-1] if parts[0] == "invalid MIR" else parts[0]
+    if "constant bus" in reason and "regBankSelected" in text:
+        return "result, as invalid as llc's", output  # both trust the banks that are given
+    return f"invalid output: {_gist(reason)}", f"{error}\n{output}"
 
 
-def _verify(text, target, is_strict=False):
-    for function in amdgpu_isel.parse(text):
-        if is_strict:  # without these, a use may come before its definition
-            function.header.set("tracksRegLiveness", True)
-            function.header.set("isSSA", True)
-        pipeline.verify(function, target)
+def _invalidity(text, target, is_strict=False):
+    try:
+        for function in amdgpu_isel.parse(text):
+            if is_strict:  # without these, a use may come before its definition
+                function.header.set("tracksRegLiveness", True)
+                function.header.set("isSSA", True)
+            pipeline.verify(function, target)
+    except amdgpu_isel.Error as error:
+        return error
+    return None
 
 
 def _place(error):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Iterable
 
 from amdgpu_isel.cli.output import warn
@@ -63,7 +62,7 @@ def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Optio
 def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None) -> str:
     """The MIR that an input stands for; "-" is standard input. Source code goes through LLVM."""
     if not path.endswith((".cl", ".ll", ".bc")):
-        return read_text(sys.stdin.fileno() if path == "-" else path)
+        return read_text(0 if path == "-" else path)
     from amdgpu_isel.toolchain import to_mir
 
     if arguments is None:

@@ -8,8 +8,15 @@ from collections.abc import Iterator, Sequence
 from amdgpu_isel import __version__, pipeline
 from amdgpu_isel.cli.garbage import collect_rarely
 from amdgpu_isel.cli.llc_flags import USAGE, Flags
-from amdgpu_isel.cli.output import refuse_to_overwrite, report, warn, write_output
-from amdgpu_isel.errors import CompileError, Error
+from amdgpu_isel.cli.output import (
+    FAILURES,
+    refuse_to_overwrite,
+    replace_closed_streams,
+    report,
+    warn,
+    write_output,
+)
+from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.reader import ModuleReader, read_text
 from amdgpu_isel.mir.writer import function_text
@@ -23,6 +30,7 @@ UNSOUND_COMBINE = "unsound_shlsat_of_shifted_logic"
 
 def main(arguments: Sequence[str] | None = None) -> int:
     collect_rarely()
+    replace_closed_streams()
     try:
         flags = Flags(sys.argv[1:] if arguments is None else arguments)
         if flags.switch("help") or flags.switch("h"):
@@ -33,7 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             output = flags.value("o", "-")
             refuse_to_overwrite([flags.input], [output])
             write_output(output, (text.encode() for text in documents(flags)))
-    except (Error, OSError) as error:
+        sys.stdout.flush()
+    except FAILURES as error:
         report("amdgpu-llc", error)
         return 1
     except KeyboardInterrupt:
@@ -45,7 +54,7 @@ def documents(flags: Flags) -> Iterator[str]:
     """The output, one YAML document at a time."""
     passes = flags.passes()
     from_stdin = flags.input == "-"
-    text = read_text(sys.stdin.fileno() if from_stdin else flags.input)
+    text = read_text(0 if from_stdin else flags.input)
     reader = ModuleReader(text, "<stdin>" if from_stdin else flags.input)
     triple = flags.value("mtriple") or reader.ir_module.triple or "amdgcn--"
     target = subtarget(flags.value("mcpu"), flags.features(), triple)

@@ -9,8 +9,7 @@ from importlib import import_module
 
 from amdgpu_isel import __version__
 from amdgpu_isel.cli.garbage import collect_rarely
-from amdgpu_isel.cli.output import exit_status, report
-from amdgpu_isel.errors import Error
+from amdgpu_isel.cli.output import FAILURES, exit_status, replace_closed_streams, report
 
 SUBCOMMANDS = {
     "select": "run the passes that each function still needs, through instruction selection",
@@ -27,6 +26,7 @@ SUBCOMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 done, 1 a function failed or differs, 2 bad input or usage."""
     collect_rarely()
+    replace_closed_streams()
     words = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser(
         prog="amdgpu-isel", description="AMDGPU instruction selection: MIR in, selected MIR out."
@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = parsed.run(parsed)
         sys.stdout.flush()
-    except (Error, OSError) as error:
+    except FAILURES as error:
         report("amdgpu-isel", error)
         return exit_status(error)
     except KeyboardInterrupt:

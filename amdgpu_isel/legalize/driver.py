@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from amdgpu_isel import limits
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.legalize.artifacts import ARTIFACTS, ArtifactCombiner
 from amdgpu_isel.legalize.query import Action, CannotLegalize
 from amdgpu_isel.mir.function import Listener
-from amdgpu_isel.mir.instr import Instr, RegRef, register_of
+from amdgpu_isel.mir.instr import Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.opcode import Opcode
 
 if TYPE_CHECKING:
     from amdgpu_isel.legalize.legalizer import Legalizer
 
-# Rules that undo each other are stopped by the first limit, or failing that by the second.
+# Rules that undo each other are stopped by the first limit, or failing that by the budget, which
+# the first few actions on an instruction do not draw on: a long G_MEMCPY takes many of those.
 _MAX_DEPTH = 500
-_MAX_REWRITES = 500_000
+_FREE_DEPTH = 4
+_MAX_REWRITES = 20_000
 _MAX_REWRITES_PER_INSTRUCTION = 2_000
 # Folding a chain of artifacts from the bottom hands all its users up, link by link. An artifact
 # with more users than this waits for those above it, which keeps the time linear.
@@ -67,6 +70,8 @@ class Driver(Listener):
                 decision = decide(instr)
                 if decision.action is Action.LEGAL:
                     continue
+                if not depth:
+                    _expect_bounded(instr)
                 self._spend(instr, depth + 1)
                 self._current, self._current_changed = instr, False
                 legalizer.perform(instr, decision)
@@ -112,7 +117,7 @@ class Driver(Listener):
 
     def _spend(self, instr: Instr, depth: int) -> None:
         self._depth = depth
-        self._budget -= 1
+        self._budget -= depth > _FREE_DEPTH
         if depth > _MAX_DEPTH or self._budget < 0:
             raise self._failure(instr, "the rules keep rewriting it without making it legal")
 
@@ -138,6 +143,13 @@ class Driver(Listener):
         self._instructions.pop(instr, None)
         self._artifacts.pop(instr, None)
         self._postponed.pop(instr, None)
+
+
+def _expect_bounded(instr: Instr) -> None:
+    """A product or a shift grows with the square of its width."""
+    for operand in instr.defs + instr.uses:
+        if type(operand) is VReg and operand.type.element.bits > limits.LEGALIZED_SCALAR_BITS:
+            raise CannotLegalize(f"it is past the limit of {limits.LEGALIZED_SCALAR_BITS} bits")
 
 
 def _drop_operand_flags(instr: Instr) -> None:

@@ -137,9 +137,11 @@ class BodyReader(InstructionReader):
         instr = self._on_line(number, lambda text: self._read_line(block, text), line)
         if instr is None or block is None:
             return
+        written: set[VReg] = set()
         for reg in instr.written_registers():
-            if reg.definition is not None and reg.type is not UNTYPED:
+            if (reg.definition or reg in written) and reg.type is not UNTYPED:
                 raise Fault(f"{reg.text} is defined twice", reg.text, number)
+            written.add(reg)
         is_ahead = any(reg.definition is None for reg in instr.read_registers())
         block.insert(instr)
         is_phi = instr.opcode.traits & PHI_LIKE

@@ -12,6 +12,7 @@ from amdgpu_isel import tables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg, register_of
 from amdgpu_isel.mir.opcode import COMMUTATIVE, MAY_RAISE, Opcode
+from amdgpu_isel.mir.operands import FLOAT_BITS
 from amdgpu_isel.mir.registers import SGPR, VCC, PhysReg, SubReg
 from amdgpu_isel.mir.types import s1
 from amdgpu_isel.mir.verifier import shape_fault, signature_fault
@@ -55,6 +56,11 @@ def _arithmetic(instr: Instr) -> str | None:
         return None
     if any(type(o) is VReg and o.type.element.is_pointer for o in (*instr.defs, *instr.uses)):
         return "expected numbers, not pointers"
+    is_float = instr.opcode.name.startswith(_FLOAT_RESULTS)
+    if is_float and not instr.opcode.name.startswith(_INTEGER_RESULTS):
+        bits = instr.defs[0].type.element.bits
+        if bits not in FLOAT_BITS.values():
+            return f"no floating-point format has {bits} bits"
     return None if instr.opcode is op.G_FPOWI else shape_fault(instr)
 
 
@@ -63,7 +69,7 @@ def _physical_copy(instr: Instr) -> str | None:
         if type(physical) is PhysReg and type(virtual) is VReg and physical.units:
             ty = virtual.type
             is_mask = ty is s1 and physical.bank == SGPR and physical.bits <= 64
-            is_half = (ty.bits, physical.bits) == (16, 32)
+            is_half = {ty.bits, physical.bits} == {16, 32}
             if ty.bits not in (0, physical.bits) and not is_mask and not is_half:
                 return f"{physical} has {physical.bits} bits, and {virtual} has {ty.bits}"
     return None
@@ -87,6 +93,22 @@ def _vector_element(instr: Instr) -> str | None:
     return None if element.type is expected else f"the element must have the type {expected}"
 
 
+def _extension_hint(instr: Instr) -> str | None:
+    width = instr.uses[1]
+    fits = type(width) is int and 0 < width <= instr.defs[0].type.element.bits
+    return None if fits else "the width must be at most that of the type"
+
+
+def _alignment_hint(instr: Instr) -> str | None:
+    alignment = instr.uses[1]
+    return None if type(alignment) is int and alignment > 0 else "expected a positive alignment"
+
+
+def _phi(instr: Instr) -> str | None:
+    edges = set(zip(instr.uses[1::2], map(register_of, instr.uses[::2]), strict=True))
+    return None if len(edges) == len(dict(edges)) else "two values come from one block"
+
+
 def _partial_access(instr: Instr) -> str | None:
     ty = (instr.defs or instr.uses)[0].type
     is_partial = ty.element.is_pointer and instr.memory[0].bits < ty.bits
@@ -100,8 +122,14 @@ _NOT_ARITHMETIC = (
     *("G_MERGE", "G_UNMERGE", "G_BUILD", "G_CONCAT", "G_EXTRACT", "G_INSERT", "G_SHUFFLE"),
     *("G_VEC", "G_SPLAT", "G_AMDGPU"),
 )
+_FLOAT_RESULTS = ("G_F", "G_SITOFP", "G_UITOFP", "G_STRICT_", "G_INTRINSIC_ROUND")
+_INTEGER_RESULTS = ("G_FSH", "G_FCMP", "G_FPTOSI", "G_FPTOUI")
 _CHECKS: dict[Opcode, Callable[[Instr], str | None]] = {
     op.COPY: _physical_copy,
+    op.G_PHI: _phi,
+    op.G_ASSERT_SEXT: _extension_hint,
+    op.G_ASSERT_ZEXT: _extension_hint,
+    op.G_ASSERT_ALIGN: _alignment_hint,
     op.REG_SEQUENCE: _register_sequence,
     op.G_INSERT_VECTOR_ELT: _vector_element,
     op.G_EXTRACT_VECTOR_ELT: _vector_element,

@@ -12,7 +12,8 @@ from typing import Any
 from amdgpu_isel import limits
 from amdgpu_isel.errors import suggest
 from amdgpu_isel.mir.header import BOOLEANS, quote, unquote
-from amdgpu_isel.mir.operand_reader import Fault
+from amdgpu_isel.mir.operand_reader import Fault, physical_register
+from amdgpu_isel.mir.registers import SGPR
 
 
 def _names(text: str) -> frozenset[str]:
@@ -40,6 +41,7 @@ _MAPPINGS = {
         isWholeWaveFunction"""
     ),
 }
+_FRAME_REGISTER_BITS = {"scratchRSrcReg": 128, "frameOffsetReg": 32, "stackPtrOffsetReg": 32}
 READ_FIELDS = frozenset(("name", *_FLAGS, *_LISTS, *_MAPPINGS))
 FIELDS = READ_FIELDS | _names(
     """alignment exposesReturnsTwice hasWinCFI noPhis noVRegs hasFakeUses callsEHReturn
@@ -71,7 +73,16 @@ def read_field(key: str, text: str) -> str:
         for name in re.findall(r"\n  ([^ :]+)", text):
             if name not in _MAPPINGS[key]:
                 raise Fault(f"unknown key '{name}'{suggest(name, _MAPPINGS[key])}", name)
+        for name, register in re.findall(r"\n  (\w+Reg): +'?([^'\n]+)", text):
+            _check_frame_register(name, register)
     return text
+
+
+def _check_frame_register(key: str, text: str) -> None:
+    if key in _FRAME_REGISTER_BITS and text != "$noreg":
+        register, bits = physical_register(text), _FRAME_REGISTER_BITS[key]
+        if (register.bank, register.bits) != (SGPR, bits):
+            raise Fault(f"expected a scalar register of {bits} bits after '{key}'", text)
 
 
 def _yaml_value(text: str) -> Any:

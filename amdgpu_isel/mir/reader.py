@@ -29,10 +29,13 @@ def parse(text: str, filename: str = "<string>") -> Module:
 
 def read_text(path: str | os.PathLike[str] | int) -> str:
     """The text of a file, or of an open file descriptor."""
-    with open(path, "rb", closefd=not isinstance(path, int)) as file:
-        size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-        data = file.read(size or limits.FILE_BYTES + 1) if size <= limits.FILE_BYTES else b""
     name = "<stdin>" if path == 0 else path
+    try:
+        with open(path, "rb", closefd=not isinstance(path, int)) as file:
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            data = file.read(size or limits.FILE_BYTES + 1) if size <= limits.FILE_BYTES else b""
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(name)) from None
     if max(size, len(data)) > limits.FILE_BYTES:
         raise Error(f"{name}: larger than the limit of {limits.FILE_BYTES >> 20} MiB")
     if not data or data.isspace():

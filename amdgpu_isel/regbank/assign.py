@@ -48,3 +48,5 @@ def _unlisted(mapper: Mapper, instr: Instr) -> None:
     """Machine instructions, and generic ones without registers, have nothing to be assigned."""
     if instr.opcode.is_generic and VReg in map(type, instr.defs + instr.uses):
         raise mapper.refusal(instr, "no unit executes it; the legalizer should have replaced it")
+    if any(type(result) is VReg and result.bank is None for result in instr.defs):
+        raise mapper.refusal(instr, "a machine instruction's result needs a register class")

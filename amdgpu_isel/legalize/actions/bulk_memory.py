@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from amdgpu_isel import limits
 from amdgpu_isel.analysis.values import constant_of, defined_by
 from amdgpu_isel.legalize.actions.memory import address_within
 from amdgpu_isel.legalize.query import CannotLegalize
@@ -15,8 +16,6 @@ from amdgpu_isel.mir.types import Type, s8, s64, scalar
 if TYPE_CHECKING:
     from amdgpu_isel.legalize.legalizer import Legalizer
 
-_MAX_LENGTH = 1 << 16
-
 
 def _chunks(b: Legalizer, instr: Instr, *, may_overlap: bool) -> list[tuple[int, Type]]:
     """The offset and the type of each access."""
@@ -26,7 +25,8 @@ def _chunks(b: Legalizer, instr: Instr, *, may_overlap: bool) -> list[tuple[int,
     if length is None:
         raise CannotLegalize("its length is not a constant")
     length &= (1 << instr.uses[2].type.bits) - 1
-    require(length <= _MAX_LENGTH, f"more than {_MAX_LENGTH} bytes need a loop")
+    most = limits.BULK_MEMORY_BYTES
+    require(length <= most, f"more than {most} bytes need a loop")
 
     space, align = instr.memory[0].address_space, min(access.align for access in instr.memory)
     may_overlap = may_overlap and not any(access.is_volatile for access in instr.memory)
