@@ -152,6 +152,8 @@ def _split_behind(instr: Instr) -> Block:
     """Move the rest of its block, with the block's successors, to a new one."""
     block = instr.parent
     rest = block.function.new_block(after=block)
+    rest.name = block.name
+    rest.attributes = [text for text in block.attributes if text.startswith("%ir-block.")]
     while (moved := instr.next) is not None:
         moved.erase()
         rest.insert(moved)
