@@ -99,6 +99,20 @@ class Program:
         result = self.make("<2 x s16>", f"G_{self.pick('ADD MUL SMIN FMUL')} {', '.join(pairs)}")
         self.make("s32", f"G_BITCAST {result}")
 
+    def index(self):
+        """An element of a vector in SGPRs or VGPRs, at an index that is known only at run time."""
+        ty, lanes = self.pick("s32 s64"), self.pick([2, 8])
+        first = self.values[ty][0]  # an SGPR
+        parts = [self.make(ty, f"G_CONSTANT i{INTEGERS[ty]} {lane}") for lane in range(lanes - 1)]
+        parts.append(self.pick([first, self.operand(ty)]))
+        vector = self.make(f"<{lanes} x {ty}>", f"G_BUILD_VECTOR {', '.join(parts)}")
+        last = self.make("s32", f"G_CONSTANT i32 {lanes - 1}")
+        at = self.make("s32", f"G_AND {self.pick(self.values['s32'][:3])}, {last}")
+        if self.pick([True, False]):
+            vector = self.make(f"<{lanes} x {ty}>", f"G_INSERT_VECTOR_ELT {vector}, {first}, {at}")
+            at = self.make("s32", f"G_XOR {at}, {self.make('s32', f'G_AND %2, {last}')}")
+        self.make(ty, f"G_EXTRACT_VECTOR_ELT {vector}, {at}")
+
     def access(self):
         space, ty = self.pick(self.pointers), self.pick(INTEGERS)
         bits = 64 if space == 1 else 32
@@ -113,7 +127,7 @@ class Program:
     def steps(self, count):
         kinds = [self.integer] * 3 + [self.floating, self.shift, self.resize, self.choose]
         for _ in range(count):
-            self.pick([*kinds, self.packed, self.access])()
+            self.pick([*kinds, self.packed, self.index, self.access])()
 
     def branch(self):
         ty, start = self.pick(self.values), self.block
