@@ -55,9 +55,9 @@ class Seed(NamedTuple):
     first_pass: str  # empty for those that the header calls for
 
 
-def seeds_in(folders):
-    paths = sorted(path for folder in folders for path in Path(folder).rglob("*.mir"))
-    return [seed for path in paths for seed in _seeds_of(path)]
+def seeds_in(places):
+    paths = (path for place in map(Path, places) for path in (place, *place.rglob("*.mir")))
+    return [seed for path in sorted(paths) if path.is_file() for seed in _seeds_of(path)]
 
 
 def _seeds_of(path):
@@ -111,9 +111,11 @@ class Mutator:
         for _ in range(dice.choice((1, 1, 1, 2, 2, 4))):
             text = dice.choice(self.edits)(text)
         chip = dice.choice(chips if dice.random() < 0.8 else CHIPS)
-        if dice.random() < 0.1:
-            return text, chip, [dice.choice(pipeline.PASSES)]
-        return text, chip, [first_pass] if first_pass and dice.random() < 0.7 else None
+        roll = dice.random()
+        name = dice.choice(pipeline.PASSES) if roll < 0.1 else first_pass if roll < 0.75 else ""
+        if "regBankSelected: true" in text and name not in pipeline.PASSES[-3:]:
+            name = ""  # an earlier pass would make registers without a bank, as llc's does
+        return text, chip, [name] if name else None
 
     def _token_and_substitute(self, text):
         is_in_body = self.random.random() < 0.9

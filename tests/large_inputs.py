@@ -56,10 +56,6 @@ def offsets(size):
     return _function(lines, "%0")
 
 
-def traps(size):
-    return _function(["G_TRAP"] * size, "%0")
-
-
 def blocks(size):
     lines = (f"bb.{n + 1}:\n    %{n + 1}:_(s32) = G_MUL %{n}, %x" for n in range(size))
     return _function(lines, f"%{size}")
@@ -113,8 +109,21 @@ def nested_ifs(size):
     return _function([*lines, "%last:_(s32) = G_ZEXT %b0"], "%last")
 
 
-STRAIGHT = (chain, copies, negations, casts, offsets)
-BRANCHING = (blocks, diamonds, early_exits, loops, nested_ifs)
+SHAPES = {
+    shape.__name__: shape
+    for shape in (
+        chain,
+        copies,
+        negations,
+        casts,
+        offsets,
+        blocks,
+        diamonds,
+        early_exits,
+        loops,
+        nested_ifs,
+    )
+}
 
 
 def _timed(name, action, *arguments):
@@ -130,7 +139,7 @@ if __name__ == "__main__":
 
     collect_rarely()
     target = amdgpu_isel.subtarget("gfx900")
-    (function,) = _timed("read", amdgpu_isel.parse, globals()[sys.argv[1]](int(sys.argv[2])))
+    (function,) = _timed("read", amdgpu_isel.parse, SHAPES[sys.argv[1]](int(sys.argv[2])))
     before = function.copy()
     for name in pipeline.PASSES:
         _timed(name, pipeline.run_pass, name, function, target, amdgpu_isel.Options(batch=False))

@@ -38,7 +38,7 @@ def _intrinsic_form(intrinsic: Opcode) -> Opcode:
     """An opcode with the intrinsic's signature. One that is not listed takes any operands."""
     name = intrinsic.name.removeprefix("llvm.").removeprefix("amdgcn.")
     signatures = _intrinsic_signatures()
-    for key in (name, *(f"{name[:end]}*" for end in range(min(len(name), 80), 0, -1))):
+    for key in (name, *(f"{name[:end]}*" for end in range(len(name), 0, -1))):
         if key in signatures:
             return Opcode(name, signatures[key], 0)
     return intrinsic

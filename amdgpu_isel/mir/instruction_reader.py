@@ -79,7 +79,9 @@ class InstructionReader(OperandReader):
     def _opcode(name: str, tokens: list[str]) -> Opcode:
         """The opcode `name`. For an intrinsic, this takes its name off `tokens`."""
         if name in INTRINSIC_CARRIERS:
-            found = tokens and re.fullmatch(r"intrinsic\s*\(\s*@(llvm\.[\w.]+)\s*\)", tokens.pop(0))
+            found = tokens and re.fullmatch(
+                r"intrinsic\s*\(\s*@(llvm\.[\w.]{1,99})\s*\)", tokens.pop(0)
+            )
             if not found:
                 raise Fault(f"expected intrinsic(@llvm...) after {name}", name)
             return carried_intrinsic(name, _OVERLOADED.sub(r"\1", found[1]))

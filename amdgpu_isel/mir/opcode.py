@@ -121,7 +121,7 @@ def opcode(name: str) -> Opcode:
     """The generic or machine opcode of that name; else a KeyError."""
     if name in OPCODES:
         return OPCODES[name]
-    if not name.startswith(_MACHINE_PREFIXES) or not re.fullmatch(r"\w+", name, re.ASCII):
+    if not name.startswith(_MACHINE_PREFIXES) or not re.fullmatch(r"\w{1,99}", name, re.ASCII):
         raise KeyError(name)
     # Only the instruction table knows that a machine instruction is pure.
     traits = SIDE_EFFECTS

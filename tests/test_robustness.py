@@ -1,0 +1,128 @@
+"""Bad and huge inputs end in a result or in an error that says where and why."""
+
+import re
+
+import fuzz
+import large_inputs
+import pytest
+
+import amdgpu_isel
+from amdgpu_isel import limits, pipeline
+from amdgpu_isel.interpret import check
+from amdgpu_isel.mir.ir_module import IRModule
+
+START = """\
+name: f
+{header}
+body: |
+  bb.0:
+    %a:_(s32) = COPY $vgpr0
+    %p:_(p1) = COPY $vgpr2_vgpr3
+    %v:_(<2 x s32>) = COPY $vgpr4_vgpr5
+    """
+INTRINSIC = "%0:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn."
+
+
+def text_with(lines, header=""):
+    reader = "\n    S_ENDPGM 0, implicit %0" if "%0" in lines else ""
+    return START.format(header=header) + lines.replace("\n", "\n    ") + reader
+
+
+def test_no_mutant_ends_badly():
+    places = "legalizer", "regbankselect", "instruction-select/integer.mir"
+    mutator = fuzz.Mutator(fuzz.seeds_in(fuzz.ROOT / "tests/golden" / place for place in places))
+    outcomes = dict(fuzz.outcome(*mutator.case(number)) for number in range(1000))
+    assert {kind: outcomes[kind] for kind in outcomes if kind not in fuzz.OUTCOMES} == {}
+    assert outcomes.keys() >= {"result", "refused by the reader", "refused by a pass"}
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        (f"{INTRINSIC}rcp)", "expected 1 source operands, not 0"),
+        (f"{INTRINSIC}rcp), 1", "source 1 must be a virtual register"),
+        (f"{INTRINSIC}ds.swizzle), %a, %a", "source 2 must be an immediate"),
+        (f"{INTRINSIC}fdiv.fast), %v, %a", "source 1 must have 32 bits"),
+        (f"{INTRINSIC}s.barrier)", "expected 0 result operands"),
+        ("%0:_(p1) = G_MUL %p, %p", "expected numbers, not pointers"),
+        ("%0:_(<2 x s32>) = G_FCOPYSIGN %v, %a", "all operands must have the same number of lanes"),
+        ("%0:_(s26) = G_UITOFP %a", "no floating-point format has 26 bits"),
+        ("%0:_(p3) = G_EXTRACT_VECTOR_ELT %v, %a", "the element must have the type s32"),
+        ("G_STORE %p, %p :: (store (s32), addrspace 1)", "a pointer must be accessed whole"),
+        ("%0:_(s32) = G_ASSERT_SEXT %a, 4886718345", "the width must be at most"),
+        ("%0:_(p1) = G_ASSERT_ALIGN %p, -1", "expected a positive alignment"),
+        ("%0:_(s64) = REG_SEQUENCE %a, %a, %subreg.sub1", "expected pairs"),
+        ("%0:_(s64) = COPY $vgpr0", "$vgpr0 has 32 bits, and %0 has 64"),
+        ("%0:vcc(s64) = G_IMPLICIT_DEF", "the vcc bank holds only s1"),
+        ("%0:sreg_32(s64) = G_IMPLICIT_DEF", "a s64 does not fit the class sreg_32"),
+        ("%0:_(s32) = V_MOV_B32_e32 0", "a machine instruction's result needs a register class"),
+        ("bb.1:\n%0:_(s32) = G_PHI %a, %bb.0, %0, %bb.0", "two values come from one block"),
+        ("%w:_(s8200) = G_ZEXT %a\n%0:_(s8200) = G_MUL %w, %w", "it is past the limit of 8192"),
+        (
+            "%n:_(s64) = G_CONSTANT i64 1000000000000\n"
+            "G_MEMCPY_INLINE %p, %p, %n :: (store (s8), addrspace 1), (load (s8), addrspace 1)",
+            "more than 65536 bytes need a loop",
+        ),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_an_instruction_that_cannot_be_compiled_is_named(line, reason):
+    module = amdgpu_isel.parse(text_with(line))
+    with pytest.raises(amdgpu_isel.CompileError, match=re.escape(f"(in function: f): {reason}")):
+        amdgpu_isel.select(module, "gfx900")
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("%0:_(s32), %0:_(s32) = G_UNMERGE_VALUES %v", "%0 is defined twice"),
+        ("%0:_(s32) = nsw nsw G_ADD %a, %a", "given twice"),
+        ("G_STORE %a, %p :: (store (s32) into %stack.sub0)", "expected a stack object"),
+        (f"%0:_(s{limits.TYPE_BITS + 1}) = G_ZEXT %a", "past the limit"),
+        (f"%0:_(<{limits.VECTOR_LANES + 1} x s1>) = G_IMPLICIT_DEF", "past the limit"),
+        (f"%{limits.REGISTER_NUMBER + 1}:_(s32) = COPY %a", "a register number up to"),
+        (f"S_NOP {'9' * 5000}", "expected a machine operand"),
+        (f"S_NOP 0{', %1' * limits.LINE_LENGTH}", "the line is past the limit"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_malformed_line_is_located(line, reason):
+    with pytest.raises(amdgpu_isel.ParseError, match=reason) as caught:
+        amdgpu_isel.parse(text_with(line))
+    assert caught.value.line == START.count("\n") + 1
+
+
+def test_deep_nesting_in_the_header_is_refused():
+    with pytest.raises(amdgpu_isel.ParseError, match="nested past the limit"):
+        amdgpu_isel.parse(text_with("", "stack: " + "[" * 20 + "]" * 20))
+
+
+def test_a_type_that_doubles_at_each_level_is_measured_once():
+    types = [f"\n  %t{level + 1} = type {{ %t{level}, %t{level} }}" for level in range(15)]
+    module = IRModule("\n  %t0 = type i32" + "".join(types))
+    assert module.layout("%t15") == (4 << 15, 4)
+
+
+def test_a_register_may_share_its_name_with_a_kind_of_operand():
+    text = text_with("%const:sreg_64 = IMPLICIT_DEF\n%0:sreg_32 = COPY %const.sub0")
+    assert "COPY %const.sub0" in str(amdgpu_isel.parse(text))
+
+
+def test_a_pass_that_stumbles_names_the_instruction(monkeypatch):
+    def stumble(function, subtarget, options):
+        for instr in function.instructions():
+            instr.uses[7]
+
+    monkeypatch.setattr(pipeline, "_load", lambda name: stumble)
+    with pytest.raises(amdgpu_isel.CompileError, match=r"%a.* = COPY .* malformed") as caught:
+        amdgpu_isel.select(amdgpu_isel.parse(text_with("")), "gfx900")
+    assert type(caught.value.__cause__) is IndexError
+
+
+@pytest.mark.parametrize("shape", large_inputs.SHAPES)
+def test_no_pass_recurses_over_a_large_function(shape):
+    (before,) = amdgpu_isel.parse(large_inputs.SHAPES[shape](1100))  # past Python's stack
+    target = amdgpu_isel.subtarget("gfx900")
+    after = amdgpu_isel.select(before, target)
+    pipeline.verify(after, target)
+    assert check(before, after, target, trials=2)
