@@ -70,29 +70,29 @@ def run_pass(name: str, function: Function, subtarget: Subtarget, options: Optio
     """Run one pass in place. Like llc's, it leaves alone a function that has already failed."""
     if function.header.flag("failedISel") or function.header.flag("selected"):
         return
-    # Bank assignment takes any operands, as llc's does.
-    if function.flaw and name != "regbankselect":
-        raise CompileError(f"run {name}", function.name, *function.flaw)
+    action, flaw = f"run {name}", function.flaw
+    if flaw and name not in flaw.tolerant:
+        raise CompileError(action, function.name, flaw.instruction, flaw.reason)
     run_it = _load(name)
     try:
         run_it(function, subtarget, options)
     except _STUMBLES as error:
+        if flaw:
+            raise CompileError(action, function.name, flaw.instruction, flaw.reason) from None
         reason = f"it is malformed or unsupported ({type(error).__name__}: {error})"
-        if function.flaw:
-            raise CompileError(f"run {name}", function.name, *function.flaw) from None
-        raise CompileError(f"run {name}", function.name, _culprit(error), reason) from error
+        raise CompileError(action, function.name, _culprit(error), reason) from error
     if name in MILESTONES:
         function.header.set(MILESTONES[name], True)
 
 
 def _culprit(error: Exception) -> str:
-    """The instruction that a pass was at: the outermost one in the frames that `error` left."""
-    trace = error.__traceback__
+    """The instruction that a pass was at: the innermost one in the frames that `error` left."""
+    culprit, trace = "an instruction", error.__traceback__
     while trace:
         if type(instr := trace.tb_frame.f_locals.get("instr")) is Instr:
-            return str(instr)
+            culprit = str(instr)
         trace = trace.tb_next
-    return "an instruction"
+    return culprit
 
 
 def verify(function: Function, subtarget: Subtarget) -> None:

@@ -211,6 +211,8 @@ def _outcome(text, chip, passes):
 def _invalidity(text, target, is_strict=False):
     try:
         for function in amdgpu_isel.parse(text):
+            if is_strict and function.flaw:
+                return function.flaw.reason
             if is_strict:  # without these, a use may come before its definition
                 function.header.set("tracksRegLiveness", True)
                 function.header.set("isSSA", True)

@@ -55,6 +55,8 @@ def test_no_mutant_ends_badly():
         ("%0:_(s64) = COPY $vgpr0", "$vgpr0 has 32 bits, and %0 has 64"),
         ("%0:vcc(s64) = G_IMPLICIT_DEF", "the vcc bank holds only s1"),
         ("%0:sreg_32(s64) = G_IMPLICIT_DEF", "a s64 does not fit the class sreg_32"),
+        ("%0:_(s32) = G_OR %0, %a", "%0 is used before its definition"),
+        ("%0:_(p1) = G_GLOBAL_VALUE i32 0", "expected a pointer to a global"),
         ("%0:_(s32) = V_MOV_B32_e32 0", "a machine instruction's result needs a register class"),
         ("bb.1:\n%0:_(s32) = G_PHI %a, %bb.0, %0, %bb.0", "two values come from one block"),
         ("%w:_(s8200) = G_ZEXT %a\n%0:_(s8200) = G_MUL %w, %w", "it is past the limit of 8192"),

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TypeVar
 
 from amdgpu_isel.mir.flaws import flaw
-from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.function import Flaw, Function
 from amdgpu_isel.mir.header import unquote
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
 from amdgpu_isel.mir.instruction_reader import InstructionReader, split_line
@@ -41,10 +41,12 @@ class BodyReader(InstructionReader):
         self._names = pieces[1::2]
         self._mentions: list[Operand] = []
         self._position = 0
+        self._described_in_header: list[VReg] = []
         self._bankless: list[VReg] = []  # although the header says that banks are assigned
         self._has_successor_list: set[Block] = set()
-        # Instructions that can be checked only once all is read, with their line numbers.
-        self._unchecked: dict[Instr, int] = {}
+        # Instructions that can be checked only once all is read, with their line numbers and the
+        # registers that they read ahead of any definition.
+        self._unchecked: dict[Instr, tuple[int, list[VReg]]] = {}
 
     def read(self) -> None:
         if HOLE in self._body:
@@ -142,11 +144,11 @@ class BodyReader(InstructionReader):
             if (reg.definition or reg in written) and reg.type is not UNTYPED:
                 raise Fault(f"{reg.text} is defined twice", reg.text, number)
             written.add(reg)
-        is_ahead = any(reg.definition is None for reg in instr.read_registers())
+        ahead = [reg for reg in instr.read_registers() if reg.definition is None]
         block.insert(instr)
         is_phi = instr.opcode.traits & PHI_LIKE
-        if is_ahead or is_phi or operand_fault(instr) or flaw(instr):
-            self._unchecked[instr] = number
+        if ahead or is_phi or operand_fault(instr) or flaw(instr):
+            self._unchecked[instr] = number, [] if is_phi else ahead
         else:
             remember_shape(skeleton, instr, targets)
 
@@ -154,21 +156,33 @@ class BodyReader(InstructionReader):
         for reg in self.function.registers:
             if reg.type is UNTYPED and reg.reg_class is None and (reg.definition or reg.users):
                 raise self._fault_at(reg.text, f"{reg.text} needs a type or a register class")
+        for reg in self._described_in_header:
+            if reg.definition and reg.definition not in self._unchecked:
+                self._note_flaw(reg.definition)
         for reg in self._bankless:
-            reason = f"{reg.text} has no bank, but the header says 'regBankSelected: true'"
-            raise self._fault_at(reg.text, reason)
+            claim = "the header says 'regBankSelected: true'"
+            raise self._fault_at(reg.text, f"{reg.text} has no bank, but {claim}")
         live_ins = set(self.function.live_ins.values())
         finite: set[Instr] = set()
-        for instr, number in self._unchecked.items():
+        for instr, (number, ahead) in self._unchecked.items():
             if reason := operand_fault(instr):
                 raise Fault(reason, instr.opcode.text.partition(" ")[0], number)
-            if not self.function.flaw and (reason := flaw(instr)):
-                self.function.flaw = str(instr), reason
+            self._note_flaw(instr, ahead)
             for reg in instr.uses:
                 if type(reg) is VReg and reg.definition is None and reg not in live_ins:
                     raise Fault(f"{reg.text} is never defined", reg.text, number)
             if not _leads_somewhere(instr, finite):
                 raise Fault("the value is defined in terms of itself", instr.uses[0].text, number)
+
+    def _note_flaw(self, instr: Instr, ahead: Iterable[VReg] = ()) -> None:
+        function = self.function
+        if not function.flaw and (reason := flaw(instr)):
+            function.flaw = Flaw(instr, reason, "regbankselect")
+        for reg in ahead:
+            is_below = reg.definition is not None and reg.definition.block is instr.block
+            if is_below and reg.type.bits and not function.flaw:
+                reason = f"{reg.text} is used before its definition"
+                function.flaw = Flaw(instr, reason, "legalizer", "regbankselect")
 
     def _fault_at(self, token: str, reason: str) -> Fault:
         found = re.search(re.escape(token) + r"(?![\w-])|\0", self._body)
@@ -241,6 +255,7 @@ class BodyReader(InstructionReader):
                     self.function.register_notes[reg] = notes
             self.function.registers = list(self.registers.values())
         header.fields[field] = ""
+        self._described_in_header = [reg for reg in wanted if reg.bank and reg.type.bits]
         if wanted and header.flag("regBankSelected") and not header.flag("failedISel"):
             self._bankless = [reg for reg in wanted if reg.bank is None and reg.definition]
 

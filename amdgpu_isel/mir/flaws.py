@@ -12,7 +12,7 @@ from amdgpu_isel import tables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg, register_of
 from amdgpu_isel.mir.opcode import COMMUTATIVE, MAY_RAISE, Opcode
-from amdgpu_isel.mir.operands import FLOAT_BITS
+from amdgpu_isel.mir.operands import FLOAT_BITS, Global, Symbol
 from amdgpu_isel.mir.registers import SGPR, VCC, PhysReg, SubReg
 from amdgpu_isel.mir.types import s1
 from amdgpu_isel.mir.verifier import shape_fault, signature_fault
@@ -22,9 +22,11 @@ def flaw(instr: Instr) -> str | None:
     """Why an instruction without an `operand_fault` cannot be compiled, whatever the chip."""
     for result in instr.defs:
         if type(result) is VReg:
-            if result.bank == VCC and result.type.bits > 1:
+            bits = result.type.bits
+            if result.bank == VCC and bits > 1:
                 return "the vcc bank holds only s1"
-            if result.reg_class and result.type.bits > result.reg_class.bits:
+            # A lane mask is an s1 in any class.
+            if result.reg_class and bits > 1 and not 0 <= result.reg_class.bits - bits < 32:
                 return f"a {result.type} does not fit the class {result.reg_class.name}"
     opcode = instr.opcode
     if opcode.is_intrinsic:
@@ -104,6 +106,11 @@ def _alignment_hint(instr: Instr) -> str | None:
     return None if type(alignment) is int and alignment > 0 else "expected a positive alignment"
 
 
+def _global_value(instr: Instr) -> str | None:
+    is_named = type(instr.uses[0]) in (Global, Symbol)
+    return None if is_named and instr.defs[0].type.is_pointer else "expected a pointer to a global"
+
+
 def _phi(instr: Instr) -> str | None:
     edges = set(zip(instr.uses[1::2], map(register_of, instr.uses[::2]), strict=True))
     return None if len(edges) == len(dict(edges)) else "two values come from one block"
@@ -127,6 +134,7 @@ _INTEGER_RESULTS = ("G_FSH", "G_FCMP", "G_FPTOSI", "G_FPTOUI")
 _CHECKS: dict[Opcode, Callable[[Instr], str | None]] = {
     op.COPY: _physical_copy,
     op.G_PHI: _phi,
+    op.G_GLOBAL_VALUE: _global_value,
     op.G_ASSERT_SEXT: _extension_hint,
     op.G_ASSERT_ZEXT: _extension_hint,
     op.G_ASSERT_ALIGN: _alignment_hint,

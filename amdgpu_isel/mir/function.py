@@ -38,6 +38,20 @@ class Listener:
         pass
 
 
+class Flaw:
+    """An instruction that llc would read but that cannot be compiled, and why.
+
+    The `tolerant` passes run all the same, since llc's do and its tests rely on that.
+    """
+
+    __slots__ = ("instruction", "reason", "tolerant")
+
+    def __init__(self, instr: Instr, reason: str, *tolerant: str) -> None:
+        self.instruction = str(instr)
+        self.reason = reason
+        self.tolerant = tolerant
+
+
 class Function:
     """A machine function: its header fields, registers and blocks. `str()` gives its MIR."""
 
@@ -69,8 +83,7 @@ class Function:
         self.live_ins: dict[PhysReg, VReg | None] = {}
         self.debug_uses: dict[VReg, list[RegRef]] = {}
         self.listener: Listener | None = None
-        # An instruction that llc would read but that cannot be compiled, and the reason.
-        self.flaw: tuple[str, str] | None = None
+        self.flaw: Flaw | None = None
 
     @property
     def ir(self) -> IRFunction:
