@@ -218,7 +218,12 @@ def _float_to_long(b: AMDGPULegalizer, instr: Instr) -> None:
         sign = b.apply_constant(op.G_ASHR, x, 31)
         whole = f.abs(whole)
     scale_down, scale_up = f.value(2.0**-32), f.value(-(2.0**32))
-    quotient = f.apply(op.G_FFLOOR, f.mul(whole, scale_down))
+    scaled = f.mul(whole, scale_down)
+    if x.type is s64 and not b.subtarget.has("round-f64"):
+        # The fraction of a multiple of 2^-32 is exact, and clear of where V_FRACT goes wrong.
+        quotient = f.sub(scaled, f.call("amdgcn.fract", scaled))
+    else:
+        quotient = f.apply(op.G_FFLOOR, scaled)
     remainder = f.fma(quotient, scale_up, whole)
     high = b.build(op.G_FPTOUI if sign else instr.opcode, s32, quotient)
     low = b.build(op.G_FPTOUI, s32, remainder)
