@@ -12,9 +12,19 @@ class Options:
     llc's -amdgpu-global-isel-new-legality. `batch` answers immediates through numpy, which pays
     for its import only over several files. `warn` receives each warning as a line of text.
     `rules` are a user's own sets of selection rules and combines; each pass picks out its kind.
+    `stand_in` selects as llc does, with a warning, where LLVM's own tests pin a wrong result.
     """
 
-    __slots__ = ("optimize", "enable", "disable", "new_legality", "batch", "warn", "rules")
+    __slots__ = (
+        "optimize",
+        "enable",
+        "disable",
+        "new_legality",
+        "batch",
+        "warn",
+        "rules",
+        "stand_in",
+    )
 
     def __init__(
         self,
@@ -26,6 +36,7 @@ class Options:
         batch: bool = True,
         warn: Callable[[str], object] | None = None,
         rules: Collection[object] = (),
+        stand_in: bool = False,
     ) -> None:
         self.optimize = optimize
         self.enable = frozenset(enable)
@@ -33,6 +44,7 @@ class Options:
         self.new_legality = new_legality
         self.batch = batch
         self.warn = warn
+        self.stand_in = stand_in
         self.rules = tuple(rules)
         # One set, or one name, is itself iterable, and would be taken apart without a word.
         if not all(hasattr(each, "for_opcode") for each in self.rules):

@@ -65,6 +65,7 @@ def documents(flags: Flags) -> Iterator[str]:
         new_legality=flags.switch("amdgpu-global-isel-new-legality"),
         batch=False,
         warn=warn,
+        stand_in=True,
     )
     texts = []
     for function in reader:

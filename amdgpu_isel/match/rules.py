@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from _thread import RLock
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from types import CodeType
@@ -24,6 +25,7 @@ Action = TypeVar("Action", bound=Callable[..., Any])
 Reach: TypeAlias = tuple[int, int, bool]
 _SIGNATURE, _OPERANDS, _CONDITIONS, _FEATURES = range(4)
 
+_IMPORTING = RLock()
 _TAKES_KEYWORDS = 0x08  # CO_VARKEYWORDS
 
 
@@ -186,20 +188,20 @@ class RuleSet:
         self.count += 1
 
     def for_opcode(self, name: str) -> Sequence[Rule]:
-        while name not in self._by_opcode and self._unread:
-            self._read_group()
-        return self._by_opcode.get(name, ())
+        with _IMPORTING:  # or another thread would see the rules of a group that is half read
+            while name not in self._by_opcode and self._unread:
+                self._read_group()
+            return self._by_opcode.get(name, ())
 
     def _read_group(self) -> None:
-        group = self._unread[0]
-        for module in group:
+        for module in self._unread[0]:
             import_module(module)
-        if self._unread[:1] == [group]:  # unless another thread got here first
-            del self._unread[0]
+        del self._unread[0]
 
     def __iter__(self) -> Iterator[Rule]:
-        while self._unread:
-            self._read_group()
+        with _IMPORTING:
+            while self._unread:
+                self._read_group()
         return (rule for rules in self._by_opcode.values() for rule in rules)
 
 

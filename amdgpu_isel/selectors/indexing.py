@@ -42,6 +42,17 @@ def _split_index(selector: Selector, vector: VReg, index: VReg) -> tuple[VReg, S
     return base, selector.subregister(offset * bits, bits)
 
 
+def _set_m0(selector: Selector, index: VReg, element_bits: int) -> None:
+    """M0 counts 32-bit registers, which llc forgets for 64-bit elements."""
+    options = selector.options
+    if element_bits == 64 and not options.stand_in:
+        index = selector.value("S_LSHL_B32", index, 1, dead=True)
+    elif element_bits == 64 and options.warn:
+        where = f"{selector.instr} (in function: {selector.function.name})"
+        options.warn(f"as in llc, the index of a 64-bit element is wrongly not doubled: {where}")
+    selector.copy(phys_reg("m0"), index)
+
+
 def _pseudo(stem: str, vector: VReg) -> str:
     bits = vector.type.element.bits
     length = next(length for length in _LENGTHS[bits] if length * bits >= vector.type.bits)
@@ -63,7 +74,7 @@ def _emit(selector: Selector, name: str, *uses: Operand, reads: VReg | None = No
 def read_relative(selector: Selector, instr: Instr, vector: VReg, index: VReg) -> None:
     base, first = _split_index(selector, vector, index)
     name = f"S_MOVRELS_B{first.bits}" if vector.bank == SGPR else "V_MOVRELS_B32_e32"
-    selector.copy(phys_reg("m0"), base)
+    _set_m0(selector, base, first.bits)
     _emit(selector, name, RegRef(selector.constrain(vector), 0, first), reads=vector)
 
 
@@ -82,7 +93,7 @@ def read_in_index_mode(selector: Selector, _: Instr, vector: VReg, index: VReg) 
 def write_relative(selector: Selector, _: Instr, vector: VReg, element: VReg, index: VReg) -> None:
     base, first = _split_index(selector, vector, index)
     stem = f"{'S' if vector.bank == SGPR else 'V'}_INDIRECT_REG_WRITE_MOVREL"
-    selector.copy(phys_reg("m0"), base)
+    _set_m0(selector, base, first.bits)
     _emit(selector, _pseudo(stem, vector), vector, element, subreg_number(first))
 
 
