@@ -46,7 +46,7 @@ def _compiled(
     if not isinstance(code, Function | Module):
         raise TypeError(f"expected a Module or a Function, not {type(code).__name__}: see `read`")
     choice = TargetChoice.of(target)
-    ir_module = choice.retargeted(code.ir_module)
+    ir_module = choice.retargeted(code.ir_module).copy()  # a pass may declare a symbol in it
 
     def compiled(original: Function) -> Function:
         verify_structure(original)

@@ -202,12 +202,19 @@ class IRModule:
                     variable.absolute_address = bounds[0]
         return variable
 
+    def copy(self) -> IRModule:
+        """One that can be added to on its own, and starts with all that is known of this one."""
+        twin = IRModule()
+        vars(twin).update(vars(self))
+        return twin
+
     def declare_variable(self, name: str, type_text: str) -> str:
         """Declare a global unless the module has it. Gives its name as an operand spells it."""
         spelled = name if re.fullmatch(r"[A-Za-z_.$-][\w.$-]*", name, re.ASCII) else f'"{name}"'
         if self.global_value(spelled) is None:
             self.text += f"\n  @{spelled} = external global {type_text}"
-            del self._variable_lines, self._variables[_unescape(spelled)]
+            del self._variable_lines
+            self._variables = {}  # a new one, since a shallow copy shares the old
         return spelled
 
     @cached_property

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from llvm import needs_llvm, run
 
+import amdgpu_isel
 from amdgpu_isel import pipeline
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir.ir_module import IRModule
@@ -66,6 +67,12 @@ def test_a_relocated_constant_is_declared_and_a_return_address_is_recorded():
     output = golden.our_output(STACK, FLAGS)
     assert output.count("@table_size = external global i32") == 1
     assert len(re.findall(r"isReturnAddressTaken: +true", output)) == 1
+
+
+def test_a_relocated_constant_is_not_declared_in_the_callers_module():
+    module = amdgpu_isel.read(STACK)
+    assert "@table_size" in str(amdgpu_isel.select(module, "gfx900"))
+    assert "@table_size" not in str(module)
 
 
 def test_a_symbol_that_is_used_again_is_declared_once():
