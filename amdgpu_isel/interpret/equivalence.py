@@ -28,6 +28,7 @@ _QUICK = Budget(iterations=40)
 _PATIENT = Budget(iterations=4096, steps=30_000)
 _ENOUGH_TRIALS = 4
 _PATIENT_TRIALS = 16
+_MOST_VALUES = 1 << 25  # every result is kept, so a huge function gets fewer trials
 
 
 @frozen
@@ -106,6 +107,8 @@ def check(
         lane_ids = [0, 1, subtarget.wave_size // 2 + 3, subtarget.wave_size - 1]
         if reference.needs_whole_wave or candidate.needs_whole_wave:
             lane_ids, trials = list(range(subtarget.wave_size)), -(-trials // 4)
+        values_per_trial = len(lane_ids) * (reference.size + candidate.size + 1)
+        trials = min(trials, max(_MOST_VALUES // values_per_trial, _PATIENT_TRIALS))
         inputs = RandomInputs(before, subtarget, seed, trials, lane_ids)
         return _Check(reference, candidate, inputs).run()
     except UnsupportedError as error:
