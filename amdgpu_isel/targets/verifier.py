@@ -117,7 +117,7 @@ def _operand_fault(operand: Operand, expected: OperandInfo, subtarget: Subtarget
 def _class_fault(operand: Operand, wanted: RegClass, subtarget: Subtarget) -> str | None:
     register = register_of(operand)
     if type(register) is PhysReg:
-        fits = register.name in ("noreg", "private_rsrc_reg") or wanted.contains(register)
+        fits = register.name == "noreg" or wanted.contains(register)
         return None if fits else f"must be in {wanted.name}, which does not hold {register}"
     actual = register.reg_class
     if actual is None:
