@@ -57,6 +57,7 @@ def test_no_mutant_ends_badly():
         ("%0:sreg_32(s64) = G_IMPLICIT_DEF", "a s64 does not fit the class sreg_32"),
         ("%0:_(s32) = G_OR %0, %a", "%0 is used before its definition"),
         ("%0:_(p1) = G_GLOBAL_VALUE i32 0", "expected a pointer to a global"),
+        ("%0:_(p8) = G_ICMP intpred(eq), %a, %a", "the result cannot be a pointer"),
         ("%0:_(s32) = V_MOV_B32_e32 0", "a machine instruction's result needs a register class"),
         ("bb.1:\n%0:_(s32) = G_PHI %a, %bb.0, %0, %bb.0", "two values come from one block"),
         ("%w:_(s8200) = G_ZEXT %a\n%0:_(s8200) = G_MUL %w, %w", "it is past the limit of 8192"),
@@ -78,6 +79,7 @@ def test_an_instruction_that_cannot_be_compiled_is_named(line, reason):
     ("line", "reason"),
     [
         ("%0:_(s32), %0:_(s32) = G_UNMERGE_VALUES %v", "%0 is defined twice"),
+        ("S_NOP 0, implicit %1\n%1:_(s32) = G_FNEG %1", "in terms of itself"),
         ("%0:_(s32) = nsw nsw G_ADD %a, %a", "given twice"),
         ("G_STORE %a, %p :: (store (s32) into %stack.sub0)", "expected a stack object"),
         (f"%0:_(s{limits.TYPE_BITS + 1}) = G_ZEXT %a", "past the limit"),

@@ -172,7 +172,8 @@ class BodyReader(InstructionReader):
                 if type(reg) is VReg and reg.definition is None and reg not in live_ins:
                     raise Fault(f"{reg.text} is never defined", reg.text, number)
             if not _leads_somewhere(instr, finite):
-                raise Fault("the value is defined in terms of itself", instr.uses[0].text, number)
+                source = next(instr.read_registers())
+                raise Fault("the value is defined in terms of itself", source.text, number)
 
     def _note_flaw(self, instr: Instr, ahead: Iterable[VReg] = ()) -> None:
         function = self.function

@@ -111,6 +111,10 @@ def _global_value(instr: Instr) -> str | None:
     return None if is_named and instr.defs[0].type.is_pointer else "expected a pointer to a global"
 
 
+def _comparison(instr: Instr) -> str | None:
+    return "the result cannot be a pointer" if instr.defs[0].type.element.is_pointer else None
+
+
 def _phi(instr: Instr) -> str | None:
     edges = set(zip(instr.uses[1::2], map(register_of, instr.uses[::2]), strict=True))
     return None if len(edges) == len(dict(edges)) else "two values come from one block"
@@ -134,6 +138,7 @@ _INTEGER_RESULTS = ("G_FSH", "G_FCMP", "G_FPTOSI", "G_FPTOUI")
 _CHECKS: dict[Opcode, Callable[[Instr], str | None]] = {
     op.COPY: _physical_copy,
     op.G_PHI: _phi,
+    op.G_ICMP: _comparison,
     op.G_GLOBAL_VALUE: _global_value,
     op.G_ASSERT_SEXT: _extension_hint,
     op.G_ASSERT_ZEXT: _extension_hint,
