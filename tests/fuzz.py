@@ -185,7 +185,7 @@ def _outcome(text, chip, passes):
     target, options = amdgpu_isel.subtarget(chip), amdgpu_isel.Options(batch=False)
     try:
         module = amdgpu_isel.parse(text)
-    except amdgpu_isel.ParseError as error:
+    except amdgpu_isel.Error as error:
         return "refused by the reader", str(error)
     try:
         for function in module:
@@ -204,7 +204,9 @@ def _outcome(text, chip, passes):
     parts = re.sub(r" \(in function.*?\)", "", str(error)).split(": ")
     reason = parts[-1] if parts[0] == "invalid MIR" else parts[0]
     # Both trust the banks that are given, and keep a placeholder that the header does not settle.
-    if ("constant bus" in reason and ":sgpr(" in text) or "$private_rsrc_reg" in reason:
+    if (
+        "constant bus" in reason and re.search(":s(gpr|reg)", text)
+    ) or "$private_rsrc_reg" in reason:
         return "result, as invalid as llc's", output
     return f"invalid output: {_gist(reason)}", f"{error}\n{output}"
 

@@ -58,6 +58,8 @@ def test_no_mutant_ends_badly():
         ("%0:_(s32) = G_OR %0, %a", "%0 is used before its definition"),
         ("%0:_(p1) = G_GLOBAL_VALUE i32 0", "expected a pointer to a global"),
         ("%0:_(p8) = G_ICMP intpred(eq), %a, %a", "the result cannot be a pointer"),
+        ("%0:_(p5) = G_AMDGPU_WAVE_ADDRESS $vgpr0", "expected a scalar register of 32 bits"),
+        ("$vgpr0 = G_SI_CALL %p, 0, csr_amdgpu", "expected a scalar register of 64 bits"),
         ("%0:_(s32) = V_MOV_B32_e32 0", "a machine instruction's result needs a register class"),
         ("bb.1:\n%0:_(s32) = G_PHI %a, %bb.0, %0, %bb.0", "two values come from one block"),
         ("%w:_(s8200) = G_ZEXT %a\n%0:_(s8200) = G_MUL %w, %w", "it is past the limit of 8192"),

@@ -10,7 +10,7 @@ from functools import cache
 
 from amdgpu_isel import tables
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, VReg, register_of
+from amdgpu_isel.mir.instr import Instr, Operand, VReg, register_of
 from amdgpu_isel.mir.opcode import COMMUTATIVE, MAY_RAISE, Opcode
 from amdgpu_isel.mir.operands import FLOAT_BITS, Global, Symbol
 from amdgpu_isel.mir.registers import SGPR, VCC, PhysReg, SubReg
@@ -115,6 +115,21 @@ def _comparison(instr: Instr) -> str | None:
     return "the result cannot be a pointer" if instr.defs[0].type.element.is_pointer else None
 
 
+def _stack_pointer(instr: Instr) -> str | None:
+    return _scalar_register(instr.uses[0], 32)
+
+
+def _return_address(instr: Instr) -> str | None:
+    return _scalar_register(instr.defs[0], 64)
+
+
+def _scalar_register(operand: Operand, bits: int) -> str | None:
+    reg = register_of(operand)
+    if type(reg) is PhysReg and reg.units and (reg.bank, reg.bits) != (SGPR, bits):
+        return f"expected a scalar register of {bits} bits, not {reg}"
+    return None
+
+
 def _phi(instr: Instr) -> str | None:
     edges = set(zip(instr.uses[1::2], map(register_of, instr.uses[::2]), strict=True))
     return None if len(edges) == len(dict(edges)) else "two values come from one block"
@@ -138,6 +153,8 @@ _INTEGER_RESULTS = ("G_FSH", "G_FCMP", "G_FPTOSI", "G_FPTOUI")
 _CHECKS: dict[Opcode, Callable[[Instr], str | None]] = {
     op.COPY: _physical_copy,
     op.G_PHI: _phi,
+    op.G_SI_CALL: _return_address,
+    op.G_AMDGPU_WAVE_ADDRESS: _stack_pointer,
     op.G_ICMP: _comparison,
     op.G_GLOBAL_VALUE: _global_value,
     op.G_ASSERT_SEXT: _extension_hint,

@@ -116,7 +116,7 @@ def _laid_out(value: Any, indent: str = "  ") -> str:
         return ""
     if isinstance(value, dict) and len(indent) <= 4:
         deeper = indent + "  "
-        return "".join(f"\n{indent}{_inline(k)}:{_laid_out(v, deeper)}" for k, v in value.items())
+        return "".join(f"\n{indent}{_key(k)}:{_laid_out(v, deeper)}" for k, v in value.items())
     if isinstance(value, list) and value and indent == "  ":
         return "".join(f"\n  - {_inline(item)}" for item in value)
     return f" {_inline(value)}"
@@ -124,9 +124,15 @@ def _laid_out(value: Any, indent: str = "  ") -> str:
 
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{_inline(k)}: {_inline(v)}' for k, v in value.items())} }}"
+        return f"{{ {', '.join(f'{_key(k)}: {_inline(v)}' for k, v in value.items())} }}"
     if isinstance(value, list):
         return f"[ {', '.join(map(_inline, value))} ]"
     if not value.isprintable():
         raise Fault("expected a value on one line, without control characters", "")
     return quote(value)
+
+
+def _key(name: str) -> str:
+    if not re.fullmatch(r"[-\w]+", name):
+        raise Fault("expected a key of letters, digits and hyphens", name)
+    return name

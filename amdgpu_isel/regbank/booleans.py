@@ -99,8 +99,8 @@ def extend_boolean(mapper: Mapper, extend: Opcode, source: VReg, dest: Dest = s3
 
 def extend_mask(mapper: Mapper, instr: Instr) -> None:
     extend, (mask,), bits = instr.opcode, instr.uses, instr.defs[0].type.bits
-    if bits > 32 and bits % 32:
-        raise mapper.refusal(instr, "the legalizer should have made it a whole number of words")
+    if mask.type.is_vector or (bits > 32 and bits % 32):
+        raise mapper.refusal(instr, "the legalizer should have made it a scalar of whole words")
     result = mapper.replacing(instr, VGPR)
     if result.type is s32:
         extend_boolean(mapper, extend, mask, result)

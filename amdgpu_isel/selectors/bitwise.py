@@ -176,6 +176,8 @@ rule(G.BSWAP[v2s16, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x02030001)), n
 def mask_pointer(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
     """A half of the pointer that the mask is known to keep needs no AND."""
     dest = instr.defs[0]
+    if b.type.bits != dest.type.bits:
+        raise selector.cannot("the legalizer should have given the mask the pointer's size")
     is_scalar = dest.bank == SGPR
     name, half = ("S_AND_B32", "sreg_32") if is_scalar else ("V_AND_B32_e64", "vgpr_32")
     ones = selector.values.known_bits(b).ones

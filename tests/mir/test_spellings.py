@@ -90,6 +90,7 @@ REFUSED = {
     "aliases are not supported": (r"16", "*size"),
     "not valid YAML": (r"  ldsSize", "    ldsSize"),
     "did not find expected ',' or '}'": (r"vgpr }", "vgpr"),
+    "expected a key of letters": (r"alignment", "align::ment"),
     "did you mean ldsSize": (r"ldsSize", "ldsSise"),
     "expected a whole number": (r"16", "16k"),
     "expected true or false": (r"ieee: false", "ieee: 0"),
