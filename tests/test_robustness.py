@@ -114,6 +114,13 @@ def test_a_register_may_share_its_name_with_a_kind_of_operand():
     assert "COPY %const.sub0" in str(amdgpu_isel.parse(text))
 
 
+def test_a_frozen_value_is_copied_to_its_class_after_it_is_defined():
+    module = amdgpu_isel.parse(text_with("%t:_(s8) = G_TRUNC %a\n%0:sreg_32(s8) = G_FREEZE %t"))
+    (function,) = amdgpu_isel.run_passes(module, pipeline.PASSES[0], "gfx900")
+    assert "COPY %t" in str(function)
+    pipeline.verify(function, amdgpu_isel.subtarget("gfx900"))
+
+
 def test_a_pass_that_stumbles_names_the_instruction(monkeypatch):
     def stumble(function, subtarget, options):
         for instr in function.instructions():

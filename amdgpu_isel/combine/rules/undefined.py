@@ -140,11 +140,12 @@ def doubtful_operands(c: Combiner, _: Instr, x: VReg) -> list[VReg] | None:
 
 
 @combine(G.FREEZE(one_use(x)), when=doubtful_operands)
-def freeze_operand(c: Combiner, _: Instr, x: VReg, doubtful_operands: list[VReg]) -> VReg:
+def freeze_operand(c: Combiner, root: Instr, x: VReg, doubtful_operands: list[VReg]) -> VReg:
     """Freeze the one operand that may be poison, so that patterns can see the operation."""
     inner = source(x)
     inner.flags &= ~POISON_GENERATING
     frozen = {reg: c.before(inner).build(op.G_FREEZE, reg.type, reg) for reg in doubtful_operands}
     inner.update(uses=[frozen.get(operand, operand) for operand in inner.uses])
     c.frozen.add(x)
+    c.before(root)  # a result with a class gets a copy of `x` here
     return x
