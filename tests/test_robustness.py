@@ -60,6 +60,8 @@ def test_no_mutant_ends_badly():
         ("%0:_(p8) = G_ICMP intpred(eq), %a, %a", "the result cannot be a pointer"),
         ("%0:_(p5) = G_AMDGPU_WAVE_ADDRESS $vgpr0", "expected a scalar register of 32 bits"),
         ("$vgpr0 = G_SI_CALL %p, 0, csr_amdgpu", "expected a scalar register of 64 bits"),
+        ("$sgpr30_sgpr31 = G_SI_CALL %a, 0, csr_amdgpu", "the callee's address must have 64 bits"),
+        ("G_MEMCPY_INLINE %p, %v, %a", "the addresses must be pointers"),
         ("%0:_(s32) = V_MOV_B32_e32 0", "a machine instruction's result needs a register class"),
         ("bb.1:\n%0:_(s32) = G_PHI %a, %bb.0, %0, %bb.0", "two values come from one block"),
         ("%w:_(s8200) = G_ZEXT %a\n%0:_(s8200) = G_MUL %w, %w", "it is past the limit of 8192"),

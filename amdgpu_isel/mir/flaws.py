@@ -119,8 +119,17 @@ def _stack_pointer(instr: Instr) -> str | None:
     return _scalar_register(instr.uses[0], 32)
 
 
-def _return_address(instr: Instr) -> str | None:
+def _call(instr: Instr) -> str | None:
+    callee = instr.uses[0]
+    if type(callee) is VReg and callee.type.bits not in (0, 64):
+        return "the callee's address must have 64 bits"
     return _scalar_register(instr.defs[0], 64)
+
+
+def _bulk_memory(instr: Instr) -> str | None:
+    addresses = instr.uses[: 1 if instr.opcode is op.G_MEMSET else 2]
+    fits = all(reg.type.is_pointer for reg in addresses) and instr.uses[2].type.is_scalar
+    return None if fits else "the addresses must be pointers, and the length a scalar"
 
 
 def _scalar_register(operand: Operand, bits: int) -> str | None:
@@ -153,7 +162,8 @@ _INTEGER_RESULTS = ("G_FSH", "G_FCMP", "G_FPTOSI", "G_FPTOUI")
 _CHECKS: dict[Opcode, Callable[[Instr], str | None]] = {
     op.COPY: _physical_copy,
     op.G_PHI: _phi,
-    op.G_SI_CALL: _return_address,
+    op.G_SI_CALL: _call,
+    **dict.fromkeys((op.G_MEMCPY, op.G_MEMCPY_INLINE, op.G_MEMMOVE, op.G_MEMSET), _bulk_memory),
     op.G_AMDGPU_WAVE_ADDRESS: _stack_pointer,
     op.G_ICMP: _comparison,
     op.G_GLOBAL_VALUE: _global_value,

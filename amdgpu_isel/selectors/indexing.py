@@ -34,6 +34,8 @@ def _base_and_offset(selector: Selector, index: VReg) -> tuple[VReg | None, int]
 
 def _split_index(selector: Selector, vector: VReg, index: VReg) -> tuple[VReg, SubReg]:
     """The register to index with, and the element that it counts from."""
+    if selector.instr.defs[0].bank != vector.bank:
+        raise selector.cannot("the result must be in the vector's bank")
     bits = vector.type.element.bits
     base, offset = _base_and_offset(selector, index)
     selector.constrain(index, "sreg_32")
