@@ -205,7 +205,7 @@ class IRModule:
     def copy(self) -> IRModule:
         """One that can be added to on its own, and starts with all that is known of this one."""
         twin = IRModule()
-        vars(twin).update(vars(self))
+        vars(twin).update(vars(self), _variables={})
         return twin
 
     def declare_variable(self, name: str, type_text: str) -> str:
@@ -213,8 +213,7 @@ class IRModule:
         spelled = name if re.fullmatch(r"[A-Za-z_.$-][\w.$-]*", name, re.ASCII) else f'"{name}"'
         if self.global_value(spelled) is None:
             self.text += f"\n  @{spelled} = external global {type_text}"
-            del self._variable_lines
-            self._variables = {}  # a new one, since a shallow copy shares the old
+            del self._variable_lines, self._variables[_unescape(spelled)]
         return spelled
 
     @cached_property

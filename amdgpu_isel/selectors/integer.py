@@ -151,8 +151,6 @@ rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(M.V_SUB_CO_U32_e32(0, a), a))
 # Wide multiplies.
 
 rule(G.MUL[s64, SGPR](a, b), M.S_MUL_U64(a, b), needs="scalar-mul-64")
-rule(G.AMDGPU_S_MUL_U64_U32[s64, SGPR](a, b), M.S_MUL_U64_U32_PSEUDO(a, b), needs="scalar-mul-64")
-rule(G.AMDGPU_S_MUL_I64_I32[s64, SGPR](a, b), M.S_MUL_I64_I32_PSEUDO(a, b), needs="scalar-mul-64")
 
 
 @rule([G.AMDGPU_MAD_U64_U32[VGPR], G.AMDGPU_MAD_I64_I32[VGPR]], needs="mad-u64-u32")

@@ -78,7 +78,12 @@ def test_an_interrupt_leaves_no_partial_file_and_no_worker(tmp_path):
     (tmp_path / "in").mkdir()
     for number in range(2000):
         (tmp_path / f"in/{number}.mir").write_text(SAXPY)
-    script = "import sys; from amdgpu_isel.cli.main import main; sys.exit(main())"
+    script = """
+import signal, sys
+from amdgpu_isel.cli.main import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
+sys.exit(main())
+"""
     arguments = [
         "select",
         tmp_path / "in",

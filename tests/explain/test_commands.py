@@ -82,12 +82,11 @@ def test_compare_shows_a_chip_that_fails(isel, partly_failing, tmp_path):
     assert "%1 = V_PK_ADD_F32" in page.read_text()
 
 
-def test_compare_reads_a_pipe_once(isel, monkeypatch):
-    with SAXPY.open() as file:
-        monkeypatch.setattr(sys, "stdin", file)
-        status, out, _ = isel("compare", "-", "--cpus", "gfx900,gfx1200", "--json")
-    (comparison,) = json.loads(out)
-    assert status == 0
+def test_compare_reads_a_pipe_once():
+    script = "import sys; from amdgpu_isel.cli.main import main; sys.exit(main())"
+    command = [sys.executable, "-c", script, "compare", "-", "--cpus", "gfx900,gfx1200", "--json"]
+    done = subprocess.run(command, input=SAXPY.read_bytes(), capture_output=True, check=True)
+    (comparison,) = json.loads(done.stdout)
     assert [chip["cpu"] for chip in comparison["chips"]] == ["gfx900", "gfx1200"]
     assert [offset["offset"] for offset in comparison["offsets"]] == [4096]
 
