@@ -123,6 +123,12 @@ def test_a_frozen_value_is_copied_to_its_class_after_it_is_defined():
     pipeline.verify(function, amdgpu_isel.subtarget("gfx900"))
 
 
+def test_the_legalizer_refuses_a_ring_of_artifacts():
+    text = text_with("%w:_(<2 x s32>) = G_BUILD_VECTOR %a, %0\n%0:_(s32) = G_EXTRACT %w, 32")
+    with pytest.raises(amdgpu_isel.CompileError, match="%0 is used before its definition"):
+        amdgpu_isel.run_passes(amdgpu_isel.parse(text), "legalizer", "gfx900")
+
+
 def test_a_pass_that_stumbles_names_the_instruction(monkeypatch):
     def stumble(function, subtarget, options):
         for instr in function.instructions():

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from amdgpu_isel.mir.flaws import flaw
 from amdgpu_isel.mir.function import Flaw, Function
+from amdgpu_isel.mir.generic import G_INSERT
 from amdgpu_isel.mir.header import unquote
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
 from amdgpu_isel.mir.instruction_reader import InstructionReader, split_line
@@ -183,7 +184,9 @@ class BodyReader(InstructionReader):
             is_below = reg.definition is not None and reg.definition.block is instr.block
             if is_below and reg.type.bits and not function.flaw:
                 reason = f"{reg.text} is used before its definition"
-                function.flaw = Flaw(instr, reason, "legalizer", "regbankselect")
+                # The legalizer would follow a ring of merges and extracts for ever.
+                is_harmless = reg.definition is instr and instr.opcode is not G_INSERT
+                function.flaw = Flaw(instr, reason, "regbankselect", *["legalizer"] * is_harmless)
 
     def _fault_at(self, token: str, reason: str) -> Fault:
         found = re.search(re.escape(token) + r"(?![\w-])|\0", self._body)
