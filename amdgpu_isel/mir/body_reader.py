@@ -157,6 +157,8 @@ class BodyReader(InstructionReader):
         for reg in self.function.registers:
             if reg.type is UNTYPED and reg.reg_class is None and (reg.definition or reg.users):
                 raise self._fault_at(reg.text, f"{reg.text} needs a type or a register class")
+        if self.function.header.flag("failedISel"):
+            return  # it was left half done, and no pass will touch it
         for reg in self._described_in_header:
             if reg.definition and reg.definition not in self._unchecked:
                 self._note_flaw(reg.definition)

@@ -131,6 +131,13 @@ def test_a_remembered_shape_does_not_hide_a_type_error():
         parse(function(*lines, "%3:_(s32) = G_ADD %0, %2"))
 
 
+def test_a_half_selected_function_is_read_as_it_is():
+    lines = "%0:sgpr(s32) = COPY $sgpr0", "%1:sreg_32(s16) = COPY %0(s32)"
+    assert lines[1] in str(parse("failedISel: true\n" + function(*lines)))
+    with pytest.raises(ParseError, match="cannot change the type"):
+        parse(function(*lines))
+
+
 def test_a_misspelled_field_or_function_gets_the_nearest_name():
     with pytest.raises(ParseError, match="did you mean legalized"):
         parse("name: f\nlegalised: true\n")
