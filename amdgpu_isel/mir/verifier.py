@@ -47,8 +47,10 @@ def invalid(function: Function, instr: Instr, fault: str) -> InvalidMIRError:
 
 def verify_structure(function: Function) -> None:
     """Raise `InvalidMIRError`, naming the instruction, for the first fault found."""
+    if function.header.flag("failedISel"):
+        return  # it was left half done
     is_ssa = function.header.flag("isSSA", True)
-    is_selected = function.header.flag("selected") and not function.header.flag("failedISel")
+    is_selected = function.header.flag("selected")
     defined: set[VReg] = set()
     reached = function.post_order()[::-1]  # so that definitions come before their uses
     for block in dict.fromkeys(reached + function.blocks):
