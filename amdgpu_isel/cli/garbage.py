@@ -5,10 +5,13 @@ from __future__ import annotations
 import atexit
 import gc
 
-_OBJECTS_BETWEEN_COLLECTIONS = 300_000  # about what 50,000 instructions take
+_OBJECTS_AN_INSTRUCTION = 7
 
 
-def collect_rarely() -> None:
-    """A function is one large cycle that lives until it is printed, so early scans are waste."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+def collect_rarely(instructions: int = 300_000) -> None:
+    """Collect about once in so many instructions, each of which holds about a kilobyte till then.
+
+    A function is one large cycle that lives until it is printed, so earlier scans are waste.
+    """
+    gc.set_threshold(instructions * _OBJECTS_AN_INSTRUCTION)
     atexit.register(gc.freeze)  # spares the interpreter a last scan of everything

@@ -25,7 +25,7 @@ SUBCOMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 done, 1 a function failed or differs, 2 bad input or usage."""
-    collect_rarely()
+    collect_rarely(40_000)  # the other subcommands make larger garbage than `select` does
     replace_closed_streams()
     words = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser(

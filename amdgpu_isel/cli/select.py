@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from amdgpu_isel.api.batch import FileResult, select_files
 from amdgpu_isel.cli import inputs
+from amdgpu_isel.cli.garbage import collect_rarely
 from amdgpu_isel.cli.output import exit_status, refuse_to_overwrite, report, write_output
 from amdgpu_isel.errors import Error
 
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    collect_rarely()
     if arguments.jobs is not None and arguments.jobs < 1:
         raise Error("-j needs at least 1")
     outputs = _plan(arguments)

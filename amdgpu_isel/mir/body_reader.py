@@ -11,7 +11,7 @@ from amdgpu_isel.mir.flaws import flaw
 from amdgpu_isel.mir.function import Flaw, Function
 from amdgpu_isel.mir.generic import G_INSERT
 from amdgpu_isel.mir.header import unquote
-from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg, register_of
 from amdgpu_isel.mir.instruction_reader import InstructionReader, split_line
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import PHI_LIKE
@@ -110,7 +110,9 @@ class BodyReader(InstructionReader):
             else:
                 for hole, ty, bank, reg_class in results:
                     reg = mentions[position + hole]
-                    if type(reg) is not VReg or reg.type is not UNTYPED or reg.bank:
+                    if type(reg) is not VReg or reg.definition is not None or reg.bank:
+                        break
+                    if reg.type is not UNTYPED and reg.type is not ty:  # a phi gave it one
                         break
                     reg.type, reg.bank, reg.reg_class, reg.definition = ty, bank, reg_class, instr
                     instr.defs.append(reg)
@@ -148,7 +150,7 @@ class BodyReader(InstructionReader):
         ahead = [reg for reg in instr.read_registers() if reg.definition is None]
         block.insert(instr)
         is_phi = instr.opcode.traits & PHI_LIKE
-        if ahead or is_phi or operand_fault(instr) or flaw(instr):
+        if ahead or operand_fault(instr) or flaw(instr):
             self._unchecked[instr] = number, [] if is_phi else ahead
         else:
             remember_shape(skeleton, instr, targets)
@@ -159,6 +161,7 @@ class BodyReader(InstructionReader):
                 raise self._fault_at(reg.text, f"{reg.text} needs a type or a register class")
         if self.function.header.flag("failedISel"):
             return  # it was left half done, and no pass will touch it
+        self._check_phi_edges()
         for reg in self._described_in_header:
             if reg.definition and reg.definition not in self._unchecked:
                 self._note_flaw(reg.definition)
@@ -177,6 +180,15 @@ class BodyReader(InstructionReader):
             if not _leads_somewhere(instr, finite):
                 source = next(instr.read_registers())
                 raise Fault("the value is defined in terms of itself", source.text, number)
+
+    def _check_phi_edges(self) -> None:
+        """A remembered shape vouches for a phi's types, but not for the blocks that it names."""
+        for block in self.function.blocks:
+            for phi in block.phis():
+                for source in () if phi in self._unchecked else phi.uses[1::2]:
+                    if block not in source.successors:
+                        result = register_of(phi.defs[0]).text
+                        raise self._fault_at(result, f"{source} is not a predecessor")
 
     def _note_flaw(self, instr: Instr, ahead: Iterable[VReg] = ()) -> None:
         function = self.function

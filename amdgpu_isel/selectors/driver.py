@@ -43,8 +43,8 @@ class Driver(Selector):
     def run(self) -> None:
         function = self.function
         if self.options.batch:
-            constants = (i for i in function.instructions() if i.opcode is op.G_CONSTANT)
-            self.answers.prime(instr.uses[0].value for instr in constants)
+            makers = [reg.definition for reg in function.registers]
+            self.answers.prime([i.uses[0].value for i in makers if i and i.opcode is op.G_CONSTANT])
         reached = function.post_order()
         for block in reached:
             self._select_block(block)

@@ -131,6 +131,13 @@ def test_a_remembered_shape_does_not_hide_a_type_error():
         parse(function(*lines, "%3:_(s32) = G_ADD %0, %2"))
 
 
+def test_a_remembered_shape_does_not_hide_a_wrong_edge():
+    first = function("successors: %bb.1", "%0:_(s32) = COPY $vgpr0")
+    phi = "  bb.{0}:\n    %{0}:_(s32) = G_PHI %0(s32), %bb.0\n"
+    with pytest.raises(ParseError, match=r"9:5: error: %bb\.0 is not a predecessor"):
+        parse(first + phi.format(1) + phi.format(2))
+
+
 def test_a_half_selected_function_is_read_as_it_is():
     lines = "%0:sgpr(s32) = COPY $sgpr0", "%1:sreg_32(s16) = COPY %0(s32)"
     assert lines[1] in str(parse("failedISel: true\n" + function(*lines)))
