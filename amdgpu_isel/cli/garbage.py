@@ -15,3 +15,14 @@ def collect_rarely(instructions: int = 300_000) -> None:
     """
     gc.set_threshold(instructions * _OBJECTS_AN_INSTRUCTION)
     atexit.register(gc.freeze)  # spares the interpreter a last scan of everything
+
+
+def collect_on_request() -> None:
+    """For a command that calls `collect_if_due` whenever it has let go of a function."""
+    collect_rarely()
+    gc.disable()
+
+
+def collect_if_due() -> None:
+    if not gc.isenabled() and gc.get_count()[0] > gc.get_threshold()[0]:
+        gc.collect()

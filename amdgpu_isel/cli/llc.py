@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from amdgpu_isel import __version__, pipeline
-from amdgpu_isel.cli.garbage import collect_rarely
+from amdgpu_isel.cli.garbage import collect_if_due, collect_on_request
 from amdgpu_isel.cli.llc_flags import USAGE, Flags
 from amdgpu_isel.cli.output import (
     FAILURES,
@@ -29,7 +29,7 @@ UNSOUND_COMBINE = "unsound_shlsat_of_shifted_logic"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    collect_rarely()
+    collect_on_request()
     replace_closed_streams()
     try:
         flags = Flags(sys.argv[1:] if arguments is None else arguments)
@@ -67,8 +67,10 @@ def documents(flags: Flags) -> Iterator[str]:
         warn=warn,
         stand_in=True,
     )
-    texts = []
+    texts: list[str] = []
     for function in reader:
+        if texts:
+            collect_if_due()
         _compile(function, function_subtarget(function, target), passes, options, flags)
         texts.append(function_text(function, flags.switch("simplify-mir")))
     yield reader.ir_module.document  # last to be settled: selection may declare a symbol in it

@@ -33,7 +33,7 @@ Shape: TypeAlias = tuple[
 
 # By line; or, with memory operands, by the rest of the line and by what is checked of those.
 SHAPES: dict[object, Shape] = {}
-_MOST_SHAPES = 1 << 16
+_MOST_SHAPES = 1 << 12
 
 
 def remember_shape(skeleton: str, instr: Instr, mentions: list[Operand]) -> None:

@@ -34,8 +34,11 @@ def finish_frame(selector: Selector) -> None:
         phys_reg(name): function.frame_register(field) for field, name in FRAME_PLACEHOLDERS.items()
     }
     settled = {old: new for old, new in settled.items() if old is not new}
-    # Elsewhere the registers were known all along, so no rule wrote a placeholder.
-    _rename(function.instructions() if is_entry else kept + selector.copies, settled, selector.vcc)
+    # The only placeholder that a rule writes is a kernel's scratch descriptor.
+    is_anywhere = is_entry and "scratch_resource" in vars(selector)
+    _rename(
+        function.instructions() if is_anywhere else kept + selector.copies, settled, selector.vcc
+    )
 
 
 def _is_call(instr: Instr) -> bool:
