@@ -9,7 +9,8 @@ import numpy as np
 from attrs import frozen
 
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.program import Routine, Step, Stop
+from amdgpu_isel.interpret.program import Routine, Step
+from amdgpu_isel.interpret.schedule import Stop
 from amdgpu_isel.interpret.values import Array, Value
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Block, Instr
@@ -47,7 +48,7 @@ class _Execution:
         self.iterations = np.zeros(wave.valid.shape, int)
         self.cut_off = np.zeros(wave.valid.shape, bool)
         self.incoming: dict[Instr, Value] = {}
-        self.waiting: dict[Stop, tuple[Block, Array]] = {}
+        self.waiting: dict[Stop, Array] = {}
         self.queue: list[Stop] = []
 
     def run(self, trials: Array) -> Outcome:
@@ -56,7 +57,8 @@ class _Execution:
         visits: dict[Block, Array] = {}
         self._send(trials, None, program.function.blocks[0])
         while self.queue:
-            block, trials = self.waiting.pop(heapq.heappop(self.queue))
+            stop = heapq.heappop(self.queue)
+            block, trials = stop.block, self.waiting.pop(stop)
             visits[block] = visits.get(block, trials) | trials
             wave.set_running(trials)
             self._run_block(program.routines[block])
@@ -71,15 +73,15 @@ class _Execution:
         stop = self.wave.program.stops.get((source, target))
         if stop is None:
             raise UnsupportedError(f"{source} branches to {target}, which is not a successor")
-        if stop[-1] == math.inf:
+        if stop.is_back:
             self.iterations += trials
             limit = self.budget.iterations if self.steps < self.budget.steps else 0
             self.cut_off |= trials & (self.iterations > limit)
             trials = trials & ~self.cut_off
         if stop in self.waiting:
-            self.waiting[stop] = target, self.waiting[stop][1] | trials
+            self.waiting[stop] = self.waiting[stop] | trials
         elif trials.any():
-            self.waiting[stop] = target, trials
+            self.waiting[stop] = trials
             heapq.heappush(self.queue, stop)
 
     def _run_block(self, routine: Routine) -> None:

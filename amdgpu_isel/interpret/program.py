@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
-
 from attrs import define, field
 
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.schedule import schedule
 from amdgpu_isel.interpret.semantics import Handler, handler_for
 from amdgpu_isel.interpret.semantics.control import mask_registers, reconverges, synchronize
 from amdgpu_isel.interpret.semantics.lanes import NEEDS_WHOLE_WAVE
@@ -65,7 +64,8 @@ class Program:
         self.size = sum(routine.size for routine in self.routines.values())
         names = {instr.opcode.name for instr in function.instructions()}
         self.needs_whole_wave = any(map(NEEDS_WHOLE_WAVE.search, names))
-        self.stops, self.loop_headers = _schedule(function)
+        self.stops = schedule(function)
+        self.loop_headers = {stop.block for stop in self.stops.values() if stop.is_back}
 
     def _prepare(self, routine: Routine) -> None:
         for instr in routine.block:
@@ -124,38 +124,3 @@ class Program:
         is_truncation = has_banks and maker is not None and maker.opcode is generic.G_TRUNC
         fits_wave = register.reg_class.bits in (1, self.subtarget.wave_size)
         return register.reg_class.bank == SGPR and fits_wave and not is_truncation
-
-
-Stop = tuple[float, ...]
-
-
-def _schedule(function: Function) -> tuple[dict[tuple[Block | None, Block], Stop], set[Block]]:
-    """A rank for each edge, and the loop headers.
-
-    Trials wait at the edges that they take, and the lowest rank goes first. A loop's blocks rank
-    before its back edge, and that before its exits, so trials that part meet again soon.
-    """
-    order = function.post_order()[::-1]
-    index = {block: position for position, block in enumerate(order)}
-    predecessors = function.predecessors()
-    nests: dict[Block, list[float]] = {block: [] for block in order}
-    headers = set()
-    for header in order:
-        pending = [block for block in predecessors[header] if index.get(block, -1) >= index[header]]
-        if not pending:
-            continue
-        headers.add(header)
-        loop = {header}
-        while pending:
-            block = pending.pop()
-            if block not in loop and index.get(block, -1) > index[header]:
-                loop.add(block)
-                pending += predecessors[block]
-        for block in loop:
-            nests[block].append(index[header])
-    stops: dict[tuple[Block | None, Block], Stop] = {(None, order[0]): (*nests[order[0]], 0)}
-    for block in order:
-        for target in block.successors:
-            is_back = index[target] <= index[block]
-            stops[block, target] = (*nests[target], math.inf if is_back else index[target])
-    return stops, headers

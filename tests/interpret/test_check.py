@@ -9,6 +9,7 @@ from llvm import needs_llvm, run
 from amdgpu_isel import parse, subtarget
 from amdgpu_isel.cli.main import main
 from amdgpu_isel.interpret import check
+from amdgpu_isel.interpret.schedule import schedule
 
 INPUTS = """
 %a:_(s32) = COPY $vgpr0
@@ -132,6 +133,28 @@ body: |
     G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.end.cf), %gone
     $vgpr0 = COPY %next
 """
+
+
+def test_deeply_nested_loops_have_small_ranks():
+    depth = 300
+    headers = "".join(f"\nbb.{n}:" for n in range(1, depth + 1))
+    latches = "".join(
+        f"\nbb.{2 * depth + 1 - n}:\nG_BRCOND %never, %bb.{n}\nG_BR %bb.{2 * depth + 2 - n}"
+        for n in range(depth, 0, -1)
+    )
+    end = f"\nbb.{2 * depth + 1}:\n%r:_(s32) = G_ADD %a, %b"
+    body = f"%never:_(s1) = G_ICMP intpred(ne), %a, %a{headers}{latches}{end}"
+    assert verdict(body, body) == "equal"
+    assert {len(stop.rank) for stop in schedule(parse(document(body))["f"]).values()} == {2}
+
+
+def test_a_cycle_with_two_entries_is_cut_off():
+    body = (
+        "%t:_(s1) = G_TRUNC %a; G_BRCOND %t, %bb.1; G_BR %bb.2; "
+        "bb.1:; G_BR %bb.2; bb.2:; G_BR %bb.1"
+    )
+    report = check(*[parse(document(body))["f"]] * 2, "gfx900")
+    assert "step budget" in report.reason
 
 
 def test_a_scalar_does_not_keep_the_value_with_which_a_lane_left_a_loop():
