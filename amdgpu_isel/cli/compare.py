@@ -6,7 +6,6 @@ import argparse
 import os
 
 from amdgpu_isel.cli import inputs, reports
-from amdgpu_isel.cli.terminal import Terminal
 from amdgpu_isel.errors import Error
 from amdgpu_isel.explain import Comparison, Explanation, Failure, explain, side_by_side
 
@@ -21,16 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     reports.check_outputs(arguments)
-    comparisons = _comparisons(arguments)
-    if arguments.html:
-        reports.write_page(comparisons, arguments)
-    if arguments.json:
-        reports.print_json(comparisons)
-    elif arguments.html != "-":
-        terminal = Terminal()
-        for comparison in comparisons:
-            terminal.comparison(comparison, listing=not arguments.html)
-    return int(any(chip.failure for comparison in comparisons for chip in comparison.chips))
+    return reports.publish(_comparisons(arguments), arguments)
 
 
 def _comparisons(arguments: argparse.Namespace) -> list[Comparison]:

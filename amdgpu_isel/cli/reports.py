@@ -1,4 +1,4 @@
-"""What `explain` and `compare` share: their flags, the choice of functions, JSON and the page."""
+"""What `explain` and `compare` share: their flags, and the forms of their output."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 import attrs
 
-from amdgpu_isel.cli import inputs
+from amdgpu_isel.cli import inputs, terminal
 from amdgpu_isel.cli.output import refuse_to_overwrite, write_output
 from amdgpu_isel.errors import Error
-from amdgpu_isel.explain import Comparison, Explanation
+from amdgpu_isel.explain import Comparison, Explanation, side_by_side
 from amdgpu_isel.explain.page import render_page
 
 
@@ -32,10 +32,18 @@ def check_outputs(arguments: argparse.Namespace) -> None:
         refuse_to_overwrite([arguments.file, arguments.subtargets], [arguments.html])
 
 
-def write_page(comparisons: Sequence[Comparison], arguments: argparse.Namespace) -> None:
-    title = "standard input" if arguments.file == "-" else os.path.basename(arguments.file)
-    write_output(arguments.html, [render_page(title, comparisons).encode(errors="replace")])
-
-
-def print_json(records: Sequence[Explanation | Comparison]) -> None:
-    print(json.dumps([attrs.asdict(record) for record in records]))
+def publish(records: Sequence[Explanation | Comparison], arguments: argparse.Namespace) -> int:
+    """Give out the results in the forms that were asked for, and return the exit status."""
+    comparisons = [
+        each if isinstance(each, Comparison) else side_by_side([each]) for each in records
+    ]
+    if arguments.html:
+        title = "standard input" if arguments.file == "-" else os.path.basename(arguments.file)
+        write_output(arguments.html, [render_page(title, comparisons).encode(errors="replace")])
+    if arguments.json:
+        print(json.dumps([attrs.asdict(record) for record in records]))
+    elif not arguments.html:
+        terminal.show(records, comparisons)
+    elif arguments.html != "-":
+        terminal.summarize(comparisons, arguments.html)
+    return int(any(comparison.failing for comparison in comparisons))

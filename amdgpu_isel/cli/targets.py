@@ -33,7 +33,8 @@ def _describe(chip: Subtarget) -> None:
         for name, mode in chip.address_modes.items()
     ]
     _print_table([("address mode", "byte offsets that fold", "encodable", "errata"), *rows])
-    features = f"features: {' '.join(sorted(chip.features))}"
+    own = chip.features.difference(chip.catalog.table["systems"])  # the triple's is not the chip's
+    features = f"features: {' '.join(sorted(own))}"
     print("\n" + textwrap.fill(features, 100, subsequent_indent="  ", break_on_hyphens=False))
 
 

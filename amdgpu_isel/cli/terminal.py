@@ -6,12 +6,16 @@ of rows takes a fraction of the time that a rich table would.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
+from operator import attrgetter
 
 import attrs
 
-from amdgpu_isel.explain import Access, Comparison, Explanation, Step
+from amdgpu_isel.explain import Access, Comparison, Counts, Explanation, Offset, Step
+from amdgpu_isel.explain.comparison import tabulate_offsets
+from amdgpu_isel.explain.overview import Overview
 
 # Text and the name of its style.
 Span = tuple[str, str]
@@ -29,29 +33,47 @@ _NARROWEST_COLUMN, _WIDEST_COLUMN = 16, 56
 _MOST_READERS = 3
 
 
-class Terminal:
-    def __init__(self) -> None:
-        from rich.console import Console
+def show(records: Iterable[Explanation | Comparison], comparisons: Sequence[Comparison]) -> None:
+    """Each function in full. As failures scroll out of sight, they are named again at the end."""
+    width = _width()
+    for record in records:
+        lines = (
+            _comparison(record, width) if isinstance(record, Comparison) else _explanation(record)
+        )
+        _print([*lines, []])
+    if len(comparisons) > 1:
+        _print(_failing_functions(comparisons))
 
-        self._console = Console()
-        self._width = self._console.width if self._console.is_terminal else None
 
-    def explanation(self, explanation: Explanation, *, listing: bool) -> None:
-        """Without `listing`, only the counts and what went wrong."""
-        self._print(_explanation(explanation, listing))
+def summarize(comparisons: Sequence[Comparison], page: str) -> None:
+    """What goes with a page: the totals, the offsets worth a look, and what went wrong."""
+    if len(comparisons) == 1:
+        _print(_heading(comparisons[0], _width()))
+    else:
+        overview = Overview.of(comparisons)
+        _print([[(f"In {overview.complete} of {overview.functions} functions", "bold")]])
+        _print(_columns(_table(overview.cpus, overview.totals, overview.offsets), _width()))
+        _print(_failing_functions(comparisons))
+    _print([[(f"Wrote {page}", "none")]])
 
-    def comparison(self, comparison: Comparison, *, listing: bool) -> None:
-        self._print(_comparison(comparison, listing, self._width))
 
-    def _print(self, lines: Iterable[Line]) -> None:
-        from rich.segment import Segment, Segments
-        from rich.style import Style
+def _width() -> int | None:
+    from rich.console import Console
 
-        segments = []
-        for line in lines:
-            segments += [Segment(_printable(text), Style.parse(style)) for text, style in line]
-            segments.append(Segment.line())
-        self._console.print(Segments([*segments, Segment.line()]), crop=False)
+    console = Console()
+    return console.width if console.is_terminal else None
+
+
+def _print(lines: Iterable[Line]) -> None:
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+    from rich.style import Style
+
+    segments = []
+    for line in lines:
+        segments += [Segment(_printable(text), Style.parse(style)) for text, style in line]
+        segments.append(Segment.line())
+    Console().print(Segments(segments), crop=False)
 
 
 def _printable(text: str) -> str:
@@ -59,7 +81,7 @@ def _printable(text: str) -> str:
     return text if text.isprintable() else text.encode("unicode_escape").decode()
 
 
-def _explanation(explanation: Explanation, listing: bool) -> Iterator[Line]:
+def _explanation(explanation: Explanation) -> Iterator[Line]:
     heading = f"{explanation.function} on {explanation.cpu}", "bold"
     if explanation.failure:
         yield [heading]
@@ -67,17 +89,12 @@ def _explanation(explanation: Explanation, listing: bool) -> Iterator[Line]:
         return
     counts = attrs.asdict(explanation.counts).items()
     yield heading, (": " + ", ".join(f"{count} {unit}" for unit, count in counts), "none")
-    if listing and explanation.earlier_passes:
+    if explanation.earlier_passes:
         yield [("The generic instructions are as the earlier passes left them.", "dim")]
-    block = ""
-    for step in explanation.steps:
-        if listing:
-            if step.block != block:
-                block = step.block
-                yield [(f"{block}:", "bold")]
+    for block, steps in groupby(explanation.steps, attrgetter("block")):
+        yield [(f"{block}:", "bold")]
+        for step in steps:
             yield from _step(step, explanation.steps)
-        elif step.access and not step.access.folds:
-            yield (f"  {step.label}: ", "none"), _access(step.access)
 
 
 def _step(step: Step, steps: Sequence[Step]) -> Iterator[Line]:
@@ -114,36 +131,69 @@ def _access(access: Access) -> Span:
 def _failure(explanation: Explanation) -> Iterator[Line]:
     failure = explanation.failure
     if failure:
-        action = f"  {explanation.cpu} cannot {failure.action}: ", "bold red"
-        yield action, (": ".join(filter(None, (failure.instruction, failure.reason))), "none")
+        yield (f"  {explanation.cpu} cannot {failure.action}: ", "bold red"), (str(failure), "none")
         for miss in failure.nearest:
             yield ("      nearest ", "dim"), (f"{miss.rule}: ", "none"), (miss.obstacle, "red")
             yield [(f"              {miss.rule.pattern}", "dim")]
 
 
-def _comparison(comparison: Comparison, listing: bool, width: int | None) -> Iterator[Line]:
-    chips = comparison.chips
-    names = [(chip.cpu, "bold") for chip in chips]
-    summary: list[Line] = [[("", "none"), *names]]
-    for unit, style in _UNIT_STYLES.items():
-        counts = [
-            ("fails", "red") if chip.failure else (str(getattr(chip.counts, unit)), "none")
-            for chip in chips
-        ]
-        summary.append([(unit, style), *counts])
-    for offset in comparison.offsets:
-        verdicts = [
-            (each.verdict, "green" if each.folds else "red") if each else ("-", "dim")
-            for each in offset.outcomes
-        ]
-        summary.append([(f"{offset.memory} offset {offset.offset}", "none"), *verdicts])
-    yield [(comparison.function, "bold")]
-    yield from _columns(summary, width)
-    for chip in chips:
-        yield from _failure(chip)
-    if listing and comparison.rows:
+def _failing_functions(comparisons: Sequence[Comparison]) -> Iterator[Line]:
+    """One line for each function and cause, with the chips that share it."""
+    failed = [comparison for comparison in comparisons if comparison.failing]
+    if failed:
+        verb = "fails" if len(failed) == 1 else "fail"
+        yield [(f"{len(failed)} of {len(comparisons)} functions {verb}:", "bold red")]
+    for comparison in failed:
+        cpus: dict[str, list[str]] = defaultdict(list)
+        for chip in comparison.chips:
+            if chip.failure:
+                cpus[f"cannot {chip.failure.action}: {chip.failure}"].append(chip.cpu)
+        for cause, names in cpus.items():
+            where = "every chip" if len(names) == len(comparison.chips) > 1 else ", ".join(names)
+            yield (f"  {comparison.function} on {where}: ", "none"), (cause, "dim")
+    for caveat in dict.fromkeys(filter(None, (each.caveat for each in comparisons))):
+        yield [(caveat, "yellow")]
+
+
+def _comparison(comparison: Comparison, width: int | None) -> Iterator[Line]:
+    yield from _heading(comparison, width)
+    if comparison.rows:
+        titles = [(title, "bold") for title in ("generic", *(c.cpu for c in comparison.chips))]
         yield []
-        yield from _columns([[("generic", "bold"), *names], *_listing(comparison)], width)
+        yield from _columns([titles, *_listing(comparison)], width)
+
+
+def _heading(comparison: Comparison, width: int | None) -> Iterator[Line]:
+    chips = comparison.chips
+    yield [(comparison.function, "bold")]
+    if len(comparison.failing) < len(chips):
+        counts = [None if chip.failure else chip.counts for chip in chips]
+        offsets = tabulate_offsets([chip.accesses for chip in chips])
+        yield from _columns(_table([chip.cpu for chip in chips], counts, offsets), width)
+    for chip in comparison.failing:
+        yield from _failure(chip)
+    if comparison.caveat:
+        yield [(f"  {comparison.caveat}", "yellow")]
+
+
+def _table(
+    cpus: Sequence[str], counts: Sequence[Counts | None], offsets: Iterable[Offset]
+) -> list[Line]:
+    """Instructions by unit, then the offsets that some chip does not fold."""
+    rows: list[Line] = [[("", "none"), *((cpu, "bold") for cpu in cpus)]]
+    for unit, style in _UNIT_STYLES.items():
+        cells = [
+            (str(getattr(each, unit)), "none") if each else ("fails", "red") for each in counts
+        ]
+        rows.append([(unit, style), *cells])
+    for offset in offsets:
+        if offset.folds_on_some_only or offset.misses_on_all:
+            verdicts = [
+                (each.verdict, "green" if each.folds else "red") if each else ("-", "dim")
+                for each in offset.outcomes
+            ]
+            rows.append([(f"{offset.memory} offset {offset.offset}", "none"), *verdicts])
+    return rows
 
 
 def _listing(comparison: Comparison) -> Iterator[Line]:

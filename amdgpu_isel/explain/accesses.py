@@ -24,6 +24,7 @@ _FACTS = {
     why.NO_FIELD: "{cpu} has no offset field for {offset} in this mode",
     why.ERRATUM: _OUTSIDE + ", narrowed by the erratum {errata}",
 }
+_NO_ROOM = "{offset} does not fold, as {cpu} takes no offset in this mode"
 # Any other reason is a condition that an offset in range did not meet.
 _CONDITION = _INSIDE + ", but {reason}"
 _REMEDIES = {
@@ -100,7 +101,8 @@ def _question(address: Address, space: int | None) -> Question:
 def _fact(address: Address, chip: Subtarget, limits: OffsetRange, errata: Sequence[str]) -> str:
     if not address.offset:
         return "no constant offset"
-    return _FACTS.get(address.reason, _CONDITION).format(
+    is_empty = not limits.highest and address.reason == why.OUT_OF_RANGE
+    return (_NO_ROOM if is_empty else _FACTS.get(address.reason, _CONDITION)).format(
         offset=address.offset,
         folded=address.folded,
         rest=address.offset - address.folded,

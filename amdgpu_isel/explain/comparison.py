@@ -13,7 +13,8 @@ from amdgpu_isel.mir import Function
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import Target
 
-_NUMBERED_REGISTER = re.compile(r"%\d+")
+# What differs between chips in the same instruction: registers, IR values and metadata.
+_NUMBERING = re.compile(r"[%!]\d+|\$[sv]gpr\w+|%ir\.[\w.]+")
 
 
 def compare(
@@ -57,7 +58,7 @@ def _aligned(chips: Sequence[Explanation]) -> tuple[tuple[int | None, ...], ...]
     """
     rows: list[tuple[str, dict[int, int]]] = []
     for column, chip in enumerate(chips):
-        keys = [step.block + _NUMBERED_REGISTER.sub("%", step.text) for step in chip.steps]
+        keys = [step.block + _NUMBERING.sub("%", step.text) for step in chip.steps]
         known = [key for key, _ in rows]
         if keys == known:
             matches = [(0, 0, len(keys))]

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from amdgpu_isel.explain.comparison import tabulate_offsets
+from amdgpu_isel.explain.overview import Overview
 from amdgpu_isel.explain.picture import lay_out
-from amdgpu_isel.explain.records import Comparison, Counts, Step
+from amdgpu_isel.explain.records import Comparison, Step
 
 
 @attrs.frozen
@@ -39,24 +39,12 @@ def render_page(title: str, comparisons: Sequence[Comparison]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    columns = list(zip(*(comparison.chips for comparison in comparisons), strict=True))
-    cpus = [", ".join(dict.fromkeys(each.cpu for each in column)) for column in columns]
-    accesses = [[access for each in column for access in each.accesses] for column in columns]
-    # Totals can be compared only over the same functions.
-    complete = [each for each in comparisons if not any(chip.failure for chip in each.chips)]
-    totals = [
-        Counts.of(step for each in complete for step in each.chips[column].steps)
-        for column in range(len(columns))
-    ]
+    overview = Overview.of(comparisons)
     return environment.get_template("page.html").render(
         title=title,
-        cpus=cpus,
         comparisons=comparisons,
-        complete=len(complete),
-        totals=totals,
-        failures=[sum(bool(each.failure) for each in column) for column in columns],
-        offsets=tabulate_offsets(accesses),
-        picture=lay_out(cpus, accesses),
+        **attrs.asdict(overview, recurse=False),
+        picture=lay_out(overview.cpus, overview.accesses),
         rows=_rows,
     )
 

@@ -13,8 +13,17 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function, Listener
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import PHI_LIKE
+from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.options import Options
-from amdgpu_isel.selectors.addressing.address import IN_SOFFSET, SPLIT, Address
+from amdgpu_isel.selectors.addressing.address import (
+    IN_SOFFSET,
+    OUT_OF_RANGE,
+    SPLIT,
+    Address,
+    Deferred,
+    range_fault,
+)
+from amdgpu_isel.selectors.addressing.buffer import constant_addend
 from amdgpu_isel.selectors.driver import Driver
 from amdgpu_isel.targets import Subtarget
 
@@ -70,11 +79,24 @@ class Recorder(Driver, Listener):
             code = [each for each in self._emitted if each.block is not None]
             note.folded = self._folded(operands, code)
             if isinstance(outcome, Address):
-                note.address = outcome
+                note.address = address = self._whole(outcome)
                 note.address_space = instr.memory[0].address_space if instr.memory else None
-                if outcome.reason:
-                    self._note_price(note, outcome, operands, code)
+                if address.reason:
+                    self._note_price(note, address, operands, code)
         return rule, outcome
+
+    def _whole(self, address: Address) -> Address:
+        """Of a buffer's offset, the legalizer has moved what did not fit into a register."""
+        voffset = address.operands.get("vaddr")
+        if not address.mode.startswith("buffer") or address.mode.endswith("idxen") or not voffset:
+            return address
+        voffset = voffset.arguments[-1] if type(voffset) is Deferred else voffset
+        rest = constant_of(voffset) or constant_addend(self, voffset)[1]
+        offset = to_signed(address.offset + rest, 32)
+        if not range_fault(self, address.limits, offset):
+            return address
+        reason = SPLIT if address.offset else OUT_OF_RANGE
+        return Address(address.mode, "", {}, address.limits, offset, reason, address.offset)
 
     def _folded(self, operands: list[VReg], code: list[Instr]) -> list[Note]:
         """The instructions between the operands and the registers that `code` reads instead."""
@@ -102,13 +124,13 @@ class Recorder(Driver, Listener):
     def _note_price(
         self, note: Note, address: Address, operands: list[VReg], code: list[Instr]
     ) -> None:
+        rest = address.offset - address.folded
         if address.reason in (SPLIT, IN_SOFFSET):
-            rest = address.offset - address.folded
             moves = (each for each in code if len(each.uses) == 1 and _equal(each.uses[0], rest))
             note.move = next(moves, None)
         if note.move is None:
             # An address follows the data of a store, which may be a sum too.
-            sums = (list(_makers(reg, address.offset)) for reg in reversed(operands))
+            sums = (list(_makers(reg, rest)) for reg in reversed(operands))
             note.adders = [self.origins[instr] for instr in next(filter(None, sums), [])]
 
 

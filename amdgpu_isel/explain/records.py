@@ -127,6 +127,9 @@ class Failure:
     reason: str
     nearest: tuple[NearMiss, ...] = ()
 
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.instruction, self.reason)))
+
 
 @attrs.frozen
 class Explanation:
@@ -191,6 +194,27 @@ class Comparison:
     chips: tuple[Explanation, ...]
     offsets: tuple[Offset, ...]
     rows: tuple[tuple[int | None, ...], ...]
+
+    @property
+    def failing(self) -> list[Explanation]:
+        return [chip for chip in self.chips if chip.failure]
+
+    @property
+    def caveat(self) -> str:
+        """What keeps the chips from being compared fairly, if the input is too far along."""
+        if len(self.chips) == 1:
+            return ""
+        if all(
+            chip.steps and {step.fate for step in chip.steps} == {"kept"} for chip in self.chips
+        ):
+            return "The input is selected already, so every chip shows the same code."
+        was_legal = "legalizer" not in self.chips[0].earlier_passes
+        if was_legal and 0 < len(self.failing) < len(self.chips):
+            return (
+                "The input is legalized already, perhaps for another chip. Source code, or MIR "
+                "from before the legalizer, is adapted to each chip."
+            )
+        return ""
 
     def steps_in(self, row: tuple[int | None, ...]) -> list[Step | None]:
         pairs = zip(self.chips, row, strict=True)

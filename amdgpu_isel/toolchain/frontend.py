@@ -26,8 +26,8 @@ def to_mir(
 ) -> str:
     """The generic MIR of a `.cl`, `.ll` or `.bc` file. Its first line names the target."""
     choice = TargetChoice.of(target)
+    os.stat(path)  # a missing file is reported under the name that was given
     source = Path(path).absolute()  # so that no name can be taken for a flag
-    source.stat()
     if source.suffix == ".cl":
         ir = IRModule(opencl_to_ir(source, _subtarget(choice, IRModule()), optimize, clang_flags))
     elif source.suffix == ".bc":

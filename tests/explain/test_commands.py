@@ -75,11 +75,29 @@ def test_compare_shows_counts_offsets_and_code(isel):
 
 def test_compare_shows_a_chip_that_fails(isel, partly_failing, tmp_path):
     page = tmp_path / "page.html"
-    status, out, _ = isel("compare", partly_failing, "--cpus", "gfx900,gfx90a", "--html", page)
+    status, out, _ = isel("compare", partly_failing, "--cpus", "gfx900,gfx90a")
     assert status == 1
     assert re.search(r"vector +fails +1\n", out)
+    assert "add on gfx900: cannot select" in out
+    assert isel("compare", partly_failing, "--cpus", "gfx900,gfx90a", "--html", page)[0] == 1
     assert "gfx900 cannot select" in page.read_text()
     assert "%1 = V_PK_ADD_F32" in page.read_text()
+    assert "The input is legalized already" in page.read_text()
+
+
+def test_a_page_comes_with_totals_and_the_functions_that_fail(isel, partly_failing, tmp_path):
+    page = tmp_path / "page.html"
+    status, out, _ = isel("compare", partly_failing, "--cpus", "gfx803,gfx900", "--html", page)
+    assert status == 1
+    assert out.startswith("In 1 of 2 functions\n")
+    assert "1 of 2 functions fails:\n  add on every chip: cannot select: %1:" in out
+    assert out.endswith(f"no rule matches\nWrote {page}\n")
+    assert '<a href="#function-1">add</a>' in page.read_text().partition("These fail:")[2]
+
+
+def test_compare_says_when_the_input_is_selected_already(isel, tmp_path):
+    isel("select", SAXPY, "--cpu", "gfx900", "-o", tmp_path / "done.mir")
+    assert "selected already" in isel("compare", tmp_path / "done.mir", "--cpus", "fiji,gfx900")[1]
 
 
 def test_compare_reads_a_pipe_once():

@@ -199,3 +199,23 @@ body: |
     assert comparison.rows[0] == (0, 0, 0)
     assert None not in comparison.rows[-1]
     assert any(None in row for row in comparison.rows)
+
+
+@pytest.mark.parametrize("has_base", [True, False])
+def test_a_buffer_offset_is_told_whole_although_the_legalizer_splits_it(has_base):
+    load = "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.raw.buffer.load)"
+    lines = [
+        "%resource:_(<4 x s32>) = COPY $sgpr0_sgpr1_sgpr2_sgpr3",
+        "%base:_(s32) = COPY $vgpr0",
+        "%zero:_(s32) = G_CONSTANT i32 0",
+        "%far:_(s32) = G_CONSTANT i32 5000",
+        "%sum:_(s32) = G_ADD %base, %far",
+        f"%x:_(s32) = {load}, %resource, {'%sum' if has_base else '%far'}, %zero, 0"
+        " :: (dereferenceable load (s32), addrspace 8)",
+        "$vgpr0 = COPY %x",
+    ]
+    (code,) = amdgpu_isel.parse("name: f\nbody: |\n  bb.0:\n    " + "\n    ".join(lines))
+    (offset,) = compare(code, ["gfx900", "gfx1200"]).offsets
+    split, whole = (outcome.example for outcome in offset.outcomes)
+    assert (split.offset, split.folded, whole.folded) == (5000, 904, 5000)
+    assert ("1 vector add" in split.cost) == has_base
