@@ -273,3 +273,27 @@ def test_the_commands_start_without_the_builder_or_the_vocabulary():
     loaded = set(done.stdout.split())
     assert "amdgpu_isel" in loaded
     assert not loaded & {"amdgpu_isel.api.kernel", "amdgpu_isel.rules"}
+
+
+@pytest.mark.parametrize(
+    ("built_for", "other", "reason"),
+    [
+        ("gfx1030", "gfx900", "with wavefrontsize32"),
+        ("gfx1030", amdgpu_isel.subtarget("gfx1030", "+wavefrontsize64"), "with wavefrontsize32"),
+        ("gfx900", "gfx942", "without flat-scratch-enabled"),
+        ("gfx1101", "gfx1200", "without architected-sgprs"),
+    ],
+)
+def test_a_kernel_is_refused_on_a_chip_that_it_does_not_suit(built_for, other, reason):
+    stored = str(KernelBuilder("f", built_for, {"out": p1}, workgroup_size=64).finish())
+    with pytest.raises(amdgpu_isel.TargetError, match=f"f was built for a chip {reason}"):
+        amdgpu_isel.select(amdgpu_isel.parse(stored), other)
+
+
+def test_a_kernel_suits_a_chip_that_differs_only_in_what_it_does_not_use():
+    k = KernelBuilder("f", "gfx900", {"out": p1}, workgroup_size=(8, 8))
+    k.store(k.global_id(0), k.arguments[0])
+    assert amdgpu_isel.select(k.finish(), "gfx90a")["f"].header.flag("selected")
+    k.store(k.global_id(1), k.arguments[0])
+    with pytest.raises(amdgpu_isel.TargetError, match="without packed-tid"):
+        amdgpu_isel.select(k.finish(), "gfx90a")

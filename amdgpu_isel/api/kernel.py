@@ -48,7 +48,8 @@ class Variable:
 class KernelBuilder(Builder):
     """Starts an `amdgpu_kernel`, whose `arguments` are ready as registers. `finish` ends it.
 
-    The kernel suits `subtarget` alone, since chips differ in where they put a kernel's inputs.
+    The kernel is refused on a chip that differs from `subtarget` in its wave size, or in where it
+    puts the kernel's inputs.
     It must be launched in work-groups of exactly `workgroup_size`: one to three numbers.
     """
 
@@ -236,7 +237,7 @@ class KernelBuilder(Builder):
         end.erase()
         used = kernel_abi.used_inputs(function, self.subtarget, self._sizes)
         function.ir_module = kernel_abi.ir_definition(
-            function.name, self._signature, self.subtarget, self._sizes, used
+            function, self._signature, self.subtarget, self._sizes, used
         )
         inputs = kernel_abi.argument_info(self.subtarget, used)
         function.header.fields["machineFunctionInfo"] += inputs

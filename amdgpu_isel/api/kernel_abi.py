@@ -12,6 +12,7 @@ from math import prod
 from amdgpu_isel.mir import Function, Type
 from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.choice import ASSUMED_FEATURES
 
 AXES = "xyz"
 # A G_FENCE names its scope by number. LLVM has two built in, and numbers the others as it meets
@@ -41,6 +42,18 @@ _FALLBACKS = (
     ("aperture-regs", {"G_ADDRSPACE_CAST", "is.shared", "is.private"}, "implicitarg.ptr"),
     ("doorbell-id", {"G_TRAP"}, "queue.ptr"),
 )
+# These decide which SGPRs the inputs arrive in.
+_PLACING_FEATURES = (
+    "flat-scratch-enabled",
+    "architected-flat-scratch",
+    "architected-sgprs",
+    "user-sgpr-init16-bug-in-effect",
+)
+# These decide how the operations are written, or where they find their input.
+_SHAPING_FEATURES = (
+    ("packed-tid", {"workitem.id.y", "workitem.id.z"}),
+    ("split-barriers", {"s.barrier", "s.barrier.signal"}),
+)
 _PADDED_SGPRS = 16
 _PACKED_ID_BITS = 10
 
@@ -51,8 +64,12 @@ def ir_type(ty: Type) -> str:
     return f"ptr addrspace({ty.address_space})" if ty.is_pointer else f"i{ty.bits}"
 
 
+def _operations(function: Function) -> set[str]:
+    return {instr.opcode.name.removeprefix("llvm.amdgcn.") for instr in function.instructions()}
+
+
 def used_inputs(function: Function, subtarget: Subtarget, sizes: Sequence[int]) -> set[str]:
-    names = {instr.opcode.name.removeprefix("llvm.amdgcn.") for instr in function.instructions()}
+    names = _operations(function)
     used = names.intersection((*_OPTIONAL_INPUTS, "kernarg.segment.ptr"))
     for feature, operations, needed in _FALLBACKS:
         if names & operations and not subtarget.has(feature):
@@ -63,8 +80,21 @@ def used_inputs(function: Function, subtarget: Subtarget, sizes: Sequence[int]) 
     return used - always_zero
 
 
+def _assumed_features(function: Function, subtarget: Subtarget) -> str:
+    """What another chip must have or lack, as this one does, for the kernel to suit it too."""
+    names = _operations(function)
+    shaping = [f"wavefrontsize{subtarget.wave_size}", *_PLACING_FEATURES]
+    shaping += [feature for feature, operations in _SHAPING_FEATURES if names & operations]
+    shaping += [
+        feature
+        for feature, operations, _ in _FALLBACKS
+        if names & operations and subtarget.has(feature)
+    ]
+    return ",".join(f"{'+' if subtarget.has(feature) else '-'}{feature}" for feature in shaping)
+
+
 def ir_definition(
-    name: str,
+    function: Function,
     arguments: Mapping[str, Type],
     subtarget: Subtarget,
     sizes: Sequence[int],
@@ -74,6 +104,7 @@ def ir_definition(
     declined = [each.replace(".", "-") for each in _OPTIONAL_INPUTS if each not in used]
     values = {
         "amdgpu-flat-work-group-size": f"{prod(sizes)},{prod(sizes)}",
+        ASSUMED_FEATURES: _assumed_features(function, subtarget),
         "target-cpu": subtarget.name,
         "target-features": subtarget.feature_string,
     }
@@ -82,7 +113,7 @@ def ir_definition(
     signature = ", ".join(f"{ir_type(ty)} %{argument}" for argument, ty in arguments.items())
     lines = [
         f'target triple = "{subtarget.triple}"',
-        f"define amdgpu_kernel void @{name}({signature}) #0 !reqd_work_group_size !0 {{",
+        f"define amdgpu_kernel void @{function.name}({signature}) #0 !reqd_work_group_size !0 {{",
         '  fence syncscope("workgroup") release',
         "  ret void",
         "}",

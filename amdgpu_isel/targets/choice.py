@@ -10,11 +10,21 @@ from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.targets.catalog import Catalog, builtin_catalog
 from amdgpu_isel.targets.subtarget import Subtarget
 
+# An attribute with the features that shaped a function's code, such as `+wavefrontsize32`.
+ASSUMED_FEATURES = "amdgpu-isel-assumed-features"
+
 
 def function_subtarget(function: Function, subtarget: Subtarget) -> Subtarget:
     """`subtarget`, adjusted by the function's `target-cpu` and `target-features` attributes."""
     attributes = function.ir.attributes
-    return subtarget.adjusted(attributes.get("target-cpu"), attributes.get("target-features", ""))
+    chip = subtarget.adjusted(attributes.get("target-cpu"), attributes.get("target-features", ""))
+    for assumed in filter(None, attributes.get(ASSUMED_FEATURES, "").split(",")):
+        if chip.has(assumed[1:]) != (assumed[0] == "+"):
+            wanted = f"{'with' if assumed[0] == '+' else 'without'} {assumed[1:]}"
+            raise TargetError(
+                f"{function.name} was built for a chip {wanted}: build it anew for {chip.name}"
+            )
+    return chip
 
 
 class TargetChoice:
