@@ -7,6 +7,7 @@ import zlib
 
 from attrs import frozen
 
+from amdgpu_isel.analysis.inputs import ARCHITECTED_GROUP_IDS, stated_places
 from amdgpu_isel.analysis.workgroup import is_grid_flat
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.mir import Function, PhysReg, generic, phys_reg, types
@@ -34,12 +35,6 @@ _GLOBALS = 0x7100_0000_0000
 _GOT_DISTANCE = 0x8000_0000
 _LEGACY_KERNARG_HEADER = 36
 
-_ARCHITECTED_IDS = {
-    "workGroupIDX": ("ttmp9", 0xFFFF_FFFF),
-    "workGroupIDY": ("ttmp7", 0xFFFF),
-    "workGroupIDZ": ("ttmp7", 0xFFFF_0000),
-}
-
 
 @frozen
 class Preload:
@@ -63,21 +58,19 @@ def _aligned(offset: int, alignment: int) -> int:
 
 def preloads(function: Function, subtarget: Subtarget) -> dict[str, Preload]:
     """The entries of the header's `argumentInfo`, by their names there."""
-    text = function.header.fields.get("machineFunctionInfo", "")
-    entries = re.findall(r"(\w+): *\{ *reg: *'?\$(\w+)'?(?:, *mask: *(\d{1,10}))?", text)
-    found = {name: (register, int(mask or 0)) for name, register, mask in entries}
+    found = {name: place for name, place in stated_places(function).items() if place.register}
     if subtarget.has("architected-sgprs"):
-        found |= _ARCHITECTED_IDS
+        for axis, place in zip("XYZ", ARCHITECTED_GROUP_IDS, strict=True):
+            found[f"workGroupID{axis}"] = place
         if is_grid_flat(function):  # the hardware leaves the bits of z zero
             del found["workGroupIDZ"]
     places = {}
-    for name, (register_name, mask) in found.items():
+    for name, place in found.items():
         try:
-            register = phys_reg(register_name)
+            register = phys_reg(place.register)
         except KeyError:
             raise UnsupportedError(f"{name} is in an unknown register") from None
-        offset = (mask & -mask).bit_length() - 1 if mask else 0
-        places[name] = Preload(register, offset, mask.bit_count() or register.bits)
+        places[name] = Preload(register, place.shift, place.mask.bit_count() or register.bits)
     return places
 
 

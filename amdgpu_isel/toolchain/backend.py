@@ -6,12 +6,14 @@ import re
 import tempfile
 from pathlib import Path
 
+from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.errors import Error
 from amdgpu_isel.mir import Function, Module, generic, phys_reg
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, target_flags
 
+_GROUP_IDS = ("workGroupIDX", "workGroupIDY", "workGroupIDZ")
 _IS_ENTRY = "machineFunctionInfo.isEntryFunction"
 
 
@@ -52,10 +54,10 @@ def _restore_user_sgpr_counts(text: str, module: Module) -> str:
     """
     counts = {}
     for function in module:
-        arguments = function.header.fields.get("machineFunctionInfo", "")
-        ids = re.findall(r"workGroupID[XYZ]: *\{ reg: '\$sgpr(\d+)'", arguments)
-        if ids and function.ir.is_kernel:
-            counts[function.name] = min(map(int, ids))
+        places = stated_places(function)
+        ids = [places[name].register for name in _GROUP_IDS if name in places]
+        if ids and ids[0].startswith("sgpr") and function.ir.is_kernel:
+            counts[function.name] = ids[0].removeprefix("sgpr")
 
     def restored(descriptor: re.Match[str]) -> str:
         name = descriptor[2].strip('"')

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
-from typing import NamedTuple
 
+from amdgpu_isel.analysis.inputs import ARCHITECTED_GROUP_IDS, Place, stated_places
 from amdgpu_isel.analysis.workgroup import is_grid_flat, max_workitem_id
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
 from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
@@ -37,25 +36,16 @@ _PLAIN_INPUTS = {
 _GRID_BYTES = 36
 _GRID_FIELDS = {"ngroups": 0, "local.size": 24}
 
-
-class _Place(NamedTuple):
-    """A register, and the bits of it that hold a value: all of them when `mask` is zero."""
-
-    register: str
-    mask: int = 0
-
-
 # A function that is not an entry point gets its inputs here, unless its header says otherwise.
 _CALLEE_PLACES = {
-    "dispatchPtr": _Place("sgpr4_sgpr5"),
-    "queuePtr": _Place("sgpr6_sgpr7"),
-    _HIDDEN_ARGUMENTS: _Place("sgpr8_sgpr9"),
-    "dispatchID": _Place("sgpr10_sgpr11"),
-    **{f"workGroupID{axis}": _Place(f"sgpr{12 + n}") for n, axis in enumerate(_AXES)},
-    "LDSKernelId": _Place("sgpr15"),
-    **{f"workItemID{axis}": _Place("vgpr31", 0x3FF << 10 * n) for n, axis in enumerate(_AXES)},
+    "dispatchPtr": Place("sgpr4_sgpr5"),
+    "queuePtr": Place("sgpr6_sgpr7"),
+    _HIDDEN_ARGUMENTS: Place("sgpr8_sgpr9"),
+    "dispatchID": Place("sgpr10_sgpr11"),
+    **{f"workGroupID{axis}": Place(f"sgpr{12 + n}") for n, axis in enumerate(_AXES)},
+    "LDSKernelId": Place("sgpr15"),
+    **{f"workItemID{axis}": Place("vgpr31", 0x3FF << 10 * n) for n, axis in enumerate(_AXES)},
 }
-_ARCHITECTED_GROUP_IDS = (_Place("ttmp9"), _Place("ttmp7", 0xFFFF), _Place("ttmp7", 0xFFFF0000))
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
@@ -73,19 +63,14 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on_intrinsic("llvm.amdgcn.wavefrontsize", _wave_size)
 
 
-def _stated_place(b: AMDGPULegalizer, name: str) -> _Place | None:
-    info = b.function.header.fields.get("machineFunctionInfo", "")
-    entry = re.search(rf"\b{name} *:((?:[\s{{,]*+(?:reg|offset|mask) *:[^,}}\n]*+)++)", info)
-    if entry is None:
-        return None
-    register = re.search(r"\$(\w+)", entry[1])
-    if register is None:
+def _stated_place(b: AMDGPULegalizer, name: str) -> Place | None:
+    place = stated_places(b.function).get(name)
+    if place and not place.register:
         raise CannotLegalize(f"{name} is passed on the stack")
-    mask = re.search(r"mask *: *(0x[0-9a-fA-F]{1,8}|[1-9][0-9]{0,9})", entry[1])
-    return _Place(register[1], int(mask[1], 0) if mask else 0)
+    return place
 
 
-def _place_of(b: AMDGPULegalizer, name: str) -> _Place | None:
+def _place_of(b: AMDGPULegalizer, name: str) -> Place | None:
     ir = b.function.ir
     is_plain_callee = not ir.is_entry and not ir.calling_convention.startswith("amdgpu_")
     return _stated_place(b, name) or (_CALLEE_PLACES.get(name) if is_plain_callee else None)
@@ -103,19 +88,18 @@ def _live_in(b: AMDGPULegalizer, register: PhysReg, ty: Type) -> VReg:
     return function.enter_live_in(register, reg)
 
 
-def _read(b: AMDGPULegalizer, dest: Dest, place: _Place) -> VReg:
+def _read(b: AMDGPULegalizer, dest: Dest, place: Place) -> VReg:
     try:
         value = _live_in(b, phys_reg(place.register), type_of(dest))
     except KeyError:
         raise CannotLegalize(f"there is no register ${place.register}") from None
     if not place.mask:
         return b.copy(dest, value)
-    shift = (place.mask & -place.mask).bit_length() - 1
     if not value.type.bits:
         value = b.copy(s32, value)
-    if shift:
-        value = b.apply_constant(op.G_LSHR, value, shift)
-    return b.build(op.G_AND, dest, value, b.constant(s32, place.mask >> shift))
+    if place.shift:
+        value = b.apply_constant(op.G_LSHR, value, place.shift)
+    return b.build(op.G_AND, dest, value, b.constant(s32, place.mask >> place.shift))
 
 
 def read_input(b: AMDGPULegalizer, dest: Dest, name: str) -> VReg:
@@ -193,9 +177,9 @@ def _workgroup_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
     if ir.is_graphics or not b.subtarget.has("architected-sgprs"):
         read_input(b, dest, f"workGroupID{_AXES[axis]}")
         return
-    place = _ARCHITECTED_GROUP_IDS[axis]
+    place = ARCHITECTED_GROUP_IDS[axis]
     if axis == 1 and is_grid_flat(b.function):  # the bits of z are zero
-        place = _Place(place.register)
+        place = Place(place.register)
     _read(b, dest, place)
 
 

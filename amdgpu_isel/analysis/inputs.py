@@ -1,0 +1,36 @@
+"""Where a function's inputs arrive: its ids, and its pointers to the arguments and the like."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from amdgpu_isel.mir.function import Function
+
+
+class Place(NamedTuple):
+    """A register, and the bits of it that hold a value: all of them when `mask` is zero."""
+
+    register: str  # empty for a value on the stack
+    mask: int = 0
+
+    @property
+    def shift(self) -> int:
+        return max(0, (self.mask & -self.mask).bit_length() - 1)
+
+
+# The work-group's ids along each axis, on a chip with architected SGPRs.
+ARCHITECTED_GROUP_IDS = (Place("ttmp9"), Place("ttmp7", 0xFFFF), Place("ttmp7", 0xFFFF0000))
+
+
+def stated_places(function: Function) -> dict[str, Place]:
+    """The entries of the header's `argumentInfo`, by their names there."""
+    info = function.header.fields.get("machineFunctionInfo", "")
+    places = {}
+    for name, entry in re.findall(
+        r"\b(\w++) *:((?:[\s{,]*+(?:reg|offset|mask) *:[^,}\n]*+)++)", info
+    ):
+        register = re.search(r"\$(\w+)", entry)
+        mask = re.search(r"mask *: *(0x[0-9a-fA-F]{1,8}|[1-9][0-9]{0,9})", entry)
+        places[name] = Place(register[1] if register else "", int(mask[1], 0) if mask else 0)
+    return places
