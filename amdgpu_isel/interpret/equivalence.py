@@ -14,14 +14,13 @@ from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.executor import Budget, Outcome, execute
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import MAX_TRIALS
-from amdgpu_isel.interpret.program import Program
+from amdgpu_isel.interpret.program import Program, subtarget_for
 from amdgpu_isel.interpret.sampling import RandomInputs
 from amdgpu_isel.interpret.values import Array, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Function, Instr, PhysReg, generic
 from amdgpu_isel.mir.instr import register_of
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.targets.choice import TargetChoice
 
 DEFAULT_TRIALS = 256
 _QUICK = Budget(iterations=40)
@@ -94,8 +93,7 @@ def check(
 
     Either may be generic, selected or a mix. This tests on seeded inputs and does not prove.
     """
-    if isinstance(subtarget, str):
-        subtarget = TargetChoice(subtarget).for_function(before)
+    subtarget = subtarget_for(before, subtarget)
     if not 1 <= trials <= MAX_TRIALS or seed < 0:
         raise Error(f"a check needs 1 to {MAX_TRIALS} trials, and a seed that is not negative")
     try:

@@ -95,6 +95,12 @@ def _cube(part: str) -> Operation:
     return of_reals(project)
 
 
+def _byte_to_float(index: int, unit: FloatUnit, a: Value) -> Value:
+    return unit.from_integer(a.field(8 * index, 8), 32, signed=False)
+
+
+BYTE_CONVERSIONS = {f"CVT_F32_UBYTE{index}": partial(_byte_to_float, index) for index in range(4)}
+
 _reciprocal = transcendental(np.reciprocal)
 _minimum, _maximum = of_reals(smaller), of_reals(larger)
 

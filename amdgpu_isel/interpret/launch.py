@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from amdgpu_isel.errors import Error
@@ -16,27 +16,27 @@ from amdgpu_isel.interpret.errors import ExecutionError
 from amdgpu_isel.interpret.executor import Budget, execute
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, LINE, Memory, key_addresses, line_keys
-from amdgpu_isel.interpret.program import Program
+from amdgpu_isel.interpret.program import Program, subtarget_for
 from amdgpu_isel.interpret.values import Array, Value, constant, fit, join
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Function, PhysReg, phys_reg
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.targets.choice import TargetChoice
 
 Lanes: TypeAlias = "np.ma.MaskedArray[Any, Any]"
 
 _BUFFER_SPACING = 1 << 36
 
 
-@frozen(eq=False)
+@frozen
 class Buffer:
     """An array in global memory. As a register's value or as an argument, it is its address.
 
-    What the function stores is written back to the array.
+    What the function stores is written back to the array. Buffers around the same array object
+    are one buffer; those around views of it are not.
     """
 
-    array: Array
+    array: Array = field(eq=id)
 
 
 def run(
@@ -60,17 +60,16 @@ def run(
     each lane; undefined ones are masked. Raises ExecutionError for a run that has no meaning, and
     UnsupportedError for an instruction that is not modelled.
     """
-    if isinstance(subtarget, str):
-        subtarget = TargetChoice(subtarget).for_function(function)
+    subtarget = subtarget_for(function, subtarget)
     lanes = subtarget.wave_size if lanes is None else lanes
     if not 1 <= lanes <= subtarget.wave_size or workgroups < 1:
         raise Error(f"a run needs at least one work-group, of 1 to {subtarget.wave_size} lanes")
     program = Program(function, subtarget)
     launch = _Launch(function, subtarget, lanes)
     launch.set_up_grid(workgroups)
-    launch.pass_arguments(arguments)
-    for name, buffer in (symbols or {}).items():
+    for name, buffer in (symbols or {}).items():  # first, as their addresses are fixed
         launch.map(buffer, abi.symbol_address(name))
+    launch.pass_arguments(arguments)
     for name, contents in (registers or {}).items():
         launch.pass_register(name, contents)
 
@@ -81,6 +80,7 @@ def run(
         if not execute(wave, Budget(max_iterations)).finished.all():
             why = next(iter(wave.abandoned), f"more than {max_iterations} loop iterations")
             raise ExecutionError(f"{function.name} runs into {why}")
+        launch.memory.end_workgroup()
     launch.write_back()
     written = result_registers(function)
     return {register.name: _lanes_of(wave.read(register), lanes) for register in written}
@@ -123,6 +123,8 @@ class _Launch(Inputs):
             places = self._places(buffer)
             self.memory.bytes["data"][places] = contents
             self.memory.bytes["undefined"][places] = 0
+        elif address:
+            raise Error("two symbols cannot share a buffer")
         return self._addresses[buffer]
 
     def _places(self, buffer: Buffer) -> Array:

@@ -53,6 +53,7 @@ class Memory:
     def __init__(self, fill: Callable[[Array], Array] | None) -> None:
         self._fill = fill
         self._rows: dict[int, int] = {}
+        self._transient: list[int] = []  # the rows of LDS and private memory
         self.bytes: dict[str, Array] = {
             name: np.zeros(0, dtype) for name, dtype in _BYTE_FIELDS.items()
         }
@@ -60,6 +61,7 @@ class Memory:
     def copy(self) -> Memory:
         twin = Memory(self._fill)
         twin._rows = self._rows.copy()
+        twin._transient = self._transient.copy()
         twin.bytes = {name: array.copy() for name, array in self.bytes.items()}
         return twin
 
@@ -67,6 +69,10 @@ class Memory:
         keys = np.fromiter(self._rows, np.uint64, len(self._rows))
         written: Array = keys[self.bytes["writer"].reshape(-1, LINE)[: len(keys)].any(axis=1)]
         return written
+
+    def end_workgroup(self) -> None:
+        """Make LDS and private memory undefined, as the next work-group finds them."""
+        self.bytes["undefined"].reshape(-1, LINE)[self._transient] = 0xFF
 
     def rows(self, keys: Array) -> Array:
         """Where the lines with those keys are held."""
@@ -80,6 +86,9 @@ class Memory:
     def _add(self, keys: Array) -> int:
         first = len(self._rows)
         self._rows.update(zip(keys.tolist(), count(first)))
+        segments = key_addresses(keys) >> 32
+        is_transient = (segments == APERTURES[types.LOCAL]) | (segments == APERTURES[types.PRIVATE])
+        self._transient += (first + np.flatnonzero(is_transient)).tolist()
         start, end = first * LINE, len(self._rows) * LINE
         if end > len(self.bytes["data"]):
             for name, old in self.bytes.items():

@@ -16,8 +16,17 @@ from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE, TERMINATOR
 from amdgpu_isel.mir.operands import Global
 from amdgpu_isel.mir.registers import SGPR, VCC
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.choice import TargetChoice
 
 Step = tuple[Handler, Instr]
+
+
+def subtarget_for(function: Function, target: Subtarget | str) -> Subtarget:
+    """As in `select`, a chip's name wins over the function's attributes."""
+    if isinstance(target, Subtarget):
+        return target
+    choice = TargetChoice(target)
+    return choice.for_function(Function(function.name, choice.retargeted(function.ir_module)))
 
 
 @define(eq=False)

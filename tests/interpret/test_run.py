@@ -75,3 +75,31 @@ def test_a_bad_store_is_an_error_and_changes_nothing(offset, data, complaint):
 def test_bad_inputs_are_refused(inputs):
     with pytest.raises(Error):
         run(function("S_ENDPGM 0"), CHIP, **inputs)
+
+
+def test_buffers_around_one_array_are_one_buffer():
+    forward = function(
+        "GLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr4, 0, 0, implicit $exec",
+        "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0, implicit $exec",
+    )
+    word = np.uint32([1])
+    registers = {"vgpr0_vgpr1": Buffer(word), "vgpr2_vgpr3": Buffer(word), "vgpr4": 7}
+    assert run(forward, CHIP, registers=registers, lanes=1)["vgpr0"].tolist() == [7]
+
+
+def test_a_work_group_does_not_inherit_lds():
+    swap = function(
+        "$vgpr2 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec",
+        "DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 0, implicit $exec",
+    )
+    assert run(swap, CHIP, registers={"vgpr0": 0, "vgpr1": 7}, workgroups=2)["vgpr2"].mask.all()
+
+
+def test_a_named_chip_wins_over_the_attributes():
+    (size,) = parse(
+        '--- |\n  define void @f() "target-cpu"="gfx900" {\n    ret void\n  }\n...\n---\n'
+        "name: f\nbody: |\n  bb.0:\n"
+        "    %0:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.wavefrontsize)\n"
+        "    $vgpr0 = COPY %0\n"
+    )
+    assert run(size, "gfx1100")["vgpr0"].tolist() == [32] * 32

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import frozen
 
 from amdgpu_isel.interpret import integers
-from amdgpu_isel.interpret.floats import FloatUnit, larger, smaller
+from amdgpu_isel.interpret.float_operations import OPERATIONS
 from amdgpu_isel.interpret.integers import compare, nonzero
 from amdgpu_isel.interpret.values import Array, Value, blend, constant, join, select
 from amdgpu_isel.interpret.wave import Wave
@@ -43,13 +43,8 @@ _INTEGER_ATOMICS: dict[str, Update] = {
     "COND_SUB": lambda old, value: select(compare("uge", old, value), old - value, old),
     "SUB_CLAMP": integers.usubsat,
 }
-_FLOAT_ATOMICS: dict[str, Update] = {
-    "FADD": FloatUnit.add,
-    "FSUB": FloatUnit.subtract,
-    "FMIN": FloatUnit.minimum,
-    "FMAX": FloatUnit.maximum,
-    "FMINIMUM": lambda unit, a, b: unit.apply(smaller, a, b),
-    "FMAXIMUM": lambda unit, a, b: unit.apply(larger, a, b),
+_FLOAT_ATOMICS = {
+    f"F{name}": OPERATIONS[name] for name in ("ADD", "SUB", "MIN", "MAX", "MINIMUM", "MAXIMUM")
 }
 ATOMICS = (*_INTEGER_ATOMICS, *_FLOAT_ATOMICS)
 

@@ -20,18 +20,24 @@ from amdgpu_isel.interpret.semantics.operands import (
     OP_SEL,
     OP_SEL_HI,
     SEXT,
+    Uses,
     modified,
     named_uses,
 )
-from amdgpu_isel.interpret.semantics.registry import Handler, Results, executes, family, register
+from amdgpu_isel.interpret.semantics.registry import (
+    Handler,
+    Results,
+    executes,
+    family,
+    listed,
+    register,
+)
 from amdgpu_isel.interpret.values import Value, constant, join
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, RegRef, phys_reg
 from amdgpu_isel.mir.flags import DEAD, DEF
 from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.mir.registers import subreg_at, subreg_number
-
-Uses = dict[str, Operand]
 
 _SCC, _M0 = phys_reg("scc"), phys_reg("m0")
 _FORMS = r"(?:_(?:e32|e64|sdwa|t16|fake16|opsel|gfx9|gfx11|pseudo|PSEUDO|IMM|term|sideeffects))*"
@@ -53,8 +59,7 @@ def _compute(wave: Wave, operation: Operation, uses: Uses, sources: list[Value])
         if operation.clamped is None:
             raise UnsupportedError("clamping this operation is not modelled")
         compute = operation.clamped
-    results = compute(wave.floats, *sources)
-    first, *others = [results] if isinstance(results, Value) else results
+    first, *others = listed(compute(wave.floats, *sources))
     first = first.zext(operation.bits)
     if operation.is_float and (omod := uses.get("omod")):
         first = wave.floats.apply(lambda x: x * _OUTPUT_SCALES[omod & 3], first)
@@ -249,9 +254,10 @@ def _scalar(operation: Operation, wave: Wave, instr: Instr) -> None:
 @family(rf"S_(\w+)_SAVEEXEC_(B32|B64){_FORMS}")
 def _save_exec(parts: re.Match[str]) -> Handler | None:
     operation = isa.operation(f"{parts[1]}_{parts[2]}")
+    if operation is None:
+        return None
 
     def execute(wave: Wave, instr: Instr) -> None:
-        assert operation is not None
         register = phys_reg("exec" if operation.bits == 64 else "exec_lo")
         old = wave.read(register)
         (new,) = _compute(wave, operation, {}, [source(wave, instr.uses[0], old.bits), old])
@@ -259,7 +265,7 @@ def _save_exec(parts: re.Match[str]) -> Handler | None:
         wave.write(register, new)
         _set_scc(wave, instr, lambda: nonzero(new))
 
-    return execute if operation else None
+    return execute
 
 
 @family(rf"S_(\w+?){_FORMS}")

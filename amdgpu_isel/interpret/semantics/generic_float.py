@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial, reduce
+from itertools import count
 
 import numpy as np
 
 from amdgpu_isel.interpret import division, floats
-from amdgpu_isel.interpret.float_operations import OPERATIONS, Operation, of_reals
+from amdgpu_isel.interpret.float_operations import BYTE_CONVERSIONS, OPERATIONS, Operation, of_reals
 from amdgpu_isel.interpret.floats import FloatUnit, larger, magnitude, negate, smaller
 from amdgpu_isel.interpret.integers import nonzero
 from amdgpu_isel.interpret.semantics.registry import (
@@ -20,6 +21,7 @@ from amdgpu_isel.interpret.semantics.registry import (
     element_bits,
     elements,
     executes,
+    listed,
     map_elements,
     register,
 )
@@ -88,10 +90,6 @@ def _div_scale(unit: FloatUnit, numerator: Value, denominator: Value, first: Val
     return division.scale(unit, select(first, numerator, denominator), denominator, numerator)
 
 
-def _byte_to_float(index: int, unit: FloatUnit, a: Value) -> Value:
-    return unit.from_integer(a.field(8 * index, 8), 32, signed=False)
-
-
 _OTHERS: dict[str, Callable[..., Results]] = {
     "G_FNEG": lambda _, a: negate(a),
     "G_FABS": lambda _, a: magnitude(a),
@@ -122,7 +120,7 @@ _OTHERS: dict[str, Callable[..., Results]] = {
     "G_FFREXP": _frexp,
     "G_AMDGPU_CLAMP": FloatUnit.clamp,
     "div.scale": _div_scale,
-    **{f"G_AMDGPU_CVT_F32_UBYTE{index}": partial(_byte_to_float, index) for index in range(4)},
+    **{f"G_AMDGPU_{name}": convert for name, convert in BYTE_CONVERSIONS.items()},
 }
 
 # How many units in the last place an expansion may be off by; None for no bound at all. Those of
@@ -210,11 +208,10 @@ def _handler(operation: Callable[..., Results]) -> Handler:
         if not unit.lenient and not instr.flags & (flags.NNAN | flags.NINF):
             map_elements(wave, instr, partial(operation, unit))
             return
-        indices = iter(range(1 << 16))
+        indices = count()
 
         def compute(*operands: Value) -> Results:
-            results = operation(unit, *operands)
-            first, *others = [results] if isinstance(results, Value) else results
+            first, *others = listed(operation(unit, *operands))
             reals = operands[:-1] if instr.opcode.name in _INTEGER_OPERAND else operands
             broken = _broken_promises(instr, [first, *(x for x in reals if x.bits == first.bits)])
             if unit.lenient:

@@ -15,6 +15,7 @@ from amdgpu_isel.interpret.semantics.registry import (
     element_bits,
     elements,
     executes,
+    listed,
     map_elements,
     register,
 )
@@ -265,9 +266,8 @@ def _handler(compute: Callable[..., Results]) -> Handler:
             )
             if lanes is None:
                 return results
-            parts = [results] if isinstance(results, Value) else results
             bits = element_bits(instr)
-            return [wave.poison(part.zext(max(bits, part.bits)), lanes) for part in parts]
+            return [wave.poison(part.zext(max(bits, part.bits)), lanes) for part in listed(results)]
 
         map_elements(wave, instr, guarded)
 

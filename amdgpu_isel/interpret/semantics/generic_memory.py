@@ -119,17 +119,16 @@ def _atomic_name(spelled: str) -> str | None:
 
 @family(r"G_ATOMICRMW_(\w+)")
 def _read_modify_write(parts: re.Match[str]) -> Handler | None:
-    name = _atomic_name(parts[1])
+    if (name := _atomic_name(parts[1])) is None:
+        return None
 
     def execute(wave: Wave, instr: Instr) -> None:
-        assert name is not None
         update = atomic_update(wave, name, element_bits(instr))
         value = wave.read(instr.uses[1]).zext(_memory_type(instr).bits)
-        wave.write(
-            instr.defs[0], Access(wave, *_pointer(wave, instr.uses[0])).atomic(update, [value])
-        )
+        access = Access(wave, *_pointer(wave, instr.uses[0]))
+        wave.write(instr.defs[0], access.atomic(update, [value]))
 
-    return execute if name else None
+    return execute
 
 
 @executes("G_ATOMIC_CMPXCHG G_ATOMIC_CMPXCHG_WITH_SUCCESS G_AMDGPU_ATOMIC_CMPXCHG")

@@ -14,7 +14,8 @@ from functools import partial, reduce
 import numpy as np
 from attrs import frozen
 
-from amdgpu_isel.interpret import division, float_operations, floats, integers
+from amdgpu_isel.interpret import division, floats, integers
+from amdgpu_isel.interpret.float_operations import BYTE_CONVERSIONS, OPERATIONS
 from amdgpu_isel.interpret.floats import FloatUnit
 from amdgpu_isel.interpret.integers import Extension, compare, sext, zext
 from amdgpu_isel.interpret.semantics.registry import Results
@@ -307,11 +308,11 @@ def _float_arithmetic(stem: str, bits: int) -> Operation | None:
         return Operation(lambda unit, a, b: unit.subtract(b, a), (bits, bits), bits, True)
     if stem == "DIV_SCALE":
         return Operation(division.scale, (bits,) * 3, bits, True)
-    if stem not in float_operations.OPERATIONS:
+    if stem not in OPERATIONS:
         return None
     sources = (bits,) * (3 if _TERNARY.match(stem) else 2 if _BINARY.match(stem) else 1)
     sources = {"LDEXP": (bits, min(bits, 32)), "DIV_FMAS": (*sources, 1)}.get(stem, sources)
-    return Operation(float_operations.OPERATIONS[stem], sources, bits, True)
+    return Operation(OPERATIONS[stem], sources, bits, True)
 
 
 def _conversion(to: str, to_bits: int, origin: str, from_bits: int) -> Operation:
@@ -362,13 +363,6 @@ def _float_dot(widen: Callable[[FloatUnit, Value], Value], bits: int) -> Operati
     return Operation(compute, (32, 32, bits), bits, True)
 
 
-def _byte_to_float(index: int) -> Operation:
-    def convert(unit: FloatUnit, a: Value) -> Value:
-        return unit.from_integer(a.field(8 * index, 8), 32, signed=False)
-
-    return Operation(convert, (32,), 32, True)
-
-
 def _insert_byte(unit: FloatUnit, a: Value, place: Value, old: Value) -> Value:
     byte, shift = unit.to_integer(a, 8, signed=False)[0].zext(32), (place & 3) << 3
     return old & ~(old.like(0xFF) << shift) | byte << shift
@@ -382,7 +376,7 @@ _SIGNED_NORM = _rounded(lambda x: np.rint(np.clip(x, -1, 1) * 32767), 16, True)
 _UNSIGNED_NORM = _rounded(lambda x: np.rint(np.clip(x, 0, 1) * 65535), 16, False)
 
 _IRREGULAR: dict[str, Operation] = {
-    **{f"CVT_F32_UBYTE{index}": _byte_to_float(index) for index in range(4)},
+    **{name: Operation(convert, (32,), 32, True) for name, convert in BYTE_CONVERSIONS.items()},
     "CVT_HI_F32_F16": Operation(lambda unit, a: _to_single(unit, a.field(16, 16)), (32,), 32, True),
     "CVT_F32_BF16": Operation(_plain(_from_bfloat), (16,), 32, True),
     "CVT_FLR_I32_F32": Operation(_rounded(np.floor, 32, True), (32,), 32),

@@ -23,6 +23,11 @@ from amdgpu_isel.mir.operands import FLOAT_PREDICATES, INT_PREDICATES
 NEEDS_WHOLE_WAVE = re.compile(r"readlane|writelane|permlane|permute|swizzle|dpp", re.IGNORECASE)
 
 _FIRST_INT_PREDICATE = 32
+_REDUCTIONS = ("ADD", "SUB", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX")
+
+
+def _own_lane(wave: Wave) -> Value:
+    return Value(32, wave.lane_ids)
 
 
 def _data(wave: Wave, instr: Instr, operand: Operand) -> Value:
@@ -65,7 +70,7 @@ def _inverse_ballot(wave: Wave, instr: Instr) -> None:
 
 def _count_lower_lanes(first: int, wave: Wave, instr: Instr) -> None:
     mask, addend = (source(wave, operand, 32) for operand in instr.uses[:2])
-    below = integers.low_mask(64, Value(32, wave.lane_ids)).field(first, 32)
+    below = integers.low_mask(64, _own_lane(wave)).field(first, 32)
     wave.write(instr.defs[0], integers.population(mask & below) + addend)
 
 
@@ -83,10 +88,6 @@ def _shuffle(wave: Wave, instr: Instr, operand: Operand, lanes: Value) -> None:
     """What an inactive lane holds depends on register allocation."""
     value, is_active = _gather(wave, _data(wave, instr, operand), lanes.data)
     wave.write(instr.defs[0], wave.poison(value, ~is_active).doubting(lanes.doubtful))
-
-
-def _own_lane(wave: Wave) -> Value:
-    return Value(32, wave.lane_ids)
 
 
 @executes("readlane V_READLANE_B32")
@@ -197,8 +198,4 @@ def _reduce(parts: re.Match[str]) -> Handler | None:
 
         wave.write(instr.defs[0], reduce(add_lane, range(len(wave.exec)), value.like(0)))
 
-    return (
-        execute
-        if name in ("ADD", "SUB", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX")
-        else None
-    )
+    return execute if name in _REDUCTIONS else None

@@ -14,14 +14,13 @@ from amdgpu_isel.interpret.semantics.accesses import (
     scalar_buffer_load,
 )
 from amdgpu_isel.interpret.semantics.moves import source
-from amdgpu_isel.interpret.semantics.operands import named_uses
+from amdgpu_isel.interpret.semantics.operands import Uses, named_uses
 from amdgpu_isel.interpret.semantics.registry import Handler, family
 from amdgpu_isel.interpret.values import Value, constant, join
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, PhysReg, phys_reg, types
 from amdgpu_isel.mir.instr import Operand, register_of
 
-Uses = dict[str, Operand]
 Locate = Callable[[Wave, Instr, Uses], Access]
 
 _PLAUSIBLE_ADDRESS = 1 << 24

@@ -10,6 +10,8 @@ from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
 
+Uses = dict[str, Operand]
+
 # Source modifiers. A packed source has no ABS, and that bit negates its high half instead.
 NEG = 1
 ABS = NEG_HI = 2
@@ -18,7 +20,7 @@ OP_SEL_HI = DST_OP_SEL = 8
 SEXT = 16
 
 
-def named_uses(subtarget: Subtarget, instr: Instr) -> dict[str, Operand]:
+def named_uses(subtarget: Subtarget, instr: Instr) -> Uses:
     info = instruction_info(instr.opcode.name, subtarget.wave_size, subtarget.aligned_vgprs)
     if info is None:
         raise UnsupportedError("the instruction table lacks this opcode")

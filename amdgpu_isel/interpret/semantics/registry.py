@@ -57,6 +57,10 @@ def handler_for(name: str) -> Handler | None:
     return None
 
 
+def listed(results: Results) -> Sequence[Value]:
+    return [results] if isinstance(results, Value) else results
+
+
 def elements(wave: Wave, operand: Operand) -> list[Value]:
     """The elements of a vector register; anything else is its own only element."""
     value = wave.read(operand)
@@ -79,7 +83,7 @@ def map_elements(wave: Wave, instr: Instr, compute: Callable[..., Results]) -> N
     rows = [compute(*[column[at % len(column)] for column in columns]) for at in range(count)]
     for index, target in enumerate(instr.defs):
         bits = wave.bits(target) // count
-        parts = [(row if isinstance(row, Value) else row[index]).zext(bits) for row in rows]
+        parts = [listed(row)[index].zext(bits) for row in rows]
         wave.write(target, join(parts))
 
 
