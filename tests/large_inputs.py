@@ -109,6 +109,41 @@ def nested_ifs(size):
     return _function([*lines, "%last:_(s32) = G_ZEXT %b0"], "%last")
 
 
+def ifs_in_a_loop(size):
+    depth = size // 2
+    again = f"G_BRCOND %uniform, %bb.{2 * depth + 1}\n    bb.{2 * depth + 2}:\n    "
+    entry = f"bb.{2 * depth + 1}:\n    %1:"
+    text = nested_ifs(size).replace("%c0, %bb.0", f"%c0, %bb.{2 * depth + 1}")
+    return text.replace("%1:", entry).replace("%last:", again + "%last:")
+
+
+def continues(size):
+    lines = ["bb.1:"]
+    for n in range(size):
+        lines += [f"%{n + 1}:_(s32) = G_MUL %{n}, %x"]
+        lines += [f"%c{n}:_(s1) = G_ICMP intpred(ult), %{n + 1}, %zero"]
+        lines += [f"G_BRCOND %c{n}, %bb.1", f"G_BR %bb.{n + 2}", f"bb.{n + 2}:"]
+    return _function(lines, f"%{size}")
+
+
+def phis(size):
+    """All in one block, of uniform booleans."""
+    lines = ["%other:_(s1) = G_ICMP intpred(ult), %s, %zero", "G_BRCOND %uniform, %bb.2"]
+    lines += ["bb.1:", "bb.2:"]
+    lines += (f"%b{n}:_(s1) = G_PHI %uniform, %bb.0, %other, %bb.1" for n in range(size))
+    lines += (f"%{n + 1}:_(s32) = G_SELECT %b{n}, %{n}, %x" for n in range(size))
+    return _function(lines, f"%{size}")
+
+
+def inserts(size):
+    lines = ["%v0:_(<4 x s32>) = COPY $vgpr4_vgpr5_vgpr6_vgpr7", "%one:_(s32) = G_CONSTANT i32 1"]
+    for n in range(size // 2):
+        lines.append(f"%v{n + 1}:_(<4 x s32>) = G_INSERT_VECTOR_ELT %v{n}, %{n}, %zero")
+        lines.append(f"%e{n}:_(s32) = G_EXTRACT_VECTOR_ELT %v{n + 1}, %one")
+        lines.append(f"%{n + 1}:_(s32) = G_MUL %e{n}, %{n}")
+    return _function(lines, f"%{size // 2}")
+
+
 SHAPES = {
     shape.__name__: shape
     for shape in (
@@ -122,6 +157,10 @@ SHAPES = {
         early_exits,
         loops,
         nested_ifs,
+        ifs_in_a_loop,
+        continues,
+        phis,
+        inserts,
     )
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from amdgpu_isel.analysis.dominators import Dominators
@@ -23,15 +24,9 @@ class Cycle:
         return self.start <= positions.get(block, -1) <= positions[self.header]
 
     @property
-    def blocks(self) -> list[Block]:
-        return self._cycles.order[self.start : self._cycles.positions[self.header] + 1]
-
-    @cached_property
     def exits(self) -> list[Block]:
         """The blocks outside it that it branches to."""
-        return list(
-            {to: None for block in self.blocks for to in block.successors if to not in self}
-        )
+        return list(self._cycles.exits.get(self, ()))
 
 
 class Cycles:
@@ -47,7 +42,7 @@ class Cycles:
         self.is_reducible = True
         post_order = function.post_order()
         finished = {block: index for index, block in enumerate(post_order)}
-        predecessors = function.predecessors()
+        predecessors = dominators.predecessors
         outermost: dict[Block, Block] = {}  # union-find: a loop stands for the blocks in it
         for header in post_order:
             latches = [
@@ -60,7 +55,7 @@ class Cycles:
             if pending:
                 self.innermost[header] = cycle = Cycle(self, header)
             while pending:
-                block = representative(outermost, pending.pop())
+                block = _representative(outermost, pending.pop())
                 if block is header or block not in finished:
                     continue
                 outermost[block] = header
@@ -71,6 +66,22 @@ class Cycles:
                 pending += predecessors[block]
         self.order = self._flatten(post_order)
         self.positions = {block: index for index, block in enumerate(self.order)}
+
+    def left(self, source: Block, target: Block) -> Iterator[Cycle]:
+        """The loops that hold `source` but not `target`, innermost first."""
+        cycle = self.innermost.get(source)
+        while cycle and target not in cycle:
+            yield cycle
+            cycle = cycle.parent
+
+    @cached_property
+    def exits(self) -> dict[Cycle, dict[Block, None]]:
+        found: dict[Cycle, dict[Block, None]] = {}
+        for block in self.order:
+            for target in block.successors:
+                for cycle in self.left(block, target):
+                    found.setdefault(cycle, {})[target] = None
+        return found
 
     def _flatten(self, post_order: list[Block]) -> list[Block]:
         members: dict[Cycle | None, list[Block | Cycle]] = {None: []}
@@ -93,7 +104,7 @@ class Cycles:
         return order
 
 
-def representative(merged: dict[Block, Block], block: Block) -> Block:
+def _representative(merged: dict[Block, Block], block: Block) -> Block:
     """Where `merged` leads from a block in the end. It shortens the path for the next time."""
     found = block
     while found in merged:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block
@@ -41,8 +43,22 @@ class _Tree:
         found: Block | None = next(iter(blocks))
         for block in blocks:
             while found is not None and not self.block_dominates(found, block):
-                found = self.parent(found)
+                far = self._far_ancestors.get(found)
+                is_too_far = far is None or self.block_dominates(far, block)
+                found = self.parent(found) if is_too_far else far
         return found
+
+    @cached_property
+    def _far_ancestors(self) -> dict[Block | None, Block | None]:
+        """Skew-binary jumps, by which any ancestor is a logarithmic number of steps away."""
+        far: dict[Block | None, Block | None] = {None: None}
+        lengths: dict[Block | None, int] = {None: 0}
+        for block, parent in self._parents.items():
+            if lengths[parent] == lengths[far[parent]]:
+                far[block], lengths[block] = far[far[parent]], 2 * lengths[parent] + 1
+            else:
+                far[block], lengths[block] = parent, 1
+        return far
 
 
 class Dominators(_Tree):
@@ -52,6 +68,47 @@ class Dominators(_Tree):
         super().__init__(
             function.blocks[:1], {block: block.successors for block in function.blocks}
         )
+        self.predecessors = function.predecessors()
+
+    @cached_property
+    def frontiers(self) -> dict[Block, list[Block]]:
+        """For each block, the joins at which a path first leaves what it strictly dominates."""
+        found: dict[Block, list[Block]] = {block: [] for block in self.predecessors}
+        for join, sources in self.predecessors.items():
+            top = self.parent(join)
+            for source in sources:
+                block = source if source in self._subtrees else None
+                while block is not None and block is not top and join not in found[block][-1:]:
+                    found[block].append(join)
+                    block = self.parent(block)
+        return found
+
+    def among(self, blocks: Iterable[Block]) -> NearestDominator:
+        return NearestDominator(self._subtrees, blocks)
+
+
+class NearestDominator:
+    """Finds the nearest of a few blocks that dominates another, without climbing the tree."""
+
+    def __init__(self, subtrees: Mapping[Block | None, range], blocks: Iterable[Block]) -> None:
+        self._subtrees = subtrees
+        # From each of `_starts` to the next, the tree's numbers have one answer.
+        self._starts = [0]
+        self._answers: list[Block | None] = [None]
+        by_start = {subtrees[block].start: block for block in blocks if block in subtrees}
+        enclosing: list[Block] = []
+        for start in (*sorted(by_start), len(subtrees) + 1):
+            while enclosing and subtrees[enclosing[-1]].stop <= start:
+                self._starts.append(subtrees[enclosing.pop()].stop)
+                self._answers.append(enclosing[-1] if enclosing else None)
+            if start in by_start:
+                enclosing.append(by_start[start])
+                self._starts.append(start)
+                self._answers.append(by_start[start])
+
+    def of(self, block: Block) -> Block | None:
+        subtree = self._subtrees.get(block)
+        return self._answers[bisect_right(self._starts, subtree.start) - 1] if subtree else None
 
 
 class PostDominators(_Tree):

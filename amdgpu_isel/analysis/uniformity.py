@@ -7,7 +7,7 @@ if it is read outside a loop that lanes leave in different iterations (temporal 
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from heapq import heappop, heappush
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
@@ -53,7 +53,7 @@ class Uniformity:
     def __init__(self, function: Function, dominators: Dominators, cycles: Cycles) -> None:
         self.divergent: set[VReg] = set()
         self.escapes: dict[VReg, tuple[Cycle, dict[Instr, None]]] = {}
-        self._dominators, self._cycles = dominators, cycles
+        self._function, self._dominators, self._cycles = function, dominators, cycles
         self._values: list[VReg] = []
         self._branches: list[int] = []  # a heap that gives the latest first
         self._seen: set[Block | Cycle] = set()
@@ -123,6 +123,13 @@ class Uniformity:
                     self._leave_loops(branch, target)
                 else:
                     self._join(target)
+            is_alike = not loop and cycle is cycles.innermost.get(branch)
+            if (
+                beyond
+                and is_alike
+                and all(cycles.order[place] in block.successors for place in front)
+            ):
+                front = [cycles.positions[beyond]]  # the rest was followed from that branch
         if front:
             self._reconvergence[branch] = cycles.order[front[0]]
 
@@ -135,28 +142,34 @@ class Uniformity:
 
     def _leave_loops(self, branch: Block, target: Block) -> None:
         """Some lanes, but not all, go from `branch` to `target`, perhaps out of some loops."""
-        left, cycle = None, self._cycles.innermost.get(branch)
-        while cycle and target not in cycle:
-            left, cycle = cycle, cycle.parent
-        if left is None or left in self._seen:
+        loops = list(self._cycles.left(branch, target))
+        if not loops or (left := loops[-1]) in self._seen:
             return
         self._seen.add(left)
-        visible: dict[Block, None] = {}
-        for exit in left.exits:
+        exits = dict.fromkeys(left.exits)
+        for exit in exits:
             for phi in exit.phis():
                 if any(
                     reg.definition and reg.definition.parent in left for reg in phi.read_registers()
                 ):
                     self._taint(phi)
-            above = self._dominators.parent(exit)
-            while above and above in left and above not in visible:
-                visible[above] = None
-                above = self._dominators.parent(above)
-        for block in reversed(visible):
-            for instr in block:
+        dominates = self._dominators.block_dominates
+        for (value, block), users in self._read_outside.get(left, {}).items():
+            # A value that only some of the ways out carry to a phi is merged by that phi.
+            if any(user.parent not in exits or dominates(block, user.parent) for user in users):
+                self._escape(value, left, users)
+
+    @cached_property
+    def _read_outside(self) -> dict[Cycle, dict[tuple[VReg, Block], list[Instr]]]:
+        """For each loop: the values that leave it, each with its block, and their readers."""
+        found: dict[Cycle, dict[tuple[VReg, Block], list[Instr]]] = {}
+        for block in self._function.top_down_order():
+            for instr in block if block in self._cycles.innermost else ():
                 for value in instr.written_registers():
-                    if outside := [user for user in value.users if user.parent not in left]:
-                        self._escape(value, left, outside)
+                    for user in value.users:
+                        for cycle in self._cycles.left(block, user.parent):
+                            found.setdefault(cycle, {}).setdefault((value, block), []).append(user)
+        return found
 
     def _escape(self, value: VReg, cycle: Cycle, users: list[Instr]) -> None:
         known, readers = self.escapes.get(value, (cycle, {}))

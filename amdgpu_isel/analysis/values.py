@@ -8,16 +8,18 @@ from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.operands import FloatConst, to_signed
 
 _CASTS = (op.G_TRUNC, op.G_SEXT, op.G_ZEXT, op.G_INTTOPTR)
+# To follow a longer chain, for each of its readers, would take quadratic time.
+_LONGEST_CHAIN = 64
 
 
 def source_of(reg: VReg) -> VReg:
-    """The generic register that `reg` is a copy of, over any number of copies and hints."""
-    instr = reg.definition
+    """The generic register that `reg` is a copy of, past copies and hints."""
+    instr, steps = reg.definition, 0
     while instr is not None and (instr.opcode is op.COPY or instr.opcode.traits & HINT):
         source = instr.uses[0]
-        if type(source) is not VReg or source.type is UNTYPED:
+        if type(source) is not VReg or source.type is UNTYPED or steps == _LONGEST_CHAIN:
             break
-        reg, instr = source, source.definition
+        reg, instr, steps = source, source.definition, steps + 1
     return reg
 
 
@@ -39,8 +41,8 @@ def constant_of(reg: VReg, *, floats: bool = False, any_extend: bool = False) ->
     With `floats`, a G_FCONSTANT counts as its bits. With `any_extend`, G_ANYEXT sign-extends.
     """
     casts: list[Instr] = []
-    instr = reg.definition
-    while instr is not None:
+    instr, steps = reg.definition, 0
+    while instr is not None and steps <= _LONGEST_CHAIN:
         opcode = instr.opcode
         if opcode is op.G_CONSTANT:
             value: int = instr.uses[0].value
@@ -53,6 +55,7 @@ def constant_of(reg: VReg, *, floats: bool = False, any_extend: bool = False) ->
                 return None
             casts.append(instr)
         instr = instr.uses[0].definition if type(instr.uses[0]) is VReg else None
+        steps += 1
     else:
         return None
     for cast in reversed(casts):

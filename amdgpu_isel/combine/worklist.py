@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from amdgpu_isel.mir.function import Function, Listener
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
+
+# An instruction with more operands, such as the phi behind a large switch, is looked at again only
+# when nothing else waits. To do so after each change to an operand would take quadratic time.
+_MANY_OPERANDS = 128
 
 
 class Worklist(Listener):
@@ -13,6 +19,7 @@ class Worklist(Listener):
         self.waiting: dict[Instr, None] = {}  # a stack without repeats
         self._touched: dict[Instr, None] = {}
         self._less_used: dict[VReg, None] = {}
+        self._postponed: dict[Instr, list[Operand]] = {}  # each with the operands that it had
         for block in function.post_order():
             for instr in reversed(block):
                 if sweep and instr.is_dead:
@@ -23,17 +30,35 @@ class Worklist(Listener):
     def inserted(self, instr: Instr) -> None:
         self._touched[instr] = None
 
-    changed = inserted
-
     def changing(self, instr: Instr) -> None:
-        for operand in instr.uses:
-            if type(operand) is VReg:
-                self._less_used[operand] = None
+        if len(instr.uses) > _MANY_OPERANDS:
+            self._postponed.setdefault(instr, instr.uses)
+        else:
+            self._release(instr.uses)
+
+    def changed(self, instr: Instr) -> None:
+        if instr not in self._postponed:
+            self._touched[instr] = None
 
     def erasing(self, instr: Instr) -> None:
         self.waiting.pop(instr, None)
         self._touched.pop(instr, None)
-        self.changing(instr)
+        self._release(self._postponed.pop(instr, ()))
+        self._release(instr.uses)
+
+    def _release(self, operands: Iterable[Operand]) -> None:
+        for operand in operands:
+            if type(operand) is VReg:
+                self._less_used[operand] = None
+
+    def resume(self) -> bool:
+        """Take up what was postponed. Returns whether anything waits."""
+        while self._postponed and not self.waiting:
+            instr, operands = self._postponed.popitem()
+            self._release(operands)
+            self._touched[instr] = None
+            self.settle()
+        return bool(self.waiting)
 
     def settle(self) -> None:
         """Take account of the edits since the last call."""

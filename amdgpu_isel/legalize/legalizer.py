@@ -12,8 +12,8 @@ from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Dest, type_of
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
-from amdgpu_isel.mir.opcode import HINT, PHI_LIKE, Opcode
+from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, VReg
+from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.types import Type, scalar
 
 _RETYPINGS = {
@@ -46,7 +46,6 @@ class Legalizer(CSEBuilder):
         self.optimize = optimize
         self.values = values
         self._shortcuts: dict[VReg, VReg] = {}
-        self._last_phis: dict[Block, Instr] = {}
 
     def run(self) -> None:
         """Make every instruction legal, or raise `CompileError`."""
@@ -143,13 +142,6 @@ class Legalizer(CSEBuilder):
 
     # Shorthands.
 
-    def after_phis(self, block: Block) -> None:
-        last = self._last_phis.get(block)
-        point = last if last and last.block is block else block.first
-        while point is not None and point.opcode.traits & PHI_LIKE:
-            self._last_phis[block], point = point, point.next
-        self.at(block, point)
-
     def merge_bits(self, dest: VReg, parts: Sequence[VReg]) -> VReg:
         """Like `merge`, for any number of parts, whose elements need not be those of `dest`."""
         ty, part = dest.type, parts[0].type
@@ -229,7 +221,5 @@ class Legalizer(CSEBuilder):
         """Swap a result for a new register. Returns both, with the builder behind `instr`."""
         old, new = instr.defs[position], self.function.new_register(ty)
         instr.set_def(position, new)
-        self.after(instr)
-        if instr.opcode.traits & PHI_LIKE:
-            self.after_phis(instr.parent)
+        self.behind(instr)
         return old, new

@@ -7,9 +7,9 @@ loop, each must merge its own bits into the mask and leave the others' alone.
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import Iterable
-from functools import cached_property, partial
+from collections.abc import Collection
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
 from amdgpu_isel.analysis.dominators import Dominators, PostDominators
@@ -56,6 +56,13 @@ def lower_divergence(function: Function, subtarget: Subtarget, options: Options)
             lowering.lower_phi(phi)
 
 
+class _Loop(NamedTuple):
+    """The blocks by which a wave comes round, and the nearest that dominates them all."""
+
+    blocks: set[Block]
+    top: Block
+
+
 class _Lowering:
     def __init__(
         self, function: Function, subtarget: Subtarget, dominators: Dominators, cycles: Cycles
@@ -64,8 +71,11 @@ class _Lowering:
         self._dominators, self._cycles = dominators, cycles
         self._builder = Builder(function)
         self._boolean = classes_of(subtarget).boolean
-        self._predecessors = function.predecessors()
+        self._predecessors = dominators.predecessors
         self._rank = {block: index for index, block in enumerate(function.top_down_order())}
+        # The phis of one block share these answers.
+        self._first_visited = cache(self._find_first_visited)
+        self._loop_before = cache(self._find_loop_before)
 
     @cached_property
     def _post_dominators(self) -> PostDominators:
@@ -81,7 +91,7 @@ class _Lowering:
     def merge_over_iterations(self, value: VReg, cycle: Cycle) -> VReg:
         """A mask of what a boolean was when each lane left the loop."""
         assert value.definition is not None
-        block, mask = value.definition.parent, self._mask(self._boolean, {})
+        block, mask = value.definition.parent, self._mask(self._boolean)
         mask.at_end[block] = mask.new_register()
         for source in self._predecessors[cycle.header]:
             if source not in cycle:
@@ -93,16 +103,15 @@ class _Lowering:
         block, result = phi.parent, phi.defs[0]
         narrowed = result.reg_class and result.reg_class.common_subclass(self._boolean)
         result.bank, result.reg_class = VCC, narrowed or self._boolean
-        shortcuts: dict[Block, list[Block]] = {}
-        mask = self._mask(result.reg_class, shortcuts)
+        mask = self._mask(result.reg_class)
         edges = sorted(zip(phi.uses[1::2], phi.uses[::2], strict=True), key=self._rank_of_edge)
         incoming = dict(edges)
 
         if loop := self._loop_before_uses(phi):
             first: set[Block] = set()
-            undefined = self._entrances(loop | incoming.keys())
+            undefined = self._entrances(loop, incoming)
         else:
-            first, undefined = self._first_visited(block, incoming, shortcuts)
+            first, undefined = self._first_visited(block, tuple(incoming))
         for source in undefined:
             mask.undefine(source, source.first_terminator())
         for source, value in incoming.items():
@@ -116,17 +125,25 @@ class _Lowering:
                 self._merge(mask, source, value)
         merged = mask.at_start(block)
         phi.erase()
-        self._builder.at(block, block.first_non_phi()).copy(result, merged)
+        self._builder.after_phis(block).copy(result, merged)
 
     def _rank_of_edge(self, edge: tuple[Block, VReg]) -> int:
         return self._rank[edge[0]]
 
-    def _loop_before_uses(self, phi: Instr) -> set[Block]:
-        """The blocks by which a wave can come round to a phi again before all its uses, if any."""
-        block, tree = phi.parent, self._post_dominators
-        if block not in self._cycles.innermost:
-            return set()
-        last = tree.nearest_common([block, *(user.parent for user in phi.defs[0].users)])
+    def _loop_before_uses(self, phi: Instr) -> _Loop | None:
+        """How a wave can come round to a phi again before all its uses, if it can."""
+        block = phi.parent
+        cycle = self._cycles.innermost.get(block)
+        if cycle is None:
+            return None
+        readers = [block, *(user.parent for user in phi.defs[0].users)]
+        last = self._post_dominators.nearest_common(readers)
+        if last is None or last not in cycle:  # one answer serves the whole loop
+            return self._loop_before(cycle.header, None)
+        return self._loop_before(block, last)
+
+    def _find_loop_before(self, block: Block, last: Block | None) -> _Loop | None:
+        tree = self._post_dominators
         reached = {block}
         bound: Block | None = block
         # Go from one post-dominator to the next, since every path has to pass them all.
@@ -140,26 +157,31 @@ class _Lowering:
                         if successor is not bound:
                             pending.append(successor)
             if is_loop:
-                return reached
-        return set()
+                top = self._dominators.nearest_common(reached)
+                assert top is not None
+                return _Loop(reached, top)
+        return None
 
-    def _entrances(self, region: set[Block]) -> list[Block]:
-        """Blocks outside a region, one of which comes before it on every path."""
-        top = self._dominators.nearest_common(region)
+    def _entrances(self, loop: _Loop, sources: Collection[Block]) -> list[Block]:
+        """Blocks outside a loop and `sources`, one of which comes before these on every path."""
+        top = self._dominators.nearest_common([loop.top, *sources])
         assert top is not None
-        if top not in region:
+        if top not in loop.blocks and top not in sources:
             return [top]
-        return [source for source in self._predecessors[top] if source not in region]
+        return [
+            block
+            for block in self._predecessors[top]
+            if block not in loop.blocks and not self._dominators.block_dominates(top, block)
+        ]
 
-    def _first_visited(
-        self, join: Block, sources: Iterable[Block], shortcuts: dict[Block, list[Block]]
+    def _find_first_visited(
+        self, join: Block, sources: tuple[Block, ...]
     ) -> tuple[set[Block], list[Block]]:
         """Of the blocks that a wave may pass on its way to a join, those that no other precedes.
 
-        Also the blocks outside these from which the rest can be entered. A nested region is
-        stepped over, which keeps the time linear: `shortcuts` leads from its end to its start.
+        Also the blocks outside these from which the rest can be entered.
         """
-        region = dict.fromkeys([join, *sources])
+        dominators = self._dominators
         pending = [
             successor
             for source in sources
@@ -168,36 +190,31 @@ class _Lowering:
             and self._post_dominators.block_dominates(join, source)
             for successor in source.successors
         ]
+        passed = {join: None}
+        wholes = []  # each stands for all that it dominates, which keeps the time linear
         while pending:
-            if (block := pending.pop()) not in region:
-                region[block] = None
-                end = self._end_of_region(block)
-                if end is None or end is join:
+            if (block := pending.pop()) not in passed:
+                passed[block] = None
+                if dominators.block_dominates(block, join):
                     pending += block.successors
                 else:
-                    shortcuts[end] = [block]
-                    pending.append(end)
+                    wholes.append(block)
+                    pending += dominators.frontiers[block]
+        region, covering = passed | dict.fromkeys(sources), dominators.among(wholes)
         first = {join} & set(sources)
         entrances: dict[Block, None] = {}
         for block in region:
-            predecessors = shortcuts.get(block) or self._predecessors[block]
-            outside = [source for source in predecessors if source not in region]
+            predecessors = self._predecessors[block]
+            outside = [each for each in predecessors if not (each in region or covering.of(each))]
             if len(outside) == len(predecessors):
                 first.add(block)
             else:
                 entrances |= dict.fromkeys(outside)
         return first, list(entrances)
 
-    def _end_of_region(self, start: Block) -> Block | None:
-        """The block, outside any loop, that every path from `start` reaches and no other does."""
-        end, in_loop = self._post_dominators.parent(start), self._cycles.innermost
-        if end is None or start in in_loop or end in in_loop:
-            return None
-        return end if self._dominators.block_dominates(start, end) else None
-
-    def _mask(self, mask_class: RegClass, shortcuts: dict[Block, list[Block]]) -> Variable:
+    def _mask(self, mask_class: RegClass) -> Variable:
         new_register = partial(self._function.new_register, s1, VCC, mask_class)
-        return Variable(ChainMap(shortcuts, self._predecessors), self._rank, new_register)
+        return Variable(self._dominators, new_register)
 
     def _merge(self, mask: Variable, block: Block, value: VReg) -> None:
         """Define the mask at the end of a block: `value` for active lanes, as it was for others."""
@@ -220,9 +237,9 @@ class _Lowering:
     def _behind(self, value: VReg) -> Builder:
         definition = value.definition
         assert definition is not None
-        block = definition.parent
-        is_phi = definition.opcode.traits & PHI_LIKE
-        return self._builder.at(block, block.first_non_phi() if is_phi else definition.next)
+        if definition.opcode.traits & PHI_LIKE:
+            return self._builder.after_phis(definition.parent)
+        return self._builder.at(definition.parent, definition.next)
 
 
 def _masks_lanes(block: Block) -> bool:

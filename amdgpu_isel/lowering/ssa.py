@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from amdgpu_isel.analysis.cycles import representative
+from amdgpu_isel.analysis.dominators import Dominators, NearestDominator
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Block, Instr, VReg
 
@@ -12,20 +12,17 @@ from amdgpu_isel.mir.instr import Block, Instr, VReg
 class Variable:
     """Fill in `at_end` for the blocks that define it, then ask for it `at_start` of any block.
 
-    `rank` numbers the blocks in reverse post-order.
+    Only the blocks that define it or may need a phi are visited, however many lie between them.
     """
 
-    def __init__(
-        self,
-        predecessors: Mapping[Block, list[Block]],
-        rank: Mapping[Block, int],
-        new_register: Callable[[], VReg],
-    ) -> None:
+    def __init__(self, dominators: Dominators, new_register: Callable[[], VReg]) -> None:
         self.at_end: dict[Block, VReg] = {}
         self.new_register = new_register
         self._at_start: dict[Block, VReg] = {}
-        self._predecessors = predecessors
-        self._rank = rank
+        self._dominators = dominators
+        self._predecessors = dominators.predecessors
+        self._nearest: NearestDominator | None = None
+        self._top: Block | None = None
 
     def undefine(self, block: Block, before: Instr | None) -> VReg:
         """Let the variable hold nothing in particular at the end of a block."""
@@ -34,77 +31,66 @@ class Variable:
         return value
 
     def at_start(self, block: Block) -> VReg:
-        if block not in self.at_end:
-            self._at_start[block] = self._flow_through(block)
-        elif block not in self._at_start:
-            values = {self._flow_through(source) for source in self._predecessors[block]}
-            if len(values) == 1:
-                self._at_start[block] = values.pop()
+        if block not in self._at_start:
+            if block not in self.at_end:
+                return self._flow_through(block)
+            values = [self._flow_through(source) for source in self._predecessors[block]]
+            if len(set(values)) == 1:
+                self._at_start[block] = values[0]
             else:
-                self._at_start[block] = value = self.new_register()
-                self._add_phi(block, value)
+                self._add_phi(block, self.new_register(), values)
         return self._at_start[block]
 
     def _flow_through(self, block: Block) -> VReg:
         """The value at the end of a block."""
+        origin = self._origin(block)
+        joins: dict[Block, list[Block]] = {}
+        pending = [origin]
+        while pending:
+            join = pending.pop()
+            if join not in self.at_end and join not in joins:
+                joins[join] = [self._origin(source) for source in self._predecessors[join]]
+                pending += joins[join]
+        self.at_end |= {join: self.new_register() for join in joins}
+        for join, origins in joins.items():
+            self._add_phi(join, self.at_end[join], [self.at_end[each] for each in origins])
+        return self.at_end[origin]
+
+    def _origin(self, block: Block) -> Block:
+        """The block whose definition, or phi, holds at the end of `block`."""
         if block in self.at_end:
-            return self.at_end[block]
-        between = self._between_definitions_and(block)
-        if not between:
-            return self.undefine(block, block.first_non_phi())
-        inside = set(between)
-        for member in between:
-            for source in self._predecessors[member]:
-                if source not in inside and source not in self.at_end:
-                    self.undefine(source, source.first_non_phi())
-        # Every block starts out with a phi. One that merges a single value gives way to it.
-        same_as: dict[Block, Block] = {}
-        phis = between
-        while True:
-            for member in phis:
-                sources = {representative(same_as, source) for source in self._predecessors[member]}
-                sources.discard(member)
-                if len(sources) == 1:
-                    same_as[member] = sources.pop()
-            needed = [member for member in phis if member not in same_as]
-            if len(needed) == len(phis):
-                break
-            phis = needed
-        self.at_end |= {member: self.new_register() for member in phis}
-        self.at_end |= {member: self.at_end[representative(same_as, member)] for member in same_as}
-        for member in phis:
-            self._add_phi(member, self.at_end[member])
-        self._at_start |= {member: self.at_end[member] for member in between}
-        return self.at_end[block]
+            return block
+        if self._nearest is None:
+            # Phis outside what dominates the definitions are seldom asked for, and can be many.
+            self._top = self._dominators.nearest_common(self.at_end)
+            self._nearest = self._place_phis()
+        origin = self._nearest.of(block)
+        if origin is None and self._top is not None:
+            self._top = None
+            self._nearest = self._place_phis()
+            origin = self._nearest.of(block)
+        if origin is None:
+            self.undefine(block, block.first_non_phi())
+        return origin or block
 
-    def _between_definitions_and(self, block: Block) -> list[Block]:
-        """The blocks on paths from a definition to `block`, in reverse post-order."""
-        above, defining = {block}, set()
-        successors: dict[Block, list[Block]] = {}
-        pending = [block]
+    def _place_phis(self) -> NearestDominator:
+        """The definitions, and their iterated dominance frontier as far as it is below `_top`."""
+        dominators, top = self._dominators, self._top
+        origins, pending = set(self.at_end), list(self.at_end)
         while pending:
-            member = pending.pop()
-            for source in self._predecessors[member]:
-                successors.setdefault(source, []).append(member)
-                if source in self.at_end:
-                    defining.add(source)
-                elif source not in above:
-                    above.add(source)
-                    pending.append(source)
-        between = []
-        pending = list(defining)
-        while pending:
-            for successor in successors.get(pending.pop(), ()):
-                if successor in above:
-                    above.remove(successor)
-                    between.append(successor)
-                    pending.append(successor)
-        return sorted(between, key=self._rank.__getitem__)
+            for join in dominators.frontiers[pending.pop()]:
+                is_below = top is None or (
+                    join is not top and dominators.block_dominates(top, join)
+                )
+                if is_below and join not in origins:
+                    origins.add(join)
+                    pending.append(join)
+        return dominators.among(origins)
 
-    def _add_phi(self, block: Block, value: VReg) -> None:
-        sources = self._predecessors[block]
-        uses = [operand for source in sources for operand in (self.at_end[source], source)]
-        if sources:
-            block.insert(Instr(op.PHI, [value], uses), block.first)
+    def _add_phi(self, block: Block, result: VReg, values: list[VReg]) -> None:
+        self._at_start[block] = result
+        edges = zip(values, self._predecessors[block], strict=True)
+        if uses := [operand for edge in edges for operand in edge]:
+            block.insert(Instr(op.PHI, [result], uses), block.first)
         else:
-            block.insert(Instr(op.IMPLICIT_DEF, [value], []), block.first_terminator())
+            block.insert(Instr(op.IMPLICIT_DEF, [result], []), block.first_terminator())

@@ -34,6 +34,7 @@ class Builder:
         self.block = function.blocks[-1] if function.blocks else function.new_block()
         self.point: Instr | None = None
         self.metadata = ""
+        self._last_phis: dict[Block, Instr] = {}
 
     def at(self, block: Block, point: Instr | None = None) -> Self:
         self.block, self.point = block, point
@@ -51,9 +52,15 @@ class Builder:
     def behind(self, instr: Instr) -> Self:
         """Like `after`, but past all the phis that `instr` is among."""
         self.after(instr)
-        while self.point is not None and self.point.opcode.traits & PHI_LIKE:
-            self.point = self.point.next
-        return self
+        return self.after_phis(instr.parent) if instr.opcode.traits & PHI_LIKE else self
+
+    def after_phis(self, block: Block) -> Self:
+        """Insert behind a block's phis. Where they end is remembered, as there may be many."""
+        last = self._last_phis.get(block)
+        point = last if last and last.block is block else block.first
+        while point is not None and point.opcode.traits & PHI_LIKE:
+            self._last_phis[block], point = point, point.next
+        return self.at(block, point)
 
     def emit(
         self,

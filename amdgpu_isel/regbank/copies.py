@@ -11,8 +11,6 @@ from amdgpu_isel.mir.types import s1, s32
 from amdgpu_isel.regbank.booleans import extend_boolean
 from amdgpu_isel.regbank.mapper import Mapper, common_bank
 
-_RECONVERGING = ("llvm.amdgcn.end.cf", "SI_ELSE")
-
 
 def copy(mapper: Mapper, instr: Instr) -> None:
     result, source = register_of(instr.defs[0]), register_of(instr.uses[0])
@@ -77,7 +75,7 @@ def _differs_by_path(mapper: Mapper, phi: Instr) -> bool:
     if len(set(map(_expression, defined))) <= 1:
         mapper.only_values[result] = (defined or values).pop()
         return False
-    return any(instr.opcode.name in _RECONVERGING for instr in phi.parent)
+    return phi.parent in mapper.divergent_joins
 
 
 def _expression(value: VReg) -> object:

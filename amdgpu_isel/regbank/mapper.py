@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import TypeAlias
 
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, VReg
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, Bank
 from amdgpu_isel.mir.types import Type, s1
 from amdgpu_isel.regbank.splitting import BlockSplitter
 from amdgpu_isel.targets import Subtarget
 
+_RECONVERGING = ("llvm.amdgcn.end.cf", "SI_ELSE")
 _Types: TypeAlias = tuple[Type | None, ...]
 
 
@@ -28,6 +30,12 @@ class Mapper(Builder):
         self.splitter = BlockSplitter(function)
         self.pending: deque[Instr] = deque()
         self.only_values: dict[VReg, VReg] = {}  # of phis whose other values are undefined
+
+    @cached_property
+    def divergent_joins(self) -> set[Block]:
+        """The blocks in which lanes that took different paths meet again."""
+        instrs = self.function.instructions()
+        return {instr.parent for instr in instrs if instr.opcode.name in _RECONVERGING}
 
     def new(self, type: Type, bank: Bank) -> VReg:
         return self.function.new_register(type, bank)

@@ -24,7 +24,7 @@ def test_a_loop_is_what_its_header_dominates_and_gets_back_from(function):
         assert bool(latches) == (cycle is not None and cycle.header is header)
         if latches:
             body = {b for b in live if reached([b], without=header) & latches} | {header}
-            assert set(cycle.blocks) == body
+            assert {block for block in live if block in cycle} == body
 
 
 def test_a_cycle_with_two_entries_is_irreducible():

@@ -16,7 +16,7 @@ seeded = settings(derandomize=True, deadline=None, max_examples=30)
 statements = st.recursive(
     st.lists(st.tuples(st.just("flip"), st.integers(0, 3)), min_size=1, max_size=2),
     lambda body: st.lists(
-        st.tuples(st.sampled_from(["when", "repeat"]), body), min_size=1, max_size=2
+        st.tuples(st.sampled_from(["when", "repeat", "unless"]), body), min_size=1, max_size=2
     ),
     max_leaves=5,
 )
@@ -70,6 +70,17 @@ class Program:
         flag = self.value("s1", f"G_PHI {flag}, {head}, {changed}, {tail}")
         self.reconverge(saved)
         return flag
+
+    def unless(self, body, flag):
+        """A branch that the whole wave takes or does not."""
+        scalar = self.value("s32", f"COPY $sgpr{next(self.numbers) % 16}")
+        condition = self.value("s1", f"G_ICMP intpred(slt), {scalar}, %k0")
+        head, branch = f"%bb.{self.block}", len(self.lines)
+        self.lines.append(f"G_BRCOND {condition}, JOIN")
+        self.next_block()
+        changed, tail = self.run(body, flag), f"%bb.{self.block}"
+        self.lines[branch] = self.lines[branch].replace("JOIN", self.next_block())
+        return self.value("s1", f"G_PHI {flag}, {head}, {changed}, {tail}")
 
     def repeat(self, body, flag):
         entry, header, start = f"%bb.{self.block}", self.next_block(), len(self.lines)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.analysis.values import constant_of, direct_constant
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import a, amount, inner, j, k, opcode_of, source, x, y
+from amdgpu_isel.combine.vocabulary import a, amount, inner, j, k, opcode_of, source, unsigned, x, y
 from amdgpu_isel.match import G, named
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -18,10 +18,30 @@ combine(G.EXTRACT_VECTOR_ELT(G.INSERT_VECTOR_ELT(a, x, y), y), x, name="extract_
 combine(G.INSERT_VECTOR_ELT(x, G.EXTRACT_VECTOR_ELT(x, y), y), x, name="insert_of_extract")
 
 
-@combine(G.EXTRACT_VECTOR_ELT(G.INSERT_VECTOR_ELT(a, x, amount(j)), amount(k)))
-def extract_of_insert(c: Combiner, instr: Instr, a: VReg, x: VReg, j: int, k: int) -> VReg:
+def holder(_: Combiner, instr: Instr, k: int) -> VReg | None:
+    """What was inserted at lane `k`, or else the vector from before the inserts at other lanes."""
+    vector: VReg = instr.uses[0]
+    # A longer run repeats itself, and to search it for each of its readers would be quadratic.
+    for _step in range(max(2 * vector.type.lanes, 64)):
+        insert = vector.definition
+        if insert is None or insert.opcode is not op.G_INSERT_VECTOR_ELT:
+            return vector
+        earlier, lane, place = insert.uses
+        index = constant_of(place)
+        if index is None:
+            return vector
+        if unsigned(index, place) == k:
+            return lane
+        vector = earlier
+    return None
+
+
+@combine(G.EXTRACT_VECTOR_ELT(G.INSERT_VECTOR_ELT(a, x, amount(j)), amount(k)), when=holder)
+def extract_of_insert(c: Combiner, instr: Instr, holder: VReg) -> VReg:
     """A lane is what was inserted there, and is untouched by what was inserted elsewhere."""
-    return x if j == k else c.build(op.G_EXTRACT_VECTOR_ELT, instr.defs[0], a, instr.uses[1])
+    if not holder.type.is_vector:
+        return holder
+    return c.build(op.G_EXTRACT_VECTOR_ELT, instr.defs[0], holder, instr.uses[1])
 
 
 def lane_exists(c: Combiner, instr: Instr, inner: Instr, k: int) -> bool:
