@@ -1,7 +1,8 @@
 """How many planted faults the equivalence check catches.
 
 Compiles each function in a folder of MIR, changes one instruction of the result, and checks the
-function against that. A fault that changes nothing observable counts as missed.
+function against that. A fault that changes nothing observable counts as missed, so each miss is
+tried again with more trials: those that then show were missed for want of inputs.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from amdgpu_isel.targets.instructions import InstrInfo, instruction_info
 
 Fault = Callable[[], None]
 
+_MORE_TRIALS = 2048
 _CONFUSED = [
     *[("ADD", "SUB"), ("AND", "OR"), ("XOR", "OR"), ("MIN", "MAX"), ("MUL", "ADD")],
     *[("LSHL", "LSHR"), ("LSHLREV", "LSHRREV"), ("ASHRREV", "LSHRREV"), ("FLOOR", "CEIL")],
@@ -62,13 +64,14 @@ def possible_faults(instr: Instr, subtarget: Subtarget) -> Iterator[tuple[str, F
 
 
 def plant(
-    function: Function, subtarget: Subtarget, chooser: random.Random
+    function: Function, subtarget: Subtarget, chooser: random.Random, only: str
 ) -> tuple[str, Instr] | None:
     """Choose a kind of fault that the function has room for, then a place for it."""
     by_kind: dict[str, list[tuple[Instr, Fault]]] = {}
     for instr in function.instructions():
         for kind, fault in possible_faults(instr, subtarget):
-            by_kind.setdefault(kind, []).append((instr, fault))
+            if only in kind:
+                by_kind.setdefault(kind, []).append((instr, fault))
     if not by_kind:
         return None
     kind = chooser.choice(list(by_kind))
@@ -82,17 +85,19 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sample", type=int, default=1, metavar="N", help="use every Nth file")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--show", action="store_true", help="print each fault that was missed")
+    parser.add_argument("--kind", default="", metavar="WORD", help="only faults named with it")
+    parser.add_argument("--show", action="store_true", help="print each fault that stays hidden")
     arguments = parser.parse_args()
 
     planted: Counter[str] = Counter()
     caught: Counter[str] = Counter()
+    caught_later: Counter[str] = Counter()
     for path in sorted(arguments.folder.rglob("*.mir"))[:: arguments.sample]:
         for before in amdgpu_isel.read(path):
             subtarget = TargetChoice().for_function(before)
             after = amdgpu_isel.select(before, subtarget)
             chooser = random.Random(f"{arguments.seed} {path.name} {before.name}")
-            if (fault := plant(after, subtarget, chooser)) is None:
+            if (fault := plant(after, subtarget, chooser, arguments.kind)) is None:
                 continue
             groups = [
                 "all functions",
@@ -102,12 +107,15 @@ def main() -> None:
             planted.update(groups)
             if check(before, after, subtarget).verdict == "different":
                 caught.update(groups)
+            elif check(before, after, subtarget, trials=_MORE_TRIALS).verdict == "different":
+                caught_later.update(groups)
             elif arguments.show:
                 print(
                     f"{path.name} {before.name}, {len(after.blocks)} blocks: {fault[0]}: {fault[1]}"
                 )
     for group, count in sorted(planted.items(), key=lambda item: "functions" in item[0]):
-        print(f"{group:22}{caught[group]:5} of {count:<5} {caught[group] / count:.1%}")
+        later = f"{caught_later[group]} more with {_MORE_TRIALS} trials"
+        print(f"{group:22}{caught[group]:5} of {count:<5} {caught[group] / count:6.1%}, {later}")
 
 
 if __name__ == "__main__":

@@ -160,7 +160,7 @@ class _Check:
             fate = "does not end" if actual.cut_off[0, trial] else _why_no_trial(after)
             mismatch = Mismatch("the run", trial, None, "ends", fate, None, None)
         if mismatch is None and not comparison.compared:
-            why = "floating-point freedom" if before.floats.lenient else "undefined or absent"
+            why = "left open by the float rules" if before.floats.lenient else "undefined or absent"
             raise UnsupportedError(f"nothing observable was compared: every result is {why}")
         return Report(
             self.name,

@@ -21,8 +21,9 @@ from amdgpu_isel.mir import Function, generic, types
 from amdgpu_isel.targets import Subtarget
 
 _POOL = 4096
-_SMALL, _SHORT_FLOAT, _FLOAT, _DOUBLE, _HALVES, _EDGE, _RANDOM, _ANY_SIZE, _SPARSE = range(9)
-_MIXED = 9  # all the others
+_SMALL, _SPARSE, _ANY_SIZE, _EDGE, _RANDOM = range(5)
+_SHORT_FLOAT, _FLOAT, _EXTREME_FLOAT, _DOUBLE, _HALVES = range(5, 10)
+_MIXED = 10  # all the others
 _CONSTANTS_IN_POOL = _POOL // 4
 
 # The styles of a trial. Each register, and each buffer, takes one of the four.
@@ -34,6 +35,8 @@ _TAME_THEMES = [
     [_SMALL, _SMALL, _FLOAT, _SHORT_FLOAT],
     [_SMALL, _FLOAT, _FLOAT, _SHORT_FLOAT],
     [_SMALL, _DOUBLE, _HALVES, _ANY_SIZE],
+    [_SMALL, _SHORT_FLOAT, _FLOAT, _EXTREME_FLOAT],
+    [_SMALL, _FLOAT, _EXTREME_FLOAT, _EXTREME_FLOAT],
 ]
 _WILD_THEMES = [
     [_DOUBLE] * 4,
@@ -72,18 +75,24 @@ def _pools(seed: int) -> Array:
         return drawn
 
     words = random.integers(0, 1 << 32, _POOL)
-    pools: list[Array] = [
-        random.integers(0, random.choice([2, 4, 8, 8, 16, 33, 70], _POOL)),
-        (random.integers(-8, 25, _POOL) / 4).astype(np.float32).view(np.uint32),
-        reals(_POOL, 3).astype(np.float32).view(np.uint32),
-        reals(_POOL, 4).view(np.uint64) >> 32,
-        reals(2 * _POOL, 2).astype(np.float16).view(np.uint32),
-        random.choice(_edges(), _POOL),
-        words,
-        (words >> random.integers(0, 32, _POOL)) * random.choice([1, 1, -1], _POOL),
-        random.choice([0, 0, 0, 0, 0, 0, 1, 2, 3, 5, 9], _POOL),  # pairs of these are often small
-    ]
-    table = np.array([fit(pool, 32) for pool in pools], np.uint32)
+    # Both signs are as likely, since a missing `abs` shows only on a negative operand.
+    exponents = random.choice([0, 1, 1, 1, 1, 254, 255], _POOL)
+    exponents = np.where(exponents == 1, random.integers(1, 255, _POOL), exponents)
+    has_fraction = (exponents != 255) & (random.random(_POOL) < 0.7)
+    pools: dict[int, Array] = {
+        _SMALL: random.integers(0, random.choice([2, 4, 8, 8, 16, 33, 70], _POOL)),
+        # Pairs of these are often small.
+        _SPARSE: random.choice([0, 0, 0, 0, 0, 0, 1, 2, 3, 5, 9], _POOL),
+        _ANY_SIZE: (words >> random.integers(0, 32, _POOL)) * random.choice([1, 1, -1], _POOL),
+        _EDGE: random.choice(_edges(), _POOL),
+        _RANDOM: words,
+        _SHORT_FLOAT: (random.integers(-8, 25, _POOL) / 4).astype(np.float32).view(np.uint32),
+        _FLOAT: reals(_POOL, 3).astype(np.float32).view(np.uint32),
+        _EXTREME_FLOAT: words & 1 << 31 | exponents << 23 | (words & ones(23)) * has_fraction,
+        _DOUBLE: reals(_POOL, 4).view(np.uint64) >> 32,
+        _HALVES: reals(2 * _POOL, 2).astype(np.float16).view(np.uint32),
+    }
+    table = np.array([fit(pools[style], 32) for style in range(_MIXED)], np.uint32)
     mixed = table[random.integers(0, len(table), _POOL), np.arange(_POOL)]
     return np.vstack([table, mixed])
 
@@ -114,6 +123,8 @@ class RandomInputs(Inputs):
         themes = np.arange(trials) % len(_THEMES)
         self._styles = _THEMES[themes]
         self._tame = themes[None, :] < len(_TAME_THEMES)
+        # A kernel with many arguments gets past its guards only if nearly all are usual.
+        self._usual_share = random.choice([0.6, 0.95], self._tame.shape)
         self._salt = int(random.integers(1 << 63))
         self._slots = random.integers(0, 1 << 63, (len(lane_ids), trials)).astype(np.uint64)
         # Where the lanes agree, a trial is not lost to the one lane that loops for too long.
@@ -148,7 +159,7 @@ class RandomInputs(Inputs):
     def _mostly(self, usual: Value, label: str) -> Value:
         """`usual` in the tame trials and in some of the others, and else anything."""
         words = [self.arbitrary(f"{label}.{at}", varies=False) for at in range(0, usual.bits, 32)]
-        keep = self._tame | (self._random.random(self._tame.shape) < 0.6)
+        keep = self._tame | (self._random.random(self._tame.shape) < self._usual_share)
         return Value(usual.bits, np.where(keep, usual.data, join(words).zext(usual.bits).data))
 
     def _set_up_dispatch(self, function: Function, subtarget: Subtarget) -> None:
@@ -196,7 +207,9 @@ class RandomInputs(Inputs):
     def _plain(self, kind: str, bits: int) -> Value:
         if kind.startswith("i"):
             return self._draw([0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 9, 12, 16, 24, 40], bits)
-        style = self._random.choice([_SHORT_FLOAT, _FLOAT], self._tame.shape)
+        styles, shares = [_SHORT_FLOAT, _FLOAT, _EXTREME_FLOAT], [0.45, 0.45, 0.1]
+        style = self._random.choice(styles, self._tame.shape, p=shares)
         singles = self._pools[style, self._random.integers(0, _POOL, self._tame.shape)]
-        reals = singles.view(np.float32).astype(f"f{bits // 8}")
+        with np.errstate(over="ignore"):
+            reals = singles.view(np.float32).astype(f"f{bits // 8}")
         return Value(bits, reals.view(f"u{bits // 8}").astype(np.uint64))
