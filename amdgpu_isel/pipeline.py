@@ -66,14 +66,16 @@ def run(
         run_pass(name, function, subtarget, options)
 
 
-def run_pass(name: str, function: Function, subtarget: Subtarget, options: Options) -> None:
+def run_pass(
+    name: str, function: Function, subtarget: Subtarget, options: Options, body: Pass | None = None
+) -> None:
     """Run one pass in place. Like llc's, it leaves alone a function that has already failed."""
     if function.header.flag("failedISel") or function.header.flag("selected"):
         return
     action, flaw = f"run {name}", function.flaw
     if flaw and name not in flaw.tolerant:
         raise CompileError(action, function.name, flaw.instruction, flaw.reason)
-    run_it = _load(name)
+    run_it = body or _load(name)  # `explain` brings a selector that takes notes
     try:
         run_it(function, subtarget, options)
     except _STUMBLES as error:

@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 from llvm import LLVM_BIN, needs_llvm
 
+from amdgpu_isel.cli import llc
+from amdgpu_isel.cli import main as isel
 from amdgpu_isel.toolchain import MissingToolError
 
 ROOT = Path(__file__).parents[1]
@@ -92,6 +94,25 @@ def test_the_code_of_a_page_runs(page, tmp_path, monkeypatch):
                 names = session.globs
         except MissingToolError as error:
             pytest.skip(str(error))
+
+
+def command_lines():
+    """Each use of our commands on an example, in the pages' shell blocks."""
+    for page in PAGES:
+        blocks = (found[2] for found in FENCED.finditer(page.read_text()) if found[1] == "sh")
+        yield from re.findall(r"^(amdgpu-\w+ .*\bexamples/[^#\n]*)", "".join(blocks), re.M)
+
+
+@pytest.mark.parametrize("line", sorted(set(map(str.strip, command_lines()))))
+def test_a_command_of_the_manual_runs(line, tmp_path, monkeypatch, capfd):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    program, *words = line.split()
+    status = (isel if program == "amdgpu-isel" else llc).main(words)
+    complaint = capfd.readouterr().err
+    if "of LLVM 22 was not found" in complaint:
+        pytest.skip(complaint)
+    assert (status, complaint) == (0, "")
 
 
 def prose(page):

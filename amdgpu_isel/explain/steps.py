@@ -26,6 +26,7 @@ from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import Function
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.targets.instructions import instruction_info
 
@@ -58,19 +59,23 @@ def explain(
     heading = function.name, chip.name, passes[:-1]
     if function.header.flag("failedISel"):
         return Explanation(*heading, failure=Failure("select", "", "it is marked failedISel"))
-    recorder = None
+    recorders: list[Recorder] = []
+
+    def record(function: Function, chip: Subtarget, options: Options) -> None:
+        recorders.append(Recorder(function, chip, options))
+        recorders[0].run()
+
     try:
         pipeline.run(function, chip, options, passes[:-1])
-        recorder = Recorder(function, chip, options)
-        if passes:
-            recorder.run()
+        pipeline.run_pass(pipeline.PASSES[-1], function, chip, options, record)
     except CompileError as error:
-        return Explanation(*heading, failure=_failure(error, recorder))
+        return Explanation(*heading, failure=_failure(error, *recorders))
+    recorder = recorders[0] if passes else Recorder(function, chip, options)
     steps = _steps(recorder)
     return Explanation(*heading, Counts.of(steps), steps=steps)
 
 
-def _failure(error: CompileError, recorder: Recorder | None) -> Failure:
+def _failure(error: CompileError, recorder: Recorder | None = None) -> Failure:
     if recorder is None:
         return Failure(error.action, error.instruction, error.reason)
     # The instruction as it was given: selecting its readers has since changed how it prints.

@@ -17,7 +17,8 @@ from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, Memory, key_addresses, key_trials
 from amdgpu_isel.interpret.values import Array, Value, blend, constant, fit, join, mix, ones
-from amdgpu_isel.mir import Function, generic, types
+from amdgpu_isel.mir import Function, types
+from amdgpu_isel.mir.operands import FloatConst, IntConst
 from amdgpu_isel.targets import Subtarget
 
 _POOL = 4096
@@ -101,11 +102,11 @@ def _constants(function: Function) -> list[int]:
     """The words of the function's constants, and their neighbours, which its tests may turn on."""
     words = set()
     for instr in function.instructions():
-        if instr.opcode is generic.G_CONSTANT:
-            number = instr.uses[0].value
-            words |= {number - 1, number, number + 1, number >> 32}
-        elif instr.opcode is generic.G_FCONSTANT:
-            words |= {instr.uses[0].pattern, instr.uses[0].pattern >> 32}
+        for operand in instr.uses:
+            if type(operand) is IntConst:
+                words |= {operand.value - 1, operand.value, operand.value + 1, operand.value >> 32}
+            elif type(operand) is FloatConst:
+                words |= {operand.pattern, operand.pattern >> 32}
     return sorted({word & ones(32) for word in words})
 
 

@@ -219,3 +219,15 @@ def test_a_buffer_offset_is_told_whole_although_the_legalizer_splits_it(has_base
     split, whole = (outcome.example for outcome in offset.outcomes)
     assert (split.offset, split.folded, whole.folded) == (5000, 904, 5000)
     assert ("1 vector add" in split.cost) == has_base
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%1:sgpr(s32) = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.s.getreg), %0",
+        "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.cvt.f32.fp8)",
+        "%1:vcc(s1) = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.kill)",
+    ],
+)
+def test_malformed_code_is_a_failure_as_in_select(line):
+    assert explain(function("%0:vgpr(s32) = COPY $vgpr0", line), "gfx1100").failure

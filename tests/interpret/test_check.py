@@ -135,6 +135,18 @@ body: |
 """
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%x:_(s32) = G_BITCAST %y; %y:_(<2 x s16>) = G_BITCAST %x; %r:_(s32) = G_ADD %x, %x",
+        "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.end.cf)",
+        "%x:_(s32) = G_FCONSTANT i32 1",
+    ],
+)
+def test_malformed_code_is_unsupported(body):
+    assert verdict(body, body) == "unsupported"
+
+
 def test_deeply_nested_loops_have_small_ranks():
     depth = 300
     headers = "".join(f"\nbb.{n}:" for n in range(1, depth + 1))

@@ -66,10 +66,16 @@ register("SI_WATERFALL_LOOP", _branch_on("exec", when_set=True))
 # Divergent control flow. The intrinsics say whether to go on, and leave the branch to a G_BRCOND.
 
 
+def _saved_mask(instr: Instr) -> Operand:
+    if (index := _MASK_OPERANDS[instr.opcode.name]) >= len(instr.uses):
+        raise UnsupportedError(f"it lacks its mask: {instr!r}")
+    return register_of(instr.uses[index])
+
+
 def mask_registers(function: Function) -> set[VReg]:
     """The registers that carry saved EXEC masks. They are scalar even before they have a bank."""
     pending = [
-        register_of(instr.uses[_MASK_OPERANDS[instr.opcode.name]])
+        _saved_mask(instr)
         for instr in function.instructions()
         if instr.opcode.name in _MASK_OPERANDS
     ]
@@ -99,7 +105,7 @@ def reconverges(instr: Instr) -> Handler | None:
     """What an instruction does as soon as its block is entered, wherever in it it stands."""
     if instr.opcode.name not in (_ELSE, _END, "SI_ELSE", "SI_END_CF"):
         return None
-    maker = getattr(register_of(instr.uses[0]), "definition", None)
+    maker = getattr(_saved_mask(instr), "definition", None)
     made_here = maker and maker.block is instr.block and not maker.opcode.traits & PHI_LIKE
     return None if made_here else _rejoin
 

@@ -22,12 +22,13 @@ from amdgpu_isel.interpret.semantics.registry import (
     elements,
     executes,
     listed,
+    makers,
     map_elements,
     register,
 )
 from amdgpu_isel.interpret.values import Array, Value, select
 from amdgpu_isel.interpret.wave import Wave
-from amdgpu_isel.mir import Instr, VReg, flags, generic
+from amdgpu_isel.mir import Instr, flags, generic
 
 # The generic opcodes and intrinsics that are hardware operations under another name.
 _HARDWARE = {
@@ -146,11 +147,10 @@ def _contracted(wave: Wave, instr: Instr, index: int, operands: tuple[Value, ...
     """What a sum would be if one of the products that feed it were not rounded."""
     results = []
     for side, operand in enumerate(instr.uses):
-        producer = operand.definition if type(operand) is VReg else None
         flip = instr.opcode is generic.G_FSUB and side == 1
-        while producer and producer.opcode in (generic.G_FNEG, generic.G_FPEXT, generic.COPY):
+        producer = None
+        for producer in makers(operand, (generic.G_FNEG, generic.G_FPEXT, generic.COPY)):
             flip ^= producer.opcode is generic.G_FNEG
-            producer = getattr(producer.uses[0], "definition", None)
         if producer and producer.opcode is generic.G_FMUL and _may_contract(wave, producer):
             other = operands[1 - side]
             x, y = (

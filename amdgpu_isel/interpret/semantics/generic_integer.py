@@ -16,6 +16,7 @@ from amdgpu_isel.interpret.semantics.registry import (
     elements,
     executes,
     listed,
+    makers,
     map_elements,
     register,
 )
@@ -229,10 +230,8 @@ def _conditions(instr: Instr, promises: int) -> list[Condition]:
 
 
 def _is_merely_undefined(operand: Operand) -> bool:
-    maker = getattr(operand, "definition", None)
-    while maker and maker.opcode in _RESHAPING:
-        maker = getattr(maker.uses[0], "definition", None)
-    return maker is not None and maker.opcode in (generic.G_IMPLICIT_DEF, generic.G_FREEZE)
+    origins = generic.G_IMPLICIT_DEF, generic.G_FREEZE
+    return any(maker.opcode in origins for maker in makers(operand, _RESHAPING))
 
 
 def _infected(instr: Instr, operands: tuple[Value, ...]) -> Array | None:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import TypeAlias
 
 from amdgpu_isel.interpret.values import Value, constant, join
 from amdgpu_isel.interpret.wave import Wave
-from amdgpu_isel.mir import Instr
+from amdgpu_isel.mir import Instr, Opcode
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.operands import Symbol
 
 Handler: TypeAlias = Callable[[Wave, Instr], None]
 Family: TypeAlias = Callable[[re.Match[str]], Handler | None]
 Results: TypeAlias = Value | Sequence[Value]
+
+_LONGEST_CHAIN = 32  # malformed MIR may have a ring
 
 _HANDLERS: dict[str, Handler] = {}
 _FAMILIES: list[tuple[str, Family]] = []
@@ -85,6 +87,17 @@ def map_elements(wave: Wave, instr: Instr, compute: Callable[..., Results]) -> N
         bits = wave.bits(target) // count
         parts = [listed(row)[index].zext(bits) for row in rows]
         wave.write(target, join(parts))
+
+
+def makers(operand: Operand, through: Collection[Opcode]) -> Iterator[Instr]:
+    """The definition of a value, then that of its source while they are of those opcodes."""
+    for _ in range(_LONGEST_CHAIN):
+        if (maker := getattr(operand, "definition", None)) is None:
+            return
+        yield maker
+        if maker.opcode not in through:
+            return
+        operand = maker.uses[0]
 
 
 def element_bits(instr: Instr) -> int:
