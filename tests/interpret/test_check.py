@@ -144,7 +144,8 @@ body: |
     ],
 )
 def test_malformed_code_is_unsupported(body):
-    assert verdict(body, body) == "unsupported"
+    (failed,) = parse(document(body).replace("body:", "failedISel: true\nbody:"))  # read unchecked
+    assert check(failed, failed, "gfx900").verdict == "unsupported"
 
 
 def test_deeply_nested_loops_have_small_ranks():
