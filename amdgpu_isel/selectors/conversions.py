@@ -38,8 +38,10 @@ for to_integer, to_float, sign in ((G.FPTOSI, G.SITOFP, "I"), (G.FPTOUI, G.UITOF
 
     # As a number, a true boolean is 1, or -1 if it is signed.
     true = {ty: negated(one, ty) if sign == "I" else one for ty, one in ONE.items()}
+    reaches = "GE" if sign == "I" else "LE"  # llc asks for equality, and so makes 1.5 false
     for ty, kind, needs in FORMATS:
-        rule(to_integer[VCC](mods(a[ty])), vop3(f"V_CMP_EQ_{kind}")(true[ty], a), needs=needs)
+        compare = vop3(f"V_CMP_{reaches}_{kind}")
+        rule(to_integer[VCC](mods(a[ty])), compare(true[ty], a), needs=needs)
     single = M.V_CNDMASK_B32_e64(0, true[s32], a)
     rule(to_float[s32, VGPR](a[s1]), single)
     rule(to_float[s16, VGPR](a[s1]), M.V_CVT_F16_F32_e32(single), unless="true16")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.floats import is_never_nan
-from amdgpu_isel.match import G, amdgcn, one_use, variables
+from amdgpu_isel.match import G, amdgcn, named, one_use, variables
+from amdgpu_isel.mir.flags import NNAN
 from amdgpu_isel.mir.generic import G_AMDGPU_CLAMP
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import VGPR
@@ -15,7 +16,7 @@ from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M, vop3
 
-a, b, c = variables("a b c")
+a, b, c, first, second, third = variables("a b c first second third")
 
 # The mode register decides what a signaling NaN does, so both pairs are the same instructions.
 _NUMBERS = ((G.FMINNUM_IEEE, G.FMAXNUM_IEEE), (G.FMINNUM, G.FMAXNUM))
@@ -49,8 +50,14 @@ for generic, name in ((G.AMDGPU_FMIN_LEGACY, "MIN"), (G.AMDGPU_FMAX_LEGACY, "MAX
 # Three sources.
 
 
-def never_nan(_: Selector, instr: Instr) -> bool:
-    return is_never_nan(instr.defs[0])
+def sees_no_nan(_: Selector, __: Instr, first: Instr, second: Instr, third: Instr) -> bool:
+    """A minimum or maximum hides a NaN from its readers, so their `nnan` says nothing of it.
+
+    llc asks only about the last result. `first` and `second` read the same two values.
+    """
+    pair = bool((first.flags | second.flags) & NNAN) or all(map(is_never_nan, first.uses))
+    last = (reg for reg in third.uses if reg is not second.defs[0])
+    return pair and (bool(third.flags & NNAN) or all(map(is_never_nan, last)))
 
 
 _MEDIANS = (G.AMDGPU_FMED3, amdgcn("fmed3"))
@@ -67,18 +74,20 @@ for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
     rule([op[ty, VGPR](x, y, z) for op in _MEDIANS], median, needs=needs)
     for low, high in _NUMBERS:
         spellings = [
-            high[ty, VGPR](low(x, y), low(high(x, y), z)),
-            low[ty, VGPR](high(x, y), high(low(x, y), z)),
+            outer[ty, VGPR](
+                named(first, inner(x, y)), named(third, inner(named(second, outer(x, y)), z))
+            )
+            for outer, inner in ((high, low), (low, high))
         ]
-        rule(spellings, median, needs=needs, when=never_nan)
+        rule(spellings, median, needs=needs, when=sees_no_nan)
 
     for low, high, minimum, maximum, feature in (
         *((*pair, "MIN", "MAX", "minmax-insts") for pair in _NUMBERS),
         (G.FMINIMUM, G.FMAXIMUM, "MINIMUM", "MAXIMUM", "ieee-min-max"),
     ):
         for inner, outer, name in ((low, high, minimum + maximum), (high, low, maximum + minimum)):
-            first = one_use(inner(x, y))
-            spellings = [outer[ty, VGPR](z, first), outer[ty, VGPR](z, G.FCANONICALIZE(first))]
+            folded = one_use(inner(x, y))
+            spellings = [outer[ty, VGPR](z, folded), outer[ty, VGPR](z, G.FCANONICALIZE(folded))]
             rule(spellings, vop3(f"V_{name}_{kind}")(a, b, c), needs=feature)
 
 # The maximum of a value and itself is canonical, and can be clamped.
@@ -91,6 +100,11 @@ def max_is_canonical(selector: Selector, instr: Instr) -> bool:
     return selector.has("min-max-denorm-modes") or may_keep_denormals
 
 
+def has_packed_halves(selector: Selector, _: Instr) -> bool:
+    """LLVM's tests pin packed instructions for GFX8, which has none."""
+    return selector.has("vop3p") or selector.options.stand_in
+
+
 canonicalize = G.FCANONICALIZE
 
 for ty, kind, needs in _SPELLINGS:
@@ -100,7 +114,7 @@ for ty, kind, needs in _SPELLINGS:
 
 
 @rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), needs="vop3p")
-@rule(canonicalize[v2s16, VGPR](packed(a)), when=max_is_canonical)
+@rule(canonicalize[v2s16, VGPR](packed(a)), when=(has_packed_halves, max_is_canonical))
 def packed_max_with_itself(selector: Selector, instr: Instr, a: Modified) -> None:
     source = selector.off_the_bus(a, early=True)
     selector.replace("V_PK_MAX_F16", source, source, clamp=int(instr.opcode is G_AMDGPU_CLAMP))
@@ -114,5 +128,10 @@ for ty, kind, needs in FORMATS:
 for ty, kind, needs in NARROW_FORMATS:
     product = M[f"V_MUL_{kind}_e64"](negated(ONE[ty], ty), a)
     rule(canonicalize[ty, VGPR](G.FNEG(mods(a))), product, needs=needs, bonus=-5)
-rule(canonicalize[v2s16, VGPR](packed(a)), M.V_PK_MUL_F16(ONE[s16], a), bonus=-5)
+rule(
+    canonicalize[v2s16, VGPR](packed(a)),
+    M.V_PK_MUL_F16(ONE[s16], a),
+    when=has_packed_halves,
+    bonus=-5,
+)
 rule(canonicalize[v2s32, VGPR](packed(a)), M.V_PK_MUL_F32(ONE[s32], a), needs="packed-fp32-ops")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from amdgpu_isel.match import G, one_use, variables
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.modifiers import NEG, NEG_HI, OP_SEL_HI
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
 
@@ -38,12 +37,9 @@ for generic, source, logic in ((G.FNEG, a, "XOR"), (G.FNEG, G.FABS(a), "OR"), (G
 masked_pair = G.BITCAST(one_use(G.AND[s32](a[SGPR], 0x7FFF_7FFF)))
 rule(G.FNEG[v2s16, SGPR](masked_pair), M.S_OR_B32(a, M.S_MOV_B32(0x8000_8000)))
 
-both_negated = NEG | NEG_HI | OP_SEL_HI
-rule(
-    G.FNEG[v2s32, VGPR](a),
-    M.V_PK_ADD_F32(a, 0, src0_modifiers=both_negated, src1_modifiers=both_negated),
-    needs="packed-fp32-ops",
-)
+# llc adds both lanes to zero, which quiets a NaN and may flush a denormal.
+flipped = (M.V_XOR_B32_e64(M.S_MOV_B32(_SIGN), lane) for lane in (low, high))
+rule(G.FNEG[v2s32, VGPR](a), sequence("vreg_64", *flipped), needs="packed-fp32-ops")
 
 widened_a, widened_b = (sequence("vgpr_32", half, undefined("vgpr_16")) for half in (a, b))
 rule(

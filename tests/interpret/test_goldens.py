@@ -7,9 +7,6 @@ from amdgpu_isel import CompileError, Options, parse, pipeline, subtarget
 from amdgpu_isel.interpret import check
 from amdgpu_isel.targets.choice import function_subtarget
 
-# Where we select as llc does, although it is not exact. docs/verification.md has the details.
-INEXACT_LIKE_LLC = {"conversions.booleans", "float_min_max.medians", "float_pairs.singles"}
-
 
 @pytest.mark.parametrize("path", golden.INPUTS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_the_pass_keeps_the_meaning(path):
@@ -18,8 +15,6 @@ def test_the_pass_keeps_the_meaning(path):
         flags = dict(word.lstrip("-").partition("=")[::2] for word in words)
         chip = subtarget(flags.get("mcpu", ""), flags.get("mattr", ""), flags["mtriple"])
         for before in module:
-            if f"{path.stem}.{before.name}" in INEXACT_LIKE_LLC:
-                continue
             after, target = before.copy(), function_subtarget(before, chip)
             try:
                 pipeline.run(after, target, Options(), flags["run-pass"].split(","))
