@@ -12,7 +12,8 @@ class Options:
     llc's -amdgpu-global-isel-new-legality. `batch` answers immediates through numpy, which pays
     for its import only over several files. `warn` receives each warning as a line of text.
     `rules` are a user's own sets of selection rules and combines; each pass picks out its kind.
-    `stand_in` selects as llc does, with a warning, where LLVM's own tests pin a wrong result.
+    `stand_in` selects as llc does, with a warning, where LLVM's own tests pin a wrong result,
+    and like llc does not check what the passes make of invalid input.
     """
 
     __slots__ = (

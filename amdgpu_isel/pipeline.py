@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
+from itertools import takewhile
+from types import FrameType
 
+from amdgpu_isel import limits
 from amdgpu_isel.errors import CompileError, Error, suggest
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr
-from amdgpu_isel.mir.verifier import verify_structure
+from amdgpu_isel.mir.verifier import structure_fault, verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
 Pass = Callable[[Function, Subtarget, Options], None]
+_Finding = tuple[Instr, str] | None
 
 # Each pass is imported when it is first run. It raises CompileError for what it cannot handle.
 _ENTRY_POINTS = {
@@ -33,6 +38,9 @@ _STUMBLES = (
     *(ArithmeticError, AssertionError, AttributeError, LookupError),
     *(RuntimeError, StopIteration, TypeError, ValueError),
 )
+
+_DEPENDENCIES = ("attr", "attrs", "numpy", "yaml")
+INTERNAL_ERROR = "internal error in amdgpu-isel, please report it"
 
 # The header field that each of these passes sets.
 MILESTONES = {
@@ -61,8 +69,25 @@ def remaining_passes(function: Function) -> Sequence[str]:
 def run(
     function: Function, subtarget: Subtarget, options: Options, passes: Sequence[str] | None = None
 ) -> None:
-    """Run `passes` in place; by default, those that remain."""
-    for name in remaining_passes(function) if passes is None else passes:
+    """Run `passes` in place; by default, those that remain.
+
+    Selection answers for its own output. The passes before it are slow enough for a check of the
+    whole function on either side of them to go unnoticed.
+    """
+    names = remaining_passes(function) if passes is None else passes
+    early = list(takewhile(lambda name: name != PASSES[-1], names))
+    if function.header.flag("failedISel") or function.header.flag("selected"):
+        _refuse(function, "pass on as it is", _malformation(function, subtarget))
+    elif early and not function.flaw and not options.stand_in:
+        # Selection, if it follows, gives machine instructions their classes and then checks them.
+        target = subtarget if len(early) == len(names) else None
+        _refuse(function, f"run {early[0]}", _malformation(function, target))
+        for name in early:
+            run_pass(name, function, subtarget, options)
+        blame = f"{INTERNAL_ERROR}: the passes made it, and "
+        _refuse(function, f"finish {early[-1]}", _malformation(function, target), blame)
+        names = names[len(early) :]
+    for name in names:
         run_pass(name, function, subtarget, options)
 
 
@@ -73,7 +98,7 @@ def run_pass(
     if function.header.flag("failedISel") or function.header.flag("selected"):
         return
     action, flaw = f"run {name}", function.flaw
-    if flaw and name not in flaw.tolerant:
+    if flaw and not (options.stand_in and name in flaw.tolerant):
         raise CompileError(action, function.name, flaw.instruction, flaw.reason)
     run_it = body or _load(name)  # `explain` brings a selector that takes notes
     try:
@@ -81,20 +106,51 @@ def run_pass(
     except _STUMBLES as error:
         if flaw:
             raise CompileError(action, function.name, flaw.instruction, flaw.reason) from None
-        reason = f"it is malformed or unsupported ({type(error).__name__}: {error})"
-        raise CompileError(action, function.name, _culprit(error), reason) from error
+        raise CompileError(action, function.name, _culprit(error), _blame(error)) from error
+    if function.next_register > limits.REGISTER_NUMBER + 1:
+        reason = f"new registers would pass the limit of %{limits.REGISTER_NUMBER}; renumber them"
+        raise CompileError(action, function.name, f"%{function.next_register - 1}", reason)
     if name in MILESTONES:
         function.header.set(MILESTONES[name], True)
 
 
+def _malformation(function: Function, subtarget: Subtarget | None = None) -> _Finding:
+    """With a subtarget, the machine instructions are checked too."""
+    from amdgpu_isel.analysis.dominance import undominated_use
+    from amdgpu_isel.targets.verifier import selected_fault
+
+    found = structure_fault(function) or undominated_use(function)
+    return selected_fault(function, subtarget) if subtarget and not found else found
+
+
+def _refuse(function: Function, action: str, found: _Finding, preface: str = "") -> None:
+    if found:
+        instr, reason = found
+        raise CompileError(action, function.name, str(instr), preface + reason)
+
+
+def _frames(error: Exception) -> list[tuple[FrameType, int]]:
+    """The frames that `error` left, innermost first, each with its line."""
+    from traceback import walk_tb
+
+    return list(walk_tb(error.__traceback__))[::-1]
+
+
 def _culprit(error: Exception) -> str:
-    """The instruction that a pass was at: the innermost one in the frames that `error` left."""
-    culprit, trace = "an instruction", error.__traceback__
-    while trace:
-        if type(instr := trace.tb_frame.f_locals.get("instr")) is Instr:
-            culprit = str(instr)
-        trace = trace.tb_next
-    return culprit
+    """The instruction that a pass was at."""
+    found = (frame.f_locals.get("instr") for frame, _ in _frames(error))
+    return next((str(instr) for instr in found if type(instr) is Instr), "an instruction")
+
+
+def _blame(error: Exception) -> str:
+    """A stray exception comes of a user's rule if one was running, and else of a bug here."""
+    cause = f"{type(error).__name__}: {error}"
+    for frame, line in _frames(error):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package not in (__package__, *sys.stdlib_module_names, *_DEPENDENCIES):
+            code = frame.f_code
+            return f"{code.co_name} ({code.co_filename}:{line}) raised {cause}"
+    return f"{INTERNAL_ERROR}: {cause}"
 
 
 def verify(function: Function, subtarget: Subtarget) -> None:

@@ -1,6 +1,7 @@
-# The operands of intrinsics, as `results = sources`. `i` is an immediate, `b32` a register of 32 bits
-# and `v` one of any type; equal digits are registers of equal types. Names lack their `llvm.` or
-# `llvm.amdgcn.`, and a final `*` stands for any ending. A buffer load may also give a status.
+# The operands of intrinsics, as `results = sources`. `i` is an immediate, `b32` a register of 32 bits,
+# `s32` one of just that type, and `v` one of any type; equal digits are registers of equal types.
+# Names lack their `llvm.` or `llvm.amdgcn.`, and a final `*` stands for any ending. A buffer load may
+# also give a status.
 "b32 = b32 b32 b32 i": add.* cvt.pk.bf8.f32 cvt.pk.fp8.f32 cvt.pk.fp8.f32.e5m3
   cvt.scalef32.pk.bf8.bf16 cvt.scalef32.pk.bf8.f16 cvt.scalef32.pk.fp4.bf16 cvt.scalef32.pk.fp4.f16
   cvt.scalef32.pk.fp8.bf16 cvt.scalef32.pk.fp8.f16 cvt.sr.bf16.f32 cvt.sr.bf8.f32 cvt.sr.f16.f32
@@ -16,7 +17,7 @@
 "=": buffer.* endpgm s.barrier s.cluster.barrier s.dcache.* s.wait.event.export.ready unreachable
   wave.barrier
 "b1 = v b32": class
-"b32 =": cluster.id.* cluster.workgroup.* groupstaticsize lds.kernel.id pops.exiting.wave.id
+"s32 =": cluster.id.* cluster.workgroup.* groupstaticsize lds.kernel.id pops.exiting.wave.id
   s.get.waveid.in.workgroup wave.id wavefrontsize workgroup.* workitem.*
 "= b64 b32 i i b32": cluster.load.async.*
 "v = b64 i b32": cluster.load.b128 cluster.load.b32 cluster.load.b64
@@ -30,7 +31,8 @@
 "b32 = b16": cvt.pk.f16.*
 "b64 = b32 i": cvt.pk.f32.*
 "b32 = b32 b32": cvt.pk.i16 cvt.pk.u16 cvt.pknorm.* cvt.pkrtz ds.bpermute ds.bpermute.fi.b32
-  ds.permute fdiv.fast fmul.legacy mbcnt.* mulhi.* permlane.idx.gen
+  ds.permute permlane.idx.gen
+"s32 = s32 s32": fdiv.fast fmul.legacy mbcnt.* mulhi.*
 "b256 = b96 b32 i": cvt.scale.pk16.bf16.* cvt.scale.pk16.f16.*
 "b512 = b96 b32 i": cvt.scale.pk16.f32.*
 "b128 = b64 b32 i": cvt.scale.pk8.bf16.bf8 cvt.scale.pk8.bf16.fp8 cvt.scale.pk8.f16.bf8
@@ -121,7 +123,7 @@
 "= b1": kill wqm.demote
 "b32 = i i b32": lds.param.load
 "= v b32 i i i": load.to.lds
-"v = v b16 b64 b32": make.buffer.rsrc
+"v = v s16 s64 s32": make.buffer.rsrc
 "b128 = b64 b64 b128 i i i": mfma.f32.16x16x16bf16.1k mfma.f32.16x16x16f16 mfma.f32.16x16x32.bf8.*
   mfma.f32.16x16x32.fp8.* mfma.f32.16x16x8.xf32 mfma.f32.4x4x4bf16.1k mfma.f32.4x4x4f16
   mfma.i32.16x16x32.i8
@@ -144,15 +146,15 @@
 "0 = 0 i": mov.dpp8 wave.reduce.*
 "b64 = b64 b32 b64": mqsad.pk.u16.u8 qsad.pk.u16.u8
 "b128 = b64 b32 b128": mqsad.u32.u8
-"v = b32 b32": mul.*
+"v = s32 s32": mul.*
 "b64 = b32 b32 b64": perm.pk16.b4.u4
 "b96 = b32 b64 b64": perm.pk16.b6.u4
 "b128 = b64 b64 b64": perm.pk16.b8.u4
 "0 = 0 0 b32 b32 i i": permlane16 permlanex16
 "b32 b32 = b32 b32 i i": permlane16.swap permlane32.swap
-"v... = b128 b32 b32 i": raw.atomic.buffer.load raw.buffer.load raw.buffer.load.format
+"v... = b128 s32 s32 i": raw.atomic.buffer.load raw.buffer.load raw.buffer.load.format
   raw.ptr.atomic.buffer.load raw.ptr.buffer.load raw.ptr.buffer.load.format
-"0 = 0 b128 b32 b32 i": raw.buffer.atomic.add raw.buffer.atomic.and raw.buffer.atomic.cond.sub.u32
+"0 = 0 b128 s32 s32 i": raw.buffer.atomic.add raw.buffer.atomic.and raw.buffer.atomic.cond.sub.u32
   raw.buffer.atomic.dec raw.buffer.atomic.fadd raw.buffer.atomic.fmax raw.buffer.atomic.fmin
   raw.buffer.atomic.inc raw.buffer.atomic.or raw.buffer.atomic.smax raw.buffer.atomic.smin
   raw.buffer.atomic.sub raw.buffer.atomic.sub.clamp.u32 raw.buffer.atomic.swap
@@ -163,23 +165,23 @@
   raw.ptr.buffer.atomic.smin raw.ptr.buffer.atomic.sub raw.ptr.buffer.atomic.sub.clamp.u32
   raw.ptr.buffer.atomic.swap raw.ptr.buffer.atomic.umax raw.ptr.buffer.atomic.umin
   raw.ptr.buffer.atomic.xor
-"0 = 0 0 b128 b32 b32 i": raw.buffer.atomic.cmpswap raw.ptr.buffer.atomic.cmpswap
+"0 = 0 0 b128 s32 s32 i": raw.buffer.atomic.cmpswap raw.ptr.buffer.atomic.cmpswap
 "= b128 b32 i b32 b32 i i": raw.buffer.load.lds raw.ptr.buffer.load.lds
-"= v b128 b32 b32 i": raw.buffer.store raw.buffer.store.format raw.ptr.buffer.store
+"= v b128 s32 s32 i": raw.buffer.store raw.buffer.store.format raw.ptr.buffer.store
   raw.ptr.buffer.store.format
-"v... = b128 b32 b32 i i": raw.ptr.tbuffer.load raw.tbuffer.load
-"= v b128 b32 b32 i i": raw.ptr.tbuffer.store raw.tbuffer.store
+"v... = b128 s32 s32 i i": raw.ptr.tbuffer.load raw.tbuffer.load
+"= v b128 s32 s32 i i": raw.ptr.tbuffer.store raw.tbuffer.store
 "0 = 0 b32": readlane trig.preop wave.shuffle
 "b64 = i": returnaddress
 "b1 = i": s.barrier.signal.isfirst
 "b64 = b32": s.bitreplicate
-"v = b128 b32 i": s.buffer.load
+"v = b128 s32 i": s.buffer.load
 "= b128 i b32": s.buffer.prefetch.data
 "b32 = i": s.getreg
 "= v b32": s.prefetch.data
 "= i b32": s.sendmsg s.sendmsghalt s.setreg
 "v = i": s.sendmsg.rtn
-"0 = 0 b32 b32": sbfe ubfe
+"0 = 0 s32 s32": sbfe ubfe
 "= i i i": sched.group.barrier
 "0 = 0 0": set.*
 "b128 = b128 b256 b128 b32 i i": smfmac.f32.16x16x128.* smfmac.f32.16x16x64.bf16
@@ -190,9 +192,9 @@
   smfmac.f32.32x32x32.fp8.* smfmac.i32.32x32x32.i8
 "b512 = b128 b256 b512 b32 i i": smfmac.f32.32x32x32.bf16 smfmac.f32.32x32x32.f16
   smfmac.f32.32x32x64.* smfmac.i32.32x32x64.i8
-"v... = b128 b32 b32 b32 i": struct.atomic.buffer.load struct.buffer.load struct.buffer.load.format
+"v... = b128 s32 s32 s32 i": struct.atomic.buffer.load struct.buffer.load struct.buffer.load.format
   struct.ptr.atomic.buffer.load struct.ptr.buffer.load struct.ptr.buffer.load.format
-"0 = 0 b128 b32 b32 b32 i": struct.buffer.atomic.add struct.buffer.atomic.and
+"0 = 0 b128 s32 s32 s32 i": struct.buffer.atomic.add struct.buffer.atomic.and
   struct.buffer.atomic.cond.sub.u32 struct.buffer.atomic.dec struct.buffer.atomic.fadd
   struct.buffer.atomic.fmax struct.buffer.atomic.fmin struct.buffer.atomic.inc
   struct.buffer.atomic.or struct.buffer.atomic.smax struct.buffer.atomic.smin
@@ -204,12 +206,12 @@
   struct.ptr.buffer.atomic.smax struct.ptr.buffer.atomic.smin struct.ptr.buffer.atomic.sub
   struct.ptr.buffer.atomic.sub.clamp.u32 struct.ptr.buffer.atomic.swap struct.ptr.buffer.atomic.umax
   struct.ptr.buffer.atomic.umin struct.ptr.buffer.atomic.xor
-"0 = 0 0 b128 b32 b32 b32 i": struct.buffer.atomic.cmpswap struct.ptr.buffer.atomic.cmpswap
+"0 = 0 0 b128 s32 s32 s32 i": struct.buffer.atomic.cmpswap struct.ptr.buffer.atomic.cmpswap
 "= b128 b32 i b32 b32 b32 i i": struct.buffer.load.lds struct.ptr.buffer.load.lds
-"= v b128 b32 b32 b32 i": struct.buffer.store struct.buffer.store.format struct.ptr.buffer.store
+"= v b128 s32 s32 s32 i": struct.buffer.store struct.buffer.store.format struct.ptr.buffer.store
   struct.ptr.buffer.store.format
-"v... = b128 b32 b32 b32 i i": struct.ptr.tbuffer.load struct.tbuffer.load
-"= v b128 b32 b32 b32 i i": struct.ptr.tbuffer.store struct.tbuffer.store
+"v... = b128 s32 s32 s32 i i": struct.ptr.tbuffer.load struct.tbuffer.load
+"= v b128 s32 s32 s32 i i": struct.ptr.tbuffer.store struct.tbuffer.store
 "b32 = i b32 i b32 b32 i": sudot4 sudot8
 "0 = v v 0 v": swmmac.bf16.16x16x32.bf16 swmmac.f16.16x16x32.f16 swmmac.f32.16x16x32.*
 "0 = i v i v 0 v i i": swmmac.bf16.16x16x64.bf16 swmmac.bf16f32.16x16x64.bf16

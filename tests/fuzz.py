@@ -1,7 +1,7 @@
 """A seeded mutation fuzzer for the reader and the passes. See `python tests/fuzz.py --help`.
 
-Every input must end in a result or in an `amdgpu_isel.Error`. A result must pass the reader and
-the verifier if the input did. Input number N is the same in every run with the same seeds.
+Every input must end in a result or in an `amdgpu_isel.Error`. That must not be an internal error,
+and a result must pass the reader and the verifier. Input number N is the same in every run with the same seeds.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from amdgpu_isel import pipeline
 
 ROOT = Path(__file__).parent.parent
 OWN_SEEDS = (ROOT / "tests", ROOT / "examples")
-OUTCOMES = ("result", "result, as invalid as llc's", "refused by the reader", "refused by a pass")
+OUTCOMES = ("result", "refused by the reader", "refused by a pass")
 
 CHIPS = ("tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx950", "gfx1010", "gfx1100", "gfx1200")
 SECONDS_FOR_A_HANG = 10
@@ -36,6 +36,8 @@ EDGE_BITS = (0, 2, 3, 4, 5, 6, 8, 12, 16, 24, 31, 32, 63, 64)
 EDGE_NUMBERS = [edge for bits in EDGE_BITS for edge in (2**bits - 1, 2**bits, -(2**bits))]
 ODD_TYPES = ("s0", "s1", "s2", "s7", "s24", "s33", "s65", "s288", "p7", "p8", "p999", "<2 x s1>",
              "<3 x s7>", "<5 x s16>", "<2 x p3>", "<3 x p1>", "<2 x s128>")  # fmt: skip
+BANKS = (*("sgpr", "vgpr") * 4, "agpr", "vcc", "sreg_32", "sreg_64", "sreg_64_xexec", "vgpr_32",
+         "vreg_64", "agpr_32", "av_32", "sgpr_128")  # fmt: skip
 NOISE = (*"\0\t\r\n\"'`#;:,=()[]{}<>%$@!&*|-.\\ é²\u2028", "::", "/*", "---", "...", "9" * 5000)
 HEADER_LINES = (
     *("legalized: true", "regBankSelected: true", "selected: true", "failedISel: true"),
@@ -103,12 +105,16 @@ class Mutator:
         self.words = {kind: sorted(found) for kind, found in words.items()}
         self.edits = [*[self.swap_token] * 6, *[self.swap_everywhere] * 3, *[self.edit_lines] * 2]
         self.edits += [self.edit_operands, self.add_noise, self.add_header_line]
+        self.edits += [self.change_bank] * 3 + [self.swap_opcode] * 2
+        self.opcodes = defaultdict(list)  # by the numbers of results and sources
+        for arity, name in sorted({found for line in lines if (found := _arity_and_opcode(line))}):
+            self.opcodes[arity].append(name)
 
     def case(self, number):
         """The text, chip and passes of input `number`."""
         self.random = dice = random.Random(number)
         text, chips, first_pass = dice.choice(self.seeds)
-        for _ in range(dice.choice((1, 1, 1, 2, 2, 4))):
+        for _ in range(dice.choice((0, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 4, 4))):
             text = dice.choice(self.edits)(text)
         chip = dice.choice(chips if dice.random() < 0.8 else CHIPS)
         roll = dice.random()
@@ -135,6 +141,22 @@ class Mutator:
             text = re.sub(rf"({re.escape(token[0])}\) = )COPY \$\w+", r"\1G_IMPLICIT_DEF", text)
             text = re.sub(r"\$\w+ = COPY", "S_NOP 0, implicit", text)
         return text.replace(token[0], substitute)
+
+    def change_bank(self, text):
+        """One definition gets another bank or class."""
+        names = re.findall(r"(%\w+):\w+\([^=\n]* = ", text)
+        name = self.random.choice(names or ["%0"])
+        return re.sub(rf"{name}:\w+", f"{name}:{self.random.choice(BANKS)}", text)
+
+    def swap_opcode(self, text):
+        """An opcode or intrinsic gives way to one that takes as many operands."""
+        lines = [line for line in text.split("\n") if _arity_and_opcode(line)]
+        if not lines:
+            return text
+        line = self.random.choice(lines)
+        arity, name = _arity_and_opcode(line)
+        substitute = self.random.choice(self.opcodes.get(arity, [name]))
+        return text.replace(line, line.replace(name, substitute))
 
     def edit_lines(self, text):
         return "\n".join(self._edited(text.split("\n"), self.random.choice(self.lines)))
@@ -165,6 +187,14 @@ class Mutator:
         return text.replace(line, "") if line in text else text.replace("body:", f"{line}\nbody:")
 
 
+def _arity_and_opcode(line):
+    found = re.search(r"\bG_\w+( intrinsic\(.*?\))?", line)
+    if not found:
+        return None
+    sources, has_memory, _ = line[found.end() :].partition("::")
+    return (line[: found.start()].count("%"), sources.count("%"), has_memory), found[0]
+
+
 @lru_cache(maxsize=1 << 14)
 def _tokens(text, start):
     tokens = defaultdict(list)
@@ -191,34 +221,27 @@ def _outcome(text, chip, passes):
         for function in module:
             pipeline.run(function, target, options, passes)
     except amdgpu_isel.Error as error:
-        if error.__cause__ is None or isinstance(error.__cause__, amdgpu_isel.Error):
-            return "refused by a pass", str(error)
-        details = "".join(traceback.format_exception(error.__cause__, limit=-4))
-        return f"unforeseen refusal: {_place(error.__cause__)}", f"{error}\n{details}"
+        if cause := error.__cause__:
+            details = "".join(traceback.format_exception(cause, limit=-4))
+            return f"internal error: {_place(cause)}", f"{error}\n{details}"
+        if pipeline.INTERNAL_ERROR in str(error):
+            reason = str(error).rpartition(", and ")[2]
+            return f"internal error: {_gist(reason)}", f"{error}\n{module}"
+        return "refused by a pass", str(error)
     output = str(module)
     error = _invalidity(output, target)
-    if error is None or _invalidity(text, target, is_strict=True):
+    if error is None:
         return "result", output
     if isinstance(error, amdgpu_isel.ParseError):
         return f"unreadable output: {_gist(error.reason)}", f"{error}\n{output}"
     parts = re.sub(r" \(in function.*?\)", "", str(error)).split(": ")
     reason = parts[-1] if parts[0] == "invalid MIR" else parts[0]
-    # Both trust the banks that are given, and keep a placeholder that the header does not settle.
-    if (
-        "constant bus" in reason and re.search(":s(gpr|reg)", text)
-    ) or "$private_rsrc_reg" in reason:
-        return "result, as invalid as llc's", output
     return f"invalid output: {_gist(reason)}", f"{error}\n{output}"
 
 
-def _invalidity(text, target, is_strict=False):
+def _invalidity(text, target):
     try:
         for function in amdgpu_isel.parse(text):
-            if is_strict and function.flaw:
-                return function.flaw.reason
-            if is_strict:  # without these, a use may come before its definition
-                function.header.set("tracksRegLiveness", True)
-                function.header.set("isSSA", True)
             pipeline.verify(function, target)
     except amdgpu_isel.Error as error:
         return error

@@ -10,6 +10,7 @@ import amdgpu_isel
 from amdgpu_isel import limits, pipeline
 from amdgpu_isel.interpret import check
 from amdgpu_isel.mir.ir_module import IRModule
+from amdgpu_isel.rules import G, SelectionRules
 
 START = """\
 name: f
@@ -42,7 +43,10 @@ def test_no_mutant_ends_badly():
         (f"{INTRINSIC}rcp)", "expected 1 source operands, not 0"),
         (f"{INTRINSIC}rcp), 1", "source 1 must be a virtual register"),
         (f"{INTRINSIC}ds.swizzle), %a, %a", "source 2 must be an immediate"),
-        (f"{INTRINSIC}fdiv.fast), %v, %a", "source 1 must have 32 bits"),
+        (f"{INTRINSIC}fdiv.fast), %v, %a", "source 1 must have the type s32"),
+        (f"{INTRINSIC}ds.permute), %v, %a", "source 1 must have 32 bits"),
+        ("%0:_(<32 x s1>) = G_INTRINSIC intrinsic(@llvm.amdgcn.workitem.id.x)", "result 1 must"),
+        ("S_NOP 0, 0", "expected 1 operands, not 2"),
         (f"{INTRINSIC}s.barrier)", "expected 0 result operands"),
         ("%0:_(p1) = G_MUL %p, %p", "expected numbers, not pointers"),
         ("%0:_(<2 x s32>) = G_FCOPYSIGN %v, %a", "all operands must have the same number of lanes"),
@@ -89,6 +93,7 @@ def test_an_instruction_that_cannot_be_compiled_is_named(line, reason):
         (f"%0:_(s{limits.TYPE_BITS + 1}) = G_ZEXT %a", "past the limit"),
         (f"%0:_(<{limits.VECTOR_LANES + 1} x s1>) = G_IMPLICIT_DEF", "past the limit"),
         (f"%{limits.REGISTER_NUMBER + 1}:_(s32) = COPY %a", "a register number up to"),
+        ("bb.1 (%1-block.0):", "expected a block label"),
         (f"S_NOP {'9' * 5000}", "expected a machine operand"),
         (f"S_NOP 0{', %1' * limits.LINE_LENGTH}", "the line is past the limit"),
     ],
@@ -134,10 +139,115 @@ def test_a_pass_that_stumbles_names_the_instruction(monkeypatch):
         for instr in function.instructions():
             instr.uses[7]
 
+    monkeypatch.setitem(globals(), "__name__", "amdgpu_isel.stumbling")
     monkeypatch.setattr(pipeline, "_load", lambda name: stumble)
-    with pytest.raises(amdgpu_isel.CompileError, match=r"%a.* = COPY .* malformed") as caught:
+    with pytest.raises(
+        amdgpu_isel.CompileError, match=r"%a.* = COPY .* internal error.*Index"
+    ) as caught:
         amdgpu_isel.select(amdgpu_isel.parse(text_with("")), "gfx900")
     assert type(caught.value.__cause__) is IndexError
+
+
+def test_a_pass_that_leaves_malformed_code_is_caught(monkeypatch):
+    def spoil(function, subtarget, options):
+        function.blocks[0].first.uses.append(0)
+
+    monkeypatch.setattr(pipeline, "_load", lambda name: spoil)
+    with pytest.raises(amdgpu_isel.CompileError, match=r"%a.* internal error.* 1 source operands"):
+        amdgpu_isel.run_passes(amdgpu_isel.parse(text_with("")), "localizer", "gfx900")
+
+
+def test_an_exception_in_a_users_rule_is_traced_to_it():
+    rules = SelectionRules()
+
+    @rules.rule(G.FNEG)
+    def careless(selector, instr):
+        return {}["sign"]
+
+    module = amdgpu_isel.parse(text_with("%0:_(s32) = G_FNEG %a"))
+    blame = r"G_FNEG.*: careless \(.*test_robustness.py:\d+\) raised KeyError: 'sign'"
+    with pytest.raises(amdgpu_isel.CompileError, match=blame):
+        amdgpu_isel.select(module, "gfx900", amdgpu_isel.Options(rules=[rules]))
+
+
+def selected(lines, chip="fiji", header="legalized: true\nregBankSelected: true"):
+    """What `amdgpu-isel select` prints, once it is read back and verified."""
+    body = "".join(f"\n    {line}" for line in lines.split("\n"))
+    (function,) = amdgpu_isel.parse(f"name: f\n{header}\nbody: |\n  bb.0:{body}")
+    pipeline.run(function, target := amdgpu_isel.subtarget(chip), amdgpu_isel.Options())
+    pipeline.verify(*amdgpu_isel.parse(str(function)), target)
+    return str(function)
+
+
+END = "\nS_ENDPGM 0, implicit %0"
+SCALAR = "%s:sgpr(s32) = COPY $sgpr0\n"
+PRIVATE_LOAD = "%p:vgpr(p5) = COPY $vgpr0\n%0:vgpr(s32) = G_LOAD %p :: (load (s32), addrspace 5)"
+
+
+@pytest.mark.parametrize(("chip", "copies"), [("fiji", 2), ("gfx1010", 1)])
+def test_a_scalar_moves_off_a_full_constant_bus(chip, copies):
+    assert selected(f"{SCALAR}%0:vgpr(s32) = G_FNEG %s{END}", chip).count("COPY") == copies
+
+
+def test_a_callee_finds_its_scratch_descriptor_by_the_calling_convention():
+    assert selected(PRIVATE_LOAD + END).count("$sgpr0_sgpr1_sgpr2_sgpr3") == 2
+
+
+def test_a_phi_may_name_a_value_from_a_block_that_nothing_reaches():
+    lines = "G_BR %bb.2\nbb.1:\n%t:sgpr(s32) = G_ADD %s, %s\nbb.2:\n"
+    phi = "%0:sgpr(s32) = G_PHI %s, %bb.0, %t, %bb.1"
+    assert "%t:sreg_32 = IMPLICIT_DEF" in selected(SCALAR + lines + phi + END)
+
+
+@pytest.mark.parametrize(
+    ("lines", "reason"),
+    [
+        (f"{SCALAR}S_NOP 0, implicit %s\n{PRIVATE_LOAD}", "part of the scratch descriptor"),
+        ("%a:agpr(s1) = G_IMPLICIT_DEF\n%0:vcc(s1) = COPY %a", "must be in vgpr_32, not agpr_32"),
+        (
+            "%0:vgpr(s1) = G_AMDGPU_WHOLE_WAVE_FUNC_SETUP\nG_AMDGPU_WHOLE_WAVE_FUNC_RETURN %0",
+            "must be in sreg_64",
+        ),
+        (
+            f"{SCALAR}%v:sgpr(<3 x s64>) = G_IMPLICIT_DEF\n%e:sgpr(s64) = G_IMPLICIT_DEF\n"
+            "%0:sgpr(<3 x s64>) = G_INSERT_VECTOR_ELT %v, %e, %s",
+            "must be in sreg_256",
+        ),
+        (f"{SCALAR}%p:sgpr(p4) = G_IMPLICIT_DEF\n%0:sgpr(p4) = G_PTR_ADD %p, %s", "is not .*s64"),
+        (
+            "%v:vgpr(<2 x s16>) = COPY $vgpr0\n%0:vgpr(<2 x s16>) = G_FCANONICALIZE %v",
+            "no rule matches",
+        ),
+        (
+            "S_NOP 0, implicit %0\nbb.1:\n%0:sgpr(s32) = G_IMPLICIT_DEF",
+            "%0 is used before its definition",
+        ),
+        ("bb.1:\n%0:sgpr(s32) = G_PHI %0, %bb.0", "%0 is not defined at the end of %bb.0"),
+        (
+            f"%{limits.REGISTER_NUMBER}:sgpr(s32) = COPY $sgpr0\n"
+            f"%0:sgpr(s32) = G_FNEG %{limits.REGISTER_NUMBER}",
+            "new registers would pass the limit",
+        ),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_selection_refuses_what_would_be_invalid(lines, reason):
+    with pytest.raises(amdgpu_isel.CompileError, match=reason):
+        selected(lines + END)
+
+
+@pytest.mark.parametrize("claim", ["selected", "failedISel"])
+def test_a_function_that_no_pass_touches_must_be_valid(claim):
+    with pytest.raises(amdgpu_isel.CompileError, match="expected 1 operands"):
+        selected("S_ENDPGM", header=f"{claim}: true")
+
+
+def test_halves_are_stored_apart_whatever_size_the_access_claims():
+    store = "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.raw.ptr.buffer.store.format)"
+    lines = "%r:_(p8) = G_IMPLICIT_DEF\n%0:_(<2 x s16>) = COPY $vgpr1\n"
+    text = text_with(f"{lines}{store}, %0, %r, %a, %a, 0 :: (store (s30), addrspace 8)")
+    legal = amdgpu_isel.run_passes(amdgpu_isel.parse(text), "legalizer", "tonga")
+    assert re.search(r"STORE_FORMAT_D16 %\d+\(<2 x s32>\)", str(legal))
 
 
 @pytest.mark.parametrize("shape", large_inputs.SHAPES)

@@ -279,7 +279,7 @@ class BodyReader(InstructionReader):
 
     def _read_label(self, line: str) -> Block:
         found = _LABEL.fullmatch(line)
-        if not found:
+        if not found or HOLE in f"{found[2]}{found[3]}":
             raise Fault("expected a block label such as 'bb.0:'", line.strip())
         name = f"%bb.{found[1]}"
         if name in self.blocks:

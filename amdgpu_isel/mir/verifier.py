@@ -49,15 +49,20 @@ def verify_structure(function: Function) -> None:
     """Raise `InvalidMIRError`, naming the instruction, for the first fault found."""
     if function.header.flag("failedISel"):
         return  # it was left half done
+    if found := structure_fault(function):
+        raise invalid(function, *found)
+
+
+def structure_fault(function: Function) -> tuple[Instr, str] | None:
     is_ssa = function.header.flag("isSSA", True)
     is_selected = function.header.flag("selected")
     defined: set[VReg] = set()
-    reached = function.post_order()[::-1]  # so that definitions come before their uses
-    for block in dict.fromkeys(reached + function.blocks):
+    sound: set[object] = set()
+    for block in function.top_down_order():  # so that definitions come before their uses
         previous = PHI_LIKE
         for instr in block:
             fault = (
-                operand_fault(instr)
+                _remembered_operand_fault(instr, sound)
                 or _order_fault(instr, previous)
                 or (is_ssa and _ssa_fault(instr, defined))
                 or (
@@ -67,9 +72,22 @@ def verify_structure(function: Function) -> None:
                 )
             )
             if fault:
-                raise invalid(function, instr, fault)
+                return instr, fault
             if not instr.opcode.traits & DEBUG_INFO:
                 previous = instr.opcode.traits
+    return None
+
+
+def _remembered_operand_fault(instr: Instr, sound: set[object]) -> str | None:
+    """`sound` holds the opcodes and operands, with types for registers, that have passed."""
+    operands = [o.type if type(o) is VReg else o for o in instr.defs + instr.uses]
+    key = instr.opcode, len(instr.defs), instr.memory, *operands
+    if key in sound:
+        return None
+    fault = operand_fault(instr)
+    if not fault and UNTYPED not in operands and not instr.opcode.traits & PHI_LIKE:
+        sound.add(key)
+    return fault
 
 
 def _order_fault(instr: Instr, previous: int) -> str | None:
@@ -80,7 +98,7 @@ def _order_fault(instr: Instr, previous: int) -> str | None:
 
 def _ssa_fault(instr: Instr, defined: set[VReg]) -> str | None:
     if not instr.opcode.traits & (PHI_LIKE | DEBUG_INFO):
-        for operand in (*instr.uses, *instr.implicit):
+        for operand in (*instr.uses, *instr.implicit) if instr.implicit else instr.uses:
             if type(operand) is RegRef and not operand.flags & (UNDEF | DEF):
                 operand = operand.reg
             if type(operand) is VReg and operand not in defined:
@@ -132,6 +150,9 @@ def signature_fault(instr: Instr, form: Opcode) -> str | None:
             elif kind[0] == "b":
                 if operand.type.bits != int(kind[1:]):
                     return f"{role} {position} must have {kind[1:]} bits"
+            elif kind[0] == "s":
+                if operand.type.text != kind:
+                    return f"{role} {position} must have the type {kind}"
             elif kind != "v" and types.setdefault(kind, operand.type) is not operand.type:
                 return f"{role} {position} must have the type {types[kind]}"
     return None

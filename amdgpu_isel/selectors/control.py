@@ -28,7 +28,8 @@ def branch_on_vcc(selector: Selector, _: Instr, condition: VReg, target: Block) 
     if not _is_zero_in_inactive_lanes(condition):
         masked = selector.new(selector.classes.boolean)
         form = selector.forms[selector.for_wave("S_AND_B")]
-        selector.insert(form.opcode, [masked], [condition, selector.exec], form.implicit_dead)
+        sources = [condition, selector.exec]
+        selector.kept.append(selector.insert(form.opcode, [masked], sources, form.implicit_dead))
         condition = masked
     elif condition.reg_class is None:
         selector.constrain(condition, selector.classes.boolean)
@@ -58,7 +59,7 @@ def end_divergence(selector: Selector, _: Instr, mask: VReg) -> None:
     if mask.reg_class is None:
         mask.reg_class = selector.classes.lane_mask
     form = selector.forms["SI_END_CF"]
-    selector.insert(form.opcode, [], [mask], form.implicit)
+    selector.kept.append(selector.insert(form.opcode, [], [mask], form.implicit))
 
 
 @rule(G.SI_CALL)

@@ -48,12 +48,24 @@ class Driver(Selector):
         reached = function.post_order()
         for block in reached:
             self._select_block(block)
-        for block in set(function.blocks).difference(reached):
-            for instr in block:
-                instr.erase()
+        if len(reached) < len(function.blocks):
+            self._empty_unreached(set(reached))
         self._remove_redundant_copies()
         self._drop_types()
         finish_frame(self)
+        if not self.options.stand_in:  # LLVM's tests pin code that overruns the constant bus
+            from amdgpu_isel.selectors.soundness import ensure_valid
+
+            ensure_valid(self)
+
+    def _empty_unreached(self, reached: set[Block]) -> None:
+        """A phi may still name a value from such a block, so that stays, undefined."""
+        code = [instr for block in self.function.blocks if block not in reached for instr in block]
+        for self.instr in code:
+            for reg in list(self.instr.written_registers()):
+                if any(user.block in reached for user in reg.users):
+                    self.insert(op.IMPLICIT_DEF, [reg], [])
+            self.instr.erase()
 
     def _select_block(self, block: Block) -> None:
         instr = block.last

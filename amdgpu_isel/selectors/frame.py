@@ -9,7 +9,7 @@ from functools import cache
 from amdgpu_isel.analysis.workgroup import max_workgroup_size
 from amdgpu_isel.mir.function import FRAME_PLACEHOLDERS, Function
 from amdgpu_isel.mir.generic import COPY, INLINEASM
-from amdgpu_isel.mir.instr import Instr, RegRef
+from amdgpu_isel.mir.instr import Instr, RegRef, register_of
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.targets import Subtarget
@@ -27,6 +27,9 @@ def finish_frame(selector: Selector) -> None:
     if is_entry:
         for field, name in _entry_registers(function, subtarget, sgprs).items():
             header.set(f"machineFunctionInfo.{field}", f"${name}")
+    uses_scratch = "scratch_resource" in vars(selector)
+    if uses_scratch and not is_entry and not selector.options.stand_in:
+        _take_callers_descriptor(selector)
     spare = _sgprs(sgprs - 1, 1) if selector.wave_size == 32 else _sgprs(sgprs // 2 * 2 - 2, 2)
     header.set("machineFunctionInfo.sgprForEXECCopy", f"${spare}")
 
@@ -34,11 +37,28 @@ def finish_frame(selector: Selector) -> None:
         phys_reg(name): function.frame_register(field) for field, name in FRAME_PLACEHOLDERS.items()
     }
     settled = {old: new for old, new in settled.items() if old is not new}
-    # The only placeholder that a rule writes is a kernel's scratch descriptor.
-    is_anywhere = is_entry and "scratch_resource" in vars(selector)
+    # The only placeholder that a rule writes is the scratch descriptor.
+    is_anywhere = uses_scratch and selector.scratch_resource in settled
     _rename(
         function.instructions() if is_anywhere else kept + selector.copies, settled, selector.vcc
     )
+
+
+def _take_callers_descriptor(selector: Selector) -> None:
+    """Unless the header says otherwise, it is where the calling convention puts it."""
+    if selector.scratch_resource.name != FRAME_PLACEHOLDERS["scratchRSrcReg"]:
+        return
+    descriptor = phys_reg(_sgprs(0, 4))
+    for copy in selector.copies:
+        for reg in map(register_of, copy.defs + copy.uses):
+            is_other = type(reg) is PhysReg and reg is not descriptor
+            if is_other and not set(reg.units).isdisjoint(descriptor.units):
+                selector.instr = copy
+                raise selector.cannot(
+                    f"{reg} is part of the scratch descriptor, unless"
+                    " machineFunctionInfo.scratchRSrcReg names other registers"
+                )
+    selector.function.header.set("machineFunctionInfo.scratchRSrcReg", descriptor.text)
 
 
 def _is_call(instr: Instr) -> bool:

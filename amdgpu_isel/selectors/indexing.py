@@ -68,7 +68,8 @@ def _emit(selector: Selector, name: str, *uses: Operand, reads: VReg | None = No
         if type(operand) is VReg:
             selector.constrain(operand)
     implicit = (*form.implicit, implicit_use(reads)) if reads else form.implicit
-    selector.insert(form.opcode, [selector.constrain(selector.instr.defs[0])], [*uses], implicit)
+    dest = selector.constrain(selector.instr.defs[0])
+    selector.kept.append(selector.insert(form.opcode, [dest], [*uses], implicit))
 
 
 @rule(G.EXTRACT_VECTOR_ELT[sized(32, 64), SGPR](vector[SGPR], index[SGPR]))

@@ -62,7 +62,7 @@ def add_with_unread_carry(selector: Selector, instr: Instr, a: VReg, b: VReg) ->
     selector.emit("V_ADD_CO_U32_e64", [instr.defs[0], _unread_carry(selector)], a, b)
 
 
-@rule(G.PTR_ADD[sized(64), SGPR, VGPR](a, b))
+@rule(G.PTR_ADD[sized(64), SGPR, VGPR](a, b[s64]))
 def add_in_halves(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
     dest = instr.defs[0]
     is_scalar = dest.bank == SGPR

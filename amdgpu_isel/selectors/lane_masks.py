@@ -47,8 +47,9 @@ rule(G.AMDGPU_WHOLE_WAVE_FUNC_SETUP, M.SI_WHOLE_WAVE_FUNC_SETUP())
 
 
 @rule(G.AMDGPU_WHOLE_WAVE_FUNC_RETURN)
-def return_from_whole_wave(_: Selector, instr: Instr) -> None:
+def return_from_whole_wave(selector: Selector, instr: Instr) -> None:
     instr.opcode = opcode("SI_WHOLE_WAVE_FUNC_RETURN")
+    selector.kept.append(instr)
 
 
 @rule(amdgcn("if.break")(a, b))
@@ -56,7 +57,7 @@ def accumulate_exits(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None
     for reg in (instr.defs[0], a, b):
         reg.reg_class = selector.classes.lane_mask
     form = selector.forms["SI_IF_BREAK"]
-    selector.insert(form.opcode, [instr.defs[0]], [a, b], form.implicit)
+    selector.kept.append(selector.insert(form.opcode, [instr.defs[0]], [a, b], form.implicit))
 
 
 def _is_made_under_exec(mask: VReg, block: Block) -> bool:

@@ -67,7 +67,7 @@ class Selector:
         self.exec = subtarget.exec
         self.vcc = subtarget.vcc
         self.copies: list[Instr] = []  # to look at again, once every class is final
-        self.kept: list[Instr] = []  # calls, and machine instructions that were there before
+        self.kept: list[Instr] = []  # machine instructions that were there before, or built by hand
 
     @cached_property
     def mode(self) -> FloatMode:

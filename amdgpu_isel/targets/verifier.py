@@ -35,6 +35,7 @@ _INLINE_FORMATS = {
 _SOURCE_NAMES = ("src0", "src1", "src2", "imm")
 _IMPLICIT_BUS_READS = ("vcc", "vcc_lo", "vcc_hi", "m0", "flat_scr")
 _NULL_REGISTERS = ("sgpr_null", "sgpr_null64")
+_BUS = "scalar values on a constant bus"
 
 _Source = tuple[Operand, OperandInfo]
 
@@ -44,11 +45,25 @@ def verify_selected(function: Function, subtarget: Subtarget) -> None:
 
     Opcodes that are not in the instruction table only have their subregisters checked.
     """
+    if found := selected_fault(function, subtarget):
+        instr, fault = found
+        raise InvalidMIRError(f"{fault}: {instr!r} (in function: {function.name})")
+
+
+def selected_fault(function: Function, subtarget: Subtarget) -> tuple[Instr, str] | None:
     for instr in function.instructions():
-        if instr.opcode.is_generic:
-            continue
-        for fault in _faults(instr, subtarget):
-            raise InvalidMIRError(f"{fault}: {instr!r} (in function: {function.name})")
+        if not instr.opcode.is_generic and (fault := machine_fault(instr, subtarget)):
+            return instr, fault
+    return None
+
+
+def machine_fault(instr: Instr, subtarget: Subtarget) -> str | None:
+    return next(_faults(instr, subtarget), None)
+
+
+def overruns_bus(instr: Instr, subtarget: Subtarget) -> bool:
+    """Whether its first fault is that it reads too many scalar values."""
+    return _BUS in (machine_fault(instr, subtarget) or "")
 
 
 def _faults(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
@@ -82,7 +97,7 @@ def _faults(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
             reads = len(literals) + len(_scalar_reads(instr, sources))
             limit = 1 if info.has_narrow_bus else subtarget.constant_bus_limit
             if reads > limit:
-                yield f"{reads} scalar values on a constant bus that carries {limit}"
+                yield f"{reads} {_BUS} that carries {limit}"
 
 
 def _subregister_faults(operands: list[Operand]) -> Iterator[str]:

@@ -169,7 +169,7 @@ def _store(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> N
 
     if value.type.element is p8:
         value = resource_as_dwords(b, value)
-    elif rules.is_better_as_dwords(value.type, in_memory):
+    elif not is_d16 and rules.is_better_as_dwords(value.type, in_memory):
         value = b.build(op.G_BITCAST, shapes.as_dwords(value.type), value)
     if value.type.bits < 32:
         value = b.build(op.G_ANYEXT, s32, value)

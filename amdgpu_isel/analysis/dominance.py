@@ -1,0 +1,41 @@
+"""Checks the rule of SSA form that needs dominators: every path to a use passes its definition."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.dominators import Dominators
+from amdgpu_isel.mir.flags import UNDEF
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Instr, Operand, RegRef
+from amdgpu_isel.mir.opcode import PHI_LIKE
+
+
+def undominated_use(function: Function) -> tuple[Instr, str] | None:
+    """An instruction that some path reaches without passing the block of one of its sources."""
+    if len(function.blocks) < 2 or not function.header.flag("isSSA", True):
+        return None
+    dominates, entry = Dominators(function).block_dominates, function.blocks[0]
+    for reg in function.registers:
+        if reg.users and (made := reg.definition) and (home := made.block) is not entry:
+            for user in reg.users:
+                if (
+                    user.block is not home
+                    and not dominates(made.parent, user.parent)
+                    and not user.opcode.traits & PHI_LIKE
+                    and reg in map(_read, (*user.uses, *user.implicit))
+                ):
+                    return user, f"{reg} is used before its definition"
+    for block in function.blocks:
+        phi = block.first
+        while phi is not None and phi.opcode.traits & PHI_LIKE:
+            for reg, source in zip(map(_read, phi.uses[::2]), phi.uses[1::2], strict=True):
+                if reg and reg.definition and not dominates(reg.definition.parent, source):
+                    return phi, f"{reg} is not defined at the end of {source}"
+            phi = phi.next
+    return None
+
+
+def _read(operand: Operand) -> Operand:
+    """The register whose value matters."""
+    if type(operand) is RegRef:
+        return None if operand.flags & UNDEF else operand.reg
+    return operand
