@@ -67,9 +67,13 @@ def remaining_passes(function: Function) -> Sequence[str]:
 
 
 def run(
-    function: Function, subtarget: Subtarget, options: Options, passes: Sequence[str] | None = None
+    function: Function,
+    subtarget: Subtarget,
+    options: Options,
+    passes: Sequence[str] | None = None,
+    selector: Pass | None = None,
 ) -> None:
-    """Run `passes` in place; by default, those that remain.
+    """Run `passes` in place; by default, those that remain. `explain` brings its own `selector`.
 
     Selection answers for its own output. The passes before it are slow enough for a check of the
     whole function on either side of them to go unnoticed.
@@ -88,7 +92,7 @@ def run(
         _refuse(function, f"finish {early[-1]}", _malformation(function, target), blame)
         names = names[len(early) :]
     for name in names:
-        run_pass(name, function, subtarget, options)
+        run_pass(name, function, subtarget, options, selector if name == PASSES[-1] else None)
 
 
 def run_pass(
@@ -100,7 +104,7 @@ def run_pass(
     action, flaw = f"run {name}", function.flaw
     if flaw and not (options.stand_in and name in flaw.tolerant):
         raise CompileError(action, function.name, flaw.instruction, flaw.reason)
-    run_it = body or _load(name)  # `explain` brings a selector that takes notes
+    run_it = body or _load(name)
     try:
         run_it(function, subtarget, options)
     except _STUMBLES as error:

@@ -10,6 +10,7 @@ from llvm import needs_llvm, run
 
 import amdgpu_isel
 from amdgpu_isel import KernelBuilder, interpret, pipeline, toolchain
+from amdgpu_isel.explain import explain
 from amdgpu_isel.interpret import Buffer
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir import intrinsic
@@ -297,3 +298,19 @@ def test_a_kernel_suits_a_chip_that_differs_only_in_what_it_does_not_use():
     k.store(k.global_id(1), k.arguments[0])
     with pytest.raises(amdgpu_isel.TargetError, match="without packed-tid"):
         amdgpu_isel.select(k.finish(), "gfx90a")
+
+
+def test_an_element_may_have_a_constant_index():
+    k = KernelBuilder("f", "gfx900", {"out": p1}, workgroup_size=1)
+    k.store(k.constant(s32, 7), k.element(k.arguments[0], 2, s32))
+    for out in run_generic_and_selected(k, [np.zeros(3, np.uint32)], lanes=1):
+        assert out.tolist() == [0, 0, 7]
+
+
+def test_a_module_is_not_taken_for_a_function_nor_the_reverse():
+    module = KernelBuilder("f", "gfx900", {}, workgroup_size=1).finish()
+    for use in interpret.run, explain:
+        with pytest.raises(TypeError, match=r"module\[name\]"):
+            use(module, "gfx900")
+    with pytest.raises(TypeError, match="expected a Module"):
+        toolchain.assembly(module["f"])

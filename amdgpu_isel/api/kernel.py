@@ -113,8 +113,10 @@ class KernelBuilder(Builder):
             raise Error(f"an axis is 0, 1 or 2, not {axis!r}")
         return self.build(intrinsic(f"llvm.amdgcn.{unit}.id.{kernel_abi.AXES[axis]}"), s32)
 
-    def element(self, array: VReg, index: VReg, ty: Type) -> VReg:
+    def element(self, array: VReg, index: VReg | int, ty: Type) -> VReg:
         """The address of `array[index]`, for packed elements of type `ty` and an unsigned index."""
+        if isinstance(index, int):
+            return self.offset_pointer(array, index * ty.bytes)
         wide = scalar(array.type.bits)
         index = self.resize(op.G_ZEXT, wide, index)
         offset = self.build(op.G_MUL, wide, index, self.constant(wide, ty.bytes))

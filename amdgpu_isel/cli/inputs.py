@@ -23,8 +23,14 @@ def add_target_arguments(parser: argparse.ArgumentParser, *, cpu: bool = True) -
     group.add_argument("--subtargets", metavar="YAML", help="a file that describes further chips")
 
 
+def add_function_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--function", action="append", metavar="NAME", help="only this function; may be repeated"
+    )
+
+
 def add_pass_arguments(parser: argparse.ArgumentParser) -> None:
-    add_opencl_arguments(parser)
+    _add_opencl_arguments(parser)
     group = parser.add_argument_group("passes")
     group.add_argument("-O", dest="level", choices="0123", default="2", help="0 skips the combines")
     for verb in ("enable", "disable"):
@@ -33,7 +39,7 @@ def add_pass_arguments(parser: argparse.ArgumentParser) -> None:
         )
 
 
-def add_opencl_arguments(parser: argparse.ArgumentParser) -> None:
+def _add_opencl_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("OpenCL input")
     group.add_argument("-D", dest="macros", action="append", default=[], metavar="MACRO")
     group.add_argument("-I", dest="folders", action="append", default=[], metavar="DIR")

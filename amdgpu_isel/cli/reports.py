@@ -18,7 +18,7 @@ from amdgpu_isel.explain.page import render_page
 
 def add_arguments(parser: argparse.ArgumentParser, *, cpu: bool) -> None:
     parser.add_argument("file", metavar="FILE", help="MIR at any stage, LLVM IR or OpenCL")
-    parser.add_argument("--function", action="append", metavar="NAME", help="only this function")
+    inputs.add_function_argument(parser)
     parser.add_argument("--json", action="store_true", help="print a list, an entry a function")
     parser.add_argument("--html", metavar="PAGE", help="write a page, and print only a summary")
     inputs.add_target_arguments(parser, cpu=cpu)

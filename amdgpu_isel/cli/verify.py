@@ -25,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "after", nargs="?", metavar="AFTER", help="MIR from any tool (default: our own output)"
     )
     parser.add_argument("--json", action="store_true", help="print a list with each verdict")
-    parser.add_argument(
-        "--function", action="append", metavar="NAME", help="check only this function"
-    )
+    inputs.add_function_argument(parser)
     parser.add_argument("--seed", type=int, default=0, help="chooses the inputs (default: 0)")
     parser.add_argument(
         "--trials",

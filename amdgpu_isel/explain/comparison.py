@@ -21,6 +21,8 @@ def compare(
     function: Function, targets: Iterable[Target], options: Options | None = None
 ) -> Comparison:
     """`explain` for each of `targets`. A chip on which the function fails has a `failure`."""
+    if isinstance(targets, str):
+        raise TypeError("targets must be a list of chips")
     return side_by_side([explain(function, target, options) for target in targets])
 
 

@@ -11,7 +11,7 @@ from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function, Listener
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.options import Options
@@ -20,7 +20,6 @@ from amdgpu_isel.selectors.addressing.address import (
     OUT_OF_RANGE,
     SPLIT,
     Address,
-    Deferred,
     range_fault,
 )
 from amdgpu_isel.selectors.addressing.buffer import constant_addend
@@ -87,10 +86,11 @@ class Recorder(Driver, Listener):
 
     def _whole(self, address: Address) -> Address:
         """Of a buffer's offset, the legalizer has moved what did not fit into a register."""
-        voffset = address.operands.get("vaddr")
+        voffset: Operand = address.operands.get("vaddr")
         if not address.mode.startswith("buffer") or address.mode.endswith("idxen") or not voffset:
             return address
-        voffset = voffset.arguments[-1] if type(voffset) is Deferred else voffset
+        if address.mode.endswith("bothen"):  # paired with the index
+            voffset = voffset.arguments[-1]
         rest = constant_of(voffset) or constant_addend(self, voffset)[1]
         offset = to_signed(address.offset + rest, 32)
         if not range_fault(self, address.limits, offset):

@@ -23,7 +23,7 @@ from amdgpu_isel.explain.records import (
     Unit,
 )
 from amdgpu_isel.match.rules import Rule
-from amdgpu_isel.mir import Function
+from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
@@ -50,6 +50,8 @@ def explain(
 
     What a pass cannot handle is the result's `failure`, and is not raised.
     """
+    if isinstance(function, Module):
+        raise TypeError("expected a Function, such as module[name], and not a Module")
     options = options or Options(batch=False)
     function = run_passes(function, (), target)
     choice = TargetChoice.of(target)
@@ -66,8 +68,7 @@ def explain(
         recorders[0].run()
 
     try:
-        pipeline.run(function, chip, options, passes[:-1])
-        pipeline.run_pass(pipeline.PASSES[-1], function, chip, options, record)
+        pipeline.run(function, chip, options, selector=record)
     except CompileError as error:
         return Explanation(*heading, failure=_failure(error, *recorders))
     recorder = recorders[0] if passes else Recorder(function, chip, options)

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
+from attrs.validators import instance_of
 from numpy.typing import ArrayLike
 
 from amdgpu_isel.errors import Error
@@ -36,7 +37,7 @@ class Buffer:
     are one buffer; those around views of it are not.
     """
 
-    array: Array = field(eq=id)
+    array: Array = field(eq=id, validator=instance_of(np.ndarray))
 
 
 def run(
@@ -164,7 +165,8 @@ class _Launch(Inputs):
         for given, argument in zip(arguments, expected, strict=True):
             is_buffer = isinstance(given, Buffer)
             if (8 if is_buffer else np.asarray(given).nbytes) != argument.size:
-                raise Error(f"the argument '{argument.text}' has {argument.size} bytes")
+                hint = "give a numpy scalar of that size, or for a pointer a Buffer around an array"
+                raise Error(f"the argument '{argument.text}' has {argument.size} bytes: {hint}")
             if isinstance(given, Buffer):
                 number = self.map(given)
             else:

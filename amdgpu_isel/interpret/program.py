@@ -10,7 +10,7 @@ from amdgpu_isel.interpret.schedule import schedule
 from amdgpu_isel.interpret.semantics import Handler, handler_for
 from amdgpu_isel.interpret.semantics.control import mask_registers, reconverges, synchronize
 from amdgpu_isel.interpret.semantics.lanes import NEEDS_WHOLE_WAVE
-from amdgpu_isel.mir import Block, Function, Instr, VReg, generic, types
+from amdgpu_isel.mir import Block, Function, Instr, Module, VReg, generic, types
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE, TERMINATOR
 from amdgpu_isel.mir.operands import Global
@@ -23,6 +23,8 @@ Step = tuple[Handler, Instr]
 
 def subtarget_for(function: Function, target: Subtarget | str) -> Subtarget:
     """As in `select`, a chip's name wins over the function's attributes."""
+    if isinstance(function, Module):
+        raise TypeError("expected a Function, such as module[name], and not a Module")
     if isinstance(target, Subtarget):
         return target
     choice = TargetChoice(target)

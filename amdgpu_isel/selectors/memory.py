@@ -49,7 +49,7 @@ def _is_register_type(ty: Type) -> bool:
     )
 
 
-register_type = TypeSet("a type that fills registers", _is_register_type)
+register_type = TypeSet("s16, s32, s64, vectors of these, p0..p6", _is_register_type)
 
 
 def loads(bank: str) -> list[Op]:

@@ -57,11 +57,11 @@ def compare_with_llc(
     choice: TargetChoice,
     options: Options,
     passes: Sequence[str] = (),
-    only: str = "",
+    only: Sequence[Function] = (),
 ) -> Iterator[Agreement]:
     """Runs `passes`, or else those that each function still needs. The module is used up."""
     groups: dict[tuple[Subtarget, tuple[str, ...]], list[Function]] = defaultdict(list)
-    for function in [module[only]] if only else module:
+    for function in only or module:
         needed = tuple(passes or pipeline.remaining_passes(function))
         groups[choice.for_function(function), needed].append(function)
     for (subtarget, needed), functions in groups.items():

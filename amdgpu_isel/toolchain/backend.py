@@ -94,6 +94,8 @@ def code_object(module: Module, target: Target = None, *, optimize: bool = True)
 
 
 def _module_subtarget(module: Module, target: Target) -> Subtarget:
+    if isinstance(module, Function):
+        raise TypeError("expected a Module, and not one of its functions")
     if not module.functions:
         raise Error("the module has no functions")
     for function in module:
