@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.legalize.query import Action, Query
@@ -10,7 +10,7 @@ from amdgpu_isel.legalize.value_finder import find_value
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
-from amdgpu_isel.mir.types import Type
+from amdgpu_isel.mir.types import Type, scalar
 
 if TYPE_CHECKING:
     from amdgpu_isel.legalize.legalizer import Legalizer
@@ -55,13 +55,20 @@ class ArtifactCombiner:
         is_folded = fold(instr, source)
         if opcode is op.G_TRUNC and not is_folded:  # even a legal one may vanish into its users
             updated.append(instr.defs[0])
-        while updated:
-            for user in updated.pop().users:
+        if updated:
+            self.revisit_users(updated)
+            updated.clear()
+        return is_folded
+
+    def revisit_users(self, regs: Iterable[VReg]) -> None:
+        """Queue the artifacts that read these registers, or copies of them."""
+        pending = list(regs)
+        while pending:
+            for user in pending.pop().users:
                 if user.opcode in _REVISITED:
                     self.b.revisit(user)
                 elif user.opcode is op.COPY or user.opcode.traits & HINT:
-                    updated += (copy for copy in user.defs if type(copy) is VReg)
-        return is_folded
+                    pending += (copy for copy in user.defs if type(copy) is VReg)
 
     def _replace(self, old: VReg, new: VReg) -> bool:
         home = old.reg_class or old.bank
@@ -154,13 +161,31 @@ class ArtifactCombiner:
         if source.opcode is op.G_IMPLICIT_DEF:
             is_possible = self.rules.is_supported(source.opcode, instr.defs[0].type)
             return is_possible and self._redefined(self.b.undef(instr.defs[0]))
+        b, (dest,), (_, start) = self.b, instr.defs, instr.uses
+        if source.opcode is op.G_TRUNC and self._is_too_wide(b.origin(source.uses[0]).definition):
+            return self._redefined(b.extract(dest, source.uses[0], start))
         if source.opcode not in _MERGES:
             return False
-        (dest,), part_bits = instr.defs, source.uses[0].type.bits
-        index, offset = divmod(instr.uses[1], part_bits)
-        if offset + dest.type.bits > part_bits:
+        part = source.uses[0].type
+        index, offset = divmod(start, part.bits)
+        if offset + dest.type.bits <= part.bits:
+            return self._redefined(b.extract(dest, source.uses[index], offset))
+        if not self._is_too_wide(source):
             return False
-        return self._redefined(self.b.extract(dest, source.uses[index], offset))
+        count = -(-(offset + dest.type.bits) // part.bits)
+        if count == len(source.uses):
+            return False
+        fewer = b.merge(scalar(count * part.bits), source.uses[index : index + count])
+        if offset or not dest.type.is_scalar:
+            return self._redefined(b.extract(dest, fewer, offset))
+        return self._redefined(b.resize(op.G_ANYEXT, dest, fewer))
+
+    def _is_too_wide(self, instr: Instr | None) -> bool:
+        """Whether it is a merge that has to vanish into its users, as no action can narrow it."""
+        if instr is None or instr.opcode is not op.G_MERGE_VALUES:
+            return False
+        decision = self.rules.decide_for(instr)
+        return decision.action is Action.NARROW_SCALAR and decision.type_index == 0
 
     def _unmerge(self, instr: Instr, source: Instr) -> bool:
         opcode, ty = source.opcode, instr.defs[0].type

@@ -37,6 +37,7 @@ class Driver(Listener):
         self._artifacts: _Worklist = {}
         self._postponed: _Worklist = {}
         self._worklists: dict[Opcode, _Worklist | None] = dict.fromkeys(ARTIFACTS, self._artifacts)
+        self._reprieved: set[Instr] = set()
         self._depth = 0
         self._budget = _MAX_REWRITES
         self._current: Instr | None = None
@@ -85,6 +86,10 @@ class Driver(Listener):
 
         # An artifact that no action helps may yet combine with one that was just made.
         stuck = [entry for entry in stuck if entry[0].block is not None]
+        for instr, _, _ in stuck:
+            if instr not in self._reprieved:  # its users may have been passed as legal
+                self._reprieved.add(instr)
+                self._combiner.revisit_users(instr.defs)
         if stuck and not self._artifacts:
             raise self._failure(stuck[0][0], stuck[0][2])
         for instr, depth, _ in reversed(stuck):

@@ -16,6 +16,7 @@ from amdgpu_isel.legalize.parts import (
     put_together,
     take_apart,
 )
+from amdgpu_isel.legalize.query import Action, Query
 from amdgpu_isel.legalize.registry import lowers, narrows, pads, require, splits, widens
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -109,6 +110,7 @@ def resize_unmerge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
         return
     whole = common_multiple(source.type, ty)
     if whole.bits != source.type.bits:
+        require(not _leads_back(b, instr, whole), f"no instruction takes {source.type} apart")
         source = b.build(op.G_ANYEXT, whole, as_integer(b, source))
     parts = b.unmerge(ty, source)
     if ty.bits % result_type.bits == 0:
@@ -123,6 +125,17 @@ def resize_unmerge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
         results, _chunks(pieces, result_type.bits // piece.bits), strict=False
     ):
         b.merge(result, chunk)
+
+
+def _leads_back(b: Legalizer, unmerge: Instr, wide: Type) -> bool:
+    """Whether extending its source, which no action will change, takes this unmerge again."""
+    source = b.origin(unmerge.uses[0])
+    if source.definition and b.rules.covers(source.definition.opcode):
+        return False
+    action, _, part, _ = b.rules.decide(Query(op.G_ANYEXT, (wide, source.type)))
+    if action is not Action.NARROW_SCALAR or part is None:
+        return False
+    return common_piece(source.type, part) is unmerge.defs[0].type
 
 
 @splits(op.G_UNMERGE_VALUES)
