@@ -176,10 +176,6 @@ def mask_width(mask: int) -> int:
     return 0 if mask & mask + 1 else mask.bit_length()
 
 
-def invert(c: Combiner, reg: VReg) -> VReg:
-    return c.build(op.G_XOR, reg.type, reg, c.constant(reg.type, -1))
-
-
 def inner_result(_: Combiner, instr: Instr, inner: Instr) -> VReg:
     """In a result: the register that the instruction named `inner` defines."""
     result: VReg = inner.defs[0]

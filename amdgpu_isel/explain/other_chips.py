@@ -7,10 +7,13 @@ from collections.abc import Collection
 from functools import lru_cache
 from itertools import compress, groupby
 
+from amdgpu_isel.mir.types import CONSTANT, GLOBAL, PRIVATE
 from amdgpu_isel.targets import Catalog, Subtarget
 
 # The kind of memory, the name of the range that was used for it, and the offset.
 Question = tuple[str, str, int]
+
+_SPACES = {"global": GLOBAL, "private": PRIVATE, "scalar": CONSTANT}
 
 
 def chips_in_range(
@@ -32,13 +35,8 @@ def chips_in_range(
 
 def _ranges_for(chip: Subtarget, memory: str, limits: str) -> tuple[str, ...]:
     """The ranges that `chip` would try for an access that took `limits` on another."""
-    if memory == "global":
-        uses_mubuf = chip.has("addr64") and not chip.has("flat-for-global")
-        return ("mubuf",) if uses_mubuf else ("global",)
-    if memory == "private":
-        return ("scratch",) if chip.has("flat-scratch-enabled") else ("mubuf_offen",)
-    if memory == "scalar":
-        return "smem", "smem_literal"
+    if memory in _SPACES:
+        return chip.modes_for(_SPACES[memory])
     if memory == "scalar buffer":
         if limits == "smem_soffset":
             return ("smem_buffer",) if limits in chip.address_modes else ()

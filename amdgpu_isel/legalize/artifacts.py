@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from amdgpu_isel.legalize.parts import chunks
 from amdgpu_isel.legalize.query import Action, Query
-from amdgpu_isel.legalize.value_finder import find_value
+from amdgpu_isel.legalize.value_finder import CASTS, find_value
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
@@ -15,12 +16,11 @@ from amdgpu_isel.mir.types import Type, scalar
 if TYPE_CHECKING:
     from amdgpu_isel.legalize.legalizer import Legalizer
 
-_EXTENSIONS = frozenset((op.G_ANYEXT, op.G_ZEXT, op.G_SEXT))
-_CASTS = _EXTENSIONS | {op.G_TRUNC}
+_EXTENSIONS = CASTS - {op.G_TRUNC}
 _MERGES = frozenset((op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_CONCAT_VECTORS))
-ARTIFACTS = _CASTS | _MERGES | {op.G_UNMERGE_VALUES, op.G_EXTRACT, op.G_INSERT}
+ARTIFACTS = CASTS | _MERGES | {op.G_UNMERGE_VALUES, op.G_EXTRACT, op.G_INSERT}
 # These get another look when something that they read has changed.
-_REVISITED = _CASTS | {op.G_UNMERGE_VALUES, op.G_EXTRACT, op.G_BUILD_VECTOR}
+_REVISITED = CASTS | {op.G_UNMERGE_VALUES, op.G_EXTRACT, op.G_BUILD_VECTOR}
 # A register that gains users passes the news to its old ones too, unless that could be quadratic.
 _MAX_OLD_USERS = 64
 
@@ -200,7 +200,7 @@ class ArtifactCombiner:
             return self._unmerge_of_unmerge(instr, source)
         if opcode in _MERGES:
             return self._unmerge_of_merge(instr, source.uses, None)
-        if opcode not in _CASTS:
+        if opcode not in CASTS:
             return False
         merge = self.b.origin(source.uses[0]).definition
         if merge is not None and _cast_commutes(instr, opcode, merge.opcode):
@@ -251,7 +251,7 @@ class ArtifactCombiner:
             return True
         if len(results) % len(parts) == 0:
             element = instr.uses[0].type.element
-            for part, group in zip(parts, _groups(results, len(parts)), strict=True):
+            for part, group in zip(parts, chunks(results, len(results) // len(parts)), strict=True):
                 if cast:
                     part = b.build(
                         cast, b.function.new_register(part.type.with_element(element)), part
@@ -260,7 +260,7 @@ class ArtifactCombiner:
             return self._redefined(*results)
         if cast or len(parts) % len(results):
             return False
-        for result, group in zip(results, _groups(parts, len(results)), strict=True):
+        for result, group in zip(results, chunks(parts, len(parts) // len(results)), strict=True):
             b.merge_bits(result, group)
         return self._redefined(*results)
 
@@ -307,7 +307,7 @@ class ArtifactCombiner:
         if ty.bits % whole.type.bits:
             return False
         wholes = []
-        for group in _groups(parts, ty.bits // whole.type.bits):
+        for group in chunks(parts, len(parts) * whole.type.bits // ty.bits):
             unmerge, _ = self._unmerge_behind(group[0])
             if not unmerge or unmerge.uses[0].type is not whole.type:
                 return False
@@ -333,11 +333,6 @@ class ArtifactCombiner:
             if not (allow_undef and is_undef) and self._unmerge_behind(part) != (unmerge, index):
                 return False
         return True
-
-
-def _groups(regs: list[VReg], count: int) -> list[list[VReg]]:
-    size = len(regs) // count
-    return [regs[start : start + size] for start in range(0, len(regs), size)]
 
 
 def _cast_commutes(unmerge: Instr, cast: Opcode, merge: Opcode) -> bool:

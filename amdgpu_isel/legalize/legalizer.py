@@ -105,7 +105,7 @@ class Legalizer(CSEBuilder):
         self.changed(instr)
 
     def origin(self, reg: VReg) -> VReg:
-        """Like `source_of`, but it remembers where a long chain of copies leads."""
+        """Like `source_of`, to any length: it remembers where a long chain of copies leads."""
         passed = []
         while (instr := reg.definition) and (instr.opcode is op.COPY or instr.opcode.traits & HINT):
             source = self._shortcuts.get(reg)
@@ -165,9 +165,6 @@ class Legalizer(CSEBuilder):
         self, test: VReg, chosen: VReg, other: VReg, dest: Dest | None = None, flags: int = 0
     ) -> VReg:
         return self.build(op.G_SELECT, dest or chosen.type, test, chosen, other, flags=flags)
-
-    def invert(self, value: VReg) -> VReg:
-        return self.apply_constant(op.G_XOR, value, -1)
 
     def extract(self, dest: Dest, source: VReg, offset: int) -> VReg:
         if type_of(dest).bits == source.type.bits:

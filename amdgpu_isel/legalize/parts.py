@@ -15,6 +15,14 @@ if TYPE_CHECKING:
     from amdgpu_isel.legalize.legalizer import Legalizer
 
 
+def sign_bit(ty: Type) -> int:
+    return 1 << ty.element.bits - 1
+
+
+def chunks(regs: Sequence[VReg], size: int) -> list[Sequence[VReg]]:
+    return [regs[start : start + size] for start in range(0, len(regs), size)]
+
+
 def common_piece(whole: Type, other: Type) -> Type:
     """The largest type that both unmerge into, made of the elements of `whole` where it can be."""
     if whole.bits == other.bits:

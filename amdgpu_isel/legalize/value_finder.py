@@ -10,7 +10,7 @@ from amdgpu_isel.mir.instr import Instr, VReg
 if TYPE_CHECKING:
     from amdgpu_isel.legalize.legalizer import Legalizer
 
-_CASTS = frozenset((op.G_TRUNC, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT))
+CASTS = frozenset((op.G_TRUNC, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT))
 _MAX_STEPS = 128  # so that a long chain of artifacts does not take quadratic time
 
 
@@ -35,7 +35,7 @@ def find_value(b: Legalizer, reg: VReg, start: int, bits: int) -> VReg | None:
             continue
         if opcode is op.G_BUILD_VECTOR:
             return _lanes(b, instr, start, bits) or best or unmerged
-        if opcode in _CASTS and reg.type.is_scalar:
+        if opcode in CASTS and reg.type.is_scalar:
             reg = instr.uses[0]
         elif opcode is op.G_CONCAT_VECTORS:
             index, start = divmod(start, instr.uses[0].type.bits)

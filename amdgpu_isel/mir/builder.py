@@ -111,6 +111,9 @@ class Builder:
         dest = dest or left.type.with_element(s1)
         return self.build(op.G_FCMP, dest, float_predicate(predicate), left, right, flags=flags)
 
+    def invert(self, value: VReg) -> VReg:
+        return self.build(op.G_XOR, value.type, value, self.constant(value.type, -1))
+
     def resize(self, extend: Opcode, dest: Dest, source: VReg) -> VReg:
         """Extend with `extend`, truncate or copy, as the sizes require."""
         growth = type_of(dest).bits - source.type.bits

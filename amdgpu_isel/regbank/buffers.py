@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import constant_of, defined_by, direct_constant, source_of
+from amdgpu_isel.analysis.values import (
+    base_and_constant,
+    defined_by,
+    direct_constant,
+    source_of,
+)
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
@@ -68,13 +73,13 @@ def _split_offset(mapper: Mapper, offset: VReg, alignment: int) -> tuple[VReg, V
     if whole is not None and (parts := split_constant(whole & 0xFFFFFFFF)):
         return mapper.constant(s32, 0), in_sgpr(parts[1]), parts[0]
 
+    base, constant, _ = base_and_constant(offset)
+    if constant > 0 and base.type is s32 and (parts := split_constant(constant)):
+        if base.bank == VGPR:
+            return base, in_sgpr(parts[1]), parts[0]
+        if base.bank == SGPR and not parts[1]:
+            return mapper.constant(s32, 0), base, parts[0]
     if add := defined_by(op.G_ADD, offset):
-        base, constant = add.uses[0], constant_of(add.uses[1]) or 0
-        if constant > 0 and (parts := split_constant(constant)):
-            if base.bank == VGPR:
-                return base, in_sgpr(parts[1]), parts[0]
-            if base.bank == SGPR and not parts[1]:
-                return mapper.constant(s32, 0), base, parts[0]
         terms = {term.bank: term for term in map(source_of, add.uses)}
         if constant >= 0 and terms.keys() == {VGPR, SGPR}:
             return terms[VGPR], terms[SGPR], 0

@@ -5,9 +5,8 @@ The index is in an SGPR by now: bank assignment has put a loop around a divergen
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import constant_of, source_of
+from amdgpu_isel.analysis.values import base_and_constant
 from amdgpu_isel.match import G, sized, variables
-from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, implicit_use
 from amdgpu_isel.mir.registers import SGPR, VGPR, SubReg, phys_reg, subreg_number
 from amdgpu_isel.selectors.registry import rule
@@ -19,27 +18,14 @@ vector, element, index = variables("vector element index")
 _LENGTHS = {32: (*range(1, 13), 16, 32), 64: (1, 2, 4, 8, 16)}
 
 
-def _base_and_offset(selector: Selector, index: VReg) -> tuple[VReg | None, int]:
-    instr = source_of(index).definition
-    if instr is None:
-        return index, 0
-    if instr.opcode is op.G_CONSTANT:
-        return None, instr.uses[0].value
-    if instr.opcode in (op.G_ADD, op.G_OR) and (offset := constant_of(instr.uses[1])) is not None:
-        base = instr.uses[0]
-        if instr.opcode is op.G_ADD or selector.values.masked_is_zero(base, offset):
-            return base, offset
-    return index, 0
-
-
 def _split_index(selector: Selector, vector: VReg, index: VReg) -> tuple[VReg, SubReg]:
     """The register to index with, and the element that it counts from."""
     if selector.instr.defs[0].bank != vector.bank:
         raise selector.cannot("the result must be in the vector's bank")
     bits = vector.type.element.bits
-    base, offset = _base_and_offset(selector, index)
+    base, offset, _ = base_and_constant(index, selector.values.masked_is_zero)
     selector.constrain(index, "sreg_32")
-    if base is None or not 0 <= offset * bits < vector.type.bits:
+    if base.type.is_pointer or not 0 <= offset * bits < vector.type.bits:
         base, offset = index, 0
     return base, selector.subregister(offset * bits, bits)
 

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, overload
 
 from amdgpu_isel.errors import TargetError, suggest
+from amdgpu_isel.mir import types
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.targets.frozen import Frozen
 from amdgpu_isel.targets.immediates import InlineConstants
@@ -35,6 +36,11 @@ LIMITS = (
     "hsa_buffer_format",
 )
 
+_MODES_BY_SPACE: dict[int, tuple[str, ...]] = {
+    types.FLAT: ("flat",),
+    **dict.fromkeys((types.CONSTANT, types.CONSTANT_32BIT), ("smem", "smem_literal")),
+    **dict.fromkeys((types.LOCAL, types.REGION), ("ds",)),
+}
 _VCC_SGPRS = 2
 _TRAP_HANDLER_SGPRS = 16
 
@@ -170,6 +176,17 @@ class Subtarget(Frozen):
         except KeyError:
             modes = ", ".join(self.address_modes)
             raise TargetError(f"{self.name} has no address mode '{name}', only {modes}") from None
+
+    def modes_for(self, space: int) -> tuple[str, ...]:
+        """The address modes whose offset field an access to an address space normally has."""
+        wanted = _MODES_BY_SPACE.get(space, ())
+        if space == types.GLOBAL and not self.has("flat-for-global") and self.has("addr64"):
+            wanted = ("mubuf",)
+        elif space == types.GLOBAL:
+            wanted = ("global",) if self.has("flat-global-insts") else ("flat",)
+        elif space == types.PRIVATE:
+            wanted = ("scratch",) if self.has("flat-scratch-enabled") else ("mubuf_offen",)
+        return tuple(name for name in wanted if name in self.address_modes)
 
     @overload
     def legal_offsets(self, mode: str, offsets: int) -> bool: ...

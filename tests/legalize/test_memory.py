@@ -5,7 +5,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from one_instruction import Subject
 
+from amdgpu_isel import select
 from amdgpu_isel.errors import CompileError
+from amdgpu_isel.interpret import check
 from amdgpu_isel.legalize import CannotLegalize, Legalizer, RuleSet
 from amdgpu_isel.legalize.amdgpu import legalize
 from amdgpu_isel.mir import MemOperand, intrinsic
@@ -196,3 +198,26 @@ def test_an_underaligned_access_is_made_of_aligned_ones(cpu):
     legalize(subject.function, subtarget(cpu), Options())
     accesses = [memory for instr in subject.function.instructions() for memory in instr.memory]
     assert [memory.size for memory in accesses if memory.loads] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("what", ACCESSES, ids=str)
+@pytest.mark.parametrize("ty", [s64, vector(2, s32), vector(4, s32)], ids=str)
+def test_gfx6_reaches_lds_that_is_only_aligned_to_dwords(what, ty):
+    before = access(what, ty, align=4, pointer=p3).function
+    assert check(before, select(before, "tahiti"), "tahiti", trials=2)
+
+
+@pytest.mark.parametrize("what", ACCESSES, ids=str)
+@pytest.mark.parametrize("bits", [1025, 1100])
+def test_an_odd_scalar_may_be_wider_than_any_register(what, bits):
+    subject = access(what, scalar(bits), align=4)
+    legalize(subject.function, subtarget("gfx900"), Options())
+    subject.assert_same_meaning("gfx900")
+
+
+def test_an_odd_scalar_that_nothing_takes_apart_is_refused_for_that():
+    subject = Subject()
+    opaque = subject.b.build(op.IMPLICIT_DEF, scalar(999))
+    subject.b.store(subject.b.build(op.G_ADD, opaque.type, opaque, opaque), subject.input(p1))
+    with pytest.raises(CompileError, match="no instruction takes s999 apart"):
+        legalize(subject.function, subtarget("gfx900"), Options())

@@ -13,14 +13,7 @@ from amdgpu_isel.mir.flags import INBOUNDS, NUSW, NUW
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.types import (
-    CONSTANT,
-    CONSTANT_32BIT,
-    FLAT,
-    GLOBAL,
-    LOCAL,
     NON_INTEGRAL_SPACES,
-    PRIVATE,
-    REGION,
 )
 
 
@@ -41,29 +34,15 @@ def add_to_ptr_add(c: Combiner, instr: Instr, a: VReg, x: VReg) -> None:
     c.build(op.G_PTRTOINT, instr.defs[0], c.build(op.G_PTR_ADD, a.type, a, x))
 
 
-# For each address space, the modes that its accesses use: the first that the chip has.
-_ADDRESS_MODES = {
-    FLAT: ("flat",),
-    GLOBAL: ("global", "flat", "mubuf"),
-    CONSTANT: ("smem",),
-    CONSTANT_32BIT: ("smem",),
-    LOCAL: ("ds",),
-    REGION: ("ds",),
-    PRIVATE: ("mubuf_offen",),
-}
-
-
 def _folds(c: Combiner, space: int, offset: int) -> bool:
-    modes = c.subtarget.address_modes
-    names = ("mubuf",) if space == GLOBAL and c.subtarget.has("addr64") else _ADDRESS_MODES[space]
-    return next((modes[name].folds(offset) for name in names if name in modes), False)
+    return any(c.subtarget.legal_offsets(mode, offset) for mode in c.subtarget.modes_for(space))
 
 
 def keeps_offsets_foldable(c: Combiner, instr: Instr, j: int, k: int) -> bool:
     """False if accesses that share one base would each need a base of their own."""
     address = instr.defs[0]
     space = address.type.address_space
-    if space not in _ADDRESS_MODES or instr.uses[0].has_one_use:
+    if space is None or instr.uses[0].has_one_use:
         return True
     is_accessed = any(user.memory and user.uses[-1] is address for user in some_users(address))
     total = to_signed(j + k, address.type.bits)

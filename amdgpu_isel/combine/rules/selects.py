@@ -14,7 +14,6 @@ from amdgpu_isel.combine.vocabulary import (
     cond,
     each,
     inner,
-    invert,
     is_constant,
     j,
     k,
@@ -96,7 +95,7 @@ def select_to_legacy_min_max(c: Combiner, instr: Instr, chosen_if: str, x: VReg,
 
 
 def _spread(c: Combiner, extend: Opcode, cond: VReg, dest: Dest, *, inverted: bool = False) -> VReg:
-    return c.resize(extend, dest, invert(c, cond) if inverted else cond)
+    return c.resize(extend, dest, c.invert(cond) if inverted else cond)
 
 
 def is_arithmetic(c: Combiner, instr: Instr, j: int, k: int) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from amdgpu_isel.legalize.mutations import round_up
 from amdgpu_isel.legalize.parts import (
     as_integer,
+    chunks,
     common_multiple,
     common_piece,
     join,
@@ -24,10 +25,6 @@ from amdgpu_isel.mir.types import Type, scalar
 
 if TYPE_CHECKING:
     from amdgpu_isel.legalize.legalizer import Legalizer
-
-
-def _chunks(regs: Sequence[VReg], size: int) -> list[Sequence[VReg]]:
-    return [regs[start : start + size] for start in range(0, len(regs), size)]
 
 
 def _define(b: Legalizer, dest: VReg, bits: VReg) -> None:
@@ -92,7 +89,7 @@ def _remerge(b: Legalizer, dest: VReg, parts: Sequence[VReg], ty: Type) -> None:
     pieces = [each for part in parts for each in pieces_of(b, piece, part)]
     whole = scalar(round_up(dest.type.bits, ty.bits))
     pieces += [b.undef(piece)] * (whole.bits // piece.bits - len(pieces))
-    merged = [join(b, ty, chunk) for chunk in _chunks(pieces, ty.bits // piece.bits)]
+    merged = [join(b, ty, chunk) for chunk in chunks(pieces, ty.bits // piece.bits)]
     if whole.bits == dest.type.bits and len(merged) > 1:
         b.merge(dest, merged)
     else:
@@ -115,15 +112,13 @@ def resize_unmerge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
     parts = b.unmerge(ty, source)
     if ty.bits % result_type.bits == 0:
         count = ty.bits // result_type.bits
-        for part, chunk in zip(parts, _chunks(results, count), strict=False):
+        for part, chunk in zip(parts, chunks(results, count), strict=False):
             unused = [result_type] * (count - len(chunk))
             b.emit_fresh(op.G_UNMERGE_VALUES, [*chunk, *unused], (part,))
         return
     piece = common_piece(ty, result_type)
     pieces = [each for part in parts for each in pieces_of(b, piece, part)]
-    for result, chunk in zip(
-        results, _chunks(pieces, result_type.bits // piece.bits), strict=False
-    ):
+    for result, chunk in zip(results, chunks(pieces, result_type.bits // piece.bits), strict=False):
         b.merge(result, chunk)
 
 
@@ -142,8 +137,8 @@ def _leads_back(b: Legalizer, unmerge: Instr, wide: Type) -> bool:
 def unmerge_in_two_steps(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
     (source,), bits = instr.uses, instr.defs[0].type.bits
     require(index == 1 and ty.bits > bits and ty.bits % bits == source.type.bits % ty.bits == 0)
-    chunks = _chunks(instr.defs, ty.bits // bits)
-    for chunk, part in zip(chunks, b.unmerge(ty, source), strict=True):
+    groups = chunks(instr.defs, ty.bits // bits)
+    for chunk, part in zip(groups, b.unmerge(ty, source), strict=True):
         b.emit_fresh(op.G_UNMERGE_VALUES, chunk, (part,))
 
 
@@ -154,8 +149,8 @@ def concatenate_shorter_vectors(b: Legalizer, instr: Instr, index: int, ty: Type
     if index == 1:
         parts = [lane for part in parts for lane in b.unmerge(ty.element, part)]
     require(ty.lanes % parts[0].type.lanes == 0)
-    chunks = _chunks(parts, ty.lanes // parts[0].type.lanes)
-    b.merge(dest, [join(b, ty, chunk) for chunk in chunks])
+    groups = chunks(parts, ty.lanes // parts[0].type.lanes)
+    b.merge(dest, [join(b, ty, chunk) for chunk in groups])
 
 
 @widens(op.G_BUILD_VECTOR)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from amdgpu_isel.legalize.actions.elementwise import widen_operands
 from amdgpu_isel.legalize.mutations import round_up
-from amdgpu_isel.legalize.parts import put_together, take_apart
+from amdgpu_isel.legalize.parts import put_together, sign_bit, take_apart
 from amdgpu_isel.legalize.registry import lowers, narrows, require, widens
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -44,10 +44,6 @@ def _plain(instr: Instr) -> Opcode:
 
 def _with_carry_in(instr: Instr) -> Opcode:
     return op.G_UADDE if instr.opcode in _ADDITIONS else op.G_USUBE
-
-
-def _sign_bit(ty: Type) -> int:
-    return 1 << ty.element.bits - 1
 
 
 @widens(*_CARRYING)
@@ -156,7 +152,7 @@ def _clamped_operand(b: Legalizer, instr: Instr) -> VReg:
     if instr.opcode not in _SIGNED:
         return b.apply(op.G_UMIN, b.invert(left) if is_add else left, right)
     ty = left.type
-    most, least = b.constant(ty, _sign_bit(ty) - 1), b.constant(ty, _sign_bit(ty))
+    most, least = b.constant(ty, sign_bit(ty) - 1), b.constant(ty, sign_bit(ty))
     pivot = b.constant(ty, 0 if is_add else -1)
     if is_add:
         high = b.apply(op.G_SUB, most, b.apply(op.G_SMAX, left, pivot))
@@ -173,7 +169,7 @@ def _saturate_on_overflow(b: Legalizer, instr: Instr) -> None:
     wrapped, overflow = b.emit(checked, (ty, ty.with_element(s1)), instr.uses).defs
     if instr.opcode in _SIGNED:
         wrong_sign = b.apply_constant(op.G_ASHR, wrapped, ty.element.bits - 1)
-        limit = b.apply_constant(op.G_ADD, wrong_sign, _sign_bit(ty))
+        limit = b.apply_constant(op.G_ADD, wrong_sign, sign_bit(ty))
     else:
         limit = b.constant(ty, -1 if instr.opcode in _ADDITIONS else 0)
     b.select(overflow, limit, wrapped, dest)
@@ -185,7 +181,7 @@ def lower_saturating_shift(b: Legalizer, instr: Instr) -> None:
     shifted = b.apply(op.G_SHL, value, amount)
     restored = b.apply(_right_shift(instr), shifted, amount)
     if instr.opcode in _SIGNED:
-        least, most = b.constant(ty, _sign_bit(ty)), b.constant(ty, _sign_bit(ty) - 1)
+        least, most = b.constant(ty, sign_bit(ty)), b.constant(ty, sign_bit(ty) - 1)
         limit = b.select(b.icmp("slt", value, b.constant(ty, 0)), least, most)
     else:
         limit = b.constant(ty, -1)

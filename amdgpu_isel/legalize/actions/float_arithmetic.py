@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from amdgpu_isel.analysis.floats import is_never_nan
 from amdgpu_isel.legalize import float_math as classes
 from amdgpu_isel.legalize.float_math import FloatMath, format_of
+from amdgpu_isel.legalize.parts import sign_bit
 from amdgpu_isel.legalize.registry import lowers, narrows, require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DISJOINT, NINF, NNAN, NSZ
@@ -24,28 +25,24 @@ _IEEE_FORMS = {
 }
 
 
-def _sign_bit(ty: Type) -> int:
-    return 1 << ty.element.bits - 1
-
-
 @lowers(op.G_FNEG)
 def _lower_negation(b: Legalizer, instr: Instr) -> None:
     dest = instr.defs[0]
-    b.build(op.G_XOR, dest, instr.uses[0], b.constant(dest.type, _sign_bit(dest.type)))
+    b.build(op.G_XOR, dest, instr.uses[0], b.constant(dest.type, sign_bit(dest.type)))
 
 
 @lowers(op.G_FABS)
 def _lower_magnitude(b: Legalizer, instr: Instr) -> None:
     dest = instr.defs[0]
-    b.build(op.G_AND, dest, instr.uses[0], b.constant(dest.type, _sign_bit(dest.type) - 1))
+    b.build(op.G_AND, dest, instr.uses[0], b.constant(dest.type, sign_bit(dest.type) - 1))
 
 
 @lowers(op.G_FCOPYSIGN)
 def _lower_copy_sign(b: Legalizer, instr: Instr) -> None:
     value, sign = instr.uses
     ty = value.type
-    sign_mask = b.constant(ty, _sign_bit(ty))
-    magnitude = b.apply_constant(op.G_AND, value, _sign_bit(ty) - 1)
+    sign_mask = b.constant(ty, sign_bit(ty))
+    magnitude = b.apply_constant(op.G_AND, value, sign_bit(ty) - 1)
     growth = ty.element.bits - sign.type.element.bits
     if growth > 0:
         amount = b.constant(ty, growth)
@@ -132,8 +129,8 @@ def _lower_integer_power(b: Legalizer, instr: Instr) -> None:
 @narrows(op.G_FLDEXP, op.G_STRICT_FLDEXP)
 def _narrow_exponent(b: Legalizer, instr: Instr, index: int, narrow: Type) -> None:
     require(index == 1)
-    exponent = b.apply_constant(op.G_SMAX, instr.uses[1], -_sign_bit(narrow))
-    exponent = b.apply_constant(op.G_SMIN, exponent, _sign_bit(narrow) - 1)
+    exponent = b.apply_constant(op.G_SMAX, instr.uses[1], -sign_bit(narrow))
+    exponent = b.apply_constant(op.G_SMIN, exponent, sign_bit(narrow) - 1)
     instr.set_use(1, b.build(op.G_TRUNC, narrow, exponent))
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import partial
 from itertools import product
 
-from amdgpu_isel.analysis.values import defined_by, direct_constant, source_of
+from amdgpu_isel.analysis.values import base_and_constant, direct_constant, source_of
 from amdgpu_isel.legalize.actions.memory import access_of
 from amdgpu_isel.legalize.amdgpu import shapes
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
@@ -65,27 +65,18 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on_intrinsic("llvm.amdgcn.make.buffer.rsrc", _make_resource)
 
 
-def _base_and_constant(offset: VReg) -> tuple[VReg | None, int]:
-    if (whole := direct_constant(source_of(offset))) is not None:
-        return None, whole
-    cast = defined_by(op.G_PTRTOINT, offset)
-    add = defined_by(op.G_PTR_ADD, cast.uses[0]) if cast else defined_by(op.G_ADD, offset)
-    constant = direct_constant(source_of(add.uses[1])) if add else None
-    if add is None or constant is None or add.uses[0].type.bits != 32:
-        return offset, 0
-    integer = defined_by(op.G_INTTOPTR, add.uses[0])
-    return integer.uses[0] if integer and integer.uses[0].type is s32 else add.uses[0], constant
-
-
 def _split_offset(b: AMDGPULegalizer, offset: VReg) -> tuple[VReg, int]:
     """The register keeps a round part of a large constant, which neighbours can share."""
-    base, constant = _base_and_constant(offset)
-    if base is not None and base.type.is_pointer:
+    base, constant, _ = base_and_constant(offset)
+    whole = direct_constant(source_of(offset))
+    if whole is not None:
+        constant = whole
+    elif base.type.is_pointer:
         base = b.cast(s32, base)
     # A negative register is out of bounds even if the immediate would bring it back.
     largest = b.subtarget.address_mode("mubuf").folded.highest
     immediate = 0 if constant < 0 else constant & largest
-    if base is None:
+    if whole is not None:
         return b.constant(s32, constant - immediate), immediate
     if constant != immediate:
         base = b.apply_constant(op.G_ADD, base, constant - immediate)

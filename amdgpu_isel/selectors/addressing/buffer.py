@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import constant_of, direct_constant, source_of
-from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import NUW
+from amdgpu_isel.analysis.values import base_and_constant, constant_of, direct_constant
 from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors.addressing import smem
@@ -81,18 +79,5 @@ def scalar_buffer(selector: Selector, resource: VReg, position: VReg) -> Address
 
 def constant_addend(selector: Selector, reg: VReg) -> tuple[VReg, int, bool]:
     """A 32-bit value as a register plus an unsigned constant, and whether that sum may wrap."""
-    instr = source_of(reg).definition
-    if instr is not None and instr.opcode is op.G_PTRTOINT:
-        instr = instr.uses[0].definition
-    if instr is None or instr.opcode not in (op.G_ADD, op.G_PTR_ADD, op.G_OR):
-        return reg, 0, False
-    base, constant = instr.uses[0], direct_constant(source_of(instr.uses[1]))
-    if constant is None or base.type.bits != 32:
-        return reg, 0, False
-    constant &= _LOW_32_BITS
-    if instr.opcode is op.G_OR:
-        is_sum = selector.values.masked_is_zero(base, constant)
-        return (base, constant, False) if is_sum else (reg, 0, False)
-    if base.definition is not None and base.definition.opcode is op.G_INTTOPTR:
-        base = base.definition.uses[0]
-    return base, constant, not instr.flags & NUW
+    base, constant, may_wrap = base_and_constant(reg, selector.values.masked_is_zero)
+    return base, constant & _LOW_32_BITS, may_wrap
