@@ -113,7 +113,6 @@ class OperandReader:
                     raise Fault(f"expected a register number up to {limits.REGISTER_NUMBER}", name)
                 if name != (plain := f"%{int(name[1:])}"):
                     return self.register(plain)
-                self.function.next_register = max(self.function.next_register, int(name[1:]) + 1)
             elif not re.fullmatch(r"%[-\w$]+", name, re.ASCII):
                 raise Fault("expected a virtual register", name)
             reg = self.registers[name] = VReg(name)
@@ -133,7 +132,7 @@ class OperandReader:
             found = _REGISTER.fullmatch(token)
             if found:
                 return self._register_operand(*found.groups(""))
-        return _constant_operand(token)
+        return constant_operand(token)
 
     def result(self, token: str) -> Operand:
         """An operand in front of the `=`."""
@@ -182,7 +181,7 @@ def _subregister(name: str) -> SubReg:
 
 
 @lru_cache(maxsize=1 << 14)
-def _constant_operand(token: str) -> Operand:
+def constant_operand(token: str) -> Operand:
     """An operand that means the same in every function."""
     if found := re.fullmatch(
         r"i([0-9]{1,9})\s+(-?[0-9]{1,4000}|true|false|u0x[0-9a-fA-F]+)", token

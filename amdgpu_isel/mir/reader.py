@@ -127,7 +127,7 @@ class ModuleReader:
         first_line = text.find("\n", start, end)
         if text[start : first_line if first_line >= 0 else end].strip()[:1] not in ("", "|"):
             raise self._error("expected '|' and then the body, indented", start + 1)
-        start = first_line + 1 if first_line >= 0 else end
+        start = first_line if first_line >= 0 else end
         body = text[start:end]
         try:
             BodyReader(function, body).read()

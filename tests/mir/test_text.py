@@ -54,7 +54,8 @@ def test_reading_then_writing_is_stable_with_or_without_remembered_shapes(path, 
     once = str(read(path))
     assert str(parse(once)) == once
     shapes.SHAPES.clear()
-    monkeypatch.setattr("amdgpu_isel.mir.body_reader.remember_shape", lambda *_: None)
+    shapes.FAMILIES.clear()
+    monkeypatch.setattr("amdgpu_isel.mir.block_reader.remember_shape", lambda *_: None)
     assert str(read(path)) == once
 
 
