@@ -24,6 +24,8 @@ _LOOSELY_TYPED = {
     op.G_AMDGPU_CVT_PK_I16_I32: set(),
 }
 _IMPLICIT_TEXTS: dict[tuple[RegRef, ...], str] = {}
+_INDENT = "\n    "
+_BARE_NAME = re.compile(r"[-\w.$]+", re.ASCII)
 _PLAIN_NOTES = {"preferred-register": "''", "flags": "[  ]"}
 
 
@@ -40,9 +42,7 @@ def function_text(function: Function, simplify: bool = False) -> str:
     lines = ["---", *(f"{key}:{text}" for key, text in fields.items()), "body:             |"]
     blocks = function.blocks
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        lines += _block_head(block, following, simplify)
-        if block.first:
-            lines.append("    " + "\n    ".join(map(instruction_text, block)))
+        lines.append(_block_head(block, following, simplify) + _lines(block.first, None, _INDENT))
         lines.append("  " if following else "")
     lines.append("...\n")
     return "\n".join(lines)
@@ -54,8 +54,7 @@ def _register_list(function: Function) -> str:
     notes = _current_notes(function)
     listed += notes
     for reg in function.registers:
-        definition = reg.definition
-        if (definition is None and reg.users) or (definition and not definition.defs):
+        if reg.users if reg.definition is None else not reg.definition.defs:
             listed.append(reg)
     numbered = {int(reg.text[1:]): reg for reg in listed if reg.text[1:].isdigit()}
     return entries_text(
@@ -77,62 +76,78 @@ def _current_notes(function: Function) -> dict[VReg, dict[str, str]]:
     }
 
 
-def _block_head(block: Block, following: Block | None, simplify: bool) -> list[str]:
+def _block_head(block: Block, following: Block | None, simplify: bool) -> str:
     label, attributes = block.text[1:], block.attributes
-    if re.fullmatch(r"[-\w.$]+", block.name, re.ASCII):
+    if block.name and _BARE_NAME.fullmatch(block.name):
         label += f".{block.name}"
     elif block.name:  # llc prints such a name bare, and then cannot read it
         attributes = [f'%ir-block."{block.name}"', *attributes]
-    lines = [f"  {label} ({', '.join(attributes)}):" if attributes else f"  {label}:"]
+    lists = ""
     if (block.successors and not simplify) or not are_predictable(block, following):
-        edges = (f" {to.text}(0x{odds:08x})" for to, odds in block.successors.items())
-        lines.append(f"    successors:{','.join(edges)}")
+        edges = [f" {to.text}(0x{odds:08x})" for to, odds in block.successors.items()]
+        lists = f"{_INDENT}successors:{','.join(edges)}"
     if block.live_ins:
-        lines.append(f"    liveins: {', '.join(reg.text for reg in block.live_ins)}")
-    if len(lines) > 1 and block.first:
-        lines.append("  ")
-    return lines
+        lists += f"{_INDENT}liveins: {', '.join([reg.text for reg in block.live_ins])}"
+    if attributes:
+        label += f" ({', '.join(attributes)})"
+    return f"  {label}:{lists}\n  " if lists and block.first else f"  {label}:{lists}"
 
 
 def instruction_text(instr: Instr) -> str:
-    """The writer's inner loop, so the commonest operands are spelled in place."""
-    opcode = instr.opcode
-    operands: list[str] = []
-    for operand in instr.uses:
-        kind = type(operand)
-        if kind is VReg and operand.definition is not None:
-            typed = None if operand.type is UNTYPED else _typed_uses(opcode)
-            if typed is not None and len(operands) in typed:
-                operands.append(f"{operand.text}({operand.type.text})")
-            else:
-                operands.append(operand.text)
-        elif kind is int:
-            operands.append(str(operand))
-        elif kind is VReg or kind is RegRef:
-            operands.append(operand_text(operand, len(operands) in _typed_uses(opcode)))
-        else:
-            operands.append(operand.text)
-    if instr.implicit:
-        operands.append(_IMPLICIT_TEXTS.get(instr.implicit) or _implicit_text(instr.implicit))
-    if instr.metadata:
-        operands.append(instr.metadata)
+    return _lines(instr, instr.next, "")
 
-    text = instruction_prefix(instr.flags) + opcode.text if instr.flags else opcode.text
-    if operands:
-        text = f"{text}{', ' if opcode.is_intrinsic else ' '}{', '.join(operands)}"
-    if instr.memory:
-        text += f" :: {', '.join([access.text for access in instr.memory])}"
-    if len(instr.defs) != 1:
-        shares_type = opcode.def_kinds == ["0", "0"]
-        results = ", ".join(
-            [operand_text(reg, not (at and shares_type), True) for at, reg in enumerate(instr.defs)]
-        )
-        return f"{results} = {text}" if results else text
-    result = instr.defs[0]
-    if type(result) is VReg and result.type is UNTYPED and result.reg_class is not None:
-        return f"{result.text}:{result.reg_class.name} = {text}"
-    return (
-        f"{result.text if type(result) is PhysReg else operand_text(result, True, True)} = {text}"
+
+def _lines(instr: Instr | None, end: Instr | None, indent: str) -> str:
+    """The writer's inner loop, so the commonest operands are spelled in place."""
+    words: list[str] = []
+    while instr is not end and instr is not None:
+        opcode = instr.opcode
+        result = instr.defs[0] if len(instr.defs) == 1 else None
+        if type(result) is VReg and result.type is UNTYPED and result.reg_class is not None:
+            words.append(f"{indent}{result.text}:{result.reg_class.name} = ")
+        elif type(result) is PhysReg:
+            words.append(f"{indent}{result.text} = ")
+        elif result is not None:
+            words.append(f"{indent}{operand_text(result, True, True)} = ")
+        else:
+            words.append(f"{indent}{_results(instr)} = " if instr.defs else indent)
+        if instr.flags:
+            words.append(instruction_prefix(instr.flags))
+        words.append(opcode.text)
+
+        separator, first = ", " if opcode.is_intrinsic else " ", len(words)
+        for operand in instr.uses:
+            words.append(separator)
+            separator = ", "
+            kind = type(operand)
+            if kind is VReg and operand.definition is not None:
+                if operand.type is UNTYPED or (len(words) - first) // 2 not in _typed_uses(opcode):
+                    words.append(operand.text)
+                else:
+                    words.append(f"{operand.text}({operand.type.text})")
+            elif kind is int:
+                words.append(f"{operand}" if operand else "0")
+            elif kind is VReg or kind is RegRef:
+                index = (len(words) - first) // 2
+                words.append(operand_text(operand, index in _typed_uses(opcode)))
+            else:
+                words.append(operand.text)
+        if instr.implicit:
+            words.append(separator)
+            words.append(_IMPLICIT_TEXTS.get(instr.implicit) or _implicit_text(instr.implicit))
+            separator = ", "
+        if instr.metadata:
+            words += separator, instr.metadata
+        if instr.memory:
+            words += " :: ", ", ".join([access.text for access in instr.memory])
+        instr = instr.next
+    return "".join(words)
+
+
+def _results(instr: Instr) -> str:
+    shares_type = instr.opcode.def_kinds == ["0", "0"]
+    return ", ".join(
+        [operand_text(reg, not (at and shares_type), True) for at, reg in enumerate(instr.defs)]
     )
 
 
@@ -164,19 +179,22 @@ def _typed_uses(opcode: Opcode) -> Container[int]:
 def operand_text(operand: Operand, with_type: bool = True, is_result: bool = False) -> str:
     if type(operand) is int:
         return str(operand)
-    prefix = part = tie = ""
+    reg, tie = operand, ""
     if type(operand) is RegRef:
-        prefix = register_prefix(operand.flags & ~DEF if is_result else operand.flags)
-        part = f".{operand.subreg.name}" if operand.subreg else ""
-        tie = "" if operand.tied_def is None else f"(tied-def {operand.tied_def})"
-        operand = operand.reg
-    text = f"{prefix}{operand.text}{part}"
-    if type(operand) is not VReg:
+        reg, flags = operand.reg, operand.flags & ~DEF if is_result else operand.flags
+        text = register_prefix(flags) + reg.text if flags else reg.text
+        if operand.subreg:
+            text += f".{operand.subreg.name}"
+        if operand.tied_def is not None:
+            tie = f"(tied-def {operand.tied_def})"
+    else:
+        text = operand.text
+    if type(reg) is not VReg:
         return text + tie
-    if is_result or operand.definition is None:
-        text += f":{_constraint(operand)}"
-    if with_type and operand.type is not UNTYPED:
-        return f"{text}{tie}({operand.type.text})"
+    if is_result or reg.definition is None:
+        text += f":{_constraint(reg)}"
+    if with_type and reg.type is not UNTYPED:
+        return f"{text}{tie}({reg.type.text})"
     return text + tie
 
 
