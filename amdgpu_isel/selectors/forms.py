@@ -39,6 +39,7 @@ class Form:
         "quiet_flag",
         "def_flags",
         "use_fits",
+        "fits_every_register",
         "implicit",
         "implicit_dead",
     )
@@ -67,6 +68,9 @@ class Form:
         self.use_fits = [
             (i, found) for i, use in enumerate(info.uses) if (found := fit(use)) is not None
         ]
+        self.fits_every_register = not info.variadic and all(
+            use.reg_class or use.optional for use in info.uses
+        )
         reads = [implicit_use(in_this_wave(reg)) for reg in info.implicit_uses]
         written = [in_this_wave(reg) for reg in info.implicit_defs]
         self.implicit = (*(implicit_def(reg) for reg in written), *reads)
@@ -74,8 +78,10 @@ class Form:
 
     def arrange(self, ordered: Sequence[Operand], named: Mapping[str, Operand]) -> list[Operand]:
         """All the sources, in MIR's order."""
-        uses = self.defaults.copy()
         required = self.required
+        if not named and len(ordered) == len(required) == len(self.defaults):
+            return [*ordered]
+        uses = self.defaults.copy()
         if named:
             try:
                 for name, value in named.items():

@@ -157,7 +157,8 @@ class Selector:
         at = self.instr
         location = debug_location(at) if at.metadata else ""
         instr = Instr(opcode, defs, uses, 0, (), implicit, location)
-        at.parent.insert(instr, at)
+        assert at.block is not None
+        at.block.insert(instr, at)
         if opcode is COPY:
             self.copies.append(instr)
         return instr
@@ -195,8 +196,11 @@ class Selector:
         out get new, dead ones. `dead` says that nothing reads what it writes implicitly, as SCC.
         """
         form = self.forms[name]
-        given = defs if isinstance(defs, (list, tuple)) else (defs,)
-        results = [self.new(d) if isinstance(d, (RegClass, str)) else d for d in given]
+        if type(defs) is VReg:
+            results = [defs]
+        else:
+            given = defs if isinstance(defs, (list, tuple)) else (defs,)
+            results = [self.new(d) if isinstance(d, (RegClass, str)) else d for d in given]
         return self.build(form, results, self._unpack(form, form.arrange(ordered, named)), dead)
 
     def value(self, name: str, *ordered: Operand, dead: bool = False, **named: Operand) -> VReg:
@@ -255,49 +259,58 @@ class Selector:
         return instr
 
     def morph(self, form: Form, uses: list[Operand], dead: bool) -> Instr:
-        """The selector's inner loop, so it keeps the links from registers up by itself."""
+        """The selector's inner loop, so it fits plain registers and keeps their links by itself."""
         instr = self.instr
-        result, late = instr.defs[0] if len(instr.defs) == 1 else None, None
-        fit = form.sole_result
-        if (
-            fit is not None
-            and result
-            and (found := fit[result.reg_class or (result.bank, result.type)])
-        ):
-            result.reg_class = found
+        fit, late = form.sole_result, None
+        if fit is not None and len(instr.defs) == 1:
+            result = instr.defs[0]
+            found = fit[result.reg_class or (result.bank, result.type)]
         else:
+            found = None
+        if found is not None:
+            result.reg_class = found
+        elif instr.defs or form.def_fits:
             instr.unlink()
             instr.defs = instr.defs[: len(form.def_fits)]
             late = self._fit_results(form, instr.defs)
             instr.link()
-        self._fit_sources(form, uses)
+
         for operand in instr.uses:
             if type(operand) is VReg:
                 operand.users.pop(instr, None)
-        for operand in uses:
-            if type(operand) is VReg:
-                operand.users[instr] = None
-            elif type(operand) is RegRef and type(operand.reg) is VReg:
-                operand.reg.users[instr] = None
-        if not instr.opcode.traits & MAY_RAISE:
+        is_linked = form.fits_every_register
+        for index, fit in form.use_fits:
+            reg = uses[index]
+            if type(reg) is VReg:
+                found = fit[reg.reg_class or (reg.bank, reg.type)]
+                if found is None:
+                    reg = uses[index] = self.fitted(reg, fit)
+                else:
+                    reg.reg_class = found
+                reg.users[instr] = None
+            elif type(reg) is RegRef:
+                uses[index], is_linked = self._fitted_reference(reg, fit), False
+        if form.quiet_flag and not instr.opcode.traits & MAY_RAISE:
             instr.flags |= form.quiet_flag
-        instr.opcode, instr.uses = form.opcode, uses
+        instr.opcode = form.opcode
+        instr.uses = uses
         instr.implicit = form.implicit_dead if dead else form.implicit
+        if not is_linked:
+            instr.link()
         if late:
             self._copy_results(instr, late)
         return instr
 
     def _fit_sources(self, form: Form, uses: list[Operand]) -> None:
         for index, fit in form.use_fits:
-            reg = uses[index]
-            if type(reg) is VReg:  # the common case of `fitted`, without the call
-                found = fit[reg.reg_class or (reg.bank, reg.type)]
-                if found is None:
-                    uses[index] = self.fitted(reg, fit)
-                else:
-                    reg.reg_class = found
-            elif type(reg) is RegRef and type(reg.reg) is VReg and not reg.subreg:
-                uses[index] = reg.with_reg(self.fitted(reg.reg, fit))
+            if type(uses[index]) is VReg:
+                uses[index] = self.fitted(uses[index], fit)
+            elif type(uses[index]) is RegRef:
+                uses[index] = self._fitted_reference(uses[index], fit)
+
+    def _fitted_reference(self, ref: RegRef, fit: Fit) -> RegRef:
+        is_whole = type(ref.reg) is VReg and not ref.subreg
+        return ref.with_reg(self.fitted(ref.reg, fit)) if is_whole else ref
 
     def _fit_results(self, form: Form, defs: list[Operand]) -> list[tuple[VReg, VReg]]:
         """Complete and constrain `defs`. Gives the results that must be copied into place."""
