@@ -7,7 +7,7 @@ reads, and binds `a`, `b` and `c`. Brackets constrain a result, or a variable, b
 A variable that appears twice must be the same operand both times. An integer matches that
 immediate or constant. An opcode without parentheses matches any operands.
 
-Matching never changes the code. A pattern is only a description until `variants` readies it.
+Matching never changes the code. A pattern is only a description until it is `readied`.
 """
 
 from __future__ import annotations
@@ -258,10 +258,9 @@ def const(_: Context, reg: VReg) -> int | None:
 class Op(Pattern):
     """An instruction with the opcode `name`. Get one from `G` or `amdgcn`."""
 
-    __slots__ = ("name", "constraint", "operands", "label", "_plain", "_extracted", "_tested")
-    # Once readied, the operands by how much work they take: only bound, or after one extractor.
-    _plain: list[tuple[int, str]]
-    _extracted: list[tuple[int, Callable[[Context, Operand], Any], str]]
+    __slots__ = ("name", "constraint", "operands", "label", "_children", "_bound", "_tested")
+    # Once readied: the operands that are only bound, perhaps after an extractor, and the others.
+    _bound: list[tuple[int, Callable[[Context, Operand], Any] | None, str]]
     _tested: list[tuple[int, Pattern]]
 
     def __init__(
@@ -275,6 +274,7 @@ class Op(Pattern):
         self.constraint = constraint
         self.operands = operands
         self.label = label
+        self._children: list[Pattern] | None = None
 
     def __getitem__(self, terms: Any) -> Op:
         return Op(self.name, Constraint(terms))
@@ -284,11 +284,13 @@ class Op(Pattern):
 
     @property
     def children(self) -> list[Pattern]:
-        return [as_pattern(operand) for operand in self.operands or ()]
+        if self._children is None:
+            self._children = [*map(as_pattern, self.operands or ())]
+        return self._children
 
     @property
     def size(self) -> int:  # type: ignore[override]
-        return 3 + sum(child.size for child in self.children)
+        return 3 + sum([child.size for child in self.children])
 
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         instr = operand.definition if type(operand) is VReg else None
@@ -304,15 +306,17 @@ class Op(Pattern):
         uses = instr.uses
         if self.operands is not None and len(uses) != len(self.operands):
             return False
-        for index, name in self._plain:
-            bindings[name] = uses[index]
-        for index, extract, name in self._extracted:
-            value = bindings[name] = extract(context, uses[index])
-            if value is None:
-                return False
-        for index, pattern in self._tested:
-            if not pattern.match(uses[index], bindings, context):
-                return False
+        for index, extract, name in self._bound:
+            if extract is None:
+                bindings[name] = uses[index]
+            else:
+                value = bindings[name] = extract(context, uses[index])
+                if value is None:
+                    return False
+        if self._tested:
+            for index, pattern in self._tested:
+                if not pattern.match(uses[index], bindings, context):
+                    return False
         return True
 
     def commuted(self, repeated: set[str]) -> list[Pattern]:
@@ -337,25 +341,23 @@ class Op(Pattern):
 
     def readied(self, bound: set[str]) -> Op:
         ready = Op(self.name, self.constraint, self.operands, self.label)
-        ready._plain, ready._extracted, others = [], [], []
+        ready._bound, others = [], []
         for index, child in enumerate(self.children):
             var = child.inner if type(child) is Extract else child
             if type(var) is not Var or var.constraint is not None or var.name in bound:
                 others.append((index, child))
                 continue
             bound.add(var.name)
-            if type(child) is Extract:
-                ready._extracted.append((index, child.function, var.name))
-            else:
-                ready._plain.append((index, var.name))
+            extract = child.function if type(child) is Extract else None
+            ready._bound.append((index, extract, var.name))
         ready._tested = [(index, child.readied(bound)) for index, child in others]
         return ready
 
     def variants(self) -> list[Op]:
-        """Every commuted form, ready to match."""
+        """The pattern as written, and then every commuted form."""
         mentions = list(self.names())
         repeated = {name for name in mentions if mentions.count(name) > 1}
-        return [form.readied(set()) for form in self.commuted(repeated) if type(form) is Op]
+        return [form for form in self.commuted(repeated) if type(form) is Op]
 
     def names(self) -> Iterator[str]:
         for child in self.children:
@@ -363,7 +365,7 @@ class Op(Pattern):
 
     def required_source(self) -> tuple[int, str]:
         """An operand that must be defined by a certain opcode, and that opcode; else (0, "")."""
-        for index, child in self._tested:
+        for index, child in enumerate(self.children):
             if type(child) is Extract and child.function.__name__ == "one_use":
                 child = child.inner
             if type(child) is Op:
@@ -383,12 +385,11 @@ class Op(Pattern):
             return f"{_described((instr.defs or instr.uses)[0])} is not {self.constraint}"
         if self.operands is not None and len(instr.uses) != len(self.operands):
             return f"it does not have {len(self.operands)} operands"
-        bindings.update((name, instr.uses[index]) for index, name in self._plain)
         if self.label:
             bindings[self.label] = instr
-        for index, extract, name in self._extracted:
-            bindings[name] = extract(context, instr.uses[index])
-            if bindings[name] is None:
+        for index, extract, name in self._bound:
+            bindings[name] = extract(context, instr.uses[index]) if extract else instr.uses[index]
+            if extract and bindings[name] is None:
                 return f"{instr.uses[index]} fails {extract.__name__}"
         faults = (test.mismatch(instr.uses[i], bindings, context) for i, test in self._tested)
         return next(filter(None, faults), None)

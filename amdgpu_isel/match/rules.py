@@ -10,7 +10,7 @@ from types import CodeType
 from typing import Any, TypeAlias, TypeVar, overload
 
 from amdgpu_isel.match.patterns import Bindings, Context, Op, signature
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import Bank
 from amdgpu_isel.mir.types import Type
@@ -19,6 +19,7 @@ from amdgpu_isel.targets import Subtarget
 Step: TypeAlias = Callable[[Context, Instr, Bindings], Any]
 Features: TypeAlias = str | Sequence[str]
 Condition: TypeAlias = Callable[..., Any]
+Signature: TypeAlias = tuple[Opcode, Type | None, Bank | None]
 Action = TypeVar("Action", bound=Callable[..., Any])
 
 # How far a rule got: the stage that stopped it, its progress there, and whether the chip has it.
@@ -108,7 +109,7 @@ class Rule:
     ) -> tuple[Reach, str]:
         bindings: Bindings = {}
         missing = self.unavailable(subtarget)
-        if fault := form.instruction_mismatch(instr, bindings, context):
+        if fault := form.readied(set()).instruction_mismatch(instr, bindings, context):
             ty, bank = signature(instr)
             if form.constraint is None or form.constraint.admits(ty, bank):
                 return (_OPERANDS, 0, not missing), fault
@@ -206,17 +207,30 @@ class RuleSet:
 
 
 class Candidate:
-    """One commuted form of a rule, made ready for one subtarget."""
+    """One commuted form of a rule, for one subtarget. Each step is made ready when first taken."""
 
-    __slots__ = ("rule", "form", "source_index", "source_opcode", "conditions", "apply", "_target")
+    __slots__ = (
+        *("rule", "form", "source_index", "source_opcode"),
+        *("match", "conditions", "apply", "outright", "_target"),
+    )
 
     def __init__(self, rule: Rule, form: Op, subtarget: Subtarget) -> None:
         self.rule = rule
         self.form = form
         self.source_index, self.source_opcode = form.required_source()
-        self.conditions = _conditions(rule)
+        self.match: Callable[[Instr, Bindings, Context], bool] = self._ready_and_match
+        self.conditions: list[tuple[str, Step]] = []
         self.apply: Step = self._prepare_and_apply
+        # The rule's function, if nothing can stop the rule and it has no variables to bind.
+        action = None if isinstance(rule.result, Result) or rule.when else rule.result
+        is_plain = action and form.operands is None and action.__code__.co_argcount == 2
+        self.outright = action if is_plain else None
         self._target = subtarget
+
+    def _ready_and_match(self, instr: Instr, bindings: Bindings, context: Context) -> bool:
+        self.conditions = _conditions(self.rule)
+        self.match = self.form.readied(set()).match_operands
+        return self.match(instr, bindings, context)
 
     def _prepare_and_apply(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
         result = self.rule.result
@@ -224,7 +238,7 @@ class Candidate:
         return self.apply(context, instr, bindings)
 
 
-class Dispatch(dict[tuple[Opcode, Type | None, Bank | None], list[Candidate]]):
+class Dispatch(dict[Signature, list[Candidate]]):
     """One subtarget's rules, best first, by opcode, type and bank. Fills itself on demand.
 
     Where rules of equal size tie, the earlier rule set wins.
@@ -241,7 +255,7 @@ class Dispatch(dict[tuple[Opcode, Type | None, Bank | None], list[Candidate]]):
         self._is_enabled = is_enabled
         self._forms: dict[Rule, list[Candidate]] = {}
 
-    def __missing__(self, key: tuple[Opcode, Type | None, Bank | None]) -> list[Candidate]:
+    def __missing__(self, key: Signature) -> list[Candidate]:
         opcode, ty, bank = key
         rules = [
             rule
@@ -254,9 +268,11 @@ class Dispatch(dict[tuple[Opcode, Type | None, Bank | None], list[Candidate]]):
             if rule not in self._forms:
                 forms = rule.pattern.variants()
                 self._forms[rule] = [Candidate(rule, form, self.subtarget) for form in forms]
-        found = self[key] = [form for rule in rules for form in self._forms[rule]]
+        found = [form for rule in rules for form in self._forms[rule]]
+        priorities = {rule: rule.priority for rule in rules}
         # As in llc, patterns of one size are all tried as written before any is tried commuted.
-        found.sort(key=lambda form: (-form.rule.priority, form is not self._forms[form.rule][0]))
+        found.sort(key=lambda form: (-priorities[form.rule], form is not self._forms[form.rule][0]))
+        self[key] = found
         return found
 
     def rules_for(self, opcode: Opcode) -> list[Rule]:
@@ -264,28 +280,8 @@ class Dispatch(dict[tuple[Opcode, Type | None, Bank | None], list[Candidate]]):
 
     def find(self, instr: Instr, context: Context) -> tuple[Candidate, Bindings] | None:
         """The best rule that matches, with the values of its variables."""
-        uses = instr.uses
-        operands = instr.defs or uses
-        first = operands[0] if operands else None
-        key = (
-            (instr.opcode, first.type, first.bank)
-            if type(first) is VReg
-            else (instr.opcode, None, None)
-        )
-        for candidate in self[key]:
-            if candidate.source_opcode:
-                # Most large patterns fail here, which saves trying them.
-                source = uses[candidate.source_index].definition
-                if source is None or source.opcode.name != candidate.source_opcode:
-                    continue
-            bindings: Bindings = {}
-            form = candidate.form
-            if (form.operands is None or form.match_operands(instr, bindings, context)) and not (
-                candidate.conditions
-                and _failed_condition(candidate.conditions, context, instr, bindings)
-            ):
-                return candidate, bindings
-        return None
+        ty, bank = signature(instr)
+        return first_match(self[instr.opcode, ty, bank], instr, context)
 
     def nearest(self, instr: Instr, context: Context, count: int = 3) -> list[tuple[Rule, str]]:
         """The rules that came closest to matching, each with what stopped it."""
@@ -298,6 +294,24 @@ class Dispatch(dict[tuple[Opcode, Type | None, Bank | None], list[Candidate]]):
         for (_, reason), rule in misses:  # a rule declared for several patterns counts once
             nearest.setdefault((rule.name, rule.file, rule.line), (rule, reason))
         return list(nearest.values())[:count]
+
+
+def first_match(
+    candidates: list[Candidate], instr: Instr, context: Context
+) -> tuple[Candidate, Bindings] | None:
+    for candidate in candidates:
+        if candidate.source_opcode:
+            # Most large patterns fail here, which saves trying them.
+            source = instr.uses[candidate.source_index].definition
+            if source is None or source.opcode.name != candidate.source_opcode:
+                continue
+        bindings: Bindings = {}
+        if candidate.match(instr, bindings, context) and not (
+            candidate.conditions
+            and _failed_condition(candidate.conditions, context, instr, bindings)
+        ):
+            return candidate, bindings
+    return None
 
 
 def by_name(function: Callable[..., Any]) -> Step:

@@ -28,8 +28,9 @@ _NAMED_IR_BLOCK = re.compile(r'%ir-block\.(?:"(.*)"|(\D.*))')
 class BodyReader(BlockReader):
     """Fills a function, whose header is already read, from a body that starts with a newline."""
 
-    def __init__(self, function: Function, body: str) -> None:
+    def __init__(self, function: Function, body: str, has_plain_registers: bool) -> None:
         super().__init__(function, body)
+        self._has_plain_registers = has_plain_registers
         self._described_in_header: list[VReg] = []
         self._bankless: list[VReg] = []  # although the header says that banks are assigned
 
@@ -42,8 +43,7 @@ class BodyReader(BlockReader):
         self._in_field("liveins", self._read_live_ins)
         self.function.registers = list(self.registers.values())
         self._in_field("registers", self._read_register_list)
-        numbers = filter(str.isdigit, "".join(self.registers).split("%"))
-        self.function.next_register = max(map(int, numbers), default=-1) + 1
+        self.function.next_register = _highest_number(self.registers) + 1
         self._check_the_rest()
 
     def _read_blocks(self) -> None:
@@ -174,7 +174,7 @@ class BodyReader(BlockReader):
         header = self.function.header
         text = header.fields.get(field, "")
         wanted = [reg for reg in self.function.registers if reg.bank is None]
-        if is_plain_list(text):
+        if self._has_plain_registers:
             if len(wanted) < 16:  # a search each is quicker than reading the list
                 entries = (_plain_entry(text, reg.text[1:]) for reg in wanted)
                 text = "".join(entries)
@@ -209,6 +209,16 @@ class BodyReader(BlockReader):
             else:
                 block.attributes.append(attribute)
         return block
+
+
+def _highest_number(registers: Iterable[str]) -> int:
+    """Of two numbers the longer is the higher, and that spares converting each."""
+    highest = ""
+    for name in registers:
+        is_higher = name > highest if len(name) == len(highest) else len(name) > len(highest)
+        if is_higher and name[1].isdigit():
+            highest = name
+    return int(highest[1:] or -1)
 
 
 def is_plain_list(registers: str) -> bool:

@@ -108,8 +108,9 @@ class ModuleReader:
             for key, (start, end) in spans.items()
             if key != "body"
         }
+        has_plain_registers = is_plain_list(fields.get("registers", ""))
         for key in fields:
-            if key in READ_FIELDS and not (key == "registers" and is_plain_list(fields[key])):
+            if key in READ_FIELDS and not (key == "registers" and has_plain_registers):
                 try:
                     fields[key] = read_field(key, fields[key])
                 except Fault as fault:
@@ -130,7 +131,7 @@ class ModuleReader:
         start = first_line if first_line >= 0 else end
         body = text[start:end]
         try:
-            BodyReader(function, body).read()
+            BodyReader(function, body, has_plain_registers).read()
         except Fault as fault:
             if fault.field:
                 start, end = spans[fault.field]
@@ -172,4 +173,4 @@ def _unseen(line: str) -> str:
 
 
 def _without_comments(text: str) -> str:
-    return re.sub(r"\n#.*", "", text) if "\n#" in text else text
+    return re.sub(r"\n#.*", "", text) if "#" in text and "\n#" in text else text

@@ -20,7 +20,7 @@ from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.registers import Bank, RegClass
 from amdgpu_isel.mir.types import Type
 
-MENTION = re.compile(r"(%(?:bb\.)?[0-9]++)")
+MENTION = re.compile(r"(%[b.]*+[0-9]++)")  # %7 or %bb.7; an optional group would be much slower
 HOLE = "\0"
 
 # The hole that a source fills, its place among the sources, and its type. A block has none.

@@ -9,14 +9,13 @@ from amdgpu_isel.mir.opcode import BARRIER, DEBUG_INFO, TERMINATOR
 def implied_successors(block: Block, following: Block | None) -> list[Block]:
     """The blocks that it branches to, then the next one if control can fall through."""
     targets: list[Block] = []
-    last_traits = 0
-    for instr in block:
-        traits = instr.opcode.traits
-        if traits & TERMINATOR:
+    instr = block.first
+    while instr is not None:
+        if instr.opcode.traits & TERMINATOR:
             targets += [operand for operand in instr.uses if type(operand) is Block]
-        if not traits & DEBUG_INFO:
-            last_traits = traits
-    if following is not None and not last_traits & BARRIER:
+        instr = instr.next
+    last = next((instr for instr in reversed(block) if not instr.opcode.traits & DEBUG_INFO), None)
+    if following is not None and not (last and last.opcode.traits & BARRIER):
         targets.append(following)
     return list(dict.fromkeys(targets))
 

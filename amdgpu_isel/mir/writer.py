@@ -179,6 +179,7 @@ def _typed_uses(opcode: Opcode) -> Container[int]:
 def operand_text(operand: Operand, with_type: bool = True, is_result: bool = False) -> str:
     if type(operand) is int:
         return str(operand)
+    text: str
     reg, tie = operand, ""
     if type(operand) is RegRef:
         reg, flags = operand.reg, operand.flags & ~DEF if is_result else operand.flags

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.errors import CompileError
-from amdgpu_isel.match.rules import Dispatch, Rule, RuleSet
+from amdgpu_isel.match.patterns import signature
+from amdgpu_isel.match.rules import Candidate, Dispatch, Rule, RuleSet, Signature, first_match
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
@@ -35,6 +36,9 @@ def _dispatch(subtarget: Subtarget, own: tuple[RuleSet, ...], _size: int) -> Dis
 class Driver(Selector):
     """Selects one function. If it raises, the function is left as far as it got."""
 
+    # Copies are half of a real kernel. Where their rule is certain, it is called without matching.
+    hurries_copies = True
+
     def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
         super().__init__(function, subtarget, options)
         own = tuple(rules for rules in options.rules if isinstance(rules, SelectionRules))
@@ -43,8 +47,13 @@ class Driver(Selector):
     def run(self) -> None:
         function = self.function
         if self.options.batch:
-            makers = [reg.definition for reg in function.registers]
-            self.answers.prime([i.uses[0].value for i in makers if i and i.opcode is op.G_CONSTANT])
+            self.answers.prime(
+                [
+                    instr.uses[0].value
+                    for reg in function.registers
+                    if (instr := reg.definition) is not None and instr.opcode is op.G_CONSTANT
+                ]
+            )
         reached = function.post_order()
         for block in reached:
             self._select_block(block)
@@ -68,21 +77,33 @@ class Driver(Selector):
             self.instr.erase()
 
     def _select_block(self, block: Block) -> None:
-        instr = block.last
-        while instr is not None:
+        key: Signature
+        dispatch, preceding = self.dispatch, block.last
+        while preceding is not None:
+            self.instr = instr = preceding
             preceding = instr.prev
-            self.instr = instr
+            opcode = instr.opcode
             result = instr.defs[0] if instr.defs else None
-            is_read = type(result) is PhysReg or (type(result) is VReg and result.users)
-            if not is_read and self._is_dead(instr):
+            if type(result) is VReg and result.users:
+                key = opcode, result.type, result.bank
+            elif type(result) is PhysReg:
+                key = opcode, None, None
+            elif self._is_dead(instr):
                 if self.function.debug_uses:
                     self._debug_values.salvage(instr)
                 instr.erase()
-            elif instr.opcode.is_generic or instr.opcode is op.COPY:
-                self.select(instr)
+                continue
             else:
+                key = opcode, *signature(instr)
+
+            if opcode.is_generic:
+                self.select(instr, dispatch[key])
+            elif opcode is not op.COPY:
                 self.kept.append(instr)
-            instr = preceding
+            elif (rule := dispatch[key][0].outright) is not None and self.hurries_copies:
+                rule(self, instr)
+            else:
+                self.select(instr, dispatch[key])
 
     @cached_property
     def _debug_values(self) -> DebugValues:
@@ -111,9 +132,9 @@ class Driver(Selector):
             or info.variadic
         )
 
-    def select(self, instr: Instr) -> tuple[Rule, object]:
+    def select(self, instr: Instr, candidates: list[Candidate]) -> tuple[Rule, object]:
         """Apply the best rule to one instruction. Gives the rule, and what it returned."""
-        found = self.dispatch.find(instr, self)
+        found = first_match(candidates, instr, self)
         if found is None:
             raise self._no_rule(instr)
         candidate, bindings = found
@@ -130,21 +151,26 @@ class Driver(Selector):
         return self.cannot(f"no rule matches; the nearest is {rule.name}, but {reason}")
 
     def _remove_redundant_copies(self) -> None:
-        """Top-down, so that each use is rewritten once however long a chain of copies is."""
-        for copy in reversed(self.copies):
-            dest, source = copy.defs[0], copy.uses[0]
+        """Top-down, so that each use is rewritten once however long a chain of copies is.
+
+        Only those that name a physical register are of further interest, and stay in `copies`.
+        """
+        copies, self.copies = self.copies, []
+        for copy in reversed(copies):
+            dest = copy.defs[0]
+            source = copy.uses[0]
             if type(source) is RegRef and source.subreg and type(dest) is VReg:
                 # An SGPR's low half is as good as the register, and an unread part is of no use.
-                is_whole = source.subreg.name == "lo16" or not dest.users
-                source = source.reg if is_whole else source
-            if (
-                type(dest) is VReg
-                and type(source) is VReg
-                and dest.reg_class is source.reg_class
-                and copy.block is not None
-            ):
+                if source.subreg.name != "lo16" and dest.users:
+                    continue
+                source = source.reg
+            if type(dest) is not VReg or type(source) is not VReg:
+                self.copies.append(copy)
+            elif dest.reg_class is source.reg_class and copy.block is not None:
                 copy.erase()
                 self.function.replace_uses(dest, source)
+            elif copy.implicit:
+                self.copies.append(copy)
 
     def _drop_types(self) -> None:
         for reg in self.function.registers:

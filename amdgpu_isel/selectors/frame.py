@@ -39,9 +39,8 @@ def finish_frame(selector: Selector) -> None:
     settled = {old: new for old, new in settled.items() if old is not new}
     # The only placeholder that a rule writes is the scratch descriptor.
     is_anywhere = uses_scratch and selector.scratch_resource in settled
-    _rename(
-        function.instructions() if is_anywhere else kept + selector.copies, settled, selector.vcc
-    )
+    accesses = [instr for instr in function.instructions() if instr.memory] if is_anywhere else []
+    _rename(kept + selector.copies + accesses, settled, selector.vcc)
 
 
 def _take_callers_descriptor(selector: Selector) -> None:

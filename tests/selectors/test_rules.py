@@ -46,12 +46,13 @@ def test_a_golden_input_fires_every_rule(monkeypatch):
     fired = set()
     select = Driver.select
 
-    def recording(driver, instr):
-        rule, outcome = select(driver, instr)
+    def recording(driver, instr, candidates):
+        rule, outcome = select(driver, instr, candidates)
         fired.add(place(rule))
         return rule, outcome
 
     monkeypatch.setattr(Driver, "select", recording)
+    monkeypatch.setattr(Driver, "hurries_copies", False)
     for path in golden.INPUTS:
         if path.parent.name == "instruction-select":
             golden.expected_text(path)
