@@ -213,13 +213,73 @@ derived:
   # a dot product must not select the halves of its sources
   dot-op-sel-hazard: {any: [gfx940-insts, gfx11-insts]}
   # EXP
-  export-insts: {all: [not gfx940-insts]}
+  export-insts: {all: [not gfx90a-insts]}
   # EXP has the COMPR flag
   compressed-export: {all: [not gfx11-insts]}
   # S_PREFETCH_DATA
   prefetch: {all: [gfx12-insts]}
   # a kernel's preloaded SGPRs are padded to 16
   user-sgpr-init16-bug-in-effect: {all: [user-sgpr-init16-bug, wavefrontsize32]}
+  # V_ADD3, V_OR3, V_XAD, V_AND_OR, V_LSHL_ADD, V_ADD_LSHL and V_LSHL_OR
+  fused-integer-ops: {all: [gfx9-insts]}
+  # S_LSHL1_ADD_U32 to S_LSHL4_ADD_U32
+  scalar-shift-add: {all: [gfx9-insts]}
+  # V_MAD_U64_U32 is as fast as a 32-bit multiply
+  full-rate-mad-64: {all: [gfx9-insts]}
+  # V_XOR3_B32
+  xor3: {all: [gfx10-insts]}
+  # V_PERM_B32
+  byte-permute: {all: [gfx8-insts]}
+  # a VOP3 instruction can choose the halves of its operands: the _gfx9 and _opsel opcodes
+  vop3-op-sel: {all: [gfx9-insts]}
+  # 64-bit adds, multiplies and left shifts have a VOP2 form: the _pseudo opcodes
+  vop2-64-bit: {all: [gfx12-insts]}
+  # 16-bit integer arithmetic is VOP3 only, and its adds are named NC
+  vop3-only-short-integers: {all: [gfx10-insts]}
+  # V_FMAC_F16
+  fmac-f16: {all: [gfx10-insts]}
+  # V_FMA_LEGACY_F32
+  fma-legacy: {all: [gfx10-3-insts]}
+  # V_FMAC_LEGACY_F32
+  fmac-legacy: {all: [fma-legacy, not gfx12-insts]}
+  # V_MIN_NUM_F64 and V_MAX_NUM_F64
+  min-max-num: {all: [gfx12-insts]}
+  # V_CMP_F and V_CMP_TRU
+  constant-float-compares: {all: [not gfx12-insts]}
+  # DS_PERMUTE_B32 and DS_BPERMUTE_B32
+  ds-permute: {all: [gfx8-insts]}
+  # DS_BPERMUTE_FI_B32
+  ds-bpermute-fi: {all: [gfx12-insts]}
+  # V_PERMLANE16_VAR and V_PERMLANEX16_VAR
+  permlane-var: {all: [gfx12-insts]}
+  # the float atomics that ignore a NaN
+  atomic-min-max-num: {all: [gfx12-insts]}
+  # GLOBAL_ATOMIC_ORDERED_ADD_B64
+  atomic-ordered-add: {all: [gfx12-insts]}
+  # atomic subtractions that clamp or are conditional, in every address space
+  atomic-guarded-sub: {all: [gfx12-insts]}
+  # GLOBAL_LOAD_TR
+  global-transposed-loads: {all: [gfx12-insts]}
+  # DS_READ_*_TR
+  lds-transposed-reads: {all: [gfx950-insts]}
+  # loads of 96 and 128 bits straight into LDS
+  wide-loads-to-lds: {all: [gfx950-insts]}
+  # BUFFER_LOAD with the LDS flag
+  buffer-loads-to-lds: {all: [not gfx11-insts]}
+  # S_WAIT_LOADCNT and its like, one for each counter
+  split-wait-counters: {all: [gfx12-insts]}
+  # S_SENDMSG_RTN
+  sendmsg-rtn: {all: [gfx11-insts]}
+  # EXP_ROW
+  row-exports: {all: [gfx11-insts]}
+  # the source SRC_POPS_EXITING_WAVE_ID
+  pops-wave-id: {all: [gfx9-insts, not gfx11-insts]}
+  # S_BITREPLICATE_B64_B32
+  scalar-bit-replicate: {all: [gfx9-insts]}
+  # WMMA, with each operand repeated in every group of 16 lanes
+  wmma-replicated: {all: [gfx11-insts, not gfx12-insts]}
+  # WMMA and SWMMAC, with each operand spread over the whole wave
+  wmma-spread: {all: [gfx12-insts]}
 
 # Limits that a feature overrides, whatever the chip. The last that applies wins.
 feature_limits:

@@ -36,11 +36,11 @@ def log2_of_predecessor(selector, value):
 # A selection rule turns it into machine code: here a * (2**n + 1) into (a << n) + a.
 product = G.MUL[s32, VGPR](a, const(log2_of_predecessor(shift)))
 right = SelectionRules()
-right.rule(product, M.V_LSHL_ADD_U32_e64(a, shift, a), needs="gfx9-insts")
+right.rule(product, M.V_LSHL_ADD_U32_e64(a, shift, a), needs="fused-integer-ops")
 
 # An easy slip: this instruction adds first and shifts afterwards.
 wrong = SelectionRules()
-wrong.rule(product, M.V_ADD_LSHL_U32_e64(a, a, shift), needs="gfx9-insts")
+wrong.rule(product, M.V_ADD_LSHL_U32_e64(a, a, shift), needs="fused-integer-ops")
 
 
 def try_out(title, rules):

@@ -181,6 +181,7 @@ def selected(lines, chip="fiji", header="legalized: true\nregBankSelected: true"
 
 END = "\nS_ENDPGM 0, implicit %0"
 SCALAR = "%s:sgpr(s32) = COPY $sgpr0\n"
+VECTOR = "%v:vgpr(s32) = COPY $vgpr0\nS_NOP 0, implicit %v\n"
 PRIVATE_LOAD = "%p:vgpr(p5) = COPY $vgpr0\n%0:vgpr(s32) = G_LOAD %p :: (load (s32), addrspace 5)"
 
 
@@ -234,6 +235,30 @@ def test_a_phi_may_name_a_value_from_a_block_that_nothing_reaches():
 def test_selection_refuses_what_would_be_invalid(lines, reason):
     with pytest.raises(amdgpu_isel.CompileError, match=reason):
         selected(lines + END)
+
+
+CALL = "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn."
+
+
+@pytest.mark.parametrize(
+    ("chip", "lines"),
+    [
+        ("fiji", f"{SCALAR}%0:sgpr(<2 x s16>) = G_BUILD_VECTOR_TRUNC %s, %s{END}"),
+        ("fiji", f"{VECTOR}%0:vgpr(<2 x s16>) = G_BUILD_VECTOR_TRUNC %v, %v{END}"),
+        ("gfx90a", f"{VECTOR}{CALL}exp), 12, 15, %v, %v, %v, %v, -1, 0"),
+        ("gfx1200", f"{CALL}s.barrier)"),
+    ],
+)
+def test_no_rule_takes_an_opcode_that_the_chip_lacks(chip, lines):
+    selected(lines, "gfx900")
+    with pytest.raises(amdgpu_isel.CompileError, match=f"{chip.replace('fiji', '.*')} (has|lacks)"):
+        selected(lines, chip)
+
+
+@pytest.mark.parametrize(("predicate", "mask"), [(0, "0"), (15, "$exec_lo")])
+def test_a_constant_float_compare_is_a_move_where_it_has_no_opcode(predicate, mask):
+    compare = f"%0:sgpr(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.fcmp), %v, %v, {predicate}"
+    assert f"S_MOV_B32 {mask}\n" in selected(VECTOR + compare + END, "gfx1200")
 
 
 @pytest.mark.parametrize("claim", ["selected", "failedISel"])

@@ -12,7 +12,7 @@ from amdgpu_isel.selectors.templates import M
 
 a, b, c, barrier, members = variables("a b c barrier members")
 
-rule(amdgcn("s.barrier"), M.S_BARRIER())
+rule(amdgcn("s.barrier"), M.S_BARRIER(), unless="split-barriers")
 rule(amdgcn("wave.barrier"), M.WAVE_BARRIER())
 rule(amdgcn("sched.group.barrier")(a, b, c), M.SCHED_GROUP_BARRIER(a, b, c))
 rule(amdgcn("s.wait.event.export.ready"), M.S_WAIT_EVENT(2), needs="gfx12-insts")
@@ -23,8 +23,9 @@ for names, needs in (
     ("sched.barrier iglp.opt s.waitcnt s.nop s.sleep s.sethalt s.setprio", ()),
     ("s.incperflevel s.decperflevel", ()),
     ("s.ttracedata.imm", "gfx10-insts"),
-    ("s.sleep.var s.wait.loadcnt s.wait.storecnt s.wait.dscnt s.wait.kmcnt", "gfx12-insts"),
-    ("s.wait.expcnt s.wait.samplecnt s.wait.bvhcnt", "gfx12-insts"),
+    ("s.sleep.var", "gfx12-insts"),
+    ("s.wait.loadcnt s.wait.storecnt s.wait.dscnt s.wait.kmcnt", "split-wait-counters"),
+    ("s.wait.expcnt s.wait.samplecnt s.wait.bvhcnt", "split-wait-counters"),
     ("s.barrier.wait", "split-barriers"),
 ):
     for name in names.split():

@@ -71,11 +71,15 @@ rule(
 )
 
 for pattern, fused, feature in (
-    (G.OR[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_OR_B32_e64, "gfx9-insts"),
-    (G.OR[s32, VGPR](one_use(G.SHL(a, masked_amount(b))), c), M.V_LSHL_OR_B32_e64, "gfx9-insts"),
-    (G.OR[s32, VGPR](one_use(G.AND(a, b)), c), M.V_AND_OR_B32_e64, "gfx9-insts"),
-    (G.OR[s32, VGPR](one_use(G.OR(a, b)), c), M.V_OR3_B32_e64, "gfx9-insts"),
-    (G.XOR[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XOR3_B32_e64, "gfx10-insts"),
+    (G.OR[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_OR_B32_e64, "fused-integer-ops"),
+    (
+        G.OR[s32, VGPR](one_use(G.SHL(a, masked_amount(b))), c),
+        M.V_LSHL_OR_B32_e64,
+        "fused-integer-ops",
+    ),
+    (G.OR[s32, VGPR](one_use(G.AND(a, b)), c), M.V_AND_OR_B32_e64, "fused-integer-ops"),
+    (G.OR[s32, VGPR](one_use(G.OR(a, b)), c), M.V_OR3_B32_e64, "fused-integer-ops"),
+    (G.XOR[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XOR3_B32_e64, "xor3"),
 ):
     rule(pattern, fused(a, b, c), needs=feature, when=fits_constant_bus)
 
@@ -89,14 +93,14 @@ for ty, bits in ((s32, 32), (s64, 64)):
         if ty is s64:
             rule(on_vectors, M[f"V_{name}_{kind}64_e64"](a, amount), needs="unreversed-valu-shifts")
         if ty is s64 and generic is G.SHL:
-            rule(on_vectors, M.V_LSHLREV_B64_pseudo_e64(amount, a), needs="gfx12-insts")
+            rule(on_vectors, M.V_LSHLREV_B64_pseudo_e64(amount, a), needs="vop2-64-bit")
         rule(on_vectors, M[f"V_{name}REV_{kind}{bits}_e64"](amount, a))
 
 funnel = G.FSHR[s32, VGPR](a, b, amount)
 low_half = copy(copy(amount, "vgpr_32"), part="lo16")
 rule(funnel, M.V_ALIGNBIT_B32_t16_e64(a, b, low_half), needs="use-real-true16")
 rule(funnel, M.V_ALIGNBIT_B32_fake16_e64(a, b, amount), needs="use-fake-true16")
-rule(funnel, M.V_ALIGNBIT_B32_opsel_e64(a, b, amount), needs="gfx9-insts")
+rule(funnel, M.V_ALIGNBIT_B32_opsel_e64(a, b, amount), needs="vop3-op-sel")
 rule(funnel, M.V_ALIGNBIT_B32_e64(a, b, amount))
 
 
@@ -155,21 +159,21 @@ rule(
 )
 rule(G.BITREVERSE[s32, VGPR](a), M.V_BFREV_B32_e64(a))
 
-rule(G.BSWAP[s32, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x00010203)), needs="gfx8-insts")
+rule(G.BSWAP[s32, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x00010203)), needs="byte-permute")
 rule(
     G.BSWAP[s32, VGPR](a),
     M.V_BFI_B32_e64(
         M.S_MOV_B32(0x00FF00FF), M.V_ALIGNBIT_B32_e64(a, a, 24), M.V_ALIGNBIT_B32_e64(a, a, 8)
     ),
-    unless="gfx8-insts",
+    unless="byte-permute",
 )
 
 
 swap_half = M.V_PERM_B32_e64(0, copy(a, "vgpr_32"), M.S_MOV_B32(0x0C0C0001))  # 0x0C is a zero byte
 rule(G.BSWAP[s16, VGPR](a), copy(swap_half, part="lo16"), needs="use-real-true16")
-rule(G.BSWAP[s16, VGPR](a), swap_half, needs="gfx8-insts")
-rule(G.ZEXT[s32, VGPR](G.BSWAP[s16](a)), swap_half, needs="gfx8-insts")
-rule(G.BSWAP[v2s16, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x02030001)), needs="gfx8-insts")
+rule(G.BSWAP[s16, VGPR](a), swap_half, needs="byte-permute")
+rule(G.ZEXT[s32, VGPR](G.BSWAP[s16](a)), swap_half, needs="byte-permute")
+rule(G.BSWAP[v2s16, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x02030001)), needs="byte-permute")
 
 
 @rule(G.PTRMASK[SGPR, VGPR](a, b))

@@ -140,7 +140,7 @@ _atomic(
     unused_only=True,
 )
 _atomic(G.AMDGPU_BUFFER_ATOMIC_SUB_CLAMP_U32[s32, VGPR], "CSUB", "gfx10_b-encoding")
-_atomic(G.AMDGPU_BUFFER_ATOMIC_COND_SUB_U32[s32, VGPR], "COND_SUB_U32", "gfx12-insts")
+_atomic(G.AMDGPU_BUFFER_ATOMIC_COND_SUB_U32[s32, VGPR], "COND_SUB_U32", "atomic-guarded-sub")
 
 
 def _scalar(load: Op, width: str, *needs: str) -> None:

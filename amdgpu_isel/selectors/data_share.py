@@ -43,7 +43,7 @@ def append_or_consume(selector: Selector, instr: Instr) -> Address:
     return address
 
 
-@rule([amdgcn("ds.ordered.add"), amdgcn("ds.ordered.swap")], when=takes("rriiiiii"))
+@rule([amdgcn("ds.ordered.add"), amdgcn("ds.ordered.swap")], needs="gds", when=takes("rriiiiii"))
 def ordered_count(selector: Selector, instr: Instr) -> None:
     """The offset field holds the counter's number and the controls."""
     pointer, value, _, _, _, index, releases, is_done = instr.uses
@@ -104,7 +104,7 @@ def global_wave_sync(selector: Selector, instr: Instr) -> None:
 def lds_width(selector: Selector, instr: Instr) -> str | None:
     size = instr.uses[2]
     return _LDS_WIDTHS.get(size) or (
-        _WIDE_LDS_WIDTHS.get(size) if selector.has("gfx950-insts") else None
+        _WIDE_LDS_WIDTHS.get(size) if selector.has("wide-loads-to-lds") else None
     )
 
 
@@ -147,7 +147,7 @@ def global_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Addr
 
 @rule(
     [amdgcn(f"{kind}.buffer.load.lds") for kind in ("raw", "raw.ptr", "struct", "struct.ptr")],
-    unless="gfx11-insts",
+    needs="buffer-loads-to-lds",
     when=[takes("rrirrii", "rrirrrii"), lds_width],
 )
 def buffer_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
@@ -173,7 +173,7 @@ _TRANSPOSED_READS = {
 }
 
 
-@rule([Op(name) for name in _TRANSPOSED_READS], needs="gfx950-insts", when=takes("r"))
+@rule([Op(name) for name in _TRANSPOSED_READS], needs="lds-transposed-reads", when=takes("r"))
 def transposed_read(selector: Selector, instr: Instr) -> Address:
     address = ds.ds(selector, instr.uses[0])
     selector.replace(_TRANSPOSED_READS[instr.opcode.name], **address.operands)

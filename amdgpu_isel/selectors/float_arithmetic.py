@@ -34,7 +34,7 @@ for generics, name in ((_SUMS, "ADD"), ((G.FSUB, G.STRICT_FSUB), "SUB"), (_PRODU
         rule(singles, vop3(f"V_{name}_{kind}")(a, b), needs=needs)
 for generics, name in ((_SUMS, "ADD"), (_PRODUCTS, "MUL")):
     doubles = [generic[s64, VGPR](mods(a), mods(b)) for generic in generics]
-    rule(doubles, M[f"V_{name}_F64_pseudo_e64"](a, b), needs="gfx12-insts")
+    rule(doubles, M[f"V_{name}_F64_pseudo_e64"](a, b), needs="vop2-64-bit")
     rule(doubles, M[f"V_{name}_F64_e64"](a, b))
     for ty, kind, needs in ((v2s16, "F16", "vop3p"), (v2s32, "F32", "packed-fp32-ops")):
         pairs = [generic[ty, VGPR](packed(a), packed(b)) for generic in generics]
@@ -69,7 +69,7 @@ plain = no_mods(a), no_mods(b), no_mods(c)
 modified = mods(a), mods(b), mods(c)
 
 for ty, kind, needs in (
-    (s16, "F16", "gfx10-insts"),
+    (s16, "F16", "fmac-f16"),
     (s32, "F32", "dl-insts"),
     (s64, "F64", "fmacf64-inst"),
 ):
@@ -78,11 +78,11 @@ for generic in (G.FMA, G.STRICT_FMA):
     rule(
         generic[s16, VGPR](*map(uncopied_mods, (a, b, c))),
         vop3("V_FMA_F16_gfx9")(a, b, c),
-        needs="gfx9-insts",
+        needs="vop3-op-sel",
         when=fits_the_bus,
     )
     for ty, kind, needs in (
-        (s16, "F16_gfx9", "gfx9-insts"),
+        (s16, "F16_gfx9", "vop3-op-sel"),
         (s16, "F16", "16-bit-insts"),
         (s32, "F32", ()),
         (s64, "F64", ()),
@@ -100,13 +100,8 @@ for ty, kind, needs in ((s16, "F16", "mad-f16"), (s32, "F32", "mad-mac-f32-insts
 
 legacy_product, legacy_fma = amdgcn("fmul.legacy"), amdgcn("fma.legacy")[s32, VGPR]
 rule(legacy_product[s32, VGPR](mods(a), mods(b)), M.V_MUL_LEGACY_F32_e64(a, b))
-rule(
-    legacy_fma(*plain),
-    M.V_FMAC_LEGACY_F32_e64(a, b, c),
-    needs="gfx10-3-insts",
-    unless="gfx12-insts",
-)
-rule(legacy_fma(*modified), M.V_FMA_LEGACY_F32_e64(a, b, c), needs="gfx10-3-insts")
+rule(legacy_fma(*plain), M.V_FMAC_LEGACY_F32_e64(a, b, c), needs="fmac-legacy")
+rule(legacy_fma(*modified), M.V_FMA_LEGACY_F32_e64(a, b, c), needs="fma-legacy")
 for (x, y, z), name, needs in (
     (plain, "MAC", "mac-legacy"),
     (modified, "MAD", "mad-mac-f32-insts"),

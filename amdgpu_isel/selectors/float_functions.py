@@ -71,10 +71,10 @@ for name in ("cubeid", "cubema", "cubesc", "cubetc"):
 rule(
     amdgcn("div.fixup")[s16, VGPR](*map(uncopied_mods, (a, b, c))),
     vop3("V_DIV_FIXUP_F16_gfx9")(a, b, c),
-    needs="gfx9-insts",
+    needs="vop3-op-sel",
     when=fits_the_bus,
 )
-for ty, kind, needs in ((s16, "F16_gfx9", "gfx9-insts"), *FORMATS):
+for ty, kind, needs in ((s16, "F16_gfx9", "vop3-op-sel"), *FORMATS):
     fix_up = vop3(f"V_DIV_FIXUP_{kind}")
     rule(amdgcn("div.fixup")[ty, VGPR](*modified), fix_up(a, b, c), needs=needs)
 

@@ -21,7 +21,7 @@ a, b, c, first, second, third = variables("a b c first second third")
 # The mode register decides what a signaling NaN does, so both pairs are the same instructions.
 _NUMBERS = ((G.FMINNUM_IEEE, G.FMAXNUM_IEEE), (G.FMINNUM, G.FMAXNUM))
 # As FORMATS, and first the newer name of the double-precision instructions.
-_SPELLINGS = ((s64, "NUM_F64", "gfx12-insts"), *FORMATS)
+_SPELLINGS = ((s64, "NUM_F64", "min-max-num"), *FORMATS)
 
 for low, high in _NUMBERS:
     for generic, name in ((low, "MIN"), (high, "MAX")):

@@ -26,8 +26,7 @@ rule(amdgcn("s.get.waveid.in.workgroup"), M.S_GET_WAVEID_IN_WORKGROUP(), needs="
 rule(
     amdgcn("pops.exiting.wave.id"),
     M.S_MOV_B32_sideeffects(phys_reg("src_pops_exiting_wave_id")),
-    needs="gfx9-insts",
-    unless="gfx11-insts",
+    needs="pops-wave-id",
 )
 
 # Clocks.
@@ -40,13 +39,13 @@ rule(G.READCYCLECOUNTER, M.GET_SHADERCYCLESHILO(), needs="shader-cycles-hi-lo-re
 rule([G.READCYCLECOUNTER, amdgcn("s.memtime")], M.S_MEMTIME(), needs="s-memtime-inst")
 rule(G.READCYCLECOUNTER, short_count, needs="shader-cycles-register")
 rule([G.READSTEADYCOUNTER, amdgcn("s.memrealtime")], M.S_MEMREALTIME(), needs="s-memrealtime")
-rule(G.READSTEADYCOUNTER, M.S_SENDMSG_RTN_B64(_GET_REALTIME), needs="gfx11-insts")
+rule(G.READSTEADYCOUNTER, M.S_SENDMSG_RTN_B64(_GET_REALTIME), needs="sendmsg-rtn")
 
 # Messages.
 
 for bits in (32, 64):
     request = amdgcn("s.sendmsg.rtn")[sized(bits)](message)
-    rule(request, M[f"S_SENDMSG_RTN_B{bits}"](message), needs="gfx11-insts")
+    rule(request, M[f"S_SENDMSG_RTN_B{bits}"](message), needs="sendmsg-rtn")
 
 
 @rule([amdgcn("s.sendmsg"), amdgcn("s.sendmsghalt"), amdgcn("s.ttracedata")])
@@ -79,7 +78,7 @@ def export_packed(
     selector.replace("EXP_DONE" if done else "EXP", target, x, y, z, w, valid, 1, enabled)
 
 
-@rule(amdgcn("exp.row")(target, enabled, x, y, z, w, done, row[SGPR]), needs="gfx11-insts")
+@rule(amdgcn("exp.row")(target, enabled, x, y, z, w, done, row[SGPR]), needs="row-exports")
 def export_row(
     selector: Selector, instr: Instr, target: int, enabled: int, done: int, row: VReg
 ) -> None:

@@ -171,13 +171,13 @@ for pattern, fused in (
     (G.PTR_ADD[sized(32), VGPR](one_use(G.PTR_ADD(a, b)), c), M.V_ADD3_U32_e64),
     (G.ADD[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XAD_U32_e64),
 ):
-    rule(pattern, fused(a, b, c), needs="gfx9-insts", when=fits_constant_bus)
+    rule(pattern, fused(a, b, c), needs="fused-integer-ops", when=fits_constant_bus)
 
 for shift in (1, 2, 3, 4):
     rule(
         G.ADD[s32, SGPR](one_use(G.SHL(a, shift)), b),
         M[f"S_LSHL{shift}_ADD_U32"](a, b),
-        needs="gfx9-insts",
+        needs="scalar-shift-add",
     )
 
 
@@ -201,7 +201,7 @@ for mad, feature in ((M.V_MAD_U64_U32_gfx11_e64, ["mad-intra-fwd-bug"]), (M.V_MA
     rule(
         G.ADD[s32, VGPR](c, one_use(G.MUL(a, b))),
         copy(mad(a, b, addend), part="sub0"),
-        needs=("gfx9-insts", *feature),
+        needs=("full-rate-mad-64", *feature),
         when=fits_constant_bus,
         bonus=1,
     )

@@ -24,7 +24,7 @@ rule(amdgcn("prng.b32")(a), M.V_PRNG_B32_e64(a), needs="prng-inst")
 for name, instruction, needs in (
     ("ubfe", "V_BFE_U32", ()),
     ("sbfe", "V_BFE_I32", ()),
-    ("perm", "V_PERM_B32", "gfx8-insts"),
+    ("perm", "V_PERM_B32", "byte-permute"),
     ("lerp", "V_LERP_U8", "lerp-inst"),
     ("sad.u8", "V_SAD_U8", "sad-insts"),
     ("sad.hi.u8", "V_SAD_HI_U8", "sad-insts"),
@@ -39,8 +39,8 @@ rule(amdgcn("mqsad.u32.u8")(a, b, c), M.V_MQSAD_U32_U8_e64(a, b, c), needs="ci-i
 alignbyte = amdgcn("alignbyte")(a, b, c)
 rule(alignbyte, M.V_ALIGNBYTE_B32_t16_e64(a, b, copy(c, part="lo16")), needs="use-real-true16")
 rule(alignbyte, M.V_ALIGNBYTE_B32_fake16_e64(a, b, c), needs="use-fake-true16")
-rule(alignbyte, M.V_ALIGNBYTE_B32_opsel_e64(a, b, c), needs="gfx9-insts", unless="true16")
-rule(alignbyte, M.V_ALIGNBYTE_B32_e64(a, b, c), unless="gfx9-insts")
+rule(alignbyte, M.V_ALIGNBYTE_B32_opsel_e64(a, b, c), needs="vop3-op-sel", unless="true16")
+rule(alignbyte, M.V_ALIGNBYTE_B32_e64(a, b, c), unless="vop3-op-sel")
 
 for ty in (s16, s32):
     bitop3 = M[f"V_BITOP3_B{ty.bits}_e64"](a, b, c, table)

@@ -26,7 +26,7 @@ for bits in (32, 64):
     rule(amdgcn("wqm.vote")(mask), M[f"S_WQM_B{bits}"](mask), needs=wave)
     rule(amdgcn("s.wqm")[sized(bits)](a), M[f"S_WQM_B{bits}"](a))
     rule(amdgcn("s.quadmask")[sized(bits)](a), M[f"S_QUADMASK_B{bits}"](a))
-rule(amdgcn("s.bitreplicate")(a), M.S_BITREPLICATE_B64_B32(a), needs="gfx9-insts")
+rule(amdgcn("s.bitreplicate")(a), M.S_BITREPLICATE_B64_B32(a), needs="scalar-bit-replicate")
 
 for name, pseudo in (("kill", M.SI_KILL_I1_PSEUDO), ("wqm.demote", M.SI_DEMOTE_I1)):
     rule(amdgcn(name)(mask), pseudo(mask, 0))
@@ -130,8 +130,11 @@ def float_compare_mask(
     selector: Selector, instr: Instr, a: VReg | Modified, b: VReg | Modified, code: int
 ) -> None:
     dest = selector.constrain(instr.defs[0], selector.classes.boolean)
-    if 0 <= code < len(FLOAT_PREDICATES):
-        stem = f"V_CMP_{_FLOAT_TESTS[FLOAT_PREDICATES[code]]}_F{instr.uses[0].type.bits}"
+    name = FLOAT_PREDICATES[code] if 0 <= code < len(FLOAT_PREDICATES) else None
+    if name is None:
+        selector.insert(op.IMPLICIT_DEF, [dest], [])
+    elif name in FLOAT_TESTS or selector.has("constant-float-compares"):
+        stem = f"V_CMP_{_FLOAT_TESTS[name]}_F{instr.uses[0].type.bits}"
         selector.emit(vop3_name(stem, selector.subtarget), dest, a, b)
     else:
-        selector.insert(op.IMPLICIT_DEF, [dest], [])
+        selector.emit(selector.for_wave("S_MOV_B"), dest, selector.exec if name == "true" else 0)

@@ -84,7 +84,7 @@ for name in ("permlane16", "permlanex16"):
     rule(
         amdgcn(f"{name}.var")(old, a, lane, fetch_inactive, bound),
         M[f"V_{name.upper()}_VAR_B32_e64"](a, lane, old, **flags),
-        needs="gfx12-insts",
+        needs="permlane-var",
     )
 for name in ("permlane16", "permlane32"):
     rule(
@@ -97,12 +97,14 @@ rule(amdgcn("permlane64")[one_register](a), M.V_PERMLANE64_B32(a), needs="permla
 # Any pattern, through the LDS crossbar.
 
 rule(amdgcn("ds.swizzle")(a, control), M.DS_SWIZZLE_B32(a, control))
-rule(amdgcn("ds.permute")(lane, a), M.DS_PERMUTE_B32(lane, a, 0), needs="gfx8-insts")
-rule(amdgcn("ds.bpermute")(lane, a), M.DS_BPERMUTE_B32(lane, a, 0), needs="gfx8-insts")
-rule(amdgcn("ds.bpermute.fi.b32")(lane, a), M.DS_BPERMUTE_FI_B32(lane, a, 0), needs="gfx12-insts")
+rule(amdgcn("ds.permute")(lane, a), M.DS_PERMUTE_B32(lane, a, 0), needs="ds-permute")
+rule(amdgcn("ds.bpermute")(lane, a), M.DS_BPERMUTE_B32(lane, a, 0), needs="ds-permute")
+rule(
+    amdgcn("ds.bpermute.fi.b32")(lane, a), M.DS_BPERMUTE_FI_B32(lane, a, 0), needs="ds-bpermute-fi"
+)
 
 
-@rule(amdgcn("wave.shuffle")[s32](a, lane), needs="gfx8-insts", unless="bpermute-within-halves")
+@rule(amdgcn("wave.shuffle")[s32](a, lane), needs="ds-permute", unless="bpermute-within-halves")
 def shuffle(selector: Selector, instr: Instr, a: VReg, lane: VReg) -> None:
     selector.emit("DS_BPERMUTE_B32", instr.defs, selector.value("V_LSHLREV_B32_e64", 2, lane), a, 0)
 

@@ -56,7 +56,7 @@ _half_load("DS", ds.ds, memory.in_lds)
 
 @rule(
     [amdgcn("global.load.tr.b64"), amdgcn("global.load.tr.b128")],
-    needs="gfx12-insts",
+    needs="global-transposed-loads",
     when=takes("r"),
 )
 def transposed_load(selector: Selector, instr: Instr) -> Address:

@@ -36,7 +36,11 @@ for ty, kind, _ in NARROW_FORMATS:
     ):
         rule(generic[ty, SGPR](*sources), M[f"S_{name}_{kind}"](*sources), needs="salu-float")
     for generic, name in ((G.FMINIMUM, "MINIMUM"), (G.FMAXIMUM, "MAXIMUM")):
-        rule(generic[ty, SGPR](a, b), M[f"S_{name}_{kind}"](a, b), needs="gfx12-insts")
+        rule(
+            generic[ty, SGPR](a, b),
+            M[f"S_{name}_{kind}"](a, b),
+            needs=("salu-float", "ieee-min-max"),
+        )
     for generic, name in (
         (amdgcn("exp2"), "EXP"),
         (amdgcn("log"), "LOG"),

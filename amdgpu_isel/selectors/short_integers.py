@@ -39,15 +39,23 @@ for generic, second, name, sources in _OPERATIONS:
     )
 
 for generic, second, name in (*_SUMS, _NEGATED_SUM):
-    rule(generic[s16, VGPR](a, second), vop3(f"V_{name}_NC_U16")(a, b), needs="gfx10-insts")
+    rule(
+        generic[s16, VGPR](a, second),
+        vop3(f"V_{name}_NC_U16")(a, b),
+        needs="vop3-only-short-integers",
+    )
     rule(generic[s16, VGPR](a, second), M[f"V_{name}_U16_e64"](a, b), needs="16-bit-insts")
 rule(G.ADD[v2s16, VGPR](*pairs), M.V_PK_ADD_U16(a, b), needs="vop3p")
 rule(G.SUB[v2s16, VGPR](*pairs), M.V_PK_SUB_I16(a, b), needs="vop3p")
 
 for unsigned, signed, name in ((G.UADDSAT, G.SADDSAT, "ADD"), (G.USUBSAT, G.SSUBSAT, "SUB")):
-    rule(unsigned[s16, VGPR](a, b), vop3(f"V_{name}_NC_U16")(a, b, clamp=1), needs="gfx10-insts")
+    rule(
+        unsigned[s16, VGPR](a, b),
+        vop3(f"V_{name}_NC_U16")(a, b, clamp=1),
+        needs="vop3-only-short-integers",
+    )
     rule(unsigned[s16, VGPR](a, b), M[f"V_{name}_U16_e64"](a, b, clamp=1), needs="16-bit-insts")
-    rule(signed[s16, VGPR](a, b), vop3(f"V_{name}_I16")(a, b, clamp=1), needs="gfx9-insts")
+    rule(signed[s16, VGPR](a, b), vop3(f"V_{name}_I16")(a, b, clamp=1), needs="vop3-op-sel")
     for generic, kind in ((unsigned, "U16"), (signed, "I16")):
         pair = generic[v2s16, VGPR](*pairs)
         rule(pair, M[f"V_PK_{name}_{kind}"](a, b, clamp=1), needs="vop3p")
@@ -61,7 +69,7 @@ rule(
 # Three sources.
 
 multiply_add = G.ADD[s16, VGPR](G.MUL(a, b), c)
-rule(multiply_add, vop3("V_MAD_U16_gfx9")(a, b, c), needs="gfx10-insts")
+rule(multiply_add, vop3("V_MAD_U16_gfx9")(a, b, c), needs="vop3-only-short-integers")
 rule(multiply_add, M.V_MAD_U16_e64(a, b, c), needs="16-bit-insts")
 rule(G.ADD[v2s16, VGPR](packed_integers(c), G.MUL(*pairs)), M.V_PK_MAD_U16(a, b, c), needs="vop3p")
 

@@ -72,8 +72,7 @@ def repeated_form(selector: Selector, instr: Instr, a: VReg, b: VReg) -> str | N
     _dense("f16", "bf16")
     + _dense_halves(high, "", ".tied")
     + _dense_integers("16x16x16.iu8", "16x16x16.iu4"),
-    needs="gfx11-insts",
-    unless="gfx12-insts",
+    needs="wmma-replicated",
     when=repeated_form,
 )
 def multiply_repeated(
@@ -158,7 +157,7 @@ def spread_form(selector: Selector, instr: Instr, a: VReg, b: VReg) -> str | Non
     _dense("f16", "bf16", *_EIGHT_BIT_FLOATS)
     + _dense_halves(0, "")
     + _dense_integers("16x16x16.iu8", "16x16x16.iu4", "16x16x32.iu4"),
-    needs="gfx12-insts",
+    needs="wmma-spread",
     when=spread_form,
 )
 def multiply_spread(
@@ -216,7 +215,7 @@ _SPARSE_INTEGERS = ("i32.16x16x32.iu8", "i32.16x16x32.iu4", "i32.16x16x64.iu4")
         amdgcn(f"swmmac.{name}")(a_signed, a, b_signed, b, c, index, clamp)
         for name in _SPARSE_INTEGERS
     ],
-    needs="gfx12-insts",
+    needs="wmma-spread",
     when=spread_form,
 )
 def multiply_sparse(
