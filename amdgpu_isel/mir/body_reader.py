@@ -15,7 +15,7 @@ from amdgpu_isel.mir.instruction_reader import split_line
 from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.operand_reader import Fault, annotate, physical_register
 from amdgpu_isel.mir.operands import FrameIndex
-from amdgpu_isel.mir.shapes import HOLE
+from amdgpu_isel.mir.shapes import HOLE, MENTION
 from amdgpu_isel.mir.successors import implied_successors, normalized
 from amdgpu_isel.mir.verifier import operand_fault
 
@@ -195,7 +195,7 @@ class BodyReader(BlockReader):
 
     def _read_label(self, line: str) -> Block:
         found = _LABEL.fullmatch(line)
-        if not found or HOLE in f"{found[2]}{found[3]}":
+        if not found or MENTION.search(f"{found[2]}{found[3]}"):
             raise Fault("expected a block label such as 'bb.0:'", line.strip())
         name = f"%bb.{found[1]}"
         if name in self.blocks:
