@@ -46,20 +46,23 @@ class CSEBuilder(Builder, Listener):
         self._table: dict[_Key, Instr] = {}
         self._keys: dict[Instr, _Key] = {}
         self._pending: dict[Instr, None] = {}  # entered in the table at the next look-up
+        # The function's own instructions, entered when the first of their opcode matters.
+        self._original: dict[Opcode, list[Instr]] = {}
         self._order = InstrOrder()
 
     def __enter__(self) -> Self:
         self.function.listener = self
         self._reusable = wanted = self._wanted
-        found = [instr for block in self.function.blocks for instr in block]
-        self._pending = {instr: None for instr in reversed(found) if instr.opcode in wanted}
-        self._enter_pending()
+        for instr in self.function.instructions() if wanted else ():
+            if instr.opcode in wanted:
+                self._original.setdefault(instr.opcode, []).append(instr)
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.function.listener = None
         self._reusable = frozenset()
         self._table, self._keys, self._pending, self._order = {}, {}, {}, InstrOrder()
+        self._original = {}
 
     def emit(
         self,
@@ -87,6 +90,8 @@ class CSEBuilder(Builder, Listener):
             del self._pending[instr]
             return instr
 
+        if opcode in self._original:
+            self._enter(self._original.pop(opcode))
         if self._pending:
             self._enter_pending()
         home = self.bank if is_new else dest.reg_class or dest.bank
@@ -132,9 +137,15 @@ class CSEBuilder(Builder, Listener):
             instr.move_before(point)
 
     def _enter_pending(self) -> None:
-        pending, table = self._pending, self._table
-        while pending:
-            instr = pending.popitem()[0]
+        for instr in self._pending:
+            if instr.opcode in self._original:
+                self._enter(self._original.pop(instr.opcode))
+        self._enter(reversed(self._pending))
+        self._pending.clear()
+
+    def _enter(self, instrs: Iterable[Instr]) -> None:
+        table = self._table
+        for instr in instrs:
             dest = instr.defs[0]
             if type(dest) is VReg:
                 home = dest.reg_class or dest.bank
@@ -143,6 +154,8 @@ class CSEBuilder(Builder, Listener):
                     self._keys[instr] = key
 
     def _forget(self, instr: Instr) -> None:
+        if instr.opcode in self._original:
+            self._enter(self._original.pop(instr.opcode))
         key = self._keys.pop(instr, None)
         if key is None:
             self._pending.pop(instr, None)

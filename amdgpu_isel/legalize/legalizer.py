@@ -14,6 +14,7 @@ from amdgpu_isel.mir.builder import Dest, type_of
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
+from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.types import Type, scalar
 
 _RETYPINGS = {
@@ -24,6 +25,7 @@ _RETYPINGS = {
     Action.BITCAST: registry.bitcasts,
 }
 _LONG_CHAIN = 8
+_OWN_SLOTS = 32
 
 
 class Legalizer(CSEBuilder):
@@ -46,6 +48,7 @@ class Legalizer(CSEBuilder):
         self.optimize = optimize
         self.values = values
         self._shortcuts: dict[VReg, VReg] = {}
+        self._slots: dict[tuple[int, int], list[FrameIndex]] = {}
 
     def run(self) -> None:
         """Make every instruction legal, or raise `CompileError`."""
@@ -141,6 +144,13 @@ class Legalizer(CSEBuilder):
         return False
 
     # Shorthands.
+
+    def temporary_slot(self, size: int, align: int) -> FrameIndex:
+        """Stack space for one action. The first few get their own, as in llc; the rest share."""
+        slots = self._slots.setdefault((size, align), [])
+        if len(slots) < _OWN_SLOTS:
+            slots.append(self.function.new_stack_object(size, align))
+        return slots[-1]
 
     def merge_bits(self, dest: VReg, parts: Sequence[VReg]) -> VReg:
         """Like `merge`, for any number of parts, whose elements need not be those of `dest`."""

@@ -42,7 +42,7 @@ class Builder:
 
     def before(self, instr: Instr) -> Self:
         """Insert in front of `instr`, with its debug location."""
-        self.metadata = debug_location(instr)
+        self.metadata = instr.metadata and debug_location(instr)
         return self.at(instr.parent, instr)
 
     def after(self, instr: Instr) -> Self:

@@ -24,7 +24,7 @@ _BY_NAME = {
 def assign_banks(function: Function, subtarget: Subtarget, options: Options) -> None:
     if not function.blocks:
         return
-    mapper = Mapper(function, subtarget)
+    mapper = Mapper(function, subtarget, options)
     try:
         for block in function.top_down_order():
             mapper.pending = pending = deque(block)

@@ -14,6 +14,7 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, Bank
 from amdgpu_isel.mir.types import Type, s1
+from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.splitting import BlockSplitter
 from amdgpu_isel.targets import Subtarget
 
@@ -24,9 +25,10 @@ _Types: TypeAlias = tuple[Type | None, ...]
 class Mapper(Builder):
     """Builds for one function. `pending` holds what is left of the current block."""
 
-    def __init__(self, function: Function, subtarget: Subtarget) -> None:
+    def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
         super().__init__(function)
         self.subtarget = subtarget
+        self.options = options
         self.splitter = BlockSplitter(function)
         self.pending: deque[Instr] = deque()
         self.only_values: dict[VReg, VReg] = {}  # of phis whose other values are undefined
@@ -47,7 +49,10 @@ class Mapper(Builder):
         if operand.bank is None:
             operand.bank = bank
             return operand
-        return self.copy(self.new(operand.type, bank), operand)
+        # This is most of what the pass builds, so it goes the shortest way.
+        copy = self.function.new_register(operand.type, bank)
+        self.block.insert(Instr(op.COPY, [copy], [operand], 0, (), (), self.metadata), self.point)
+        return copy
 
     def define(self, instr: Instr, bank: Bank, index: int = 0) -> VReg:
         """Make a result come out in `bank`, and return it. One bound elsewhere is copied there."""
@@ -72,24 +77,23 @@ class Mapper(Builder):
     def place(self, instr: Instr, bank: Bank, booleans: Bank | None = None) -> None:
         """Put every register of an instruction in `bank`, or those of one bit in `booleans`."""
         booleans = booleans or bank
-        for index, result in enumerate(instr.defs):
+        for result in instr.defs:
             wanted = booleans if result.type is s1 else bank
             if result.bank is None:
                 result.bank = wanted
-            else:
-                self.define(instr, wanted, index)
-        for source in instr.uses:
-            if type(source) is VReg and source.bank != (booleans if source.type is s1 else bank):
-                break
-        else:
-            return
-        self.before(instr)
-        instr.update(
-            uses=[
-                self.moved(use, booleans if type(use) is VReg and use.type is s1 else bank)
-                for use in instr.uses
-            ]
-        )
+            elif result.bank != wanted:
+                self.define(instr, wanted, instr.defs.index(result))
+        uses = instr.uses
+        for index, source in enumerate(uses):
+            if type(source) is VReg:
+                wanted = booleans if source.type is s1 else bank
+                if source.bank != wanted:
+                    if uses is instr.uses:
+                        uses = uses.copy()
+                        self.before(instr)
+                    uses[index] = self.moved(source, wanted)
+        if uses is not instr.uses:
+            instr.update(uses=uses)
 
     def replacing(self, instr: Instr, bank: Bank) -> VReg:
         """Erase an instruction, and build in `bank` where it was. Returns the result to define."""
@@ -131,7 +135,7 @@ def is_scalar(instr: Instr) -> bool:
     for operand in instr.uses:
         if type(operand) is VReg and operand.bank != SGPR and operand.bank is not None:
             return False
-    return all(result.bank is None or result.bank == SGPR for result in instr.defs)
+    return all(result.bank in (None, SGPR) for result in instr.defs)
 
 
 def common_bank(operands: Iterable[Operand]) -> Bank:

@@ -59,8 +59,8 @@ def either_unit(feature: str = "", when: Callable[[Instr], bool] | None = None) 
     """The scalar unit if the sources are scalar, the chip has `feature` and `when` holds."""
 
     def mapping(mapper: Mapper, instr: Instr) -> None:
-        is_able = (not feature or mapper.subtarget.has(feature)) and (not when or when(instr))
-        (salu if is_able and is_scalar(instr) else valu)(mapper, instr)
+        is_able = is_scalar(instr) and (not feature or mapper.subtarget.has(feature))
+        (salu if is_able and (not when or when(instr)) else valu)(mapper, instr)
 
     return mapping
 

@@ -5,11 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from one_instruction import Subject
 
+from amdgpu_isel import select
+from amdgpu_isel.interpret import check
 from amdgpu_isel.legalize import Action
 from amdgpu_isel.legalize.amdgpu import legalize, rules_for
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.opcode import opcode
-from amdgpu_isel.mir.types import s1, s32, scalar, vector
+from amdgpu_isel.mir.types import p1, s1, s32, s64, scalar, vector
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
 
@@ -67,3 +69,36 @@ def test_wide_multiplies(cpu, bits, factor_bits):
     short = subject.b.build(op.G_AND, ty, subject.input(ty), mask)
     observe_dwords(subject, subject.b.emit(op.G_MUL, [ty], [short, subject.input(ty)]))
     assert_legalizes(subject, cpu)
+
+
+def assert_compiles(subject, result, cpu="gfx900"):
+    before = observe_dwords(subject, result.definition).function
+    assert check(before, select(before, cpu), cpu, trials=4)
+
+
+@pytest.mark.parametrize(
+    ("lanes", "bits", "index_bits"), [(2, 32, 1), (16, 8, 4), (2, 128, 1), (6, 32, 2), (3, 24, 1)]
+)
+@pytest.mark.parametrize("inserts", [False, True])
+def test_a_lane_number_may_have_few_bits(lanes, bits, index_bits, inserts):
+    subject, element = Subject(), scalar(bits)
+    b, lane = subject.b, subject.input(scalar(index_bits))
+    whole = b.load(vector(lanes, element), subject.input(p1))
+    if inserts:
+        result = b.build(op.G_INSERT_VECTOR_ELT, whole.type, whole, subject.input(element), lane)
+    else:
+        result = b.build(op.G_EXTRACT_VECTOR_ELT, element, whole, lane)
+    assert_compiles(subject, result)
+
+
+@pytest.mark.parametrize("what", [op.G_CTLZ, op.G_CTTZ], ids=str)
+def test_a_pair_of_vgprs_is_counted_without_a_clamp(what):
+    subject = Subject()
+    assert_compiles(subject, subject.b.build(what, s32, subject.input(s64)), "tahiti")
+
+
+@pytest.mark.parametrize("what", [op.G_SBFX, op.G_UBFX], ids=str)
+def test_the_bounds_of_a_field_may_be_wide(what):
+    subject = Subject()
+    bounds = subject.b.constant(s64, 5), subject.b.constant(s64, 40)
+    assert_compiles(subject, subject.b.build(what, s64, subject.input(s64), *bounds))

@@ -22,7 +22,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Block, Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
-from amdgpu_isel.mir.types import Type, scalar
+from amdgpu_isel.mir.types import Type, s32, scalar
 
 _LOADS = (G.LOAD, G.ZEXTLOAD, G.SEXTLOAD)
 _EXTENDING_LOAD = {op.G_ANYEXT: op.G_LOAD, op.G_ZEXT: op.G_ZEXTLOAD, op.G_SEXT: op.G_SEXTLOAD}
@@ -184,6 +184,8 @@ def load_one_lane(
 ) -> None:
     """Load only the lane of a vector that is wanted."""
     base, lanes = inner.uses[0], inner.defs[0].type.lanes
+    if y.type.bits < 32:  # it is unsigned, and may not hold the last lane's number
+        y = c.build(op.G_ZEXT, s32, y)
     if direct_constant(y) is None:  # an index out of range must not make the load fault
         clamp = op.G_AND if lanes.bit_count() == 1 else op.G_UMIN
         y = c.build(clamp, y.type, y, c.constant(y.type, lanes - 1))

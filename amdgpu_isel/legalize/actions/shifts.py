@@ -44,6 +44,13 @@ def narrow_shift(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
     b.merge(dest, halves)
 
 
+@narrows(op.G_SBFX, op.G_UBFX)
+def narrow_field_bounds(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+    require(index == 1 and instr.defs[0].type.element.bits < 1 << ty.element.bits)
+    for position in (1, 2):
+        b.convert_use(instr, position, op.G_TRUNC, ty)
+
+
 def _roomy_type(amount: Type, shifted: Type) -> Type:
     """A type for shift amounts that can hold the width of `shifted`."""
     needed = shifted.element.bits.bit_length()

@@ -125,7 +125,7 @@ def _access_through_stack(b: Legalizer, instr: Instr) -> None:
     (dest,), (vector, *inserted, number) = instr.defs, instr.uses
     ty, element = vector.type, vector.type.element
     align = next_power_of_two(ty.bytes)
-    slot = b.function.new_stack_object(ty.bytes, align)
+    slot = b.temporary_slot(ty.bytes, align)
     base = b.build(op.G_FRAME_INDEX, p5, slot)
     b.store(vector, base, MemOperand(False, True, ty, PRIVATE, align, pointer=slot.text))
 
@@ -150,6 +150,8 @@ def access_other_elements(b: Legalizer, instr: Instr, index: int, ty: Type) -> N
     old, new = instr.uses[0].type.element.bits, ty.element.bits
     require(index == (instr.opcode is op.G_EXTRACT_VECTOR_ELT) and old != new)
     require(old % new == 0 or (new % old == 0 and is_power_of_two(new)))
+    if ty.bits > 1 << instr.uses[-1].type.bits:  # it has to count bits, or narrower lanes
+        b.convert_use(instr, -1, op.G_ZEXT, s32)
     vector = b.cast(ty, instr.uses[0])
     if old > new:
         _access_several_lanes(b, instr, vector, old // new)

@@ -195,14 +195,15 @@ class AccessRules:
 
     def can_read_more(self, query: Query) -> bool:
         """Whether a load of an odd size is aligned well enough to take the next power of two."""
-        bits = _memory_bits(query)
+        ty, bits = query.types[0], _memory_bits(query)
         rounded = next_power_of_two(bits)
         if not _is_load(query) or query.access.ordering or bits == rounded:
             return False
         return (
             not (bits == 96 and self._has_96_bits)
+            and (not ty.is_vector or is_power_of_two(ty.element.bits))
             and bits < self._widest(query)
-            and 8 * query.access.align >= rounded >= max(query.types[0].bits, 8)
+            and 8 * query.access.align >= rounded >= max(ty.bits, 8)
             and self._allows(query, rounded)
         )
 
@@ -277,7 +278,6 @@ def _read_more(b: AMDGPULegalizer, instr: Instr) -> None:
         wide = scalar(next_power_of_two(ty.bits))
         b.build(op.G_TRUNC, dest, b.load(wide, address, access.part(0, wide)))
     else:
-        require(is_power_of_two(ty.element.bits), "its elements have an odd size")
         wide = ty.with_lanes(next_power_of_two(ty.lanes))
         loaded = b.load(wide, address, access.part(0, wide))
         if shapes.is_register_type(ty):

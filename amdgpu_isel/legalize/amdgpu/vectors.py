@@ -100,7 +100,9 @@ def _element_access(rules: Rules, whole: int, part: int) -> None:
         return ty.element.is_pointer and ty.element.bits > 64
 
     def has_other_elements(ty: Type) -> bool:
-        return ty.bits % 32 == 0 and not 32 <= ty.element.bits <= 64
+        bits = ty.element.bits
+        fits_words = bits % 32 == 0 or 32 % bits == 0
+        return ty.bits % 32 == 0 and fits_words and not 32 <= bits <= 64
 
     def with_native_elements(ty: Type) -> Type:
         element = s32 if ty.element.bits % 64 else s64
