@@ -72,7 +72,8 @@ def test_wide_multiplies(cpu, bits, factor_bits):
 
 
 def assert_compiles(subject, result, cpu="gfx900"):
-    before = observe_dwords(subject, result.definition).function
+    observe_dwords(subject, result.definition)
+    before = subject.function
     assert check(before, select(before, cpu), cpu, trials=4)
 
 

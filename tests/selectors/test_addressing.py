@@ -135,7 +135,7 @@ def test_an_address_says_why(case, name, folded, reason):
     [
         ("gfx900", "%2:vgpr(s128) = G_LOAD %0 :: (load (s128), addrspace 1)", "s32, s64"),
         ("gfx900", "%2:vgpr(s32) = G_LOAD %1 :: (load (s32), addrspace 1)", "does not hold"),
-        ("tahiti", "%2:vgpr(s64) = G_LOAD %1 :: (load (s64), align 4, addrspace 3)", "not hold"),
+        ("tahiti", "%2:vgpr(<4 x s32>) = G_LOAD %1 :: (load (s128), addrspace 3)", "not hold"),
         (
             "gfx900",
             "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.global.load.lds), %0, 4",

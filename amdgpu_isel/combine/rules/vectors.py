@@ -26,7 +26,8 @@ def holder(_: Combiner, instr: Instr, k: int) -> VReg | None:
         insert = vector.definition
         if insert is None or insert.opcode is not op.G_INSERT_VECTOR_ELT:
             return vector
-        earlier, lane, place = insert.uses
+        operands: list[VReg] = insert.uses
+        earlier, lane, place = operands
         index = constant_of(place)
         if index is None:
             return vector
