@@ -19,7 +19,7 @@ from amdgpu_isel.cli.output import (
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.reader import ModuleReader, read_text
-from amdgpu_isel.mir.writer import function_text
+from amdgpu_isel.mir.writer import function_pieces
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, subtarget
 from amdgpu_isel.targets.choice import function_subtarget
@@ -51,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def documents(flags: Flags) -> Iterator[str]:
-    """The output, one YAML document at a time."""
+    """The output's YAML documents, in pieces."""
     passes = flags.passes()
     from_stdin = flags.input == "-"
     text = read_text(0 if from_stdin else flags.input)
@@ -72,7 +72,7 @@ def documents(flags: Flags) -> Iterator[str]:
         if texts:
             collect_if_due()
         _compile(function, function_subtarget(function, target), passes, options, flags)
-        texts.append(function_text(function, flags.switch("simplify-mir")))
+        texts += function_pieces(function, flags.switch("simplify-mir"))
     yield reader.ir_module.document  # last to be settled: selection may declare a symbol in it
     yield from texts
 

@@ -25,12 +25,18 @@ _LOOSELY_TYPED = {
 }
 _IMPLICIT_TEXTS: dict[tuple[RegRef, ...], str] = {}
 _INDENT = "\n    "
+_LINES_A_PIECE = 512
 _BARE_NAME = re.compile(r"[-\w.$]+", re.ASCII)
 _PLAIN_NOTES = {"preferred-register": "''", "flags": "[  ]"}
 
 
 def function_text(function: Function, simplify: bool = False) -> str:
     """One YAML document. `simplify` leaves out the successors that a reader would infer."""
+    return "".join(function_pieces(function, simplify))
+
+
+def function_pieces(function: Function, simplify: bool = False) -> list[str]:
+    """The text of `function_text`, in pieces small enough for their memory to be used again."""
     fields = function.header.fields | {"registers": _register_list(function)}
     if function.live_ins or "liveins" in fields:
         fields["liveins"] = entries_text(
@@ -39,13 +45,17 @@ def function_text(function: Function, simplify: bool = False) -> str:
                 for physical, reg in function.live_ins.items()
             ]
         )
-    lines = ["---", *(f"{key}:{text}" for key, text in fields.items()), "body:             |"]
+    pieces = ["---", *(f"\n{key}:{text}" for key, text in fields.items()), "\nbody:             |"]
     blocks = function.blocks
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        lines.append(_block_head(block, following, simplify) + _lines(block.first, None, _INDENT))
-        lines.append("  " if following else "")
-    lines.append("...\n")
-    return "\n".join(lines)
+        pieces.append(_block_head(block, following, simplify))
+        instr = block.first
+        while instr is not None:
+            words: list[str] = []
+            instr = _write(instr, _LINES_A_PIECE, _INDENT, words)
+            pieces.append("".join(words))
+        pieces.append("\n  " if following else "\n")
+    return [*pieces, "\n...\n"]
 
 
 def _register_list(function: Function) -> str:
@@ -90,30 +100,30 @@ def _block_head(block: Block, following: Block | None, simplify: bool) -> str:
         lists += f"{_INDENT}liveins: {', '.join([reg.text for reg in block.live_ins])}"
     if attributes:
         label += f" ({', '.join(attributes)})"
-    return f"  {label}:{lists}\n  " if lists and block.first else f"  {label}:{lists}"
+    return f"\n  {label}:{lists}\n  " if lists and block.first else f"\n  {label}:{lists}"
 
 
 def instruction_text(instr: Instr) -> str:
-    return _lines(instr, instr.next, "")
-
-
-def _lines(instr: Instr | None, end: Instr | None, indent: str) -> str:
-    """The writer's inner loop, so the commonest operands are spelled in place."""
     words: list[str] = []
-    while instr is not end and instr is not None:
+    _write(instr, 1, "", words)
+    return "".join(words)
+
+
+def _write(instr: Instr, count: int, indent: str, words: list[str]) -> Instr | None:
+    """Add up to `count` lines to `words`, and give the instruction that is next.
+
+    This is the writer's inner loop, so the commonest operands are spelled in place.
+    """
+    for _ in range(count):
         opcode = instr.opcode
+        name = instruction_prefix(instr.flags) + opcode.text if instr.flags else opcode.text
         result = instr.defs[0] if len(instr.defs) == 1 else None
         if type(result) is VReg and result.type is UNTYPED and result.reg_class is not None:
-            words.append(f"{indent}{result.text}:{result.reg_class.name} = ")
+            words.append(f"{indent}{result.text}:{result.reg_class.name} = {name}")
         elif type(result) is PhysReg:
-            words.append(f"{indent}{result.text} = ")
-        elif result is not None:
-            words.append(f"{indent}{operand_text(result, True, True)} = ")
+            words.append(f"{indent}{result.text} = {name}")
         else:
-            words.append(f"{indent}{_results(instr)} = " if instr.defs else indent)
-        if instr.flags:
-            words.append(instruction_prefix(instr.flags))
-        words.append(opcode.text)
+            words.append(f"{indent}{_results(instr)} = {name}" if instr.defs else indent + name)
 
         separator, first = ", " if opcode.is_intrinsic else " ", len(words)
         for operand in instr.uses:
@@ -140,15 +150,18 @@ def _lines(instr: Instr | None, end: Instr | None, indent: str) -> str:
             words += separator, instr.metadata
         if instr.memory:
             words += " :: ", ", ".join([access.text for access in instr.memory])
+        if instr.next is None:
+            return None
         instr = instr.next
-    return "".join(words)
+    return instr
 
 
 def _results(instr: Instr) -> str:
-    shares_type = instr.opcode.def_kinds == ["0", "0"]
-    return ", ".join(
-        [operand_text(reg, not (at and shares_type), True) for at, reg in enumerate(instr.defs)]
-    )
+    first = operand_text(instr.defs[0], True, True)
+    if len(instr.defs) == 1:
+        return first
+    with_type = instr.opcode.def_kinds != ["0", "0"]  # which is said once
+    return ", ".join([first, *[operand_text(reg, with_type, True) for reg in instr.defs[1:]]])
 
 
 def _implicit_text(implicit: tuple[RegRef, ...]) -> str:

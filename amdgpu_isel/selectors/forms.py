@@ -33,6 +33,8 @@ class Form:
         "info",
         "defaults",
         "required",
+        "_leading",
+        "_trailing",
         "positions",
         "def_fits",
         "sole_result",
@@ -60,6 +62,10 @@ class Form:
         self.info = info
         self.defaults: list[Operand] = [0 if use.optional else None for use in info.uses]
         self.required = [index for index, use in enumerate(info.uses) if not use.optional]
+        # Most forms have all their required sources in front, which makes arranging them easy.
+        count = len(self.required)
+        self._leading = count if self.required == [*range(count)] else None
+        self._trailing = self.defaults[count:]
         self.positions = {use.name: index for index, use in enumerate(info.uses)}
         self.def_fits = [fit(result) for result in info.defs]
         self.def_flags = [EARLY_CLOBBER * result.early_clobber for result in info.defs]
@@ -79,8 +85,8 @@ class Form:
     def arrange(self, ordered: Sequence[Operand], named: Mapping[str, Operand]) -> list[Operand]:
         """All the sources, in MIR's order."""
         required = self.required
-        if not named and len(ordered) == len(required) == len(self.defaults):
-            return [*ordered]
+        if not named and len(ordered) == self._leading:
+            return [*ordered, *self._trailing]
         uses = self.defaults.copy()
         if named:
             try:

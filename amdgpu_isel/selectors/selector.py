@@ -303,10 +303,11 @@ class Selector:
 
     def _fit_sources(self, form: Form, uses: list[Operand]) -> None:
         for index, fit in form.use_fits:
-            if type(uses[index]) is VReg:
-                uses[index] = self.fitted(uses[index], fit)
-            elif type(uses[index]) is RegRef:
-                uses[index] = self._fitted_reference(uses[index], fit)
+            source = uses[index]
+            if type(source) is VReg:
+                uses[index] = self.fitted(source, fit)
+            elif type(source) is RegRef:
+                uses[index] = self._fitted_reference(source, fit)
 
     def _fitted_reference(self, ref: RegRef, fit: Fit) -> RegRef:
         is_whole = type(ref.reg) is VReg and not ref.subreg
