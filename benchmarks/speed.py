@@ -22,8 +22,14 @@ import workloads
 import amdgpu_isel
 from amdgpu_isel import pipeline
 from amdgpu_isel.cli.garbage import collect_rarely
+from amdgpu_isel.toolchain.llvm import find_tool
 
-LLC = str(Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin")) / "llc")
+LLC = find_tool("llc")
+_LARGE = 7_000  # steps of a generated kernel, which make about 20,000 instructions
+
+
+def size(path):
+    return path.stat().st_size
 
 
 def flags(path):
@@ -53,7 +59,7 @@ def each(tool, paths, out):
 def by_chip(paths, out):
     groups = defaultdict(list)
     for path in paths:
-        groups[flags(path)[1]].append(path)
+        groups[*flags(path)].append(path)
     return [
         ["amdgpu-isel", "select", "-j", "1", "--out-dir", out, *files] for files in groups.values()
     ]
@@ -100,6 +106,33 @@ def batch_speedup():
     return (end - middle) / (middle - start)
 
 
+def on_two_cores(corpus, out):
+    everything = ["amdgpu-isel", "select", "--out-dir", out / "all", *corpus, "-j"]
+    speedup = ratios([[*everything, "1"]], [[*everything, "2"]], 3)[0]
+    print(f"-j 2 against -j 1: {speedup:.2f}x as fast")
+
+
+def on_corpus(corpus, large, out):
+    many = ratios(by_chip(corpus, out), each(LLC, corpus, out), 3)[0]
+    print(f"{len(corpus)} files, one process a chip, against llc a file: {many:.2f}x")
+    print("large files: {:.2f}x the time, {:.2f}x the memory".format(*against_llc(large, out, 5)))
+    print(f"the smallest file: {against_llc([min(corpus, key=size)], out, 21)[0]:.2f}x")
+    spent, count = phases(large[-1])
+    print("µs an instruction: {:.1f} reading, {:.1f} selecting, {:.1f} writing".format(*spent))
+    print(f"llc's selection pass alone: {1e6 * llc_selection_seconds(large[-1]) / count:.1f} µs")
+
+
+def on_single_functions(inputs, out):
+    long, short = (workloads.chain(inputs / f"{n}.mir", n) for n in (200_000, 20_000))
+    growth = ratios(each("amdgpu-llc", [long], out), each("amdgpu-llc", [short], out), 5)[0]
+    print(f"ten times the instructions: {growth:.1f}x the time")
+    print(f"bare MIR, 20,000 instructions: {against_llc([short], out, 5)[0]:.2f}x")
+    for stage in ("legalizer", "regbankselect"):
+        path = workloads.write(inputs / f"{stage}.mir", [_LARGE], stage=stage)
+        print(f"{stage} on a large file: {against_llc([path], out, 5)[0]:.2f}x")
+    print(f"a million offsets in one batch: {batch_speedup():.0f}x as fast as a Python loop")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path)
@@ -109,36 +142,17 @@ def main():
         inputs, out = Path(scratch, "in"), Path(scratch, "out")
         inputs.mkdir()
         out.mkdir()
-
-        def generated(name, steps, stage="instruction-select"):
-            kernel = workloads.kernel(name, steps, 1)
-            return workloads.write(inputs / f"{name}.mir", [kernel], "gfx900", stage)
-
-        corpus = sorted(folder.rglob("*.mir")) if folder else workloads.corpus(inputs)
-        everything = ["amdgpu-isel", "select", "--out-dir", out / "all", *corpus, "-j"]
-        two_cores = ratios([[*everything, "1"]], [[*everything, "2"]], 3)[0]
-        print(f"-j 2 against -j 1: {two_cores:.2f}x as fast")
+        if folder:
+            corpus = sorted(folder.rglob("*.mir"))
+            large = sorted(corpus, key=size)[-5:]
+        else:
+            corpus = workloads.corpus(inputs)
+            large = [workloads.write(inputs / f"large{n}.mir", [_LARGE]) for n in range(5)]
+        on_two_cores(corpus, out)
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
-        many = ratios(by_chip(corpus, out), each(LLC, corpus, out), 1)[0]
-        print(f"{len(corpus)} files, one process a chip, against llc a file: {many:.2f}x")
-        large = sorted(corpus, key=lambda path: path.stat().st_size)[-5:]
-        large = large if folder else [generated("large", 10_000)]
-        print(
-            "large files: {:.2f}x the time, {:.2f}x the memory".format(*against_llc(large, out, 5))
-        )
-        print(f"one small file: {against_llc([generated('small', 40)], out, 21)[0]:.2f}x")
-        long, short = (each("amdgpu-llc", [generated(f"n{n}", n)], out) for n in (100_000, 10_000))
-        print(f"ten times the instructions: {ratios(long, short, 3)[0]:.1f}x the time")
-        for stage in ("legalizer", "regbankselect"):
-            ratio = against_llc([generated(stage, 10_000, stage)], out, 3)[0]
-            print(f"{stage} on a large file: {ratio:.2f}x")
-        spent, count = phases(large[-1])
-        print("µs an instruction: {:.1f} reading, {:.1f} selecting, {:.1f} writing".format(*spent))
-        print(
-            f"llc's selection pass alone: {1e6 * llc_selection_seconds(large[-1]) / count:.1f} µs"
-        )
-    print(f"a million offsets in one batch: {batch_speedup():.0f}x as fast as a Python loop")
+        on_corpus(corpus, large, out)
+        if not folder:
+            on_single_functions(inputs, out)
 
 
 if __name__ == "__main__":

@@ -1,65 +1,121 @@
 """Seeded inputs for the benchmarks, so that they need no outside files."""
 
 import random
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
 import amdgpu_isel
-from amdgpu_isel.mir import Builder, Function, phys_reg
-from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.types import p1, s32, s64
+from amdgpu_isel.toolchain.frontend import translate
 
 CHIPS = ["tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"]
-_BINARY = [op.G_ADD, op.G_AND, op.G_OR, op.G_SHL, op.G_MUL, op.G_FADD, op.G_FMUL, op.G_FSUB]
-_STAGES = ["legalizer", "regbankselect", "instruction-select"]
+_ARITHMETIC = {"i32": ["add", "and", "or", "xor", "mul"], "float": ["fadd", "fsub", "fmul"]}
+_POINTER = "ptr addrspace(1)"
 
 
-def kernel(name, steps, seed):
-    """Arithmetic, compares, selects, loads and stores, mixed roughly as in image filters."""
-    dice = random.Random(seed)
-    function = Function(name)
-    build = Builder(function)
-    base = build.copy(p1, phys_reg("vgpr0_vgpr1"))
-    values = [build.copy(s32, phys_reg(name)) for name in ("vgpr2", "vgpr3", "sgpr4")]
-    for _ in range(steps):
-        latest, roll = values[-1], dice.random()
-        other = dice.choice(values[-12:])
-        if dice.random() < 0.25:
-            other = build.constant(s32, dice.randrange(1, 32))
-        if roll < 0.55:
-            values.append(build.build(dice.choice(_BINARY), s32, latest, other))
-        elif roll < 0.70:
-            values.append(build.build(op.G_FMA, s32, latest, other, dice.choice(values[-12:])))
-        elif roll < 0.82:
-            is_less = build.fcmp("olt", latest, other)
-            values.append(build.build(op.G_SELECT, s32, is_less, latest, other))
-        else:
-            row = build.build(op.G_PTR_ADD, p1, base, build.build(op.G_ZEXT, s64, latest))
-            address = build.offset_pointer(row, 4 * dice.randrange(2048))
-            if roll < 0.95:
-                values.append(build.load(s32, address))
-            else:
-                build.store(other, address)
-    build.store(values[-1], base)
-    return function
+class Kernel:
+    """LLVM IR with arithmetic, selects, branches, loads and stores, as in an image filter."""
+
+    def __init__(self, seed):
+        self.dice = random.Random(seed)
+        self.lines = []
+        self.block = "entry"
+        self.values = {"i32": ["%width"], "float": ["%scale"]}
+        self.define("i32", "call i32 @llvm.amdgcn.workitem.id.x()")
+        self.load()
+
+    def emit(self, text):
+        name = f"%v{len(self.lines)}"
+        self.lines.append(f"  {name} = {text}")
+        return name
+
+    def define(self, ty, text):
+        self.values[ty].append(self.emit(text))
+
+    def operands(self, ty):
+        """The latest value, so that all the code is live, and a recent one or a constant."""
+        constant = f"{self.dice.randrange(3, 200)}{'.5' * (ty == 'float')}"
+        recent = self.dice.choice(self.values[ty][-12:-1])
+        return self.values[ty][-1], constant if self.dice.random() < 0.3 else recent
+
+    def arithmetic(self):
+        ty = self.dice.choice(list(_ARITHMETIC))
+        self.define(ty, f"{self.dice.choice(_ARITHMETIC[ty])} {ty} {', '.join(self.operands(ty))}")
+
+    def multiply_add(self):
+        sources = (*self.operands("float"), self.operands("float")[1])
+        self.define(
+            "float", "call float @llvm.fma.f32(float {}, float {}, float {})".format(*sources)
+        )
+
+    def select(self):
+        is_less = self.emit("fcmp olt float {}, {}".format(*self.operands("float")))
+        self.define("i32", "select i1 {}, i32 {}, i32 {}".format(is_less, *self.operands("i32")))
+
+    def address(self):
+        return self.emit(f"getelementptr float, {_POINTER} %image, i32 {self.values['i32'][-1]}")
+
+    def load(self):
+        loaded = self.emit(f"load float, {_POINTER} {self.address()}")
+        self.define("float", f"fadd float {self.values['float'][-1]}, {loaded}")
+
+    def store(self):
+        self.lines.append(f"  store float {self.values['float'][-1]}, {_POINTER} {self.address()}")
+
+    def branch(self):
+        is_taken = self.emit("icmp ult i32 {}, {}".format(*self.operands("i32")))
+        head, inner, join = self.block, f"then{is_taken[2:]}", f"join{is_taken[2:]}"
+        self.lines += [f"  br i1 {is_taken}, label %{inner}, label %{join}", f"{inner}:"]
+        before = self.values["float"][-1]
+        self.load()
+        self.lines += [f"  br label %{join}", f"{join}:"]
+        self.block, after = join, self.values["float"].pop()
+        self.define("float", f"phi float [ {before}, %{head} ], [ {after}, %{inner} ]")
+
+    def text(self, name, steps):
+        kinds = [
+            self.arithmetic,
+            self.multiply_add,
+            self.select,
+            self.load,
+            self.store,
+            self.branch,
+        ]
+        for step in self.dice.choices(kinds, [60, 15, 12, 8, 3, 2], k=steps):
+            step()
+        self.store()
+        head = f"define amdgpu_kernel void @{name}({_POINTER} %image, i32 %width, float %scale) {{"
+        return "\n".join([head, "entry:", *self.lines, "  ret void", "}\n"])
 
 
-def write(path, functions, chip, stage="instruction-select"):
-    """A file of `functions`, taken up to `stage`, with the RUN line that continues from there."""
-    earlier = _STAGES[: _STAGES.index(stage)]
-    module = amdgpu_isel.run_passes(amdgpu_isel.Module(functions), earlier, chip)
-    path = Path(path)
-    path.write_text(f"# RUN: llc -mtriple=amdgcn -mcpu={chip} -run-pass={stage}\n{module}")
+def write(path, sizes, chip="gfx900", stage="instruction-select"):
+    """A kernel of each size, as llc hands them to `stage`, under the RUN line that goes on."""
+    ir = "".join(Kernel(f"{path.name} {n}").text(f"k{n}", size) for n, size in enumerate(sizes))
+    target = amdgpu_isel.subtarget(chip, triple="amdgcn-amd-amdhsa")
+    mir = translate(ir, target, f"-stop-before={stage}")
+    path.write_text(mir.replace("\n", f" -run-pass={stage}\n", 1))
     return path
 
 
-def corpus(folder, files=90):
+def corpus(folder, files=180):
     """Files of a few functions each, from tens to thousands of instructions."""
     dice = random.Random(0)
-    return [
-        write(
-            folder / f"corpus{number}.mir",
-            [kernel(f"f{n}", int(dice.lognormvariate(4.5, 1)), dice.random()) for n in range(4)],
-            CHIPS[number % len(CHIPS)],
-        )
-        for number in range(files)
-    ]
+    sizes = [[int(dice.lognormvariate(5, 1)) for _ in range(4)] for _ in range(files)]
+    paths = [folder / f"corpus{number}.mir" for number in range(files)]
+    with ThreadPoolExecutor(4) as threads:
+        return list(threads.map(write, paths, sizes, CHIPS * files))
+
+
+def chain(path, instructions):
+    """Bare MIR, without an IR module or a list of registers: one block that sums its loads."""
+    lines = ["%0:vgpr(p1) = COPY $vgpr0_vgpr1", "%1:vgpr(s32) = COPY $vgpr2"]
+    for n in range(2, instructions, 4):
+        lines += [
+            f"%{n}:vgpr(s64) = G_CONSTANT i64 {2 * n}",
+            f"%{n + 1}:vgpr(p1) = G_PTR_ADD %0, %{n}",
+            f"%{n + 2}:vgpr(s32) = G_LOAD %{n + 1} :: (load (s32), addrspace 1)",
+            f"%{n + 3}:vgpr(s32) = G_ADD %{n - 1}, %{n + 2}",
+        ]
+    lines.append(f"$vgpr0 = COPY %{len(lines) - 1}")
+    head = "# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=instruction-select\n"
+    head += "---\nname: chain\nlegalized: true\nregBankSelected: true\nbody: |\n  bb.0:"
+    path.write_text("\n    ".join([head, *lines]) + "\n...\n")
+    return path
