@@ -192,17 +192,16 @@ def _typed_uses(opcode: Opcode) -> Container[int]:
 def operand_text(operand: Operand, with_type: bool = True, is_result: bool = False) -> str:
     if type(operand) is int:
         return str(operand)
-    text: str
     reg, tie = operand, ""
     if type(operand) is RegRef:
         reg, flags = operand.reg, operand.flags & ~DEF if is_result else operand.flags
-        text = register_prefix(flags) + reg.text if flags else reg.text
+        text = f"{register_prefix(flags)}{reg.text}" if flags else f"{reg.text}"
         if operand.subreg:
             text += f".{operand.subreg.name}"
         if operand.tied_def is not None:
             tie = f"(tied-def {operand.tied_def})"
     else:
-        text = operand.text
+        text = f"{operand.text}"
     if type(reg) is not VReg:
         return text + tie
     if is_result or reg.definition is None:
