@@ -241,7 +241,7 @@ derived:
   # V_FMA_LEGACY_F32
   fma-legacy: {all: [gfx10-3-insts]}
   # V_FMAC_LEGACY_F32
-  fmac-legacy: {all: [fma-legacy, not gfx12-insts]}
+  fmac-legacy: {all: [gfx10-3-insts, not gfx12-insts]}
   # V_MIN_NUM_F64 and V_MAX_NUM_F64
   min-max-num: {all: [gfx12-insts]}
   # V_CMP_F and V_CMP_TRU

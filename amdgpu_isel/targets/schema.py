@@ -31,16 +31,26 @@ def extended(base: Table, path: str | PathLike[str]) -> Table:
         _check_format(document)
         # Shape comes first, so that the names which the file declares can be trusted.
         _table_check(_name, _name, _name)(document, "")
-        table = dict(base)
+        table = _yielding(base, [*document.get("features", ()), *document.get("traits", ())])
         for section in document.keys() - {"format"}:
-            if isinstance(base[section], list):
-                table[section] = list(dict.fromkeys(base[section] + document[section]))
+            if isinstance(table[section], list):
+                table[section] = list(dict.fromkeys(table[section] + document[section]))
             else:
-                table[section] = base[section] | document[section]
+                table[section] = table[section] | document[section]
         _check_meaning(table)
     except TargetError as error:
         raise TargetError(f"{path}: {error}") from None
     return table
+
+
+def _yielding(base: Table, claimed: list[str]) -> Table:
+    """A copy of `base` in which the derived features that a file claims are only defaults.
+
+    So a file still opens after a release has come to derive a feature of the same name.
+    """
+    derived = dict(base["derived"])
+    given_up = {name: derived.pop(name) for name in claimed if name in derived}
+    return base | {"derived": derived, "defaults": base["defaults"] | given_up}
 
 
 def _fail(key: str, reason: str) -> NoReturn:

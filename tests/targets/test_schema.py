@@ -34,6 +34,12 @@ def mode(body):
     return chip(f"address_modes: {{{body}}}")
 
 
+def test_a_file_may_declare_a_feature_that_the_built_in_table_derives(load):
+    catalog = load("format: 1\nfeatures: [xor3]\nchips: {new: {extends: gfx900, add: [xor3]}}")
+    chips = [catalog.subtarget(name) for name in ("gfx900", "new", "gfx1030")]
+    assert [chip.has("xor3") for chip in chips] == [False, True, True]
+
+
 def test_the_built_in_table_is_valid():
     assert load_subtargets(Path(tables.DATA, "subtargets.yaml")).table == builtin_catalog().table
 
