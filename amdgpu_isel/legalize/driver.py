@@ -8,6 +8,7 @@ from amdgpu_isel import limits
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.legalize.artifacts import ARTIFACTS, ArtifactCombiner
 from amdgpu_isel.legalize.query import Action, CannotLegalize
+from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Listener
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.opcode import Opcode
@@ -84,12 +85,20 @@ class Driver(Listener):
             if self._current_changed and instr.block is not None:
                 self.inserted(instr)
 
-        # An artifact that no action helps may yet combine with one that was just made.
-        stuck = [entry for entry in stuck if entry[0].block is not None]
+        self._retry([entry for entry in stuck if entry[0].block is not None])
+
+    def _retry(self, stuck: list[tuple[Instr, int, str]]) -> None:
+        """An artifact that no action helps may yet combine with one that was just made."""
         for instr, _, _ in stuck:
             if instr not in self._reprieved:  # its users may have been passed as legal
                 self._reprieved.add(instr)
                 self._combiner.revisit_users(instr.defs)
+        if stuck and not self._artifacts:
+            # As a last resort, a legal extract becomes a shift and a truncation, which may fold.
+            for instr, _, _ in stuck:
+                source = self._legalizer.origin(instr.uses[0]).definition
+                if source is not None and source.opcode is op.G_EXTRACT:
+                    self._legalizer.lower(source)
         if stuck and not self._artifacts:
             raise self._failure(stuck[0][0], stuck[0][2])
         for instr, depth, _ in reversed(stuck):

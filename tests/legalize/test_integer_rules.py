@@ -92,6 +92,13 @@ def test_a_lane_number_may_have_few_bits(lanes, bits, index_bits, inserts):
     assert_compiles(subject, result)
 
 
+@pytest.mark.parametrize(("whole", "part"), [(8, 3), (32, 1), (65, 7)])
+def test_a_few_bits_may_be_inserted(whole, part):
+    subject = Subject()
+    sources = subject.input(scalar(whole)), subject.input(scalar(part))
+    assert_compiles(subject, subject.b.build(op.G_INSERT, scalar(whole), *sources, 5))
+
+
 @pytest.mark.parametrize("what", [op.G_CTLZ, op.G_CTTZ], ids=str)
 def test_a_pair_of_vgprs_is_counted_without_a_clamp(what):
     subject = Subject()

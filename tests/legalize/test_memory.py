@@ -208,8 +208,8 @@ def test_gfx6_reaches_lds_that_is_only_aligned_to_dwords(what, ty):
 
 
 @pytest.mark.parametrize("what", ACCESSES, ids=str)
-@pytest.mark.parametrize("bits", [1025, 1100])
-def test_an_odd_scalar_may_be_wider_than_any_register(what, bits):
+@pytest.mark.parametrize("bits", [176, 208, 1025, 1100])
+def test_a_wide_scalar_may_have_any_odd_size(what, bits):
     subject = access(what, scalar(bits), align=4)
     legalize(subject.function, subtarget("gfx900"), Options())
     subject.assert_same_meaning("gfx900")

@@ -125,7 +125,8 @@ def resize_unmerge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 def _leads_back(b: Legalizer, unmerge: Instr, wide: Type) -> bool:
     """Whether extending its source, which no action will change, takes this unmerge again."""
     source = b.origin(unmerge.uses[0])
-    if source.definition and b.rules.covers(source.definition.opcode):
+    maker = source.definition
+    if maker and b.rules.covers(maker.opcode) and maker.opcode is not op.G_EXTRACT:
         return False
     action, _, part, _ = b.rules.decide(Query(op.G_ANYEXT, (wide, source.type)))
     if action is not Action.NARROW_SCALAR or part is None:

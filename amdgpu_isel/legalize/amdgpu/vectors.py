@@ -84,7 +84,7 @@ def _bit_range(rules: Rules, whole: int, part: int) -> None:
         return query.types[whole].bits % 32 == query.types[part].bits % 16 == 0
 
     rules.lower_if(is_half_of_dword).lower_if(when.is_vector(whole)).legal_if(fits_subregisters)
-    for index in (whole, part):
+    for index in (whole, part) if part == 0 else (whole,):  # an inserted part cannot grow
         too_narrow = when.element_narrower_than(index, 16)
         rules.widen_scalar_if(too_narrow, to.element_to_next_pow2(index, 16))
     rules.widen_scalar_to_next_pow2(whole, 32).lower()
