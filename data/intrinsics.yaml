@@ -123,7 +123,7 @@
 "= b1": kill wqm.demote
 "b32 = i i b32": lds.param.load
 "= v b32 i i i": load.to.lds
-"v = v s16 s64 s32": make.buffer.rsrc
+"b128 = b64 s16 s64 s32": make.buffer.rsrc
 "b128 = b64 b64 b128 i i i": mfma.f32.16x16x16bf16.1k mfma.f32.16x16x16f16 mfma.f32.16x16x32.bf8.*
   mfma.f32.16x16x32.fp8.* mfma.f32.16x16x8.xf32 mfma.f32.4x4x4bf16.1k mfma.f32.4x4x4f16
   mfma.i32.16x16x32.i8

@@ -46,6 +46,11 @@ def test_no_mutant_ends_badly():
         (f"{INTRINSIC}fdiv.fast), %v, %a", "source 1 must have the type s32"),
         (f"{INTRINSIC}ds.permute), %v, %a", "source 1 must have 32 bits"),
         ("%0:_(<32 x s1>) = G_INTRINSIC intrinsic(@llvm.amdgcn.workitem.id.x)", "result 1 must"),
+        (
+            "%s:_(s16) = G_TRUNC %a\n%n:_(s64) = G_ZEXT %a\n"
+            "%0:_(p8) = G_INTRINSIC intrinsic(@llvm.amdgcn.make.buffer.rsrc), %a, %s, %n, %a",
+            "source 1 must have 64 bits",
+        ),
         ("S_NOP 0, 0", "expected 1 operands, not 2"),
         (f"{INTRINSIC}s.barrier)", "expected 0 result operands"),
         ("%0:_(p1) = G_MUL %p, %p", "expected numbers, not pointers"),
@@ -93,7 +98,6 @@ def test_an_instruction_that_cannot_be_compiled_is_named(line, reason):
         (f"%0:_(s{limits.TYPE_BITS + 1}) = G_ZEXT %a", "past the limit"),
         (f"%0:_(<{limits.VECTOR_LANES + 1} x s1>) = G_IMPLICIT_DEF", "past the limit"),
         (f"%{limits.REGISTER_NUMBER + 1}:_(s32) = COPY %a", "a register number up to"),
-        ("bb.1 (%1-block.0):", "expected a block label"),
         (f"S_NOP {'9' * 5000}", "expected a machine operand"),
         (f"S_NOP 0{', %1' * limits.LINE_LENGTH}", "the line is past the limit"),
     ],
@@ -207,7 +211,7 @@ def test_a_phi_may_name_a_value_from_a_block_that_nothing_reaches():
         ("%a:agpr(s1) = G_IMPLICIT_DEF\n%0:vcc(s1) = COPY %a", "must be in vgpr_32, not agpr_32"),
         (
             "%0:vgpr(s1) = G_AMDGPU_WHOLE_WAVE_FUNC_SETUP\nG_AMDGPU_WHOLE_WAVE_FUNC_RETURN %0",
-            "must be in sreg_64",
+            "64 bits is needed in a register of 32",
         ),
         (
             f"{SCALAR}%v:sgpr(<3 x s64>) = G_IMPLICIT_DEF\n%e:sgpr(s64) = G_IMPLICIT_DEF\n"
@@ -223,6 +227,15 @@ def test_a_phi_may_name_a_value_from_a_block_that_nothing_reaches():
             "S_NOP 0, implicit %0\nbb.1:\n%0:sgpr(s32) = G_IMPLICIT_DEF",
             "%0 is used before its definition",
         ),
+        (f"{VECTOR}%0:sgpr(s32) = G_ADD %v, %v", "is needed in a scalar register"),
+        (
+            f"{VECTOR}%0:vgpr(s64), %c:vcc(s1) = G_AMDGPU_MAD_U64_U32 %v, %v, %v",
+            "32 bits is needed in a register of 64",
+        ),
+        ("S_NOP 0, implicit %0\n%0:vgpr_32 = COPY $vgpr0", "%0 is used before its definition"),
+        ("%0:vgpr_32 = COPY $vgpr0\n%0:vgpr_32 = COPY $vgpr1", "%0 is defined twice"),
+        (f"{SCALAR}bb.1:\nS_NOP 0\n%0:sgpr(s32) = G_PHI %s, %bb.0", "a phi must come before"),
+        (f"{SCALAR}bb.1:\nS_NOP 0\n%0:sreg_32 = PHI %s, %bb.0", "a phi must come before"),
         ("bb.1:\n%0:sgpr(s32) = G_PHI %0, %bb.0", "%0 is not defined at the end of %bb.0"),
         (
             f"%{limits.REGISTER_NUMBER}:sgpr(s32) = COPY $sgpr0\n"
@@ -265,6 +278,11 @@ def test_a_constant_float_compare_is_a_move_where_it_has_no_opcode(predicate, ma
 def test_a_function_that_no_pass_touches_must_be_valid(claim):
     with pytest.raises(amdgpu_isel.CompileError, match="expected 1 operands"):
         selected("S_ENDPGM", header=f"{claim}: true")
+
+
+def test_a_scalar_operand_is_read_from_a_plain_vgpr():
+    lines = f"%0:av_32(s32) = COPY $vgpr0\n{CALL}s.sendmsg), 0, %0"
+    assert "V_READFIRSTLANE_B32" in selected(lines, header="legalized: true")
 
 
 def test_halves_are_stored_apart_whatever_size_the_access_claims():

@@ -6,7 +6,7 @@ import re
 from typing import TypeAlias
 
 from amdgpu_isel.mir.flaws import flaw
-from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.function import Flaw, Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg
 from amdgpu_isel.mir.instruction_reader import InstructionReader, split_line
 from amdgpu_isel.mir.opcode import PHI_LIKE
@@ -179,8 +179,12 @@ class BlockReader(InstructionReader):
         """Gives whether the instruction is already known to be valid."""
         written: set[VReg] = set()
         for reg in instr.written_registers():
-            if (reg.definition or reg in written) and reg.type is not UNTYPED:
-                raise Fault(f"{reg.text} is defined twice", reg.text)
+            if reg.definition or reg in written:
+                reason = f"{reg.text} is defined twice"
+                if reg.type is not UNTYPED:
+                    raise Fault(reason, reg.text)
+                if self.function.header.flag("isSSA", True):
+                    self.function.flaw = self.function.flaw or Flaw(instr, reason, "regbankselect")
             written.add(reg)
         ahead = [reg for reg in instr.read_registers() if reg.definition is None]
         block.insert(instr)

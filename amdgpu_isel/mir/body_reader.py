@@ -120,11 +120,14 @@ class BodyReader(BlockReader):
             function.flaw = Flaw(instr, reason, "regbankselect")
         for reg in ahead:
             is_below = reg.definition is not None and reg.definition.block is instr.block
-            if is_below and reg.type.bits and not function.flaw:
+            if is_below and not function.flaw and self._must_be_ssa(reg):
                 reason = f"{reg.text} is used before its definition"
                 # The legalizer would follow a ring of merges and extracts for ever.
                 is_harmless = reg.definition is instr and instr.opcode is not G_INSERT
                 function.flaw = Flaw(instr, reason, "regbankselect", *["legalizer"] * is_harmless)
+
+    def _must_be_ssa(self, reg: VReg) -> bool:
+        return reg.type is not UNTYPED or self.function.header.flag("isSSA", True)
 
     def _fault_at(self, token: str, reason: str) -> Fault:
         found = re.search(re.escape(token) + r"(?![\w-])|\0", self.body)

@@ -59,11 +59,10 @@ def structure_fault(function: Function) -> tuple[Instr, str] | None:
     defined: set[VReg] = set()
     sound: set[object] = set()
     for block in function.top_down_order():  # so that definitions come before their uses
-        previous = PHI_LIKE
         for instr in block:
             fault = (
                 _remembered_operand_fault(instr, sound)
-                or _order_fault(instr, previous)
+                or order_fault(instr)
                 or (is_ssa and _ssa_fault(instr, defined))
                 or (
                     is_selected
@@ -73,8 +72,6 @@ def structure_fault(function: Function) -> tuple[Instr, str] | None:
             )
             if fault:
                 return instr, fault
-            if not instr.opcode.traits & DEBUG_INFO:
-                previous = instr.opcode.traits
     return None
 
 
@@ -90,8 +87,11 @@ def _remembered_operand_fault(instr: Instr, sound: set[object]) -> str | None:
     return fault
 
 
-def _order_fault(instr: Instr, previous: int) -> str | None:
-    if instr.opcode.traits & PHI_LIKE and not previous & PHI_LIKE:
+def order_fault(instr: Instr) -> str | None:
+    above = instr.prev if instr.opcode.traits & PHI_LIKE else None
+    while above and above.opcode.traits & DEBUG_INFO:
+        above = above.prev
+    if above and not above.opcode.traits & PHI_LIKE:
         return "a phi must come before the other instructions of its block"
     return None
 

@@ -30,9 +30,11 @@ def first_lane(mapper: Mapper, value: VReg) -> VReg:
         raise mapper.refusal(mapper.point, "a scalar operand must fill whole registers")
     value = mapper.moved(value, VGPR)
     mapper.bank = VGPR
-    words = []
+    words, vector_word = [], reg_class("vgpr_32")
     for word in [value] if value.type.bits == 32 else mapper.unmerge(s32, value):
-        word.reg_class = word.reg_class or reg_class("vgpr_32")
+        word.reg_class = word.reg_class or vector_word
+        if not word.reg_class.is_subclass_of(vector_word):
+            word = mapper.copy(mapper.function.new_register(word.type, VGPR, vector_word), word)
         words.append(mapper.function.new_register(word.type, SGPR, reg_class("sreg_32_xm0")))
         emit_machine(mapper, mapper.subtarget, "V_READFIRSTLANE_B32", words[-1:], [word])
     if len(words) == 1:

@@ -9,6 +9,7 @@ from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.operands import FloatConst, to_signed
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, phys_reg
 from amdgpu_isel.mir.types import s1
+from amdgpu_isel.mir.verifier import order_fault
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, computed
@@ -68,6 +69,8 @@ def phi(selector: Selector, instr: Instr) -> None:
     dest = register_of(instr.defs[0])
     if dest.type is s1:
         raise selector.cannot("a phi of booleans must be lowered to lane masks or widened first")
+    if fault := order_fault(instr):
+        raise selector.cannot(fault)
     selector.constrain(dest)
     for incoming in map(register_of, instr.uses[::2]):
         if incoming.reg_class is None:
