@@ -79,6 +79,16 @@ def early_exits(size):
     return _function([*lines, f"bb.{size + 1}:", f"%last:_(s32) = G_PHI {incoming}"], "%last")
 
 
+def copied_exits(size):
+    """Each value of the phi is a copy, which the passes replace."""
+    lines = []
+    for n in range(size):
+        lines += [f"%c{n}:_(s32) = COPY %{n}", f"G_BRCOND %uniform, %bb.{size + 1}"]
+        lines += [f"G_BR %bb.{n + 1}", f"bb.{n + 1}:", f"%{n + 1}:_(s32) = G_MUL %{n}, %x"]
+    incoming = "".join(f"%c{n}, %bb.{n}, " for n in range(size)) + f"%{size}, %bb.{size}"
+    return _function([*lines, f"bb.{size + 1}:", f"%last:_(s32) = G_PHI {incoming}"], "%last")
+
+
 def loops(size):
     lines = []
     for n in range(0, size, 2):
@@ -135,6 +145,15 @@ def phis(size):
     return _function(lines, f"%{size}")
 
 
+def hints(size):
+    """A chain of hints, each of which something else reads too."""
+    lines = ["%1:_(s32) = G_MUL %0, %x"]
+    for n in range(size // 2):
+        lines.append(f"%{2 * n + 2}:_(s32) = G_ASSERT_ZEXT %{2 * n}, {31 - n % 2}")
+        lines.append(f"%{2 * n + 3}:_(s32) = G_ADD %{2 * n + 1}, %{2 * n + 2}")
+    return _function(lines, f"%{size // 2 * 2 + 1}")
+
+
 def inserts(size):
     lines = ["%v0:_(<4 x s32>) = COPY $vgpr4_vgpr5_vgpr6_vgpr7", "%one:_(s32) = G_CONSTANT i32 1"]
     for n in range(size // 2):
@@ -155,11 +174,13 @@ SHAPES = {
         blocks,
         diamonds,
         early_exits,
+        copied_exits,
         loops,
         nested_ifs,
         ifs_in_a_loop,
         continues,
         phis,
+        hints,
         inserts,
     )
 }

@@ -4,12 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from amdgpu_isel.mir.function import Function, Listener
+from amdgpu_isel.mir.function import MANY_SOURCES, Function, Listener
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
-
-# An instruction with more operands, such as the phi behind a large switch, is looked at again only
-# when nothing else waits. To do so after each change to an operand would take quadratic time.
-_MANY_OPERANDS = 128
 
 
 class Worklist(Listener):
@@ -31,10 +27,10 @@ class Worklist(Listener):
         self._touched[instr] = None
 
     def changing(self, instr: Instr) -> None:
-        if len(instr.uses) > _MANY_OPERANDS:
-            self._postponed.setdefault(instr, instr.uses)
-        else:
+        if len(instr.uses) <= MANY_SOURCES:
             self._release(instr.uses)
+        elif instr not in self._postponed:  # it is looked at again only when nothing else waits
+            self._postponed[instr] = instr.uses.copy()
 
     def changed(self, instr: Instr) -> None:
         if instr not in self._postponed:

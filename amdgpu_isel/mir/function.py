@@ -8,11 +8,14 @@ from amdgpu_isel.errors import Error, InvalidMIRError, suggest
 from amdgpu_isel.mir.flags import KILLED
 from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.header import Header
-from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.ir_module import IRFunction, IRModule
 from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass, phys_reg
 from amdgpu_isel.mir.types import Type
+
+# An instruction with more, such as the phi behind a large switch, is not scanned at each edit.
+MANY_SOURCES = 128
 
 # Each header field that names a frame register, and what stands for it until it is settled.
 FRAME_PLACEHOLDERS = {
@@ -67,6 +70,7 @@ class Function:
         "debug_uses",
         "listener",
         "flaw",
+        "_places",
     )
 
     def __init__(
@@ -84,6 +88,8 @@ class Function:
         self.debug_uses: dict[VReg, list[RegRef]] = {}
         self.listener: Listener | None = None
         self.flaw: Flaw | None = None
+        # For an instruction with many sources: a list of them, and where each register is in it.
+        self._places: dict[Instr, tuple[list[Operand], dict[Operand, list[int]]]] = {}
 
     @property
     def ir(self) -> IRFunction:
@@ -147,7 +153,10 @@ class Function:
         for user in list(old.users if users is None else users):
             if listener:
                 listener.changing(user)
-            user.uses = _with_replaced(user.uses, old, new)
+            if len(user.uses) > MANY_SOURCES:
+                self._replace_among_many(user, old, new)
+            else:
+                user.uses = [_replaced(operand, old, new) for operand in user.uses]
             if user.implicit:
                 user.implicit = tuple(_replaced(ref, old, new) for ref in user.implicit)
             new.users[user] = old.users.pop(user)
@@ -156,6 +165,19 @@ class Function:
         for ref in self.debug_uses.pop(old, ()) if users is None else ():
             ref.reg = new
             self.debug_uses.setdefault(new, []).append(ref)
+
+    def _replace_among_many(self, user: Instr, old: VReg, new: VReg) -> None:
+        """In place and without a search, or rewriting each edge of a phi would be quadratic."""
+        uses, places = self._places.get(user, ([], {}))
+        if uses is not user.uses:
+            uses, places = self._places[user] = user.uses.copy(), {}
+            for place, operand in enumerate(uses):
+                places.setdefault(register_of(operand), []).append(place)
+            user.uses = uses
+        moved = places.pop(old, [])
+        for place in moved:
+            uses[place] = _replaced(uses[place], old, new)
+        places.setdefault(new, []).extend(moved)
 
     def predecessors(self) -> dict[Block, list[Block]]:
         found: dict[Block, list[Block]] = {block: [] for block in self.blocks}
@@ -225,18 +247,9 @@ class Function:
         return f"<Function {self.name}>"
 
 
-def _with_replaced(operands: list[Operand], old: VReg, new: VReg) -> list[Operand]:
-    if RegRef in map(type, operands):
-        return [new if each is old else _replaced(each, old, new) for each in operands]
-    # Searching is far quicker than a loop, which counts for a phi with thousands of operands.
-    operands, position = operands.copy(), 0
-    for _ in range(operands.count(old)):
-        position = operands.index(old, position)
-        operands[position] = new
-    return operands
-
-
 def _replaced(operand: Operand, old: VReg, new: VReg) -> Operand:
+    if operand is old:
+        return new
     if type(operand) is RegRef and operand.reg is old:
         # Where `new` has readers of its own, this one may no longer be the last.
         flags = operand.flags & ~KILLED if new.users else operand.flags
