@@ -172,6 +172,7 @@
 "v... = b128 s32 s32 i i": raw.ptr.tbuffer.load raw.tbuffer.load
 "= v b128 s32 s32 i i": raw.ptr.tbuffer.store raw.tbuffer.store
 "0 = 0 b32": readlane trig.preop wave.shuffle
+"b32 = global": reloc.constant
 "b64 = i": returnaddress
 "b1 = i": s.barrier.signal.isfirst
 "b64 = b32": s.bitreplicate

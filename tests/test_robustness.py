@@ -51,6 +51,7 @@ def test_no_mutant_ends_badly():
             "%0:_(p8) = G_INTRINSIC intrinsic(@llvm.amdgcn.make.buffer.rsrc), %a, %s, %n, %a",
             "source 1 must have 64 bits",
         ),
+        (f"{INTRINSIC}reloc.constant), 1", "source 1 must be a global"),
         ("S_NOP 0, 0", "expected 1 operands, not 2"),
         (f"{INTRINSIC}s.barrier)", "expected 0 result operands"),
         ("%0:_(p1) = G_MUL %p, %p", "expected numbers, not pointers"),
@@ -283,6 +284,25 @@ def test_a_function_that_no_pass_touches_must_be_valid(claim):
 def test_a_scalar_operand_is_read_from_a_plain_vgpr():
     lines = f"%0:av_32(s32) = COPY $vgpr0\n{CALL}s.sendmsg), 0, %0"
     assert "V_READFIRSTLANE_B32" in selected(lines, header="legalized: true")
+
+
+@pytest.mark.parametrize(
+    ("ty", "operation", "reason"),
+    [
+        ("<4 x s16>", "G_MUL %x, %x", "its operands must be s64"),
+        ("<2 x s512>", "G_AMDGPU_S_BUFFER_LOAD %r, %v, 0", "does not split into loads"),
+    ],
+)
+def test_a_false_claim_to_be_legalized_is_refused(ty, operation, reason):
+    values = "%x:_(<4 x s16>) = COPY $vgpr2_vgpr3\n%r:_(<4 x s32>) = G_IMPLICIT_DEF\n"
+    with pytest.raises(amdgpu_isel.CompileError, match=reason):
+        selected(f"{VECTOR}{values}%0:_({ty}) = {operation}{END}", "gfx1200", "legalized: true")
+
+
+def test_a_load_of_halves_may_give_a_status():
+    load = f"%0:_(<4 x s16>), %1:_(s32) = {CALL}raw.ptr.buffer.load), %r, %a, %a, 0"
+    text = text_with(f"%r:_(p8) = G_IMPLICIT_DEF\n{load} :: (load (<4 x s16>), addrspace 8)")
+    assert "_TFE" in str(amdgpu_isel.run_passes(amdgpu_isel.parse(text), "legalizer", "gfx1200"))
 
 
 def test_halves_are_stored_apart_whatever_size_the_access_claims():

@@ -32,6 +32,10 @@ def scalar_load(mapper: Mapper, instr: Instr) -> None:
         mapper.define(instr, SGPR)
         return
     mapper.expect(instr, (None,), (None, s32))
+    ty = instr.defs[0].type
+    widest = 8 * _WIDEST
+    if ty.bits > widest and (ty.bits % widest or (ty.is_vector and widest % ty.element.bits)):
+        raise mapper.refusal(instr, f"the result does not split into loads of {_WIDEST} bytes")
     result = mapper.replacing(instr, VGPR)
     part, count = result.type, max(result.type.bytes // _WIDEST, 1)
     if count > 1:

@@ -6,7 +6,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import VCC, VGPR, Bank
-from amdgpu_isel.mir.types import Type, s1, s32
+from amdgpu_isel.mir.types import Type, s1, s32, s64
 from amdgpu_isel.regbank.mapper import Mapper
 
 # For each count of zeros: what counts in a half, and how 32 is added to the far half's count.
@@ -52,6 +52,7 @@ def select(mapper: Mapper, instr: Instr) -> None:
 
 
 def multiply(mapper: Mapper, instr: Instr) -> None:
+    mapper.expect(instr, (s64,), (s64, s64))
     result = mapper.replacing(instr, VGPR)
     (left_low, left_high), (right_low, right_high) = (split(mapper, use) for use in instr.uses)
     high = mapper.build(op.G_UMULH, s32, left_low, right_low)

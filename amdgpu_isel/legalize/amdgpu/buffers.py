@@ -139,7 +139,8 @@ def _load(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> No
         if ty.bits < 32:
             b.build(op.G_TRUNC, dest, words[0])
         elif ty.bits > 32:
-            b.merge(dest, words)
+            require(ty.bits % 32 == 0, "a value with a status must fill whole registers")
+            b.merge_bits(dest, words)
     elif ty.bits < 32:
         b.build(op.G_TRUNC, dest, load(s32))
     elif is_d16 and b.subtarget.has("unpacked-d16-vmem"):
