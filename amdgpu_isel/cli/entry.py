@@ -14,6 +14,8 @@ def llc() -> NoReturn:
 
 
 def isel() -> NoReturn:
+    # Nothing here multiplies matrices, and starting the threads for that doubles numpy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from amdgpu_isel.cli.main import main
 
     _leave(main())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache
 
 from amdgpu_isel.analysis.workgroup import max_workgroup_size
 from amdgpu_isel.mir.function import FRAME_PLACEHOLDERS, Function
@@ -117,16 +116,17 @@ def _sgprs(first: int, count: int) -> str:
 def _rename(instrs: Iterable[Instr], settled: dict[PhysReg, PhysReg], vcc: PhysReg) -> None:
     """Put the settled registers for the placeholders, and this wave's VCC for an implicit one."""
 
-    @cache
-    def renamed_implicit(refs: tuple[RegRef, ...]) -> tuple[RegRef, ...]:
-        names = settled | {phys_reg("vcc"): vcc}
-        return tuple(ref.with_reg(names[ref.reg]) if ref.reg in names else ref for ref in refs)
-
-    placeholders = settled.keys()
+    names = settled | {phys_reg("vcc"): vcc}
+    renamed: dict[tuple[RegRef, ...], tuple[RegRef, ...]] = {}  # calls share their long lists
     for instr in instrs:
-        if instr.implicit and instr.opcode is not INLINEASM:
-            instr.implicit = renamed_implicit(instr.implicit)
-        if not placeholders.isdisjoint(instr.uses):
-            instr.uses = [settled.get(operand, operand) for operand in instr.uses]
-        if instr.opcode is COPY and instr.defs[0] in placeholders:
+        refs = instr.implicit
+        if refs and instr.opcode is not INLINEASM:
+            if refs not in renamed:
+                new = [ref.with_reg(names[ref.reg]) if ref.reg in names else ref for ref in refs]
+                renamed[refs] = refs if new == [*refs] else tuple(new)
+            instr.implicit = renamed[refs]
+        for operand in instr.uses:
+            if type(operand) is PhysReg and operand in settled:
+                instr.uses = [settled.get(each, each) for each in instr.uses]
+        if instr.opcode is COPY and instr.defs[0] in settled:
             instr.defs = [settled[instr.defs[0]]]
