@@ -52,6 +52,12 @@ def test_no_mutant_ends_badly():
             "source 1 must have 64 bits",
         ),
         (f"{INTRINSIC}reloc.constant), 1", "source 1 must be a global"),
+        ("$sgpr0 = G_AMDGPU_INTRIN_IMAGE_LOAD %a", "a generic instruction's result must be"),
+        (
+            "%r:_(p8) = G_IMPLICIT_DEF\n%0:_(s32), %1:_(s64) = G_INTRINSIC_W_SIDE_EFFECTS"
+            " intrinsic(@llvm.amdgcn.raw.ptr.buffer.load), %r, %a, %a, 0 :: (load (s32))",
+            "the status must be an s32",
+        ),
         ("S_NOP 0, 0", "expected 1 operands, not 2"),
         (f"{INTRINSIC}s.barrier)", "expected 0 result operands"),
         ("%0:_(p1) = G_MUL %p, %p", "expected numbers, not pointers"),

@@ -28,11 +28,17 @@ def flaw(instr: Instr) -> str | None:
             # A lane mask is an s1 in any class.
             if result.reg_class and bits > 1 and not 0 <= result.reg_class.bits - bits < 32:
                 return f"a {result.type} does not fit the class {result.reg_class.name}"
+        elif type(register_of(result)) is PhysReg and _needs_virtual_results(instr.opcode):
+            return "a generic instruction's result must be a virtual register"
     opcode = instr.opcode
     if opcode.is_intrinsic:
         return signature_fault(instr, _intrinsic_form(opcode))
     check = _CHECKS.get(opcode, _arithmetic if opcode.is_generic else None)
     return check(instr) if check else None
+
+
+def _needs_virtual_results(opcode: Opcode) -> bool:
+    return opcode.is_generic and opcode is not op.G_SI_CALL
 
 
 @cache

@@ -133,6 +133,7 @@ def _load(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> No
         return result
 
     if has_status:
+        require(instr.defs[1].type is s32, "the status must be an s32")
         count = -(-ty.bits // 32)
         words = [dest] if ty.bits == 32 else [b.function.new_register(s32) for _ in range(count)]
         b.emit(op.G_UNMERGE_VALUES, (*words, instr.defs[1]), (load(vector(count + 1, s32)),))
