@@ -58,6 +58,10 @@ def test_no_mutant_ends_badly():
             " intrinsic(@llvm.amdgcn.raw.ptr.buffer.load), %r, %a, %a, 0 :: (load (s32))",
             "the status must be an s32",
         ),
+        (
+            "%u:_(s128) = G_IMPLICIT_DEF\n%0:_(s128) = G_SITOFP %u",
+            "the target has no floats of 128",
+        ),
         ("S_NOP 0, 0", "expected 1 operands, not 2"),
         (f"{INTRINSIC}s.barrier)", "expected 0 result operands"),
         ("%0:_(p1) = G_MUL %p, %p", "expected numbers, not pointers"),

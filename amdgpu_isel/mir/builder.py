@@ -5,12 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Self, TypeAlias
 
+from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
-from amdgpu_isel.mir.operands import FloatConst, float_predicate, int_const, int_predicate
+from amdgpu_isel.mir.operands import (
+    FLOAT_KINDS,
+    FloatConst,
+    float_predicate,
+    int_const,
+    int_predicate,
+)
 from amdgpu_isel.mir.registers import Bank, PhysReg
 from amdgpu_isel.mir.types import Type, s1, scalar
 
@@ -93,7 +100,11 @@ class Builder:
         return self._splat(dest, op.G_CONSTANT, int_const(type_of(dest).element.bits, value))
 
     def float_constant(self, dest: Dest, value: float) -> VReg:
-        return self._splat(dest, op.G_FCONSTANT, FloatConst.of(type_of(dest).element.bits, value))
+        bits = type_of(dest).element.bits
+        if bits not in FLOAT_KINDS:
+            reason = f"the target has no floats of {bits} bits"
+            raise CompileError("make a constant", self.function.name, f"{dest} = {value}", reason)
+        return self._splat(dest, op.G_FCONSTANT, FloatConst.of(bits, value))
 
     def _splat(self, dest: Dest, opcode: Opcode, value: Operand) -> VReg:
         ty = type_of(dest)
