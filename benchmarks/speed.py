@@ -3,7 +3,8 @@
     python benchmarks/speed.py [FOLDER]
 
 FOLDER holds `.mir` files that start with a `# RUN: llc` line, such as those that
-`amdgpu-isel conformance` builds. Without it the inputs are generated. Linux only.
+`amdgpu-isel conformance` builds; those that llc fails on are left out. Without it the inputs are
+generated. Linux only.
 """
 
 import argparse
@@ -35,6 +36,12 @@ def size(path):
 def flags(path):
     with path.open() as file:
         return shlex.split(file.readline().partition("llc")[2])
+
+
+def llc_selects(path):
+    command = [LLC, *flags(path), path, "-o", os.devnull]
+    quiet = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+    return subprocess.run(command, capture_output=True, env=quiet).returncode == 0
 
 
 def measure(commands):
@@ -143,7 +150,7 @@ def main():
         inputs.mkdir()
         out.mkdir()
         if folder:
-            corpus = sorted(folder.rglob("*.mir"))
+            corpus = [path for path in sorted(folder.rglob("*.mir")) if llc_selects(path)]
             large = sorted(corpus, key=size)[-5:]
         else:
             corpus = workloads.corpus(inputs)
