@@ -109,6 +109,7 @@ def test_an_instruction_that_cannot_be_compiled_is_named(line, reason):
         (f"%0:_(s{limits.TYPE_BITS + 1}) = G_ZEXT %a", "past the limit"),
         (f"%0:_(<{limits.VECTOR_LANES + 1} x s1>) = G_IMPLICIT_DEF", "past the limit"),
         (f"%{limits.REGISTER_NUMBER + 1}:_(s32) = COPY %a", "a register number up to"),
+        ("bb.1 (%1-block.0):", "expected a block label"),
         (f"S_NOP {'9' * 5000}", "expected a machine operand"),
         (f"S_NOP 0{', %1' * limits.LINE_LENGTH}", "the line is past the limit"),
     ],

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
 from amdgpu_isel.analysis.dominators import Dominators, PostDominators
 from amdgpu_isel.analysis.uniformity import MASKING_BRANCHES, Uniformity
+from amdgpu_isel.errors import CompileError
 from amdgpu_isel.lowering.ssa import Variable
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
@@ -91,7 +92,7 @@ class _Lowering:
     def merge_over_iterations(self, value: VReg, cycle: Cycle) -> VReg:
         """A mask of what a boolean was when each lane left the loop."""
         assert value.definition is not None
-        block, mask = value.definition.parent, self._mask(self._boolean)
+        block, mask = value.definition.parent, self._mask(value, self._boolean)
         mask.at_end[block] = mask.new_register()
         for source in self._predecessors[cycle.header]:
             if source not in cycle:
@@ -103,7 +104,7 @@ class _Lowering:
         block, result = phi.parent, phi.defs[0]
         narrowed = result.reg_class and result.reg_class.common_subclass(self._boolean)
         result.bank, result.reg_class = VCC, narrowed or self._boolean
-        mask = self._mask(result.reg_class)
+        mask = self._mask(result, result.reg_class)
         edges = sorted(zip(phi.uses[1::2], phi.uses[::2], strict=True), key=self._rank_of_edge)
         incoming = dict(edges)
 
@@ -212,7 +213,10 @@ class _Lowering:
                 entrances |= dict.fromkeys(outside)
         return first, list(entrances)
 
-    def _mask(self, mask_class: RegClass) -> Variable:
+    def _mask(self, value: VReg, mask_class: RegClass) -> Variable:
+        if self._predecessors[self._function.blocks[0]]:
+            reason = "a lane mask cannot be carried round a loop that starts at the entry block"
+            raise CompileError("lower", self._function.name, str(value.definition), reason)
         new_register = partial(self._function.new_register, s1, VCC, mask_class)
         return Variable(self._dominators, new_register)
 

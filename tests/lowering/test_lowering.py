@@ -2,10 +2,11 @@
 
 import itertools
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from amdgpu_isel import Options, parse, subtarget
+from amdgpu_isel import CompileError, Options, parse, select, subtarget
 from amdgpu_isel.interpret import check
 from amdgpu_isel.mir.generic import G_CONSTANT, G_PHI
 from amdgpu_isel.pipeline import run_pass, verify
@@ -139,3 +140,22 @@ def test_a_long_function_needs_no_recursion():
     for name in ("localizer", DIVERGENCE, "regbankselect"):
         run_pass(name, function, subtarget("gfx900"), Options())
     assert all(reg.bank for instr in function.instructions() for reg in instr.written_registers())
+
+
+def test_a_lane_mask_is_refused_where_a_loop_starts_at_the_entry():
+    module = parse("""
+name: f
+legalized: true
+body: |
+  bb.0:
+    %0:_(s32) = COPY $vgpr0
+    %1:_(s32) = COPY $sgpr0
+    %2:_(s1) = G_TRUNC %0
+    %3:_(s1) = G_TRUNC %1
+    G_BRCOND %3, %bb.0
+  bb.1:
+    %4:_(s1) = G_PHI %2, %bb.0
+    S_ENDPGM 0, implicit %4
+""")
+    with pytest.raises(CompileError, match="starts at the entry block"):
+        select(module, "gfx1100")
