@@ -222,6 +222,11 @@ def test_a_phi_may_name_a_value_from_a_block_that_nothing_reaches():
         (f"{SCALAR}S_NOP 0, implicit %s\n{PRIVATE_LOAD}", "part of the scratch descriptor"),
         ("%a:agpr(s1) = G_IMPLICIT_DEF\n%0:vcc(s1) = COPY %a", "must be in vgpr_32, not agpr_32"),
         (
+            f"{SCALAR}{VECTOR}%w:vgpr(<64 x s32>) = G_IMPLICIT_DEF\n"
+            "%0:vgpr(<64 x s32>) = G_INSERT_VECTOR_ELT %w, %v, %s",
+            "no register class holds <64 x s32>",
+        ),
+        (
             "%0:vgpr(s1) = G_AMDGPU_WHOLE_WAVE_FUNC_SETUP\nG_AMDGPU_WHOLE_WAVE_FUNC_RETURN %0",
             "64 bits is needed in a register of 32",
         ),
@@ -301,11 +306,13 @@ def test_a_scalar_operand_is_read_from_a_plain_vgpr():
     ("ty", "operation", "reason"),
     [
         ("<4 x s16>", "G_MUL %x, %x", "its operands must be s64"),
+        ("s1025", "G_LOAD %p :: (load (s1025), align 4, addrspace 1)", "cannot be split"),
         ("<2 x s512>", "G_AMDGPU_S_BUFFER_LOAD %r, %v, 0", "does not split into loads"),
     ],
 )
 def test_a_false_claim_to_be_legalized_is_refused(ty, operation, reason):
     values = "%x:_(<4 x s16>) = COPY $vgpr2_vgpr3\n%r:_(<4 x s32>) = G_IMPLICIT_DEF\n"
+    values += "%p:_(p1) = COPY $vgpr4_vgpr5\n"
     with pytest.raises(amdgpu_isel.CompileError, match=reason):
         selected(f"{VECTOR}{values}%0:_({ty}) = {operation}{END}", "gfx1200", "legalized: true")
 

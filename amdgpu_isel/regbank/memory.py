@@ -117,7 +117,7 @@ def _load_in_parts(mapper: Mapper, instr: Instr, address: VReg, bank: Bank, bits
     if (
         access.is_atomic
         or access.bits != type.bits
-        or (type.is_vector and bits % type.element.bits)
+        or (bits % type.element.bits if type.is_vector else type.bits % 32)
     ):
         raise mapper.refusal(instr, f"it cannot be split into loads of {bits} bits")
     result = mapper.replacing(instr, bank)

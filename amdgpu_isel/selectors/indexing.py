@@ -22,6 +22,7 @@ def _split_index(selector: Selector, vector: VReg, index: VReg) -> tuple[VReg, S
     """The register to index with, and the element that it counts from."""
     if selector.instr.defs[0].bank != vector.bank:
         raise selector.cannot("the result must be in the vector's bank")
+    selector.bank_class(vector)  # refuses a vector that no register holds
     bits = vector.type.element.bits
     base, offset, _ = base_and_constant(index, selector.values.masked_is_zero)
     selector.constrain(index, "sreg_32")
