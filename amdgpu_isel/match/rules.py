@@ -292,8 +292,9 @@ class Dispatch(dict[Signature, list[Candidate]]):
         misses.sort(key=lambda miss: (miss[0][0], -miss[1].priority), reverse=True)
         nearest: dict[tuple[str, str, int], tuple[Rule, str]] = {}
         for (_, reason), rule in misses:  # a rule declared for several patterns counts once
-            nearest.setdefault((rule.name, rule.file, rule.line), (rule, reason))
-        return list(nearest.values())[:count]
+            if len(nearest) < count:
+                nearest.setdefault((rule.name, rule.file, rule.line), (rule, reason))
+        return list(nearest.values())
 
 
 def first_match(

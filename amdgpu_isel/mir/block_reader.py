@@ -66,7 +66,8 @@ class BlockReader(InstructionReader):
         for number, line in enumerate(HOLE.join(pieces[::2]).split("\n")):
             shape = SHAPES.get(line)
             if shape is None:
-                if not line or line.isspace():
+                if line.lstrip()[:1] in ";#":  # a comment, or nothing
+                    position += line.count(HOLE)
                     continue
                 shape = self._shape_in_family(line)
                 if shape is None:
@@ -196,8 +197,6 @@ class BlockReader(InstructionReader):
 
     def _read_line(self, block: Block, line: str) -> Instr | None:
         stripped = line.strip()
-        if stripped[0] in ";#":
-            return None
         key, colon, items = stripped.partition(":")
         if colon and key.rstrip() == "successors":
             self.read_successors(block, split_line(items)[1])
