@@ -1,7 +1,8 @@
 """A seeded mutation fuzzer for the reader and the passes. See `python tests/fuzz.py --help`.
 
 Every input must end in a result or in an `amdgpu_isel.Error`. That must not be an internal error,
-and a result must pass the reader and the verifier. Input number N is the same in every run with the same seeds.
+and a result must pass the reader and the verifier. Input number N is the same in every run with
+the same seeds.
 """
 
 import argparse
