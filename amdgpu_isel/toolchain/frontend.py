@@ -35,8 +35,13 @@ def to_mir(
     else:
         ir = IRModule(read_text(source).removeprefix("\ufeff"))
     ir = choice.retargeted(ir)
+    no_division = "-amdgpu-codegenprepare-disable-idiv-expansion"  # it is inexact
     return translate(
-        ir.text, _subtarget(choice, ir), "-stop-after=irtranslator", f"-O{2 * optimize}"
+        ir.text,
+        _subtarget(choice, ir),
+        "-stop-after=irtranslator",
+        f"-O{2 * optimize}",
+        no_division,
     )
 
 
