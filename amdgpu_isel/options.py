@@ -12,8 +12,6 @@ class Options:
     llc's -amdgpu-global-isel-new-legality. `batch` answers immediates through numpy, which pays
     for its import only over several files. `warn` receives each warning as a line of text.
     `rules` are a user's own sets of selection rules and combines; each pass picks out its kind.
-    `stand_in` selects as llc does, with a warning, where LLVM's own tests pin a wrong result,
-    and like llc does not check what the passes make of invalid input.
     """
 
     __slots__ = (
@@ -24,7 +22,6 @@ class Options:
         "batch",
         "warn",
         "rules",
-        "stand_in",
     )
 
     def __init__(
@@ -37,7 +34,6 @@ class Options:
         batch: bool = True,
         warn: Callable[[str], object] | None = None,
         rules: Collection[object] = (),
-        stand_in: bool = False,
     ) -> None:
         self.optimize = optimize
         self.enable = frozenset(enable)
@@ -45,7 +41,6 @@ class Options:
         self.new_legality = new_legality
         self.batch = batch
         self.warn = warn
-        self.stand_in = stand_in
         self.rules = tuple(rules)
         # One set, or one name, is itself iterable, and would be taken apart without a word.
         if not all(hasattr(each, "for_opcode") for each in self.rules):

@@ -82,7 +82,7 @@ def run(
     early = list(takewhile(lambda name: name != PASSES[-1], names))
     if function.header.flag("failedISel") or function.header.flag("selected"):
         _refuse(function, "pass on as it is", _malformation(function, subtarget))
-    elif early and not function.flaw and not options.stand_in:
+    elif early and not function.flaw:
         # Selection, if it follows, gives machine instructions their classes and then checks them.
         target = subtarget if len(early) == len(names) else None
         _refuse(function, f"run {early[0]}", _malformation(function, target))
@@ -102,14 +102,12 @@ def run_pass(
     if function.header.flag("failedISel") or function.header.flag("selected"):
         return
     action, flaw = f"run {name}", function.flaw
-    if flaw and not (options.stand_in and name in flaw.tolerant):
+    if flaw:
         raise CompileError(action, function.name, flaw.instruction, flaw.reason)
     run_it = body or _load(name)
     try:
         run_it(function, subtarget, options)
     except _STUMBLES as error:
-        if flaw:
-            raise CompileError(action, function.name, flaw.instruction, flaw.reason) from None
         raise CompileError(action, function.name, _culprit(error), _blame(error)) from error
     if function.next_register > limits.REGISTER_NUMBER + 1:
         reason = f"new registers would pass the limit of %{limits.REGISTER_NUMBER}; renumber them"

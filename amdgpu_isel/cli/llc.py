@@ -65,7 +65,6 @@ def documents(flags: Flags) -> Iterator[str]:
         new_legality=flags.switch("amdgpu-global-isel-new-legality"),
         batch=False,
         warn=warn,
-        stand_in=True,
     )
     texts: list[str] = []
     for function in reader:

@@ -99,8 +99,7 @@ def count_ones(mapper: Mapper, instr: Instr) -> None:
 def count_zeros(mapper: Mapper, instr: Instr) -> None:
     result = mapper.replacing(instr, VGPR)
     count, add = _ZERO_COUNTS[instr.opcode]
-    keeps_add = mapper.subtarget.has("int-clamp-insts") or mapper.options.stand_in
-    if add is op.G_UADDSAT and not keeps_add:
+    if add is op.G_UADDSAT and not mapper.subtarget.has("int-clamp-insts"):
         add = op.G_OR  # llc keeps the add, which it then cannot select
     parts = split(mapper, instr.uses[0], VGPR)
     if count is op.G_AMDGPU_FFBH_U32:

@@ -16,6 +16,7 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.frame import finish_frame
 from amdgpu_isel.selectors.registry import RULES, SelectionRules
 from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.selectors.soundness import ensure_valid
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
 
@@ -62,10 +63,7 @@ class Driver(Selector):
         self._remove_redundant_copies()
         self._drop_types()
         finish_frame(self)
-        if not self.options.stand_in:  # LLVM's tests pin code that overruns the constant bus
-            from amdgpu_isel.selectors.soundness import ensure_valid
-
-            ensure_valid(self)
+        ensure_valid(self)
 
     def _empty_unreached(self, reached: set[Block]) -> None:
         """A phi may still name a value from such a block, so that stays, undefined."""

@@ -100,11 +100,6 @@ def max_is_canonical(selector: Selector, instr: Instr) -> bool:
     return selector.has("min-max-denorm-modes") or may_keep_denormals
 
 
-def has_packed_halves(selector: Selector, _: Instr) -> bool:
-    """LLVM's tests pin packed instructions for GFX8, which has none."""
-    return selector.has("vop3p") or selector.options.stand_in
-
-
 canonicalize = G.FCANONICALIZE
 
 for ty, kind, needs in _SPELLINGS:
@@ -114,7 +109,7 @@ for ty, kind, needs in _SPELLINGS:
 
 
 @rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), needs="vop3p")
-@rule(canonicalize[v2s16, VGPR](packed(a)), when=(has_packed_halves, max_is_canonical))
+@rule(canonicalize[v2s16, VGPR](packed(a)), needs="vop3p", when=max_is_canonical)
 def packed_max_with_itself(selector: Selector, instr: Instr, a: Modified) -> None:
     source = selector.off_the_bus(a, early=True)
     selector.replace("V_PK_MAX_F16", source, source, clamp=int(instr.opcode is G_AMDGPU_CLAMP))
@@ -128,10 +123,5 @@ for ty, kind, needs in FORMATS:
 for ty, kind, needs in NARROW_FORMATS:
     product = M[f"V_MUL_{kind}_e64"](negated(ONE[ty], ty), a)
     rule(canonicalize[ty, VGPR](G.FNEG(mods(a))), product, needs=needs, bonus=-5)
-rule(
-    canonicalize[v2s16, VGPR](packed(a)),
-    M.V_PK_MUL_F16(ONE[s16], a),
-    when=has_packed_halves,
-    bonus=-5,
-)
+rule(canonicalize[v2s16, VGPR](packed(a)), M.V_PK_MUL_F16(ONE[s16], a), needs="vop3p", bonus=-5)
 rule(canonicalize[v2s32, VGPR](packed(a)), M.V_PK_MUL_F32(ONE[s32], a), needs="packed-fp32-ops")

@@ -33,12 +33,8 @@ def _split_index(selector: Selector, vector: VReg, index: VReg) -> tuple[VReg, S
 
 def _set_m0(selector: Selector, index: VReg, element_bits: int) -> None:
     """M0 counts 32-bit registers, which llc forgets for 64-bit elements."""
-    options = selector.options
-    if element_bits == 64 and not options.stand_in:
+    if element_bits == 64:
         index = selector.value("S_LSHL_B32", index, 1, dead=True)
-    elif element_bits == 64 and options.warn:
-        where = f"{selector.instr} (in function: {selector.function.name})"
-        options.warn(f"as in llc, the index of a 64-bit element is wrongly not doubled: {where}")
     selector.copy(phys_reg("m0"), index)
 
 

@@ -191,9 +191,7 @@ def ds_pieces(selector: Selector, instr: Instr, memory_bits: int) -> int | None:
         return 1
     if selector.has("unaligned-access-mode") and (access.align < 4 or memory_bits == 96):
         return 1
-    # A pair suits GFX6 too, since its base is the address itself. LLVM's tests pin a failure.
-    has_pairs = selector.has("usable-ds-offset") or not selector.options.stand_in
-    return 2 if memory_bits != 96 and has_pairs else None
+    return None if memory_bits == 96 else 2  # on GFX6 too: a pair's base is the address itself
 
 
 @rule(ACCESSES, when=[in_lds, memory_bits, ds_pieces])

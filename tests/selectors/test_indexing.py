@@ -18,10 +18,7 @@ body: |
 """
 
 
-def test_only_the_stand_in_for_llc_leaves_a_wide_index_undoubled_and_it_warns():
-    chip, warnings = amdgpu_isel.subtarget("gfx900"), []
+def test_the_index_of_a_wide_element_counts_two_registers():
+    chip = amdgpu_isel.subtarget("gfx900")
     (before,) = amdgpu_isel.parse(WIDE_ELEMENTS)
     assert check(before, amdgpu_isel.select(before, chip), chip).verdict == "equal"
-    like_llc = amdgpu_isel.Options(stand_in=True, warn=warnings.append)
-    assert check(before, amdgpu_isel.select(before, chip, like_llc), chip).verdict == "different"
-    assert len(warnings) == 2
