@@ -6,6 +6,7 @@ chip = amdgpu_isel.subtarget("gfx1100")
 print(amdgpu_isel.select(amdgpu_isel.read("kernel.mir"), chip))
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.api.batch import FileResult, select_files
@@ -28,6 +29,7 @@ __all__ = [
     "Function",
     "select",
     "run_passes",
+    "load_rules",
     "select_files",
     "FileResult",
     "KernelBuilder",
@@ -42,12 +44,12 @@ __all__ = [
 
 if TYPE_CHECKING:
     from amdgpu_isel.api.kernel import KernelBuilder
+    from amdgpu_isel.api.rule_files import load_rules
 else:
+    _IMPORTED_LATE = {"KernelBuilder": "kernel", "load_rules": "rule_files"}
 
     def __getattr__(name):
-        """Imports the kernel builder on first use, so that the commands start without it."""
-        if name != "KernelBuilder":
+        """Imports these on first use, so that the commands start without them."""
+        if name not in _IMPORTED_LATE:
             raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-        from amdgpu_isel.api.kernel import KernelBuilder
-
-        return KernelBuilder
+        return getattr(import_module(f"amdgpu_isel.api.{_IMPORTED_LATE[name]}"), name)

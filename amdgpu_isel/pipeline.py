@@ -80,6 +80,8 @@ def run(
     """
     names = remaining_passes(function) if passes is None else passes
     early = list(takewhile(lambda name: name != PASSES[-1], names))
+    if passes is None and function.header.flag("failedISel"):
+        raise CompileError("select", function.name, "failedISel: true", "an earlier pass gave up")
     if function.header.flag("failedISel") or function.header.flag("selected"):
         _refuse(function, "pass on as it is", _malformation(function, subtarget))
     elif early and not function.flaw:

@@ -77,6 +77,8 @@ def select_text(path: str, text: str, choice: TargetChoice, options: Options) ->
                 documents.append(str(function))
             except CompileError as error:
                 errors.append(error)
+        if not documents and not errors:
+            raise Error(f"{path} has no functions")
         documents.insert(0, reader.ir_module.document)  # selection may declare a symbol in it
     except Error as error:
         errors.append(error)

@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     kind = arguments.emit or _KINDS.get(suffix)
     if kind is None:
         raise Error(f"{arguments.output} does not end in .s, .o or .hsaco: give --emit")
-    refuse_to_overwrite([arguments.file, arguments.subtargets], [arguments.output])
+    refuse_to_overwrite([arguments.file, *inputs.setting_files(arguments)], [arguments.output])
     choice, options = inputs.target_choice(arguments), inputs.pass_options(arguments)
     module = inputs.read_module(arguments.file, choice, arguments)
     for function in module:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from amdgpu_isel import pipeline
 from amdgpu_isel.api.passes import read
+from amdgpu_isel.cli import inputs
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, subtarget
 from amdgpu_isel.targets.choice import TargetChoice
@@ -32,9 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--each", type=int, default=2, metavar="N", help="chips a program, taken in turn")
     add("--draw", type=int, default=0, metavar="N", help="another number picks other functions")
     add("--run-pass", choices=pipeline.PASSES, default=pipeline.PASSES[-1], metavar="PASS")
+    inputs.add_rules_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    options = Options(rules=inputs.user_rules(arguments))
     for tool in ("clang", "llc", "opt"):
         find_tool(tool)
     targets = cycle([_subtarget(*name.split(":", 1)) for name in arguments.cpus])
@@ -51,31 +54,34 @@ def run(arguments: argparse.Namespace) -> int:
             paths = [path for path in threads.map(build, *zip(*jobs, strict=True)) if path]
         tally: Counter[str] = Counter()
         with ProcessPoolExecutor() as processes:
-            judged = processes.map(partial(_verdicts, name=arguments.run_pass), paths)
+            judged = processes.map(
+                partial(_verdicts, name=arguments.run_pass, options=options), paths
+            )
             for path, verdicts in zip(paths, judged, strict=True):
                 tally.update(verdicts.values())
                 for function, verdict in verdicts.items():
                     if verdict in ("differs", "failed"):
                         print(f"  {verdict}: {function} in {path.relative_to(root)}")
-        print(_summary(f"{name} ({len(paths)} files)", tally), flush=True)
+        print(_summary(f"{name} ({len(paths)} of {len(jobs)} files built)", tally), flush=True)
         total += tally
     print(_summary("in all", total))
-    return 1 if total["differs"] or total["failed"] else 0
+    return 1 if total["differs"] or total["failed"] or not total["same"] else 0
 
 
 def _subtarget(cpu: str, features: str = "") -> Subtarget:
     return subtarget(cpu, features, default_triple(subtarget(cpu)))
 
 
-def _verdicts(path: Path, name: str) -> dict[str, str]:
+def _verdicts(path: Path, name: str, options: Options) -> dict[str, str]:
     try:
-        results = compare_with_llc(read(path), TargetChoice(), Options(), [name])
+        results = compare_with_llc(read(path), TargetChoice(), options, [name])
         return {result.function: result.verdict for result in results}
     except ToolchainError:  # llc cannot read back a few of the files that it wrote
-        return {}
+        return {function.name: "llc failed" for function in read(path)}
 
 
 def _summary(title: str, tally: Counter[str]) -> str:
     count = tally["same"] + tally["differs"] + tally["failed"]
     share = f"{tally['same']}/{count} the same ({tally['same'] / max(count, 1):.1%})"
-    return f"{title}: {share}, {tally['differs']} differ, {tally['failed']} failed"
+    unjudged = f"llc failed on {tally['llc failed']} more, and both on {tally['both failed']}"
+    return f"{title}: {share}, {tally['differs']} differ, {tally['failed']} failed; {unjudged}"

@@ -34,4 +34,4 @@ def run(arguments: argparse.Namespace) -> int:
         elif result.verdict != "same":
             print(f"{result.function}: {result.verdict}", *filter(None, [result.error]), sep="\n  ")
     print(", ".join(f"{count} {verdict}" for verdict, count in tally.items()))
-    return 1 if tally["differs"] or tally["failed"] else 0
+    return 0 if tally.keys() == {"same"} else 1

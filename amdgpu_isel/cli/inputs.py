@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from amdgpu_isel.cli.output import warn
 from amdgpu_isel.errors import Error
@@ -37,6 +37,13 @@ def add_pass_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             f"--{verb}", action="append", default=[], metavar="COMBINE", help=f"{verb} a combine"
         )
+    add_rules_argument(group)
+
+
+def add_rules_argument(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--rules", action="append", default=[], metavar="FILE.py", help="a file of your own rules"
+    )
 
 
 def _add_opencl_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,6 +62,19 @@ def target_choice(arguments: argparse.Namespace, cpu: str = "") -> TargetChoice:
     return TargetChoice(cpu, arguments.features, arguments.triple, catalog(arguments))
 
 
+def user_rules(arguments: argparse.Namespace) -> Sequence[object]:
+    if not arguments.rules:
+        return ()
+    from amdgpu_isel.api.rule_files import load_rules
+
+    return load_rules(*arguments.rules)
+
+
+def setting_files(arguments: argparse.Namespace) -> list[str | None]:
+    """The files that flags name, which are inputs too."""
+    return [arguments.subtargets, *arguments.rules]
+
+
 def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Options:
     return Options(
         optimize=arguments.level != "0",
@@ -62,6 +82,7 @@ def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Optio
         disable=[name for names in arguments.disable for name in names.split(",")],
         batch=batch,
         warn=warn,
+        rules=user_rules(arguments),
     )
 
 

@@ -16,16 +16,13 @@ from amdgpu_isel.cli.output import (
     warn,
     write_output,
 )
-from amdgpu_isel.errors import CompileError
+from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.reader import ModuleReader, read_text
 from amdgpu_isel.mir.writer import function_pieces
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, subtarget
 from amdgpu_isel.targets.choice import function_subtarget
-
-# llc applies this combine, so its stand-in does too.
-UNSOUND_COMBINE = "unsound_shlsat_of_shifted_logic"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -39,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(f"amdgpu-llc {__version__}, which follows llc of LLVM version 22")
         else:
             output = flags.value("o", "-")
-            refuse_to_overwrite([flags.input], [output])
+            refuse_to_overwrite([flags.input, *flags.values("load")], [output])
             write_output(output, (text.encode() for text in documents(flags)))
         sys.stdout.flush()
     except FAILURES as error:
@@ -55,16 +52,22 @@ def documents(flags: Flags) -> Iterator[str]:
     passes = flags.passes()
     from_stdin = flags.input == "-"
     text = read_text(0 if from_stdin else flags.input)
-    reader = ModuleReader(text, "<stdin>" if from_stdin else flags.input)
+    name = "<stdin>" if from_stdin else flags.input
+    reader = ModuleReader(text, name)
     triple = flags.value("mtriple") or reader.ir_module.triple or "amdgcn--"
     target = subtarget(flags.value("mcpu"), flags.features(), triple)
+    rules: Sequence[object] = ()
+    if flags.values("load"):
+        from amdgpu_isel.api.rule_files import load_rules
+
+        rules = load_rules(*flags.values("load"))
     options = Options(
         # A combiner that is asked for by name does its work at any level, as llc's does.
         optimize=flags.value("O", "2") != "0" or "combiner" in flags.value("run-pass"),
-        enable=[UNSOUND_COMBINE],
         new_legality=flags.switch("amdgpu-global-isel-new-legality"),
         batch=False,
         warn=warn,
+        rules=rules,
     )
     texts: list[str] = []
     for function in reader:
@@ -72,6 +75,8 @@ def documents(flags: Flags) -> Iterator[str]:
             collect_if_due()
         _compile(function, function_subtarget(function, target), passes, options, flags)
         texts += function_pieces(function, flags.switch("simplify-mir"))
+    if not texts and not reader.ir_module.text:
+        raise Error(f"{name} has no functions")
     yield reader.ir_module.document  # last to be settled: selection may declare a symbol in it
     yield from texts
 
@@ -82,18 +87,17 @@ def _compile(
     verify = flags.switch("verify-machineinstrs")
     if verify:
         pipeline.verify(function, target)
-    for name in passes:
-        try:
-            pipeline.run_pass(name, function, target, options)
-        except CompileError as error:
-            abort = flags.value("global-isel-abort", "1")
-            if abort == "1":
-                raise
-            function.header.set("failedISel", True)
-            if flags.wants_remarks():
-                print(f"remark: <unknown>:0:0: {error}", file=sys.stderr)
-            if abort == "2":
-                warn(f"Instruction selection used fallback path for {function.name}")
-            return
-        if verify:
-            pipeline.verify(function, target)
+    try:
+        pipeline.run(function, target, options, passes)
+    except CompileError as error:
+        abort = flags.value("global-isel-abort", "1")
+        if abort == "1":
+            raise
+        function.header.set("failedISel", True)
+        if flags.wants_remarks():
+            print(f"remark: <unknown>:0:0: {error}", file=sys.stderr)
+        if abort == "2":
+            warn(f"Instruction selection used fallback path for {function.name}")
+        return
+    if verify and passes:
+        pipeline.verify(function, target)

@@ -22,6 +22,7 @@ _VALUED: dict[str, tuple[str, ...]] = {
     "stop-before": (),
     "global-isel-abort": ("0", "1", "2"),
     "pass-remarks-missed": (),
+    "load": (),
     "x": ("mir",),
     "o": (),
 }
@@ -81,12 +82,15 @@ class Flags:
     def value(self, name: str, default: str = "") -> str:
         return self._values.get(name, [default])[-1]
 
+    def values(self, name: str) -> list[str]:
+        return self._values.get(name, [])
+
     def switch(self, name: str) -> bool:
         return _TRUTH[self.value(name, "0")]
 
     def features(self) -> str:
         index_mode = ["+prefer-vgpr-index-mode"] * self.switch("amdgpu-vgpr-index-mode")
-        return ",".join(self._values.get("mattr", []) + index_mode)
+        return ",".join(self.values("mattr") + index_mode)
 
     def wants_remarks(self) -> bool:
         pattern = self.value("pass-remarks-missed")

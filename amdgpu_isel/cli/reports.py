@@ -29,7 +29,7 @@ def check_outputs(arguments: argparse.Namespace) -> None:
     if arguments.html == "-" and arguments.json:
         raise Error("--json and --html cannot both go to standard output")
     if arguments.html:
-        refuse_to_overwrite([arguments.file, arguments.subtargets], [arguments.html])
+        refuse_to_overwrite([arguments.file, *inputs.setting_files(arguments)], [arguments.html])
 
 
 def publish(records: Sequence[Explanation | Comparison], arguments: argparse.Namespace) -> int:

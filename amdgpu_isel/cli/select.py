@@ -79,7 +79,7 @@ def _plan(arguments: argparse.Namespace) -> dict[str, str]:
     for path, output in outputs.items():
         if writers.setdefault(output, path) != path:
             raise Error(f"{writers[output]} and {path} would both be written to {output}")
-    refuse_to_overwrite([*outputs, arguments.subtargets], outputs.values())
+    refuse_to_overwrite([*outputs, *inputs.setting_files(arguments)], outputs.values())
     return outputs
 
 

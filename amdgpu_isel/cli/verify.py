@@ -39,13 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    reports, status = [], 0
+    reports = []
     for before, after, subtarget in _pairs(arguments):
         if isinstance(after, str):
-            report, status = Report(before.name, "unsupported", after), 1
+            report = Report(before.name, "unsupported", after)
         else:
             report = check(before, after, subtarget, seed=arguments.seed, trials=arguments.trials)
-            status |= report.verdict == "different"
         reports.append(report)
         if not arguments.json:
             print(report, flush=True)
@@ -53,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps(list(map(attrs.asdict, reports)), indent=2))
     else:
         print(_summary(reports))
-    return status
+    return 0 if all(reports) else 1
 
 
 def _pairs(arguments: argparse.Namespace) -> Iterator[tuple[Function, Function | str, Subtarget]]:

@@ -85,9 +85,6 @@ def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:
 
 
 def _apply(combiner: Combiner, instr: Instr, candidate: Candidate, bindings: Bindings) -> None:
-    rule = candidate.rule
-    if isinstance(rule, Combine) and rule.unsound:
-        _warn(combiner, f"{rule.name} may change the result of {instr}")
     result = instr.defs[0] if instr.defs and type(instr.defs[0]) is VReg else None
     combiner.before(instr).bank = result.bank if result else None
     replacement = candidate.apply(combiner, instr, bindings)

@@ -19,10 +19,9 @@ Conditions: TypeAlias = Condition | Sequence[Condition]
 class Combine(Rule):
     """A rule of the combiners. Several may share a name, and are then switched together."""
 
-    __slots__ = ("stages", "optional", "unsound")
+    __slots__ = ("stages", "optional")
     stages: Stage
     optional: bool
-    unsound: bool
 
     @property
     def priority(self) -> int:
@@ -53,7 +52,6 @@ class Combines(RuleSet):
         unless: Features = ...,
         bonus: int = ...,
         optional: bool = ...,
-        unsound: bool = ...,
     ) -> None: ...
     @overload
     def combine(
@@ -67,7 +65,6 @@ class Combines(RuleSet):
         unless: Features = ...,
         bonus: int = ...,
         optional: bool = ...,
-        unsound: bool = ...,
     ) -> Callable[[Action], Action]: ...
     def combine(
         self,
@@ -82,14 +79,12 @@ class Combines(RuleSet):
         unless: Features = (),
         bonus: int = 0,
         optional: bool = False,
-        unsound: bool = False,
     ) -> Any:
         """Declare a combine, for one pattern or for each of several. Without `result`, a decorator.
 
         `result` is an expression (see `Rewrite`), whose outermost instruction gets those of the
         old one's flags that are in `keeps`; or a function (see `Combiner`). Combines are tried by
-        falling `bonus`, then in declared order. An `optional` one is off unless enabled by name;
-        so is an `unsound` one, which also warns whenever it fires.
+        falling `bonus`, then in declared order. An `optional` one is off unless enabled by name.
         """
         caller = sys._getframe(1)
         place = caller.f_code, caller.f_lasti
@@ -97,7 +92,7 @@ class Combines(RuleSet):
         def declare(action: Any) -> Any:
             for root in (pattern,) if isinstance(pattern, Op) else pattern:
                 made = Combine(root, action, needs, unless, when, bonus, name, place)
-                made.stages, made.optional, made.unsound = stages, optional or unsound, unsound
+                made.stages, made.optional = stages, optional
                 self.add(made)
             return action
 
@@ -118,7 +113,6 @@ class CombineInfo:
     description: str
     passes: tuple[str, ...]
     optional: bool
-    unsound: bool
 
 
 def combine_names(rules: Iterable[object] = ()) -> dict[str, CombineInfo]:
@@ -139,4 +133,4 @@ def _summary(namesakes: list[Combine]) -> CombineInfo:
         if any(stage in rule.stages for rule in namesakes)
     ]
     description = f"{first.rstrip('.')}, and the like" if others else first.rstrip(".")
-    return CombineInfo(description, tuple(passes), namesakes[0].optional, namesakes[0].unsound)
+    return CombineInfo(description, tuple(passes), namesakes[0].optional)

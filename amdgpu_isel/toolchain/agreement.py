@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from amdgpu_isel import pipeline
-from amdgpu_isel.errors import CompileError
+from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir import Function, Module, parse
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
@@ -30,9 +30,11 @@ class Agreement:
 
     @property
     def verdict(self) -> str:
+        if self.ours is None:
+            return "both failed" if self.theirs is None else "failed"
         if self.theirs is None:
             return "llc failed"
-        return "failed" if self.ours is None else "same" if self.ours == self.theirs else "differs"
+        return "same" if self.ours == self.theirs else "differs"
 
     def diff(self) -> list[str]:
         """One difference shifts all later register numbers, so lines are paired without them."""
@@ -63,10 +65,12 @@ def compare_with_llc(
     groups: dict[tuple[Subtarget, tuple[str, ...]], list[Function]] = defaultdict(list)
     for function in only or module:
         needed = tuple(passes or pipeline.remaining_passes(function))
+        if function.header.flag("selected") or function.header.flag("failedISel"):
+            raise Error(f"nothing to compare: no pass is left to run on {function.name}")
         groups[choice.for_function(function), needed].append(function)
     for (subtarget, needed), functions in groups.items():
         flags = [*target_flags(subtarget), f"-O{2 * options.optimize}", "-global-isel-abort=0"]
-        flags += ["-x", "mir", f"-run-pass={','.join(needed) or 'none'}", "-o", "-"]
+        flags += ["-x", "mir", f"-run-pass={','.join(needed)}", "-o", "-"]
         skipped = [_skipped_by_llc(other) for other in module if other not in functions]
         text = for_llc(Module(functions + skipped, module.ir_module))
         reference = parse(
@@ -84,9 +88,9 @@ def compare_with_llc(
 
 def _skipped_by_llc(function: Function) -> Function:
     """llc crashes on a function that the IR defines and the MIR lacks, but skips a failed one."""
-    stand_in = Function(function.name, function.ir_module)
-    stand_in.header.set("failedISel", True)
-    return stand_in
+    skipped = Function(function.name, function.ir_module)
+    skipped.header.set("failedISel", True)
+    return skipped
 
 
 def _body(function: Function) -> list[str] | None:

@@ -29,7 +29,6 @@ def test_names_are_described():
     assert names["times_minus_one"].description == "G_MUL(x, -1) -> G_SUB(0, x)"
     assert names["form_median"].passes == (PASSES["banks"],)
     assert names["offset_chain"].passes == tuple(PASSES.values())
-    assert [name for name in names if names[name].unsound] == ["unsound_shlsat_of_shifted_logic"]
 
 
 def test_the_manual_lists_every_name():

@@ -10,14 +10,15 @@ from combine_runs import Run, body
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from amdgpu_isel import load_rules
 from amdgpu_isel.combine import combine_names
 from amdgpu_isel.combine.registry import COMBINES
 from amdgpu_isel.combine.rules.division import reciprocal
 from amdgpu_isel.mir import parse
 from amdgpu_isel.options import Options
 
-UNSOUND = "unsound_shlsat_of_shifted_logic"
-SOUND = sorted(combine_names().keys() - {UNSOUND})
+NAMES = sorted(combine_names())
+UNSOUND_SHIFTS = Path(__file__).parents[2] / "examples" / "unsound_shifts.py"
 # Functions that the notation cannot spell, each named after its pass and its combine.
 WRITTEN_OUT = parse((Path(__file__).parent / "written_out.mir").read_text())
 
@@ -34,7 +35,7 @@ def runs_of(name):
     return runs
 
 
-@pytest.mark.parametrize("name", SOUND)
+@pytest.mark.parametrize("name", NAMES)
 def test_combine_fires_and_is_sound(name):
     assert runs_of(name), "no case is meant for this combine"
     for run in runs_of(name):
@@ -46,8 +47,8 @@ def test_every_declaration_fires():
     def place(rule):
         return rule.name, Path(rule.file).name, rule.line
 
-    fired = {place(rule) for name in SOUND for run in runs_of(name) for rule in run.fired}
-    assert not {place(rule) for rule in COMBINES if not rule.unsound} - fired
+    fired = {place(rule) for name in NAMES for run in runs_of(name) for rule in run.fired}
+    assert not {place(rule) for rule in COMBINES} - fired
 
 
 @pytest.mark.parametrize("shift", ["ushlsat", "sshlsat"])
@@ -55,11 +56,9 @@ def test_every_declaration_fires():
 def test_only_ushlsat_distributes_and_only_over_or(shift, logic):
     case = f"{shift}({logic}({shift}(a, 2), b), 2)"
     Run(case).assert_sound()
-    warnings = []
-    run = Run(case, Options(enable=[UNSOUND], warn=warnings.append))
+    run = Run(case, Options(rules=load_rules(UNSOUND_SHIFTS)))
     is_sound = (shift, logic) == ("ushlsat", "or_")
     assert all(run.reports()) == is_sound
-    assert [UNSOUND in warning for warning in warnings] == ([] if is_sound else [True])
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import combine
@@ -59,28 +61,20 @@ def shift_chain(c: Combiner, instr: Instr, inner: Instr, x: VReg, j: int, k: int
     instr.update(uses=[x, places])
 
 
+# Of the saturating shifts, only the unsigned one distributes, and only over OR.
+@combine(
+    [
+        shift[SCALAR](one_use(logic(one_use(shift(x, amount(j))), y)), amount(k))
+        for shift, logic in (*product(SHIFTS, LOGIC), (G.USHLSAT, G.OR))
+    ],
+    when=total_in_range,
+)
 def shift_of_shifted_logic(c: Combiner, instr: Instr, x: VReg, y: VReg, j: int, k: int) -> None:
     """((x << j) op y) << k is (x << j + k) op (y << k), whose two shifts are independent."""
     dest, (logic, places) = instr.defs[0], instr.uses
     first = c.build(instr.opcode, dest.type, x, c.constant(places.type, j + k))
     second = c.build(instr.opcode, dest.type, y, places)
     c.build(source(logic).opcode, dest, first, second)
-
-
-def unsound_shlsat_of_shifted_logic(
-    c: Combiner, instr: Instr, x: VReg, y: VReg, j: int, k: int
-) -> None:
-    """As llc does, distribute a saturating shift over logic even where that changes the result."""
-    shift_of_shifted_logic(c, instr, x, y, j, k)
-
-
-for shift in (*SHIFTS, G.USHLSAT, G.SSHLSAT):
-    for logic in LOGIC:
-        pattern = shift[SCALAR](one_use(logic(one_use(shift(x, amount(j))), y)), amount(k))
-        if shift in SHIFTS or (shift is G.USHLSAT and logic is G.OR):
-            combine(pattern, shift_of_shifted_logic, when=total_in_range)
-        else:
-            combine(pattern, unsound_shlsat_of_shifted_logic, when=total_in_range, unsound=True)
 
 
 def in_range(_: Combiner, instr: Instr, k: int) -> bool:

@@ -1,0 +1,39 @@
+"""A file of rules: a combine that llc 22 applies, and that gives wrong results.
+
+It distributes a saturating shift over logic, which is right only for G_USHLSAT over G_OR. At
+x = 0x10000000, `ushlsat(ushlsat(x, 2) & 0x3ffffffc, 2)` is 0, and the rewrite gives 0xfffffff0.
+
+    amdgpu-llc -load=examples/unsound_shifts.py -run-pass=amdgpu-prelegalizer-combiner shifts.mir
+    amdgpu-isel verify shifts.mir --rules examples/unsound_shifts.py    # says `different`
+"""
+
+from amdgpu_isel.rules import Combines, G, const, one_use, variables
+
+x, y, j, k = variables("x y j k")
+unsound = Combines()
+
+
+def total(combiner, instr, j, k):
+    return j + k
+
+
+def total_in_range(combiner, instr, j, k):
+    value, places = instr.uses
+    fits = j + k < value.type.bits and not (j + k) >> places.type.bits
+    return value.type.is_scalar and min(j, k) >= 0 and fits
+
+
+def outer_amount(combiner, instr):
+    return instr.uses[1]
+
+
+for shift in (G.USHLSAT, G.SSHLSAT):
+    for logic in (G.AND, G.OR, G.XOR):
+        if shift is G.USHLSAT and logic is G.OR:
+            continue  # sound, and built in
+        unsound.combine(
+            shift(one_use(logic(one_use(shift(x, const(j))), y)), const(k)),
+            logic(shift(x, total), shift(y, outer_amount)),
+            when=total_in_range,
+            name="unsound_shlsat_of_shifted_logic",
+        )
