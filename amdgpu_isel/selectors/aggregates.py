@@ -5,6 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.match import G, TypeSet, variables
 from amdgpu_isel.mir.generic import INSERT_SUBREG, REG_SEQUENCE
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.registers import SGPR, subreg_at
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 
@@ -27,7 +28,22 @@ def register_sequence(selector: Selector, instr: Instr) -> None:
     instr.opcode, instr.uses, instr.flags = REG_SEQUENCE, uses, 0
 
 
-@rule(G.UNMERGE_VALUES(whole))
+def _is_subregister(selector: Selector, whole: VReg, offset: int, bits: int) -> bool:
+    """SGPR tuples are aligned, so not every run of dwords in one is a tuple itself."""
+    index = subreg_at(offset, bits)
+    return index is not None and selector.class_of(whole).with_subreg(index) is not None
+
+
+def parts_are_subregisters(selector: Selector, instr: Instr, whole: VReg) -> bool:
+    """Of the halves of SGPRs, only the very first can stand for its register."""
+    bits = instr.defs[0].type.bits
+    if bits % 32 and whole.bank == SGPR:
+        return whole.type.bits == 32 and bits == 16
+    offsets = range(0, whole.type.bits, bits)
+    return bits == 32 or all(_is_subregister(selector, whole, start, bits) for start in offsets)
+
+
+@rule(G.UNMERGE_VALUES(whole), when=parts_are_subregisters)
 def subregister_copies(selector: Selector, instr: Instr, whole: VReg) -> None:
     """The results may be in both banks: SGPRs and VGPRs have the same subregister indices."""
     bits = instr.defs[0].type.bits
@@ -37,19 +53,22 @@ def subregister_copies(selector: Selector, instr: Instr, whole: VReg) -> None:
         selector.copy(selector.constrain(dest), selector.part(whole, index))
 
 
-def takes_whole_registers(_: Selector, instr: Instr, offset: int) -> bool:
-    return offset % 32 == 0 and instr.defs[0].type.bits <= 128
+def takes_whole_registers(selector: Selector, instr: Instr, whole: VReg, offset: int) -> bool:
+    held = selector.class_of(instr.defs[0]).bits
+    return held >= 32 and _is_subregister(selector, whole, offset, held)
 
 
 @rule(G.EXTRACT(whole, offset), when=takes_whole_registers)
 def extract(selector: Selector, instr: Instr, whole: VReg, offset: int) -> None:
     dest = selector.constrain(instr.defs[0])
-    index = selector.subregister(offset, max(dest.type.bits, 32))
+    index = selector.subregister(offset, selector.class_of(dest).bits)
     selector.copy(dest, selector.part(whole, index))
 
 
-def sets_whole_registers(_: Selector, instr: Instr, part: VReg, offset: int) -> bool:
-    return offset % 32 == 0 and part.type.bits % 32 == 0 and part.type.bits <= 128
+def sets_whole_registers(
+    selector: Selector, _: Instr, whole: VReg, part: VReg, offset: int
+) -> bool:
+    return part.type.bits % 32 == 0 and _is_subregister(selector, whole, offset, part.type.bits)
 
 
 @rule(G.INSERT(whole, part, offset), when=sets_whole_registers)

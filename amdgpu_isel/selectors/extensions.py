@@ -33,8 +33,10 @@ def stays_in_its_bank(_: Selector, instr: Instr, a: VReg) -> bool:
 @rule(G.TRUNC[scalars](a), when=stays_in_its_bank)
 def truncate(selector: Selector, instr: Instr, a: VReg) -> None:
     dest = instr.defs[0]
-    selector.constrain(a, selector.bank_class(a))
-    selector.constrain(dest, selector.classes.for_bank(a.bank, dest.type.bits))
+    selector.constrain(a, selector.bank_class(a) if a.type.bits > 16 else None)
+    # A reader may have put a narrow result in a whole VGPR, where the chip has halves too.
+    if dest.reg_class is None or dest.reg_class.bank != a.bank:
+        selector.constrain(dest, selector.classes.for_bank(a.bank, dest.type.bits))
     if dest.reg_class.bits < selector.class_of(a).bits:
         bits = dest.reg_class.bits if a.type.bits == 32 else max(dest.reg_class.bits, 32)
         instr.uses = [selector.part(a, selector.subregister(0, bits))]

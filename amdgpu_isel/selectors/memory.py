@@ -234,6 +234,8 @@ def scalar_width(selector: Selector, instr: Instr) -> str | None:
     bits, held = instr.memory[0].size * 8, instr.defs[0].type.bits
     if bits in _SUBWORDS and held <= 32 and selector.has("scalar-subword-loads"):
         return f"{'I' if instr.opcode is op.G_SEXTLOAD else 'U'}{bits}"
+    if held == 16 and instr.opcode is op.G_LOAD and instr.memory[0].align >= 4:
+        return DWORDS[32]  # the rest of an aligned dword is on the same page
     if bits != held or (bits == 96 and not selector.has("scalar-dwordx3-loads")):
         return None
     return SCALAR_DWORDS.get(bits)
@@ -246,6 +248,8 @@ def has_scalar_pointer(_: Selector, __: Instr, pointer: VReg) -> bool:
 @rule(loads(SGPR), when=[scalar_width, has_scalar_pointer])
 def scalar_load(selector: Selector, instr: Instr, pointer: VReg, scalar_width: str) -> Address:
     address, access = smem.smem(selector, pointer), instr.memory[0]
+    if scalar_width == DWORDS[32] and access.size < 4:
+        instr.memory = (access.part(0, s32),)
     # An unaligned load may fault half way and run again, so it must not overwrite its address.
     replays = access.size > 4 and access.align < access.size and selector.has("xnack-enabled")
     name = f"S_LOAD_{scalar_width}{address.suffix}{'_ec' * replays}"

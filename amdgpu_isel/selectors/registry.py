@@ -18,6 +18,7 @@ RULES = SelectionRules(
     _group(
         "moves",
         "aggregates",
+        "bit_ranges",
         "extensions",
         "integer",
         "bitwise",

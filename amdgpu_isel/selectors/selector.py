@@ -103,7 +103,8 @@ class Selector:
 
     def bank_class(self, reg: VReg) -> RegClass:
         """The class that a register's bank and type call for, whatever class it has by now."""
-        found = self.classes.for_bank(reg.bank, reg.type.bits)
+        bits = reg.type.bits
+        found = self.classes.for_bank(reg.bank, bits if bits <= 16 else bits + -bits % 32)
         if found is None:
             raise self.cannot(f"no register class holds {reg.type} in the bank {reg.bank or '_'}")
         return found

@@ -61,13 +61,13 @@ _EXTENSIONS: dict[Opcode, tuple[Opcode | None, ...]] = {
     op.G_SITOFP: (_FLOAT, _SIGN),
     op.G_UITOFP: (_FLOAT, _ZERO),
     **dict.fromkeys((op.G_FCMP, *_TO_INTEGER), (_ANY, _FLOAT)),
-    op.G_IS_FPCLASS: (_ANY, None),
+    **dict.fromkeys((op.G_IS_FPCLASS, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT), (_ANY, None)),
 }
 
 # The opcodes whose lanes are independent.
 _LANEWISE = (
     *_EXTENSIONS.keys() - {op.G_BRCOND},
-    *(op.G_ANYEXT, op.G_ZEXT, op.G_SEXT, op.G_TRUNC, op.G_ADDRSPACE_CAST, op.G_ICMP),
+    *(op.G_TRUNC, op.G_ADDRSPACE_CAST, op.G_ICMP),
     *(op.G_UMULH, op.G_SMULH, op.G_UMULO, op.G_SMULO, op.G_BSWAP, op.G_BITREVERSE),
     *(op.G_UADDO, op.G_USUBO, op.G_SADDO, op.G_SSUBO),
     *(op.G_UADDE, op.G_USUBE, op.G_SADDE, op.G_SSUBE),
