@@ -11,11 +11,11 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from llvm import LLVM_BIN, needs_llvm
 
 from amdgpu_isel.cli import llc
 from amdgpu_isel.cli import main as isel
 from amdgpu_isel.toolchain import MissingToolError
+from support.llvm import LLVM_BIN, needs_llvm
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]

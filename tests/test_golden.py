@@ -1,6 +1,7 @@
-import golden
 import pytest
-from llvm import needs_llvm, run
+
+from support import golden
+from support.llvm import needs_llvm, run
 
 each_input = pytest.mark.parametrize(
     "path", golden.INPUTS, ids=lambda path: f"{path.parent.name}/{path.stem}"

@@ -2,8 +2,6 @@
 
 import re
 
-import fuzz
-import large_inputs
 import pytest
 
 import amdgpu_isel
@@ -11,6 +9,7 @@ from amdgpu_isel import limits, pipeline
 from amdgpu_isel.interpret import check
 from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.rules import G, SelectionRules
+from support import fuzz, large_inputs
 
 START = """\
 name: f

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from amdgpu_isel import pipeline
 from amdgpu_isel.errors import CompileError, Error
-from amdgpu_isel.mir.reader import ModuleReader, read_text
+from amdgpu_isel.mir.text.reader import ModuleReader, read_text
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import Target, TargetChoice
 

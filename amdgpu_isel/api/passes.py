@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from amdgpu_isel import pipeline
 from amdgpu_isel.mir import Function, Module, parse
-from amdgpu_isel.mir.reader import read_text
+from amdgpu_isel.mir.text.reader import read_text
 from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import Target, TargetChoice

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from amdgpu_isel.cli.output import warn
 from amdgpu_isel.errors import Error
 from amdgpu_isel.mir import Function, Module
-from amdgpu_isel.mir.reader import ModuleReader, read_text
+from amdgpu_isel.mir.text.reader import ModuleReader, read_text
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Catalog, builtin_catalog, load_subtargets
 from amdgpu_isel.targets.choice import TargetChoice

@@ -6,8 +6,8 @@ from amdgpu_isel.mir.function import Function, Module
 from amdgpu_isel.mir.instr import Block, Instr, RegRef, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import Opcode, intrinsic
-from amdgpu_isel.mir.reader import parse
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
+from amdgpu_isel.mir.text.reader import parse
 from amdgpu_isel.mir.types import Type
 
 __all__ = [

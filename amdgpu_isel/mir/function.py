@@ -239,7 +239,7 @@ class Function:
         return twin
 
     def __str__(self) -> str:
-        from amdgpu_isel.mir.writer import function_text
+        from amdgpu_isel.mir.text.writer import function_text
 
         return function_text(self)
 

@@ -88,7 +88,7 @@ class RegRef:
         return RegRef(reg, self.flags, self.subreg, self.tied_def)
 
     def __repr__(self) -> str:
-        from amdgpu_isel.mir.writer import operand_text
+        from amdgpu_isel.mir.text.writer import operand_text
 
         return operand_text(self)
 
@@ -288,7 +288,7 @@ class Instr:
         point.prev = self
 
     def __repr__(self) -> str:
-        from amdgpu_isel.mir.writer import instruction_text
+        from amdgpu_isel.mir.text.writer import instruction_text
 
         return instruction_text(self)
 

@@ -9,9 +9,9 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.options import Options
-from amdgpu_isel.regbank.intrinsics import INTRINSIC_MAPPINGS
 from amdgpu_isel.regbank.mapper import Mapper, Mapping
-from amdgpu_isel.regbank.opcodes import OPCODE_MAPPINGS
+from amdgpu_isel.regbank.rules.intrinsics import INTRINSIC_MAPPINGS
+from amdgpu_isel.regbank.rules.opcodes import OPCODE_MAPPINGS
 from amdgpu_isel.targets import Subtarget
 
 _BY_NAME = {

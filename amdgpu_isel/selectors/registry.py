@@ -10,7 +10,7 @@ class SelectionRules(RuleSet):
 
 
 def _group(*families: str) -> list[str]:
-    return [f"amdgpu_isel.selectors.{family}" for family in families]
+    return [f"amdgpu_isel.selectors.rules.{family}" for family in families]
 
 
 # The commonest opcodes come first, so that most runs never import the later groups.

@@ -1,7 +1,7 @@
-from flow_graphs import function_with_edges, graphs, reached
 from hypothesis import given, settings
 
 from amdgpu_isel.analysis.dominators import Dominators, PostDominators
+from support.flow_graphs import function_with_edges, graphs, reached
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 

@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from one_instruction import Subject
 
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.floats import is_canonicalized, is_never_nan
@@ -13,6 +12,7 @@ from amdgpu_isel.mir import parse
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.types import s1, s16, scalar, vector
 from amdgpu_isel.targets import subtarget
+from support.one_instruction import Subject
 
 GFX900 = subtarget("gfx900")
 BINARY = ["ADD", "SUB", "MUL", "UMULH", "SMULH", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX"]

@@ -1,11 +1,11 @@
 import pytest
-from flow_graphs import function_with_edges, graphs, reached
 from hypothesis import given, settings
 
 from amdgpu_isel import CompileError, parse
 from amdgpu_isel.analysis.cycles import Cycles
 from amdgpu_isel.analysis.dominators import Dominators
 from amdgpu_isel.analysis.uniformity import Uniformity
+from support.flow_graphs import function_with_edges, graphs, reached
 
 
 def cycles_of(function):

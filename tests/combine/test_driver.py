@@ -5,8 +5,6 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from combine_notation import function_of
-from combine_runs import PASSES, Run, body
 
 from amdgpu_isel import pipeline
 from amdgpu_isel.cli.llc import main
@@ -19,6 +17,8 @@ from amdgpu_isel.mir import Builder, types
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
+from support.combine_notation import function_of
+from support.combine_runs import PASSES, Run, body
 
 a, b, k = variables("a b k")
 

@@ -4,9 +4,6 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from combine_cases import CASES
-from combine_notation import expanded
-from combine_runs import Run, body
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,6 +13,9 @@ from amdgpu_isel.combine.registry import COMBINES
 from amdgpu_isel.combine.rules.division import reciprocal
 from amdgpu_isel.mir import parse
 from amdgpu_isel.options import Options
+from support.combine_cases import CASES
+from support.combine_notation import expanded
+from support.combine_runs import Run, body
 
 NAMES = sorted(combine_names())
 UNSOUND_SHIFTS = Path(__file__).parents[2] / "examples" / "unsound_shifts.py"

@@ -10,9 +10,9 @@ from html import unescape
 from pathlib import Path
 
 import pytest
-from llvm import needs_llvm
 
 from amdgpu_isel.cli.main import main
+from support.llvm import needs_llvm
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SAXPY = EXAMPLES / "saxpy.mir"

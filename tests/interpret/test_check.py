@@ -4,12 +4,12 @@ import json
 import textwrap
 
 import pytest
-from llvm import needs_llvm, run
 
 from amdgpu_isel import parse, subtarget
 from amdgpu_isel.cli.main import main
 from amdgpu_isel.interpret import check
 from amdgpu_isel.interpret.schedule import schedule
+from support.llvm import needs_llvm, run
 
 INPUTS = """
 %a:_(s32) = COPY $vgpr0

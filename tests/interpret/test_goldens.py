@@ -1,11 +1,11 @@
 """Every golden input means the same after its pass."""
 
-import golden
 import pytest
 
 from amdgpu_isel import CompileError, Options, parse, pipeline, subtarget
 from amdgpu_isel.interpret import check
 from amdgpu_isel.targets.choice import function_subtarget
+from support import golden
 
 
 @pytest.mark.parametrize("path", golden.INPUTS, ids=lambda path: f"{path.parent.name}/{path.stem}")

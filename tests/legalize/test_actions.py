@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from one_instruction import Subject
 
 from amdgpu_isel.legalize import CannotLegalize, Legalizer, RuleSet
 from amdgpu_isel.mir import flags, parse
@@ -11,6 +10,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.operands import ShuffleMask, int_const, int_predicate
 from amdgpu_isel.mir.types import p1, s1, s8, s16, s32, s64, scalar, vector
+from support.one_instruction import Subject
 
 WIDTHS = (1, 8, 24, 32, 33, 65, 96)
 quick = settings(max_examples=5, derandomize=True, deadline=None, database=None)

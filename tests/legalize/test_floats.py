@@ -5,7 +5,6 @@ import math
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from one_instruction import Subject
 
 from amdgpu_isel.legalize import Legalizer, RuleSet
 from amdgpu_isel.legalize.amdgpu import legalize
@@ -14,6 +13,7 @@ from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.types import s1, s16, s32, s64, scalar, vector
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
+from support.one_instruction import Subject
 
 quick = settings(max_examples=6, derandomize=True, deadline=None, database=None)
 FLOATS = st.sampled_from([s16, s32, s64])

@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from one_instruction import Subject
 
 from amdgpu_isel import select
 from amdgpu_isel.interpret import check
@@ -14,6 +13,7 @@ from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.types import p1, s1, s32, s64, scalar, vector
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
+from support.one_instruction import Subject
 
 CPUS = ["tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx1030", "gfx1200"]
 NAMES = """

@@ -1,8 +1,6 @@
 """Library calls are named by type, and AMDGPU passes their values in VGPRs."""
 
 import pytest
-from llvm import needs_llvm, run
-from one_instruction import Subject
 
 from amdgpu_isel.legalize import CannotLegalize, Legalizer, RuleSet
 from amdgpu_isel.legalize.amdgpu import AMDGPULegalizer, rules_for
@@ -12,6 +10,8 @@ from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.types import parse_type, s32, s64, v2s32
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
+from support.llvm import needs_llvm, run
+from support.one_instruction import Subject
 
 
 class Recorder(Legalizer):

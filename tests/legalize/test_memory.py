@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from one_instruction import Subject
 
 from amdgpu_isel import select
 from amdgpu_isel.errors import CompileError
@@ -15,6 +14,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.types import p0, p1, p3, p4, p5, s1, s8, s16, s32, s64, scalar, vector
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
+from support.one_instruction import Subject
 
 quick = settings(max_examples=12, derandomize=True, deadline=None, database=None)
 ACCESSES = [op.G_LOAD, op.G_STORE]

@@ -1,10 +1,10 @@
 """A line that is read by its remembered shape gives what reading it token by token gives."""
 
-import fuzz
 import pytest
 
 from amdgpu_isel import ParseError, parse
-from amdgpu_isel.mir import shapes
+from amdgpu_isel.mir.text import shapes
+from support import fuzz
 
 LOOP = """\
 name: f
@@ -34,7 +34,7 @@ def reading(text):
 def forget_shapes(monkeypatch):
     shapes.SHAPES.clear()
     shapes.FAMILIES.clear()
-    monkeypatch.setattr("amdgpu_isel.mir.block_reader.remember_shape", lambda *_: None)
+    monkeypatch.setattr("amdgpu_isel.mir.text.block_reader.remember_shape", lambda *_: None)
 
 
 def test_mutated_functions_read_alike_with_and_without_shapes(monkeypatch):

@@ -3,16 +3,17 @@
 import re
 from pathlib import Path
 
-import golden
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from llvm import needs_llvm, run
 
 from amdgpu_isel import Error, ParseError, parse, read
-from amdgpu_isel.mir import Builder, Function, generic, shapes, types
+from amdgpu_isel.mir import Builder, Function, generic, types
 from amdgpu_isel.mir.flags import INSTRUCTION_FLAGS
 from amdgpu_isel.mir.operands import FloatConst
+from amdgpu_isel.mir.text import shapes
+from support import golden
+from support.llvm import needs_llvm, run
 
 EVERY_FORM = Path(__file__).with_name("every_form.mir")
 
@@ -55,7 +56,7 @@ def test_reading_then_writing_is_stable_with_or_without_remembered_shapes(path, 
     assert str(parse(once)) == once
     shapes.SHAPES.clear()
     shapes.FAMILIES.clear()
-    monkeypatch.setattr("amdgpu_isel.mir.block_reader.remember_shape", lambda *_: None)
+    monkeypatch.setattr("amdgpu_isel.mir.text.block_reader.remember_shape", lambda *_: None)
     assert str(read(path)) == once
 
 

@@ -3,19 +3,19 @@
 import re
 from pathlib import Path
 
-import golden
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from llvm import needs_llvm, run
 
 import amdgpu_isel
 from amdgpu_isel import pipeline
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir.ir_module import IRModule
-from amdgpu_isel.mir.reader import ModuleReader
+from amdgpu_isel.mir.text.reader import ModuleReader
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
+from support import golden
+from support.llvm import needs_llvm, run
 
 STACK = Path(golden.__file__).parent / "golden" / "instruction-select" / "stack.mir"
 FLAGS = ["-mtriple=amdgcn", "-mcpu=gfx900", "-run-pass=instruction-select"]

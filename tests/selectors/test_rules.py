@@ -6,8 +6,6 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-import golden
-
 from amdgpu_isel import subtarget
 from amdgpu_isel.match import G, one_use, variables
 from amdgpu_isel.match.patterns import Extract, Op, Var
@@ -17,6 +15,7 @@ from amdgpu_isel.selectors.driver import Driver
 from amdgpu_isel.selectors.registry import RULES, SelectionRules
 from amdgpu_isel.selectors.templates import M
 from amdgpu_isel.targets import builtin_catalog
+from support import golden
 
 SCALARS = [types.scalar(bits) for bits in (1, 8, 16, 24, 32, 48, 64, 96, 128, 256)]
 ELEMENTS = [types.s16, types.s32, types.s64, types.p1, types.p3]

@@ -1,10 +1,10 @@
 import itertools
 
 import pytest
-from llvm import needs_llvm, run
 
 from amdgpu_isel.mir.registers import class_for, phys_reg
 from amdgpu_isel.targets.instructions import instruction_info, instruction_names
+from support.llvm import needs_llvm, run
 
 
 def describe(name, wave_size=64, aligned=False):

@@ -4,7 +4,6 @@ import pickle
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from llvm import needs_llvm, run
 
 from amdgpu_isel.mir.registers import (
     AGPR,
@@ -18,6 +17,7 @@ from amdgpu_isel.mir.registers import (
     subreg,
     subreg_at,
 )
+from support.llvm import needs_llvm, run
 
 classes = st.sampled_from(reg_class_names()).map(reg_class)
 

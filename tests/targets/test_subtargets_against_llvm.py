@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from llvm import attempt, needs_llvm, run
 
 from amdgpu_isel.targets import builtin_catalog, subtarget
+from support.llvm import attempt, needs_llvm, run
 
 pytestmark = needs_llvm
 

@@ -1,10 +1,10 @@
 import pytest
-from llvm import attempt, needs_llvm
 
 from amdgpu_isel.errors import InvalidMIRError
-from amdgpu_isel.mir.reader import parse
+from amdgpu_isel.mir.text.reader import parse
 from amdgpu_isel.targets import subtarget
 from amdgpu_isel.targets.verifier import verify_selected
+from support.llvm import attempt, needs_llvm
 
 FUNCTION = """\
 ---

@@ -1,0 +1,1 @@
+"""Reads and prints the text of MIR."""

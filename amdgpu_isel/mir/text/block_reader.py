@@ -1,0 +1,219 @@
+"""Reads the lines of a block: by their shapes where those are known, and else token by token."""
+
+from __future__ import annotations
+
+import re
+from typing import TypeAlias
+
+from amdgpu_isel.mir.flaws import flaw
+from amdgpu_isel.mir.function import Flaw, Function
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg
+from amdgpu_isel.mir.opcode import PHI_LIKE
+from amdgpu_isel.mir.operands import Symbol
+from amdgpu_isel.mir.text.instruction_reader import InstructionReader, split_line
+from amdgpu_isel.mir.text.operand_reader import Fault, physical_register
+from amdgpu_isel.mir.text.shapes import (
+    HOLE,
+    MENTION,
+    SHAPES,
+    Shape,
+    Source,
+    remember_shape,
+    shape_of_access,
+    shape_of_constant,
+)
+from amdgpu_isel.mir.types import Type
+from amdgpu_isel.mir.verifier import operand_fault
+
+# An offset in the body, and a number of lines from there. Lines are counted only for a fault.
+Place: TypeAlias = tuple[int, int]
+
+_SUCCESSOR = re.compile(
+    r"\s*+(%bb\.[^\s(]++)\s*+(?:\(\s*+(0x[0-9a-fA-F]{1,8}|0|[1-9][0-9]{0,9})\s*+\)\s*+)?"
+)
+# So many characters are cut up at a time, so that the pieces stay in the processor's cache.
+_PASSAGE = 1 << 14
+
+
+class BlockReader(InstructionReader):
+    """Operands and types of generic instructions are checked on the way, for passes to rely on."""
+
+    def __init__(self, function: Function, body: str) -> None:
+        super().__init__(function)
+        self.body = body
+        self.has_successor_list: set[Block] = set()
+        # Registers that a phi named before any other line did.
+        self.awaited: list[VReg] = []
+        # Instructions that can be checked only once all is read, with the registers that they read
+        # ahead of any definition.
+        self.unchecked: dict[Instr, tuple[Place, list[VReg]]] = {}
+
+    def placed(self, fault: Fault, place: Place) -> Fault:
+        fault.line = self.body.count("\n", 0, place[0]) + place[1]
+        return fault
+
+    def read_lines(self, block: Block, start: int, end: int) -> None:
+        while start < end:
+            cut = self.body.find("\n", start + _PASSAGE, end)
+            self._read_passage(block, start, end if cut < 0 else cut)
+            start = end if cut < 0 else cut + 1
+
+    def _read_passage(self, block: Block, start: int, end: int) -> None:
+        """The reader's inner loop. It fills new objects in, to spare their constructors' calls."""
+        pieces = MENTION.split(self.body[start:end])
+        names, position = pieces[1::2], 0
+        registers, new = self.registers, object.__new__
+        for number, line in enumerate(HOLE.join(pieces[::2]).split("\n")):
+            shape = SHAPES.get(line)
+            if shape is None:
+                if line.lstrip()[:1] in ";#":  # a comment, or nothing
+                    position += line.count(HOLE)
+                    continue
+                shape = self._shape_in_family(line)
+                if shape is None:
+                    position = self._read_carefully(block, line, names, position, (start, number))
+                    continue
+
+            instr = new(Instr)
+            (
+                instr.memory,
+                uses,
+                instr.opcode,
+                instr.flags,
+                instr.implicit,
+                defs,
+                results,
+                sources,
+                edges,
+                holes,
+            ) = shape
+            instr.uses = uses = uses.copy()
+            instr.defs = defs = defs.copy()
+            for hole, index, ty in sources:
+                reg = uses[index] = registers.get(names[position + hole])
+                if reg is None or reg.type is not ty or reg.definition is None:
+                    break
+                reg.users[instr] = None
+            else:
+                if not edges or self._read_edges(instr, edges, names, position):
+                    for hole, ty, bank, reg_class in results:
+                        name = names[position + hole]
+                        if name not in registers and "%1" <= name < "%:" and len(name) < 11:
+                            reg = registers[name] = new(VReg)
+                            reg.text = name
+                            reg.users = {}
+                        elif (reg := self._undefined(name, ty)) is None or reg.bank:
+                            break
+                        reg.type = ty
+                        reg.bank = bank
+                        reg.reg_class = reg_class
+                        reg.definition = instr
+                        defs.append(reg)
+                    else:
+                        position += holes
+                        instr.metadata = ""
+                        instr.next = None
+                        instr.block = block
+                        last = instr.prev = block.last
+                        if last is None:
+                            block.first = instr
+                        else:
+                            last.next = instr
+                        block.last = instr
+                        continue
+            instr.unlink()
+            position = self._read_carefully(block, line, names, position, (start, number))
+
+    def _shape_in_family(self, line: str) -> Shape | None:
+        head, has_memory, accesses = line.partition(" :: ")
+        try:
+            if not has_memory:
+                return shape_of_constant(line)
+            if HOLE in accesses:
+                return None
+            return shape_of_access(head, self.memory(accesses.partition(";")[0]))
+        except Fault:
+            return None  # the careful reading will say what is wrong, if anything is
+
+    def _read_edges(self, instr: Instr, edges: list[Source], names: list[str], first: int) -> bool:
+        for hole, index, ty in edges:
+            name = names[first + hole]
+            if ty is None:
+                operand = instr.uses[index] = self.blocks.get(name)
+                if operand is None:
+                    return False
+                continue
+            reg = self.registers.get(name)
+            if reg is None and (reg := self._undefined(name, ty)):
+                reg.type = ty
+                self.awaited.append(reg)
+            if reg is None or reg.type is not ty:
+                return False
+            instr.uses[index] = reg
+            reg.users[instr] = None
+        return True
+
+    def _undefined(self, name: str, ty: Type) -> VReg | None:
+        """The register `name`, if nothing has defined it or given it another type."""
+        try:
+            reg = self.register(name)
+        except Fault:
+            return None
+        return reg if reg.definition is None and reg.type in (ty, UNTYPED) else None
+
+    def _read_carefully(
+        self, block: Block, line: str, names: list[str], first: int, place: Place
+    ) -> int:
+        """Read a line whose holes hold the names from `first` on. Gives the next line's first."""
+        own = names[first : first + line.count(HOLE)]
+        try:
+            instr = self._read_line(block, line.replace("%", "%%").replace(HOLE, "%s") % (*own,))
+            is_valid = instr is not None and self._append(block, instr, place)
+        except Fault as fault:
+            raise self.placed(fault, place) from None
+        if instr and is_valid:
+            mentions = [self.registers.get(name) or self.blocks.get(name) for name in own]
+            remember_shape(line, instr, mentions)
+        return first + len(own)
+
+    def _append(self, block: Block, instr: Instr, place: Place) -> bool:
+        """Gives whether the instruction is already known to be valid."""
+        written: set[VReg] = set()
+        for reg in instr.written_registers():
+            if reg.definition or reg in written:
+                reason = f"{reg.text} is defined twice"
+                if reg.type is not UNTYPED:
+                    raise Fault(reason, reg.text)
+                if self.function.header.flag("isSSA", True):
+                    self.function.flaw = self.function.flaw or Flaw(instr, reason, "regbankselect")
+            written.add(reg)
+        ahead = [reg for reg in instr.read_registers() if reg.definition is None]
+        block.insert(instr)
+        is_phi = instr.opcode.traits & PHI_LIKE
+        is_suspect = (ahead and not is_phi) or operand_fault(instr) or flaw(instr)
+        if ahead or is_suspect:
+            self.unchecked[instr] = place, [] if is_phi else ahead
+        return not is_suspect
+
+    def _read_line(self, block: Block, line: str) -> Instr | None:
+        stripped = line.strip()
+        key, colon, items = stripped.partition(":")
+        if colon and key.rstrip() == "successors":
+            self.read_successors(block, split_line(items)[1])
+        elif colon and key.rstrip() == "liveins":
+            for item in split_line(items)[1]:
+                name, has_mask, _ = item.partition(":")
+                reg = physical_register(name)
+                block.live_ins.append(Symbol(item) if has_mask else reg)
+        else:
+            return self.instruction(stripped)
+        return None
+
+    def read_successors(self, block: Block, items: list[str]) -> None:
+        self.has_successor_list.add(block)
+        for item in items:
+            found = _SUCCESSOR.fullmatch(item)
+            if not found:
+                raise Fault("expected a successor such as %bb.1(0x40000000)", item.strip())
+            to = self.blocks.get(found[1]) or self.operand(found[1])
+            block.successors[to] = block.successors.get(to, 0) + int(found[2] or "0", 0)

@@ -1,0 +1,1 @@
+"""The bank mappings of opcodes and intrinsics, a module to a family."""

@@ -1,0 +1,113 @@
+"""Booleans. A uniform one is 32 bits of an SGPR; one that varies is a lane mask, in the vcc bank.
+
+An `s1` in the sgpr or vgpr bank is only ever the truncation of a wider value.
+"""
+
+from __future__ import annotations
+
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.builder import Dest, type_of
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.operands import int_const
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
+from amdgpu_isel.mir.types import s1, s32
+from amdgpu_isel.regbank.mapper import Mapper, is_scalar, valu
+from amdgpu_isel.regbank.rules import halves
+
+
+def constant(mapper: Mapper, instr: Instr) -> None:
+    """G_CONSTANT and G_IMPLICIT_DEF."""
+    if mapper.define(instr, SGPR).type is s1:
+        instr.uses = [int_const(32, value.unsigned) for value in instr.uses]
+        mapper.widen_result(instr, s32)
+
+
+def compare(mapper: Mapper, instr: Instr) -> None:
+    predicate, left, _ = instr.uses
+    bits, has = left.type.bits, mapper.subtarget.has
+    if predicate.is_float:
+        is_able = bits in (16, 32) and has("salu-float")
+    else:
+        is_able = bits == 32 or (
+            bits == 64 and predicate.is_equality and has("scalar-compare-eq64")
+        )
+    if is_able and is_scalar(instr):
+        mapper.expect(instr, (s1,), ())
+        mapper.place(instr, SGPR)
+        mapper.widen_result(instr, s32)
+    else:
+        valu(mapper, instr)
+
+
+def carry(mapper: Mapper, instr: Instr) -> None:
+    """Additions and subtractions with a carry out, and perhaps one in."""
+    if not is_scalar(instr):
+        valu(mapper, instr)
+        return
+    mapper.expect(instr, (s32, s1), ())
+    mapper.place(instr, SGPR)
+    if len(instr.uses) == 3:
+        _widen_condition(mapper, instr, 2)
+    mapper.widen_result(instr, s32, 1)
+
+
+def select(mapper: Mapper, instr: Instr) -> None:
+    if all(source.bank == SGPR for source in instr.uses):
+        mapper.define(instr, SGPR)
+        _widen_condition(mapper, instr, 0)
+    elif instr.defs[0].type.bits == 64:
+        halves.select(mapper, instr)
+    else:
+        mapper.define(instr, VGPR)
+        mapper.read(instr, (VCC, VGPR, VGPR))
+
+
+def branch(mapper: Mapper, instr: Instr) -> None:
+    if instr.uses[0].bank == SGPR:
+        _widen_condition(mapper, instr, 0)
+    else:
+        mapper.read(instr, (VCC,))
+
+
+def _widen_condition(mapper: Mapper, instr: Instr, index: int) -> None:
+    if instr.uses[index].type is s1:
+        wide = mapper.before(instr).build(op.G_ZEXT, mapper.new(s32, SGPR), instr.uses[index])
+        instr.set_use(index, wide)
+
+
+def logic(mapper: Mapper, instr: Instr) -> None:
+    """AND, OR and XOR of booleans: on lane masks, or else on 32 bits."""
+    sources = {source.bank or VCC for source in instr.uses}
+    bank = instr.defs[0].bank or (VGPR if VGPR in sources else VCC if VCC in sources else SGPR)
+    if bank == VCC:
+        mapper.place(instr, VCC)
+        return
+    mapper.define(instr, bank)
+    mapper.before(instr).bank = bank
+    instr.update(uses=[extend_boolean(mapper, op.G_ANYEXT, source) for source in instr.uses])
+    mapper.widen_result(instr, s32)
+
+
+def extend_boolean(mapper: Mapper, extend: Opcode, source: VReg, dest: Dest = s32) -> VReg:
+    """A boolean as 32 bits. A lane mask can only be read by a select."""
+    if source.bank != VCC:
+        return mapper.build(extend, dest, source)
+    true = mapper.constant(type_of(dest), -1 if extend is op.G_SEXT else 1)
+    return mapper.build(op.G_SELECT, dest, source, true, mapper.constant(type_of(dest), 0))
+
+
+def extend_mask(mapper: Mapper, instr: Instr) -> None:
+    extend, (mask,), bits = instr.opcode, instr.uses, instr.defs[0].type.bits
+    if mask.type.is_vector or (bits > 32 and bits % 32):
+        raise mapper.refusal(instr, "the legalizer should have made it a scalar of whole words")
+    result = mapper.replacing(instr, VGPR)
+    if result.type is s32:
+        extend_boolean(mapper, extend, mask, result)
+        return
+    low = extend_boolean(mapper, extend, mask)
+    if result.type.bits < 32:
+        mapper.build(op.G_TRUNC, result, low)
+    else:
+        high = mapper.copy(s32, low) if extend is op.G_SEXT else halves.above(mapper, extend, low)
+        mapper.merge(result, [low] + [high] * (result.type.bits // 32 - 1))

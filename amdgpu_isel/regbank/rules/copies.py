@@ -1,0 +1,103 @@
+"""Copies and phis, whose results follow their sources."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.values import defined_by, direct_constant
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
+from amdgpu_isel.mir.opcode import COMMUTATIVE
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg
+from amdgpu_isel.mir.types import s1, s32
+from amdgpu_isel.regbank.mapper import Mapper, common_bank
+from amdgpu_isel.regbank.rules.booleans import extend_boolean
+
+
+def copy(mapper: Mapper, instr: Instr) -> None:
+    result, source = register_of(instr.defs[0]), register_of(instr.uses[0])
+    if result.bank is None and type(result) is VReg:
+        is_mask = type(source) is PhysReg and result.type is s1
+        # Divergence lowering makes a copy read EXEC so that each lane keeps a value of its own.
+        is_per_lane = instr.implicit and instr.implicit[0].reg is mapper.subtarget.exec
+        result.bank = VCC if is_mask else VGPR if is_per_lane else source.bank or SGPR
+    elif result.bank == SGPR and source.bank not in (SGPR, None):
+        is_mask = type(result) is PhysReg and type(source) is VReg and source.type is s1
+        if not is_mask:
+            raise mapper.refusal(instr, f"a copy cannot move a {source.bank} value to SGPRs")
+
+
+def freeze(mapper: Mapper, instr: Instr) -> None:
+    mapper.place(instr, instr.defs[0].bank or instr.uses[0].bank or VGPR)
+
+
+def register_sequence(mapper: Mapper, instr: Instr) -> None:
+    if type(instr.defs[0]) is VReg:
+        is_scalar = all(register_of(part).bank == SGPR for part in instr.uses[::2])
+        mapper.define(instr, SGPR if is_scalar else VGPR)
+
+
+def machine_phi(mapper: Mapper, instr: Instr) -> None:
+    result = register_of(instr.defs[0])
+    result.bank = result.bank or common_bank(map(register_of, instr.uses))
+
+
+def phi(mapper: Mapper, instr: Instr) -> None:
+    """A value that comes round a loop has no bank yet, and is taken to need VGPRs."""
+    incoming = {value.bank for value in instr.uses[::2]}
+    if None in incoming or VGPR in incoming:
+        bank = VGPR
+    elif VCC in incoming or instr.defs[0].bank == VCC:
+        bank = VCC
+    else:
+        bank = common_bank(instr.defs + instr.uses)
+        if bank == SGPR and _differs_by_path(mapper, instr):
+            bank = VGPR
+    if mapper.define(instr, bank).type is not s1:
+        return
+    uses = instr.uses.copy()
+    for index in range(0, len(uses), 2):
+        value = uses[index]
+        if bank != VCC:
+            uses[index] = _widen_incoming(mapper, instr, value, uses[index + 1])
+        elif value.type is not UNTYPED:
+            uses[index] = _at_end(mapper, uses[index + 1]).moved(value, VCC)
+    instr.update(uses=uses)
+    if bank != VCC:
+        mapper.widen_result(instr, s32)
+
+
+def _differs_by_path(mapper: Mapper, phi: Instr) -> bool:
+    """Whether lanes that took different paths meet at a phi of scalars, with different values."""
+    result = phi.defs[0]
+    if result.type is s1 or result.reg_class:  # a lane mask, which is merged by other means
+        return False
+    values = {mapper.only_values.get(value, value) for value in phi.read_registers()}
+    defined = {value for value in values if not defined_by(op.G_IMPLICIT_DEF, value)}
+    if len(set(map(_expression, defined))) <= 1:
+        mapper.only_values[result] = (defined or values).pop()
+        return False
+    return phi.parent in mapper.divergent_joins
+
+
+def _expression(value: VReg) -> object:
+    """A key that is equal for one operation on the same operands, repeated on several paths."""
+    maker = value.definition
+    if maker is None or not maker.opcode.is_generic:
+        return value
+    if maker.opcode.traits & ~COMMUTATIVE or len(maker.defs) > 1:
+        return value
+    constants = [direct_constant(use) if type(use) is VReg else None for use in maker.uses]
+    pairs = zip(maker.uses, constants, strict=True)
+    return maker.opcode, maker.flags, *(use if known is None else known for use, known in pairs)
+
+
+def _widen_incoming(mapper: Mapper, phi: Instr, value: VReg, source: Block) -> VReg:
+    _at_end(mapper, source).bank = phi.defs[0].bank
+    wide = extend_boolean(mapper, op.G_ANYEXT, value)
+    if value.bank is None and source is phi.block and wide.definition:
+        # Its block is being mapped already, and it may yet turn out to extend a lane mask.
+        mapper.pending.append(wide.definition)
+    return wide
+
+
+def _at_end(mapper: Mapper, block: Block) -> Mapper:
+    return mapper.at(block, block.first_terminator())

@@ -1,0 +1,105 @@
+"""The mapping of each generic opcode."""
+
+from __future__ import annotations
+
+from amdgpu_isel.mir.registers import VCC, VGPR
+from amdgpu_isel.mir.types import s64
+from amdgpu_isel.regbank import waterfall
+from amdgpu_isel.regbank.mapper import Mapping, salu, valu
+from amdgpu_isel.regbank.rules import (
+    booleans,
+    buffers,
+    copies,
+    halves,
+    integers,
+    memory,
+    products,
+    vectors,
+)
+from amdgpu_isel.regbank.vocabulary import (
+    EACH_VALUE,
+    FIRST_LANE,
+    banks,
+    either_unit,
+    image,
+    is_32_bit,
+    is_half_or_float,
+    like_source,
+    one_bank,
+)
+
+# A buffer access ends with its descriptor, index, vector offset and scalar offset.
+_BUFFER = (EACH_VALUE, VGPR, VGPR, EACH_VALUE)
+
+# Names are separated by spaces, and `*` ends a prefix. A whole name wins, then the longest prefix.
+OPCODE_MAPPINGS: dict[str, Mapping] = {
+    # Values.
+    "COPY": copies.copy,
+    "PHI": copies.machine_phi,
+    "REG_SEQUENCE": copies.register_sequence,
+    "G_PHI": copies.phi,
+    "G_FREEZE": copies.freeze,
+    "G_CONSTANT G_IMPLICIT_DEF": booleans.constant,
+    """G_FCONSTANT G_GLOBAL_VALUE G_FRAME_INDEX G_BLOCK_ADDR G_AMDGPU_WAVE_ADDRESS
+    G_READCYCLECOUNTER G_READSTEADYCOUNTER""": salu,
+    """G_ASSERT_* G_CONSTANT_FOLD_BARRIER G_BITCAST G_INTTOPTR G_PTRTOINT G_TRUNC G_EXTRACT
+    G_FABS G_FNEG""": like_source,
+    # Conditions.
+    "G_ICMP G_FCMP": booleans.compare,
+    "G_SELECT": booleans.select,
+    "G_BRCOND": booleans.branch,
+    "G_UADDO G_USUBO G_UADDE G_USUBE G_SADDE G_SSUBE": booleans.carry,
+    # Integers.
+    "G_ADD G_SUB G_SHL G_LSHR G_ASHR G_SMIN G_SMAX G_UMIN G_UMAX": integers.arithmetic,
+    "G_AND G_OR G_XOR": integers.logic,
+    "G_MUL": integers.multiply,
+    "G_ABS": integers.absolute,
+    "G_ANYEXT G_ZEXT G_SEXT": integers.extend,
+    "G_SEXT_INREG": integers.unary(halves.extend_in_register, s64),
+    "G_CTPOP": integers.unary(halves.count_ones),
+    "G_BITREVERSE": integers.unary(halves.reverse_bits, s64),
+    "G_CTLZ_ZERO_UNDEF G_CTTZ_ZERO_UNDEF G_AMDGPU_FFBH_U32 G_AMDGPU_FFBL_B32": integers.unary(
+        halves.count_zeros
+    ),
+    "G_SBFX": integers.bit_field(signed=True),
+    "G_UBFX": integers.bit_field(signed=False),
+    "G_PTR_ADD G_PTRMASK G_SHUFFLE_VECTOR": either_unit(),
+    "G_UMULH G_SMULH": either_unit("scalar-mul-hi"),
+    "G_AMDGPU_MAD_U64_U32 G_AMDGPU_MAD_I64_I32": products.multiply_add,
+    "G_AMDGPU_S_MUL_U64_U32 G_AMDGPU_S_MUL_I64_I32": products.extended_multiply,
+    """G_SADDSAT G_SSUBSAT G_UADDSAT G_USUBSAT G_BSWAP G_FSHR G_AMDGPU_SMED3 G_AMDGPU_UMED3
+    G_AMDGPU_CVT_PK_I16_I32""": valu,
+    # Floating point.
+    """G_FADD G_FSUB G_FMUL G_FMA G_STRICT_FADD G_STRICT_FSUB G_STRICT_FMUL G_STRICT_FMA
+    G_FFLOOR G_FCEIL G_INTRINSIC_ROUNDEVEN G_INTRINSIC_TRUNC G_FPTRUNC G_FPEXT
+    G_FMINNUM G_FMAXNUM G_FMINIMUM G_FMAXIMUM G_FMINIMUMNUM G_FMAXIMUMNUM""": either_unit(
+        "salu-float", is_half_or_float
+    ),
+    "G_FPTOSI G_FPTOUI G_SITOFP G_UITOFP": either_unit("salu-float", is_32_bit),
+    "G_FSQRT G_FEXP2 G_FLOG2": either_unit("pseudo-scalar-trans", is_half_or_float),
+    """G_FMAD G_FLDEXP G_STRICT_FLDEXP G_FMINNUM_IEEE G_FMAXNUM_IEEE G_FCANONICALIZE G_IS_FPCLASS
+    G_INTRINSIC_FPTRUNC_ROUND G_AMDGPU_FMIN_LEGACY G_AMDGPU_FMAX_LEGACY G_AMDGPU_FMED3
+    G_AMDGPU_CLAMP G_AMDGPU_RCP_IFLAG G_AMDGPU_CVT_F32_UBYTE*""": valu,
+    # Vectors.
+    "G_MERGE_VALUES G_UNMERGE_VALUES G_CONCAT_VECTORS G_INSERT": one_bank,
+    "G_BUILD_VECTOR G_BUILD_VECTOR_TRUNC": vectors.build,
+    "G_EXTRACT_VECTOR_ELT": vectors.extract_element,
+    "G_INSERT_VECTOR_ELT": vectors.insert_element,
+    # Memory.
+    "G_LOAD G_ZEXTLOAD G_SEXTLOAD": memory.load,
+    "G_STORE": memory.store,
+    "G_ATOMICRMW_* G_ATOMIC_CMPXCHG G_AMDGPU_ATOMIC_CMPXCHG": memory.atomic,
+    "G_PREFETCH": memory.prefetch,
+    "G_DYN_STACKALLOC": memory.allocate_on_stack,
+    "G_STACKRESTORE G_AMDGPU_S_BUFFER_PREFETCH": banks(FIRST_LANE),
+    "G_AMDGPU_S_BUFFER_LOAD*": buffers.scalar_load,
+    "G_AMDGPU_BUFFER_LOAD* G_AMDGPU_TBUFFER_LOAD*": banks(*_BUFFER),
+    "G_AMDGPU_BUFFER_STORE* G_AMDGPU_TBUFFER_STORE* G_AMDGPU_BUFFER_ATOMIC_*": banks(
+        VGPR, *_BUFFER
+    ),
+    "G_AMDGPU_BUFFER_ATOMIC_CMPSWAP": banks(VGPR, VGPR, *_BUFFER),
+    "G_AMDGPU_INTRIN_IMAGE_* G_AMDGPU_BVH*": image,
+    # Calls.
+    "G_SI_CALL": waterfall.call,
+    "G_AMDGPU_WHOLE_WAVE_FUNC_*": banks(VCC, to=VCC),
+}

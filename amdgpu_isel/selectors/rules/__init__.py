@@ -1,0 +1,1 @@
+"""The built-in selection rules, a module to a family."""

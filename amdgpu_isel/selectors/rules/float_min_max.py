@@ -1,0 +1,133 @@
+"""Float minima, maxima and medians, and what they implement: clamping and canonicalizing."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.floats import is_never_nan
+from amdgpu_isel.match import G, amdgcn, named, one_use, variables
+from amdgpu_isel.mir.flags import NNAN
+from amdgpu_isel.mir.generic import G_AMDGPU_CLAMP
+from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.registers import VGPR
+from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
+from amdgpu_isel.selectors.modifiers import fits_the_bus, mods, uncopied_mods
+from amdgpu_isel.selectors.packed_modifiers import packed
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.rules.float_formats import (
+    FORMATS,
+    NARROW_FORMATS,
+    ONE,
+    negated,
+    with_mods,
+)
+from amdgpu_isel.selectors.selector import Modified, Selector
+from amdgpu_isel.selectors.templates import M, vop3
+
+a, b, c, first, second, third = variables("a b c first second third")
+
+# The mode register decides what a signaling NaN does, so both pairs are the same instructions.
+_NUMBERS = ((G.FMINNUM_IEEE, G.FMAXNUM_IEEE), (G.FMINNUM, G.FMAXNUM))
+# As FORMATS, and first the newer name of the double-precision instructions.
+_SPELLINGS = ((s64, "NUM_F64", "min-max-num"), *FORMATS)
+
+for low, high in _NUMBERS:
+    for generic, name in ((low, "MIN"), (high, "MAX")):
+        for ty, kind, needs in _SPELLINGS:
+            rule(
+                generic[ty, VGPR](with_mods(a, ty), with_mods(b, ty)),
+                vop3(f"V_{name}_{kind}")(a, b),
+                needs=needs,
+            )
+        rule(generic[v2s16, VGPR](packed(a), packed(b)), M[f"V_PK_{name}_F16"](a, b), needs="vop3p")
+
+for generic, name in ((G.FMINIMUM, "MINIMUM"), (G.FMAXIMUM, "MAXIMUM")):
+    for ty, kind, _ in FORMATS:
+        source = uncopied_mods if ty is s16 else mods
+        single = generic[ty, VGPR](source(a), source(b))
+        rule(single, vop3(f"V_{name}_{kind}")(a, b), needs="ieee-min-max")
+    single, pair = generic[s32, VGPR](mods(a), mods(b)), generic[v2s16, VGPR](packed(a), packed(b))
+    rule(single, M[f"V_{name}3_F32_e64"](a, b, b), needs="minimum3-maximum3-f32")
+    rule(pair, M[f"V_PK_{name}_F16"](a, b), needs="ieee-min-max")
+    rule(pair, M[f"V_PK_{name}3_F16"](a, b, b), needs="minimum3-maximum3-pkf16")
+
+for generic, name in ((G.AMDGPU_FMIN_LEGACY, "MIN"), (G.AMDGPU_FMAX_LEGACY, "MAX")):
+    single = generic[s32, VGPR](mods(a), mods(b))
+    rule(single, M[f"V_{name}_LEGACY_F32_e64"](a, b), needs="fmin-fmax-legacy")
+
+# Three sources.
+
+
+def sees_no_nan(_: Selector, __: Instr, first: Instr, second: Instr, third: Instr) -> bool:
+    """A minimum or maximum hides a NaN from its readers, so their `nnan` says nothing of it.
+
+    llc asks only about the last result. `first` and `second` read the same two values.
+    """
+    pair = bool((first.flags | second.flags) & NNAN) or all(map(is_never_nan, first.uses))
+    last = (reg for reg in third.uses if reg is not second.defs[0])
+    return pair and (bool(third.flags & NNAN) or all(map(is_never_nan, last)))
+
+
+_MEDIANS = (G.AMDGPU_FMED3, amdgcn("fmed3"))
+
+rule(
+    [op[s16, VGPR](*map(uncopied_mods, (a, b, c))) for op in _MEDIANS],
+    vop3("V_MED3_F16")(a, b, c),
+    needs="med3-16",
+    when=fits_the_bus,
+)
+for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
+    median = vop3(f"V_MED3_{kind}")(a, b, c)
+    x, y, z = mods(a), mods(b), mods(c)
+    rule([op[ty, VGPR](x, y, z) for op in _MEDIANS], median, needs=needs)
+    for low, high in _NUMBERS:
+        spellings = [
+            outer[ty, VGPR](
+                named(first, inner(x, y)), named(third, inner(named(second, outer(x, y)), z))
+            )
+            for outer, inner in ((high, low), (low, high))
+        ]
+        rule(spellings, median, needs=needs, when=sees_no_nan)
+
+    for low, high, minimum, maximum, feature in (
+        *((*pair, "MIN", "MAX", "minmax-insts") for pair in _NUMBERS),
+        (G.FMINIMUM, G.FMAXIMUM, "MINIMUM", "MAXIMUM", "ieee-min-max"),
+    ):
+        for inner, outer, name in ((low, high, minimum + maximum), (high, low, maximum + minimum)):
+            folded = one_use(inner(x, y))
+            spellings = [outer[ty, VGPR](z, folded), outer[ty, VGPR](z, G.FCANONICALIZE(folded))]
+            rule(spellings, vop3(f"V_{name}_{kind}")(a, b, c), needs=feature)
+
+# The maximum of a value and itself is canonical, and can be clamped.
+
+
+def max_is_canonical(selector: Selector, instr: Instr) -> bool:
+    """An older maximum never flushes. Single-precision code may be called in either mode."""
+    bits = instr.defs[0].type.element.bits
+    may_keep_denormals = bits != 32 and not selector.mode.flushes_denormals(bits)
+    return selector.has("min-max-denorm-modes") or may_keep_denormals
+
+
+canonicalize = G.FCANONICALIZE
+
+for ty, kind, needs in _SPELLINGS:
+    larger = vop3(f"V_MAX_{kind}")
+    rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), larger(a, a, clamp=1), needs=needs)
+    rule(canonicalize[ty, VGPR](mods(a)), larger(a, a), needs=needs, when=max_is_canonical)
+
+
+@rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), needs="vop3p")
+@rule(canonicalize[v2s16, VGPR](packed(a)), needs="vop3p", when=max_is_canonical)
+def packed_max_with_itself(selector: Selector, instr: Instr, a: Modified) -> None:
+    source = selector.off_the_bus(a, early=True)
+    selector.replace("V_PK_MAX_F16", source, source, clamp=int(instr.opcode is G_AMDGPU_CLAMP))
+
+
+# So is its product with one, in any mode.
+
+for ty, kind, needs in FORMATS:
+    product = M[f"V_MUL_{kind}_e64"]
+    rule(canonicalize[ty, VGPR](mods(a)), product(ONE[ty], a), needs=needs, bonus=-5)
+for ty, kind, needs in NARROW_FORMATS:
+    product = M[f"V_MUL_{kind}_e64"](negated(ONE[ty], ty), a)
+    rule(canonicalize[ty, VGPR](G.FNEG(mods(a))), product, needs=needs, bonus=-5)
+rule(canonicalize[v2s16, VGPR](packed(a)), M.V_PK_MUL_F16(ONE[s16], a), needs="vop3p", bonus=-5)
+rule(canonicalize[v2s32, VGPR](packed(a)), M.V_PK_MUL_F32(ONE[s32], a), needs="packed-fp32-ops")

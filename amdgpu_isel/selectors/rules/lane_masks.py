@@ -1,0 +1,140 @@
+"""Lane masks as values: ballots, compares into an integer, and changes to the live lanes."""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.values import constant_of
+from amdgpu_isel.match import G, amdgcn, sized, variables
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Block, Instr, VReg
+from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.operands import FLOAT_PREDICATES, INT_PREDICATES, int_predicate
+from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.mir.types import s16
+from amdgpu_isel.selectors.forms import vop3_name
+from amdgpu_isel.selectors.modifiers import mods
+from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.rules.compares import vector_compare_name
+from amdgpu_isel.selectors.rules.float_compares import FLOAT_TESTS
+from amdgpu_isel.selectors.selector import Modified, Selector
+from amdgpu_isel.selectors.templates import M
+
+a, b, mask, code = variables("a b mask code")
+
+for bits in (32, 64):
+    wave = f"wavefrontsize{bits}"
+    rule(amdgcn("inverse.ballot")(a[sized(bits)]), M[f"S_INVERSE_BALLOT_U{bits}"](a), needs=wave)
+    rule(amdgcn("wqm.vote")(mask), M[f"S_WQM_B{bits}"](mask), needs=wave)
+    rule(amdgcn("s.wqm")[sized(bits)](a), M[f"S_WQM_B{bits}"](a))
+    rule(amdgcn("s.quadmask")[sized(bits)](a), M[f"S_QUADMASK_B{bits}"](a))
+rule(amdgcn("s.bitreplicate")(a), M.S_BITREPLICATE_B64_B32(a), needs="scalar-bit-replicate")
+
+for name, pseudo in (("kill", M.SI_KILL_I1_PSEUDO), ("wqm.demote", M.SI_DEMOTE_I1)):
+    rule(amdgcn(name)(mask), pseudo(mask, 0))
+    rule(amdgcn(name)(G.XOR(mask, -1)), pseudo(mask, -1))
+rule(amdgcn("ps.live"), M.SI_PS_LIVE())
+rule(amdgcn("live.mask"), M.SI_LIVE_MASK())
+rule(amdgcn("init.exec")(a), M.SI_INIT_EXEC(a))
+rule(amdgcn("init.exec.from.input")(a, b), M.SI_INIT_EXEC_FROM_INPUT(a, b))
+
+
+@rule(amdgcn("init.whole.wave"))
+def enable_every_lane(selector: Selector, _: Instr) -> None:
+    selector.function.header.set("machineFunctionInfo.hasInitWholeWave", True)
+    selector.replace("SI_INIT_WHOLE_WAVE")
+
+
+rule(G.AMDGPU_WHOLE_WAVE_FUNC_SETUP, M.SI_WHOLE_WAVE_FUNC_SETUP())
+
+
+@rule(G.AMDGPU_WHOLE_WAVE_FUNC_RETURN)
+def return_from_whole_wave(selector: Selector, instr: Instr) -> None:
+    instr.opcode = opcode("SI_WHOLE_WAVE_FUNC_RETURN")
+    selector.kept.append(instr)
+
+
+@rule(amdgcn("if.break")(a, b))
+def accumulate_exits(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
+    for reg in (instr.defs[0], a, b):
+        reg.reg_class = selector.classes.lane_mask
+    form = selector.forms["SI_IF_BREAK"]
+    selector.kept.append(selector.insert(form.opcode, [instr.defs[0]], [a, b], form.implicit))
+
+
+def _is_made_under_exec(mask: VReg, block: Block) -> bool:
+    """Whether a compare in this block has cleared the bits of the lanes that are inactive here."""
+    pending, seen = [mask], {mask}
+    while pending:
+        instr = pending.pop().definition
+        if instr is None or instr.block is not block:
+            continue
+        if instr.opcode in (op.G_ICMP, op.G_FCMP):
+            return True
+        if instr.opcode is op.COPY and type(instr.uses[0]) is VReg and instr.uses[0].bank == SGPR:
+            return True  # a uniform boolean becomes a mask through a compare
+        if instr.opcode is op.G_AND:
+            pending += (source for source in instr.uses if source not in seen)
+            seen.update(instr.uses)
+    return False
+
+
+def holds_a_lane_mask(selector: Selector, instr: Instr) -> bool:
+    return instr.defs[0].type.bits in (selector.wave_size, 64)
+
+
+@rule(amdgcn("ballot")(mask), when=holds_a_lane_mask)
+def ballot(selector: Selector, instr: Instr, mask: VReg) -> None:
+    dest, boolean = instr.defs[0], selector.classes.boolean
+    is_padded = dest.type.bits > selector.wave_size
+    votes = selector.new(boolean) if is_padded else selector.constrain(dest, boolean)
+    known = constant_of(mask)
+    if known == 0:
+        selector.emit(selector.for_wave("S_MOV_B"), votes, 0)
+    elif known is not None:
+        selector.copy(votes, selector.exec)
+    elif _is_made_under_exec(mask, instr.parent):
+        selector.copy(votes, mask)
+    else:
+        selector.emit(selector.for_wave("S_AND_B"), votes, mask, selector.exec, dead=True)
+    if is_padded:
+        selector.sequence(selector.constrain(dest), [votes, selector.value("S_MOV_B32", 0)])
+
+
+# `icmp` and `fcmp` take their predicate as a number.
+
+_FIRST_INT_PREDICATE = 32
+# For `one`, llc takes NEQ, which also holds for a NaN.
+_FLOAT_TESTS = {**FLOAT_TESTS, "false": "F", "true": "TRU"}
+
+
+def is_wave_sized(selector: Selector, instr: Instr) -> bool:
+    return bool(instr.defs[0].type.bits == selector.wave_size)
+
+
+icmp, fcmp = amdgcn("icmp")[SGPR], amdgcn("fcmp")[SGPR]
+
+
+@rule(icmp(a[sized(32, 64)], b, code), when=is_wave_sized)
+@rule(icmp(a[s16], b, code), needs="16-bit-insts", when=is_wave_sized)
+def integer_compare_mask(selector: Selector, instr: Instr, a: VReg, b: VReg, code: int) -> None:
+    dest = selector.constrain(instr.defs[0], selector.classes.boolean)
+    if 0 <= code - _FIRST_INT_PREDICATE < len(INT_PREDICATES):
+        predicate = int_predicate(INT_PREDICATES[code - _FIRST_INT_PREDICATE])
+        selector.emit(vector_compare_name(selector, predicate, a.type.bits), dest, a, b)
+    else:
+        selector.insert(op.IMPLICIT_DEF, [dest], [])
+
+
+@rule(fcmp(mods(a[sized(32, 64)]), mods(b), code), when=is_wave_sized)
+@rule(fcmp(mods(a[s16]), mods(b), code), needs="16-bit-insts", when=is_wave_sized)
+def float_compare_mask(
+    selector: Selector, instr: Instr, a: VReg | Modified, b: VReg | Modified, code: int
+) -> None:
+    dest = selector.constrain(instr.defs[0], selector.classes.boolean)
+    name = FLOAT_PREDICATES[code] if 0 <= code < len(FLOAT_PREDICATES) else None
+    if name is None:
+        selector.insert(op.IMPLICIT_DEF, [dest], [])
+    elif name in FLOAT_TESTS or selector.has("constant-float-compares"):
+        stem = f"V_CMP_{_FLOAT_TESTS[name]}_F{instr.uses[0].type.bits}"
+        selector.emit(vop3_name(stem, selector.subtarget), dest, a, b)
+    else:
+        selector.emit(selector.for_wave("S_MOV_B"), dest, selector.exec if name == "true" else 0)
