@@ -21,6 +21,7 @@ from amdgpu_isel.mir.registers import AGPR, SGPR, VGPR, PhysReg
 from amdgpu_isel.mir.types import FLAT, PRIVATE
 
 MASKING_BRANCHES = ("SI_IF", "SI_ELSE", "SI_LOOP")
+_RECONVERGING = ("llvm.amdgcn.end.cf", "SI_END_CF", "SI_ELSE")
 
 _NEVER_UNIFORM = re.compile(
     rf"""{"|".join(MASKING_BRANCHES)}|G_(AMDGPU_)?(BUFFER_)?ATOMIC.*|llvm\.amdgcn\.(
@@ -177,6 +178,17 @@ class Uniformity:
         for user in users:
             readers[user] = None
             self._taint(user)
+
+
+def masks_lanes(block: Block) -> bool:
+    """Whether the block ends by switching off the lanes that go the other way."""
+    branch = block.first_terminator()
+    return branch is not None and branch.opcode.name in MASKING_BRANCHES
+
+
+def rejoins_lanes(block: Block) -> bool:
+    """Whether lanes that took different paths meet again in the block."""
+    return any(instr.opcode.name in _RECONVERGING for instr in block)
 
 
 @cache

@@ -13,7 +13,12 @@ from typing import NamedTuple
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
 from amdgpu_isel.analysis.dominators import Dominators, PostDominators
-from amdgpu_isel.analysis.uniformity import MASKING_BRANCHES, Uniformity
+from amdgpu_isel.analysis.uniformity import (
+    MASKING_BRANCHES,
+    Uniformity,
+    masks_lanes,
+    rejoins_lanes,
+)
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.lowering.ssa import Variable
 from amdgpu_isel.mir import generic as op
@@ -52,8 +57,11 @@ def lower_divergence(function: Function, subtarget: Subtarget, options: Options)
     for value, (cycle, users) in uniformity.escapes.items():
         if value.type is s1:
             function.replace_uses(value, lowering.merge_over_iterations(value, cycle), users)
+    joins = set(filter(rejoins_lanes, {phi.parent for phi in phis}))
     for phi in phis:
-        if phi.defs[0] in uniformity.divergent:
+        # Even an undefined value on one path would overwrite the bits of lanes on the other.
+        is_mixed = phi.parent in joins and len(set(phi.uses[::2])) > 1
+        if is_mixed or phi.defs[0] in uniformity.divergent:
             lowering.lower_phi(phi)
 
 
@@ -187,7 +195,7 @@ class _Lowering:
             successor
             for source in sources
             if source is not join
-            and _masks_lanes(source)
+            and masks_lanes(source)
             and self._post_dominators.block_dominates(join, source)
             for successor in source.successors
         ]
@@ -244,11 +252,6 @@ class _Lowering:
         if definition.opcode.traits & PHI_LIKE:
             return self._builder.after_phis(definition.parent)
         return self._builder.at(definition.parent, definition.next)
-
-
-def _masks_lanes(block: Block) -> bool:
-    branch = block.first_terminator()
-    return branch is not None and branch.opcode.name in MASKING_BRANCHES
 
 
 def _steers_lanes(value: VReg) -> bool:

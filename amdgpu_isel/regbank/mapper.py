@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeAlias
 
+from amdgpu_isel.analysis.uniformity import rejoins_lanes
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
@@ -18,7 +19,6 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.splitting import BlockSplitter
 from amdgpu_isel.targets import Subtarget
 
-_RECONVERGING = ("llvm.amdgcn.end.cf", "SI_ELSE")
 _Types: TypeAlias = tuple[Type | None, ...]
 
 
@@ -32,12 +32,11 @@ class Mapper(Builder):
         self.splitter = BlockSplitter(function)
         self.pending: deque[Instr] = deque()
         self.only_values: dict[VReg, VReg] = {}  # of phis whose other values are undefined
+        self.partly_undefined: set[VReg] = set()  # those of them that have such values
 
     @cached_property
     def divergent_joins(self) -> set[Block]:
-        """The blocks in which lanes that took different paths meet again."""
-        instrs = self.function.instructions()
-        return {instr.parent for instr in instrs if instr.opcode.name in _RECONVERGING}
+        return set(filter(rejoins_lanes, self.function.blocks))
 
     def new(self, type: Type, bank: Bank) -> VReg:
         return self.function.new_register(type, bank)

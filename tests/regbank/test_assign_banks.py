@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from amdgpu_isel import CompileError, Options, parse, subtarget
@@ -169,13 +169,14 @@ def test_loads(opcode, type, memory):
 
 @seeded
 @given(st.sampled_from(CHIPS), st.sampled_from(["s32", "<8 x s32>"]), st.integers(0, 2200))
+@example("gfx900", "<8 x s32>", 2038)
 def test_scalar_buffer_loads_keep_their_offset(cpu, type, words):
     before = function_of(
         [
             *source(0, "<4 x s32>", "sgpr"),
             *source(1, "s32", "vgpr"),
             f"%step:_(s32) = G_CONSTANT i32 {4 * words}",
-            "%offset:_(s32) = G_ADD %a1, %step",
+            "%offset:_(s32) = nuw G_ADD %a1, %step",
             f"%r:_({type}) = G_AMDGPU_S_BUFFER_LOAD %a0, %offset, 0",
         ]
     )
@@ -187,6 +188,29 @@ def test_scalar_buffer_loads_keep_their_offset(cpu, type, words):
         in_sgpr = soffset.definition.uses[0].value if soffset.text != "%step" else 4 * words
         assert in_vgpr + in_sgpr + immediate == 4 * words + 16 * part
         assert subtarget(cpu).legal_offsets("mubuf", immediate)
+
+
+def test_a_buffer_offset_that_may_wrap_is_not_taken_apart():
+    before = function_of(
+        [
+            *source(0, "<4 x s32>", "sgpr"),
+            *source(1, "s32", "vgpr"),
+            "%step:_(s32) = G_CONSTANT i32 5000",
+            "%offset:_(s32) = G_ADD %a1, %step",
+            "%r:_(s32) = G_AMDGPU_S_BUFFER_LOAD %a0, %offset, 0",
+        ]
+    )
+    _, _, voffset, soffset, immediate, *_ = assigned(before, "gfx900").blocks[0].last.uses
+    assert (voffset.text, soffset.definition.uses[0].value, immediate) == ("%offset", 0, 0)
+
+
+def test_a_tail_call_keeps_its_address_out_of_restored_registers():
+    call = "SI_TCRETURN %a0(p0), 0, 0"
+    after = function_of([*source(0, "p0", "sgpr"), call])
+    run_pass("regbankselect", after, subtarget("gfx900"), Options())
+    assert after.blocks[0].last.uses[0].reg_class.name == "ccr_sgpr_64"
+    with pytest.raises(CompileError, match="the same for every lane"):
+        assigned(function_of([*source(0, "p0", "vgpr"), call]), "gfx900")
 
 
 def test_many_waterfall_loops_in_a_block_leave_its_edges_right():

@@ -33,30 +33,36 @@ def compare(mapper: Mapper, instr: Instr) -> None:
             bits == 64 and predicate.is_equality and has("scalar-compare-eq64")
         )
     if is_able and is_scalar(instr):
-        mapper.expect(instr, (s1,), ())
         mapper.place(instr, SGPR)
-        mapper.widen_result(instr, s32)
+        _widen_flag(mapper, instr, 0)
     else:
+        _narrow_flag(mapper, instr, 0)
         valu(mapper, instr)
 
 
 def carry(mapper: Mapper, instr: Instr) -> None:
     """Additions and subtractions with a carry out, and perhaps one in."""
-    if not is_scalar(instr):
+    has_carry_in = len(instr.uses) == 3
+    if is_scalar(instr):
+        mapper.expect(instr, (s32, None), ())
+        mapper.place(instr, SGPR)
+        if has_carry_in:
+            _widen_condition(mapper, instr, 2)
+        _widen_flag(mapper, instr, 1)
+    else:
+        if has_carry_in:
+            _narrow_condition(mapper, instr, 2)
+        _narrow_flag(mapper, instr, 1)
         valu(mapper, instr)
-        return
-    mapper.expect(instr, (s32, s1), ())
-    mapper.place(instr, SGPR)
-    if len(instr.uses) == 3:
-        _widen_condition(mapper, instr, 2)
-    mapper.widen_result(instr, s32, 1)
 
 
 def select(mapper: Mapper, instr: Instr) -> None:
     if all(source.bank == SGPR for source in instr.uses):
         mapper.define(instr, SGPR)
         _widen_condition(mapper, instr, 0)
-    elif instr.defs[0].type.bits == 64:
+        return
+    _narrow_condition(mapper, instr, 0)
+    if instr.defs[0].type.bits == 64:
         halves.select(mapper, instr)
     else:
         mapper.define(instr, VGPR)
@@ -67,7 +73,34 @@ def branch(mapper: Mapper, instr: Instr) -> None:
     if instr.uses[0].bank == SGPR:
         _widen_condition(mapper, instr, 0)
     else:
+        _narrow_condition(mapper, instr, 0)
         mapper.read(instr, (VCC,))
+
+
+# Legal code may hold a condition or a flag as an `s1`, or as an `s32` that is 0 or 1. The scalar
+# unit takes only the wide form, and the vector unit only the narrow one.
+
+
+def _widen_flag(mapper: Mapper, instr: Instr, index: int) -> None:
+    if instr.defs[index].type is s1:
+        mapper.widen_result(instr, s32, index)
+    elif instr.defs[index].type is not s32:
+        raise mapper.refusal(instr, "its boolean result must be s1 or s32")
+
+
+def _narrow_flag(mapper: Mapper, instr: Instr, index: int) -> None:
+    if instr.defs[index].type is s32:
+        wide, mask = mapper.define(instr, VGPR, index), mapper.new(s1, VCC)
+        instr.set_def(index, mask)
+        mapper.after(instr).bank = VGPR
+        extend_boolean(mapper, op.G_ZEXT, mask, wide)
+
+
+def _narrow_condition(mapper: Mapper, instr: Instr, index: int) -> None:
+    wide = instr.uses[index]
+    if wide.type is s32:
+        bit = mapper.new(s1, wide.bank or VGPR)
+        instr.set_use(index, mapper.before(instr).build(op.G_TRUNC, bit, wide))
 
 
 def _widen_condition(mapper: Mapper, instr: Instr, index: int) -> None:

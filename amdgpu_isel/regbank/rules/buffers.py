@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import (
-    base_and_constant,
-    defined_by,
-    direct_constant,
-    source_of,
-)
+from typing import NamedTuple
+
+from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.registers import SGPR, VGPR
-from amdgpu_isel.mir.types import s32, scalar
+from amdgpu_isel.mir.types import Type, s32, scalar
 from amdgpu_isel.regbank.mapper import Mapper
 from amdgpu_isel.regbank.waterfall import run_in_waterfall
 
@@ -24,6 +22,15 @@ VECTOR_LOADS = {
     op.G_AMDGPU_S_BUFFER_LOAD_SSHORT: op.G_AMDGPU_BUFFER_LOAD_SSHORT,
 }
 _WIDEST = 16  # bytes
+_WORD = 0xFFFFFFFF
+
+
+class _Offset(NamedTuple):
+    """The three terms that a vector buffer load adds up. Without `vector`, that term is zero."""
+
+    vector: VReg | None
+    scalar: VReg | int
+    immediate: int
 
 
 def scalar_load(mapper: Mapper, instr: Instr) -> None:
@@ -32,59 +39,68 @@ def scalar_load(mapper: Mapper, instr: Instr) -> None:
         mapper.define(instr, SGPR)
         return
     mapper.expect(instr, (None,), (None, s32))
-    ty = instr.defs[0].type
-    widest = 8 * _WIDEST
-    if ty.bits > widest and (ty.bits % widest or (ty.is_vector and widest % ty.element.bits)):
+    whole = instr.defs[0].type
+    part = _part_of(whole)
+    if part is None:
         raise mapper.refusal(instr, f"the result does not split into loads of {_WIDEST} bytes")
     result = mapper.replacing(instr, VGPR)
-    part, count = result.type, max(result.type.bytes // _WIDEST, 1)
-    if count > 1:
-        part = part.with_lanes(part.lanes // count) if part.is_vector else scalar(8 * _WIDEST)
-    # Splitting on the size of the whole leaves room in the immediate for every part.
-    alignment = _WIDEST * count if count > 1 else 1
-    voffset, soffset, immediate = _split_offset(mapper, offset, alignment)
+    starts = range(0, whole.bytes, part.bytes)
+    vector, in_sgpr, immediate = _share_out(mapper, offset, starts[-1])
+    voffset = mapper.moved(vector, VGPR) if vector else mapper.constant(s32, 0)
+    soffset = mapper.constant(mapper.new(s32, SGPR), in_sgpr) if type(in_sgpr) is int else in_sgpr
     index = mapper.constant(s32, 0)
     piece = scalar(8 * part.bytes)
     access = MemOperand(True, False, piece, 0, 4, ("dereferenceable", "invariant"))
-    start = (direct_constant(offset) or 0) & 0xFFFFFFFF if direct_constant(voffset) == 0 else 0
+    known = (constant_of(offset) or 0) & _WORD
     loads = [
         mapper.emit(
             VECTOR_LOADS[instr.opcode],
-            [part if count > 1 else result],
-            [resource, index, voffset, soffset, immediate + step, 0, 0],
-            memory=(access.part(start + step, piece),),
+            [result if part is whole else part],
+            [resource, index, voffset, soffset, immediate + start, 0, 0],
+            memory=(access.part(known + start, piece),),
         )
-        for step in range(0, _WIDEST * count, _WIDEST)
+        for start in starts
     ]
     run_in_waterfall(mapper, loads, [resource])
-    if count > 1:
+    if part is not whole:
         mapper.merge(result, [load.defs[0] for load in loads])
 
 
-def _split_offset(mapper: Mapper, offset: VReg, alignment: int) -> tuple[VReg, VReg, int]:
-    """A VGPR, an SGPR and an immediate whose sum is the offset."""
+def _part_of(whole: Type) -> Type | None:
+    """What one vector load fetches of a value, if equal loads can fetch it all."""
+    widest = 8 * _WIDEST
+    if whole.bits <= widest:
+        return whole
+    if whole.bits % widest or (whole.is_vector and widest % whole.element.bits):
+        return None
+    return whole.with_lanes(widest // whole.element.bits) if whole.is_vector else scalar(widest)
 
-    def split_constant(value: int) -> tuple[int, int] | None:
-        immediate, rest = mapper.subtarget.address_mode("mubuf").split(value, alignment)
-        return (
-            (immediate, rest) if not rest or mapper.subtarget.has("mubuf-soffset-split") else None
-        )
 
-    def in_sgpr(value: int) -> VReg:
-        return mapper.constant(mapper.new(s32, SGPR), value)
+def _share_out(mapper: Mapper, offset: VReg, last_part: int) -> _Offset:
+    """Give each term of the offset to the operand that can hold it, so the load does the adding.
 
-    whole = direct_constant(offset)
-    if whole is not None and (parts := split_constant(whole & 0xFFFFFFFF)):
-        return mapper.constant(s32, 0), in_sgpr(parts[1]), parts[0]
+    The immediate leaves room for `last_part` more bytes.
+    """
+    terms = _terms(offset)
+    constant = sum((constant_of(term) or 0) & _WORD for term in terms)
+    registers = [term for term in terms if constant_of(term) is None]
+    mode = mapper.subtarget.address_mode("mubuf")
+    immediate, excess = mode.split(constant, 1 << last_part.bit_length())
+    if not mode.folded.holds(immediate + last_part):
+        immediate, excess = 0, constant
+    if excess and not mapper.subtarget.has("mubuf-soffset-split"):
+        return _Offset(offset, 0, 0)
 
-    base, constant, _ = base_and_constant(offset)
-    if constant > 0 and base.type is s32 and (parts := split_constant(constant)):
-        if base.bank == VGPR:
-            return base, in_sgpr(parts[1]), parts[0]
-        if base.bank == SGPR and not parts[1]:
-            return mapper.constant(s32, 0), base, parts[0]
-    if add := defined_by(op.G_ADD, offset):
-        terms = {term.bank: term for term in map(source_of, add.uses)}
-        if constant >= 0 and terms.keys() == {VGPR, SGPR}:
-            return terms[VGPR], terms[SGPR], 0
-    return mapper.moved(offset, VGPR), in_sgpr(0), 0
+    # The scalar operand goes to the excess, or else to a term that is in an SGPR.
+    in_sgpr = None if excess else next((term for term in registers if term.bank == SGPR), None)
+    if in_sgpr:
+        registers.remove(in_sgpr)
+    if len(registers) > 1:
+        return _Offset(offset, 0, 0)
+    return _Offset(registers[0] if registers else None, in_sgpr or excess, immediate)
+
+
+def _terms(offset: VReg) -> list[VReg]:
+    """Values whose exact sum is the offset. The load's sum does not wrap, so nor may this one."""
+    add = defined_by(op.G_ADD, offset)
+    return [source_of(term) for term in add.uses] if add and add.flags & NUW else [offset]

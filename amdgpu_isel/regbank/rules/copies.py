@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.uniformity import masks_lanes
 from amdgpu_isel.analysis.values import defined_by, direct_constant
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
 from amdgpu_isel.mir.opcode import COMMUTATIVE
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg
 from amdgpu_isel.mir.types import s1, s32
+from amdgpu_isel.regbank.constrain import narrowed
 from amdgpu_isel.regbank.mapper import Mapper, common_bank
 from amdgpu_isel.regbank.rules.booleans import extend_boolean
+from amdgpu_isel.targets.instructions import instruction_info
 
 
 def copy(mapper: Mapper, instr: Instr) -> None:
@@ -33,6 +36,18 @@ def register_sequence(mapper: Mapper, instr: Instr) -> None:
     if type(instr.defs[0]) is VReg:
         is_scalar = all(register_of(part).bank == SGPR for part in instr.uses[::2])
         mapper.define(instr, SGPR if is_scalar else VGPR)
+
+
+def tail_call(mapper: Mapper, instr: Instr) -> None:
+    """The callee's address must be in registers that the epilogue does not restore."""
+    address, subtarget = instr.uses[0], mapper.subtarget
+    if type(address) is not VReg:
+        return
+    info = instruction_info(instr.opcode.name, subtarget.wave_size, subtarget.aligned_vgprs)
+    assert info is not None and info.uses[0].reg_class is not None
+    address.reg_class = narrowed(address.reg_class, address.bank, info.uses[0].reg_class)
+    if address.reg_class is None:
+        raise mapper.refusal(instr, "a tail call needs a scalar address, the same for every lane")
 
 
 def machine_phi(mapper: Mapper, instr: Instr) -> None:
@@ -71,11 +86,24 @@ def _differs_by_path(mapper: Mapper, phi: Instr) -> bool:
     if result.type is s1 or result.reg_class:  # a lane mask, which is merged by other means
         return False
     values = {mapper.only_values.get(value, value) for value in phi.read_registers()}
-    defined = {value for value in values if not defined_by(op.G_IMPLICIT_DEF, value)}
-    if len(set(map(_expression, defined))) <= 1:
-        mapper.only_values[result] = (defined or values).pop()
-        return False
-    return phi.parent in mapper.divergent_joins
+    defined = {value for value in values if not _is_undefined(value)}
+    if len(set(map(_expression, defined))) > 1:
+        return phi.parent in mapper.divergent_joins
+    edges = list(zip(map(register_of, phi.uses[::2]), phi.uses[1::2], strict=True))
+    gaps = [at for value, at in edges if _is_undefined(value) or value in mapper.partly_undefined]
+    if gaps:
+        # Lanes that leave a masking branch for the join wait there while the wave runs the other
+        # path. An SGPR then holds what that path gives it, which must be their value too.
+        waits = any(masks_lanes(at) and not _is_undefined(value) for value, at in edges)
+        if waits and not all(map(masks_lanes, gaps)) and phi.parent in mapper.divergent_joins:
+            return True
+        mapper.partly_undefined.add(result)
+    mapper.only_values[result] = (defined or values).pop()
+    return False
+
+
+def _is_undefined(value: VReg) -> bool:
+    return type(value) is VReg and defined_by(op.G_IMPLICIT_DEF, value) is not None
 
 
 def _expression(value: VReg) -> object:

@@ -125,6 +125,11 @@ def _unpack(mapper: Mapper, extension: Opcode, pair: VReg) -> tuple[VReg, VReg]:
 
 
 def bit_field(*, signed: bool) -> Mapping:
+    """The intrinsics read the offset and the width modulo the size, as V_BFE does.
+
+    The generic opcodes need a field that lies within the value, and may take all of it.
+    """
+
     def mapping(mapper: Mapper, instr: Instr) -> None:
         whole = s64 if instr.defs and instr.defs[0].type is s64 else s32
         mapper.expect(instr, (whole,), (whole, s32, s32))
@@ -132,18 +137,28 @@ def bit_field(*, signed: bool) -> Mapping:
             _scalar_bit_field(mapper, instr, signed)
             return
         valu(mapper, instr)
-        if instr.defs[0].type is s64:
+        if whole is s64:
             _wide_bit_field(mapper, instr, signed)
 
     return mapping
 
 
+def _wrapped(mapper: Mapper, instr: Instr, count: VReg) -> VReg:
+    """An offset or a width as the instruction reads it."""
+    size, known = instr.uses[0].type.bits, constant_of(count)
+    if not instr.opcode.is_intrinsic or known in range(size):
+        return count
+    if known is not None:
+        return mapper.constant(s32, known % size)
+    return mapper.build(op.G_AND, s32, count, mapper.constant(s32, size - 1))
+
+
 def _scalar_bit_field(mapper: Mapper, instr: Instr, signed: bool) -> None:
-    """S_BFE takes the offset in bits 0 to 5 of one operand, and the width from bit 16."""
+    """S_BFE takes the offset, modulo the size, from one operand, and seven bits of width above."""
     result = mapper.replacing(instr, SGPR)
     source, offset, width = instr.uses[:3]
     offset = mapper.build(op.G_AND, s32, offset, mapper.constant(s32, 63))
-    width = mapper.build(op.G_SHL, s32, width, mapper.constant(s32, 16))
+    width = mapper.build(op.G_SHL, s32, _wrapped(mapper, instr, width), mapper.constant(s32, 16))
     field = mapper.build(op.G_OR, s32, offset, width)
     for reg in (result, source, field):
         reg.reg_class = reg.reg_class or reg_class(f"sreg_{reg.type.bits}")
@@ -152,21 +167,30 @@ def _scalar_bit_field(mapper: Mapper, instr: Instr, signed: bool) -> None:
 
 
 def _wide_bit_field(mapper: Mapper, instr: Instr, signed: bool) -> None:
+    """Shift the field down to bit 0, and then extend it from its width."""
     result = mapper.replacing(instr, VGPR)
-    source, offset, width = instr.uses[:3]
+    source = instr.uses[0]
+    offset, width = (_wrapped(mapper, instr, count) for count in instr.uses[1:3])
     shift_right, extract = (op.G_ASHR, op.G_SBFX) if signed else (op.G_LSHR, op.G_UBFX)
     shifted = mapper.build(shift_right, s64, source, offset)
-    low, high = mapper.unmerge(s32, shifted)
     known_width = constant_of(width)
     if known_width is None:
         spare = mapper.build(op.G_SUB, s32, mapper.constant(s32, 64), width)
-        mapper.build(shift_right, result, mapper.build(op.G_SHL, s64, shifted, spare), spare)
+        if instr.opcode.is_intrinsic:
+            # An empty field must lose all 64 bits, which takes two shifts.
+            most = mapper.constant(s32, 63)
+            doubled = mapper.build(op.G_SHL, s64, shifted, mapper.constant(s32, 1))
+            top = mapper.build(op.G_SHL, s64, doubled, mapper.build(op.G_SUB, s32, most, width))
+            spare = mapper.build(op.G_AND, s32, spare, most)
+        else:
+            top = mapper.build(op.G_SHL, s64, shifted, spare)
+        mapper.build(shift_right, result, top, spare)
         return
-    # V_BFE reads its width modulo 32, so a half that is wanted whole is not put through it.
+    low, high = mapper.unmerge(s32, shifted)
     zero = mapper.constant(s32, 0)
     if known_width <= 32:
         if known_width < 32:
-            low = mapper.build(extract, s32, low, zero, width)
+            low = mapper.build(extract, s32, low, zero, width) if known_width else zero
         high = halves.above(mapper, op.G_SEXT, low) if signed else zero
     elif known_width < 64:
         high = mapper.build(extract, s32, high, zero, mapper.constant(s32, known_width - 32))

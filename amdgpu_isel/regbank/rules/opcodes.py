@@ -101,5 +101,6 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_AMDGPU_INTRIN_IMAGE_* G_AMDGPU_BVH*": image,
     # Calls.
     "G_SI_CALL": waterfall.call,
+    "SI_TCRETURN SI_TCRETURN_GFX": copies.tail_call,
     "G_AMDGPU_WHOLE_WAVE_FUNC_*": banks(VCC, to=VCC),
 }

@@ -133,8 +133,17 @@ for bank, mask in ((SGPR, M.S_BFM_B32), (VGPR, M.V_BFM_B32_e64)):
 rule(G.AND[s32, VGPR](G.LSHR(a, b), low_mask_width(c)), M.V_BFE_U32_e64(a, b, c))
 rule(G.AND[s32, VGPR](a, one_use(G.ADD(one_use(G.SHL(1, c)), -1))), M.V_BFE_U32_e64(a, 0, c))
 rule(G.AND[s32, VGPR](a, inverted(one_use(G.SHL(-1, c)))), M.V_BFE_U32_e64(a, 0, c))
-rule(G.UBFX[s32, VGPR](a, b, c), M.V_BFE_U32_e64(a, b, c))
-rule(G.SBFX[s32, VGPR](a, b, c), M.V_BFE_I32_e64(a, b, c))
+
+
+def is_not_the_whole_word(selector: Selector, _: Instr, c: VReg) -> bool:
+    return selector.values.masked_is_zero(c, 32)
+
+
+# V_BFE reads a width of 32 as 0. A field that wide starts at bit 0, and is the value itself.
+for generic, extract in ((G.UBFX, M.V_BFE_U32_e64), (G.SBFX, M.V_BFE_I32_e64)):
+    field = generic[s32, VGPR](a, b, c)
+    rule(field, extract(a, b, c), when=is_not_the_whole_word, bonus=1)
+    rule(field, M.V_CNDMASK_B32_e64(extract(a, b, c), a, M.V_CMP_EQ_U32_e64(32, c)))
 
 for ty, bits in ((s32, 32), (s64, 64)):
     rule(G.CTPOP[s32, SGPR](a[ty]), M[f"S_BCNT1_I32_B{bits}"](a))

@@ -1,13 +1,17 @@
-"""Branches and calls."""
+"""Branches, the lane masks that pass along them, and calls."""
 
 from __future__ import annotations
 
+from functools import lru_cache
+
+from amdgpu_isel.analysis.uniformity import rejoins_lanes
 from amdgpu_isel.match import G, amdgcn, variables
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Block, Instr, VReg
+from amdgpu_isel.mir.instr import Block, Instr, VReg, register_of
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import SGPR, VCC, phys_reg
-from amdgpu_isel.mir.types import s32
+from amdgpu_isel.mir.types import s1, s32
+from amdgpu_isel.mir.verifier import order_fault
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
@@ -25,7 +29,7 @@ def branch_on_scc(selector: Selector, _: Instr, condition: VReg, target: Block) 
 
 @rule(G.BRCOND[VCC](condition, target))
 def branch_on_vcc(selector: Selector, _: Instr, condition: VReg, target: Block) -> None:
-    if not _is_zero_in_inactive_lanes(condition):
+    if not _is_zero_when_false(condition):
         masked = selector.new(selector.classes.boolean)
         form = selector.forms[selector.for_wave("S_AND_B")]
         sources = [condition, selector.exec]
@@ -37,9 +41,14 @@ def branch_on_vcc(selector: Selector, _: Instr, condition: VReg, target: Block) 
     selector.emit("S_CBRANCH_VCCNZ", [], target)
 
 
-def _is_zero_in_inactive_lanes(mask: VReg) -> bool:
-    """Whether a lane mask is made only of compares, which clear the bits of inactive lanes."""
+def _is_zero_when_false(mask: VReg) -> bool:
+    """Whether a uniform condition has no stray bits in the inactive lanes of its mask.
+
+    A compare that fails gives zero, and AND and OR keep that. Two that hold cancel under XOR only
+    if they set the same bits, and so only if the same lanes were active for both.
+    """
     pending, seen = [mask], {mask}
+    has_xor, compared_in = False, set()
     while pending:
         instr = pending.pop().definition
         if instr is None:
@@ -47,11 +56,32 @@ def _is_zero_in_inactive_lanes(mask: VReg) -> bool:
         if instr.opcode in (op.COPY, op.G_AND, op.G_OR, op.G_XOR):
             if any(type(source) is not VReg for source in instr.uses):
                 return False
+            has_xor |= instr.opcode is op.G_XOR
             pending += (source for source in instr.uses if source not in seen)
             seen.update(instr.uses)
-        elif instr.opcode.name not in ("G_ICMP", "G_FCMP", "llvm.amdgcn.class"):
+        elif instr.opcode.name in ("G_ICMP", "G_FCMP", "llvm.amdgcn.class"):
+            compared_in.add(instr.block)
+        else:
             return False
-    return True
+    return not has_xor or len(compared_in) == 1
+
+
+_rejoins_lanes = lru_cache(maxsize=1)(rejoins_lanes)  # a block's phis are selected in a row
+
+
+@rule(G.PHI[s1, VCC], bonus=1)
+def lane_mask_phi(selector: Selector, instr: Instr) -> None:
+    """Where all lanes arrive by the same edge, the mask on that edge holds all their bits."""
+    incoming = [register_of(value) for value in instr.uses[::2]]
+    if fault := order_fault(instr):
+        raise selector.cannot(fault)
+    if any(value.type is s1 and value.bank != VCC for value in incoming):
+        raise selector.cannot("a phi of lane masks takes only lane masks")
+    if len(set(incoming)) > 1 and _rejoins_lanes(instr.parent):
+        raise selector.cannot("lanes meet here, so divergence lowering must merge their masks")
+    for each in (register_of(instr.defs[0]), *incoming):
+        selector.constrain(each)
+    instr.opcode = op.PHI
 
 
 @rule(amdgcn("end.cf")(mask))

@@ -112,6 +112,43 @@ def scalar_carry(selector: Selector, instr: Instr) -> None:
         selector.copy(selector.constrain(carry), phys_reg("scc"))
 
 
+def _overflow_in_sign(
+    selector: Selector, instr: Instr, total: VReg, xor: str, conjoin: str
+) -> VReg:
+    """A word whose sign says that a signed sum or difference overflowed.
+
+    Terms of opposite signs cannot overflow, whatever the carry. Terms of one sign do when the total
+    has the other. For a difference, the second term is the complement of the right operand.
+    """
+    left, right, _ = instr.uses
+    flipped = selector.value(xor, left, total, dead=True)
+    aligned = selector.value(xor, right, total if instr.opcode is op.G_SADDE else left, dead=True)
+    return selector.value(conjoin, flipped, aligned, dead=True)
+
+
+_UNSIGNED = {op.G_SADDE: op.G_UADDE, op.G_SSUBE: op.G_USUBE}
+
+
+@rule([G[opcode][s32, VGPR] for opcode in _UNSIGNED], when=carries_in_a_lane_mask)
+def vector_overflow(selector: Selector, instr: Instr) -> None:
+    total, overflow = instr.defs
+    selector.emit(_WITH_CARRY[_UNSIGNED[instr.opcode]][1], total, *instr.uses)
+    if overflow.users:
+        sign = _overflow_in_sign(selector, instr, total, "V_XOR_B32_e64", "V_AND_B32_e64")
+        selector.emit("V_CMP_LT_I32_e64", overflow, sign, 0)
+
+
+@rule([G[opcode][s32, SGPR] for opcode in _UNSIGNED])
+def scalar_overflow(selector: Selector, instr: Instr) -> None:
+    total, overflow = instr.defs
+    left, right, carry = (selector.constrain(source, "sreg_32") for source in instr.uses)
+    selector.copy(phys_reg("scc"), carry)
+    selector.emit(_WITH_CARRY[_UNSIGNED[instr.opcode]][0], total, left, right, dead=True)
+    if overflow.users:
+        sign = _overflow_in_sign(selector, instr, total, "S_XOR_B32", "S_AND_B32")
+        selector.emit("S_LSHR_B32", overflow, sign, 31, dead=True)
+
+
 for generic, name in ((G.UADDSAT, "ADD"), (G.USUBSAT, "SUB")):
     rule(
         generic[s32, VGPR](a, b), M[f"V_{name}_U32_e64"](a, b, clamp=1), needs="add-no-carry-insts"

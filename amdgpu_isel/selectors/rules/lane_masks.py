@@ -69,7 +69,8 @@ def _is_made_under_exec(mask: VReg, block: Block) -> bool:
             continue
         if instr.opcode in (op.G_ICMP, op.G_FCMP):
             return True
-        if instr.opcode is op.COPY and type(instr.uses[0]) is VReg and instr.uses[0].bank == SGPR:
+        copied = instr.uses[0] if instr.opcode is op.COPY else None
+        if type(copied) is VReg and copied.bank == SGPR and constant_of(copied) is None:
             return True  # a uniform boolean becomes a mask through a compare
         if instr.opcode is op.G_AND:
             pending += (source for source in instr.uses if source not in seen)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, extractor, variables
+from amdgpu_isel.mir.flags import AFN
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.mir.types import s16, s32, v2s16
@@ -47,7 +48,6 @@ for ty, kind, _ in NARROW_FORMATS:
         (amdgcn("rcp"), "RCP"),
         (amdgcn("rsq"), "RSQ"),
         (amdgcn("sqrt"), "SQRT"),
-        (G.FSQRT, "SQRT"),
     ):
         rule(
             generic[ty, SGPR](mods(a)),
@@ -79,5 +79,18 @@ def extend_high_half(selector: Selector, instr: Instr, a: VReg) -> None:
     selector.emit("S_CVT_HI_F32_F16", instr.defs[0], a)
 
 
-for generic, name in ((G.FEXP2, "EXP"), (G.FLOG2, "LOG")):
+for generic, name in ((G.FEXP2, "EXP"), (G.FLOG2, "LOG"), (G.FSQRT, "SQRT")):
     rule(generic[s16, SGPR](mods(a)), M[f"V_S_{name}_F16_e64"](a), needs="pseudo-scalar-trans")
+
+
+def may_be_approximate(_: Selector, instr: Instr) -> bool:
+    """The hardware's root of a float can be off by one place, and takes a denormal for zero."""
+    return bool(instr.flags & AFN)
+
+
+rule(
+    G.FSQRT[s32, SGPR](mods(a)),
+    M.V_S_SQRT_F32_e64(a),
+    needs="pseudo-scalar-trans",
+    when=may_be_approximate,
+)
