@@ -1,4 +1,4 @@
-"""Low-level types: a size and a shape, with no notion of integer or float."""
+"""Low-level types: a size and a shape. Only `bf16` says what its bits mean."""
 
 from __future__ import annotations
 
@@ -106,16 +106,23 @@ def vector(lanes: int, element: Type, /) -> Type:
     return Type(f"<{lanes} x {element.text}>", lanes * element.bits, None, element, lanes)
 
 
+# An operation on s16 floats means IEEE half, so bfloat needs a type of its own.
+bf16 = Type("bf16", 16)
+
+
 @cache
 def parse_type(text: str) -> Type:
-    """The type that `text` spells, such as `s32`, `p1` or `<4 x s16>`; else a ValueError."""
-    found = re.fullmatch(r"(?:<\s*([0-9]{1,9})\s*x\s*)?([sp])([0-9]{1,9})(?(1)\s*>)", text.strip())
-    if not found:
+    """The type that `text` spells, such as `s32`, `p1` or `<4 x s16>`; else a ValueError.
+
+    Later LLVM's `i32` and `f32` are read as `s32`.
+    """
+    found = re.fullmatch(r"(?:<\s*([0-9]{1,9})\s*x\s*)?(\w+)(?(1)\s*>)", text.strip())
+    if not found or not re.fullmatch(r"[sip][0-9]{1,9}|f(?:16|32|64|80|128)|bf16", found[2]):
         raise ValueError("expected a type such as s32, p1 or <2 x s16>")
-    lanes, number = int(found[1] or 1), int(found[3])
-    if found[2] == "p" and number >> 24:
+    lanes, kind, number = int(found[1] or 1), found[2][0], int(found[2].lstrip("sipbf"))
+    if kind == "p" and number >> 24:
         raise ValueError("an address space has at most 24 bits")
-    element = scalar(number) if found[2] == "s" else pointer(number)
+    element = bf16 if kind == "b" else pointer(number) if kind == "p" else scalar(number)
     if found[1] and (lanes < 2 or not element.bits):
         raise ValueError("a vector needs at least two elements, each with a size")
     if lanes > limits.VECTOR_LANES or lanes * element.bits > limits.TYPE_BITS:
@@ -126,6 +133,6 @@ def parse_type(text: str) -> Type:
 
 s1, s8, s16, s32, s64, s96, s128 = map(scalar, (1, 8, 16, 32, 64, 96, 128))
 p0, p1, p2, p3, p4, p5, p6, p7, p8, p9 = map(pointer, range(10))
-v2s16, v4s16 = vector(2, s16), vector(4, s16)
+v2s16, v4s16, v2bf16 = vector(2, s16), vector(4, s16), vector(2, bf16)
 v2s32, v3s32, v4s32 = vector(2, s32), vector(3, s32), vector(4, s32)
 v2s64 = vector(2, s64)

@@ -58,6 +58,18 @@ def function_pieces(function: Function, simplify: bool = False) -> list[str]:
     return [*pieces, "\n...\n"]
 
 
+def without_bfloat(text: str) -> str:
+    """A function's text with `s16` for each `bf16`, which llc 22 does not read.
+
+    That keeps its meaning only once the legalizer has lowered the arithmetic on bfloat.
+    """
+    if "bf16" not in text:
+        return text
+    return re.sub(
+        r'("[^"\n]*+")|(?<=\()bf16(?=\))|(?<= x )bf16(?=>)', lambda m: m[1] or "s16", text
+    )
+
+
 def _register_list(function: Function) -> str:
     """The registers that the body does not describe in full."""
     listed = [reg for reg in function.live_ins.values() if reg]
