@@ -30,7 +30,7 @@ from amdgpu_isel.mir.registers import VCC, RegClass
 from amdgpu_isel.mir.types import s1
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.constrain import classes_of
-from amdgpu_isel.regbank.machine import emit_machine
+from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.targets import Subtarget
 
 _IF_BREAK = "llvm.amdgcn.if.break"

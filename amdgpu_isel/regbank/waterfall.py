@@ -15,7 +15,7 @@ from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, reg_class
 from amdgpu_isel.mir.types import s1, s32, s64, scalar
 from amdgpu_isel.regbank.constrain import classes_of
-from amdgpu_isel.regbank.machine import emit_machine
+from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.regbank.mapper import Mapper
 
 _BALLOT = intrinsic("llvm.amdgcn.ballot", convergent=True)

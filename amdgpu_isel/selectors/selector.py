@@ -24,7 +24,7 @@ from amdgpu_isel.mir.registers import (
 )
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.constrain import Fit, classes_of, narrowed
-from amdgpu_isel.selectors.forms import Form, forms_of
+from amdgpu_isel.regbank.forms import Form, forms_of
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.answers import Answers
 

@@ -17,7 +17,7 @@ from amdgpu_isel.match.rules import Result, Step
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
 from amdgpu_isel.regbank.constrain import classes_of
-from amdgpu_isel.selectors.forms import Form, forms_of, vop3_name
+from amdgpu_isel.regbank.forms import Form, forms_of, vop3_name
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.targets import Subtarget
 

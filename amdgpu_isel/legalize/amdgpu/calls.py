@@ -35,7 +35,7 @@ def _absolute_half(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, half: str) ->
 
 def _pc_relative(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, relocation: str) -> VReg:
     result = b.in_class(dest, "sreg_64")
-    halves = (_relocated(symbol, f"{relocation}-{half}") for half in ("lo", "hi"))
+    halves = [_relocated(symbol, f"{relocation}-{half}") for half in ("lo", "hi")]
     b.machine("SI_PC_ADD_REL_OFFSET", (result,), halves)
     return result
 

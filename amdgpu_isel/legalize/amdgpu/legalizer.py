@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from amdgpu_isel.analysis.float_mode import FloatMode
@@ -16,7 +16,7 @@ from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, reg_class
 from amdgpu_isel.mir.types import Type, s1
 from amdgpu_isel.options import Options
-from amdgpu_isel.regbank.machine import emit_machine
+from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.targets import Subtarget
 
 _HARDWARE_REGISTERS = {"mode": 1, "trapsts": 3}
@@ -55,7 +55,7 @@ class AMDGPULegalizer(Legalizer):
             self.options.warn(f"in function {self.function.name}: {message}")
 
     def machine(
-        self, name: str, defs: Iterable[Operand], uses: Iterable[Operand], *extra: RegRef
+        self, name: str, defs: Sequence[Operand], uses: Sequence[Operand], *extra: RegRef
     ) -> Instr:
         return emit_machine(self, self.subtarget, name, defs, uses, *extra)
 

@@ -10,9 +10,9 @@ from amdgpu_isel.mir.opcode import COMMUTATIVE
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg
 from amdgpu_isel.mir.types import s1, s32
 from amdgpu_isel.regbank.constrain import narrowed
+from amdgpu_isel.regbank.forms import forms_of
 from amdgpu_isel.regbank.mapper import Mapper, common_bank
 from amdgpu_isel.regbank.rules.booleans import extend_boolean
-from amdgpu_isel.targets.instructions import instruction_info
 
 
 def copy(mapper: Mapper, instr: Instr) -> None:
@@ -40,12 +40,12 @@ def register_sequence(mapper: Mapper, instr: Instr) -> None:
 
 def tail_call(mapper: Mapper, instr: Instr) -> None:
     """The callee's address must be in registers that the epilogue does not restore."""
-    address, subtarget = instr.uses[0], mapper.subtarget
+    address = instr.uses[0]
     if type(address) is not VReg:
         return
-    info = instruction_info(instr.opcode.name, subtarget.wave_size, subtarget.aligned_vgprs)
-    assert info is not None and info.uses[0].reg_class is not None
-    address.reg_class = narrowed(address.reg_class, address.bank, info.uses[0].reg_class)
+    wanted = forms_of(mapper.subtarget)[instr.opcode.name].info.uses[0].reg_class
+    assert wanted is not None
+    address.reg_class = narrowed(address.reg_class, address.bank, wanted)
     if address.reg_class is None:
         raise mapper.refusal(instr, "a tail call needs a scalar address, the same for every lane")
 

@@ -8,7 +8,7 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, reg_class
 from amdgpu_isel.mir.types import Type, s1, s16, s32, s64, v2s16
-from amdgpu_isel.regbank.machine import emit_machine
+from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.regbank.mapper import Mapper, Mapping, is_scalar, salu, valu
 from amdgpu_isel.regbank.rules import booleans, halves
 

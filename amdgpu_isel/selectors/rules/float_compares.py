@@ -7,7 +7,7 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import Predicate
 from amdgpu_isel.mir.registers import SGPR, VCC, phys_reg
 from amdgpu_isel.mir.types import s16, s32, s64
-from amdgpu_isel.selectors.forms import vop3_name
+from amdgpu_isel.regbank.forms import vop3_name
 from amdgpu_isel.selectors.modifiers import mods, sign_mods
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.rules.float_formats import FORMATS

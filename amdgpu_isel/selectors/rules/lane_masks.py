@@ -10,7 +10,7 @@ from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.operands import FLOAT_PREDICATES, INT_PREDICATES, int_predicate
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.mir.types import s16
-from amdgpu_isel.selectors.forms import vop3_name
+from amdgpu_isel.regbank.forms import vop3_name
 from amdgpu_isel.selectors.modifiers import mods
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.rules.compares import vector_compare_name

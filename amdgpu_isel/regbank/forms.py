@@ -1,4 +1,4 @@
-"""Machine instructions, made ready for building on one subtarget."""
+"""Machine instructions, made ready for building on one subtarget. Every pass builds from these."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from amdgpu_isel.errors import Error, suggest
+from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, NOFPEXCEPT
-from amdgpu_isel.mir.instr import Operand, implicit_def, implicit_use
+from amdgpu_isel.mir.instr import Instr, Operand, RegRef, implicit_def, implicit_use
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.regbank.constrain import Fit, classes_of
@@ -117,6 +118,23 @@ class Forms(dict[str, Form]):
 
 
 forms_of = cache(Forms)
+
+
+def emit_machine(
+    builder: Builder,
+    subtarget: Subtarget,
+    name: str,
+    defs: Sequence[Operand],
+    sources: Sequence[Operand],
+    *extra: RegRef,
+) -> Instr:
+    """Insert a machine instruction among generic ones, with `extra` behind its implicit operands.
+
+    Its registers are not constrained, as they may have no banks yet.
+    """
+    form = forms_of(subtarget)[name]
+    uses = form.arrange(sources, {})
+    return builder.emit(form.opcode, defs, uses, implicit=form.implicit + extra)
 
 
 @cache
