@@ -11,6 +11,7 @@ from types import FrameType
 
 from amdgpu_isel import limits
 from amdgpu_isel.errors import CompileError, Error, suggest
+from amdgpu_isel.lowering import handover
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.verifier import structure_fault, verify_structure
@@ -114,6 +115,8 @@ def run_pass(
     if function.next_register > limits.REGISTER_NUMBER + 1:
         reason = f"new registers would pass the limit of %{limits.REGISTER_NUMBER}; renumber them"
         raise CompileError(action, function.name, f"%{function.next_register - 1}", reason)
+    if name == PASSES[-1]:
+        handover.prepare(function)
     if name in MILESTONES:
         function.header.set(MILESTONES[name], True)
 

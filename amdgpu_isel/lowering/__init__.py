@@ -1,1 +1,1 @@
-"""The two small passes that prepare generic code: the localizer and divergence lowering."""
+"""Small passes: the localizer, divergence lowering, and the last touches for llc."""

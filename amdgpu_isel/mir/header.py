@@ -19,6 +19,8 @@ _VALUE = re.compile(rf" *+({_SCALAR}|.*+)")
 
 
 def unquote(value: str) -> str:
+    if value.startswith('"'):  # as `quote` writes it
+        return re.sub(r"\\U(\w{8})", lambda escape: chr(int(escape[1], 16)), value[1:-1])
     return value[1:-1].replace("''", "'") if value.startswith("'") else value
 
 
@@ -26,6 +28,9 @@ def quote(value: str) -> str:
     """`value` as a YAML scalar."""
     if re.fullmatch(r"\w[\w.$-]*", value, re.ASCII):
         return value
+    if not value.isprintable():
+        escaped = (c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08X}" for c in value)
+        return f'"{"".join(escaped)}"'
     return "'" + value.replace("'", "''") + "'"
 
 

@@ -20,7 +20,11 @@ _FLOAT_BYTES = {"half": 2, "bfloat": 2, "float": 4, "double": 8, "fp128": 16}
 def _unescape(name: str) -> str:
     if not name.startswith('"'):
         return name
-    return re.sub(r"\\([0-9A-Fa-f]{2})", lambda escape: chr(int(escape[1], 16)), name[1:-1])
+    escape = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
+    raw = escape.sub(
+        lambda e: e[1] if e[1] == b"\\" else bytes([int(e[1], 16)]), name[1:-1].encode()
+    )
+    return raw.decode(errors="replace")
 
 
 class IRGlobal:
@@ -58,7 +62,7 @@ class IRFunction(IRGlobal):
     def _signature(self) -> tuple[list[str], str]:
         """The text of each argument, and what follows the list."""
         opening = re.search(rf"@(?:{_NAME})\s*\(", self._line)
-        return _split_list(self._line, opening.end()) if opening else ([], "")
+        return split_list(self._line, opening.end()) if opening else ([], "")
 
     @property
     def arguments(self) -> list[str]:
@@ -191,7 +195,7 @@ class IRModule:
             return None
         space = re.search(r"addrspace\((\d{1,8})\)", parts[1])
         variable = IRGlobal(parts[1].split(), int(space[1]) if space else 0)
-        typed, *rest = _split_list(parts[2] + ")", 0)[0] or [""]
+        typed, *rest = split_list(parts[2] + ")", 0)[0] or [""]
         variable.size, variable.alignment = self.layout(typed) or (None, 1)
         for attribute in rest:
             if aligned := re.fullmatch(r"align (\d{1,10})", attribute):
@@ -245,7 +249,7 @@ class IRModule:
         if text.startswith(("{", "<{")):
             is_packed = text[0] == "<"
             size, alignment = 0, 1
-            for member in _split_list(text, 1 + is_packed)[0]:
+            for member in split_list(text, 1 + is_packed)[0]:
                 if (field := self.layout(member, depth + 1)) is None:
                     return None
                 step = 1 if is_packed else field[1]
@@ -269,7 +273,7 @@ def _naturally_aligned(size: int) -> tuple[int, int]:
     return rounded, rounded
 
 
-def _split_list(text: str, start: int) -> tuple[list[str], str]:
+def split_list(text: str, start: int) -> tuple[list[str], str]:
     """The comma-separated items from `start` to the bracket that closes them, and the rest."""
     items, depth = [], 0
     for mark in re.compile(r'"[^"]*+"|[][(){}<>,]').finditer(text, start):

@@ -1,11 +1,12 @@
 """The parts of compiling that an installed LLVM 22 does, before and after our passes."""
 
 from amdgpu_isel.toolchain.backend import assembly, code_object, for_llc, object_file
-from amdgpu_isel.toolchain.frontend import to_mir
+from amdgpu_isel.toolchain.frontend import included_files, to_mir
 from amdgpu_isel.toolchain.llvm import MissingToolError, ToolchainError
 
 __all__ = [
     "to_mir",
+    "included_files",
     "for_llc",
     "assembly",
     "object_file",

@@ -1,4 +1,4 @@
-"""From selected MIR to assembly, an object or a code object, with llc, llvm-mc and ld.lld."""
+"""From selected MIR to assembly, an object or a code object, with llc and ld.lld."""
 
 from __future__ import annotations
 
@@ -6,74 +6,40 @@ import re
 import tempfile
 from pathlib import Path
 
-from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.errors import Error
-from amdgpu_isel.mir import Function, Module, generic, phys_reg
+from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
+from amdgpu_isel.toolchain import faults
+from amdgpu_isel.toolchain.frontend import module_subtarget
 from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, target_flags
 
-_GROUP_IDS = ("workGroupIDX", "workGroupIDY", "workGroupIDZ")
 _IS_ENTRY = "machineFunctionInfo.isEntryFunction"
 
 
 def for_llc(module: Module) -> str:
-    """A module's text, less what llc prints but cannot read."""
-    return module.ir_module.document + "".join(str(_readable(function)) for function in module)
-
-
-def _readable(original: Function) -> Function:
-    function = original.copy()
-    half, whole = phys_reg("vcc_lo"), phys_reg("vcc")
-    for instr in function.instructions():
-        if instr.implicit and instr.opcode is not generic.INLINEASM:
-            instr.implicit = tuple(
-                r.with_reg(whole) if r.reg is half else r for r in instr.implicit
-            )
-        if "mmra " in instr.metadata:  # it only relaxes an ordering, so it is safe to drop
-            instr.metadata = re.sub(r", mmra !\d+|mmra !\d+(, )?", "", instr.metadata)
-    for physical, reg in function.live_ins.items():
-        if reg is not None and reg.definition is None and reg.reg_class is None:
-            function.live_ins[physical] = None  # MIR has no way to give it a type
-    return function
+    """A module's text, in a form that llc reads, and from which it resumes without loss."""
+    functions = [function.copy() for function in module]
+    for function in functions:
+        faults.mend_selected(function)
+    return str(Module(functions, module.ir_module))
 
 
 def assembly(module: Module, target: Target = None, *, optimize: bool = True) -> str:
     """Have llc allocate registers for a selected module, and print it."""
-    subtarget = _module_subtarget(module, target)
-    resume = ["-x", "mir", "-global-isel", "-start-after=instruction-select", f"-O{2 * optimize}"]
-    arguments = [*target_flags(subtarget), *resume, "-o", "-"]
-    text = run_tool("llc", arguments, for_llc(module).encode()).decode()
-    return _restore_user_sgpr_counts(text, module)
-
-
-def _restore_user_sgpr_counts(text: str, module: Module) -> str:
-    """Some chips need padding after the user SGPRs, and llc forgets it when it resumes from MIR.
-
-    The hardware puts the work-group's id right behind them, so its register tells the count.
-    """
-    counts = {}
-    for function in module:
-        places = stated_places(function)
-        ids = [places[name].register for name in _GROUP_IDS if name in places]
-        if ids and ids[0].startswith("sgpr") and function.ir.is_kernel:
-            counts[function.name] = ids[0].removeprefix("sgpr")
-
-    def restored(descriptor: re.Match[str]) -> str:
-        name = descriptor[2].strip('"')
-        return f"{descriptor[1]} {counts[name]}" if name in counts else descriptor[0]
-
-    return re.sub(r"(\.amdhsa_kernel (.*)\n(?:.*\n)*?.*user_sgpr_count) \d+", restored, text)
+    return _finish(module, target, optimize, "asm").decode(errors="replace")
 
 
 def object_file(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
     """A relocatable ELF object for a selected module."""
-    flags = [
-        flag.replace("-mtriple", "-triple")
-        for flag in target_flags(_module_subtarget(module, target))
-    ]
-    text = assembly(module, target, optimize=optimize)
-    return run_tool("llvm-mc", [*flags, "-filetype=obj", "-o", "-"], text.encode())
+    return _finish(module, target, optimize, "obj")
+
+
+def _finish(module: Module, target: Target, optimize: bool, file_type: str) -> bytes:
+    subtarget = _module_subtarget(module, target)
+    resume = ["-x", "mir", "-global-isel", "-start-after=instruction-select", f"-O{2 * optimize}"]
+    arguments = [*target_flags(subtarget), *resume, f"-filetype={file_type}", "-o", "-"]
+    return run_tool("llc", arguments, for_llc(module).encode())
 
 
 def code_object(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
@@ -96,11 +62,14 @@ def code_object(module: Module, target: Target = None, *, optimize: bool = True)
 def _module_subtarget(module: Module, target: Target) -> Subtarget:
     if isinstance(module, Function):
         raise TypeError("expected a Module, and not one of its functions")
-    if not module.functions:
-        raise Error("the module has no functions")
+    if not (module.functions or module.ir_module.text):
+        raise Error("the module has no functions and no data")
     for function in module:
         if not function.header.flag("selected"):
             raise Error(f"function {function.name} is not selected yet")
     if not module.ir_module.text and any(f.header.flag(_IS_ENTRY) for f in module):
         raise Error("a kernel needs an LLVM IR module that defines it, for its descriptor")
-    return TargetChoice.of(target).for_function(module.functions[0])
+    choice = TargetChoice.of(target)
+    # llc imposes its flags on every function, so they must hold nothing of one's attributes.
+    cpu = choice.for_function(module.functions[0]).name if module.functions else choice.cpu
+    return module_subtarget(choice, module.ir_module, cpu)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import signal
 import subprocess
 from collections.abc import Sequence
 from functools import cache
@@ -13,6 +14,7 @@ from amdgpu_isel.errors import Error
 from amdgpu_isel.targets import Subtarget
 
 VERSION = 22
+_LONGEST_REASON = 4000
 _USUAL_FOLDERS = (f"/usr/lib/llvm-{VERSION}/bin", f"/opt/homebrew/opt/llvm@{VERSION}/bin")
 _HOW_TO_INSTALL = (
     f"install it (on Debian: apt-get install llvm-{VERSION} clang-{VERSION} lld-{VERSION} "
@@ -52,6 +54,13 @@ def run_tool(
     name: str, arguments: Sequence[str], stdin: bytes = b"", timeout: float | None = None
 ) -> bytes:
     """A tool's standard output. Raises `ToolchainError`, with its messages, if it fails."""
+    return run_tool_with_log(name, arguments, stdin, timeout)[0]
+
+
+def run_tool_with_log(
+    name: str, arguments: Sequence[str], stdin: bytes = b"", timeout: float | None = None
+) -> tuple[bytes, str]:
+    """Like `run_tool`, and what the tool wrote to standard error."""
     environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
     command = [find_tool(name), *arguments]
     try:
@@ -60,12 +69,23 @@ def run_tool(
         )
     except subprocess.TimeoutExpired:
         raise ToolchainError(f"{name} gave no answer in {timeout} seconds") from None
+    log = done.stderr.decode(errors="replace")
     if done.returncode != 0:
-        messages = done.stderr.decode(errors="replace").partition("PLEASE submit")[0].strip()
-        raise ToolchainError(
-            f"{name} failed with status {done.returncode}\n{messages[-4000:]}".strip()
-        )
-    return done.stdout
+        raise ToolchainError(_failure(name, done.returncode, log))
+    return done.stdout, log
+
+
+def _failure(name: str, status: int, log: str) -> str:
+    """A tool's own words, and from the report of a crash, the pass and the function."""
+    reason, _, crash = log.partition("PLEASE submit")
+    reason = reason.partition("Stack dump:")[0].strip()
+    if len(reason) > _LONGEST_REASON:
+        reason = f"{reason[:_LONGEST_REASON]} ..."
+    if not reason:
+        reason = signal.strsignal(-status) or "" if status < 0 else f"exit status {status}"
+    running = re.findall(r"Running pass ['\"](.*)['\"] on (\w+) ['\"]@?(.*)['\"]", crash or log)
+    place = " in pass '{}' on {} {}".format(*running[-1]) if running else ""
+    return f"{name} {'crashed' if status < 0 else 'failed'}{place}: {reason}"
 
 
 def target_flags(subtarget: Subtarget) -> list[str]:

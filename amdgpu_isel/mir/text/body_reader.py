@@ -22,6 +22,11 @@ from amdgpu_isel.mir.verifier import operand_fault
 # A label, and the successors if they follow as llc prints them: checking a phi needs those first.
 _BLOCK_HEAD = re.compile(r'\n *+[^\S\n]*+(bb\..*+)(?:\n +successors: (%[^\n;"/]++)(?<=\))(?=\n))?')
 _LABEL = re.compile(r"bb\.([0-9]++)(?:\.([^(:;]*+))?\s*+(?:\((.*)\))?\s*+:\s*+(?:;.*)?")
+# llc prints a block's name bare, whatever is in it. Only a known word starts the attributes.
+_PRINTED_LABEL = re.compile(
+    r"bb\.([0-9]++)\.(.+?)(?: ?\(((?:%ir-block\.|align |(?:\w+-)*address-taken|landing-pad"
+    r"|inlineasm-br-|ehfunclet-entry|ehscope-entry|bbsections |bb_id |call-frame-size ).*)\))?:\s*+"
+)
 _NAMED_IR_BLOCK = re.compile(r'%ir-block\.(?:"(.*)"|(\D.*))')
 
 
@@ -198,14 +203,15 @@ class BodyReader(BlockReader):
 
     def _read_label(self, line: str) -> Block:
         found = _LABEL.fullmatch(line)
-        if not found or MENTION.search(f"{found[2]}{found[3]}"):
+        if not found or (found[2] and found[3] is not None):
+            found = _PRINTED_LABEL.fullmatch(line) or found
+        if not found or MENTION.search(found[3] or ""):
             raise Fault("expected a block label such as 'bb.0:'", line.strip())
         name = f"%bb.{found[1]}"
         if name in self.blocks:
             raise Fault(f"{name} is defined twice", name[1:])
-        block = self.blocks[name] = Block(
-            self.function, len(self.blocks), (found[2] or "").rstrip()
-        )
+        ir_name = (found[2] or "").rstrip().replace("\\", "\\5C").replace('"', "\\22")
+        block = self.blocks[name] = Block(self.function, len(self.blocks), ir_name)
         for attribute in split_line(found[3])[1] if found[3] else ():
             if named := _NAMED_IR_BLOCK.fullmatch(attribute):
                 block.name = named[1] or named[2] or ""

@@ -61,7 +61,9 @@ _LLC_LAYOUT = re.compile(
 def read_field(key: str, text: str) -> str:
     """The text behind the colon of one of `READ_FIELDS`, in llc's layout. Raises `Fault`."""
     if not _LLC_LAYOUT.fullmatch(text) or text.count("{") != text.count("}"):
-        text = _laid_out(_yaml_value(text))
+        value = _yaml_value(text)
+        is_name = key == "name" and value and isinstance(value, str)  # it may hold any character
+        text = f" {quote(value)}" if is_name else _laid_out(value)
     is_list = text.startswith("\n  - {") or text.strip(" []") == ""
     if key in _LISTS and not is_list:
         raise Fault(f"expected a list of mappings after '{key}'", "")

@@ -1,0 +1,240 @@
+"""The faults of LLVM 22 around our passes, and how each is avoided. See docs/llvm-faults.md.
+
+Each avoidance keeps the program's meaning, and leaves alone the code that the fault cannot touch.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from amdgpu_isel.analysis.inputs import stated_places
+from amdgpu_isel.lowering import handover
+from amdgpu_isel.mir import Function, generic, phys_reg
+from amdgpu_isel.mir.ir_module import split_list
+from amdgpu_isel.toolchain.ir_text import (
+    FLAGS,
+    LOCAL,
+    FunctionText,
+    edit_functions,
+    renamed,
+)
+
+# The passes of llc after which the IR may be mended, in their order.
+AT_START, BEFORE_VECTORIZER, BEFORE_STRUCTURIZER = STOPS = (
+    "pre-isel-intrinsic-lowering",
+    "codegenprepare",
+    "unify-loop-exits",
+)
+
+# The structurizer hoists only what it takes for free, and it takes none of these for that.
+_NEVER_FREE = re.compile(
+    r"f?(add|sub|mul)|[fsu](div|rem)|and|x?or|shl|[al]shr|[fi]cmp|select|phi|load|atomicrmw|cmpxchg"
+    r"|[su]itofp|fpto[su]i"
+)
+_USER_SGPRS = (
+    *("privateSegmentBuffer", "dispatchPtr", "queuePtr", "kernargSegmentPtr", "dispatchID"),
+    *("flatScratchInit", "privateSegmentSize", "LDSKernelId", "implicitBufferPtr"),
+)
+_SYSTEM_SGPRS = ("workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo")
+
+
+class Flag(NamedTuple):
+    """Turns off a part of a pass that runs before ours."""
+
+    flag: str
+
+
+class MendIR(NamedTuple):
+    """Rewrites the IR after the pass `stop`. Input that does not match `hint` never needs it."""
+
+    stop: str
+    hint: str
+    mend: Callable[[str], str]
+
+
+class MendMIR(NamedTuple):
+    """Rewrites a selected function before llc resumes from it."""
+
+    mend: Callable[[Function], None]
+
+
+def _add_negated_floors(function: FunctionText) -> None:
+    """`x + -floor(x)` is not taken for a fraction. With `nnan` or `ninf`, the fold is right."""
+    if not any("@llvm.min" in call.operands for _, call in function.having("call")):
+        return
+    for _, made in function.having("fsub"):
+        parts = re.match(rf"({FLAGS})(.*?) ({LOCAL}), ({LOCAL})", made.operands)
+        if parts and not re.search("nnan|ninf|fast", parts[1]):
+            flags, kind, whole, part = parts.groups()
+            floor = function.definitions.get(part)
+            if floor and "@llvm.floor." in floor.operands:
+                negated = function.insert(made.line, f"fneg {kind} {part}")
+                added = f"fadd {flags}{kind} {whole}, {negated}"
+                function.replace(made.line, f"fsub {parts[0]}", added)
+
+
+def _hide_masked_values(function: FunctionText) -> None:
+    """`llvm.expect` hides a value from llc's analyses, and is translated to a copy."""
+    for _, made in function.having("and"):
+        if pair := re.match(rf"i32 ({LOCAL}), ({LOCAL})", made.operands):
+            first, second = (
+                function.insert(made.line, f"call i32 @llvm.expect.i32(i32 {value}, i32 0)")
+                for value in pair.groups()
+            )
+            function.replace(made.line, f"and {pair[0]}", f"and i32 {first}, {second}")
+
+
+def _separate_strides(function: FunctionText) -> None:
+    """Where extended indices step through one base at several strides, each gets its own name."""
+    strides: dict[str, list[str]] = {}
+    for _, made in function.having("getelementptr"):
+        items = split_list(re.sub(r"^((inbounds|nusw|nuw) )*", "", made.operands) + ")", 0)[0]
+        element, base, *indices = (item for item in items if not item.startswith("!"))
+        last = function.definitions.get(indices[-1].rpartition(" ")[2]) if indices else None
+        pointer = re.match(r"ptr(?: addrspace\(\d+\))?", base)
+        stride = [element, *indices[:-1]]
+        is_extended = last and last.opcode in ("sext", "zext")
+        if is_extended and pointer and strides.setdefault(base, stride)[0] != element:
+            twin = function.insert(made.line, f"bitcast {base} to {pointer[0]}")
+            function.replace(made.line, f", {base},", f", {pointer[0]} {twin},")
+
+
+def _pin_phi_sources(function: FunctionText) -> None:
+    """An instruction stays in its block if it reads a value from there, as this `freeze` does."""
+    for _, phi in function.having("phi"):
+        edges = re.findall(rf"\[ ((?:(?!\[ ).)*?), ({LOCAL}) \]", phi.operands)
+        if _is_plain_if(function, [block for _, block in edges]):
+            continue
+        kind = re.sub(f"^{FLAGS}", "", phi.operands.partition(" [ ")[0])
+        for value, block in edges:
+            if _may_be_hoisted(function, value, block):
+                line = function.definitions[value].line
+                pinned = function.insert(line, f"freeze {kind} {value}", after=True)
+                function.replace(phi.line, f"[ {value}, {block} ]", f"[ {pinned}, {block} ]")
+
+
+def _is_plain_if(function: FunctionText, sources: list[str]) -> bool:
+    """Whether `sources` are the two ends of one branch, with at most a block on each side."""
+    forks = set()
+    for block in sources:
+        is_side = len(function.successors.get(block, ())) == 1
+        forks.update(function.predecessors.get(block, [block]) if is_side else [block])
+    return len(sources) == 2 and len(forks) == 1
+
+
+def _may_be_hoisted(function: FunctionText, value: str, block: str) -> bool:
+    made = function.definitions.get(value)
+    if not made or made.block != block or _NEVER_FREE.fullmatch(made.opcode):
+        return False
+    if len(function.successors[block]) != 1:
+        return False
+    is_beside_another = any(
+        len(function.successors[fork]) > 1 for fork in function.predecessors.get(block, ())
+    )
+    sources = filter(None, map(function.definitions.get, re.findall(LOCAL, made.operands)))
+    return is_beside_another and all(source.block != block for source in sources)
+
+
+def _name_allocas(function: FunctionText) -> None:
+    """MIR ties a stack object to its `alloca` by a name, which it prints without quotes."""
+    has_lifetimes = any("@llvm.lifetime." in line for line in function.lines)
+    allocas = function.having("alloca")
+    names = {
+        name: function.new_name()
+        for name, _ in allocas
+        if name[1] == '"' or (name[1].isdigit() and has_lifetimes and len(allocas) > 1)
+    }
+    if names:
+        function.lines = [renamed(line, names) for line in function.lines]
+
+
+def _name_functions(ir: str) -> str:
+    """MIR ties a function to its IR by name. These are the names that llc's assembly gives them."""
+    numbers = re.findall(r"(?m)^define [^@\n]*@(\d+)\(", ir)
+    return renamed(ir, {f"@{n}": f"@__unnamed_{int(n) + 1}" for n in numbers}) if numbers else ir
+
+
+def _widen_implicit_vcc(function: Function) -> None:
+    half, whole = phys_reg("vcc_lo"), phys_reg("vcc")
+    for instr in function.instructions():
+        if instr.implicit and instr.opcode is not generic.INLINEASM:
+            instr.implicit = tuple(
+                r.with_reg(whole) if r.reg is half else r for r in instr.implicit
+            )
+
+
+def _drop_memory_model_relaxations(function: Function) -> None:
+    for instr in function.instructions():
+        if "mmra " in instr.metadata:
+            instr.metadata = re.sub(r", mmra !\d+|mmra !\d+(, )?", "", instr.metadata)
+
+
+def _drop_untyped_live_ins(function: Function) -> None:
+    for physical, reg in function.live_ins.items():
+        if reg is not None and reg.definition is None and reg.reg_class is None:
+            function.live_ins[physical] = None
+
+
+def _count_sgpr_padding(function: Function) -> None:
+    """The padding lies between the last user SGPR and the first that the hardware fills.
+
+    Of all that MIR can say, only the preloaded arguments add a free number to llc's count. The
+    chips that need padding cannot preload, so nothing else comes of calling it that.
+    """
+    places = stated_places(function)
+
+    def numbers(names: tuple[str, ...]) -> list[int]:
+        registers = " ".join(places[name].register for name in names if name in places)
+        return [int(number) for number in re.findall(r"sgpr(\d+)", registers)]
+
+    if not function.ir.is_kernel or "firstKernArgPreloadReg" in places:
+        return
+    used = len(numbers(_USER_SGPRS))
+    system = numbers(_SYSTEM_SGPRS) or numbers(("privateSegmentWaveByteOffset",))
+    if (padding := min(system, default=0) - used) > 0:
+        function.header.set("machineFunctionInfo.numKernargPreloadSGPRs", padding)
+        first = "machineFunctionInfo.argumentInfo.firstKernArgPreloadReg.reg"
+        function.header.set(first, f"$sgpr{used}")
+
+
+def _in_functions(stop: str, hint: str, edit: Callable[[FunctionText], None]) -> MendIR:
+    return MendIR(stop, hint, partial(edit_functions, edit=edit))
+
+
+AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
+    "narrow-division": Flag("-amdgpu-codegenprepare-disable-idiv-expansion"),
+    "fraction-of-infinity": _in_functions(AT_START, r"llvm\.floor", _add_negated_floors),
+    "masked-id": _in_functions(AT_START, "reqd_work_group_size", _hide_masked_values),
+    "unnamed-alloca": _in_functions(AT_START, r"\balloca\b", _name_allocas),
+    "unnamed-function": MendIR(AT_START, r"@\d", _name_functions),
+    "two-strides": _in_functions(BEFORE_VECTORIZER, "getelementptr", _separate_strides),
+    "hoisted-phi-source": _in_functions(BEFORE_STRUCTURIZER, r"\blabel\b", _pin_phi_sources),
+    "or-with-all-ones": MendMIR(handover.avoid_or_with_all_ones),
+    "unnamed-stack-object": MendMIR(handover.drop_unnamed_lifetimes),
+    "sgpr-padding": MendMIR(_count_sgpr_padding),
+    "implicit-vcc": MendMIR(_widen_implicit_vcc),
+    "mmra": MendMIR(_drop_memory_model_relaxations),
+    "untyped-live-in": MendMIR(_drop_untyped_live_ins),
+}
+
+
+def flags() -> list[str]:
+    return [each.flag for each in AVOIDANCES.values() if isinstance(each, Flag)]
+
+
+def ir_mends(ir: str) -> list[MendIR]:
+    """Those that `ir` may need."""
+    return [
+        each
+        for each in AVOIDANCES.values()
+        if isinstance(each, MendIR) and re.search(each.hint, ir)
+    ]
+
+
+def mend_selected(function: Function) -> None:
+    for each in AVOIDANCES.values():
+        if isinstance(each, MendMIR):
+            each.mend(function)
