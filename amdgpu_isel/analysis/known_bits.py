@@ -373,6 +373,10 @@ _KNOWN_BITS: dict[Opcode, _KnownRule] = {
     op.G_MUL: _binary(KnownBits.mul),
     op.G_UMULH: _binary(KnownBits.umulh),
     op.G_SMULH: _binary(KnownBits.smulh),
+    op.G_UDIV: lambda query: KnownBits.at_most(query.bits, query.known(0).max_value),
+    op.G_UREM: lambda query: KnownBits.at_most(
+        query.bits, min(query.known(0).max_value, query.known(1).max_value)
+    ),
     op.G_AND: _binary(KnownBits.__and__),
     op.G_OR: _binary(KnownBits.__or__),
     op.G_XOR: _binary(KnownBits.__xor__),
@@ -433,6 +437,14 @@ def _sign_bits_loaded(query: _Query) -> int:
     return query.bits - bits + 1
 
 
+def _sign_bits_unmerged(query: _Query) -> int:
+    source = query.uses[0]
+    if not source.type.is_vector or not query.is_alike(source):
+        return 1
+    lanes = query.lanes << query.result_index * query.reg.type.lanes
+    return query.sign_bits_of_any([(source, lanes)])
+
+
 def _sign_bits_shifted_right(query: _Query) -> int:
     return min(query.sign_bits(0) + max(splat_of(query.uses[1]) or 0, 0), query.bits)
 
@@ -468,6 +480,9 @@ _SIGN_BITS: dict[Opcode, Callable[[_Query], int]] = {
     **dict.fromkeys((op.G_SEXT_INREG, op.G_ASSERT_SEXT), _sign_bits_in_register),
     **dict.fromkeys((op.G_LOAD, op.G_SEXTLOAD), _sign_bits_loaded),
     **dict.fromkeys((op.G_ADD, op.G_SUB), _sign_bits_of_sum),
+    op.G_UNMERGE_VALUES: _sign_bits_unmerged,
+    op.G_SDIV: lambda query: query.sign_bits(0) - 1,
+    op.G_SREM: lambda query: max(query.sign_bits(0), query.sign_bits(1)),
     op.G_ASHR: _sign_bits_shifted_right,
     op.G_SHL: _sign_bits_shifted_left,
     op.G_AMDGPU_BUFFER_LOAD_SBYTE: lambda query: query.bits - 7,

@@ -60,8 +60,13 @@ class _Arithmetic:
 
 
 def reciprocal(divisor: int, largest: int, bits: int) -> tuple[int, int]:
-    """The least `m` and `s` with n // divisor == n * m >> bits + s, for every n to `largest`."""
-    worst = max(largest - (largest + 1) % divisor, divisor - 1)  # it has the greatest remainder
+    """The least `m` and `s` with n // divisor == n * m >> bits + s, for every n to `largest`.
+
+    With k for bits + s, `m` is 2^k / divisor rounded up: m * divisor is 2^k and some excess. Then
+    n * m / 2^k passes n / divisor by n * excess / (2^k * divisor), and the next integer is at least
+    1 / divisor away. So n * excess < 2^k will do, and the largest n that is so near decides.
+    """
+    worst = max(largest - (largest + 1) % divisor, divisor - 1)
     shift = 0
     while worst * (-(1 << bits + shift) % divisor) >> bits + shift:
         shift += 1
@@ -90,6 +95,7 @@ def _unsigned_quotient(do: _Arithmetic, x: VReg, divisor: int) -> VReg:
 
 
 def _signed_quotient(do: _Arithmetic, x: VReg, divisor: int) -> VReg:
+    """Shifts round down and a division towards zero, so what is negative needs raising."""
     size = abs(divisor)
     if size.bit_count() == 1:
         if places := _trailing_zeros(size):
@@ -100,13 +106,15 @@ def _signed_quotient(do: _Arithmetic, x: VReg, divisor: int) -> VReg:
     factor, places = reciprocal(size, 1 << do.bits - 1, do.bits)
     factor = factor if divisor > 0 else -factor
     high = do.apply(op.G_SMULH, x, factor)
-    if to_signed(factor, do.bits) != factor:
+    if to_signed(factor, do.bits) != factor:  # it was read as 2^bits nearer to the other sign
         high = do.apply(op.G_ADD if divisor > 0 else op.G_SUB, high, x)
+    # The factor errs away from zero, so even a whole negative quotient has come out 1 too low.
     floor = do.shift(op.G_ASHR, high, places)
     return do.apply(op.G_ADD, floor, do.shift(op.G_LSHR, floor, do.bits - 1))
 
 
 def _exact_quotient(do: _Arithmetic, x: VReg, divisor: int, signed: bool) -> VReg:
+    """An odd number has an inverse modulo 2^bits, which undoes a multiplication by it."""
     zeros = _trailing_zeros(divisor)
     odd_multiple = do.shift(op.G_ASHR if signed else op.G_LSHR, x, zeros, EXACT)
     return do.apply(op.G_MUL, odd_multiple, pow(divisor >> zeros, -1, 1 << do.bits))

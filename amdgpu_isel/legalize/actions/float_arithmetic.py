@@ -120,10 +120,17 @@ def _lower_fraction_and_whole(b: Legalizer, instr: Instr) -> None:
 
 @lowers(op.G_FPOWI)
 def _lower_integer_power(b: Legalizer, instr: Instr) -> None:
-    f, (base, exponent) = FloatMath.like(b, instr), instr.uses
-    if exponent.type.lanes < base.type.lanes:
-        exponent = b.merge(base.type.with_element(exponent.type), [exponent] * base.type.lanes)
-    f.apply(op.G_FPOW, base, f.plain.apply(op.G_SITOFP, exponent), into=instr.defs[0])
+    """Square and multiply, once for each bit. An unused square may overflow, so none has flags."""
+    f, (square, exponent) = FloatMath.like(b, instr).plain, instr.uses
+    zero, count = b.constant(exponent.type, 0), b.apply(op.G_ABS, exponent)
+    product = f.value(1.0)
+    for place in range(exponent.type.element.bits):
+        if place:
+            square = f.mul(square, square)
+        is_set = b.icmp("ne", b.apply_constant(op.G_AND, count, 1 << place), zero)
+        product = f.select(is_set, f.mul(product, square), product)
+    inverse = f.apply(op.G_FDIV, 1.0, product)
+    f.select(b.icmp("slt", exponent, zero), inverse, product, instr.defs[0])
 
 
 @narrows(op.G_FLDEXP, op.G_STRICT_FLDEXP)

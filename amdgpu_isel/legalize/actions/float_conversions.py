@@ -110,50 +110,17 @@ def _extend_in_two_steps(b: Legalizer, instr: Instr, index: int, between: Type) 
 
 @lowers(op.G_FPTRUNC)
 def _lower_double_to_half(b: Legalizer, instr: Instr) -> None:
-    """Going by way of a float would round twice."""
+    """By way of a float, without rounding twice.
+
+    A half rounds by its next bit and by whether any bit below that is set. So the low word can be
+    folded into the last bit of the high one. The 21 digits that are left make a float exactly,
+    unless they are far outside the range of halves; and a NaN keeps a fraction.
+    """
     dest, source = instr.defs[0], instr.uses[0]
     require(dest.type is s16 and source.type is s64, "only a double to a half can be lowered")
-    if instr.flags & AFN:
-        f = FloatMath.like(b, instr)
-        f.convert(f.of_type(s32).convert(source), dest)
-        return
-
-    def flag(predicate: str, left: VReg, right: VReg) -> VReg:
-        return b.build(op.G_ZEXT, s32, b.icmp(predicate, left, right))
-
-    def word(value: int) -> VReg:
-        return b.constant(s32, value)
-
-    half, double = format_of(s16), format_of(s64)
-    rebias = half.bias - double.bias
-    low, high = b.unmerge(s32, source)
-    exponent = b.apply_constant(op.G_AND, b.apply_constant(op.G_LSHR, high, 20), 0x7FF)
-    exponent = b.apply_constant(op.G_ADD, exponent, rebias)
-
-    # The fraction keeps two more bits than a half has: one to round by, and one for all the rest.
-    fraction = b.apply_constant(op.G_AND, b.apply_constant(op.G_LSHR, high, 8), 0xFFE)
-    rest = b.apply(op.G_OR, b.apply_constant(op.G_AND, high, 0x1FF), low)
-    fraction = b.apply(op.G_OR, fraction, flag("ne", rest, word(0)))
-
-    quiet_bit = word(half.smallest_normal >> 1)
-    not_finite = b.select(b.icmp("ne", fraction, word(0)), quiet_bit, word(0))
-    not_finite = b.apply_constant(op.G_OR, not_finite, half.infinity)
-    normal = b.apply(op.G_OR, fraction, b.apply_constant(op.G_SHL, exponent, 12))
-
-    shift = b.apply_constant(op.G_SMAX, b.apply(op.G_SUB, word(1), exponent), 0)
-    shift = b.apply_constant(op.G_SMIN, shift, 13)
-    significand = b.apply_constant(op.G_OR, fraction, 1 << 12)
-    denormal = b.apply(op.G_LSHR, significand, shift)
-    lost_bits = flag("ne", b.apply(op.G_SHL, denormal, shift), significand)
-    denormal = b.apply(op.G_OR, denormal, lost_bits)
-
-    unrounded = b.select(b.icmp("slt", exponent, word(1)), denormal, normal)
-    last_bits = b.apply_constant(op.G_AND, unrounded, 0b111)
-    truncated = b.apply_constant(op.G_LSHR, unrounded, 2)
-    round_up = b.apply(op.G_OR, flag("eq", last_bits, word(0b011)), flag("sgt", last_bits, word(5)))
-    result = b.apply(op.G_ADD, truncated, round_up)
-
-    result = b.select(b.icmp("sgt", exponent, word(2 * half.bias)), word(half.infinity), result)
-    result = b.select(b.icmp("eq", exponent, word(0x7FF + rebias)), not_finite, result)
-    sign = b.apply_constant(op.G_AND, b.apply_constant(op.G_LSHR, high, 16), half.sign)
-    b.build(op.G_TRUNC, dest, b.apply(op.G_OR, sign, result))
+    if not instr.flags & AFN:
+        low, high = b.unmerge(s32, source)
+        sticky = b.apply_constant(op.G_UMIN, low, 1)
+        source = b.merge(s64, [b.constant(s32, 0), b.apply(op.G_OR, high, sticky)])
+    f = FloatMath.like(b, instr)
+    f.convert(f.of_type(s32).convert(source), dest)

@@ -1,276 +1,165 @@
-"""Integer and floating-point division: each refines the hardware's estimate of a reciprocal."""
+"""Integer division, from the hardware's estimate of a reciprocal.
+
+The method depends on how many bits the operands are known to have:
+
+    dividend    divisor     method
+    20          32          a float product with a reciprocal that is never too small
+    24          32          a float product, corrected once
+    32          32          a 32-bit fixed-point reciprocal
+    64          64          a 64-bit one
+
+The arguments below allow V_RCP_F32 to be one float away from the nearest to the true reciprocal.
+"""
 
 from __future__ import annotations
 
-from amdgpu_isel.legalize.amdgpu.floats import float_types
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer, hardware_field
+from typing import NamedTuple
+
+from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.float_math import FloatMath
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import AFN, ARCP
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import Opcode, intrinsic
-from amdgpu_isel.mir.types import s1, s16, s32, s64
+from amdgpu_isel.mir.opcode import intrinsic
+from amdgpu_isel.mir.types import s1, s32, s64
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
 _UNSIGNED = (op.G_UDIV, op.G_UREM, op.G_UDIVREM)
 _SIGNED = (op.G_SDIV, op.G_SREM, op.G_SDIVREM)
-_DIV_SCALE = intrinsic("llvm.amdgcn.div.scale")
-_FLOAT_DENORMAL_MODE = hardware_field("mode", 4, 2)
-_KEEP_DENORMALS = 0b11
+_UNCORRECTED_BITS, _FLOAT_BITS = 20, 24
+# The roundings on the way to a reciprocal come to under 2^-21. This keeps it below the true one.
+_JUST_UNDER_ONE = 1 - 2.0**-20
 
-_Halves = tuple[VReg, VReg]
+
+class _Results(NamedTuple):
+    """Both are always built. The driver erases the one that nothing reads."""
+
+    quotient: VReg
+    remainder: VReg
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    for opcodes, handler in ((_UNSIGNED, _divide_unsigned), (_SIGNED, _divide_signed)):
-        integers = rules.on(*opcodes).custom_for([s32, s64], handler)
-        integers.clamp_scalar(0, s32, s64).widen_scalar_to_next_pow2(0, 32).scalarize(0)
-    scalars = float_types(subtarget)
-    rules.on(op.G_FDIV).custom_for(scalars, _divide_floats).scalarize(0).min_scalar(0, scalars[0])
-    rules.on(op.G_FREM).custom_for(scalars, _remainder).scalarize(0).min_scalar(0, scalars[0])
-    rules.on_intrinsic("llvm.amdgcn.fdiv.fast", _divide_fast)
+    integers = rules.on(*_UNSIGNED, *_SIGNED).custom_for([s32, s64], _divide)
+    integers.scalarize(0).clamp_scalar(0, s32, s64).widen_scalar_to_next_pow2(0, 32)
 
 
-# Integers.
-
-
-def _results(instr: Instr) -> tuple[VReg | None, VReg | None]:
-    """The registers for the quotient and for the remainder."""
-    if len(instr.defs) == 2:
-        return instr.defs[0], instr.defs[1]
-    is_quotient = instr.opcode in (op.G_UDIV, op.G_SDIV)
-    return (instr.defs[0], None) if is_quotient else (None, instr.defs[0])
-
-
-def _divide_unsigned(b: AMDGPULegalizer, instr: Instr) -> None:
-    x, y = instr.uses
-    (_divide_words if x.type is s32 else _divide_longs)(b, x, y, *_results(instr))
-
-
-def _divide_signed(b: AMDGPULegalizer, instr: Instr) -> None:
+def _divide(b: AMDGPULegalizer, instr: Instr) -> None:
     ty = instr.defs[0].type
-    sign_position = b.constant(s32, ty.bits - 1)
-    signs = [b.apply(op.G_ASHR, value, sign_position) for value in instr.uses]
-    sums = [b.apply(op.G_ADD, *pair) for pair in zip(instr.uses, signs, strict=True)]
-    x, y = (b.apply(op.G_XOR, *pair) for pair in zip(sums, signs, strict=True))
+    known = [b.tracker.known_bits(value) for value in instr.uses]
+    is_signed = instr.opcode in _SIGNED and not all(each.is_non_negative for each in known)
+    if is_signed:
+        x_bits, y_bits = (ty.bits + 1 - b.tracker.sign_bits(value) for value in instr.uses)
+    else:
+        x_bits, y_bits = (each.active_bits for each in known)
 
-    results = _results(instr)
-    quotient, remainder = (dest and b.function.new_register(ty) for dest in results)
-    (_divide_words if ty is s32 else _divide_longs)(b, x, y, quotient, remainder)
-    if quotient:
-        sign = b.apply(op.G_XOR, *signs)
-        b.build(op.G_SUB, instr.defs[0], b.apply(op.G_XOR, quotient, sign), sign)
-    if remainder:
-        b.build(op.G_SUB, instr.defs[-1], b.apply(op.G_XOR, remainder, signs[0]), signs[0])
+    x, y = instr.uses
+    if ty is s64 and max(x_bits, y_bits) <= 32:
+        x, y = (b.build(op.G_TRUNC, s32, value) for value in (x, y))
+    if x.type is s32 and x_bits <= _FLOAT_BITS:
+        results = _divide_as_floats(b, x, y, x_bits, is_signed=is_signed)
+    elif is_signed:
+        results = _divide_magnitudes(b, x, y, is_widened=x.type is not ty)
+    else:
+        results = _divide_unsigned(b, x, y, is_small=x_bits < x.type.bits)
+
+    is_remainder = instr.opcode in (op.G_UREM, op.G_SREM)
+    for dest, result in zip(instr.defs, results[is_remainder:], strict=False):
+        b.resize(op.G_SEXT if is_signed else op.G_ZEXT, dest, result)
+    b.erase_unused(results)
 
 
-def _divide_words(
-    b: AMDGPULegalizer, x: VReg, y: VReg, quotient_dest: VReg | None, remainder_dest: VReg | None
-) -> None:
-    # An estimate of 2^32 / y that is never too large, and then one step of Newton's iteration.
+def _divide_as_floats(
+    b: AMDGPULegalizer, x: VReg, y: VReg, x_bits: int, *, is_signed: bool
+) -> _Results:
+    """Truncate a float that is no nearer to zero than the quotient, and short of the next integer.
+
+    There is room for that: x/y is at least 1/y from the next integer, which is one part in x. The
+    dividend converts exactly, and a divisor that does not is larger than it, rounded or not.
+    """
     f = FloatMath(b, s32)
-    estimate = f.apply(op.G_AMDGPU_RCP_IFLAG, f.apply(op.G_UITOFP, y))
-    inverse = b.apply(op.G_FPTOUI, f.mul(estimate, 2.0**32 - 512))
-    error = b.apply(op.G_MUL, b.apply(op.G_SUB, b.constant(s32, 0), y), inverse)
-    inverse = b.apply(op.G_ADD, inverse, b.apply(op.G_UMULH, inverse, error))
+    above, below = (f.apply(op.G_SITOFP if is_signed else op.G_UITOFP, each) for each in (x, y))
+    inverse = f.apply(op.G_AMDGPU_RCP_IFLAG, below)
+    if x_bits <= _UNCORRECTED_BITS:
+        # Two floats further from zero it is never too small, and the product is within 2^-20.
+        ratio = f.mul(above, b.apply_constant(op.G_ADD, inverse, 2))
+    else:
+        # This is within 2^-43 before it is rounded, so a whole quotient comes out exact. Rounding
+        # takes up at most one part in 2^24. That leaves too little room only if both x and x/y are
+        # next to powers of two, and then y is one as well, and x/y is itself a float.
+        ratio = f.mul(above, inverse)
+        ratio = f.fma(f.fma(f.neg(below), ratio, above), inverse, ratio)
+    quotient = b.apply(op.G_FPTOSI if is_signed else op.G_FPTOUI, ratio)
 
-    # The quotient is now at most two too small.
-    quotient = b.apply(op.G_UMULH, x, inverse)
+    # A divisor too long for the fast multiplier has the quotient 0. But -2^23 / -1 is too long.
+    multiply = intrinsic("llvm.amdgcn.mul.i24" if is_signed else "llvm.amdgcn.mul.u24")
+    product = b.apply(multiply if x_bits + is_signed <= 24 else op.G_MUL, quotient, y)
+    return _Results(quotient, b.apply(op.G_SUB, x, product))
+
+
+def _divide_magnitudes(b: AMDGPULegalizer, x: VReg, y: VReg, *, is_widened: bool) -> _Results:
+    """With `is_widened` the quotient has twice the bits, and so holds that of -2^31 / -1."""
+
+    def negated_if(sign: VReg, value: VReg) -> VReg:
+        return b.apply(op.G_SUB, b.apply(op.G_XOR, value, sign), sign)
+
+    top = b.constant(s32, x.type.bits - 1)
+    x_sign, y_sign = b.apply(op.G_ASHR, x, top), b.apply(op.G_ASHR, y, top)
+    sizes = _divide_unsigned(b, negated_if(x_sign, x), negated_if(y_sign, y), is_small=True)
+    sign = b.apply(op.G_XOR, x_sign, y_sign)
+    if is_widened:  # the subtraction borrows just when the quotient is below zero
+        flipped = b.apply(op.G_XOR, sizes.quotient, sign)
+        low, borrow = b.emit(op.G_USUBO, (s32, s1), (flipped, sign)).defs
+        quotient = b.merge(s64, [low, b.build(op.G_SEXT, s32, borrow)])
+    else:
+        quotient = negated_if(sign, sizes.quotient)
+    return _Results(quotient, negated_if(x_sign, sizes.remainder))
+
+
+def _divide_unsigned(b: AMDGPULegalizer, x: VReg, y: VReg, *, is_small: bool) -> _Results:
+    """The reciprocal is short by less than 2, so x times it is short by less than 2x / 2^n.
+
+    The quotient then lacks at most 2; or 1 if x `is_small`, which means at most 2^(n-1).
+    """
+    quotient = b.apply(op.G_UMULH, x, _reciprocal(b, y))
     remainder = b.apply(op.G_SUB, x, b.apply(op.G_MUL, quotient, y))
-    one = b.constant(s32, 1)
-    for is_last in (False, True):
-        is_short = b.icmp("uge", remainder, y)
-        if quotient_dest:
-            raised = b.apply(op.G_ADD, quotient, one)
-            quotient = b.select(is_short, raised, quotient, quotient_dest if is_last else None)
-        if remainder_dest or not is_last:
-            lowered = b.apply(op.G_SUB, remainder, y)
-            remainder = b.select(is_short, lowered, remainder, remainder_dest if is_last else None)
+    for _ in range(1 if is_small else 2):
+        fits_again = b.icmp("uge", remainder, y)
+        quotient = b.apply(op.G_ADD, quotient, b.build(op.G_ZEXT, x.type, fits_again))
+        remainder = b.select(fits_again, b.apply(op.G_SUB, remainder, y), remainder)
+    return _Results(quotient, remainder)
 
 
-def _with_carry(b: AMDGPULegalizer, opcode: Opcode, *uses: VReg) -> _Halves:
-    result, carry = b.emit(opcode, (s32, s1), uses).defs
-    return result, carry
+def _reciprocal(b: AMDGPULegalizer, y: VReg) -> VReg:
+    """For a `y` of n bits, an integer that is below R = 2^n / y by less than 2.
+
+    If an estimate is short by d, then -y times it is yd modulo 2^n. Adding the high half of the
+    estimate times that leaves it short by d^2 / R, and by less than 1 more for the truncation. The
+    first d is at most R / 2^19 + 1, so one such step is enough while R is at most 2^32.
+    """
+    inverse = _estimate(b, y)
+    negated = b.apply(op.G_SUB, b.constant(y.type, 0), y)
+    if y.type is s64:
+        # A rough step, on the high words alone, brings d to about R / 2^32 + 2^13. Where that would
+        # be too much, above 2^56, the estimate is a float with no low word, and nothing is lost.
+        factors = inverse, b.apply(op.G_MUL, negated, inverse)
+        highs = (b.build(op.G_ZEXT, s64, b.unmerge(s32, factor)[1]) for factor in factors)
+        inverse = b.apply(op.G_ADD, b.apply(op.G_MUL, *highs), inverse)
+    shortfall = b.apply(op.G_MUL, negated, inverse)
+    return b.apply(op.G_ADD, inverse, b.apply(op.G_UMULH, inverse, shortfall))
 
 
-def _long_inverse(b: AMDGPULegalizer, y: VReg) -> _Halves:
-    """An estimate of 2^64 / y that is never too large."""
-    f = FloatMath(b, s32)
+def _estimate(b: AMDGPULegalizer, y: VReg) -> VReg:
+    """2^n / y to 19 bits, from below. Long values are converted by halves: that is near enough."""
+    f, word = FloatMath(b, s32), 2.0**32
+
+    def scaled_inverse(real: VReg) -> VReg:
+        return f.mul(f.apply(op.G_AMDGPU_RCP_IFLAG, real), word * _JUST_UNDER_ONE)
+
+    if y.type is s32:
+        return b.apply(op.G_FPTOUI, scaled_inverse(f.apply(op.G_UITOFP, y)))
     low, high = (f.apply(op.G_UITOFP, half) for half in b.unmerge(s32, y))
-    estimate = f.apply(op.G_AMDGPU_RCP_IFLAG, f.apply(op.G_FMAD, high, 2.0**32, low))
-    inverse = f.mul(estimate, 2.0**64 - 2.0**42)
-    high = f.trunc(f.mul(inverse, 2.0**-32))
-    low = f.apply(op.G_FMAD, high, -(2.0**32), inverse)
-    return b.apply(op.G_FPTOUI, low), b.apply(op.G_FPTOUI, high)
-
-
-def _divide_longs(
-    b: AMDGPULegalizer, x: VReg, y: VReg, quotient_dest: VReg | None, remainder_dest: VReg | None
-) -> None:
-    low, high = _long_inverse(b, y)
-    inverse = b.merge(s64, [low, high])
-    negated = b.apply(op.G_SUB, b.constant(s64, 0), y)
-    for is_last in (False, True):
-        error = b.apply(op.G_MUL, negated, inverse)
-        step_low, step_high = b.unmerge(s32, b.apply(op.G_UMULH, inverse, error))
-        if is_last:
-            zero = b.constant(s32, 0)
-        low, carry = _with_carry(b, op.G_UADDO, low, step_low)
-        high, _ = _with_carry(b, op.G_UADDE, high, step_high, carry)
-        inverse = b.merge(s64, [low, high])
-
-    # The quotient is now at most two too small: work out all three candidates.
-    x_low, x_high = b.unmerge(s32, x)
-    quotients = [b.apply(op.G_UMULH, x, inverse)]
-    product_low, product_high = b.unmerge(s32, b.apply(op.G_MUL, y, quotients[0]))
-    low, borrow = _with_carry(b, op.G_USUBO, x_low, product_low)
-    high, _ = _with_carry(b, op.G_USUBE, x_high, product_high, borrow)
-    unborrowed = b.apply(op.G_SUB, x_high, product_high)
-    remainders = [b.merge(s64, [low, high])]
-    y_low, y_high = b.unmerge(s32, y)
-
-    def mask(left: VReg, right: VReg) -> VReg:
-        return b.build(op.G_SEXT, s32, b.icmp("uge", left, right))
-
-    is_short = []
-    for is_last in (False, True):
-        by_high, by_low = mask(high, y_high), mask(low, y_low)
-        is_short.append(b.select(b.icmp("eq", high, y_high), by_low, by_high))
-        if is_last:
-            quotients.append(b.apply_constant(op.G_ADD, quotients[-1], 1))
-        low, next_borrow = _with_carry(b, op.G_USUBO, low, y_low)
-        unborrowed, _ = _with_carry(b, op.G_USUBE, unborrowed, y_high, borrow)
-        high, _ = _with_carry(b, op.G_USUBE, unborrowed, zero, next_borrow)
-        borrow = next_borrow
-        remainders.append(b.merge(s64, [low, high]))
-        if not is_last:
-            quotients.append(b.apply_constant(op.G_ADD, quotients[-1], 1))
-
-    for dest, (first, second, third) in ((quotient_dest, quotients), (remainder_dest, remainders)):
-        if dest:
-            corrected = b.select(b.icmp("ne", is_short[1], zero), third, second)
-            b.select(b.icmp("ne", is_short[0], zero), corrected, first, dest)
-
-
-# Floats.
-
-
-def _remainder(b: AMDGPULegalizer, instr: Instr) -> None:
-    f, (x, y) = FloatMath.like(b, instr), instr.uses
-    f.fma(f.neg(f.trunc(f.apply(op.G_FDIV, x, y))), y, x, instr.defs[0])
-
-
-def _divide_floats(b: AMDGPULegalizer, instr: Instr) -> None:
-    f, dest, (x, y) = FloatMath.like(b, instr), instr.defs[0], instr.uses
-    if f.type is s64:
-        (_divide_doubles_roughly if f.flags & AFN else _divide_doubles)(b, f, dest, x, y)
-        return
-    # The reciprocal of a half is as good as exact.
-    source = x.definition
-    numerator = source.uses[0].value if source and source.opcode is op.G_FCONSTANT else None
-    if numerator in (1.0, -1.0) and (f.flags & AFN or f.type is s16):
-        f.call("amdgcn.rcp", y if numerator == 1 else f.neg(y), into=dest)
-    elif f.flags & AFN or (f.flags & ARCP and f.type is s16):
-        f.mul(x, f.call("amdgcn.rcp", y), dest)
-    else:
-        (_divide_halves if f.type is s16 else _divide_singles)(b, f, dest, x, y)
-
-
-def _divide_halves(b: AMDGPULegalizer, half: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
-    f = half.of_type(s32)
-    mad = op.G_FMAD if b.subtarget.has("mad-mac-f32-insts") else op.G_FMA
-    wide_x, wide_y = f.convert(x), f.convert(y)
-    negated = f.plain.neg(wide_y)
-    inverse = f.call("amdgcn.rcp", wide_y)
-    quotient = f.mul(wide_x, inverse)
-    quotient = f.apply(mad, f.apply(mad, negated, quotient, wide_x), inverse, quotient)
-    # Only the sign and the exponent of the last correction are kept: enough to break a tie.
-    correction = f.mul(f.apply(mad, negated, quotient, wide_x), inverse)
-    quotient = f.add(b.apply_constant(op.G_AND, correction, 0xFF800000), quotient)
-    half.call("amdgcn.div.fixup", half.convert(quotient), y, x, into=dest)
-
-
-def _scaled(b: AMDGPULegalizer, f: FloatMath, x: VReg, y: VReg, *, numerator: bool) -> _Halves:
-    """An operand moved away from the ends of the range, and whether the quotient is scaled."""
-    value, is_scaled = b.emit(_DIV_SCALE, (f.type, s1), (x, y, int(numerator)), f.flags).defs
-    return value, is_scaled
-
-
-def _denormal_setting(b: AMDGPULegalizer, bits: int) -> int:
-    keeps_inputs, keeps_results = b.mode.denormals(bits)
-    return keeps_inputs | keeps_results << 1
-
-
-def _set_float_denormals(b: AMDGPULegalizer, setting: int) -> None:
-    if b.subtarget.has("denorm-mode-inst"):
-        b.machine("S_DENORM_MODE", (), (setting | _denormal_setting(b, 64) << 2,))
-    else:
-        b.machine("S_SETREG_IMM32_B32", (), (setting, _FLOAT_DENORMAL_MODE))
-
-
-def _divide_singles(b: AMDGPULegalizer, f: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
-    one = f.value(1.0)
-    denominator, _ = _scaled(b, f, x, y, numerator=False)
-    numerator, is_scaled = _scaled(b, f, x, y, numerator=True)
-    inverse = f.call("amdgcn.rcp", denominator)
-    negated = f.neg(denominator)
-
-    # The residuals may be denormal.
-    setting = _denormal_setting(b, 32)
-    if setting != _KEEP_DENORMALS:
-        _set_float_denormals(b, _KEEP_DENORMALS)
-    inverse = f.fma(f.fma(negated, inverse, one), inverse, inverse)
-    quotient = f.mul(numerator, inverse)
-    quotient = f.fma(f.fma(negated, quotient, numerator), inverse, quotient)
-    residual = f.fma(negated, quotient, numerator)
-    if setting != _KEEP_DENORMALS:
-        _set_float_denormals(b, setting)
-
-    quotient = f.call("amdgcn.div.fmas", residual, inverse, quotient, is_scaled)
-    f.call("amdgcn.div.fixup", quotient, y, x, into=dest)
-
-
-def _divide_doubles(b: AMDGPULegalizer, f: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
-    one = f.value(1.0)
-    denominator, _ = _scaled(b, f, x, y, numerator=False)
-    negated = f.neg(denominator)
-    inverse = f.call("amdgcn.rcp", denominator)
-    inverse = f.fma(inverse, f.fma(negated, inverse, one), inverse)
-    error = f.fma(negated, inverse, one)
-    numerator, is_scaled = _scaled(b, f, x, y, numerator=True)
-    inverse = f.fma(inverse, error, inverse)
-    quotient = f.mul(numerator, inverse)
-    residual = f.fma(negated, quotient, numerator)
-
-    if not b.subtarget.has("usable-div-scale-condition"):
-        # The quotient is scaled when just one of the operands was.
-        x_high, y_high, denominator_high, numerator_high = (
-            b.unmerge(s32, value)[1] for value in (x, y, denominator, numerator)
-        )
-        kept = b.icmp("eq", x_high, numerator_high), b.icmp("eq", y_high, denominator_high)
-        is_scaled = b.apply(op.G_XOR, *kept)
-    quotient = f.call("amdgcn.div.fmas", residual, inverse, quotient, is_scaled)
-    f.call("amdgcn.div.fixup", quotient, y, x, into=dest)
-
-
-def _divide_doubles_roughly(
-    b: AMDGPULegalizer, flagged: FloatMath, dest: VReg, x: VReg, y: VReg
-) -> None:
-    f = flagged.plain
-    negated, one = f.neg(y), f.value(1.0)
-    inverse = flagged.call("amdgcn.rcp", y)
-    for _ in range(2):
-        inverse = f.fma(f.fma(negated, inverse, one), inverse, inverse)
-    quotient = f.mul(x, inverse)
-    f.fma(f.fma(negated, quotient, x), inverse, quotient, dest)
-
-
-def _divide_fast(b: AMDGPULegalizer, instr: Instr) -> None:
-    """A huge denominator is scaled down, or its reciprocal would be flushed to zero."""
-    f, (x, y) = FloatMath.like(b, instr), instr.uses
-    magnitude = f.abs(y)
-    huge, small, one = map(f.value, (2.0**96, 2.0**-32, 1.0))
-    scale = f.select(f.compare("ogt", magnitude, huge), small, one)
-    f.mul(scale, f.mul(x, f.call("amdgcn.rcp", f.mul(y, scale))), instr.defs[0])
+    words = scaled_inverse(f.fma(high, word, low))
+    whole = f.trunc(words)
+    halves = f.mul(f.sub(words, whole), word), whole
+    return b.merge(s64, [b.apply(op.G_FPTOUI, half) for half in halves])

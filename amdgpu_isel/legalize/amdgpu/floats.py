@@ -35,13 +35,16 @@ def _declare_arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
     packed = [v2s32] * subtarget.has("packed-fp32-ops") + [v2s16] * subtarget.has("vop3p")
     rules.on(op.G_FCONSTANT).legal_for([s16, s32, s64]).clamp_scalar(0, s16, s64)
 
-    arithmetic = rules.on(
-        *(op.G_FADD, op.G_FMUL, op.G_FMA, op.G_FCANONICALIZE),
-        *(op.G_STRICT_FADD, op.G_STRICT_FMUL, op.G_STRICT_FMA),
-    ).legal_for(scalars + packed)
-    for pair in packed:
-        arithmetic.max_elements_strict(0, pair)
-    arithmetic.scalarize(0).min_scalar(0, scalars[0])
+    plain = rules.on(op.G_FADD, op.G_FMUL, op.G_FCANONICALIZE, op.G_STRICT_FADD, op.G_STRICT_FMUL)
+    fused = rules.on(op.G_FMA, op.G_STRICT_FMA)
+    for arithmetic in (plain, fused):
+        arithmetic.legal_for(scalars + packed)
+        for pair in packed:
+            arithmetic.max_elements_strict(0, pair)
+        arithmetic.scalarize(0)
+    plain.min_scalar(0, scalars[0])
+    # As a float, a product of halves plus a tiny addend could round to a tie between two halves.
+    fused.widen_scalar_if(when.type_is(0, s16), to.change_to(0, s64))
 
     # Without an instruction of its own, a subtraction adds a negated source.
     subtract = rules.on(op.G_FSUB, op.G_STRICT_FSUB).legal_for(scalars[:-1])

@@ -31,8 +31,8 @@ class AMDGPULegalizer(Legalizer):
     def __init__(
         self, function: Function, rules: RuleSet, subtarget: Subtarget, options: Options
     ) -> None:
-        values = ValueTracker(function, subtarget, optimize=options.optimize)
-        super().__init__(function, rules, optimize=options.optimize, values=values)
+        self.tracker = ValueTracker(function, subtarget, optimize=options.optimize)
+        super().__init__(function, rules, optimize=options.optimize, values=self.tracker)
         self.subtarget = subtarget
         self.options = options
 

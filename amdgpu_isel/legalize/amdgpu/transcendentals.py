@@ -108,18 +108,20 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         base_2.custom_for([s32], handler).scalarize(0)
     rules.on(*_LOGARITHMS).custom_for([s16, s32], _logarithm).scalarize(0)
     rules.on(*_EXPONENTIALS).custom_for([s16, s32], _exponential).scalarize(0)
-    rules.on(op.G_FPOW).custom_for(scalars[:-1], _power).min_scalar(0, narrowest).scalarize(0)
-    rules.on(op.G_FPOWI).scalarize(0).min_scalar(0, narrowest).lower()
     rules.on(op.G_FSIN, op.G_FCOS).custom_for(scalars, _sine).scalarize(0).min_scalar(0, narrowest)
     if not subtarget.has("legacy-transcendentals"):
         rules.on_intrinsic("llvm.amdgcn.rsq.clamp", _clamped_reciprocal_root)
 
 
-def _may_be_denormal(b: AMDGPULegalizer, x: VReg) -> bool:
-    """The function's attributes decide this, as in llc, and not the mode in its header."""
+def _denormal_modes(b: AMDGPULegalizer) -> list[str]:
+    """For results first and inputs last. The attributes decide, as in llc, and not the header."""
     attributes = b.function.ir.attributes
     modes = attributes.get("denormal-fp-math-f32") or attributes.get("denormal-fp-math", "")
-    if modes.rpartition(",")[2] == "preserve-sign":
+    return modes.split(",")
+
+
+def _may_be_denormal(b: AMDGPULegalizer, x: VReg) -> bool:
+    if _denormal_modes(b)[-1] == "preserve-sign":
         return False
     source = x.definition
     if source is None:
@@ -282,7 +284,7 @@ def _exp2(b: AMDGPULegalizer, instr: Instr) -> None:
 
 
 def _keeps_denormal_results(b: AMDGPULegalizer, x: VReg) -> bool:
-    return x.type is s32 and _may_be_denormal(b, x)
+    return x.type is s32 and _denormal_modes(b)[0] != "preserve-sign"
 
 
 def _exponential(b: AMDGPULegalizer, instr: Instr) -> None:
@@ -345,19 +347,6 @@ def _exact_exponential(b: AMDGPULegalizer, f: FloatMath, x: VReg, base: _Exponen
     if f.flags & NINF:
         return result
     return f.select(f.plain.compare("ogt", x, base.most), math.inf, result)
-
-
-def _power(b: AMDGPULegalizer, instr: Instr) -> None:
-    """The legacy multiply makes zero times infinity zero, as x^0 and 1^y need."""
-    f, (x, y) = FloatMath.like(b, instr), instr.uses
-    log2 = f.apply(op.G_FLOG2, x)
-    if f.type is s32:
-        product = f.call("amdgcn.fmul.legacy", log2, y)
-    else:
-        wide = f.of_type(s32)
-        product = wide.call("amdgcn.fmul.legacy", wide.convert(log2), wide.convert(y))
-        product = f.plain.convert(product)
-    f.apply(op.G_FEXP2, product, into=instr.defs[0])
 
 
 def _sine(b: AMDGPULegalizer, instr: Instr) -> None:
