@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.parts import chunks
 from amdgpu_isel.legalize.query import Action, Query
 from amdgpu_isel.legalize.value_finder import CASTS, find_value
@@ -12,9 +12,6 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.types import Type, scalar
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 _EXTENSIONS = CASTS - {op.G_TRUNC}
 _MERGES = frozenset((op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_CONCAT_VECTORS))
@@ -28,7 +25,7 @@ _MAX_OLD_USERS = 64
 class ArtifactCombiner:
     """Each fold looks up from one artifact. Its users hear of the change through the listener."""
 
-    def __init__(self, legalizer: Legalizer) -> None:
+    def __init__(self, legalizer: ActionBuilder) -> None:
         self.b = legalizer
         self.rules = legalizer.rules
         self._updated: list[VReg] = []

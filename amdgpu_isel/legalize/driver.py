@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from amdgpu_isel import limits
 from amdgpu_isel.errors import CompileError
+from amdgpu_isel.legalize.actions import perform
 from amdgpu_isel.legalize.artifacts import ARTIFACTS, ArtifactCombiner
-from amdgpu_isel.legalize.query import Action, CannotLegalize
+from amdgpu_isel.legalize.builder import ActionBuilder
+from amdgpu_isel.legalize.query import Action, CannotLegalize, Decision
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Listener
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.opcode import Opcode
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 # Rules that undo each other are stopped by the first limit, or failing that by the budget, which
 # the first few actions on an instruction do not draw on: a long G_MEMCPY takes many of those.
@@ -31,7 +28,7 @@ _Worklist = dict[Instr, int]
 
 
 class Driver(Listener):
-    def __init__(self, legalizer: Legalizer) -> None:
+    def __init__(self, legalizer: ActionBuilder) -> None:
         self._legalizer = legalizer
         self._combiner = ArtifactCombiner(legalizer)
         self._instructions: _Worklist = {}
@@ -76,7 +73,7 @@ class Driver(Listener):
                     _expect_bounded(instr)
                 self._spend(instr, depth + 1)
                 self._current, self._current_changed = instr, False
-                legalizer.perform(instr, decision)
+                perform(legalizer, instr, decision)
             except CannotLegalize as reason:
                 if instr.opcode not in ARTIFACTS:
                     raise self._failure(instr, str(reason)) from None
@@ -98,7 +95,7 @@ class Driver(Listener):
             for instr, _, _ in stuck:
                 source = self._legalizer.origin(instr.uses[0]).definition
                 if source is not None and source.opcode is op.G_EXTRACT:
-                    self._legalizer.lower(source)
+                    perform(self._legalizer, source, Decision(Action.LOWER))
         if stuck and not self._artifacts:
             raise self._failure(stuck[0][0], stuck[0][2])
         for instr, depth, _ in reversed(stuck):

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.builder import ActionBuilder
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode, intrinsic
 from amdgpu_isel.mir.operands import FLOAT_KINDS, FRACTION_BITS
 from amdgpu_isel.mir.types import Type
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 # The bits of a G_IS_FPCLASS mask.
 SIGNALING_NAN, QUIET_NAN = 1 << 0, 1 << 1
@@ -63,14 +61,14 @@ Real: TypeAlias = VReg | float
 class FloatMath:
     """Builds operations of one type, all with the same flags. `into` names the result."""
 
-    def __init__(self, b: Legalizer, ty: Type, flags: int = 0) -> None:
+    def __init__(self, b: ActionBuilder, ty: Type, flags: int = 0) -> None:
         format_of(ty)
         self._builder = b
         self.type = ty
         self.flags = flags
 
     @staticmethod
-    def like(b: Legalizer, instr: Instr) -> FloatMath:
+    def like(b: ActionBuilder, instr: Instr) -> FloatMath:
         """With the type and the flags of `instr`."""
         return FloatMath(b, instr.defs[0].type, instr.flags)
 

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import gcd, lcm
-from typing import TYPE_CHECKING
 
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, s64, scalar
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 
 def sign_bit(ty: Type) -> int:
@@ -53,7 +50,7 @@ def part_types(whole: Type, part: Type) -> list[Type]:
     return [*[part] * count, last]
 
 
-def take_apart(b: Legalizer, part: Type, source: VReg) -> list[VReg]:
+def take_apart(b: ActionBuilder, part: Type, source: VReg) -> list[VReg]:
     """`source` in pieces of `part_types`, lowest first."""
     whole = source.type
     types = part_types(whole, part)
@@ -67,7 +64,7 @@ def take_apart(b: Legalizer, part: Type, source: VReg) -> list[VReg]:
     return split_vector(b, part.lanes, source)
 
 
-def split_vector(b: Legalizer, lanes: int, source: VReg) -> list[VReg]:
+def split_vector(b: ActionBuilder, lanes: int, source: VReg) -> list[VReg]:
     """Vectors of that many lanes, and then the lanes that are left over."""
     whole = source.type
     part = whole.with_lanes(lanes)
@@ -76,7 +73,7 @@ def split_vector(b: Legalizer, lanes: int, source: VReg) -> list[VReg]:
     return _regroup(b, b.split(whole.element, source), part_types(whole, part))
 
 
-def _regroup(b: Legalizer, pieces: list[VReg], types: list[Type]) -> list[VReg]:
+def _regroup(b: ActionBuilder, pieces: list[VReg], types: list[Type]) -> list[VReg]:
     groups, start = [], 0
     for ty in types:
         count = ty.bits // pieces[0].type.bits
@@ -85,19 +82,19 @@ def _regroup(b: Legalizer, pieces: list[VReg], types: list[Type]) -> list[VReg]:
     return groups
 
 
-def as_integer(b: Legalizer, value: VReg) -> VReg:
+def as_integer(b: ActionBuilder, value: VReg) -> VReg:
     ty = value.type
     if ty.element.is_pointer:
         value = b.cast(ty.with_element(scalar(ty.element.bits)), value)
     return b.cast(scalar(ty.bits), value) if ty.is_vector else value
 
 
-def join(b: Legalizer, ty: Type, pieces: Sequence[VReg]) -> VReg:
+def join(b: ActionBuilder, ty: Type, pieces: Sequence[VReg]) -> VReg:
     """Like `merge`, but a single piece stands for itself."""
     return pieces[0] if len(pieces) == 1 else b.merge(ty, pieces)
 
 
-def put_together(b: Legalizer, dest: VReg, parts: Sequence[VReg]) -> None:
+def put_together(b: ActionBuilder, dest: VReg, parts: Sequence[VReg]) -> None:
     """The inverse of `take_apart`."""
     first, last = parts[0].type, parts[-1].type
     if first is last:
@@ -110,13 +107,13 @@ def put_together(b: Legalizer, dest: VReg, parts: Sequence[VReg]) -> None:
         merge_padded(b, dest, last, pieces)
 
 
-def pieces_of(b: Legalizer, piece: Type, source: VReg) -> list[VReg]:
+def pieces_of(b: ActionBuilder, piece: Type, source: VReg) -> list[VReg]:
     """Like `unmerge`, but a value of that very type stands for itself."""
     return [source] if source.type is piece else b.unmerge(piece, source)
 
 
 def pad_pieces(
-    b: Legalizer, whole: Type, part: Type, pieces: list[VReg], extend: Opcode = op.G_ANYEXT
+    b: ActionBuilder, whole: Type, part: Type, pieces: list[VReg], extend: Opcode = op.G_ANYEXT
 ) -> list[VReg]:
     """Merge `pieces` into enough values of `part` to cover a multiple of `whole`.
 
@@ -144,13 +141,13 @@ def pad_pieces(
 
 
 def merge_padded(
-    b: Legalizer, dest: VReg, part: Type, pieces: list[VReg], extend: Opcode = op.G_ANYEXT
+    b: ActionBuilder, dest: VReg, part: Type, pieces: list[VReg], extend: Opcode = op.G_ANYEXT
 ) -> None:
     """Define `dest` from `pieces`, by way of values of type `part`."""
     merge_low(b, dest, pad_pieces(b, dest.type, part, pieces, extend))
 
 
-def merge_low(b: Legalizer, dest: VReg, parts: list[VReg]) -> None:
+def merge_low(b: ActionBuilder, dest: VReg, parts: list[VReg]) -> None:
     """Define `dest` as the low end of `parts`, whose size is a multiple of its own."""
     ty = dest.type
     whole = common_multiple(ty, parts[0].type)

@@ -17,6 +17,11 @@ class CannotLegalize(Error):
     """Raised by an action or a handler, with the reason, before it has changed anything."""
 
 
+def require(condition: object, reason: str = "the action does not cover these types") -> None:
+    if not condition:
+        raise CannotLegalize(reason)
+
+
 class Access(NamedTuple):
     """What rules may know of a memory operand. `align` is in bytes."""
 

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 CASTS = frozenset((op.G_TRUNC, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT))
 _MAX_STEPS = 128  # so that a long chain of artifacts does not take quadratic time
 
 
-def find_value(b: Legalizer, reg: VReg, start: int, bits: int) -> VReg | None:
+def find_value(b: ActionBuilder, reg: VReg, start: int, bits: int) -> VReg | None:
     """The earliest register that holds exactly `bits` bits of `reg` from `start`, if any does.
 
     Its type may differ. For several lanes of a G_BUILD_VECTOR, it builds a shorter one.
@@ -55,7 +51,7 @@ def find_value(b: Legalizer, reg: VReg, start: int, bits: int) -> VReg | None:
     return best or unmerged
 
 
-def _lanes(b: Legalizer, vector: Instr, start: int, bits: int) -> VReg | None:
+def _lanes(b: ActionBuilder, vector: Instr, start: int, bits: int) -> VReg | None:
     element = vector.uses[0].type
     if start % element.bits or bits % element.bits:
         return None

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import gcd
-from typing import TYPE_CHECKING
 
+from amdgpu_isel.legalize.actions.tables import lowers, narrows, pads, splits, widens
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.mutations import round_up
 from amdgpu_isel.legalize.parts import (
     as_integer,
@@ -17,17 +18,13 @@ from amdgpu_isel.legalize.parts import (
     put_together,
     take_apart,
 )
-from amdgpu_isel.legalize.query import Action, Query
-from amdgpu_isel.legalize.registry import lowers, narrows, pads, require, splits, widens
+from amdgpu_isel.legalize.query import Action, Query, require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import Type, scalar
 
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
-
-def _define(b: Legalizer, dest: VReg, bits: VReg) -> None:
+def _define(b: ActionBuilder, dest: VReg, bits: VReg) -> None:
     """Define a register of any type as the low end of an integer."""
     if dest.type.is_scalar:
         b.resize(op.G_ANYEXT, dest, bits)
@@ -37,7 +34,7 @@ def _define(b: Legalizer, dest: VReg, bits: VReg) -> None:
         b.cast(dest, bits)
 
 
-def _pack(b: Legalizer, dest: VReg, parts: list[VReg], ty: Type) -> None:
+def _pack(b: ActionBuilder, dest: VReg, parts: list[VReg], ty: Type) -> None:
     """Shift the parts into place in one integer of type `ty`."""
     packed = b.build(op.G_ZEXT, ty, as_integer(b, parts[0]))
     for place, part in enumerate(parts[1:], 1):
@@ -51,24 +48,24 @@ def _pack(b: Legalizer, dest: VReg, parts: list[VReg], ty: Type) -> None:
         _define(b, dest, packed)
 
 
-def _unpack(b: Legalizer, results: list[VReg], packed: VReg) -> None:
+def _unpack(b: ActionBuilder, results: list[VReg], packed: VReg) -> None:
     for place, result in enumerate(results):
         offset = place * result.type.bits
         _define(b, result, b.apply_constant(op.G_LSHR, packed, offset) if offset else packed)
 
 
 @lowers(op.G_MERGE_VALUES)
-def merge_by_shifts(b: Legalizer, instr: Instr) -> None:
+def merge_by_shifts(b: ActionBuilder, instr: Instr) -> None:
     _pack(b, instr.defs[0], instr.uses, scalar(instr.defs[0].type.bits))
 
 
 @lowers(op.G_UNMERGE_VALUES)
-def unmerge_by_shifts(b: Legalizer, instr: Instr) -> None:
+def unmerge_by_shifts(b: ActionBuilder, instr: Instr) -> None:
     _unpack(b, instr.defs, as_integer(b, instr.uses[0]))
 
 
 @widens(op.G_MERGE_VALUES)
-def widen_merge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_merge(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), parts = instr.defs, instr.uses
     require(index == 1 and parts[0].type.is_scalar)
     if ty.bits >= dest.type.bits:
@@ -78,12 +75,12 @@ def widen_merge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @narrows(op.G_MERGE_VALUES)
-def narrow_merge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_merge(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 1 and instr.uses[0].type.is_scalar)
     _remerge(b, instr.defs[0], instr.uses, ty)
 
 
-def _remerge(b: Legalizer, dest: VReg, parts: Sequence[VReg], ty: Type) -> None:
+def _remerge(b: ActionBuilder, dest: VReg, parts: Sequence[VReg], ty: Type) -> None:
     """Merge scalars of any sizes, by way of values of type `ty`."""
     piece = scalar(gcd(ty.bits, *(part.type.bits for part in parts)))
     pieces = [each for part in parts for each in pieces_of(b, piece, part)]
@@ -98,7 +95,7 @@ def _remerge(b: Legalizer, dest: VReg, parts: Sequence[VReg], ty: Type) -> None:
 
 @widens(op.G_UNMERGE_VALUES)
 @narrows(op.G_UNMERGE_VALUES)
-def resize_unmerge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def resize_unmerge(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     results, (source,), result_type = instr.defs, instr.uses, instr.defs[0].type
     require(index == 0 and result_type.is_scalar and not source.type.is_vector)
     if ty.bits >= source.type.bits:
@@ -122,7 +119,7 @@ def resize_unmerge(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
         b.merge(result, chunk)
 
 
-def _leads_back(b: Legalizer, unmerge: Instr, wide: Type) -> bool:
+def _leads_back(b: ActionBuilder, unmerge: Instr, wide: Type) -> bool:
     """Whether extending its source, which no action will change, takes this unmerge again."""
     source = b.origin(unmerge.uses[0])
     maker = source.definition
@@ -135,7 +132,7 @@ def _leads_back(b: Legalizer, unmerge: Instr, wide: Type) -> bool:
 
 
 @splits(op.G_UNMERGE_VALUES)
-def unmerge_in_two_steps(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def unmerge_in_two_steps(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (source,), bits = instr.uses, instr.defs[0].type.bits
     require(index == 1 and ty.bits > bits and ty.bits % bits == source.type.bits % ty.bits == 0)
     groups = chunks(instr.defs, ty.bits // bits)
@@ -144,7 +141,7 @@ def unmerge_in_two_steps(b: Legalizer, instr: Instr, index: int, ty: Type) -> No
 
 
 @splits(op.G_BUILD_VECTOR, op.G_CONCAT_VECTORS)
-def concatenate_shorter_vectors(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def concatenate_shorter_vectors(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), parts, part_type = instr.defs, instr.uses, instr.uses[0].type
     require(ty is not part_type and dest.type.lanes % ty.lanes == 0)
     if index == 1:
@@ -155,7 +152,7 @@ def concatenate_shorter_vectors(b: Legalizer, instr: Instr, index: int, ty: Type
 
 
 @widens(op.G_BUILD_VECTOR)
-def widen_build_vector(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_build_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     lanes = [b.build(op.G_ANYEXT, ty.element, lane) for lane in instr.uses]
     instr.update(op.G_BUILD_VECTOR_TRUNC if index == 1 else None, uses=lanes)
     if index == 0:
@@ -163,7 +160,7 @@ def widen_build_vector(b: Legalizer, instr: Instr, index: int, ty: Type) -> None
 
 
 @narrows(op.G_BUILD_VECTOR)
-def narrow_build_vector(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_build_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), piece = instr.defs, ty.element
     require(dest.type.element.is_scalar and dest.type.element.bits % piece.bits == 0)
     pieces = [each for lane in instr.uses for each in b.unmerge(piece, lane)]
@@ -171,19 +168,19 @@ def narrow_build_vector(b: Legalizer, instr: Instr, index: int, ty: Type) -> Non
 
 
 @pads(op.G_BUILD_VECTOR)
-def pad_build_vector(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def pad_build_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     padding = [b.undef(ty.element) for _ in range(ty.lanes - len(instr.uses))]
     b.trim_vector(instr.defs[0], b.merge(ty, instr.uses + padding))
 
 
 @lowers(op.G_BUILD_VECTOR_TRUNC)
-def truncate_each_lane(b: Legalizer, instr: Instr) -> None:
+def truncate_each_lane(b: ActionBuilder, instr: Instr) -> None:
     (dest,) = instr.defs
     b.merge(dest, [b.build(op.G_TRUNC, dest.type.element, lane) for lane in instr.uses])
 
 
 @widens(op.G_EXTRACT)
-def widen_extract(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_extract(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (source, offset) = instr.defs, instr.uses
     if index == 0:
         require(dest.type.is_scalar and not source.type.is_vector)
@@ -201,7 +198,7 @@ def widen_extract(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @narrows(op.G_EXTRACT)
-def narrow_extract(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_extract(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (source, offset) = instr.defs, instr.uses
     require(index == 1 and ty.is_scalar)
     segments = []
@@ -217,7 +214,7 @@ def narrow_extract(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @pads(op.G_EXTRACT)
-def pad_extract(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def pad_extract(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 1)
     b.pad_use(instr, 0, ty)
 
@@ -231,7 +228,7 @@ def _lane_range(vector: Type, offset: int, part: Type) -> slice | None:
 
 
 @lowers(op.G_EXTRACT)
-def lower_extract(b: Legalizer, instr: Instr) -> None:
+def lower_extract(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (source, offset) = instr.defs, instr.uses
     if covered := _lane_range(source.type, offset, dest.type):
         b.merge_bits(dest, b.unmerge(source.type.element, source)[covered])
@@ -241,14 +238,14 @@ def lower_extract(b: Legalizer, instr: Instr) -> None:
 
 
 @widens(op.G_INSERT)
-def widen_insert(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_insert(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 0 and instr.defs[0].type.is_scalar)
     b.convert_use(instr, 0, op.G_ANYEXT, ty)
     b.convert_def(instr, 0, op.G_TRUNC, ty)
 
 
 @narrows(op.G_INSERT)
-def narrow_insert(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_insert(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (whole, inserted, offset) = instr.defs, instr.uses
     require(index == 0 and dest.type.is_scalar)
     inserted = as_integer(b, inserted)
@@ -263,14 +260,14 @@ def narrow_insert(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @pads(op.G_INSERT, op.G_INSERT_VECTOR_ELT)
-def pad_insert(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def pad_insert(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 0)
     b.pad_use(instr, 0, ty)
     b.pad_def(instr, 0, ty)
 
 
 @lowers(op.G_INSERT)
-def lower_insert(b: Legalizer, instr: Instr) -> None:
+def lower_insert(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (whole, part, offset) = instr.defs, instr.uses
     covered = _lane_range(whole.type, offset, part.type)
     if covered and not part.type.is_pointer:

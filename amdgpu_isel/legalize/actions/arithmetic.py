@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from functools import partial, reduce
-from typing import TYPE_CHECKING
 
 from amdgpu_isel.legalize.actions.elementwise import widen_operands
+from amdgpu_isel.legalize.actions.tables import lowers, narrows, widens
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.mutations import round_up
 from amdgpu_isel.legalize.parts import put_together, sign_bit, take_apart
-from amdgpu_isel.legalize.registry import lowers, narrows, require, widens
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, s1, scalar
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 _CARRYING = (
     *(op.G_UADDO, op.G_SADDO, op.G_UADDE, op.G_SADDE),
@@ -47,7 +45,7 @@ def _with_carry_in(instr: Instr) -> Opcode:
 
 
 @widens(*_CARRYING)
-def widen_carrying(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_carrying(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """It overflows when the exact result does not survive truncation."""
     if index == 1:
         widen_operands(b, instr, index, ty, op.G_ZEXT)
@@ -63,7 +61,7 @@ def widen_carrying(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @narrows(op.G_ADD, op.G_SUB, *_CARRYING)
-def narrow_to_carry_chain(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_to_carry_chain(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest, *overflow), (left, right, *carry) = instr.defs, instr.uses
     require(index == 0 and dest.type.is_scalar)
     is_add = instr.opcode in _ADDITIONS
@@ -85,7 +83,7 @@ def narrow_to_carry_chain(b: Legalizer, instr: Instr, index: int, ty: Type) -> N
 
 
 @lowers(op.G_SADDO, op.G_SSUBO)
-def signed_overflow_by_compares(b: Legalizer, instr: Instr) -> None:
+def signed_overflow_by_compares(b: ActionBuilder, instr: Instr) -> None:
     """Without overflow, the result falls below `left` just when `right` should take it there."""
     (dest, overflow), (left, right) = instr.defs, instr.uses
     result = b.build(_plain(instr), b.function.new_register(dest.type), left, right)
@@ -97,7 +95,7 @@ def signed_overflow_by_compares(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_UADDO, op.G_USUBO, op.G_UADDE, op.G_USUBE)
-def carry_by_compares(b: Legalizer, instr: Instr) -> None:
+def carry_by_compares(b: ActionBuilder, instr: Instr) -> None:
     (dest, carry_out), (left, right, *carry_in) = instr.defs, instr.uses
     is_add = instr.opcode in _ADDITIONS
     result = before_carry = b.apply(_plain(instr), left, right)
@@ -112,7 +110,7 @@ def carry_by_compares(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_SADDE, op.G_SSUBE)
-def signed_overflow_by_signs(b: Legalizer, instr: Instr) -> None:
+def signed_overflow_by_signs(b: ActionBuilder, instr: Instr) -> None:
     (dest, overflow), (left, right, carry) = instr.defs, instr.uses
     before_carry = b.apply(_plain(instr), left, right)
     b.build(_plain(instr), dest, before_carry, b.resize(op.G_ZEXT, dest.type, carry))
@@ -122,7 +120,7 @@ def signed_overflow_by_signs(b: Legalizer, instr: Instr) -> None:
 
 
 @widens(*_SATURATING, *_SATURATING_SHIFTS)
-def widen_saturating(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_saturating(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """At the top of the wide type, it saturates as it did."""
     if index == 1:
         widen_operands(b, instr, index, ty, op.G_ZEXT)
@@ -139,14 +137,14 @@ def widen_saturating(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @lowers(*_SATURATING)
-def lower_saturating(b: Legalizer, instr: Instr) -> None:
+def lower_saturating(b: ActionBuilder, instr: Instr) -> None:
     if b.rules.is_legal_or_custom(op.G_UMIN, instr.defs[0].type):
         b.build(_plain(instr), instr.defs[0], instr.uses[0], _clamped_operand(b, instr))
     else:
         _saturate_on_overflow(b, instr)
 
 
-def _clamped_operand(b: Legalizer, instr: Instr) -> VReg:
+def _clamped_operand(b: ActionBuilder, instr: Instr) -> VReg:
     """The second operand, limited to what the first leaves room for."""
     (left, right), is_add = instr.uses, instr.opcode in _ADDITIONS
     if instr.opcode not in _SIGNED:
@@ -163,7 +161,7 @@ def _clamped_operand(b: Legalizer, instr: Instr) -> VReg:
     return b.apply(op.G_SMIN, b.apply(op.G_SMAX, low, right), high)
 
 
-def _saturate_on_overflow(b: Legalizer, instr: Instr) -> None:
+def _saturate_on_overflow(b: ActionBuilder, instr: Instr) -> None:
     (dest,), ty = instr.defs, instr.defs[0].type
     checked = (op.G_UADDO, op.G_SADDO, op.G_USUBO, op.G_SSUBO)[_SATURATING.index(instr.opcode)]
     wrapped, overflow = b.emit(checked, (ty, ty.with_element(s1)), instr.uses).defs
@@ -176,7 +174,7 @@ def _saturate_on_overflow(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(*_SATURATING_SHIFTS)
-def lower_saturating_shift(b: Legalizer, instr: Instr) -> None:
+def lower_saturating_shift(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (value, amount), ty = instr.defs, instr.uses, instr.defs[0].type
     shifted = b.apply(op.G_SHL, value, amount)
     restored = b.apply(_right_shift(instr), shifted, amount)
@@ -189,7 +187,7 @@ def lower_saturating_shift(b: Legalizer, instr: Instr) -> None:
 
 
 @widens(op.G_UMULO, op.G_SMULO)
-def widen_checked_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_checked_multiply(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     if index == 1:
         widen_operands(b, instr, index, ty, op.G_ZEXT)
         return
@@ -211,7 +209,7 @@ def widen_checked_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) -> 
 
 
 @lowers(op.G_UMULO, op.G_SMULO)
-def overflow_by_high_half(b: Legalizer, instr: Instr) -> None:
+def overflow_by_high_half(b: ActionBuilder, instr: Instr) -> None:
     (dest, overflow), is_signed = instr.defs, instr.opcode in _SIGNED
     high = b.apply(op.G_SMULH if is_signed else op.G_UMULH, *instr.uses)
     expected = b.constant(dest.type, 0)
@@ -222,7 +220,7 @@ def overflow_by_high_half(b: Legalizer, instr: Instr) -> None:
 
 
 @narrows(op.G_UMULO, op.G_SMULO)
-def narrow_checked_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_checked_multiply(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 0 and instr.defs[0].type.is_scalar)
     (dest, overflow), bits = instr.defs, instr.defs[0].type.bits
     sources = [b.build(_extension(instr), scalar(2 * bits), use) for use in instr.uses]
@@ -233,7 +231,7 @@ def narrow_checked_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) ->
 
 
 @widens(op.G_UMULH, op.G_SMULH)
-def widen_high_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_high_multiply(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """With one factor at the top of the wide type, the high half starts where it did."""
     (dest,) = instr.defs
     left, right = (b.build(_extension(instr), ty, use) for use in instr.uses)
@@ -242,7 +240,7 @@ def widen_high_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) -> Non
 
 
 @lowers(op.G_UMULH, op.G_SMULH)
-def high_half_of_wide_product(b: Legalizer, instr: Instr) -> None:
+def high_half_of_wide_product(b: ActionBuilder, instr: Instr) -> None:
     (dest,), bits = instr.defs, instr.defs[0].type.element.bits
     wide = dest.type.with_element(scalar(2 * bits))
     product = b.apply(op.G_MUL, *(b.build(_extension(instr), wide, use) for use in instr.uses))
@@ -250,12 +248,12 @@ def high_half_of_wide_product(b: Legalizer, instr: Instr) -> None:
 
 
 @narrows(op.G_MUL)
-def narrow_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_multiply(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(instr.defs[0].type.is_scalar)
     _multiply_by_parts(b, instr.defs[0], instr.uses, ty)
 
 
-def _multiply_by_parts(b: Legalizer, dest: VReg, sources: list[VReg], ty: Type) -> None:
+def _multiply_by_parts(b: ActionBuilder, dest: VReg, sources: list[VReg], ty: Type) -> None:
     whole = scalar(round_up(dest.type.bits, ty.bits))
     if whole is not dest.type:
         sources = [b.build(op.G_ANYEXT, whole, source) for source in sources]
@@ -268,7 +266,7 @@ def _multiply_by_parts(b: Legalizer, dest: VReg, sources: list[VReg], ty: Type) 
 
 
 @narrows(op.G_UMULH, op.G_SMULH)
-def narrow_high_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_high_multiply(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (left, right), bits = instr.defs, instr.uses, instr.defs[0].type.bits
     require(dest.type.is_scalar)
     if bits % ty.bits:
@@ -287,7 +285,7 @@ def narrow_high_multiply(b: Legalizer, instr: Instr, index: int, ty: Type) -> No
     b.build(op.G_SUB, dest, b.merge(dest.type, digits), b.apply(op.G_ADD, *excess))
 
 
-def _long_multiply(b: Legalizer, left: list[VReg], right: list[VReg], count: int) -> list[VReg]:
+def _long_multiply(b: ActionBuilder, left: list[VReg], right: list[VReg], count: int) -> list[VReg]:
     """The lowest `count` digits of a product, column by column."""
     ty = left[0].type
 
@@ -311,33 +309,33 @@ def _long_multiply(b: Legalizer, left: list[VReg], right: list[VReg], count: int
 
 
 @lowers(op.G_SREM, op.G_UREM)
-def remainder_from_quotient(b: Legalizer, instr: Instr) -> None:
+def remainder_from_quotient(b: ActionBuilder, instr: Instr) -> None:
     dividend, divisor = instr.uses
     quotient = b.apply(op.G_SDIV if instr.opcode is op.G_SREM else op.G_UDIV, dividend, divisor)
     b.build(op.G_SUB, instr.defs[0], dividend, b.apply(op.G_MUL, quotient, divisor))
 
 
 @lowers(op.G_SDIVREM, op.G_UDIVREM)
-def separate_divrem(b: Legalizer, instr: Instr) -> None:
+def separate_divrem(b: ActionBuilder, instr: Instr) -> None:
     opcodes = (op.G_SDIV, op.G_SREM) if instr.opcode in _SIGNED else (op.G_UDIV, op.G_UREM)
     for opcode, dest in zip(opcodes, instr.defs, strict=True):
         b.build(opcode, dest, *instr.uses)
 
 
 @lowers(*_MIN_MAX_TESTS)
-def min_max_by_select(b: Legalizer, instr: Instr) -> None:
+def min_max_by_select(b: ActionBuilder, instr: Instr) -> None:
     left, right = instr.uses
     b.select(b.icmp(_MIN_MAX_TESTS[instr.opcode], left, right), left, right, instr.defs[0])
 
 
 @lowers(op.G_ABS)
-def abs_by_sign_mask(b: Legalizer, instr: Instr) -> None:
+def abs_by_sign_mask(b: ActionBuilder, instr: Instr) -> None:
     (value,) = instr.uses
     sign = b.apply_constant(op.G_ASHR, value, value.type.element.bits - 1)
     b.build(op.G_XOR, instr.defs[0], b.apply(op.G_ADD, value, sign), sign)
 
 
 @lowers(op.G_ABDS, op.G_ABDU)
-def distance_by_min_max(b: Legalizer, instr: Instr) -> None:
+def distance_by_min_max(b: ActionBuilder, instr: Instr) -> None:
     ends = (op.G_SMAX, op.G_SMIN) if instr.opcode is op.G_ABDS else (op.G_UMAX, op.G_UMIN)
     b.build(op.G_SUB, instr.defs[0], *(b.apply(end, *instr.uses) for end in ends))

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from functools import partial, reduce
-from typing import TYPE_CHECKING
 
+from amdgpu_isel.legalize.actions.tables import lowers, narrow_after_widening, narrows, widens
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.mutations import next_power_of_two, round_up
 from amdgpu_isel.legalize.parts import take_apart
-from amdgpu_isel.legalize.query import Action
-from amdgpu_isel.legalize.registry import lowers, narrows, require, widens
+from amdgpu_isel.legalize.query import Action, require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, scalar
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 _LEADING = (op.G_CTLZ, op.G_CTLZ_ZERO_UNDEF)
 _TRAILING = (op.G_CTTZ, op.G_CTTZ_ZERO_UNDEF)
@@ -23,7 +20,7 @@ _COUNTS = (*_LEADING, *_TRAILING, op.G_CTPOP)
 
 
 @widens(*_COUNTS)
-def widen_count(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_count(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     if index == 0:
         b.convert_def(instr, 0, op.G_TRUNC, ty)
         return
@@ -43,7 +40,7 @@ def widen_count(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @narrows(*_COUNTS)
-def narrow_count(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_count(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     opcode, (dest,), (source,) = instr.opcode, instr.defs, instr.uses
     if index == 0:
         require(source.type.element.bits < 1 << ty.element.bits)
@@ -67,18 +64,18 @@ def narrow_count(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
         count = b.select(is_zero, beyond, within, dest if part is nearer[-1] else None)
 
 
-def _has(b: Legalizer, opcode: Opcode, instr: Instr) -> bool:
+def _has(b: ActionBuilder, opcode: Opcode, instr: Instr) -> bool:
     action = b.rules.action(opcode, instr.defs[0].type, instr.uses[0].type)
     return action in (Action.LEGAL, Action.LIBCALL, Action.CUSTOM)
 
 
 @lowers(op.G_CTLZ_ZERO_UNDEF, op.G_CTTZ_ZERO_UNDEF)
-def define_count_of_zero(b: Legalizer, instr: Instr) -> None:
+def define_count_of_zero(b: ActionBuilder, instr: Instr) -> None:
     instr.update(op.G_CTLZ if instr.opcode in _LEADING else op.G_CTTZ)
 
 
 @lowers(op.G_CTLZ, op.G_CTTZ)
-def lower_zero_count(b: Legalizer, instr: Instr) -> None:
+def lower_zero_count(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (source,), bits = instr.defs, instr.uses, instr.uses[0].type.element.bits
     of_nonzero = op.G_CTLZ_ZERO_UNDEF if instr.opcode is op.G_CTLZ else op.G_CTTZ_ZERO_UNDEF
     if _has(b, of_nonzero, instr):
@@ -105,7 +102,7 @@ def _alternate_fields(width: int, bits: int) -> int:
 
 
 @lowers(op.G_CTPOP)
-def count_by_adding_fields(b: Legalizer, instr: Instr) -> None:
+def count_by_adding_fields(b: ActionBuilder, instr: Instr) -> None:
     (sums,), bits = instr.uses, instr.uses[0].type.element.bits
     for step in range((bits - 1).bit_length()):
         mask = b.constant(sums.type, _alternate_fields(1 << step, bits))
@@ -115,7 +112,7 @@ def count_by_adding_fields(b: Legalizer, instr: Instr) -> None:
 
 
 @widens(op.G_BSWAP, op.G_BITREVERSE)
-def widen_reversal(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_reversal(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(instr.opcode is op.G_BITREVERSE or ty.element.bits % 8 == 0)
     b.convert_use(instr, 0, op.G_ANYEXT, ty)
     dest, wide = b.retype_def(instr, 0, ty)
@@ -125,18 +122,17 @@ def widen_reversal(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @narrows(op.G_BSWAP, op.G_BITREVERSE)
-def narrow_reversal(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_reversal(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (source,) = instr.defs, instr.uses
     require(dest.type.is_scalar and (instr.opcode is op.G_BITREVERSE or ty.bits % 8 == 0))
     if dest.type.bits % ty.bits:
-        b.widen_scalar(instr, 0, scalar(round_up(dest.type.bits, ty.bits)))
-        b.narrow_scalar(instr, 0, ty)
+        narrow_after_widening(b, instr, scalar(round_up(dest.type.bits, ty.bits)), ty)
     else:
         b.merge(dest, [b.apply(instr.opcode, part) for part in reversed(b.split(ty, source))])
 
 
 @lowers(op.G_BSWAP)
-def swap_bytes_by_shifts(b: Legalizer, instr: Instr) -> None:
+def swap_bytes_by_shifts(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (source,), bits = instr.defs, instr.uses, instr.uses[0].type.element.bits
     require(bits % 8 == 0, "only whole bytes can be swapped")
     distance = b.constant(dest.type, bits - 8)
@@ -153,7 +149,7 @@ def swap_bytes_by_shifts(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_BITREVERSE)
-def reverse_by_swapping_fields(b: Legalizer, instr: Instr) -> None:
+def reverse_by_swapping_fields(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (value,), bits = instr.defs, instr.uses, instr.uses[0].type.element.bits
     wide = next_power_of_two(bits)
     if wide != bits:
@@ -165,7 +161,7 @@ def reverse_by_swapping_fields(b: Legalizer, instr: Instr) -> None:
     b.resize(op.G_ANYEXT, dest, value)
 
 
-def _swap_fields(b: Legalizer, value: VReg, width: int) -> VReg:
+def _swap_fields(b: ActionBuilder, value: VReg, width: int) -> VReg:
     mask = b.constant(value.type, _alternate_fields(width, value.type.element.bits))
     raised = b.apply_constant(op.G_SHL, b.apply(op.G_AND, value, mask), width)
     lowered = b.apply(op.G_AND, b.apply_constant(op.G_LSHR, value, width), mask)

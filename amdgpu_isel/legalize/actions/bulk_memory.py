@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from amdgpu_isel import limits
 from amdgpu_isel.analysis.values import constant_of, defined_by
 from amdgpu_isel.legalize.actions.memory import address_within
-from amdgpu_isel.legalize.query import CannotLegalize
-from amdgpu_isel.legalize.registry import lowers, require
+from amdgpu_isel.legalize.actions.tables import lowers
+from amdgpu_isel.legalize.builder import ActionBuilder
+from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import Type, s8, s64, scalar
 
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
-
-def _chunks(b: Legalizer, instr: Instr, *, may_overlap: bool) -> list[tuple[int, Type]]:
+def _chunks(b: ActionBuilder, instr: Instr, *, may_overlap: bool) -> list[tuple[int, Type]]:
     """The offset and the type of each access."""
     needed = 1 if instr.opcode is op.G_MEMSET else 2
     require(len(instr.memory) == needed, "it needs a memory operand for each pointer")
@@ -54,24 +50,24 @@ def _chunks(b: Legalizer, instr: Instr, *, may_overlap: bool) -> list[tuple[int,
     return chunks
 
 
-def _load(b: Legalizer, instr: Instr, offset: int, ty: Type) -> VReg:
+def _load(b: ActionBuilder, instr: Instr, offset: int, ty: Type) -> VReg:
     return b.load(ty, address_within(b, instr.uses[1], offset), instr.memory[1].part(offset, ty))
 
 
-def _store(b: Legalizer, instr: Instr, offset: int, value: VReg) -> None:
+def _store(b: ActionBuilder, instr: Instr, offset: int, value: VReg) -> None:
     address = address_within(b, instr.uses[0], offset)
     b.store(value, address, instr.memory[0].part(offset, value.type))
 
 
 @lowers(op.G_MEMCPY, op.G_MEMCPY_INLINE)
-def _lower_copy(b: Legalizer, instr: Instr) -> None:
+def _lower_copy(b: ActionBuilder, instr: Instr) -> None:
     for offset, ty in _chunks(b, instr, may_overlap=True):
         _store(b, instr, offset, _load(b, instr, offset, ty))
     instr.erase()
 
 
 @lowers(op.G_MEMMOVE)
-def _lower_move(b: Legalizer, instr: Instr) -> None:
+def _lower_move(b: ActionBuilder, instr: Instr) -> None:
     chunks = _chunks(b, instr, may_overlap=False)
     values = {offset: _load(b, instr, offset, ty) for offset, ty in chunks}
     for offset, value in values.items():
@@ -79,7 +75,7 @@ def _lower_move(b: Legalizer, instr: Instr) -> None:
     instr.erase()
 
 
-def _repeated(b: Legalizer, byte: VReg, ty: Type) -> VReg:
+def _repeated(b: ActionBuilder, byte: VReg, ty: Type) -> VReg:
     ones = int.from_bytes(b"\1" * ty.bytes)
     if (value := constant_of(byte)) is not None:
         return b.constant(ty, (value & 0xFF) * ones)
@@ -87,7 +83,7 @@ def _repeated(b: Legalizer, byte: VReg, ty: Type) -> VReg:
 
 
 @lowers(op.G_MEMSET)
-def _lower_fill(b: Legalizer, instr: Instr) -> None:
+def _lower_fill(b: ActionBuilder, instr: Instr) -> None:
     byte = instr.uses[1]
     require(byte.type is s8, "the value to fill with must be an s8")
     widest = None

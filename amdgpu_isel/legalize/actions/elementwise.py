@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from amdgpu_isel.legalize.actions.tables import bitcasts, narrows, pads, splits, widens
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.parts import part_types, put_together, split_vector, take_apart
-from amdgpu_isel.legalize.query import CannotLegalize
-from amdgpu_isel.legalize.registry import bitcasts, narrows, pads, require, splits, widens
+from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.mir import flags
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 _BITWISE = (op.G_AND, op.G_OR, op.G_XOR)
 _SIGNED_DIVISIONS = (op.G_SDIV, op.G_SREM, op.G_SDIVREM)
@@ -77,7 +73,7 @@ _LANEWISE = (
 )
 
 
-def widen_operands(b: Legalizer, instr: Instr, index: int, ty: Type, extend: Opcode) -> None:
+def widen_operands(b: ActionBuilder, instr: Instr, index: int, ty: Type, extend: Opcode) -> None:
     """Extend the sources that have type `index`, and truncate the results that have it."""
     digit, old_defs = str(index), instr.defs
     uses, defs = instr.uses.copy(), old_defs.copy()
@@ -95,7 +91,7 @@ def widen_operands(b: Legalizer, instr: Instr, index: int, ty: Type, extend: Opc
 
 
 @widens(*_EXTENSIONS)
-def widen_by_extending(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_by_extending(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     extend = _EXTENSIONS[instr.opcode][index]
     if extend is None:
         raise CannotLegalize(f"there is no way to widen type {index} of {instr.opcode.name}")
@@ -105,7 +101,7 @@ def widen_by_extending(b: Legalizer, instr: Instr, index: int, ty: Type) -> None
 
 
 @widens(op.G_ICMP)
-def widen_compare(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_compare(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     widen_operands(b, instr, index, ty, op.G_SEXT if instr.uses[0].is_signed else op.G_ZEXT)
 
 
@@ -114,7 +110,7 @@ def _is_vector(operand: Operand) -> bool:
 
 
 @splits(*_LANEWISE)
-def split_lanes(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def split_lanes(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """Scalar operands, such as the condition of a select, serve every part."""
     lanes = {each.type.lanes for each in (*instr.defs, *filter(_is_vector, instr.uses))}
     require(len(lanes) == 1, "its vectors differ in length")
@@ -134,7 +130,7 @@ def split_lanes(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 # A division is left out, since an undefined lane could be a zero divisor.
 @pads(*set(_LANEWISE) - {*_SIGNED_DIVISIONS, *_UNSIGNED_DIVISIONS})
-def pad_lanes(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def pad_lanes(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     if instr.opcode is op.G_SELECT and index == 1 and not _is_vector(instr.uses[0]):
         require(ty.lanes == instr.defs[0].type.lanes)
         instr.set_use(0, b.merge(ty, [instr.uses[0]] * ty.lanes))
@@ -149,7 +145,7 @@ def pad_lanes(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @narrows(*_BITWISE, *_BARRIERS, op.G_SELECT)
-def narrow_bitwise(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_bitwise(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,) = instr.defs
     require(index == 0 and dest.type.is_scalar)
     condition = instr.uses[:1] if instr.opcode is op.G_SELECT else []
@@ -162,7 +158,7 @@ def narrow_bitwise(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @bitcasts(*_BITWISE, op.G_SELECT)
-def bitcast_bitwise(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def bitcast_bitwise(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 0 and ty.bits == instr.defs[0].type.bits)
     if instr.opcode is op.G_SELECT:
         require(not _is_vector(instr.uses[0]), "the condition would no longer match the lanes")

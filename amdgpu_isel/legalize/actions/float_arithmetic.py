@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from amdgpu_isel.analysis.floats import is_never_nan
 from amdgpu_isel.legalize import float_math as classes
+from amdgpu_isel.legalize.actions.tables import lowers, narrows
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.float_math import FloatMath, format_of
 from amdgpu_isel.legalize.parts import sign_bit
-from amdgpu_isel.legalize.registry import lowers, narrows, require
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DISJOINT, NINF, NNAN, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import Type, s1
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 _IEEE_FORMS = {
     **dict.fromkeys((op.G_FMINNUM, op.G_FMINIMUMNUM, op.G_FMINIMUM), op.G_FMINNUM_IEEE),
@@ -26,19 +24,19 @@ _IEEE_FORMS = {
 
 
 @lowers(op.G_FNEG)
-def _lower_negation(b: Legalizer, instr: Instr) -> None:
+def _lower_negation(b: ActionBuilder, instr: Instr) -> None:
     dest = instr.defs[0]
     b.build(op.G_XOR, dest, instr.uses[0], b.constant(dest.type, sign_bit(dest.type)))
 
 
 @lowers(op.G_FABS)
-def _lower_magnitude(b: Legalizer, instr: Instr) -> None:
+def _lower_magnitude(b: ActionBuilder, instr: Instr) -> None:
     dest = instr.defs[0]
     b.build(op.G_AND, dest, instr.uses[0], b.constant(dest.type, sign_bit(dest.type) - 1))
 
 
 @lowers(op.G_FCOPYSIGN)
-def _lower_copy_sign(b: Legalizer, instr: Instr) -> None:
+def _lower_copy_sign(b: ActionBuilder, instr: Instr) -> None:
     value, sign = instr.uses
     ty = value.type
     sign_mask = b.constant(ty, sign_bit(ty))
@@ -54,25 +52,25 @@ def _lower_copy_sign(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_FSUB, op.G_STRICT_FSUB)
-def _lower_subtraction(b: Legalizer, instr: Instr) -> None:
+def _lower_subtraction(b: ActionBuilder, instr: Instr) -> None:
     add = op.G_FADD if instr.opcode is op.G_FSUB else op.G_STRICT_FADD
     negated = b.apply(op.G_FNEG, instr.uses[1])
     b.build(add, instr.defs[0], instr.uses[0], negated, flags=instr.flags)
 
 
 @lowers(op.G_FMAD)
-def _lower_multiply_add(b: Legalizer, instr: Instr) -> None:
+def _lower_multiply_add(b: ActionBuilder, instr: Instr) -> None:
     x, y, z = instr.uses
     FloatMath.like(b, instr).mul_add(x, y, z, instr.defs[0])
 
 
 @lowers(op.G_FRINT, op.G_FNEARBYINT)
-def _lower_to_round_even(b: Legalizer, instr: Instr) -> None:
+def _lower_to_round_even(b: ActionBuilder, instr: Instr) -> None:
     instr.update(op.G_INTRINSIC_ROUNDEVEN)
 
 
 @lowers(op.G_FFLOOR)
-def _lower_floor(b: Legalizer, instr: Instr) -> None:
+def _lower_floor(b: ActionBuilder, instr: Instr) -> None:
     f, x = FloatMath.like(b, instr), instr.uses[0]
     whole = f.trunc(x)
     # Subtracting zero, unlike adding it, keeps the sign of a zero.
@@ -80,14 +78,14 @@ def _lower_floor(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_FCEIL)
-def _lower_ceiling(b: Legalizer, instr: Instr) -> None:
+def _lower_ceiling(b: ActionBuilder, instr: Instr) -> None:
     f, x = FloatMath.like(b, instr), instr.uses[0]
     whole = f.trunc(x)
     f.add(whole, f.plain.select(f.compare("ogt", x, whole), 1.0, -0.0), instr.defs[0])
 
 
 @lowers(op.G_INTRINSIC_ROUND)
-def _lower_round_away(b: Legalizer, instr: Instr) -> None:
+def _lower_round_away(b: ActionBuilder, instr: Instr) -> None:
     f, x = FloatMath.like(b, instr), instr.uses[0]
     whole = f.trunc(x)
     step = f.plain.select(f.compare("oge", f.abs(f.sub(x, whole)), 0.5), 1.0, 0.0)
@@ -95,7 +93,7 @@ def _lower_round_away(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_INTRINSIC_ROUNDEVEN)
-def _lower_round_even(b: Legalizer, instr: Instr) -> None:
+def _lower_round_even(b: ActionBuilder, instr: Instr) -> None:
     """A sum that is large enough has no room for a fraction, so the addition rounds."""
     f, x = FloatMath.like(b, instr).plain, instr.uses[0]
     all_whole = 2.0 ** format_of(f.type).fraction_bits
@@ -108,7 +106,7 @@ def _lower_round_even(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_FMODF)
-def _lower_fraction_and_whole(b: Legalizer, instr: Instr) -> None:
+def _lower_fraction_and_whole(b: ActionBuilder, instr: Instr) -> None:
     f, x = FloatMath.like(b, instr), instr.uses[0]
     whole = f.trunc(x)
     fraction = f.sub(x, whole)
@@ -119,7 +117,7 @@ def _lower_fraction_and_whole(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_FPOWI)
-def _lower_integer_power(b: Legalizer, instr: Instr) -> None:
+def _lower_integer_power(b: ActionBuilder, instr: Instr) -> None:
     """Square and multiply, once for each bit. An unused square may overflow, so none has flags."""
     f, (square, exponent) = FloatMath.like(b, instr).plain, instr.uses
     zero, count = b.constant(exponent.type, 0), b.apply(op.G_ABS, exponent)
@@ -134,7 +132,7 @@ def _lower_integer_power(b: Legalizer, instr: Instr) -> None:
 
 
 @narrows(op.G_FLDEXP, op.G_STRICT_FLDEXP)
-def _narrow_exponent(b: Legalizer, instr: Instr, index: int, narrow: Type) -> None:
+def _narrow_exponent(b: ActionBuilder, instr: Instr, index: int, narrow: Type) -> None:
     require(index == 1)
     exponent = b.apply_constant(op.G_SMAX, instr.uses[1], -sign_bit(narrow))
     exponent = b.apply_constant(op.G_SMIN, exponent, sign_bit(narrow) - 1)
@@ -142,7 +140,7 @@ def _narrow_exponent(b: Legalizer, instr: Instr, index: int, narrow: Type) -> No
 
 
 @lowers(op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM)
-def _lower_number_min_max(b: Legalizer, instr: Instr) -> None:
+def _lower_number_min_max(b: ActionBuilder, instr: Instr) -> None:
     """The IEEE forms pass over a NaN only when it is quiet."""
     f = FloatMath.like(b, instr)
     quiet = [
@@ -155,7 +153,7 @@ def _lower_number_min_max(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_FMINIMUM, op.G_FMAXIMUM)
-def _lower_nan_min_max(b: Legalizer, instr: Instr) -> None:
+def _lower_nan_min_max(b: ActionBuilder, instr: Instr) -> None:
     f, (x, y) = FloatMath.like(b, instr).plain, instr.uses
     is_max = instr.opcode is op.G_FMAXIMUM
     if b.rules.is_legal_or_custom(_IEEE_FORMS[instr.opcode], f.type):
@@ -173,7 +171,7 @@ def _lower_nan_min_max(b: Legalizer, instr: Instr) -> None:
 class _Classifier:
     """Tests the bits of a float against the classes of a G_IS_FPCLASS mask."""
 
-    def __init__(self, b: Legalizer, source: VReg) -> None:
+    def __init__(self, b: ActionBuilder, source: VReg) -> None:
         self._builder = b
         self._format = layout = format_of(source.type)
         self._bits = b.copy(source.type, source)
@@ -238,7 +236,7 @@ class _Classifier:
 
 
 @lowers(op.G_IS_FPCLASS)
-def _lower_class_test(b: Legalizer, instr: Instr) -> None:
+def _lower_class_test(b: ActionBuilder, instr: Instr) -> None:
     dest, (source, mask) = instr.defs[0], instr.uses
     if mask in (0, 2 * classes.POSITIVE_INFINITY - 1):
         b.constant(dest, int(mask != 0))

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from amdgpu_isel.legalize.actions.tables import lowers, narrows
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.float_math import FloatMath, format_of
-from amdgpu_isel.legalize.registry import lowers, narrows, require
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import AFN
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import Type, s16, s32, s64
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 
 def _common_width(instr: Instr) -> Type:
@@ -23,7 +20,7 @@ def _common_width(instr: Instr) -> Type:
 
 
 @lowers(op.G_SITOFP, op.G_UITOFP)
-def _lower_integer_to_float(b: Legalizer, instr: Instr) -> None:
+def _lower_integer_to_float(b: ActionBuilder, instr: Instr) -> None:
     dest, source, is_signed = instr.defs[0], instr.uses[0], instr.opcode is op.G_SITOFP
     if source.type.element.bits == 1:
         FloatMath(b, dest.type).select(source, -1.0 if is_signed else 1.0, 0.0, dest)
@@ -36,7 +33,7 @@ def _lower_integer_to_float(b: Legalizer, instr: Instr) -> None:
         _unsigned_to_float(b, dest, b.resize(op.G_ZEXT, _common_width(instr), source))
 
 
-def _unsigned_to_float(b: Legalizer, dest: VReg, value: VReg) -> None:
+def _unsigned_to_float(b: ActionBuilder, dest: VReg, value: VReg) -> None:
     layout, ty = format_of(dest.type), value.type
     bits, precision = ty.element.bits, layout.fraction_bits + 1
     leading = b.apply(op.G_CTLZ_ZERO_UNDEF, b.apply_constant(op.G_OR, value, 1))
@@ -55,7 +52,7 @@ def _unsigned_to_float(b: Legalizer, dest: VReg, value: VReg) -> None:
 
 
 @lowers(op.G_FPTOSI, op.G_FPTOUI)
-def _lower_float_to_integer(b: Legalizer, instr: Instr) -> None:
+def _lower_float_to_integer(b: ActionBuilder, instr: Instr) -> None:
     source, ty = instr.uses[0], _common_width(instr)
     layout = format_of(source.type)
     magnitude = b.apply_constant(op.G_AND, b.resize(op.G_ZEXT, ty, source), layout.sign - 1)
@@ -74,7 +71,7 @@ def _lower_float_to_integer(b: Legalizer, instr: Instr) -> None:
 
 
 @narrows(op.G_FPTOSI, op.G_FPTOUI)
-def _narrow_float_to_integer(b: Legalizer, instr: Instr, index: int, narrow: Type) -> None:
+def _narrow_float_to_integer(b: ActionBuilder, instr: Instr, index: int, narrow: Type) -> None:
     """Possible where every finite float fits the narrower integer."""
     is_signed = instr.opcode is op.G_FPTOSI
     require(index == 0 and narrow.element.bits > format_of(instr.uses[0].type).bias + is_signed)
@@ -82,7 +79,7 @@ def _narrow_float_to_integer(b: Legalizer, instr: Instr, index: int, narrow: Typ
 
 
 @lowers(op.G_FPTOSI_SAT, op.G_FPTOUI_SAT)
-def _lower_saturating(b: Legalizer, instr: Instr) -> None:
+def _lower_saturating(b: ActionBuilder, instr: Instr) -> None:
     dest, x, is_signed = instr.defs[0], instr.uses[0], instr.opcode is op.G_FPTOSI_SAT
     f, ty = FloatMath(b, x.type), dest.type
     value_bits = ty.element.bits - is_signed
@@ -97,19 +94,19 @@ def _lower_saturating(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_LROUND, op.G_LLROUND, op.G_INTRINSIC_LRINT, op.G_INTRINSIC_LLRINT)
-def _lower_round_to_integer(b: Legalizer, instr: Instr) -> None:
+def _lower_round_to_integer(b: ActionBuilder, instr: Instr) -> None:
     rounding = op.G_INTRINSIC_ROUND if instr.opcode in (op.G_LROUND, op.G_LLROUND) else op.G_FRINT
     b.build(op.G_FPTOSI, instr.defs[0], b.apply(rounding, instr.uses[0]))
 
 
 @narrows(op.G_FPEXT)
-def _extend_in_two_steps(b: Legalizer, instr: Instr, index: int, between: Type) -> None:
+def _extend_in_two_steps(b: ActionBuilder, instr: Instr, index: int, between: Type) -> None:
     require(index == 0)
     b.convert_def(instr, 0, op.G_FPEXT, between)
 
 
 @lowers(op.G_FPTRUNC)
-def _lower_double_to_half(b: Legalizer, instr: Instr) -> None:
+def _lower_double_to_half(b: ActionBuilder, instr: Instr) -> None:
     """By way of a float, without rounding twice.
 
     A half rounds by its next bit and by whether any bit below that is set. So the low word can be

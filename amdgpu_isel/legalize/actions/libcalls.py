@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from amdgpu_isel.legalize.registry import libcalls, require
+from amdgpu_isel.legalize.actions.tables import libcalls
+from amdgpu_isel.legalize.builder import ActionBuilder
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.types import Type, s32
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 # The runtime spells a type as GCC's machine mode; the C library, as a suffix.
 _INTEGER_MODES = {32: "si", 64: "di", 128: "ti"}
@@ -81,26 +78,26 @@ def _spell(ty: Type, spellings: dict[int, str]) -> str:
     return spellings[ty.bits]
 
 
-def _call(b: Legalizer, name: str, instr: Instr) -> None:
+def _call(b: ActionBuilder, name: str, instr: Instr) -> None:
     takes_int = instr.opcode in (op.G_FPOWI, op.G_FLDEXP)
     require(not takes_int or instr.uses[1].type is s32, f"the exponent of {name} is an s32")
     b.call_routine(name, instr.defs[0], instr.uses)
 
 
 @libcalls(*_RUNTIME_ROUTINES)
-def _call_runtime(b: Legalizer, instr: Instr) -> None:
+def _call_runtime(b: ActionBuilder, instr: Instr) -> None:
     template, (results, sources) = _RUNTIME_ROUTINES[instr.opcode]
     result, source = _spell(instr.defs[0].type, results), _spell(instr.uses[0].type, sources)
     _call(b, template.format(result=result, source=source), instr)
 
 
 @libcalls(*_C_ROUTINES)
-def _call_c_library(b: Legalizer, instr: Instr) -> None:
+def _call_c_library(b: ActionBuilder, instr: Instr) -> None:
     _call(b, _C_ROUTINES[instr.opcode] + _spell(instr.defs[0].type, _C_SUFFIXES), instr)
 
 
 @libcalls(*_BIT_COUNTS)
-def _call_bit_count(b: Legalizer, instr: Instr) -> None:
+def _call_bit_count(b: ActionBuilder, instr: Instr) -> None:
     """These routines return an `int`, and the leading zeros of zero are undefined."""
     source = instr.uses[0]
     name = f"__{_BIT_COUNTS[instr.opcode]}{_spell(source.type, _INTEGER_MODES)}2"

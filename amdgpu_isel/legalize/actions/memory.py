@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from amdgpu_isel.legalize.actions.tables import bitcasts, lowers, narrows, pads, splits, widens
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.mutations import next_power_of_two
 from amdgpu_isel.legalize.parts import part_types, put_together, take_apart
 from amdgpu_isel.legalize.predicates import is_power_of_two
-from amdgpu_isel.legalize.registry import bitcasts, lowers, narrows, pads, require, splits, widens
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import INBOUNDS, NUW
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.types import Type, s32, scalar
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 _EXTENSIONS = {op.G_LOAD: op.G_ANYEXT, op.G_SEXTLOAD: op.G_SEXT, op.G_ZEXTLOAD: op.G_ZEXT}
 _INTEGER_ATOMICS = (
@@ -31,12 +28,12 @@ def access_of(instr: Instr) -> MemOperand:
     return instr.memory[0]
 
 
-def address_within(b: Legalizer, base: VReg, offset: int) -> VReg:
+def address_within(b: ActionBuilder, base: VReg, offset: int) -> VReg:
     """An address inside the object that `base` points into, so the sum cannot wrap."""
     return b.offset_pointer(base, offset, NUW | INBOUNDS)
 
 
-def _part_address(b: Legalizer, base: VReg, offset: int) -> VReg:
+def _part_address(b: ActionBuilder, base: VReg, offset: int) -> VReg:
     """Like `address_within`, but as in llc, a sum that is already there is copied."""
     if not offset:
         return base
@@ -51,20 +48,20 @@ def _divisible_access(instr: Instr) -> MemOperand:
 
 
 @widens(*_EXTENSIONS)
-def _widen_load(b: Legalizer, instr: Instr, index: int, wide: Type) -> None:
+def _widen_load(b: ActionBuilder, instr: Instr, index: int, wide: Type) -> None:
     require(index == 0)
     b.convert_def(instr, 0, op.G_TRUNC, wide)
 
 
 @widens(op.G_STORE)
-def _widen_store(b: Legalizer, instr: Instr, index: int, wide: Type) -> None:
+def _widen_store(b: ActionBuilder, instr: Instr, index: int, wide: Type) -> None:
     ty = instr.uses[0].type
     require(index == 0 and ty.element.is_scalar)
     b.convert_use(instr, 0, op.G_ZEXT if ty.bits == 1 else op.G_ANYEXT, wide)
 
 
 @widens(*_INTEGER_ATOMICS)
-def _widen_atomic(b: Legalizer, instr: Instr, index: int, wide: Type) -> None:
+def _widen_atomic(b: ActionBuilder, instr: Instr, index: int, wide: Type) -> None:
     """The memory operand keeps its size, and says how many bits take part."""
     require(index < len(instr.defs))
     if index == 0:
@@ -74,7 +71,7 @@ def _widen_atomic(b: Legalizer, instr: Instr, index: int, wide: Type) -> None:
 
 
 @narrows(*_EXTENSIONS)
-def _narrow_load(b: Legalizer, instr: Instr, index: int, narrow: Type) -> None:
+def _narrow_load(b: ActionBuilder, instr: Instr, index: int, narrow: Type) -> None:
     dest, access = instr.defs[0], access_of(instr)
     require(index == 0 and not dest.type.is_vector)
     if 8 * access.size == dest.type.bits and instr.opcode is op.G_LOAD:
@@ -87,7 +84,7 @@ def _narrow_load(b: Legalizer, instr: Instr, index: int, narrow: Type) -> None:
 
 
 @narrows(op.G_STORE)
-def _narrow_store(b: Legalizer, instr: Instr, index: int, narrow: Type) -> None:
+def _narrow_store(b: ActionBuilder, instr: Instr, index: int, narrow: Type) -> None:
     (value, address), access = instr.uses, access_of(instr)
     require(index == 0 and not value.type.is_vector)
     if 8 * access.size == value.type.bits:
@@ -107,7 +104,7 @@ def _splittable_access(instr: Instr, whole: Type, part: Type) -> MemOperand:
 
 
 @splits(op.G_LOAD)
-def _split_load(b: Legalizer, instr: Instr, index: int, part: Type) -> None:
+def _split_load(b: ActionBuilder, instr: Instr, index: int, part: Type) -> None:
     require(index == 0)
     dest, base = instr.defs[0], instr.uses[0]
     access = _splittable_access(instr, dest.type, part)
@@ -119,7 +116,7 @@ def _split_load(b: Legalizer, instr: Instr, index: int, part: Type) -> None:
 
 
 @splits(op.G_STORE)
-def _split_store(b: Legalizer, instr: Instr, index: int, part: Type) -> None:
+def _split_store(b: ActionBuilder, instr: Instr, index: int, part: Type) -> None:
     require(index == 0)
     value, base = instr.uses
     access = _splittable_access(instr, value.type, part)
@@ -130,19 +127,19 @@ def _split_store(b: Legalizer, instr: Instr, index: int, part: Type) -> None:
 
 
 @pads(op.G_LOAD)
-def _pad_load(b: Legalizer, instr: Instr, index: int, padded: Type) -> None:
+def _pad_load(b: ActionBuilder, instr: Instr, index: int, padded: Type) -> None:
     require(index == 0)
     b.pad_def(instr, 0, padded)
 
 
 @pads(op.G_STORE)
-def _pad_store(b: Legalizer, instr: Instr, index: int, padded: Type) -> None:
+def _pad_store(b: ActionBuilder, instr: Instr, index: int, padded: Type) -> None:
     require(index == 0)
     b.pad_use(instr, 0, padded)
 
 
 @bitcasts(op.G_LOAD, op.G_STORE)
-def _bitcast_access(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def _bitcast_access(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     access = access_of(instr)
     require(index == 0 and access.bits == ty.bits, "it extends or truncates a vector")
     instr.memory = (access.part(0, ty),)
@@ -161,7 +158,7 @@ def _two_parts(instr: Instr) -> tuple[MemOperand, MemOperand]:
 
 
 @lowers(*_EXTENSIONS)
-def _lower_load(b: Legalizer, instr: Instr) -> None:
+def _lower_load(b: ActionBuilder, instr: Instr) -> None:
     """Round the access up to whole bytes, or else split it."""
     dest, base, access = instr.defs[0], instr.uses[0], access_of(instr)
     if dest.type.is_vector:
@@ -180,7 +177,7 @@ def _lower_load(b: Legalizer, instr: Instr) -> None:
         b.build(op.G_INTTOPTR if dest.type.is_pointer else op.G_TRUNC, dest, whole)
 
 
-def _load_whole_bytes(b: Legalizer, instr: Instr, access: MemOperand) -> None:
+def _load_whole_bytes(b: ActionBuilder, instr: Instr, access: MemOperand) -> None:
     """A store fills the last byte with zeros, so they are there to be loaded."""
     dest, base, rounded = instr.defs[0], instr.uses[0], scalar(8 * access.size)
     wider = access.part(0, rounded)
@@ -197,7 +194,7 @@ def _load_whole_bytes(b: Legalizer, instr: Instr, access: MemOperand) -> None:
         b.build(op.G_TRUNC, dest, result)
 
 
-def _lower_vector_load(b: Legalizer, instr: Instr, access: MemOperand) -> None:
+def _lower_vector_load(b: ActionBuilder, instr: Instr, access: MemOperand) -> None:
     dest, base = instr.defs[0], instr.uses[0]
     ty, element = dest.type, dest.type.element
     require(access.bits == ty.bits, "it extends a vector")
@@ -214,7 +211,7 @@ def _lower_vector_load(b: Legalizer, instr: Instr, access: MemOperand) -> None:
 
 
 @lowers(op.G_STORE)
-def _lower_store(b: Legalizer, instr: Instr) -> None:
+def _lower_store(b: ActionBuilder, instr: Instr) -> None:
     """Round the access up to whole bytes, or else split it."""
     (value, base), access = instr.uses, access_of(instr)
     if value.type.is_vector:
@@ -238,7 +235,7 @@ def _lower_store(b: Legalizer, instr: Instr) -> None:
     instr.erase()
 
 
-def _lower_vector_store(b: Legalizer, instr: Instr, access: MemOperand) -> None:
+def _lower_vector_store(b: ActionBuilder, instr: Instr, access: MemOperand) -> None:
     value, base = instr.uses
     stored = access.type if access.type and access.type.is_vector else value.type
     require(stored.bits == access.bits, "it truncates a vector")
@@ -257,7 +254,7 @@ def _lower_vector_store(b: Legalizer, instr: Instr, access: MemOperand) -> None:
 
 
 @lowers(op.G_ATOMIC_CMPXCHG_WITH_SUCCESS)
-def _lower_compare_and_swap(b: Legalizer, instr: Instr) -> None:
+def _lower_compare_and_swap(b: ActionBuilder, instr: Instr) -> None:
     dest, success = instr.defs
     found = b.emit(op.G_ATOMIC_CMPXCHG, (dest.type,), instr.uses, memory=instr.memory).defs[0]
     b.icmp("eq", found, instr.uses[1], success)

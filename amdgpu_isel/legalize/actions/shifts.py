@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from amdgpu_isel.analysis.folding import constant_lanes
 from amdgpu_isel.analysis.values import constant_of, source_of
+from amdgpu_isel.legalize.actions.tables import lowers, narrow_after_widening, narrows
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.predicates import is_power_of_two
-from amdgpu_isel.legalize.query import Action
-from amdgpu_isel.legalize.registry import lowers, narrows, require
+from amdgpu_isel.legalize.query import Action, require
 from amdgpu_isel.mir import flags
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, scalar
 
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
-
 _Halves = tuple[VReg, VReg]
 
 
 @narrows(op.G_SHL, op.G_LSHR, op.G_ASHR)
-def narrow_shift(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_shift(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """It goes to halves, whatever `ty` is; the rules then narrow those in turn."""
     (dest,), (value, amount) = instr.defs, instr.uses
     if index == 1:
@@ -31,8 +27,7 @@ def narrow_shift(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
         return
     require(dest.type.is_scalar)
     if dest.type.bits % 2:
-        b.widen_scalar(instr, 0, scalar(dest.type.bits + 1))
-        b.narrow_scalar(instr, 0, ty)
+        narrow_after_widening(b, instr, scalar(dest.type.bits + 1), ty)
         return
     count = constant_of(amount)
     if count is None:
@@ -45,7 +40,7 @@ def narrow_shift(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @narrows(op.G_SBFX, op.G_UBFX)
-def narrow_field_bounds(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_field_bounds(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 1 and instr.defs[0].type.element.bits < 1 << ty.element.bits)
     for position in (1, 2):
         b.convert_use(instr, position, op.G_TRUNC, ty)
@@ -57,12 +52,12 @@ def _roomy_type(amount: Type, shifted: Type) -> Type:
     return amount if amount.element.bits >= needed else amount.with_element(scalar(needed))
 
 
-def _roomy(b: Legalizer, amount: VReg, shifted: Type) -> VReg:
+def _roomy(b: ActionBuilder, amount: VReg, shifted: Type) -> VReg:
     ty = _roomy_type(amount.type, shifted)
     return amount if ty is amount.type else b.build(op.G_ZEXT, ty, amount)
 
 
-def _vacated(b: Legalizer, opcode: Opcode, high: VReg, amount_type: Type) -> VReg:
+def _vacated(b: ActionBuilder, opcode: Opcode, high: VReg, amount_type: Type) -> VReg:
     """A half that has been shifted out altogether."""
     if opcode is not op.G_ASHR:
         return b.constant(high.type, 0)
@@ -70,7 +65,7 @@ def _vacated(b: Legalizer, opcode: Opcode, high: VReg, amount_type: Type) -> VRe
 
 
 def _shift_halves_by(
-    b: Legalizer, opcode: Opcode, value: VReg, count: int, amount_type: Type
+    b: ActionBuilder, opcode: Opcode, value: VReg, count: int, amount_type: Type
 ) -> _Halves:
     bits = value.type.bits // 2
     low, high = b.split(scalar(bits), value)
@@ -96,7 +91,7 @@ def _shift_halves_by(
     return b.apply(op.G_OR, kept, crossing), b.apply(opcode, high, amount)
 
 
-def _shift_halves(b: Legalizer, opcode: Opcode, value: VReg, amount: VReg) -> _Halves:
+def _shift_halves(b: ActionBuilder, opcode: Opcode, value: VReg, amount: VReg) -> _Halves:
     """Work out both a shift by less than a half and one by more, and select."""
     bits = value.type.bits // 2
     width = b.constant(amount.type, bits)
@@ -130,12 +125,12 @@ def _never_whole_turns(amount: VReg, bits: int) -> bool:
     )
 
 
-def _negated(b: Legalizer, value: VReg) -> VReg:
+def _negated(b: ActionBuilder, value: VReg) -> VReg:
     return b.apply(op.G_SUB, b.constant(value.type, 0), value)
 
 
 @lowers(op.G_FSHL, op.G_FSHR)
-def lower_funnel_shift(b: Legalizer, instr: Instr) -> None:
+def lower_funnel_shift(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (high, low, amount) = instr.defs, instr.uses
     is_left, bits = instr.opcode is op.G_FSHL, dest.type.element.bits
     if bits == 1:
@@ -159,7 +154,7 @@ def lower_funnel_shift(b: Legalizer, instr: Instr) -> None:
 
 
 def _funnel_by_shifts(
-    b: Legalizer, dest: VReg, high: VReg, low: VReg, amount: VReg, is_left: bool
+    b: ActionBuilder, dest: VReg, high: VReg, low: VReg, amount: VReg, is_left: bool
 ) -> None:
     bits = dest.type.element.bits
     one = None  # the opposite shift goes in two steps, unless it is known to be less than a turn
@@ -187,7 +182,7 @@ def _funnel_by_shifts(
 
 
 @lowers(op.G_ROTL, op.G_ROTR)
-def lower_rotate(b: Legalizer, instr: Instr) -> None:
+def lower_rotate(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (value, amount) = instr.defs, instr.uses
     is_left, bits = instr.opcode is op.G_ROTL, dest.type.element.bits
     if bits == 1:
@@ -211,7 +206,9 @@ def lower_rotate(b: Legalizer, instr: Instr) -> None:
         _rotate_by_shifts(b, dest, value, amount, is_left)
 
 
-def _rotate_by_shifts(b: Legalizer, dest: VReg, value: VReg, amount: VReg, is_left: bool) -> None:
+def _rotate_by_shifts(
+    b: ActionBuilder, dest: VReg, value: VReg, amount: VReg, is_left: bool
+) -> None:
     bits = dest.type.element.bits
     shift, unshift = (op.G_SHL, op.G_LSHR) if is_left else (op.G_LSHR, op.G_SHL)
     zero, most = b.constant(amount.type, 0), b.constant(amount.type, bits - 1)

@@ -4,8 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import TYPE_CHECKING
 
+from amdgpu_isel.legalize.actions.tables import (
+    lowers,
+    narrow_after_widening,
+    narrows,
+    pads,
+    splits,
+    widens,
+)
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.mutations import round_up
 from amdgpu_isel.legalize.parts import (
     as_integer,
@@ -18,18 +26,15 @@ from amdgpu_isel.legalize.parts import (
     split_vector,
     take_apart,
 )
-from amdgpu_isel.legalize.registry import lowers, narrows, pads, require, splits, widens
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.operands import int_const
 from amdgpu_isel.mir.types import Type, scalar
 
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
-
 
 @widens(op.G_CONSTANT)
-def widen_constant(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_constant(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (number,) = instr.uses
     instr.set_use(0, int_const(ty.bits, number.unsigned if number.bits % 8 else number.value))
     b.convert_def(instr, 0, op.G_TRUNC, ty)
@@ -37,20 +42,20 @@ def widen_constant(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 @widens(op.G_FCONSTANT)
 @narrows(op.G_FCONSTANT)
-def resize_float_constant(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def resize_float_constant(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """As an integer, it can change size without changing its bits."""
     b.constant(instr.defs[0], instr.uses[0].pattern)
 
 
 @narrows(op.G_CONSTANT)
-def narrow_constant(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_constant(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), value = instr.defs, instr.uses[0].value
     types = enumerate(part_types(dest.type, ty))
     put_together(b, dest, [b.constant(part, value >> place * ty.bits) for place, part in types])
 
 
 @narrows(op.G_IMPLICIT_DEF)
-def narrow_undef(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_undef(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,) = instr.defs
     if dest.type.is_vector or dest.type.bits % ty.bits:
         b.build(op.G_ANYEXT, dest, b.undef(dest.type.with_element(ty.element)))
@@ -58,7 +63,7 @@ def narrow_undef(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
         b.merge(dest, [b.undef(ty) for _ in range(dest.type.bits // ty.bits)])
 
 
-def _convert_incoming(b: Legalizer, phi: Instr, convert: Callable[[VReg], VReg]) -> None:
+def _convert_incoming(b: ActionBuilder, phi: Instr, convert: Callable[[VReg], VReg]) -> None:
     uses: list[Operand] = []
     for value, block in zip(phi.uses[::2], phi.uses[1::2], strict=True):
         b.at(block, block.first_terminator())
@@ -67,20 +72,20 @@ def _convert_incoming(b: Legalizer, phi: Instr, convert: Callable[[VReg], VReg])
 
 
 @widens(op.G_PHI)
-def widen_phi(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_phi(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     _convert_incoming(b, instr, partial(b.build, op.G_ANYEXT, ty))
     b.convert_def(instr, 0, op.G_TRUNC, ty)
 
 
 @pads(op.G_PHI)
-def pad_phi(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def pad_phi(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     _convert_incoming(b, instr, partial(b.pad_vector, ty))
     b.pad_def(instr, 0, ty)
 
 
 @narrows(op.G_PHI)
 @splits(op.G_PHI)
-def split_phi(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def split_phi(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), blocks = instr.defs, instr.uses[1::2]
     require(not dest.type.is_vector or ty.element is dest.type.element)
     incoming = []
@@ -98,7 +103,7 @@ def split_phi(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @lowers(op.G_SELECT)
-def select_with_mask(b: Legalizer, instr: Instr) -> None:
+def select_with_mask(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (test, *choices) = instr.defs, instr.uses
     element = scalar(dest.type.element.bits)
     ty = dest.type.with_element(element)
@@ -114,7 +119,7 @@ def select_with_mask(b: Legalizer, instr: Instr) -> None:
 
 
 @narrows(op.G_ICMP)
-def narrow_compare(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_compare(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (predicate, left, right) = instr.defs, instr.uses
     require(index == 1 and left.type.is_scalar)
     pairs = [*zip(take_apart(b, ty, left), take_apart(b, ty, right), strict=True)]
@@ -138,7 +143,7 @@ def narrow_compare(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @lowers(op.G_SCMP, op.G_UCMP)
-def three_way_compare(b: Legalizer, instr: Instr) -> None:
+def three_way_compare(b: ActionBuilder, instr: Instr) -> None:
     (dest,), sign = instr.defs, "s" if instr.opcode is op.G_SCMP else "u"
     zero = b.constant(dest.type, 0)
     greater, less = b.icmp(sign + "gt", *instr.uses), b.icmp(sign + "lt", *instr.uses)
@@ -147,7 +152,7 @@ def three_way_compare(b: Legalizer, instr: Instr) -> None:
 
 
 @narrows(op.G_ANYEXT, op.G_ZEXT, op.G_SEXT)
-def narrow_extension(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_extension(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (source,) = instr.defs, instr.uses
     require(index == 0 and dest.type.is_scalar)
     piece = common_piece(common_piece(source.type, ty), dest.type)
@@ -155,26 +160,26 @@ def narrow_extension(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @narrows(op.G_TRUNC)
-def narrow_truncation(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_truncation(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (source,) = instr.defs, instr.uses
     require(index == 1 and dest.type.is_scalar and dest.type.bits <= ty.bits)
     b.resize(op.G_ANYEXT, dest, take_apart(b, ty, source)[0])
 
 
 @narrows(op.G_INTTOPTR, op.G_PTR_ADD, op.G_PTRMASK)
-def narrow_pointer_operand(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_pointer_operand(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 1 and ty.bits >= instr.defs[0].type.bits)
     b.convert_use(instr, -1, op.G_TRUNC, ty)
 
 
 @narrows(op.G_PTRTOINT)
-def narrow_pointer_bits(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_pointer_bits(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 0 and ty.bits >= instr.uses[0].type.bits)
     b.convert_def(instr, 0, op.G_ZEXT, ty)
 
 
 @narrows(op.G_SEXT_INREG)
-def narrow_sext_inreg(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_sext_inreg(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (source, kept) = instr.defs, instr.uses
     if kept < ty.element.bits:
         b.convert_use(instr, 0, op.G_TRUNC, ty)
@@ -182,8 +187,7 @@ def narrow_sext_inreg(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
         return
     require(dest.type.is_scalar)
     if dest.type.bits % ty.bits:
-        b.widen_scalar(instr, 0, scalar(round_up(dest.type.bits, ty.bits)))
-        b.narrow_scalar(instr, 0, ty)
+        narrow_after_widening(b, instr, scalar(round_up(dest.type.bits, ty.bits)), ty)
         return
     pieces = b.split(ty, source)
     whole, rest = divmod(kept, ty.bits)
@@ -196,7 +200,7 @@ def narrow_sext_inreg(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @lowers(op.G_SEXT_INREG)
-def sext_inreg_with_shifts(b: Legalizer, instr: Instr) -> None:
+def sext_inreg_with_shifts(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (source, kept) = instr.defs, instr.uses
     spare = b.constant(dest.type, dest.type.element.bits - kept)
     raised = b.build(op.G_SHL, b.function.new_register(dest.type), source, spare)
@@ -204,7 +208,7 @@ def sext_inreg_with_shifts(b: Legalizer, instr: Instr) -> None:
 
 
 @lowers(op.G_BITCAST)
-def bitcast_by_parts(b: Legalizer, instr: Instr) -> None:
+def bitcast_by_parts(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (source,) = instr.defs, instr.uses
     old, new = source.type, dest.type
     require(old.is_vector or new.is_vector)

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from functools import cache, partial, reduce
-from typing import TYPE_CHECKING
 
 from amdgpu_isel.analysis.values import constant_of, direct_constant
+from amdgpu_isel.legalize.actions.tables import bitcasts, lowers, narrows, pads, splits, widens
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.mutations import next_power_of_two
 from amdgpu_isel.legalize.parts import common_piece, merge_low, pad_pieces, pieces_of
 from amdgpu_isel.legalize.predicates import is_power_of_two
-from amdgpu_isel.legalize.registry import bitcasts, lowers, narrows, pads, require, splits, widens
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.operands import ShuffleMask
 from amdgpu_isel.mir.types import PRIVATE, Type, p5, s32
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
 
 _ELEMENT_ACCESSES = (op.G_EXTRACT_VECTOR_ELT, op.G_INSERT_VECTOR_ELT)
 _INDEX = 2  # the type index of the lane number, which is the last operand
@@ -42,7 +40,7 @@ REDUCTIONS = tuple(_REDUCTIONS)
 
 
 @widens(*_ELEMENT_ACCESSES)
-def widen_element_access(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_element_access(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     if index == _INDEX:
         b.convert_use(instr, -1, op.G_ZEXT, ty)
         return
@@ -52,13 +50,13 @@ def widen_element_access(b: Legalizer, instr: Instr, index: int, ty: Type) -> No
 
 
 @narrows(*_ELEMENT_ACCESSES)
-def narrow_lane_number(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def narrow_lane_number(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == _INDEX and instr.uses[0].type.lanes <= 1 << ty.bits)
     b.convert_use(instr, -1, op.G_TRUNC, ty)
 
 
 @pads(op.G_EXTRACT_VECTOR_ELT)
-def pad_extract_element(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def pad_extract_element(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 1)
     b.pad_use(instr, 0, ty)
 
@@ -68,7 +66,7 @@ def constant_lane(number: VReg) -> int | None:
     return None if lane is None else lane % (1 << number.type.bits)
 
 
-def access_lane(b: Legalizer, instr: Instr, lane: int, lanes: list[VReg]) -> None:
+def access_lane(b: ActionBuilder, instr: Instr, lane: int, lanes: list[VReg]) -> None:
     """Carry out an element access on a vector that has been taken apart."""
     (dest,), is_extract = instr.defs, instr.opcode is op.G_EXTRACT_VECTOR_ELT
     element = dest if is_extract else instr.uses[1]
@@ -80,7 +78,7 @@ def access_lane(b: Legalizer, instr: Instr, lane: int, lanes: list[VReg]) -> Non
 
 
 @splits(*_ELEMENT_ACCESSES)
-def access_shorter_vector(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def access_shorter_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (vector, *inserted, number) = instr.defs, instr.uses
     lane = constant_lane(number)
     if lane is None or not ty.is_vector:
@@ -98,7 +96,7 @@ def access_shorter_vector(b: Legalizer, instr: Instr, index: int, ty: Type) -> N
 
 
 @lowers(*_ELEMENT_ACCESSES)
-def lower_element_access(b: Legalizer, instr: Instr) -> None:
+def lower_element_access(b: ActionBuilder, instr: Instr) -> None:
     vector, lane = instr.uses[0], direct_constant(instr.uses[-1])
     if lane is not None and 0 <= lane < vector.type.lanes:
         access_lane(b, instr, lane, b.split(vector.type.element, vector))
@@ -108,7 +106,7 @@ def lower_element_access(b: Legalizer, instr: Instr) -> None:
         _access_through_stack(b, instr)
 
 
-def _access_by_selects(b: Legalizer, instr: Instr) -> None:
+def _access_by_selects(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (vector, *inserted, number) = instr.defs, instr.uses
     lanes = b.unmerge(vector.type.element, vector)
     picked = lanes[0]
@@ -121,7 +119,7 @@ def _access_by_selects(b: Legalizer, instr: Instr) -> None:
     b.merge_bits(dest, lanes if inserted else [picked])
 
 
-def _access_through_stack(b: Legalizer, instr: Instr) -> None:
+def _access_through_stack(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (vector, *inserted, number) = instr.defs, instr.uses
     ty, element = vector.type, vector.type.element
     align = next_power_of_two(ty.bytes)
@@ -146,7 +144,7 @@ def _access_through_stack(b: Legalizer, instr: Instr) -> None:
 
 
 @bitcasts(*_ELEMENT_ACCESSES)
-def access_other_elements(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def access_other_elements(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     old, new = instr.uses[0].type.element.bits, ty.element.bits
     require(index == (instr.opcode is op.G_EXTRACT_VECTOR_ELT) and old != new)
     require(old % new == 0 or (new % old == 0 and is_power_of_two(new)))
@@ -159,7 +157,7 @@ def access_other_elements(b: Legalizer, instr: Instr, index: int, ty: Type) -> N
         _access_part_of_lane(b, instr, vector, new // old)
 
 
-def _access_several_lanes(b: Legalizer, instr: Instr, vector: VReg, count: int) -> None:
+def _access_several_lanes(b: ActionBuilder, instr: Instr, vector: VReg, count: int) -> None:
     (dest,), (_, *inserted, number), element = instr.defs, instr.uses, vector.type.element
     first = b.apply_constant(op.G_MUL, number, count)
     numbers = (b.apply_constant(op.G_ADD, first, step) for step in range(count))
@@ -172,7 +170,7 @@ def _access_several_lanes(b: Legalizer, instr: Instr, vector: VReg, count: int) 
     b.cast(dest, vector)
 
 
-def _access_part_of_lane(b: Legalizer, instr: Instr, vector: VReg, count: int) -> None:
+def _access_part_of_lane(b: ActionBuilder, instr: Instr, vector: VReg, count: int) -> None:
     (dest,), (_, *inserted, number), wide = instr.defs, instr.uses, vector.type.element
     bits = wide.bits // count
     lane = b.apply_constant(op.G_LSHR, number, count.bit_length() - 1)
@@ -191,7 +189,7 @@ def _access_part_of_lane(b: Legalizer, instr: Instr, vector: VReg, count: int) -
 
 
 @lowers(op.G_SHUFFLE_VECTOR)
-def shuffle_by_elements(b: Legalizer, instr: Instr) -> None:
+def shuffle_by_elements(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (*sources, mask) = instr.defs, instr.uses
     element = dest.type.element
 
@@ -209,14 +207,14 @@ def shuffle_by_elements(b: Legalizer, instr: Instr) -> None:
 
 
 @widens(op.G_SHUFFLE_VECTOR)
-def widen_shuffle(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def widen_shuffle(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     for position, source in enumerate(instr.uses[:2]):
         b.convert_use(instr, position, op.G_ANYEXT, source.type.with_element(ty.element))
     b.convert_def(instr, 0, op.G_TRUNC, instr.defs[0].type.with_element(ty.element))
 
 
 @pads(op.G_SHUFFLE_VECTOR)
-def pad_shuffle(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def pad_shuffle(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """The sources and the result all grow to `ty`, if they are shorter."""
     (dest,), (first, second, mask) = instr.defs, instr.uses
     old, lanes = first.type.lanes, [*mask.lanes, *[-1] * (ty.lanes - dest.type.lanes)]
@@ -229,7 +227,7 @@ def pad_shuffle(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @splits(op.G_SHUFFLE_VECTOR)
-def split_shuffle(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
+def split_shuffle(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """A part of the result is a shuffle if it draws on at most two parts of the sources."""
     (dest,), (first, second, mask), size = instr.defs, instr.uses, ty.lanes
     if size == 1 or dest.type.lanes % size or first.type.lanes % size:
@@ -260,14 +258,14 @@ def split_shuffle(b: Legalizer, instr: Instr, index: int, ty: Type) -> None:
 
 
 @lowers(op.G_EXTRACT_SUBVECTOR, op.G_INSERT_SUBVECTOR)
-def subvector_by_bit_offset(b: Legalizer, instr: Instr) -> None:
+def subvector_by_bit_offset(b: ActionBuilder, instr: Instr) -> None:
     *sources, lane = instr.uses
     opcode = op.G_EXTRACT if instr.opcode is op.G_EXTRACT_SUBVECTOR else op.G_INSERT
     b.build(opcode, instr.defs[0], *sources, lane * sources[0].type.element.bits)
 
 
 @lowers(*_REDUCTIONS)
-def reduce_lane_by_lane(b: Legalizer, instr: Instr) -> None:
+def reduce_lane_by_lane(b: ActionBuilder, instr: Instr) -> None:
     (source,), combine = instr.uses, partial(b.apply, _REDUCTIONS[instr.opcode], flags=instr.flags)
     require(source.type.is_vector and instr.defs[0].type.is_scalar)
     lanes = b.split(source.type.element, source)

@@ -6,7 +6,7 @@ Each family is a module with one function, called once for each subtarget:
         rules.on(op.G_FNEG).legal_for([s32]).custom_for([s64], negate_high_half).scalarize(0)
         rules.on_intrinsic("llvm.amdgcn.wavefrontsize", wave_size)
 
-    def wave_size(b: AMDGPULegalizer, instr: Instr) -> None:
+    def wave_size(b: AMDGPUBuilder, instr: Instr) -> None:
         b.constant(instr.defs[0], b.subtarget.wave_size)
 
 Decisions are cached, so a predicate may look only at its query, the subtarget and
@@ -17,11 +17,13 @@ One without results it must erase. It raises `CannotLegalize` for what it cannot
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from amdgpu_isel.legalize.amdgpu import (
     addresses,
     buffers,
+    calls,
     control,
     division,
     float_division,
@@ -35,9 +37,10 @@ from amdgpu_isel.legalize.amdgpu import (
     values,
     vectors,
 )
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.opcode import OPCODES
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
@@ -60,6 +63,13 @@ _FAMILIES = (
     values,
     vectors,
 )
+
+
+class AMDGPULegalizer(AMDGPUBuilder):
+    """Applies a rule set for a subtarget, with AMDGPU's convention for library calls."""
+
+    def call_routine(self, name: str, dest: VReg, arguments: Sequence[VReg]) -> None:
+        calls.call_routine(self, name, dest, arguments)
 
 
 def rules_for(subtarget: Subtarget, *, new_legality: bool = False) -> RuleSet:

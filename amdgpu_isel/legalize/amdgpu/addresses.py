@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.calls import symbol_address
 from amdgpu_isel.legalize.amdgpu.inputs import load_from_input, load_hidden_argument
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
@@ -54,7 +54,7 @@ def _is_flat_compatible(ty: Type) -> bool:
     return ty is p0 or (ty is not p6 and is_global_space(ty.address_space or 0))
 
 
-def _aperture(b: AMDGPULegalizer, segment: Type) -> VReg:
+def _aperture(b: AMDGPUBuilder, segment: Type) -> VReg:
     register, hidden_offset, queue_offset = _APERTURES[segment]
     if b.subtarget.has("aperture-regs"):  # read as 32 bits, the register gives zero
         return b.unmerge(s32, b.copy(b.in_class(s64, "sreg_64"), phys_reg(register)))[1]
@@ -63,7 +63,7 @@ def _aperture(b: AMDGPULegalizer, segment: Type) -> VReg:
     return load_from_input(b, s32, "queuePtr", queue_offset)
 
 
-def _cast(b: AMDGPULegalizer, instr: Instr) -> None:
+def _cast(b: AMDGPUBuilder, instr: Instr) -> None:
     dest, source = instr.defs[0], instr.uses[0]
     old, new = source.type, dest.type
     keeps_null = not instr.opcode.is_intrinsic and not _is_never_null(source)
@@ -93,12 +93,12 @@ def _cast(b: AMDGPULegalizer, instr: Instr) -> None:
         b.undef(dest)
 
 
-def _is_in_segment(b: AMDGPULegalizer, instr: Instr, segment: Type) -> None:
+def _is_in_segment(b: AMDGPUBuilder, instr: Instr, segment: Type) -> None:
     _, high = b.unmerge(s32, instr.uses[0])
     b.icmp("eq", high, _aperture(b, segment), instr.defs[0])
 
 
-def _global_address(b: AMDGPULegalizer, instr: Instr) -> None:
+def _global_address(b: AMDGPUBuilder, instr: Instr) -> None:
     dest, symbol = instr.defs[0], instr.uses[0]
     variable = b.function.ir_module.global_value(symbol.name)
     if variable is None:
@@ -112,7 +112,7 @@ def _global_address(b: AMDGPULegalizer, instr: Instr) -> None:
         symbol_address(b, dest, symbol, is_local=variable.is_dso_local)
 
 
-def _shared_address(b: AMDGPULegalizer, instr: Instr, variable: IRGlobal) -> None:
+def _shared_address(b: AMDGPUBuilder, instr: Instr, variable: IRGlobal) -> None:
     dest, name, ir = instr.defs[0], instr.uses[0].name, b.function.ir
     owns_lds = ir.is_entry or ir.calling_convention.startswith("amdgpu_")
     is_external = variable.linkage == "external"
@@ -130,5 +130,5 @@ def _shared_address(b: AMDGPULegalizer, instr: Instr, variable: IRGlobal) -> Non
         b.constant(dest, b.shared_memory.address_of(name, variable, dest.type.address_space))
 
 
-def _save_stack(b: AMDGPULegalizer, instr: Instr) -> None:
+def _save_stack(b: AMDGPUBuilder, instr: Instr) -> None:
     b.build(op.G_AMDGPU_WAVE_ADDRESS, instr.defs[0], phys_reg("sgpr32"))

@@ -12,8 +12,8 @@ from itertools import product
 from amdgpu_isel.analysis.values import base_and_constant, direct_constant, source_of
 from amdgpu_isel.legalize.actions.memory import access_of
 from amdgpu_isel.legalize.amdgpu import shapes
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.amdgpu.memory import (
     AccessRules,
     define_resource_from_dwords,
@@ -21,7 +21,7 @@ from amdgpu_isel.legalize.amdgpu.memory import (
 )
 from amdgpu_isel.legalize.mutations import next_power_of_two
 from amdgpu_isel.legalize.predicates import is_power_of_two
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
@@ -65,7 +65,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on_intrinsic("llvm.amdgcn.make.buffer.rsrc", _make_resource)
 
 
-def _split_offset(b: AMDGPULegalizer, offset: VReg) -> tuple[VReg, int]:
+def _split_offset(b: AMDGPUBuilder, offset: VReg) -> tuple[VReg, int]:
     """The register keeps a round part of a large constant, which neighbours can share."""
     base, constant, _ = base_and_constant(offset)
     whole = direct_constant(source_of(offset))
@@ -83,7 +83,7 @@ def _split_offset(b: AMDGPULegalizer, offset: VReg) -> tuple[VReg, int]:
     return base, immediate
 
 
-def _address(b: AMDGPULegalizer, instr: Instr, start: int) -> list[Operand]:
+def _address(b: AMDGPUBuilder, instr: Instr, start: int) -> list[Operand]:
     """The common operands, from those of the intrinsic that begin with its resource."""
     resource, *rest = instr.uses[start:]
     has_index = ".struct." in instr.opcode.name
@@ -102,7 +102,7 @@ def _memory_type(instr: Instr) -> Type:
 
 
 def _give_register_type(
-    b: AMDGPULegalizer, instr: Instr, in_memory: Type, rules: AccessRules
+    b: AMDGPUBuilder, instr: Instr, in_memory: Type, rules: AccessRules
 ) -> None:
     """Change the result to a type that selection knows."""
     if instr.defs[0].type.element is p8:
@@ -112,7 +112,7 @@ def _give_register_type(
     b.before(instr)
 
 
-def _load(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> None:
+def _load(b: AMDGPUBuilder, instr: Instr, stem: str, rules: AccessRules) -> None:
     require(len(instr.defs) <= 2, "it gives at most a value and a status")
     in_memory, has_status = _memory_type(instr), len(instr.defs) == 2
     is_formatted = stem.endswith("FORMAT")
@@ -151,7 +151,7 @@ def _load(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> No
         load(dest)
 
 
-def _store(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> None:
+def _store(b: AMDGPUBuilder, instr: Instr, stem: str, rules: AccessRules) -> None:
     value, in_memory = instr.uses[0], _memory_type(instr)
     is_formatted = stem.endswith("FORMAT")
     is_d16 = is_formatted and value.type.element.bits == 16
@@ -175,13 +175,13 @@ def _store(b: AMDGPULegalizer, instr: Instr, stem: str, rules: AccessRules) -> N
     instr.erase()
 
 
-def _atomic(b: AMDGPULegalizer, instr: Instr, stem: str) -> None:
+def _atomic(b: AMDGPUBuilder, instr: Instr, stem: str) -> None:
     values = 2 if stem.endswith("CMPSWAP") else 1
     uses = (*instr.uses[:values], *_address(b, instr, values))
     b.emit(opcode(f"G_AMDGPU_{stem}"), instr.defs, uses, memory=instr.memory)
 
 
-def _scalar_load(b: AMDGPULegalizer, instr: Instr, rules: AccessRules) -> None:
+def _scalar_load(b: AMDGPUBuilder, instr: Instr, rules: AccessRules) -> None:
     bits = instr.defs[0].type.bits
     _give_register_type(b, instr, scalar(bits), rules)
     ty = instr.defs[0].type
@@ -201,12 +201,12 @@ def _scalar_load(b: AMDGPULegalizer, instr: Instr, rules: AccessRules) -> None:
         b.convert_def(instr, 0, op.G_TRUNC, scalar(next_power_of_two(bits)))
 
 
-def _prefetch(b: AMDGPULegalizer, instr: Instr) -> None:
+def _prefetch(b: AMDGPUBuilder, instr: Instr) -> None:
     resource, *rest = instr.uses
     instr.update(op.G_AMDGPU_S_BUFFER_PREFETCH, uses=(resource_as_dwords(b, resource), *rest))
 
 
-def _make_resource(b: AMDGPULegalizer, instr: Instr) -> None:
+def _make_resource(b: AMDGPUBuilder, instr: Instr) -> None:
     """The stride takes the top 16 bits of the address."""
     address, stride, size, flags = instr.uses
     stride = b.build(op.G_ANYEXT, s32, stride)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Dest, type_of
 from amdgpu_isel.mir.instr import VReg, implicit_def, implicit_use
@@ -13,9 +13,6 @@ from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.operands import Global, Symbol
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.mir.types import CONSTANT, Type, p0, p4, s32, scalar, v4s32
-
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 
 READ_ONLY = ("dereferenceable", "invariant")
 _ARGUMENT_VGPRS = 31  # the next one carries the work-item ids
@@ -27,20 +24,20 @@ def _relocated(symbol: Symbol, relocation: str) -> Symbol:
     return Symbol(f"target-flags(amdgpu-{relocation}) {symbol.text}")
 
 
-def _absolute_half(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, half: str) -> VReg:
+def _absolute_half(b: AMDGPUBuilder, dest: Dest, symbol: Symbol, half: str) -> VReg:
     result = b.in_class(dest, "sreg_32")
     b.machine("S_MOV_B32", (result,), (_relocated(symbol, f"abs32-{half}"),))
     return result
 
 
-def _pc_relative(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, relocation: str) -> VReg:
+def _pc_relative(b: AMDGPUBuilder, dest: Dest, symbol: Symbol, relocation: str) -> VReg:
     result = b.in_class(dest, "sreg_64")
     halves = [_relocated(symbol, f"{relocation}-{half}") for half in ("lo", "hi")]
     b.machine("SI_PC_ADD_REL_OFFSET", (result,), halves)
     return result
 
 
-def symbol_address(b: AMDGPULegalizer, dest: Dest, symbol: Symbol, *, is_local: bool) -> VReg:
+def symbol_address(b: AMDGPUBuilder, dest: Dest, symbol: Symbol, *, is_local: bool) -> VReg:
     """`is_local` says that the symbol is defined in the same code object."""
     is_short = type_of(dest).bits == 32
     if b.subtarget.os in ("amdpal", "mesa3d"):  # their loaders patch absolute addresses
@@ -62,7 +59,7 @@ def _word_count(ty: Type) -> int:
     return -(-ty.bits // 32)
 
 
-def _as_words(b: AMDGPULegalizer, value: VReg) -> list[VReg]:
+def _as_words(b: AMDGPUBuilder, value: VReg) -> list[VReg]:
     whole = scalar(32 * _word_count(value.type))
     if value.type.is_pointer:
         value = b.cast(whole, value)
@@ -76,7 +73,7 @@ def _vgprs(count: int) -> list[PhysReg]:
     return [phys_reg(f"vgpr{number}") for number in range(count)]
 
 
-def call_routine(b: AMDGPULegalizer, name: str, dest: VReg, arguments: Sequence[VReg]) -> None:
+def call_routine(b: AMDGPUBuilder, name: str, dest: VReg, arguments: Sequence[VReg]) -> None:
     """Values travel in VGPRs from v0 on, a dword in each. A routine takes no hidden inputs."""
     passed = _vgprs(sum(_word_count(argument.type) for argument in arguments))
     returned = _vgprs(_word_count(dest.type))

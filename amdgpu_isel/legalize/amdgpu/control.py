@@ -5,10 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.inputs import load_hidden_argument, read_input
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
-from amdgpu_isel.legalize.query import CannotLegalize
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, implicit_use
@@ -47,7 +46,7 @@ def _fall_through(block: Block, taken: Block) -> Block:
     return blocks[blocks.index(block) + 1]
 
 
-def _branch(b: AMDGPULegalizer, instr: Instr, pseudo: str) -> None:
+def _branch(b: AMDGPUBuilder, instr: Instr, pseudo: str) -> None:
     """Fuse the intrinsic with its G_BRCOND. The pseudo branches when the condition is false."""
     condition, *mask = instr.defs
     user = _only_user(condition)
@@ -79,7 +78,7 @@ def _has_trap_handler(subtarget: Subtarget) -> bool:
     return subtarget.os == "amdhsa" and subtarget.has("trap-handler")
 
 
-def _debug_trap(b: AMDGPULegalizer, instr: Instr) -> None:
+def _debug_trap(b: AMDGPUBuilder, instr: Instr) -> None:
     if _has_trap_handler(b.subtarget):
         b.machine("S_TRAP", (), (_DEBUG_TRAP_ID,))
     else:
@@ -87,7 +86,7 @@ def _debug_trap(b: AMDGPULegalizer, instr: Instr) -> None:
     instr.erase()
 
 
-def _trap(b: AMDGPULegalizer, instr: Instr) -> None:
+def _trap(b: AMDGPUBuilder, instr: Instr) -> None:
     if not _has_trap_handler(b.subtarget):
         _leave_for_good(b, instr)
         b.machine("S_ENDPGM", (), (0,))
@@ -101,7 +100,7 @@ def _trap(b: AMDGPULegalizer, instr: Instr) -> None:
     instr.erase()
 
 
-def _trap_with_queue_pointer(b: AMDGPULegalizer) -> None:
+def _trap_with_queue_pointer(b: AMDGPUBuilder) -> None:
     if b.function.ir_module.code_object_version >= 5:
         queue = load_hidden_argument(b, s64, _HIDDEN_QUEUE_POINTER)
     else:
@@ -111,7 +110,7 @@ def _trap_with_queue_pointer(b: AMDGPULegalizer) -> None:
     b.machine("S_TRAP", (), (_TRAP_ID,), implicit_use(argument))
 
 
-def _abort_without_handler(b: AMDGPULegalizer) -> None:
+def _abort_without_handler(b: AMDGPUBuilder) -> None:
     """In privileged mode S_TRAP does nothing, so do what the handler would, and halt."""
 
     def scalar_op(name: str, *uses: VReg | int) -> VReg:
@@ -135,7 +134,7 @@ def _abort_without_handler(b: AMDGPULegalizer) -> None:
     b.machine("S_BRANCH", (), (halt,))
 
 
-def _leave_for_good(b: AMDGPULegalizer, instr: Instr) -> None:
+def _leave_for_good(b: AMDGPUBuilder, instr: Instr) -> None:
     """Move the builder to the end of a block without successors, which active lanes reach."""
     block = instr.parent
     if instr.next is None and not block.successors:

@@ -15,7 +15,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.float_math import FloatMath
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
@@ -44,7 +44,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     integers.scalarize(0).clamp_scalar(0, s32, s64).widen_scalar_to_next_pow2(0, 32)
 
 
-def _divide(b: AMDGPULegalizer, instr: Instr) -> None:
+def _divide(b: AMDGPUBuilder, instr: Instr) -> None:
     ty = instr.defs[0].type
     known = [b.tracker.known_bits(value) for value in instr.uses]
     is_signed = instr.opcode in _SIGNED and not all(each.is_non_negative for each in known)
@@ -70,7 +70,7 @@ def _divide(b: AMDGPULegalizer, instr: Instr) -> None:
 
 
 def _divide_as_floats(
-    b: AMDGPULegalizer, x: VReg, y: VReg, x_bits: int, *, is_signed: bool
+    b: AMDGPUBuilder, x: VReg, y: VReg, x_bits: int, *, is_signed: bool
 ) -> _Results:
     """Truncate a float that is no nearer to zero than the quotient, and short of the next integer.
 
@@ -97,7 +97,7 @@ def _divide_as_floats(
     return _Results(quotient, b.apply(op.G_SUB, x, product))
 
 
-def _divide_magnitudes(b: AMDGPULegalizer, x: VReg, y: VReg, *, is_widened: bool) -> _Results:
+def _divide_magnitudes(b: AMDGPUBuilder, x: VReg, y: VReg, *, is_widened: bool) -> _Results:
     """With `is_widened` the quotient has twice the bits, and so holds that of -2^31 / -1."""
 
     def negated_if(sign: VReg, value: VReg) -> VReg:
@@ -116,7 +116,7 @@ def _divide_magnitudes(b: AMDGPULegalizer, x: VReg, y: VReg, *, is_widened: bool
     return _Results(quotient, negated_if(x_sign, sizes.remainder))
 
 
-def _divide_unsigned(b: AMDGPULegalizer, x: VReg, y: VReg, *, is_small: bool) -> _Results:
+def _divide_unsigned(b: AMDGPUBuilder, x: VReg, y: VReg, *, is_small: bool) -> _Results:
     """The reciprocal is short by less than 2, so x times it is short by less than 2x / 2^n.
 
     The quotient then lacks at most 2; or 1 if x `is_small`, which means at most 2^(n-1).
@@ -130,7 +130,7 @@ def _divide_unsigned(b: AMDGPULegalizer, x: VReg, y: VReg, *, is_small: bool) ->
     return _Results(quotient, remainder)
 
 
-def _reciprocal(b: AMDGPULegalizer, y: VReg) -> VReg:
+def _reciprocal(b: AMDGPUBuilder, y: VReg) -> VReg:
     """For a `y` of n bits, an integer that is below R = 2^n / y by less than 2.
 
     If an estimate is short by d, then -y times it is yd modulo 2^n. Adding the high half of the
@@ -149,7 +149,7 @@ def _reciprocal(b: AMDGPULegalizer, y: VReg) -> VReg:
     return b.apply(op.G_ADD, inverse, b.apply(op.G_UMULH, inverse, shortfall))
 
 
-def _estimate(b: AMDGPULegalizer, y: VReg) -> VReg:
+def _estimate(b: AMDGPUBuilder, y: VReg) -> VReg:
     """2^n / y to 19 bits, from below. Long values are converted by halves: that is near enough."""
     f, word = FloatMath(b, s32), 2.0**32
 

@@ -12,10 +12,10 @@ supplies the results for zeros, infinities and NaNs.
 
 from __future__ import annotations
 
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder, hardware_field
 from amdgpu_isel.legalize.amdgpu.floats import float_types
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer, hardware_field
 from amdgpu_isel.legalize.float_math import FloatMath, format_of
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import AFN, ARCP
@@ -39,7 +39,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on_intrinsic("llvm.amdgcn.fdiv.fast", _divide_fast)
 
 
-def _remainder(b: AMDGPULegalizer, instr: Instr) -> None:
+def _remainder(b: AMDGPUBuilder, instr: Instr) -> None:
     f, dest, (x, y) = FloatMath.like(b, instr), instr.defs[0], instr.uses
     if f.flags & AFN:
         f.fma(f.neg(f.trunc(f.apply(op.G_FDIV, x, y))), y, x, dest)
@@ -52,7 +52,7 @@ def _remainder(b: AMDGPULegalizer, instr: Instr) -> None:
     f.apply(op.G_FCOPYSIGN, rest, x, into=dest)
 
 
-def _reduced(b: AMDGPULegalizer, x: VReg, y: VReg) -> VReg:
+def _reduced(b: AMDGPUBuilder, x: VReg, y: VReg) -> VReg:
     """x modulo y as a double, by long division with digits of 48 bits.
 
     Each step takes off the nearest multiple of y * 2^place. That is exact, as what is left is no
@@ -84,7 +84,7 @@ class _Divisor:
         return self._f.fma(self.residual(x, quotient), self.inverse, quotient, into)
 
 
-def _divide_floats(b: AMDGPULegalizer, instr: Instr) -> None:
+def _divide_floats(b: AMDGPUBuilder, instr: Instr) -> None:
     f, dest, (x, y) = FloatMath.like(b, instr), instr.defs[0], instr.uses
     if f.type is s64:
         (_divide_doubles_roughly if f.flags & AFN else _divide_doubles)(b, f, dest, x, y)
@@ -100,7 +100,7 @@ def _divide_floats(b: AMDGPULegalizer, instr: Instr) -> None:
         (_divide_halves if f.type is s16 else _divide_singles)(b, f, dest, x, y)
 
 
-def _divide_halves(b: AMDGPULegalizer, half: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
+def _divide_halves(b: AMDGPUBuilder, half: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
     f = half.of_type(s32)
     mad = op.G_FMAD if b.subtarget.has("mad-mac-f32-insts") else op.G_FMA
     wide_x, wide_y = f.convert(x), f.convert(y)
@@ -115,26 +115,26 @@ def _divide_halves(b: AMDGPULegalizer, half: FloatMath, dest: VReg, x: VReg, y: 
 
 
 def _scaled(
-    b: AMDGPULegalizer, f: FloatMath, x: VReg, y: VReg, *, numerator: bool
+    b: AMDGPUBuilder, f: FloatMath, x: VReg, y: VReg, *, numerator: bool
 ) -> tuple[VReg, VReg]:
     """An operand moved away from the ends of the range, and whether the quotient is scaled."""
     value, is_scaled = b.emit(_DIV_SCALE, (f.type, s1), (x, y, int(numerator)), f.flags).defs
     return value, is_scaled
 
 
-def _denormal_setting(b: AMDGPULegalizer, bits: int) -> int:
+def _denormal_setting(b: AMDGPUBuilder, bits: int) -> int:
     keeps_inputs, keeps_results = b.mode.denormals(bits)
     return keeps_inputs | keeps_results << 1
 
 
-def _set_float_denormals(b: AMDGPULegalizer, setting: int) -> None:
+def _set_float_denormals(b: AMDGPUBuilder, setting: int) -> None:
     if b.subtarget.has("denorm-mode-inst"):
         b.machine("S_DENORM_MODE", (), (setting | _denormal_setting(b, 64) << 2,))
     else:
         b.machine("S_SETREG_IMM32_B32", (), (setting, _FLOAT_DENORMAL_MODE))
 
 
-def _divide_singles(b: AMDGPULegalizer, f: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
+def _divide_singles(b: AMDGPUBuilder, f: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
     one = f.value(1.0)
     denominator, _ = _scaled(b, f, x, y, numerator=False)
     numerator, is_scaled = _scaled(b, f, x, y, numerator=True)
@@ -155,7 +155,7 @@ def _divide_singles(b: AMDGPULegalizer, f: FloatMath, dest: VReg, x: VReg, y: VR
     f.call("amdgcn.div.fixup", quotient, y, x, into=dest)
 
 
-def _divide_doubles(b: AMDGPULegalizer, f: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
+def _divide_doubles(b: AMDGPUBuilder, f: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
     """The estimate of the reciprocal is only as good as a float, so it is refined twice."""
     one = f.value(1.0)
     denominator, _ = _scaled(b, f, x, y, numerator=False)
@@ -180,7 +180,7 @@ def _divide_doubles(b: AMDGPULegalizer, f: FloatMath, dest: VReg, x: VReg, y: VR
 
 
 def _divide_doubles_roughly(
-    b: AMDGPULegalizer, flagged: FloatMath, dest: VReg, x: VReg, y: VReg
+    b: AMDGPUBuilder, flagged: FloatMath, dest: VReg, x: VReg, y: VReg
 ) -> None:
     f = flagged.plain
     negated, one = f.neg(y), f.value(1.0)
@@ -190,7 +190,7 @@ def _divide_doubles_roughly(
     divisor.refined(x, f.mul(x, divisor.inverse), dest)
 
 
-def _divide_fast(b: AMDGPULegalizer, instr: Instr) -> None:
+def _divide_fast(b: AMDGPUBuilder, instr: Instr) -> None:
     """A huge denominator is scaled down, or its reciprocal would be flushed to zero."""
     f, (x, y) = FloatMath.like(b, instr), instr.uses
     magnitude = f.abs(y)

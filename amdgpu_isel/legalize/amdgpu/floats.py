@@ -7,7 +7,7 @@ import math
 from amdgpu_isel.legalize import mutations as to
 from amdgpu_isel.legalize import predicates as when
 from amdgpu_isel.legalize.amdgpu import shapes
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.float_math import FloatMath, format_of
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
@@ -141,18 +141,18 @@ def _declare_conversions(rules: RuleSet, subtarget: Subtarget) -> None:
     rules.on(op.G_FPTOSI_SAT, op.G_FPTOUI_SAT).scalarize(0).lower()
 
 
-def _keep_mad_if_flushing(b: AMDGPULegalizer, instr: Instr) -> None:
+def _keep_mad_if_flushing(b: AMDGPUBuilder, instr: Instr) -> None:
     """V_MAD flushes denormals whatever the mode."""
     if not b.mode.flushes_denormals(instr.defs[0].type.bits):
         b.lower(instr)
 
 
-def _quiet_operands_in_ieee_mode(b: AMDGPULegalizer, instr: Instr) -> None:
+def _quiet_operands_in_ieee_mode(b: AMDGPUBuilder, instr: Instr) -> None:
     if b.mode.ieee:
         b.lower(instr)
 
 
-def _split_exponent(b: AMDGPULegalizer, instr: Instr) -> None:
+def _split_exponent(b: AMDGPUBuilder, instr: Instr) -> None:
     f, x = FloatMath.like(b, instr), instr.uses[0]
     integer = s16 if x.type is s16 else s32
     fraction = f.call("amdgcn.frexp.mant", x)
@@ -165,7 +165,7 @@ def _split_exponent(b: AMDGPULegalizer, instr: Instr) -> None:
     b.resize(op.G_SEXT, instr.defs[1], exponent)
 
 
-def _truncate_double(b: AMDGPULegalizer, instr: Instr) -> None:
+def _truncate_double(b: AMDGPUBuilder, instr: Instr) -> None:
     """Clear the bits of the fraction that are worth less than one."""
     x, double = instr.uses[0], format_of(s64)
     _, high = b.unmerge(s32, x)
@@ -182,7 +182,7 @@ def _truncate_double(b: AMDGPULegalizer, instr: Instr) -> None:
     b.select(is_whole, x, b.select(is_below_one, signed_zero, cleared), instr.defs[0])
 
 
-def _long_to_double(b: AMDGPULegalizer, instr: Instr) -> None:
+def _long_to_double(b: AMDGPUBuilder, instr: Instr) -> None:
     """Both halves convert exactly, so only their sum rounds."""
     f = FloatMath(b, s64)
     low, high = b.unmerge(s32, instr.uses[0])
@@ -191,7 +191,7 @@ def _long_to_double(b: AMDGPULegalizer, instr: Instr) -> None:
     f.add(f.apply(op.G_FLDEXP, high, half_width), low, instr.defs[0])
 
 
-def _long_to_float(b: AMDGPULegalizer, instr: Instr) -> None:
+def _long_to_float(b: AMDGPUBuilder, instr: Instr) -> None:
     """Shift the leading bits into the high half, convert that, and scale it back."""
     source = instr.uses[0]
     low, high = b.unmerge(s32, source)
@@ -210,7 +210,7 @@ def _long_to_float(b: AMDGPULegalizer, instr: Instr) -> None:
     b.build(op.G_FLDEXP, instr.defs[0], rounded, b.apply(op.G_SUB, half_width, shift))
 
 
-def _float_to_long(b: AMDGPULegalizer, instr: Instr) -> None:
+def _float_to_long(b: AMDGPUBuilder, instr: Instr) -> None:
     """Divide by 2^32, and convert the quotient and the remainder."""
     dest, x = instr.defs[0], instr.uses[0]
     f = FloatMath(b, x.type, instr.flags)

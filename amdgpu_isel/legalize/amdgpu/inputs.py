@@ -6,11 +6,10 @@ from functools import partial
 
 from amdgpu_isel.analysis.inputs import ARCHITECTED_GROUP_IDS, Place, stated_places
 from amdgpu_isel.analysis.workgroup import is_grid_flat, max_workitem_id
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.mutations import round_up
-from amdgpu_isel.legalize.query import CannotLegalize
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Dest, type_of
@@ -63,20 +62,20 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on_intrinsic("llvm.amdgcn.wavefrontsize", _wave_size)
 
 
-def _stated_place(b: AMDGPULegalizer, name: str) -> Place | None:
+def _stated_place(b: AMDGPUBuilder, name: str) -> Place | None:
     place = stated_places(b.function).get(name)
     if place and not place.register:
         raise CannotLegalize(f"{name} is passed on the stack")
     return place
 
 
-def _place_of(b: AMDGPULegalizer, name: str) -> Place | None:
+def _place_of(b: AMDGPUBuilder, name: str) -> Place | None:
     ir = b.function.ir
     is_plain_callee = not ir.is_entry and not ir.calling_convention.startswith("amdgpu_")
     return _stated_place(b, name) or (_CALLEE_PLACES.get(name) if is_plain_callee else None)
 
 
-def _live_in(b: AMDGPULegalizer, register: PhysReg, ty: Type) -> VReg:
+def _live_in(b: AMDGPUBuilder, register: PhysReg, ty: Type) -> VReg:
     """The virtual register that takes over from `register` at the start of the function."""
     function = b.function
     reg = function.live_ins.get(register)
@@ -88,7 +87,7 @@ def _live_in(b: AMDGPULegalizer, register: PhysReg, ty: Type) -> VReg:
     return function.enter_live_in(register, reg)
 
 
-def _read(b: AMDGPULegalizer, dest: Dest, place: Place) -> VReg:
+def _read(b: AMDGPUBuilder, dest: Dest, place: Place) -> VReg:
     try:
         value = _live_in(b, phys_reg(place.register), type_of(dest))
     except KeyError:
@@ -102,7 +101,7 @@ def _read(b: AMDGPULegalizer, dest: Dest, place: Place) -> VReg:
     return b.build(op.G_AND, dest, value, b.constant(s32, place.mask >> place.shift))
 
 
-def read_input(b: AMDGPULegalizer, dest: Dest, name: str) -> VReg:
+def read_input(b: AMDGPUBuilder, dest: Dest, name: str) -> VReg:
     """One of the header's `argumentInfo`. One that the function does not ask for is undefined."""
     if place := _place_of(b, name):
         return _read(b, dest, place)
@@ -110,12 +109,12 @@ def read_input(b: AMDGPULegalizer, dest: Dest, name: str) -> VReg:
     return b.constant(dest, 0) if name == _KERNEL_ARGUMENTS else b.undef(dest)
 
 
-def _offset_from(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> VReg:
+def _offset_from(b: AMDGPUBuilder, dest: Dest, name: str, offset: int) -> VReg:
     base = read_input(b, type_of(dest), name)
     return b.build(op.G_PTR_ADD, dest, base, b.constant(s64, offset), flags=NUW | INBOUNDS)
 
 
-def load_from_input(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> VReg:
+def load_from_input(b: AMDGPUBuilder, dest: Dest, name: str, offset: int) -> VReg:
     """A field of the read-only structure that an input points to."""
     ty, address = type_of(dest), _offset_from(b, b.function.new_register(p4), name, offset)
     align = min(offset & -offset or 64, 8 if name == _HIDDEN_ARGUMENTS else 64)
@@ -125,41 +124,41 @@ def load_from_input(b: AMDGPULegalizer, dest: Dest, name: str, offset: int) -> V
     return b.load(dest, address, access)
 
 
-def _hidden_arguments_offset(b: AMDGPULegalizer) -> int:
+def _hidden_arguments_offset(b: AMDGPUBuilder) -> int:
     explicit = b.function.header.number("machineFunctionInfo.explicitKernArgSize")
     start = 0 if b.subtarget.os else _GRID_BYTES
     return start + round_up(explicit, 8 if b.subtarget.os == "amdhsa" else 4)
 
 
-def load_hidden_argument(b: AMDGPULegalizer, dest: Dest, offset: int) -> VReg:
+def load_hidden_argument(b: AMDGPUBuilder, dest: Dest, offset: int) -> VReg:
     if _stated_place(b, _HIDDEN_ARGUMENTS):  # a callee: llc would load through a null pointer
         return load_from_input(b, dest, _HIDDEN_ARGUMENTS, offset)
     return load_from_input(b, dest, _KERNEL_ARGUMENTS, _hidden_arguments_offset(b) + offset)
 
 
-def _plain_input(b: AMDGPULegalizer, instr: Instr, name: str) -> None:
+def _plain_input(b: AMDGPUBuilder, instr: Instr, name: str) -> None:
     read_input(b, instr.defs[0], name)
 
 
-def _kernel_arguments(b: AMDGPULegalizer, instr: Instr) -> None:
+def _kernel_arguments(b: AMDGPUBuilder, instr: Instr) -> None:
     if b.function.ir.is_kernel:
         read_input(b, instr.defs[0], _KERNEL_ARGUMENTS)
     else:
         b.constant(instr.defs[0], 0)
 
 
-def _hidden_arguments(b: AMDGPULegalizer, instr: Instr) -> None:
+def _hidden_arguments(b: AMDGPUBuilder, instr: Instr) -> None:
     if b.function.header.flag("machineFunctionInfo.isEntryFunction", b.function.ir.is_entry):
         _offset_from(b, instr.defs[0], _KERNEL_ARGUMENTS, _hidden_arguments_offset(b))
     else:
         read_input(b, instr.defs[0], _HIDDEN_ARGUMENTS)
 
 
-def _grid_field(b: AMDGPULegalizer, instr: Instr, offset: int) -> None:
+def _grid_field(b: AMDGPUBuilder, instr: Instr, offset: int) -> None:
     load_from_input(b, instr.defs[0], _KERNEL_ARGUMENTS, offset)
 
 
-def _workitem_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
+def _workitem_id(b: AMDGPUBuilder, instr: Instr, axis: int) -> None:
     dest, largest = instr.defs[0], max_workitem_id(b.function, b.subtarget, axis)
     place = _place_of(b, f"workItemID{_AXES[axis]}")
     if not largest:
@@ -172,7 +171,7 @@ def _workitem_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
         b.build(op.G_ASSERT_ZEXT, dest, _read(b, s32, place), largest.bit_length())
 
 
-def _workgroup_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
+def _workgroup_id(b: AMDGPUBuilder, instr: Instr, axis: int) -> None:
     ir, dest = b.function.ir, instr.defs[0]
     if ir.is_graphics or not b.subtarget.has("architected-sgprs"):
         read_input(b, dest, f"workGroupID{_AXES[axis]}")
@@ -183,11 +182,11 @@ def _workgroup_id(b: AMDGPULegalizer, instr: Instr, axis: int) -> None:
     _read(b, dest, place)
 
 
-def _wave_id(b: AMDGPULegalizer, instr: Instr) -> None:
+def _wave_id(b: AMDGPUBuilder, instr: Instr) -> None:
     require(b.subtarget.has("architected-sgprs"), "the chip does not number a work-group's waves")
     word = b.copy(s32, phys_reg("ttmp8"))
     b.build(op.G_UBFX, instr.defs[0], word, b.constant(s32, 25), b.constant(s32, 5))
 
 
-def _wave_size(b: AMDGPULegalizer, instr: Instr) -> None:
+def _wave_size(b: AMDGPUBuilder, instr: Instr) -> None:
     b.constant(instr.defs[0], b.subtarget.wave_size)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer, hardware_field
-from amdgpu_isel.legalize.query import CannotLegalize
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder, hardware_field
+from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -63,7 +62,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on(op.G_WRITE_REGISTER).custom(_write_register)
 
 
-def _move_by_dwords(b: AMDGPULegalizer, instr: Instr, positions: tuple[int, ...]) -> None:
+def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, positions: tuple[int, ...]) -> None:
     dest = instr.defs[0]
     ty, step = dest.type, 32
     is_dpp = instr.opcode.name.endswith("update.dpp") and b.subtarget.has("dpp-64bit")
@@ -94,37 +93,37 @@ def _move_by_dwords(b: AMDGPULegalizer, instr: Instr, positions: tuple[int, ...]
         b.build(op.G_BITCAST, dest, b.merge(scalar(ty.bits), moved))
 
 
-def _widen_index(b: AMDGPULegalizer, instr: Instr, position: int) -> None:
+def _widen_index(b: AMDGPUBuilder, instr: Instr, position: int) -> None:
     if instr.uses[position].type.bits < 32:
         b.convert_use(instr, position, op.G_ANYEXT, s32)
 
 
-def _median(b: AMDGPULegalizer, instr: Instr) -> None:
+def _median(b: AMDGPUBuilder, instr: Instr) -> None:
     instr.update(op.G_AMDGPU_FMED3)
 
 
-def _undefined(b: AMDGPULegalizer, instr: Instr) -> None:
+def _undefined(b: AMDGPUBuilder, instr: Instr) -> None:
     for dest in instr.defs:
         b.undef(dest)
 
 
-def _image(b: AMDGPULegalizer, instr: Instr) -> None:
+def _image(b: AMDGPUBuilder, instr: Instr) -> None:
     raise CannotLegalize("image intrinsics are not supported")
 
 
-def _get_environment(b: AMDGPULegalizer, instr: Instr) -> None:
+def _get_environment(b: AMDGPUBuilder, instr: Instr) -> None:
     read = intrinsic("llvm.amdgcn.s.getreg", side_effects=True)
     b.merge(instr.defs[0], [b.build(read, s32, field) for field in _ENVIRONMENT_FIELDS])
 
 
-def _set_environment(b: AMDGPULegalizer, instr: Instr) -> None:
+def _set_environment(b: AMDGPUBuilder, instr: Instr) -> None:
     write = intrinsic("llvm.amdgcn.s.setreg", side_effects=True)
     for field, word in zip(_ENVIRONMENT_FIELDS, b.unmerge(s32, instr.uses[0]), strict=True):
         b.emit(write, (), (to_signed(field, 16), word))
     instr.erase()
 
 
-def _named_register(b: AMDGPULegalizer, instr: Instr, value: VReg) -> PhysReg:
+def _named_register(b: AMDGPUBuilder, instr: Instr, value: VReg) -> PhysReg:
     name = "".join(b.function.ir_module.strings(instr.uses[0].text))
     require(name in _NAMED_REGISTERS, f"it can name only {', '.join(_NAMED_REGISTERS)}")
     register = phys_reg(_NAMED_REGISTERS[name])
@@ -132,10 +131,10 @@ def _named_register(b: AMDGPULegalizer, instr: Instr, value: VReg) -> PhysReg:
     return register
 
 
-def _read_register(b: AMDGPULegalizer, instr: Instr) -> None:
+def _read_register(b: AMDGPUBuilder, instr: Instr) -> None:
     b.copy(instr.defs[0], _named_register(b, instr, instr.defs[0]))
 
 
-def _write_register(b: AMDGPULegalizer, instr: Instr) -> None:
+def _write_register(b: AMDGPUBuilder, instr: Instr) -> None:
     b.emit(op.COPY, (_named_register(b, instr, instr.uses[1]),), (instr.uses[1],))
     instr.erase()

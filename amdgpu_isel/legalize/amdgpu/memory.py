@@ -8,11 +8,10 @@ from amdgpu_isel.legalize import mutations as to
 from amdgpu_isel.legalize import predicates as when
 from amdgpu_isel.legalize.amdgpu import shapes
 from amdgpu_isel.legalize.amdgpu.alignment import allows_misaligned, widest_access
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.mutations import next_power_of_two
 from amdgpu_isel.legalize.predicates import is_power_of_two
-from amdgpu_isel.legalize.query import Query
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.query import Query, require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -235,7 +234,7 @@ class AccessRules:
         return 0, ty.with_lanes(next_power_of_two(ty.bits) // 2 // ty.element.bits)
 
 
-def resource_as_dwords(b: AMDGPULegalizer, value: VReg) -> VReg:
+def resource_as_dwords(b: AMDGPUBuilder, value: VReg) -> VReg:
     """No register class holds a p8, so buffer resources travel as vectors of s32."""
     if value.type is p8:
         return b.merge(v4s32, b.unmerge(s32, value))
@@ -245,7 +244,7 @@ def resource_as_dwords(b: AMDGPULegalizer, value: VReg) -> VReg:
     return value
 
 
-def define_resource_from_dwords(b: AMDGPULegalizer, instr: Instr) -> None:
+def define_resource_from_dwords(b: AMDGPUBuilder, instr: Instr) -> None:
     """Have `instr` give dwords in place of resources. The builder ends up behind it."""
     dest, dwords = b.retype_def(instr, 0, shapes.as_dwords(instr.defs[0].type))
     if dest.type is p8:
@@ -257,18 +256,18 @@ def define_resource_from_dwords(b: AMDGPULegalizer, instr: Instr) -> None:
         b.cast(dest, b.build(op.G_BITCAST, dest.type.with_element(s128), dwords))
 
 
-def _access_resource_as_dwords(b: AMDGPULegalizer, instr: Instr) -> None:
+def _access_resource_as_dwords(b: AMDGPUBuilder, instr: Instr) -> None:
     if instr.opcode is op.G_LOAD:
         define_resource_from_dwords(b, instr)
     else:
         instr.set_use(0, resource_as_dwords(b, instr.uses[0]))
 
 
-def _extend_address(b: AMDGPULegalizer, instr: Instr) -> None:
+def _extend_address(b: AMDGPUBuilder, instr: Instr) -> None:
     b.convert_use(instr, 0, op.G_ADDRSPACE_CAST, p4)
 
 
-def _read_more(b: AMDGPULegalizer, instr: Instr) -> None:
+def _read_more(b: AMDGPUBuilder, instr: Instr) -> None:
     dest, address, access = instr.defs[0], instr.uses[0], instr.memory[0]
     ty, rounded = dest.type, scalar(next_power_of_two(access.bits))
     if ty.bits == rounded.bits:
@@ -286,7 +285,7 @@ def _read_more(b: AMDGPULegalizer, instr: Instr) -> None:
             b.trim_vector(dest, loaded)
 
 
-def _pack_compare_and_swap(b: AMDGPULegalizer, instr: Instr) -> None:
+def _pack_compare_and_swap(b: AMDGPUBuilder, instr: Instr) -> None:
     address, expected, new = instr.uses
     pair = b.merge(vector(2, new.type), [new, expected])
     b.emit(op.G_AMDGPU_ATOMIC_CMPXCHG, instr.defs, (address, pair), memory=instr.memory)

@@ -8,19 +8,19 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import s1, s32, s64
 
 
-def multiply_with_mads(b: AMDGPULegalizer, instr: Instr) -> None:
+def multiply_with_mads(b: AMDGPUBuilder, instr: Instr) -> None:
     left, right = (b.split(s32, source) for source in instr.uses)
     b.merge(instr.defs[0], _Multiplier(b, left, right).product())
 
 
 class _Multiplier:
-    def __init__(self, b: AMDGPULegalizer, left: list[VReg], right: list[VReg]) -> None:
+    def __init__(self, b: AMDGPUBuilder, left: list[VReg], right: list[VReg]) -> None:
         self.b = b
         self.size = len(left)
         self.left, self.right = left, right

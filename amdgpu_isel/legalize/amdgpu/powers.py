@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from amdgpu_isel.analysis.values import defined_by, float_constant_of
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.float_math import (
     NEGATIVE_NORMAL,
     NEGATIVE_SUBNORMAL,
@@ -33,7 +33,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     integer.custom_if(lambda query: query.types[0] in (s16, s32), _power).lower()
 
 
-def _power(b: AMDGPULegalizer, instr: Instr) -> None:
+def _power(b: AMDGPUBuilder, instr: Instr) -> None:
     """No step takes the flags: the logarithm may be infinite though the power is not."""
     f, dest, (x, y) = FloatMath(b, s32), instr.defs[0], instr.uses
     is_half, is_integer = x.type is s16, instr.opcode is op.G_FPOWI
@@ -77,17 +77,17 @@ def _may_be_negative(x: VReg) -> bool:
     return bool(number.pattern >> number.bits - 1) if number else not defined_by(op.G_FABS, x)
 
 
-def _sign_if_odd_integer(b: AMDGPULegalizer, n: VReg) -> VReg:
+def _sign_if_odd_integer(b: AMDGPUBuilder, n: VReg) -> VReg:
     return b.apply_constant(op.G_SHL, b.resize(op.G_ANYEXT, s32, n), 31)
 
 
-def _sign_if_odd_float(b: AMDGPULegalizer, y: VReg) -> VReg:
+def _sign_if_odd_float(b: AMDGPUBuilder, y: VReg) -> VReg:
     f = FloatMath(b, s32)
     modulo_two = f.fma(f.trunc(f.mul(y, 0.5)), -2.0, y)
     return f.select(f.compare("oeq", f.abs(modulo_two), 1.0), -0.0, 0.0)
 
 
-def _precise_power(b: AMDGPULegalizer, x: VReg, rough_log2: VReg, y: VReg) -> VReg:
+def _precise_power(b: AMDGPUBuilder, x: VReg, rough_log2: VReg, y: VReg) -> VReg:
     """x^y for a positive finite float and a double. A result that a float holds is exact."""
     f, wide = FloatMath(b, s32), FloatMath(b, s64)
 

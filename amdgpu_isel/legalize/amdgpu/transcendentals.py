@@ -9,10 +9,10 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.floats import float_types
-from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.float_math import POSITIVE_INFINITY, ZERO, FloatMath, format_of
-from amdgpu_isel.legalize.registry import require
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import AFN, CONTRACT, NINF, NNAN
@@ -113,14 +113,14 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         rules.on_intrinsic("llvm.amdgcn.rsq.clamp", _clamped_reciprocal_root)
 
 
-def _denormal_modes(b: AMDGPULegalizer) -> list[str]:
+def _denormal_modes(b: AMDGPUBuilder) -> list[str]:
     """For results first and inputs last. The attributes decide, as in llc, and not the header."""
     attributes = b.function.ir.attributes
     modes = attributes.get("denormal-fp-math-f32") or attributes.get("denormal-fp-math", "")
     return modes.split(",")
 
 
-def _may_be_denormal(b: AMDGPULegalizer, x: VReg) -> bool:
+def _may_be_denormal(b: AMDGPUBuilder, x: VReg) -> bool:
     if _denormal_modes(b)[-1] == "preserve-sign":
         return False
     source = x.definition
@@ -132,14 +132,14 @@ def _may_be_denormal(b: AMDGPULegalizer, x: VReg) -> bool:
     )
 
 
-def _half_by_way_of_float(b: AMDGPULegalizer, instr: Instr) -> None:
+def _half_by_way_of_float(b: AMDGPUBuilder, instr: Instr) -> None:
     """No half is a denormal float, and the approximation has digits to spare."""
     f = FloatMath(b, s32, instr.flags)
     result = f.call(_BASE_2_INTRINSICS.get(instr.opcode, "amdgcn.sqrt"), f.convert(instr.uses[0]))
     f.of_type(s16).convert(result, instr.defs[0])
 
 
-def _float_square_root(b: AMDGPULegalizer, instr: Instr) -> None:
+def _float_square_root(b: AMDGPUBuilder, instr: Instr) -> None:
     f, dest, x = FloatMath.like(b, instr), instr.defs[0], instr.uses[0]
     if instr.flags & AFN:
         f.call("amdgcn.sqrt", x, into=dest)
@@ -166,7 +166,7 @@ def _float_square_root(b: AMDGPULegalizer, instr: Instr) -> None:
     f.select(_is_own_root(b, scaled), scaled, root, dest)
 
 
-def _double_square_root(b: AMDGPULegalizer, instr: Instr) -> None:
+def _double_square_root(b: AMDGPUBuilder, instr: Instr) -> None:
     """One step of Goldschmidt's iteration, and two of Newton's."""
     flagged, x = FloatMath.like(b, instr), instr.uses[0]
     f = flagged.plain
@@ -191,11 +191,11 @@ def _newton_step(f: FloatMath, x: VReg, root: VReg, half_reciprocal: VReg) -> VR
     return f.fma(f.fma(f.neg(root), root, x), half_reciprocal, root)
 
 
-def _is_own_root(b: AMDGPULegalizer, x: VReg) -> VReg:
+def _is_own_root(b: AMDGPUBuilder, x: VReg) -> VReg:
     return b.build(op.G_IS_FPCLASS, s1, x, ZERO | POSITIVE_INFINITY)
 
 
-def _clamped_reciprocal_root(b: AMDGPULegalizer, instr: Instr) -> None:
+def _clamped_reciprocal_root(b: AMDGPUBuilder, instr: Instr) -> None:
     f = FloatMath.like(b, instr)
     require(f.type in (s32, s64))
     largest = format_of(f.type).largest
@@ -206,7 +206,7 @@ def _clamped_reciprocal_root(b: AMDGPULegalizer, instr: Instr) -> None:
 
 
 def _scaled_log2(
-    b: AMDGPULegalizer, f: FloatMath, x: VReg, unscaled_dest: VReg | None = None
+    b: AMDGPUBuilder, f: FloatMath, x: VReg, unscaled_dest: VReg | None = None
 ) -> tuple[VReg, VReg | None]:
     """The logarithm, and the condition under which it is too large by 32, if it ever is."""
     if not _may_be_denormal(b, x):
@@ -215,14 +215,14 @@ def _scaled_log2(
     return f.call("amdgcn.log", f.mul(x, f.select(is_scaled, 2.0**32, 1.0))), is_scaled
 
 
-def _log2(b: AMDGPULegalizer, instr: Instr) -> None:
+def _log2(b: AMDGPUBuilder, instr: Instr) -> None:
     f, dest, x = FloatMath.like(b, instr), instr.defs[0], instr.uses[0]
     log2, is_scaled = _scaled_log2(b, f, x, dest)
     if is_scaled is not None:
         f.sub(log2, f.select(is_scaled, 32.0, 0.0), dest)
 
 
-def _logarithm(b: AMDGPULegalizer, instr: Instr) -> None:
+def _logarithm(b: AMDGPUBuilder, instr: Instr) -> None:
     f, dest, x = FloatMath.like(b, instr), instr.defs[0], instr.uses[0]
     factor = _LOGARITHMS[instr.opcode]
     if f.type is s32:
@@ -235,9 +235,7 @@ def _logarithm(b: AMDGPULegalizer, instr: Instr) -> None:
         f.plain.convert(result, dest)
 
 
-def _rough_logarithm(
-    b: AMDGPULegalizer, f: FloatMath, dest: VReg, x: VReg, factor: _Factor
-) -> None:
+def _rough_logarithm(b: AMDGPUBuilder, f: FloatMath, dest: VReg, x: VReg, factor: _Factor) -> None:
     log2, is_scaled = _scaled_log2(b, f, x)
     if is_scaled is None:
         f.mul(log2, factor.value, dest)
@@ -246,9 +244,7 @@ def _rough_logarithm(
         multiply_add(log2, factor.value, f.select(is_scaled, -32 * factor.value, 0.0), dest)
 
 
-def _exact_logarithm(
-    b: AMDGPULegalizer, f: FloatMath, dest: VReg, x: VReg, factor: _Factor
-) -> None:
+def _exact_logarithm(b: AMDGPUBuilder, f: FloatMath, dest: VReg, x: VReg, factor: _Factor) -> None:
     log2, is_scaled = _scaled_log2(b, f, x)
     exact = f.without(CONTRACT)  # fusing would spoil the correction terms
     if b.subtarget.has("fast-fmaf"):
@@ -273,7 +269,7 @@ def _exact_logarithm(
         f.sub(result, f.select(is_scaled, 32 * factor.value, zero), dest)
 
 
-def _exp2(b: AMDGPULegalizer, instr: Instr) -> None:
+def _exp2(b: AMDGPUBuilder, instr: Instr) -> None:
     f, dest, x = FloatMath.like(b, instr), instr.defs[0], instr.uses[0]
     if _keeps_denormal_results(b, x):
         is_small = f.compare("olt", x, -126.0)
@@ -283,11 +279,11 @@ def _exp2(b: AMDGPULegalizer, instr: Instr) -> None:
         f.call("amdgcn.exp2", x, into=dest)
 
 
-def _keeps_denormal_results(b: AMDGPULegalizer, x: VReg) -> bool:
+def _keeps_denormal_results(b: AMDGPUBuilder, x: VReg) -> bool:
     return x.type is s32 and _denormal_modes(b)[0] != "preserve-sign"
 
 
-def _exponential(b: AMDGPULegalizer, instr: Instr) -> None:
+def _exponential(b: AMDGPUBuilder, instr: Instr) -> None:
     f, dest, x = FloatMath.like(b, instr), instr.defs[0], instr.uses[0]
     base = _EXPONENTIALS[instr.opcode]
     if instr.flags & AFN:
@@ -299,7 +295,7 @@ def _exponential(b: AMDGPULegalizer, instr: Instr) -> None:
         b.copy(dest, _exact_exponential(b, f, x, base))
 
 
-def _rough_exponential(b: AMDGPULegalizer, instr: Instr, base: _Exponential) -> None:
+def _rough_exponential(b: AMDGPUBuilder, instr: Instr, base: _Exponential) -> None:
     f, dest, x = FloatMath.like(b, instr), instr.defs[0], instr.uses[0]
     is_base_10 = instr.opcode is op.G_FEXP10
 
@@ -324,7 +320,7 @@ def _rough_exponential(b: AMDGPULegalizer, instr: Instr, base: _Exponential) -> 
     choice.select(is_small, f.mul(result, base.unshift), result, dest)
 
 
-def _exact_exponential(b: AMDGPULegalizer, f: FloatMath, x: VReg, base: _Exponential) -> VReg:
+def _exact_exponential(b: AMDGPUBuilder, f: FloatMath, x: VReg, base: _Exponential) -> VReg:
     """Split `x * log2(base)` into an integer, for ldexp, and a small and exact rest, for exp2."""
     if b.subtarget.has("fast-fmaf"):
         head, tail = base.factor.fused
@@ -349,7 +345,7 @@ def _exact_exponential(b: AMDGPULegalizer, f: FloatMath, x: VReg, base: _Exponen
     return f.select(f.plain.compare("ogt", x, base.most), math.inf, result)
 
 
-def _sine(b: AMDGPULegalizer, instr: Instr) -> None:
+def _sine(b: AMDGPUBuilder, instr: Instr) -> None:
     """The hardware measures angles in turns."""
     f = FloatMath.like(b, instr)
     turns = f.mul(instr.uses[0], 1 / math.tau)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.known_bits import ValueTracker
-from amdgpu_isel.legalize.amdgpu import alignment, calls
+from amdgpu_isel.legalize.amdgpu import alignment
 from amdgpu_isel.legalize.amdgpu.lds import SharedMemory
 from amdgpu_isel.legalize.legalizer import Legalizer
 from amdgpu_isel.legalize.rules import RuleSet
@@ -27,7 +27,7 @@ def hardware_field(register: str, offset: int, bits: int) -> int:
     return _HARDWARE_REGISTERS[register] | offset << 6 | bits - 1 << 11
 
 
-class AMDGPULegalizer(Legalizer):
+class AMDGPUBuilder(Legalizer):
     def __init__(
         self, function: Function, rules: RuleSet, subtarget: Subtarget, options: Options
     ) -> None:
@@ -43,9 +43,6 @@ class AMDGPULegalizer(Legalizer):
     @cached_property
     def shared_memory(self) -> SharedMemory:
         return SharedMemory(self.function)
-
-    def call_routine(self, name: str, dest: VReg, arguments: Sequence[VReg]) -> None:
-        calls.call_routine(self, name, dest, arguments)
 
     def allows_misaligned(self, bits: int, address_space: int, align: int) -> bool:
         return alignment.allows_misaligned(self.subtarget, bits, address_space, align)

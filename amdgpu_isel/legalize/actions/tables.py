@@ -1,4 +1,4 @@
-"""The generic actions, by opcode. The modules of `actions` fill these tables.
+"""The generic actions, by opcode. The modules beside this one fill these tables.
 
 An action finds the builder in front of its instruction. It edits the instruction in place, or
 defines its results anew, and then the old one is erased for it; one without results it must erase.
@@ -7,23 +7,21 @@ defines its results anew, and then the old one is erased for it; one without res
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
+from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type
 
-if TYPE_CHECKING:
-    from amdgpu_isel.legalize.legalizer import Legalizer
-
 # Gives type `index` of an instruction a new type: `action(legalizer, instr, index, type)`.
-Retyping = Callable[["Legalizer", Instr, int, Type], None]
-Lowering = Callable[["Legalizer", Instr], None]
+Retyping = Callable[[ActionBuilder, Instr, int, Type], None]
+Lowering = Callable[[ActionBuilder, Instr], None]
 _Action = TypeVar("_Action")
 
 
-class Registry(Generic[_Action]):
+class ActionTable(Generic[_Action]):
     """Called with opcodes, it gives a decorator that enters their action."""
 
     def __init__(self, verb: str) -> None:
@@ -44,15 +42,17 @@ class Registry(Generic[_Action]):
         return self.actions[opcode]
 
 
-widens = Registry[Retyping]("widen")
-narrows = Registry[Retyping]("narrow")
-splits = Registry[Retyping]("split the vectors of")  # fewer elements
-pads = Registry[Retyping]("pad the vectors of")  # more elements
-bitcasts = Registry[Retyping]("bitcast")
-lowers = Registry[Lowering]("lower")
-libcalls = Registry[Lowering]("call a library routine for")
+widens = ActionTable[Retyping]("widen")
+narrows = ActionTable[Retyping]("narrow")
+splits = ActionTable[Retyping]("split the vectors of")  # fewer elements
+pads = ActionTable[Retyping]("pad the vectors of")  # more elements
+bitcasts = ActionTable[Retyping]("bitcast")
+lowers = ActionTable[Lowering]("lower")
+libcalls = ActionTable[Lowering]("call a library routine for")
 
 
-def require(condition: object, reason: str = "the action does not cover these types") -> None:
-    if not condition:
-        raise CannotLegalize(reason)
+def narrow_after_widening(b: ActionBuilder, instr: Instr, wide: Type, part: Type) -> None:
+    """For an action that needs its parts to divide evenly. The widening must be one in place."""
+    widens[instr.opcode](b, instr, 0, wide)
+    b.before(instr)
+    narrows[instr.opcode](b, instr, 0, part)
