@@ -129,5 +129,4 @@ for ty, kind, needs in FORMATS:
 for ty, kind, needs in NARROW_FORMATS:
     product = M[f"V_MUL_{kind}_e64"](negated(ONE[ty], ty), a)
     rule(canonicalize[ty, VGPR](G.FNEG(mods(a))), product, needs=needs, bonus=-5)
-rule(canonicalize[v2s16, VGPR](packed(a)), M.V_PK_MUL_F16(ONE[s16], a), needs="vop3p", bonus=-5)
 rule(canonicalize[v2s32, VGPR](packed(a)), M.V_PK_MUL_F32(ONE[s32], a), needs="packed-fp32-ops")
