@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import UNTYPED, Instr, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.operands import FloatConst, to_signed
@@ -66,31 +63,6 @@ def constant_of(reg: VReg, *, floats: bool = False, any_extend: bool = False) ->
             value &= (1 << cast.uses[0].type.bits) - 1
         value = to_signed(value, cast.defs[0].type.bits)
     return value
-
-
-def base_and_constant(
-    reg: VReg, is_disjoint: Callable[[VReg, int], bool] | None = None
-) -> tuple[VReg, int, bool]:
-    """A 32-bit integer as a register plus a signed constant, and whether that sum may wrap.
-
-    The constant is 0 if there is none. The register is a pointer if the sum was made as one. An OR
-    counts as a sum where `is_disjoint(register, constant)` holds.
-    """
-    instr = source_of(reg).definition
-    if instr is not None and instr.opcode is op.G_PTRTOINT:
-        instr = source_of(instr.uses[0]).definition
-    if instr is None or instr.opcode not in (op.G_ADD, op.G_PTR_ADD, op.G_OR):
-        return reg, 0, False
-    base, constant = instr.uses[0], direct_constant(source_of(instr.uses[1]))
-    if constant is None or base.type.bits != 32:
-        return reg, 0, False
-    if instr.opcode is op.G_OR:
-        is_sum = is_disjoint is not None and is_disjoint(base, constant & 0xFFFFFFFF)
-        return (base, constant, False) if is_sum else (reg, 0, False)
-    cast = defined_by(op.G_INTTOPTR, base)
-    if cast is not None and cast.uses[0].type.bits == 32:
-        base = cast.uses[0]
-    return base, constant, not instr.flags & NUW
 
 
 def float_constant_of(reg: VReg) -> FloatConst | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import attrs
 
+from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Candidate, Rule
@@ -20,9 +21,8 @@ from amdgpu_isel.selectors.addressing.address import (
     OUT_OF_RANGE,
     SPLIT,
     Address,
-    range_fault,
 )
-from amdgpu_isel.selectors.addressing.buffer import constant_addend
+from amdgpu_isel.selectors.addressing.folding import range_fault
 from amdgpu_isel.selectors.driver import Driver
 from amdgpu_isel.targets import Subtarget
 
@@ -93,7 +93,8 @@ class Recorder(Driver, Listener):
             return address
         if address.mode.endswith("bothen"):  # paired with the index
             voffset = voffset.arguments[-1]
-        rest = constant_of(voffset) or constant_addend(self, voffset)[1]
+        parts = base_and_offset(voffset, self.values.masked_is_zero)
+        rest = constant_of(voffset) or parts.offset % (1 << 32)
         offset = to_signed(address.offset + rest, 32)
         if not range_fault(self, address.limits, offset):
             return address

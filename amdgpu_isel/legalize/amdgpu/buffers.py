@@ -9,7 +9,8 @@ from __future__ import annotations
 from functools import partial
 from itertools import product
 
-from amdgpu_isel.analysis.values import base_and_constant, direct_constant, source_of
+from amdgpu_isel.analysis.addresses import base_and_offset
+from amdgpu_isel.analysis.values import direct_constant, source_of
 from amdgpu_isel.legalize.actions.memory import access_of
 from amdgpu_isel.legalize.amdgpu import shapes
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
@@ -67,7 +68,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
 
 def _split_offset(b: AMDGPUBuilder, offset: VReg) -> tuple[VReg, int]:
     """The register keeps a round part of a large constant, which neighbours can share."""
-    base, constant, _ = base_and_constant(offset)
+    base, constant, _ = base_and_offset(offset)
     whole = direct_constant(source_of(offset))
     if whole is not None:
         constant = whole

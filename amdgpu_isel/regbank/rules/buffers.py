@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
+from amdgpu_isel.analysis.addresses import sum_behind
+from amdgpu_isel.analysis.values import constant_of, source_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -102,5 +103,7 @@ def _share_out(mapper: Mapper, offset: VReg, last_part: int) -> _Offset:
 
 def _terms(offset: VReg) -> list[VReg]:
     """Values whose exact sum is the offset. The load's sum does not wrap, so nor may this one."""
-    add = defined_by(op.G_ADD, offset)
-    return [source_of(term) for term in add.uses] if add and add.flags & NUW else [offset]
+    add = sum_behind(offset)
+    if add is None or not add.flags & NUW or add.defs[0].type.is_pointer:
+        return [offset]
+    return [source_of(term) for term in add.uses]

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import base_and_constant, constant_of, direct_constant
+from amdgpu_isel.analysis.addresses import base_and_offset
+from amdgpu_isel.analysis.values import constant_of, direct_constant
 from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors.addressing import smem
 from amdgpu_isel.selectors.addressing.address import (
     IN_SOFFSET,
-    MAY_WRAP,
     NO_FIELD,
     OUT_OF_RANGE,
     Address,
     Deferred,
 )
+from amdgpu_isel.selectors.addressing.folding import condition_fault
 from amdgpu_isel.selectors.addressing.mubuf import encoding, no_soffset
 from amdgpu_isel.selectors.selector import Selector
 
@@ -61,23 +62,16 @@ def scalar_buffer(selector: Selector, resource: VReg, position: VReg) -> Address
         return address or smem.with_sgpr(
             selector, resource, position, "smem_buffer", offset, IN_SOFFSET
         )
-    base, offset, may_wrap = constant_addend(selector, position)
+    parts = base_and_offset(position, selector.values.masked_is_zero)
+    offset = parts.offset & _LOW_32_BITS
     encoded = selector.answers.encoded_offset("smem_buffer", offset)
-    if base is position:
+    if parts.base is position:
         fault = ""
     elif "smem_soffset" not in selector.subtarget.address_modes:
         fault = NO_FIELD
     elif encoded is None:
         fault = OUT_OF_RANGE
-    elif may_wrap:  # the hardware adds in more than 32 bits
-        fault = MAY_WRAP
-    else:
-        operands = {"sbase": resource, "soffset": base, "offset": encoded}
+    elif not (fault := condition_fault(selector, "smem_buffer", parts)):
+        operands = {"sbase": resource, "soffset": parts.base, "offset": encoded}
         return Address("smem sgpr+imm", "_SGPR_IMM", operands, "smem_buffer", offset)
     return smem.with_sgpr(selector, resource, position, "smem_buffer", offset, fault)
-
-
-def constant_addend(selector: Selector, reg: VReg) -> tuple[VReg, int, bool]:
-    """A 32-bit value as a register plus an unsigned constant, and whether that sum may wrap."""
-    base, constant, may_wrap = base_and_constant(reg, selector.values.masked_is_zero)
-    return base, constant & _LOW_32_BITS, may_wrap

@@ -1,99 +1,84 @@
-"""FLAT and GLOBAL addresses: 64 bits in VGPRs, or an SGPR base and a 32-bit VGPR offset."""
+"""FLAT and GLOBAL addresses.
+
+Both units compute `vaddr + offset` from a pair of VGPRs. GLOBAL can also compute
+`saddr + zext(vaddr) + offset` from a pair of SGPRs and one VGPR. All of these sums wrap at 64
+bits, as the program's do, so any way to deal a pointer's terms out to the operands is right if it
+leaves `vaddr` an unsigned 32 bits. The choice among them is only one of cost.
+"""
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.addresses import base_and_offset, base_and_unsigned_index
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import INBOUNDS
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.selectors.addressing.address import (
-    NOT_INBOUNDS,
     SPLIT,
     Address,
     Deferred,
-    base_and_offset,
     fits_32_bits,
-    flags_of,
     in_vgpr,
-    range_fault,
-    unsigned_32,
 )
+from amdgpu_isel.selectors.addressing.folding import Folded, fold
 from amdgpu_isel.selectors.selector import Selector
 
-_ZERO = Deferred(in_vgpr, 0)
+# These cost no more to make in VGPRs than in SGPRs.
+_FREE_IN_ANY_BANK = (op.G_IMPLICIT_DEF, op.G_CONSTANT)
 
 
 def flat(selector: Selector, pointer: VReg) -> Address:
-    """The hardware picks the aperture from the base alone, so the add must stay in one object."""
-    base, offset = base_and_offset(pointer)
-    fault = range_fault(selector, "flat", offset)
-    if offset and not fault and not flags_of(pointer) & INBOUNDS:
-        fault = NOT_INBOUNDS
-    if fault or not offset:
-        return Address("flat", "", {"vaddr": pointer, "offset": 0}, "flat", offset, fault)
-    return Address("flat", "", {"vaddr": base, "offset": offset}, "flat", offset)
+    folded = fold(selector, pointer, "flat")
+    return folded.address("flat", "", vaddr=folded.register)
 
 
-def global_vaddr(selector: Selector, pointer: VReg) -> Address:
-    base, offset = base_and_offset(pointer)
-    fault = range_fault(selector, "global", offset)
-    folds = offset and not fault
-    operands = {"vaddr": base, "offset": offset} if folds else {"vaddr": pointer, "offset": 0}
-    return Address("global vaddr", "", operands, "global", offset, fault)
-
-
-def global_saddr(selector: Selector, pointer: VReg) -> Address | None:
-    base, offset = base_and_offset(pointer)
-    fault = range_fault(selector, "global", offset)
-    folded = 0
-    if offset and not fault:
-        pointer, folded = base, offset
-    elif fault and source_of(base).bank == SGPR:
-        folded, remainder = selector.answers.split("global", offset)
-        if offset > 0 and fits_32_bits(remainder):
-            split = {"saddr": base, "vaddr": Deferred(in_vgpr, remainder), "offset": folded}
-            return Address("global saddr", "_SADDR", split, "global", offset, SPLIT, folded)
-        if _vector_add_is_cheap(selector, offset):
-            return None
-        folded = 0
-
-    parts = _base_and_lane_offset(source_of(pointer))
-    if parts is None:
-        return None
-    operands = {"saddr": parts[0], "vaddr": parts[1], "offset": folded}
-    return Address("global saddr", "_SADDR", operands, "global", offset, fault)
-
-
-def _base_and_lane_offset(pointer: VReg) -> tuple[VReg, VReg | Deferred] | None:
-    instr = pointer.definition
-    if instr is None or instr.opcode is op.G_IMPLICIT_DEF or instr.opcode is op.G_CONSTANT:
-        return None
-    if instr.opcode is op.G_PTR_ADD:
-        base = source_of(instr.uses[0])
-        if base.bank == SGPR and (lane_offset := unsigned_32(instr.uses[1])):
-            return base, lane_offset
-    # Moving a zero is cheaper than copying both halves of the pointer to VGPRs.
-    return (pointer, _ZERO) if pointer.bank == SGPR else None
-
-
-def _vector_add_is_cheap(selector: Selector, offset: int) -> bool:
-    """Whether the VALU can add `offset` to an SGPR pair without moving either half first."""
-    halves = to_signed(offset, 32), offset >> 32
-    literals = sum(not selector.answers.is_inline(half, 32) for half in halves)
-    return literals < selector.subtarget.constant_bus_limit
+def global_address(selector: Selector, pointer: VReg) -> Address:
+    folded = fold(selector, pointer, "global")
+    if folded.reason:
+        base = base_and_offset(pointer).base
+        if source_of(base).bank == SGPR:
+            return _far_from_uniform(selector, base, folded)
+    return _by_bank(folded)
 
 
 def global_with_given_offset(pointer: VReg, offset: int) -> Address:
     """For a load into LDS, whose offset moves the LDS address too, so that no more may fold."""
-    source = source_of(pointer)
-    parts = (source, _ZERO) if source.bank == SGPR else _base_and_lane_offset(source)
-    if parts is None:
-        return Address("global vaddr", "", {"vaddr": pointer, "offset": offset}, "global", offset)
-    operands = {"saddr": parts[0], "vaddr": parts[1], "offset": offset}
-    return Address("global saddr", "_SADDR", operands, "global", offset)
+    folded, source = Folded(pointer, offset, "global", offset, ""), source_of(pointer)
+    return _uniform(folded, source) if source.bank == SGPR else _by_bank(folded)
 
 
-def global_address(selector: Selector, pointer: VReg) -> Address:
-    return global_saddr(selector, pointer) or global_vaddr(selector, pointer)
+def _by_bank(folded: Folded) -> Address:
+    """Leave in SGPRs what is there: the register's base, or all of it."""
+    source = source_of(folded.register)
+    terms = base_and_unsigned_index(source)
+    if terms and (base := source_of(terms[0])).bank == SGPR:
+        return folded.address("global saddr", "_SADDR", saddr=base, vaddr=terms[1])
+    maker = source.definition
+    if source.bank == SGPR and maker is not None and maker.opcode not in _FREE_IN_ANY_BANK:
+        return _uniform(folded, source)
+    return _per_lane(folded)
+
+
+def _uniform(folded: Folded, pointer: VReg) -> Address:
+    """One move, of the zero, where `_per_lane` would take two."""
+    return folded.address("global saddr", "_SADDR", saddr=pointer, vaddr=Deferred(in_vgpr, 0))
+
+
+def _per_lane(folded: Folded) -> Address:
+    return folded.address("global vaddr", "", vaddr=folded.register)
+
+
+def _far_from_uniform(selector: Selector, base: VReg, folded: Folded) -> Address:
+    """The VGPR must be given some value, so it can carry what the field cannot, for nothing."""
+    offset = folded.offset
+    immediate, rest = selector.answers.split("global", offset)
+    if offset > 0 and fits_32_bits(rest):
+        operands = {"saddr": base, "vaddr": Deferred(in_vgpr, rest), "offset": immediate}
+        return Address("global saddr", "_SADDR", operands, "global", offset, SPLIT, immediate)
+    # The add stays. Two vector adds leave the sum where it is wanted, if the constant bus has room
+    # for the base beside the halves of the constant that are literals.
+    halves = to_signed(offset, 32), offset >> 32
+    bus_reads = 1 + sum(not selector.answers.is_inline(half, 32) for half in halves)
+    is_direct = bus_reads <= selector.subtarget.constant_bus_limit
+    return _per_lane(folded) if is_direct else _by_bank(folded)

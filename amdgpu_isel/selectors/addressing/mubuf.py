@@ -1,7 +1,12 @@
-"""MUBUF addresses for global and private memory, with their resource descriptors."""
+"""MUBUF addresses for global and private memory, with their resource descriptors.
+
+The hardware adds up the descriptor's base, `vaddr`, `soffset` and the immediate. The last two are
+unsigned, so no negative constant leaves the program's add.
+"""
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.addresses import base_and_offset, frame_index, sum_behind
 from amdgpu_isel.analysis.values import defined_by, direct_constant, source_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Operand, VReg
@@ -9,17 +14,14 @@ from amdgpu_isel.mir.registers import VGPR, phys_reg
 from amdgpu_isel.selectors.addressing.address import (
     IN_SOFFSET,
     OUT_OF_RANGE,
-    SIGN_UNKNOWN,
     SPLIT,
     Address,
     Deferred,
-    base_and_offset,
     fits_32_bits,
-    frame_index,
     in_sgpr,
     in_vgpr,
-    range_fault,
 )
+from amdgpu_isel.selectors.addressing.folding import fold, range_fault
 from amdgpu_isel.selectors.selector import Selector
 
 _NULL_PRIVATE_POINTER = -1
@@ -37,7 +39,7 @@ def no_soffset(selector: Selector) -> Operand:
 
 def mubuf_global(selector: Selector, pointer: VReg) -> Address | None:
     """The uniform part of the pointer becomes a descriptor's base, and the rest goes in VGPRs."""
-    base, offset = base_and_offset(pointer)
+    base, offset, _ = base_and_offset(pointer)
     fault, operands = "", {"soffset": no_soffset(selector), "offset": 0}
     if not fits_32_bits(offset):
         base, fault = pointer, OUT_OF_RANGE
@@ -58,7 +60,7 @@ def mubuf_global(selector: Selector, pointer: VReg) -> Address | None:
 
 
 def _uniform_and_varying(base: VReg) -> tuple[VReg | None, VReg | None]:
-    add = defined_by(op.G_PTR_ADD, base)
+    add = sum_behind(base)
     if add is None:
         return (None, base) if base.bank == VGPR else (base, None)
     left, right = map(source_of, add.uses)
@@ -75,41 +77,36 @@ def _descriptor(selector: Selector, base: VReg | None, records: int) -> VReg:
 
 
 def mubuf_private(selector: Selector, pointer: VReg) -> Address:
+    """The descriptor leads to the lane's own memory, so the pointer is an offset into that."""
     resource = selector.scratch_resource
-    return _private_offset(selector, pointer, resource) or _offen(selector, pointer, resource)
+    constant = direct_constant(pointer)
+    if constant is not None:
+        return _private_constant(selector, pointer, constant, resource)
+    base, offset, _ = base_and_offset(pointer)
+    # The stack pointer counts the bytes of all lanes together, and so does soffset.
+    stack = defined_by(op.G_AMDGPU_WAVE_ADDRESS, base)
+    if stack is not None and not range_fault(selector, "mubuf", offset):
+        return _without_vgpr(resource, stack.uses[0], offset)
+    folded = fold(selector, pointer, "mubuf_offen")
+    vaddr = frame_index(folded.register) or folded.register
+    return folded.address("mubuf offen", "_OFFEN", vaddr=vaddr, srsrc=resource, soffset=0)
 
 
-def _private_offset(selector: Selector, pointer: VReg, resource: Operand) -> Address | None:
-    """An address that needs no VGPR: a constant, or one measured from the wave's stack pointer."""
-    offset = direct_constant(pointer)
-    soffset: Operand = 0
-    if offset is None:
-        base, offset = base_and_offset(pointer)
-        wave_address = defined_by(op.G_AMDGPU_WAVE_ADDRESS, base)
-        if wave_address is None:
-            return None
-        soffset = wave_address.uses[0]
-    if range_fault(selector, "mubuf", offset):
-        return None
+def _private_constant(
+    selector: Selector, pointer: VReg, constant: int, resource: Operand
+) -> Address:
+    if not range_fault(selector, "mubuf", constant):
+        return _without_vgpr(resource, 0, constant)
+    vaddr: Operand
+    if constant == _NULL_PRIVATE_POINTER:  # the access is undefined, and llc puts it in both places
+        vaddr, immediate, reason = pointer, constant, ""
+    else:
+        immediate, rest = selector.answers.split("mubuf_offen", constant % (1 << 32))
+        vaddr, reason = Deferred(in_vgpr, rest), SPLIT
+    operands = {"vaddr": vaddr, "srsrc": resource, "soffset": 0, "offset": immediate}
+    return Address("mubuf offen", "_OFFEN", operands, "mubuf_offen", constant, reason, immediate)
+
+
+def _without_vgpr(resource: Operand, soffset: Operand, offset: int) -> Address:
     operands = {"srsrc": resource, "soffset": soffset, "offset": offset}
     return Address("mubuf offset", "_OFFSET", operands, "mubuf", offset)
-
-
-def _offen(selector: Selector, pointer: VReg, resource: Operand) -> Address:
-    vaddr: Operand
-    offset = direct_constant(pointer)
-    if offset == _NULL_PRIVATE_POINTER:  # the access is undefined, and llc puts it in both places
-        vaddr, folded, fault = pointer, offset, ""
-    elif offset is not None:
-        folded, remainder = selector.answers.split("mubuf_offen", offset % (1 << 32))
-        vaddr, fault = Deferred(in_vgpr, remainder), SPLIT
-    else:
-        base, offset = base_and_offset(pointer)
-        fault = range_fault(selector, "mubuf_offen", offset)
-        is_checked = offset and not fault and selector.has("private-range-checked")
-        if is_checked and not selector.values.sign_bit_is_zero(base):
-            fault = SIGN_UNKNOWN
-        base, folded = (base, offset) if offset and not fault else (pointer, 0)
-        vaddr = frame_index(base) or base
-    operands = {"vaddr": vaddr, "srsrc": resource, "soffset": 0, "offset": folded}
-    return Address("mubuf offen", "_OFFEN", operands, "mubuf_offen", offset, fault, folded)

@@ -1,78 +1,53 @@
-"""SCRATCH addresses: a VGPR, an SGPR or a stack object, or one of each, plus an immediate."""
+"""SCRATCH addresses: a VGPR, an SGPR or a stack object, or one of each, plus an immediate.
+
+The hardware adds up whichever of the three the instruction has. Unless the chip has
+`signed-scratch-offsets`, it takes each register as unsigned, and the sum does not wrap at 32 bits.
+"""
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.addresses import base_and_offset, frame_index, sum_behind
 from amdgpu_isel.analysis.bits import KnownBits
-from amdgpu_isel.analysis.values import defined_by, source_of
-from amdgpu_isel.mir import generic as op
+from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.mir.flags import NUW
-from amdgpu_isel.mir.instr import Operand, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR
-from amdgpu_isel.selectors.addressing.address import (
-    SIGN_UNKNOWN,
-    Address,
-    Deferred,
-    base_and_offset,
-    flags_of,
-    frame_index,
-    range_fault,
-)
+from amdgpu_isel.selectors.addressing.address import Address, Deferred
+from amdgpu_isel.selectors.addressing.folding import SCRATCH, Folded, fold, range_fault
 from amdgpu_isel.selectors.selector import Selector
-
-# A negative base plus a negative offset above this is no address that a lane can own.
-_SMALL_NEGATIVE = range(1 - (1 << 30), 0)
 
 
 def scratch_address(selector: Selector, pointer: VReg) -> Address:
-    base, offset = base_and_offset(pointer)
-    fault = range_fault(selector, "scratch", offset)
-    if selector.has("flat-scratch-svs-mode"):
-        address = _scratch_svs(selector, pointer, base, offset, fault)
-        if address:
-            return address
-    if offset and not fault and not _base_is_valid(selector, pointer, base, offset):
-        fault = SIGN_UNKNOWN
-    base, folded = (base, offset) if offset and not fault else (pointer, 0)
-    scalar = _scalar_base(source_of(base))
+    if selector.has("flat-scratch-svs-mode") and (address := _two_registers(selector, pointer)):
+        return address
+    folded = fold(selector, pointer, "scratch")
+    scalar = _as_scalar(source_of(folded.register))
     if scalar is None:
-        operands = {"vaddr": base, "offset": folded}
-        return Address("scratch vaddr", "", operands, "scratch", offset, fault)
-    operands = {"saddr": scalar, "offset": folded}
-    return Address("scratch saddr", "_SADDR", operands, "scratch", offset, fault)
+        return folded.address("scratch vaddr", "", vaddr=folded.register)
+    return folded.address("scratch saddr", "_SADDR", saddr=scalar)
 
 
-def _base_is_valid(selector: Selector, pointer: VReg, base: VReg, offset: int) -> bool:
-    """Whether the hardware, which may take the base to be unsigned, gets the same sum."""
-    return (
-        _cannot_wrap(pointer, offset)
-        or selector.has("signed-scratch-offsets")
-        or selector.values.sign_bit_is_zero(base)
-    )
-
-
-def _cannot_wrap(pointer: VReg, offset: int) -> bool:
-    return bool(flags_of(pointer) & NUW) or offset in _SMALL_NEGATIVE
-
-
-def _scalar_base(base: VReg) -> Operand | None:
-    if slot := frame_index(base):
+def _as_scalar(register: VReg) -> Operand | None:
+    """A stack object's address is uniform, whichever bank it was given."""
+    if slot := frame_index(register):
         return slot
-    if add := defined_by(op.G_PTR_ADD, base):
+    if add := sum_behind(register):
         slot, index = frame_index(source_of(add.uses[0])), source_of(add.uses[1])
         if slot and index.bank == SGPR:
             return Deferred(_index_into, slot, index)
-    return base if base.bank == SGPR else None
+    return register if register.bank == SGPR else None
 
 
 def _index_into(selector: Selector, slot: Operand, index: VReg) -> VReg:
     return selector.value("S_ADD_I32", slot, index, dead=True)
 
 
-def _scratch_svs(
-    selector: Selector, pointer: VReg, base: VReg, offset: int, fault: str
-) -> Address | None:
-    base, folded = (base, offset) if offset and not fault else (pointer, 0)
-    add = defined_by(op.G_PTR_ADD, base)
+def _two_registers(selector: Selector, pointer: VReg) -> Address | None:
+    """For `(uniform + varying) + offset`."""
+    base, offset, flags = base_and_offset(pointer)
+    reason = range_fault(selector, "scratch", offset)
+    register, immediate = (pointer, 0) if reason or not offset else (base, offset)
+    add = sum_behind(register)
     if add is None:
         return None
     uniform, varying = add.uses
@@ -80,22 +55,26 @@ def _scratch_svs(
     scalar = frame_index(source) or (uniform if uniform.bank == SGPR else source)
     if varying.bank != VGPR or (type(scalar) is VReg and scalar.bank != SGPR):
         return None
-    if not (
-        selector.has("signed-scratch-offsets")
-        or (add.flags & NUW and _cannot_wrap(pointer, folded))
-        or all(map(selector.values.sign_bit_is_zero, add.uses))
-    ):
+    if not _adds_alike(selector, add, immediate, flags):
         return None
-    if selector.has("flat-scratch-svs-swizzle-bug") and _may_carry(
-        selector, uniform, varying, folded
-    ):
-        return None
-    operands = {"vaddr": varying, "saddr": scalar, "offset": folded}
-    return Address("scratch svs", "_SVS", operands, "scratch", offset, fault)
+    if selector.has("flat-scratch-svs-swizzle-bug"):
+        known = selector.values.known_bits
+        if may_carry_from_bit_1(known(uniform), known(varying), immediate):
+            return None
+    folded = Folded(register, immediate, "scratch", offset, reason)
+    return folded.address("scratch svs", "_SVS", vaddr=varying, saddr=scalar)
 
 
-def _may_carry(selector: Selector, uniform: VReg, varying: VReg, offset: int) -> bool:
-    """Whether adding the VGPR to the rest of the address may carry out of bit 1."""
-    known = selector.values.known_bits
-    rest = known(uniform).add(KnownBits.constant(32, offset))
-    return (known(varying).max_value & 3) + (rest.max_value & 3) > 3
+def _adds_alike(selector: Selector, add: Instr, immediate: int, outer_flags: int) -> bool:
+    """The condition for one register, asked of two: their sum must not wrap either."""
+    if not SCRATCH.binds(selector.has):
+        return True
+    if add.flags & NUW and (not immediate or SCRATCH.is_met_by_add(immediate, outer_flags)):
+        return True
+    return all(map(selector.values.sign_bit_is_zero, add.uses))
+
+
+def may_carry_from_bit_1(uniform: KnownBits, varying: KnownBits, immediate: int) -> bool:
+    """Whether adding the VGPR to the rest may leave a dword, which an erratum swizzles wrongly."""
+    rest = uniform.add(KnownBits.constant(32, immediate))
+    return (varying.max_value & 3) + (rest.max_value & 3) > 3

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import direct_constant, source_of
 from amdgpu_isel.match import amdgcn, sized
 from amdgpu_isel.match.patterns import Op
@@ -10,7 +11,7 @@ from amdgpu_isel.mir.registers import SGPR, reg_class, subreg
 from amdgpu_isel.mir.types import BUFFER_RESOURCE, GLOBAL, LOCAL, REGION, s32, scalar
 from amdgpu_isel.selectors.addressing import ds, flat
 from amdgpu_isel.selectors.addressing.address import Address
-from amdgpu_isel.selectors.addressing.buffer import constant_addend, vector_buffer
+from amdgpu_isel.selectors.addressing.buffer import vector_buffer
 from amdgpu_isel.selectors.conditions import takes
 from amdgpu_isel.selectors.registry import rule
 from amdgpu_isel.selectors.rules.buffers import cache_policy, swizzle
@@ -89,7 +90,7 @@ def global_wave_sync(selector: Selector, instr: Instr) -> None:
     if number is not None:
         selector.emit("S_MOV_B32", ds.M0, 0)
     else:
-        base, number, _ = constant_addend(selector, value)
+        base, number, _ = base_and_offset(value, selector.values.masked_is_zero)
         if read:
             read.set_use(0, selector.constrain(base, "vgpr_32"))
             base = read.defs[0]

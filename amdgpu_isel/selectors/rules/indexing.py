@@ -5,7 +5,7 @@ The index is in an SGPR by now: bank assignment has put a loop around a divergen
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import base_and_constant
+from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.match import G, sized, variables
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, implicit_use
 from amdgpu_isel.mir.registers import SGPR, VGPR, SubReg, phys_reg, subreg_number
@@ -24,7 +24,7 @@ def _split_index(selector: Selector, vector: VReg, index: VReg) -> tuple[VReg, S
         raise selector.cannot("the result must be in the vector's bank")
     selector.bank_class(vector)  # refuses a vector that no register holds
     bits = vector.type.element.bits
-    base, offset, _ = base_and_constant(index, selector.values.masked_is_zero)
+    base, offset, _ = base_and_offset(index, selector.values.masked_is_zero)
     selector.constrain(index, "sreg_32")
     if base.type.is_pointer or not 0 <= offset * bits < vector.type.bits:
         base, offset = index, 0
