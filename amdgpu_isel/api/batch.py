@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from amdgpu_isel import pipeline
+from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir.text.reader import ModuleReader, read_text
 from amdgpu_isel.options import Options
@@ -69,11 +70,14 @@ def select_text(path: str, text: str, choice: TargetChoice, options: Options) ->
     errors: list[Exception] = []
     try:
         reader = ModuleReader(text, path)
-        reader.ir_module = choice.retargeted(reader.ir_module)
+        source = reader.ir_module
+        reader.ir_module = choice.retargeted(source)
         documents = []
         for function in reader:
+            chip = choice.for_function(function)
+            ensure_fit(function, chip, source)
             try:
-                pipeline.run(function, choice.for_function(function), options)
+                pipeline.run(function, chip, options)
                 documents.append(str(function))
             except CompileError as error:
                 errors.append(error)

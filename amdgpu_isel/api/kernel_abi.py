@@ -12,7 +12,6 @@ from math import prod
 from amdgpu_isel.mir import Function, Type
 from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.targets.choice import ASSUMED_FEATURES
 
 AXES = "xyz"
 # A G_FENCE names its scope by number. LLVM has two built in, and numbers the others as it meets
@@ -42,18 +41,6 @@ _FALLBACKS = (
     ("aperture-regs", {"G_ADDRSPACE_CAST", "is.shared", "is.private"}, "implicitarg.ptr"),
     ("doorbell-id", {"G_TRAP"}, "queue.ptr"),
 )
-# These decide which SGPRs the inputs arrive in.
-_PLACING_FEATURES = (
-    "flat-scratch-enabled",
-    "architected-flat-scratch",
-    "architected-sgprs",
-    "user-sgpr-init16-bug-in-effect",
-)
-# These decide how the operations are written, or where they find their input.
-_SHAPING_FEATURES = (
-    ("packed-tid", {"workitem.id.y", "workitem.id.z"}),
-    ("split-barriers", {"s.barrier", "s.barrier.signal"}),
-)
 _PADDED_SGPRS = 16
 _PACKED_ID_BITS = 10
 
@@ -80,19 +67,6 @@ def used_inputs(function: Function, subtarget: Subtarget, sizes: Sequence[int]) 
     return used - always_zero
 
 
-def _assumed_features(function: Function, subtarget: Subtarget) -> str:
-    """What another chip must have or lack, as this one does, for the kernel to suit it too."""
-    names = _operations(function)
-    shaping = [f"wavefrontsize{subtarget.wave_size}", *_PLACING_FEATURES]
-    shaping += [feature for feature, operations in _SHAPING_FEATURES if names & operations]
-    shaping += [
-        feature
-        for feature, operations, _ in _FALLBACKS
-        if names & operations and subtarget.has(feature)
-    ]
-    return ",".join(f"{'+' if subtarget.has(feature) else '-'}{feature}" for feature in shaping)
-
-
 def ir_definition(
     function: Function,
     arguments: Mapping[str, Type],
@@ -104,7 +78,6 @@ def ir_definition(
     declined = [each.replace(".", "-") for each in _OPTIONAL_INPUTS if each not in used]
     values = {
         "amdgpu-flat-work-group-size": f"{prod(sizes)},{prod(sizes)}",
-        ASSUMED_FEATURES: _assumed_features(function, subtarget),
         "target-cpu": subtarget.name,
         "target-features": subtarget.feature_string,
     }

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from amdgpu_isel import pipeline
+from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.mir import Function, Module, parse
 from amdgpu_isel.mir.text.reader import read_text
 from amdgpu_isel.mir.verifier import verify_structure
@@ -52,7 +53,9 @@ def _compiled(
         verify_structure(original)
         function = original.copy()
         function.ir_module = ir_module
-        pipeline.run(function, choice.for_function(function), options or Options(), passes)
+        chip = choice.for_function(function)
+        ensure_fit(function, chip, original.ir_module)
+        pipeline.run(function, chip, options or Options(), passes)
         return function
 
     if isinstance(code, Function):

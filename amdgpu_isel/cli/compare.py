@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from functools import partial
 
 from amdgpu_isel.cli import inputs, reports
 from amdgpu_isel.errors import Error
@@ -30,12 +31,13 @@ def _comparisons(arguments: argparse.Namespace) -> list[Comparison]:
         raise Error("--cpus names no chip")
     options = inputs.pass_options(arguments)
     # Source code is compiled anew for each chip, but a pipe can be read only once.
+    read = partial(inputs.read_module, arguments.file, arguments=arguments, must_fit=False)
     piped = None
     if arguments.file == "-" or not os.path.isfile(arguments.file):
-        piped = inputs.read_module(arguments.file, inputs.target_choice(arguments), arguments)
+        piped = read(inputs.target_choice(arguments))
     found: dict[str, dict[str, Explanation]] = {}
     for cpu, choice in choices.items():
-        module = piped or inputs.read_module(arguments.file, choice, arguments)
+        module = piped or read(choice)
         for function in inputs.chosen_functions(module, arguments.file, arguments.function):
             found.setdefault(function.name, {})[cpu] = explain(function, choice, options)
     return [

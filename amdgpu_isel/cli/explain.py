@@ -15,6 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     reports.check_outputs(arguments)
     choice, options = inputs.target_choice(arguments), inputs.pass_options(arguments)
-    module = inputs.read_module(arguments.file, choice, arguments)
+    module = inputs.read_module(arguments.file, choice, arguments, must_fit=False)
     functions = inputs.chosen_functions(module, arguments.file, arguments.function)
     return reports.publish([explain(each, choice, options) for each in functions], arguments)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterable, Sequence
 
+from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.cli.output import warn
 from amdgpu_isel.errors import Error
 from amdgpu_isel.mir import Function, Module
@@ -101,12 +102,23 @@ def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | No
 
 
 def read_module(
-    path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None
+    path: str,
+    choice: TargetChoice,
+    arguments: argparse.Namespace | None = None,
+    *,
+    must_fit: bool = True,
 ) -> Module:
-    """An input's functions, ready for `choice.for_function`. `arguments` has the pass flags."""
+    """An input's functions, ready for `choice.for_function`. `arguments` has the pass flags.
+
+    Code that was made for another chip is refused, unless it is only to be shown.
+    """
     reader = ModuleReader(mir_text(path, choice, arguments), path)
-    reader.ir_module = choice.retargeted(reader.ir_module)
-    return Module(list(reader), reader.ir_module)
+    source = reader.ir_module
+    reader.ir_module = choice.retargeted(source)
+    module = Module(list(reader), reader.ir_module)
+    for function in module if must_fit else ():
+        ensure_fit(function, choice.for_function(function), source)
+    return module
 
 
 def chosen_functions(module: Module, path: str, names: Iterable[str] | None) -> list[Function]:

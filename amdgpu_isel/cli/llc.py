@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from amdgpu_isel import __version__, pipeline
+from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.cli.garbage import collect_if_due, collect_on_request
 from amdgpu_isel.cli.llc_flags import USAGE, Flags
 from amdgpu_isel.cli.output import (
@@ -73,7 +74,9 @@ def documents(flags: Flags) -> Iterator[str]:
     for function in reader:
         if texts:
             collect_if_due()
-        _compile(function, function_subtarget(function, target), passes, options, flags)
+        chip = function_subtarget(function, target)
+        ensure_fit(function, chip)
+        _compile(function, chip, passes, options, flags)
         texts += function_pieces(function, flags.switch("simplify-mir"))
     if not texts and not reader.ir_module.text:
         raise Error(f"{name} has no functions")

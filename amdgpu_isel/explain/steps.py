@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 from amdgpu_isel import pipeline
-from amdgpu_isel.api.passes import run_passes
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.explain.accesses import describe_accesses
 from amdgpu_isel.explain.recorder import Note, Recorder
@@ -25,6 +24,7 @@ from amdgpu_isel.explain.records import (
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
@@ -48,13 +48,16 @@ def explain(
 ) -> Explanation:
     """Select a copy of `function`, as `select` would, and say what became of each instruction.
 
-    What a pass cannot handle is the result's `failure`, and is not raised.
+    What a pass cannot handle is the result's `failure`, and is not raised. No code comes of
+    it, so a function that was made for another chip is shown too.
     """
     if isinstance(function, Module):
         raise TypeError("expected a Function, such as module[name], and not a Module")
     options = options or Options(batch=False)
-    function = run_passes(function, (), target)
     choice = TargetChoice.of(target)
+    verify_structure(function)
+    function = function.copy()
+    function.ir_module = choice.retargeted(function.ir_module).copy()
     # The function may know the chosen chip by another of its names.
     chip = choice.for_function(function).adjusted(choice.cpu)
     passes = tuple(pipeline.remaining_passes(function))

@@ -10,21 +10,11 @@ from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.targets.catalog import Catalog, builtin_catalog
 from amdgpu_isel.targets.subtarget import Subtarget
 
-# An attribute with the features that shaped a function's code, such as `+wavefrontsize32`.
-ASSUMED_FEATURES = "amdgpu-isel-assumed-features"
-
 
 def function_subtarget(function: Function, subtarget: Subtarget) -> Subtarget:
     """`subtarget`, adjusted by the function's `target-cpu` and `target-features` attributes."""
     attributes = function.ir.attributes
-    chip = subtarget.adjusted(attributes.get("target-cpu"), attributes.get("target-features", ""))
-    for assumed in filter(None, attributes.get(ASSUMED_FEATURES, "").split(",")):
-        if chip.has(assumed[1:]) != (assumed[0] == "+"):
-            wanted = f"{'with' if assumed[0] == '+' else 'without'} {assumed[1:]}"
-            raise TargetError(
-                f"{function.name} was built for a chip {wanted}: build it anew for {chip.name}"
-            )
-    return chip
+    return subtarget.adjusted(attributes.get("target-cpu"), attributes.get("target-features", ""))
 
 
 class TargetChoice:
@@ -62,9 +52,11 @@ class TargetChoice:
         if all(map(self._is_chosen_chip, ir_module.chips)):
             return ir_module
         text = re.sub(r' "target-features"="[^"]*"', "", ir_module.text)
-        return IRModule(
-            re.sub(r'(?<="target-cpu"=")[^"]*', lambda _: self.cpu, text), ir_module.run_line
-        )
+        chosen = f'"target-cpu"="{self.cpu}"'
+        if self.features:
+            chosen += f' "target-features"="{self.features}"'
+        text = re.sub(r'"target-cpu"="[^"]*"', lambda _: chosen, text)
+        return IRModule(text, ir_module.run_line)
 
     def _is_chosen_chip(self, name: str) -> bool:
         """Whether `name` is the chosen chip, or an alias or a twin of it."""
