@@ -119,7 +119,9 @@ class FloatMath:
         return self.add(self.mul(x, y), z, into)
 
     def convert(self, x: VReg, into: VReg | None = None) -> VReg:
-        """A float of another width as one of this type."""
+        """A float of any width as one of this type."""
+        if x.type is self.type:
+            return self._builder.copy(into, x) if into else x
         return self.apply(
             op.G_FPEXT if x.type.bits < self.type.bits else op.G_FPTRUNC, x, into=into
         )

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from amdgpu_isel import CompileError, parse, select, subtarget
+from amdgpu_isel import parse, select, subtarget
 from amdgpu_isel.interpret import run
 
 CPUS = ["tahiti", "gfx1030"]
@@ -91,16 +91,21 @@ def test_integer_power(cpu, dtype):
 
 
 @pytest.mark.parametrize("cpu", CPUS)
-@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_remainder_is_exact(cpu, dtype):
     edges = all_pairs([*EDGES[::2], math.nan], [*EDGES[::2], 3], dtype)
     x, y = (np.append(edge, np.frombuffer(RNG.bytes(512), dtype)) for edge in edges)
     assert_within(0, computed(cpu, "G_FREM %x0, %x1", dtype, x, y), np.fmod(x, y))
 
 
-def test_a_remainder_of_doubles_is_not_approximated():
-    with pytest.raises(CompileError, match="exact remainder"):
-        computed("gfx900", "G_FREM %x0, %x1", float, np.ones(1), np.ones(1))
+def test_remainder_of_the_most_distant_doubles():
+    x, y = all_pairs([1.7e308, -1e300, 1e-310], [1.5e-323, 7e-310, 0.1], float)
+    assert_within(0, computed("gfx900", "G_FREM %x0, %x1", float, x, y), np.fmod(x, y))
+
+
+def test_truncation_of_doubles_without_the_instruction():
+    x = np.concatenate([EDGES, -(1.9 ** np.arange(-3, 61)), [2.0**52 - 0.5, 2.0**52 + 1]])
+    assert_within(0, computed("tahiti", "G_INTRINSIC_TRUNC %x0", float, x), np.trunc(x))
 
 
 @pytest.mark.parametrize("cpu", CPUS)

@@ -15,7 +15,6 @@ from __future__ import annotations
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder, hardware_field
 from amdgpu_isel.legalize.amdgpu.floats import float_types
 from amdgpu_isel.legalize.float_math import FloatMath, format_of
-from amdgpu_isel.legalize.query import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import AFN, ARCP
@@ -44,28 +43,31 @@ def _remainder(b: AMDGPUBuilder, instr: Instr) -> None:
     if f.flags & AFN:
         f.fma(f.neg(f.trunc(f.apply(op.G_FDIV, x, y))), y, x, dest)
         return
-    require(f.type is not s64, "the exact remainder of doubles takes a loop: expand it first")
     f = f.plain
     size, modulus = f.abs(x), f.abs(y)
-    rest = _reduced(b, size, modulus)
-    rest = f.select(f.compare("olt", size, modulus), size, f.convert(rest))  # y may be infinite
+    rest = f.select(f.compare("olt", size, modulus), size, _reduced(b, size, modulus))
     f.apply(op.G_FCOPYSIGN, rest, x, into=dest)
 
 
 def _reduced(b: AMDGPUBuilder, x: VReg, y: VReg) -> VReg:
-    """x modulo y as a double, by long division with digits of 48 bits.
+    """x modulo a y that is no larger, by long division of their fractions, 48 bits at a time.
 
-    Each step takes off the nearest multiple of y * 2^place. That is exact, as what is left is no
-    larger than either operand and has no digit below theirs.
+    Each step moves what is left up, and takes off the nearest multiple of the modulus. That is
+    exact, as the difference is below 1 and has no digit below 2^-53. There are steps enough for the
+    widest gap between exponents; those that are not needed move nothing.
     """
     f, layout = FloatMath(b, s64), format_of(x.type)
-    rest, modulus = f.convert(x), f.convert(y)
-    inverse = f.apply(op.G_FDIV, 1.0, modulus)
-    longest_quotient = 2 * layout.bias + layout.fraction_bits
-    for place in reversed(range(0, longest_quotient, _BITS_PER_REDUCTION)):
-        digit = f.apply(op.G_INTRINSIC_ROUNDEVEN, f.mul(rest, f.mul(inverse, 2.0**-place)))
-        rest = f.fma(digit, f.mul(modulus, -(2.0**place)), rest)
-    return f.select(f.compare("olt", rest, 0.0), f.add(rest, modulus), rest)
+    (rest, x_exponent), (modulus, y_exponent) = (
+        b.emit(op.G_FFREXP, (s64, s32), (f.convert(each),)).defs for each in (x, y)
+    )
+    inverse, negated = f.apply(op.G_FDIV, 1.0, modulus), f.neg(modulus)
+    gap = b.apply(op.G_SUB, x_exponent, y_exponent)
+    for _ in range(0, 2 * layout.bias + layout.fraction_bits, _BITS_PER_REDUCTION):
+        places = b.apply_constant(op.G_SMIN, gap, _BITS_PER_REDUCTION)
+        gap, rest = b.apply(op.G_SUB, gap, places), f.apply(op.G_FLDEXP, rest, places)
+        rest = f.fma(f.apply(op.G_INTRINSIC_ROUNDEVEN, f.mul(rest, inverse)), negated, rest)
+    rest = f.select(f.compare("olt", rest, 0.0), f.add(rest, modulus), rest)
+    return f.of_type(x.type).convert(f.apply(op.G_FLDEXP, rest, y_exponent))
 
 
 class _Divisor:

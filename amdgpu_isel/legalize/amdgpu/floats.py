@@ -166,20 +166,18 @@ def _split_exponent(b: AMDGPUBuilder, instr: Instr) -> None:
 
 
 def _truncate_double(b: AMDGPUBuilder, instr: Instr) -> None:
-    """Clear the bits of the fraction that are worth less than one."""
+    """With the exponent e, the last 52 - e bits are worth less than one: shift them out and back.
+
+    Below e = 0 that goes for all but the sign, and from e = 52 on, for none.
+    """
     x, double = instr.uses[0], format_of(s64)
     _, high = b.unmerge(s32, x)
-    field = (b.constant(s32, double.fraction_bits - 32), b.constant(s32, 11))
-    exponent = b.apply(intrinsic("llvm.amdgcn.ubfe"), high, *field)
-    exponent = b.apply_constant(op.G_SUB, exponent, double.bias)
-    sign = b.apply_constant(op.G_AND, high, 1 << 31)
-    fraction_mask, zero = b.constant(s64, double.smallest_normal - 1), b.constant(s32, 0)
-    signed_zero = b.merge(s64, [zero, sign])
-    cleared = b.apply(op.G_AND, x, b.invert(b.apply(op.G_ASHR, fraction_mask, exponent)))
-    last_fractional = b.constant(s32, double.fraction_bits - 1)
-    is_below_one = b.icmp("slt", exponent, zero)
-    is_whole = b.icmp("sgt", exponent, last_fractional)
-    b.select(is_whole, x, b.select(is_below_one, signed_zero, cleared), instr.defs[0])
+    start, length = b.constant(s32, double.fraction_bits - 32), b.constant(s32, 11)
+    biased = b.apply(op.G_UBFX, high, start, length)
+    places = b.apply(op.G_SUB, b.constant(s32, double.bias + double.fraction_bits), biased)
+    is_below_one = b.icmp("sgt", places, b.constant(s32, double.fraction_bits))
+    places = b.select(is_below_one, b.constant(s32, 63), b.apply_constant(op.G_SMAX, places, 0))
+    b.build(op.G_SHL, instr.defs[0], b.apply(op.G_LSHR, x, places), places)
 
 
 def _long_to_double(b: AMDGPUBuilder, instr: Instr) -> None:
@@ -192,7 +190,11 @@ def _long_to_double(b: AMDGPUBuilder, instr: Instr) -> None:
 
 
 def _long_to_float(b: AMDGPUBuilder, instr: Instr) -> None:
-    """Shift the leading bits into the high half, convert that, and scale it back."""
+    """Shift the leading bits into the high half, convert that, and scale it back.
+
+    Rounding to 24 digits needs the 25th, and whether any later one is set. The high half has 31 or
+    more, so its last bit can stand for the whole low half.
+    """
     source = instr.uses[0]
     low, high = b.unmerge(s32, source)
     half_width, one = b.constant(s32, 32), b.constant(s32, 1)
@@ -211,7 +213,11 @@ def _long_to_float(b: AMDGPUBuilder, instr: Instr) -> None:
 
 
 def _float_to_long(b: AMDGPUBuilder, instr: Instr) -> None:
-    """Divide by 2^32, and convert the quotient and the remainder."""
+    """The high word is the floor of x / 2^32, and the low word is what that leaves.
+
+    Scaling by a power of two is exact. So is the remainder of a double, which has at most 32
+    digits, and that of a positive float, whose digits are some of its own.
+    """
     dest, x = instr.defs[0], instr.uses[0]
     f = FloatMath(b, x.type, instr.flags)
     whole = f.trunc(x)

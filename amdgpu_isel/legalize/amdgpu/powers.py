@@ -39,11 +39,9 @@ def _power(b: AMDGPUBuilder, instr: Instr) -> None:
     is_half, is_integer = x.type is s16, instr.opcode is op.G_FPOWI
 
     def exponent_in(wide: FloatMath) -> VReg:
-        if is_integer:
-            return wide.apply(op.G_SITOFP, y)
-        return y if y.type is wide.type else wide.convert(y)
+        return wide.apply(op.G_SITOFP, y) if is_integer else wide.convert(y)
 
-    base, exponent = f.convert(x) if is_half else x, exponent_in(f)
+    base, exponent = f.convert(x), exponent_in(f)
     size = f.abs(base)
     log2 = f.call("amdgcn.log", size) if is_half else f.apply(op.G_FLOG2, size)
     # The legacy multiply makes zero times anything zero, as x^0 and 1^y need.
@@ -66,10 +64,7 @@ def _power(b: AMDGPUBuilder, instr: Instr) -> None:
             is_negative = b.build(op.G_IS_FPCLASS, s1, base, NEGATIVE_NORMAL | NEGATIVE_SUBNORMAL)
             has_fraction = f.compare("une", f.trunc(exponent), exponent)
             power = f.select(b.apply(op.G_AND, is_negative, has_fraction), math.nan, power)
-    if is_half:
-        f.of_type(s16).convert(power, dest)
-    else:
-        b.copy(dest, power)
+    f.of_type(x.type).convert(power, dest)
 
 
 def _may_be_negative(x: VReg) -> bool:
