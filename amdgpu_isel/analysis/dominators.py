@@ -1,4 +1,4 @@
-"""Which blocks lie on every path to, or from, which others."""
+"""Which blocks lie on every path to which others."""
 
 from __future__ import annotations
 
@@ -10,11 +10,15 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block
 
 
-class _Tree:
-    """The dominator tree of a graph. Its root is None, which leads to each block of `starts`."""
+class Dominators:
+    """A function's dominator tree, under a root of None.
 
-    def __init__(self, starts: list[Block], edges: Mapping[Block, Collection[Block]]) -> None:
-        blocks, walk_parents, sources = _depth_first(starts, edges)
+    Instructions may come and go; the edges must stay as they are.
+    """
+
+    def __init__(self, function: Function) -> None:
+        self.predecessors = function.predecessors()
+        blocks, walk_parents, sources = _depth_first(function.blocks[:1])
         parents = _immediate_dominators(walk_parents, sources)
         # Numbered so that a subtree is a range. A parent comes before its children in `blocks`.
         sizes = [1] * len(blocks)
@@ -60,16 +64,6 @@ class _Tree:
                 far[block], lengths[block] = parent, 1
         return far
 
-
-class Dominators(_Tree):
-    """A function's dominators. Instructions may come and go; the edges must stay as they are."""
-
-    def __init__(self, function: Function) -> None:
-        super().__init__(
-            function.blocks[:1], {block: block.successors for block in function.blocks}
-        )
-        self.predecessors = function.predecessors()
-
     @cached_property
     def frontiers(self) -> dict[Block, list[Block]]:
         """For each block, the joins at which a path first leaves what it strictly dominates."""
@@ -111,27 +105,7 @@ class NearestDominator:
         return self._answers[bisect_right(self._starts, subtree.start) - 1] if subtree else None
 
 
-class PostDominators(_Tree):
-    """The dominators of the reversed graph. A loop that never ends counts as an exit."""
-
-    def __init__(self, function: Function) -> None:
-        predecessors = function.predecessors()
-        exits = [block for block in function.blocks if not block.successors]
-        covered = set(_depth_first(exits, predecessors)[0])
-        for block in function.post_order():
-            if block not in covered:
-                exits.append(block)
-                pending = [block]
-                while pending:
-                    if (reached := pending.pop()) not in covered:
-                        covered.add(reached)
-                        pending += predecessors[reached]
-        super().__init__(exits, predecessors)
-
-
-def _depth_first(
-    starts: list[Block], edges: Mapping[Block, Collection[Block]]
-) -> tuple[list[Block | None], list[int], list[list[int]]]:
+def _depth_first(starts: list[Block]) -> tuple[list[Block | None], list[int], list[list[int]]]:
     """The blocks in preorder; by number, where the walk came from and where edges come from."""
     blocks: list[Block | None] = [None]
     parents = [0]
@@ -147,7 +121,7 @@ def _depth_first(
         blocks.append(block)
         parents.append(source)
         sources.append([source])
-        pending += [(target, number) for target in edges[block]]
+        pending += [(target, number) for target in block.successors]
     return blocks, parents, sources
 
 

@@ -7,12 +7,11 @@ loop, each must merge its own bits into the mask and leave the others' alone.
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from functools import cache, cached_property, partial
-from typing import NamedTuple
+from collections.abc import Container
+from functools import partial
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
-from amdgpu_isel.analysis.dominators import Dominators, PostDominators
+from amdgpu_isel.analysis.dominators import Dominators
 from amdgpu_isel.analysis.uniformity import (
     MASKING_BRANCHES,
     Uniformity,
@@ -65,13 +64,6 @@ def lower_divergence(function: Function, subtarget: Subtarget, options: Options)
             lowering.lower_phi(phi)
 
 
-class _Loop(NamedTuple):
-    """The blocks by which a wave comes round, and the nearest that dominates them all."""
-
-    blocks: set[Block]
-    top: Block
-
-
 class _Lowering:
     def __init__(
         self, function: Function, subtarget: Subtarget, dominators: Dominators, cycles: Cycles
@@ -82,13 +74,6 @@ class _Lowering:
         self._boolean = classes_of(subtarget).boolean
         self._predecessors = dominators.predecessors
         self._rank = {block: index for index, block in enumerate(function.top_down_order())}
-        # The phis of one block share these answers.
-        self._first_visited = cache(self._find_first_visited)
-        self._loop_before = cache(self._find_loop_before)
-
-    @cached_property
-    def _post_dominators(self) -> PostDominators:
-        return PostDominators(self._function)
 
     def keep_for_each_lane(self, value: VReg) -> VReg:
         """A copy that depends on EXEC, and so holds what each lane last saw of a uniform value."""
@@ -102,124 +87,69 @@ class _Lowering:
         assert value.definition is not None
         block, mask = value.definition.parent, self._mask(value, self._boolean)
         mask.at_end[block] = mask.new_register()
-        for source in self._predecessors[cycle.header]:
-            if source not in cycle:
-                mask.undefine(source, source.first_terminator())
+        self._begin_before(mask, cycle)
         self._merge(mask, block, value)
         return mask.at_end[block]
 
     def lower_phi(self, phi: Instr) -> None:
-        block, result = phi.parent, phi.defs[0]
+        """Make the phi a variable, which each source writes for the lanes that leave it."""
+        join, result = phi.parent, phi.defs[0]
         narrowed = result.reg_class and result.reg_class.common_subclass(self._boolean)
         result.bank, result.reg_class = VCC, narrowed or self._boolean
         mask = self._mask(result, result.reg_class)
-        edges = sorted(zip(phi.uses[1::2], phi.uses[::2], strict=True), key=self._rank_of_edge)
-        incoming = dict(edges)
+        incoming = dict(zip(phi.uses[1::2], phi.uses[::2], strict=True))
+        sources = sorted(incoming, key=self._rank.__getitem__)
 
-        if loop := self._loop_before_uses(phi):
-            first: set[Block] = set()
-            undefined = self._entrances(loop, incoming)
-        else:
-            first, undefined = self._first_visited(block, tuple(incoming))
-        for source in undefined:
-            mask.undefine(source, source.first_terminator())
-        for source, value in incoming.items():
-            if source in first:
-                whole = self._function.new_register(s1, VCC, self._boolean)
-                mask.at_end[source] = self._at_end(source).copy(whole, value)
-            else:
-                mask.at_end[source] = mask.new_register()
-        for source, value in incoming.items():
-            if source not in first:
-                self._merge(mask, source, value)
-        merged = mask.at_start(block)
+        merging, loop = self._sources_that_merge(phi, sources)
+        if loop:
+            self._begin_before(mask, loop, unless=incoming)
+        for source in (source for source in sources if source not in merging):
+            whole = self._function.new_register(s1, VCC, self._boolean)
+            mask.at_end[source] = self._at_end(source).copy(whole, incoming[source])
+        mask.at_end |= {source: mask.new_register() for source in merging}
+        for source in merging:
+            self._merge(mask, source, incoming[source])
+        merged = mask.at_start(join)
         phi.erase()
-        self._builder.after_phis(block).copy(result, merged)
+        self._builder.after_phis(join).copy(result, merged)
 
-    def _rank_of_edge(self, edge: tuple[Block, VReg]) -> int:
-        return self._rank[edge[0]]
+    def _sources_that_merge(
+        self, phi: Instr, sources: list[Block]
+    ) -> tuple[dict[Block, None], Cycle | None]:
+        """The sources that keep the bits of idle lanes, and the loop that carries those round.
 
-    def _loop_before_uses(self, phi: Instr) -> _Loop | None:
-        """How a wave can come round to a phi again before all its uses, if it can."""
-        block = phi.parent
-        cycle = self._cycles.innermost.get(block)
-        if cycle is None:
-            return None
-        readers = [block, *(user.parent for user in phi.defs[0].users)]
-        last = self._post_dominators.nearest_common(readers)
-        if last is None or last not in cycle:  # one answer serves the whole loop
-            return self._loop_before(cycle.header, None)
-        return self._loop_before(block, last)
-
-    def _find_loop_before(self, block: Block, last: Block | None) -> _Loop | None:
-        tree = self._post_dominators
-        reached = {block}
-        bound: Block | None = block
-        # Go from one post-dominator to the next, since every path has to pass them all.
-        while bound is not last and bound is not None:
-            pending, bound, is_loop = [bound], tree.parent(bound), False
-            while pending:
-                for successor in pending.pop().successors:
-                    is_loop |= successor is block
-                    if successor not in reached:
-                        reached.add(successor)
-                        if successor is not bound:
-                            pending.append(successor)
-            if is_loop:
-                top = self._dominators.nearest_common(reached)
-                assert top is not None
-                return _Loop(reached, top)
-        return None
-
-    def _entrances(self, loop: _Loop, sources: Collection[Block]) -> list[Block]:
-        """Blocks outside a loop and `sources`, one of which comes before these on every path."""
-        top = self._dominators.nearest_common([loop.top, *sources])
-        assert top is not None
-        if top not in loop.blocks and top not in sources:
-            return [top]
-        return [
-            block
-            for block in self._predecessors[top]
-            if block not in loop.blocks and not self._dominators.block_dominates(top, block)
-        ]
-
-    def _find_first_visited(
-        self, join: Block, sources: tuple[Block, ...]
-    ) -> tuple[set[Block], list[Block]]:
-        """Of the blocks that a wave may pass on its way to a join, those that no other precedes.
-
-        Also the blocks outside these from which the rest can be entered.
+        Merging is always right. It is needed where lanes may be waiting at the join, and they wait
+        only behind a branch that parts them from the rest. The wave then goes forwards, or round a
+        loop that the join is not in, so a source that comes before both may write the whole mask.
         """
-        dominators = self._dominators
-        pending = [
-            successor
+        join, rank = phi.parent, self._rank
+        readers = (user.parent for user in phi.defs[0].users)
+        if loops := [loop for reader in readers for loop in self._cycles.left(join, reader)]:
+            # The mask outlives the loop, so it holds the bits of the lanes that have left.
+            return dict.fromkeys(sources), min(loops, key=lambda loop: rank[loop.header])
+
+        start, loop = len(rank), None
+        for parting in (source for source in sources if _leaves_waiting(source, join)):
+            widest = [None, *self._cycles.left(parting, join)][-1]
+            earliest = rank[widest.header] if widest else rank[parting] + 1
+            if earliest < start:
+                start, loop = earliest, widest
+        # A source straight behind another, or behind the join, merges too, which keeps llc's code.
+        holders = {join, *sources}
+        merging = dict.fromkeys(
+            source
             for source in sources
-            if source is not join
-            and masks_lanes(source)
-            and self._post_dominators.block_dominates(join, source)
-            for successor in source.successors
-        ]
-        passed = {join: None}
-        wholes = []  # each stands for all that it dominates, which keeps the time linear
-        while pending:
-            if (block := pending.pop()) not in passed:
-                passed[block] = None
-                if dominators.block_dominates(block, join):
-                    pending += block.successors
-                else:
-                    wholes.append(block)
-                    pending += dominators.frontiers[block]
-        region, covering = passed | dict.fromkeys(sources), dominators.among(wholes)
-        first = {join} & set(sources)
-        entrances: dict[Block, None] = {}
-        for block in region:
-            predecessors = self._predecessors[block]
-            outside = [each for each in predecessors if not (each in region or covering.of(each))]
-            if len(outside) == len(predecessors):
-                first.add(block)
-            else:
-                entrances |= dict.fromkeys(outside)
-        return first, list(entrances)
+            if rank[source] >= start
+            or (source is not join and not holders.isdisjoint(self._predecessors[source]))
+        )
+        around = self._cycles.innermost.get(join)
+        return merging, loop or (around if around and around.header in merging else None)
+
+    def _begin_before(self, mask: Variable, cycle: Cycle, unless: Container[Block] = ()) -> None:
+        """No lane has a bit in the mask on entering the loop, so its life starts there."""
+        for source in self._predecessors[cycle.header]:
+            if source not in cycle and source not in unless:
+                mask.undefine(source, source.first_terminator())
 
     def _mask(self, value: VReg, mask_class: RegClass) -> Variable:
         if self._predecessors[self._function.blocks[0]]:
@@ -252,6 +182,15 @@ class _Lowering:
         if definition.opcode.traits & PHI_LIKE:
             return self._builder.after_phis(definition.parent)
         return self._builder.at(definition.parent, definition.next)
+
+
+def _leaves_waiting(source: Block, join: Block) -> bool:
+    """Whether some lanes go from `source` to wait at `join`, while the others run on."""
+    branch = source.first_terminator()
+    if branch is None or not masks_lanes(source):
+        return False
+    # SI_LOOP names where the others go; SI_IF and SI_ELSE name where lanes wait.
+    return (join in branch.uses) != (branch.opcode.name == "SI_LOOP")
 
 
 def _steers_lanes(value: VReg) -> bool:

@@ -1,6 +1,6 @@
 from hypothesis import given, settings
 
-from amdgpu_isel.analysis.dominators import Dominators, PostDominators
+from amdgpu_isel.analysis.dominators import Dominators
 from support.flow_graphs import function_with_edges, graphs, reached
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
@@ -14,25 +14,6 @@ def test_a_dominator_cuts_every_path_from_the_entry(function):
         around = reached(function.blocks[:1], without=above)
         for below in function.blocks:
             assert tree.block_dominates(above, below) == (below not in around)
-
-
-@seeded
-@given(graphs())
-def test_a_post_dominator_cuts_every_path_to_an_exit(function):
-    exits = {block for block in function.blocks if not block.successors}
-    for block in function.blocks:
-        if not reached([block]) & exits:
-            block.successors = {}
-            exits.add(block)
-    tree = PostDominators(function)
-    for late in function.blocks:
-        for early in function.blocks:
-            assert tree.block_dominates(late, early) == (not reached([early], late) & exits)
-
-
-def test_an_endless_loop_has_post_dominators():
-    function = function_with_edges([[1], [2], [1]])
-    assert PostDominators(function).parent(function.blocks[0]) is function.blocks[1]
 
 
 def test_a_long_ladder_needs_no_recursion():

@@ -24,7 +24,7 @@ def extract_element(mapper: Mapper, instr: Instr) -> None:
     mapper.expect(instr, (source.type.element,), (None, s32))
     bank = common_bank(instr.uses)
     in_halves = bank == VGPR and source.type.element.bits == 64
-    if _prefers_selects(mapper, source.type, index, bank):
+    if _prefers_selects(mapper, source.type, index):
         _extract_by_selects(mapper, instr, bank, in_halves)
     elif in_halves:
         result = mapper.replacing(instr, VGPR)
@@ -43,7 +43,7 @@ def insert_element(mapper: Mapper, instr: Instr) -> None:
     source, element, index = instr.uses
     in_halves = bank == VGPR and element.type.bits == 64
     parts = halves.split(mapper, element) if in_halves else [element]
-    if _prefers_selects(mapper, source.type, index, bank):
+    if _prefers_selects(mapper, source.type, index):
         _insert_by_selects(mapper, instr, bank, parts)
     elif in_halves:
         result = mapper.replacing(instr, VGPR)
@@ -55,14 +55,12 @@ def insert_element(mapper: Mapper, instr: Instr) -> None:
         run_in_waterfall(mapper, [instr], [index])
 
 
-def _prefers_selects(mapper: Mapper, type: Type, index: VReg, bank: Bank) -> bool:
+def _prefers_selects(mapper: Mapper, type: Type, index: VReg) -> bool:
     """Whether a compare and a select for each element beat indexing the register file."""
     if type.element.bits < 32:
         return type.bits > 64
     if index.bank != SGPR:
         return True
-    if bank == SGPR and type.element.bits == 64:
-        return True  # selection would index pairs of SGPRs as llc does, without doubling the index
     cost = type.lanes * (1 + (type.element.bits + 31) // 32)
     if mapper.subtarget.has("use-vgpr-index-mode"):
         return cost <= 16
