@@ -137,3 +137,16 @@ def test_a_file_that_is_not_text_is_refused(tmp_path, content, message):
     (tmp_path / "f.mir").write_bytes(content)
     with pytest.raises(amdgpu_isel.Error, match=message):
         amdgpu_isel.read(tmp_path / "f.mir")
+
+
+def test_half_a_pointer_on_the_stack_is_a_dword():
+    source = """name: f
+body: |
+  bb.0:
+    %0:_(p5) = COPY $sgpr32
+    %1:_(s32) = G_LOAD %0(p5) :: (load (p1) from stack + 4, addrspace 5)
+    G_STORE %1(s32), %0(p5) :: (store (p0) into stack, align 16, addrspace 5)
+"""
+    text = str(parse(source))
+    assert "(load (s32) from stack + 4, addrspace 5)" in text
+    assert "(store (s32) into stack, align 16, addrspace 5)" in text

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TypeAlias
 
+from amdgpu_isel.mir import generic
 from amdgpu_isel.mir.flaws import flaw
 from amdgpu_isel.mir.function import Flaw, Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg
@@ -22,7 +23,7 @@ from amdgpu_isel.mir.text.shapes import (
     shape_of_access,
     shape_of_constant,
 )
-from amdgpu_isel.mir.types import Type
+from amdgpu_isel.mir.types import Type, s32
 from amdgpu_isel.mir.verifier import operand_fault
 
 # An offset in the body, and a number of lines from there. Lines are counted only for a fault.
@@ -189,6 +190,8 @@ class BlockReader(InstructionReader):
             written.add(reg)
         ahead = [reg for reg in instr.read_registers() if reg.definition is None]
         block.insert(instr)
+        if instr.memory:
+            _fit_stack_argument(instr)
         is_phi = instr.opcode.traits & PHI_LIKE
         is_suspect = (ahead and not is_phi) or operand_fault(instr) or flaw(instr)
         if ahead or is_suspect:
@@ -217,3 +220,14 @@ class BlockReader(InstructionReader):
                 raise Fault("expected a successor such as %bb.1(0x40000000)", item.strip())
             to = self.blocks.get(found[1]) or self.operand(found[1])
             block.successors[to] = block.successors.get(to, 0) + int(found[2] or "0", 0)
+
+
+def _fit_stack_argument(instr: Instr) -> None:
+    """llc passes a pointer on the stack in dwords, but gives each access the whole one's type."""
+    access = instr.memory[0]
+    is_argument = access.pointer == "stack" or access.pointer.startswith("%fixed-stack.")
+    if is_argument and instr.opcode in (generic.G_LOAD, generic.G_STORE):
+        value = next(iter(instr.defs + instr.uses), None)
+        is_long_pointer = access.type and access.type.is_pointer and access.bits > 32
+        if is_long_pointer and type(value) is VReg and value.type is s32:
+            instr.memory = (access.replace(type=s32), *instr.memory[1:])
