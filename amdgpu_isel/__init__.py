@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING
 
 from amdgpu_isel.api.batch import FileResult, select_files
 from amdgpu_isel.api.passes import read, run_passes, select
-from amdgpu_isel.errors import CompileError, Error, InvalidMIRError, ParseError, TargetError
+from amdgpu_isel.errors import (
+    CompileError,
+    Error,
+    InvalidMIRError,
+    ParseError,
+    RuleError,
+    TargetError,
+)
 from amdgpu_isel.mir import Function, Module, parse
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, load_subtargets, subtarget
@@ -40,6 +47,7 @@ __all__ = [
     "InvalidMIRError",
     "TargetError",
     "CompileError",
+    "RuleError",
 ]
 
 if TYPE_CHECKING:

@@ -50,6 +50,10 @@ class InvalidMIRError(Error):
     """A function that parses but breaks a rule of MIR, such as SSA form."""
 
 
+class RuleError(Error):
+    """A rule that names a variable, an instruction, an operand or a feature that does not exist."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The tail of an "unknown name" message: the nearest known names, if any is near."""
     import difflib

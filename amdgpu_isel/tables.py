@@ -7,6 +7,7 @@ import marshal
 import os
 import sys
 import zlib
+from collections.abc import Callable, Iterable
 from typing import Any
 
 _PACKAGE = os.path.dirname(__file__)
@@ -25,17 +26,39 @@ def load(name: str) -> Any:
     """The plain data of the built-in table `data/<name>`."""
     with open(os.path.join(DATA, name), "rb") as file:
         source = file.read()
-    # Named by content, so that an edited table never finds a stale entry.
+
+    def parse() -> Any:
+        import yaml
+
+        return yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+    return _cached(name.replace("/", "-"), source, parse)
+
+
+def derived(name: str, folders: Iterable[str], derive: Callable[[], Any]) -> Any:
+    """The plain data that `derive` gives, which depends only on the files in `folders`."""
+    return _cached(name, repr([_versions(folder) for folder in folders]).encode(), derive)
+
+
+def _versions(folder: str) -> list[object]:
+    return [
+        _versions(entry.path)
+        if entry.is_dir()
+        else (entry.path, entry.stat().st_mtime_ns, entry.stat().st_size)
+        for entry in os.scandir(folder)
+        if entry.name != "__pycache__"
+    ]
+
+
+def _cached(name: str, source: bytes, make: Callable[[], Any]) -> Any:
+    # Named by its source, so that an edit never finds a stale entry.
     key = f"{zlib.crc32(source):08x}{len(source):x}.{sys.implementation.cache_tag}"
-    entry = os.path.join(cache_folder(), "tables", f"{name.replace('/', '-')}.{key}")
+    entry = os.path.join(cache_folder(), "tables", f"{name}.{key}")
     with contextlib.suppress(OSError), open(entry, "rb") as file:
         checksum, payload = file.read(4), file.read()
         if payload and checksum == _checksum(payload):
             return marshal.loads(payload)
-
-    import yaml
-
-    table = yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    table = make()
     _store(entry, marshal.dumps(table))
     return table
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Instr, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
-from amdgpu_isel.mir.operands import FloatConst, to_signed
+from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst, to_signed
 
 _CASTS = (op.G_TRUNC, op.G_SEXT, op.G_ZEXT, op.G_INTTOPTR)
 # To follow a longer chain, for each of its readers, would take quadratic time.
@@ -78,3 +78,27 @@ def splat_of(reg: VReg, *, floats: bool = False) -> int | None:
     lanes = {constant_of(lane, floats=floats, any_extend=True) for lane in instr.uses}
     value = lanes.pop() if len(lanes) == 1 else None
     return None if value is None else to_signed(value, reg.type.element.bits)
+
+
+def integer_of(reg: VReg) -> int | None:
+    """The signed value of an integer constant, or of every element of a vector."""
+    return splat_of(reg) if reg.type.is_vector else constant_of(reg)
+
+
+def float_splat_of(reg: VReg) -> FloatConst | None:
+    """A half, float or double constant, or that in every element that is not undefined."""
+    if not reg.type.is_vector:
+        found = float_constant_of(reg)
+        return found if found and FLOAT_KINDS.get(found.bits) == found.kind else None
+    vector = source_of(reg).definition
+    if vector is None or vector.opcode not in (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC):
+        return None
+    elements = [_before_any_extension(element) for element in vector.uses]
+    numbers = {float_splat_of(e) for e in elements if not defined_by(op.G_IMPLICIT_DEF, e)}
+    found = numbers.pop() if len(numbers) == 1 else None
+    return found if found and found.bits == reg.type.element.bits else None
+
+
+def _before_any_extension(reg: VReg) -> VReg:
+    instr = reg.definition
+    return instr.uses[0] if instr is not None and instr.opcode is op.G_ANYEXT else reg

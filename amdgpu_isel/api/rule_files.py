@@ -13,10 +13,10 @@ from pickle import PicklingError
 from traceback import extract_tb
 from types import ModuleType
 
-from amdgpu_isel.combine.registry import COMBINES, Combines
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.errors import Error, ParseError
 from amdgpu_isel.match.rules import RuleSet
-from amdgpu_isel.selectors.registry import RULES, SelectionRules
+from amdgpu_isel.selectors.registry import SelectionRules
 
 # The file that a set came from, that file's content, and the set's place among the file's.
 _Origin = tuple[str, bytes, int]
@@ -43,7 +43,7 @@ def _run(path: str, source: bytes) -> list[RuleSet]:
     except (Exception, SystemExit) as error:
         raise _located(error, path, source) from error
     values = (value for value in vars(module).values() if isinstance(value, RuleSet))
-    sets = [rules for rules in dict.fromkeys(values) if rules not in (COMBINES, RULES)]
+    sets = list(dict.fromkeys(values))
     if not any(rules.count for rules in sets):
         raise Error(f"{path} has no SelectionRules or Combines with a rule at its top level")
     _ORIGINS.update((rules, (path, source, index)) for index, rules in enumerate(sets))

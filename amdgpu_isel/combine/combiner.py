@@ -58,7 +58,9 @@ class Combiner(CSEBuilder):
 
     def can_build(self, opcode: Opcode, *types: Type) -> bool:
         """Whether such an instruction is legal, or the legalizer is still to come."""
-        return self.before_legalizer or self.legality.is_legal(opcode, *types)
+        if self.before_legalizer or not self.legality.covers(opcode):
+            return True
+        return self.legality.is_legal(opcode, *types)
 
     def shift_amount_type(self, shifted: Type) -> Type:
         is_short = shifted.element.bits <= 16 and self.subtarget.has("16-bit-insts")

@@ -5,12 +5,15 @@ from __future__ import annotations
 from functools import lru_cache
 
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import COMBINES, Combine, Combines, combine_names
+from amdgpu_isel.combine.names import combine_names
+from amdgpu_isel.combine.registry import Combine, Combines
+from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.worklist import Worklist
 from amdgpu_isel.errors import Error, suggest
-from amdgpu_isel.match.patterns import Bindings
-from amdgpu_isel.match.rules import Candidate, Dispatch, Rule
+from amdgpu_isel.match.dispatch import Candidate, Dispatch
+from amdgpu_isel.match.rules import Rule
+from amdgpu_isel.match.terms import Bindings
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.options import Options
@@ -56,9 +59,9 @@ def _dispatch(
     _size: int,
 ) -> Dispatch:
     """`_size` only keeps a table from outliving an addition to the user's `own` combines."""
-    known = {rule.name for rules in (*own, COMBINES) for rule in rules}
-    for name in sorted((enable | disable) - known):
-        raise Error(f"unknown combine '{name}'{suggest(name, combine_names(own))}")
+    known = combine_names(own) if enable or disable else {}
+    for name in sorted((enable | disable) - known.keys()):
+        raise Error(f"unknown combine '{name}'{suggest(name, known)}")
 
     def is_enabled(rule: Rule) -> bool:
         assert isinstance(rule, Combine)
@@ -92,7 +95,7 @@ def _apply(combiner: Combiner, instr: Instr, candidate: Candidate, bindings: Bin
         return
     if isinstance(replacement, int):
         replacement = combiner.constant(result, replacement)
-    if replacement is not None and replacement is not result:
+    if isinstance(replacement, VReg) and replacement is not result:
         combiner.replace(result, replacement)
         instr.erase()
     elif instr.defs[0].definition is not instr:

@@ -1,91 +1,99 @@
-"""Right-hand sides that are written as expressions, in the vocabulary of patterns."""
+"""The results of combines that are written as expressions, in the vocabulary of patterns.
+
+    G.AND(G.LSHR(x, j + k), ones(width(x) - k), flags=flags_of(root) & EXACT)
+
+A leaf is a term or a number; a variable that names an instruction stands for its result. A number,
+or a nested instruction, has the type in its brackets, else the one that its place demands, else
+that of its own operands, else that of the old operand in the same place. `G.CONSTANT[ty](k)` gives
+a number a type, and brackets may hold terms, and a bank. A node that appears twice is built once.
+A tuple has an expression for each result, and the empty one erases the instruction.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
 
-from amdgpu_isel.match.patterns import Bindings, Op, Var
-from amdgpu_isel.match.rules import Result, Step, by_name
-from amdgpu_isel.mir.builder import Dest, type_of
-from amdgpu_isel.mir.instr import Instr, Operand, VReg
-from amdgpu_isel.mir.opcode import OPCODES, intrinsic
-from amdgpu_isel.mir.operands import FloatConst
-from amdgpu_isel.mir.types import Type
+from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.plans import Plan, Planner, nth, resize
+from amdgpu_isel.errors import RuleError
+from amdgpu_isel.match.functions import by_name, parameters
+from amdgpu_isel.match.patterns import Op
+from amdgpu_isel.match.rules import Guard, Result
+from amdgpu_isel.match.terms import NO_NAMES, Basis, Bindings, Evaluator, Term
+from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.opcode import OPCODES
 from amdgpu_isel.targets import Subtarget
 
-if TYPE_CHECKING:
-    from amdgpu_isel.combine.combiner import Combiner
+Expression: TypeAlias = (
+    Op | nth | resize | Term | int | float | tuple[Any, ...] | Callable[..., Any]
+)
+
+_PLAN = "(plan)"  # among the bindings, between the guard that makes it and the building
 
 
 class Rewrite(Result):
-    """An expression such as `G.ADD(a, G.SHL(b, 1))` that takes the place of the matched one.
+    """After the legalizer, it applies only if all that it builds is legal."""
 
-    A leaf is a variable, a number, or a function that takes what a condition takes and returns
-    an operand or a number. A number or a nested instruction has the type that its place demands.
-    Where that is free it is the type in brackets, else that of the old operand in the same place.
-    """
-
-    __slots__ = ("expression", "keeps")
+    __slots__ = ("expression", "keeps", "_leaves")
 
     def __init__(self, expression: Any, keeps: int) -> None:
+        names, basis = NO_NAMES, Basis.ARITHMETIC
+        for node in _nodes(expression):
+            if isinstance(node, Term):
+                names, basis = names | node.names, basis | node.basis
+            elif _is_function(node):
+                names, basis = names | frozenset(parameters(node)), basis | Basis.OPAQUE
+        super().__init__(str(expression), names, basis)
         self.expression = expression
         self.keeps = keeps
-        self.name = _spelled(expression)
+        self._leaves: dict[int, Evaluator] | None = None
 
-    def prepare(self, subtarget: Subtarget) -> Step:
-        def apply(combiner: Combiner, instr: Instr, bindings: Bindings) -> Operand:
-            writer = _Writer(combiner, instr, bindings)
-            return writer.register(self.expression, instr.defs[0], instr.flags & self.keeps)
+    def check(self) -> None:
+        for node in _nodes(self.expression):
+            opcode = OPCODES.get(node.name) if isinstance(node, Op) else None
+            if opcode is None or opcode.is_variadic:
+                continue
+            if len(opcode.use_kinds) != len(node.operands or ()):
+                raise RuleError(f"{opcode} takes {len(opcode.use_kinds)} operands, unlike {node}")
+
+    def guards(self) -> list[Guard]:
+        return [(f"the legality of {self}", self._can_build)]
+
+    def _can_build(self, combiner: Combiner, instr: Instr, bindings: Bindings) -> bool:
+        if self._leaves is None:
+            self._leaves = {
+                id(node): node.evaluator() if isinstance(node, Term) else by_name(node)
+                for node in _nodes(self.expression)
+                if isinstance(node, Term) or _is_function(node)
+            }
+        planner = Planner(combiner, instr, bindings, self._leaves)
+        plan = bindings[_PLAN] = planner.plan(self.expression, instr.flags & self.keeps)
+        return plan is not None
+
+    def prepare(self, subtarget: Subtarget) -> Evaluator:
+        def apply(combiner: Combiner, instr: Instr, bindings: Bindings) -> None:
+            plan: Plan = bindings[_PLAN]
+            plan.carry_out(combiner, instr)
 
         return apply
 
-
-def _spelled(term: Any) -> str:
-    if isinstance(term, Op):
-        return f"{term.name}({', '.join(map(_spelled, term.operands or ()))})"
-    return getattr(term, "__name__", None) or str(term)
+    def __repr__(self) -> str:
+        return self.name
 
 
-class _Writer:
-    """Builds one expression for one match."""
+def _is_function(node: object) -> bool:
+    return callable(node) and not isinstance(node, Op)
 
-    def __init__(self, combiner: Combiner, root: Instr, bindings: Bindings) -> None:
-        self.combiner = combiner
-        self.root = root
-        self.bindings = bindings
 
-    def register(self, term: Any, dest: Dest, flags: int = 0) -> Operand:
-        term = self._resolved(term)
-        if isinstance(term, Op):
-            return self._instruction(term, dest, flags)
-        if isinstance(term, int):
-            return self.combiner.constant(dest, term)
-        if isinstance(term, float):
-            return self.combiner.float_constant(dest, term)
-        if isinstance(term, FloatConst):
-            return self.combiner.build(OPCODES["G_FCONSTANT"], dest, term)
-        return term
-
-    def _resolved(self, term: Any) -> Any:
-        if isinstance(term, Var):
-            return self.bindings[term.name]
-        if callable(term) and not isinstance(term, Op):
-            return by_name(term)(self.combiner, self.root, self.bindings)
-        return term
-
-    def _instruction(self, term: Op, dest: Dest, flags: int) -> VReg:
-        opcode = OPCODES.get(term.name) or intrinsic(term.name)
-        terms = [self._resolved(operand) for operand in term.operands or ()]
-        kinds = ["0"] * len(terms) if opcode.is_variadic else opcode.use_kinds
-        types = {kind: t.type for kind, t in zip(kinds, terms, strict=True) if type(t) is VReg}
-        types["0"] = type_of(dest)
-        for index, kind in enumerate(kinds):
-            if kind.isdigit():
-                ty = types.get(kind) or self._free_type(terms[index], index)
-                terms[index] = self.register(terms[index], ty)
-        return self.combiner.build(opcode, dest, *terms, flags=flags)
-
-    def _free_type(self, term: Any, index: int) -> Type:
-        has_brackets = isinstance(term, Op) and term.constraint
-        ty: Type = term.constraint.terms[0] if has_brackets else self.root.uses[index].type
-        return ty
+def _nodes(node: Any) -> Iterator[Any]:
+    yield node
+    if isinstance(node, Op):
+        parts = (*(node.operands or ()), *(node.constraint.choices if node.constraint else ()))
+        parts += (node.flags,)
+    elif isinstance(node, (nth, resize)):
+        parts = node.parts
+    else:
+        parts = node if type(node) is tuple else ()
+    for part in parts:
+        yield from _nodes(part)

@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
-from amdgpu_isel.analysis.values import constant_of, float_constant_of, source_of, splat_of
+from amdgpu_isel.analysis.values import constant_of, float_splat_of, source_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.match import G, TypeSet, extractor, through_copies, variables
-from amdgpu_isel.match.patterns import Extract, Op, Pattern, Var
+from amdgpu_isel.match import G, TypeSet, const, extractor, float_const, through_copies, variables
+from amdgpu_isel.match.patterns import Op, Pattern, as_pattern
+from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import instruction_prefix
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import COMMUTATIVE, Opcode
-from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst
+from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.types import Type, s16, s32, s64
 
 # Registers; numbers; and the instruction below the root, where a rule needs it.
@@ -43,11 +44,9 @@ def scalar_const(_: Combiner, reg: VReg) -> int | None:
     return None if reg.type.is_vector else constant_of(reg)
 
 
-@extractor(size=3, only_on_right=True)
-def amount(_: Combiner, reg: VReg) -> int | None:
-    """The unsigned value of an integer constant, or of every lane of a vector."""
-    value = splat_of(reg) if reg.type.is_vector else constant_of(reg)
-    return None if value is None else unsigned(value, reg)
+def amount(value: Var) -> Pattern:
+    """A constant, read as unsigned."""
+    return const(value, signed=False)
 
 
 def unsigned(value: int, like: VReg) -> int:
@@ -95,26 +94,8 @@ def buildable(opcode: Opcode) -> Callable[[Combiner, Instr], bool]:
     return condition
 
 
-def number_of(reg: VReg) -> FloatConst | None:
-    """The value of a float constant, or of every lane of a vector that is not undefined."""
-    if not reg.type.is_vector:
-        found = float_constant_of(reg)
-        return found if found and FLOAT_KINDS.get(found.bits) == found.kind else None
-    vector = source_of(reg).definition
-    if vector is None or vector.opcode not in _BUILDS:
-        return None
-    lanes = (
-        source(lane).uses[0] if opcode_of(lane) is op.G_ANYEXT else lane for lane in vector.uses
-    )
-    numbers = {number_of(lane) for lane in lanes if not is_undef(lane)}
-    found = numbers.pop() if len(numbers) == 1 else None
-    return found if found and found.bits == reg.type.element.bits else None
-
-
-@extractor(size=3, only_on_right=True)
-def number(_: Combiner, reg: VReg) -> FloatConst | None:
-    """A half, float or double constant, or the one in every lane of a vector."""
-    return number_of(reg)
+number_of = float_splat_of
+number = float_const
 
 
 def is_exactly(reg: VReg, value: float) -> bool:
@@ -123,13 +104,7 @@ def is_exactly(reg: VReg, value: float) -> bool:
 
 
 def exactly(value: float) -> Pattern:
-    """This float constant, with its sign even when it is zero."""
-
-    def equals(_: Combiner, reg: VReg) -> VReg | None:
-        return reg if is_exactly(reg, value) else None
-
-    equals.__name__ = f"is {value}"
-    return Extract(equals, Var(f"_{value}"), 3, only_on_right=True)
+    return as_pattern(float(value))
 
 
 def is_constant(reg: VReg) -> bool:

@@ -9,7 +9,7 @@ import attrs
 from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.errors import CompileError
-from amdgpu_isel.match.rules import Candidate, Rule
+from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function, Listener
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
@@ -49,8 +49,6 @@ class Note:
 class Recorder(Driver, Listener):
     """After `run`, `origins` leads from each instruction to the note of the one that it came of."""
 
-    hurries_copies = False
-
     def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
         super().__init__(function, subtarget, options)
         self.origins = {
@@ -70,10 +68,10 @@ class Recorder(Driver, Listener):
         self.near_misses = self.dispatch.nearest(instr, self)
         return super()._no_rule(instr)
 
-    def select(self, instr: Instr, candidates: list[Candidate]) -> tuple[Rule, object]:
+    def select(self, instr: Instr) -> tuple[Rule, object]:
         operands = list(instr.read_registers())
         self._emitted = [instr]
-        rule, outcome = super().select(instr, candidates)
+        rule, outcome = super().select(instr)
         note = self.origins[instr]
         if note.rule is None:  # else this is a copy that a rule left further up
             note.rule = rule

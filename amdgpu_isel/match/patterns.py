@@ -4,8 +4,8 @@
 
 matches a 32-bit add in the vector bank, either operand of which is a shift that nothing else
 reads, and binds `a`, `b` and `c`. Brackets constrain a result, or a variable, by type and bank.
-A variable that appears twice must be the same operand both times. An integer matches that
-immediate or constant. An opcode without parentheses matches any operands.
+A variable that appears twice must be the same operand both times. A number matches that immediate
+or constant. An opcode without parentheses matches any operands.
 
 Matching never changes the code. A pattern is only a description until it is `readied`.
 """
@@ -14,18 +14,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
-from amdgpu_isel.analysis.values import constant_of, source_of, splat_of
+from amdgpu_isel.analysis.values import float_splat_of, integer_of
+from amdgpu_isel.errors import RuleError
+from amdgpu_isel.match.terms import NO_NAMES, Bindings, Context, Term, Var
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import COMMUTATIVE, OPCODES, Opcode
-from amdgpu_isel.mir.operands import Predicate, to_signed
+from amdgpu_isel.mir.operands import FloatConst, Predicate, to_signed
 from amdgpu_isel.mir.registers import Bank
 from amdgpu_isel.mir.types import Type
-
-Bindings: TypeAlias = dict[str, Any]
-# The pass that is matching. Patterns only hand it on, to extractors and conditions.
-Context: TypeAlias = Any
 
 
 class TypeSet:
@@ -49,37 +47,43 @@ def sized(*sizes: int) -> TypeSet:
 class Constraint:
     """What stands in brackets: types, type sets and banks. Each kind lists alternatives."""
 
-    __slots__ = ("terms", "_answers")
+    __slots__ = ("choices", "_answers")
 
-    def __init__(self, terms: Any) -> None:
-        self.terms: tuple[Any, ...] = terms if type(terms) is tuple else (terms,)
+    def __init__(self, choices: Any) -> None:
+        self.choices: tuple[Any, ...] = choices if type(choices) is tuple else (choices,)
         self._answers: dict[tuple[Type | None, Bank | None], bool] = {}
 
     def admits(self, ty: Type | None, bank: Bank | None) -> bool:
         answer = self._answers.get((ty, bank))
         if answer is None:
-            banks = [term for term in self.terms if type(term) is str]
+            banks = [each for each in self.choices if type(each) is str]
             answer = self._answers[ty, bank] = (not banks or bank in banks) and self.admits_type(ty)
         return answer
 
     def admits_type(self, ty: Type | None) -> bool:
-        types = [term for term in self.terms if type(term) is not str]
-        sets = (term for term in types if type(term) is TypeSet)
+        types = [each for each in self.choices if type(each) is not str]
+        sets = (each for each in types if type(each) is TypeSet)
         return not types or ty in types or any(ty and each.holds(ty) for each in sets)
 
     def __repr__(self) -> str:
-        return f"[{', '.join(map(str, self.terms))}]"
+        return f"[{', '.join(map(str, self.choices))}]"
 
 
 class Pattern:
-    """Something that one operand may match."""
+    """Something that one operand may match. `names` are the variables that it binds."""
 
-    __slots__ = ()
+    __slots__ = ("names",)
 
-    # Larger patterns are tried first.
-    size = 0
-    # Constants are kept on the right of commutative operations, so they are not sought on the left.
-    only_on_right = False
+    def __init__(self, names: frozenset[str]) -> None:
+        self.names = names
+
+    def size(self) -> int:
+        """Larger patterns are tried first."""
+        return 0
+
+    def is_constant(self) -> bool:
+        """Constants are kept on the right of commutative operations, and sought only there."""
+        return False
 
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         raise NotImplementedError
@@ -92,7 +96,7 @@ class Pattern:
         """A form for matching when the variables `bound` already have values. Adds its own."""
         return self
 
-    def names(self) -> Iterator[str]:
+    def mentions(self) -> Iterator[str]:
         """Each mention of a variable."""
         return iter(())
 
@@ -101,17 +105,15 @@ class Pattern:
         return None if self.match(operand, bindings, context) else f"{operand} is not {self}"
 
 
-class Var(Pattern):
-    """Binds an operand to a name."""
+class Bind(Pattern):
+    """A variable, as a pattern."""
 
     __slots__ = ("name", "constraint")
 
-    def __init__(self, name: str, constraint: Constraint | None = None) -> None:
-        self.name = name
-        self.constraint = constraint
-
-    def __getitem__(self, terms: Any) -> Var:
-        return Var(self.name, Constraint(terms))
+    def __init__(self, variable: Var) -> None:
+        super().__init__(variable.names)
+        self.name = variable.name
+        self.constraint = Constraint(variable.brackets) if variable.brackets else None
 
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         bindings[self.name] = operand
@@ -127,7 +129,7 @@ class Var(Pattern):
         bound.add(self.name)
         return self
 
-    def names(self) -> Iterator[str]:
+    def mentions(self) -> Iterator[str]:
         yield self.name
 
     def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
@@ -138,15 +140,11 @@ class Var(Pattern):
         return f"{self.name}{self.constraint or ''}"
 
 
-def variables(names: str) -> list[Var]:
-    """`a, b = variables("a b")`"""
-    return [Var(name) for name in names.split()]
-
-
 class _Again(Pattern):
     __slots__ = ("name",)
 
     def __init__(self, name: str) -> None:
+        super().__init__(NO_NAMES)
         self.name = name
 
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
@@ -156,85 +154,133 @@ class _Again(Pattern):
         return f"the same {self.name}"
 
 
-class _Literal(Pattern):
-    __slots__ = ("value",)
-    size = 5
-    only_on_right = True
+class Exactly(Pattern):
+    """One immediate, predicate or constant. A float zero has its sign."""
 
-    def __init__(self, value: int | Predicate) -> None:
+    __slots__ = ("value",)
+
+    def __init__(self, value: int | float | Predicate) -> None:
+        super().__init__(NO_NAMES)
         self.value = value
+
+    def size(self) -> int:
+        return 5
+
+    def is_constant(self) -> bool:
+        return True
 
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         value = self.value
-        if type(operand) is not VReg or not isinstance(value, int):
+        if type(operand) is not VReg or isinstance(value, Predicate):
             return bool(operand == value)
-        found = splat_of(operand) if operand.type.is_vector else constant_of(operand)
+        if isinstance(value, float):
+            number = float_splat_of(operand)
+            return number is not None and number == FloatConst.of(number.bits, value)
+        found = integer_of(operand)
         return found is not None and found == to_signed(value, operand.type.element.bits)
 
     def __repr__(self) -> str:
         return str(self.value)
 
 
-class Extract(Pattern):
-    """Computes a value from an operand, and matches `inner` against that. See `extractor`."""
+class Extractor:
+    """A pure function `(context, operand) -> value`, where None is no match. See `extractor`."""
 
-    __slots__ = ("function", "inner", "size", "only_on_right")
+    __slots__ = ("name", "function", "size", "only_on_right")
 
     def __init__(
-        self,
-        function: Callable[[Context, Operand], Any],
-        inner: Pattern,
-        size: int,
-        only_on_right: bool,
+        self, function: Callable[[Context, Operand], Any], size: int, only_on_right: bool
     ) -> None:
+        self.name: str = function.__name__
         self.function = function
-        self.inner = inner
         self.size = size
         self.only_on_right = only_on_right
 
-    def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
-        value = self.function(context, operand)
-        return value is not None and self.inner.match(value, bindings, context)
-
-    def _around(self, inner: Pattern) -> Extract:
-        return Extract(self.function, inner, self.size, self.only_on_right)
-
-    def commuted(self, repeated: set[str]) -> list[Pattern]:
-        return [self._around(form) for form in self.inner.commuted(repeated)]
-
-    def readied(self, bound: set[str]) -> Pattern:
-        return self._around(self.inner.readied(bound))
-
-    def names(self) -> Iterator[str]:
-        return self.inner.names()
-
-    def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
-        value = self.function(context, operand)
-        if value is None:
-            return f"{operand} fails {self.function.__name__}"
-        return self.inner.mismatch(value, bindings, context)
-
-    def __repr__(self) -> str:
-        return f"{self.function.__name__}({self.inner})"
+    def __call__(self, inner: Any) -> Extract:
+        return Extract(self, as_pattern(inner))
 
 
 def extractor(
     size: int = 0, *, only_on_right: bool = False
-) -> Callable[[Callable[[Any, Any], Any]], Callable[[Any], Pattern]]:
-    """Make a pattern of a pure function `(context, operand) -> value`, where None is no match.
+) -> Callable[[Callable[[Any, Any], Any]], Extractor]:
+    """Make a pattern of a function. `size` is what it adds; one instruction counts 3."""
+    return lambda function: Extractor(function, size, only_on_right)
 
-    `size` is what it adds to a pattern's size; one instruction counts 3.
-    """
 
-    def decorate(function: Callable[[Any, Any], Any]) -> Callable[[Any], Pattern]:
-        def apply(inner: Any) -> Pattern:
-            pattern = as_pattern(inner)
-            return Extract(function, pattern, size + pattern.size, only_on_right)
+class Extract(Pattern):
+    """Computes a value from an operand, and matches `inner` against that."""
 
-        apply.__doc__ = function.__doc__
-        return apply
+    __slots__ = ("extractor", "inner")
 
-    return decorate
+    def __init__(self, extractor: Extractor, inner: Pattern) -> None:
+        super().__init__(inner.names)
+        self.extractor = extractor
+        self.inner = inner
+
+    def size(self) -> int:
+        return self.extractor.size + self.inner.size()
+
+    def is_constant(self) -> bool:
+        return self.extractor.only_on_right
+
+    def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
+        value = self.extractor.function(context, operand)
+        return value is not None and self.inner.match(value, bindings, context)
+
+    def commuted(self, repeated: set[str]) -> list[Pattern]:
+        return [Extract(self.extractor, form) for form in self.inner.commuted(repeated)]
+
+    def readied(self, bound: set[str]) -> Pattern:
+        return Extract(self.extractor, self.inner.readied(bound))
+
+    def mentions(self) -> Iterator[str]:
+        return self.inner.mentions()
+
+    def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
+        value = self.extractor.function(context, operand)
+        if value is None:
+            return f"{operand} fails {self.extractor.name}"
+        return self.inner.mismatch(value, bindings, context)
+
+    def __repr__(self) -> str:
+        return f"{self.extractor.name}({self.inner})"
+
+
+class Named(Pattern):
+    """Binds the operand that `inner` matches. See `named`."""
+
+    __slots__ = ("name", "inner")
+
+    def __init__(self, name: str, inner: Pattern) -> None:
+        super().__init__(inner.names | {name})
+        self.name = name
+        self.inner = inner
+
+    def size(self) -> int:
+        return self.inner.size()
+
+    def is_constant(self) -> bool:
+        return self.inner.is_constant()
+
+    def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
+        bindings[self.name] = operand
+        return self.inner.match(operand, bindings, context)
+
+    def commuted(self, repeated: set[str]) -> list[Pattern]:
+        return [Named(self.name, form) for form in self.inner.commuted(repeated)]
+
+    def readied(self, bound: set[str]) -> Pattern:
+        bound.add(self.name)
+        return Named(self.name, self.inner.readied(bound))
+
+    def mentions(self) -> Iterator[str]:
+        return self.inner.mentions()
+
+    def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
+        return self.inner.mismatch(operand, bindings, context)
+
+    def __repr__(self) -> str:
+        return repr(self.inner)
 
 
 @extractor(size=1)
@@ -243,25 +289,17 @@ def one_use(_: Context, reg: VReg) -> VReg | None:
     return reg if reg.has_one_use else None
 
 
-@extractor()
-def through_copies(_: Context, reg: VReg) -> VReg:
-    """The register that an operand is a copy of."""
-    return source_of(reg)
-
-
-@extractor(size=3, only_on_right=True)
-def const(_: Context, reg: VReg) -> int | None:
-    """The signed value of an integer constant, or of every lane of a vector."""
-    return splat_of(reg) if reg.type.is_vector else constant_of(reg)
-
-
 class Op(Pattern):
-    """An instruction with the opcode `name`. Get one from `G` or `amdgcn`."""
+    """An instruction with the opcode `name`. Get one from `G` or `amdgcn`.
 
-    __slots__ = ("name", "constraint", "operands", "label", "_children", "_bound", "_tested")
-    # Once readied: the operands that are only bound, perhaps after an extractor, and the others.
-    _bound: list[tuple[int, Callable[[Context, Operand], Any] | None, str]]
-    _tested: list[tuple[int, Pattern]]
+    It serves in the result of a combine too. Only there may its operands and brackets be any
+    terms, and may it have `flags`.
+    """
+
+    __slots__ = (
+        *("name", "constraint", "operands", "label", "flags"),
+        *("_children", "_bound", "_tested"),
+    )
 
     def __init__(
         self,
@@ -269,28 +307,37 @@ class Op(Pattern):
         constraint: Constraint | None = None,
         operands: tuple[Any, ...] | None = None,
         label: str = "",
+        flags: Term | int = 0,
     ) -> None:
+        names = frozenset((label,)) if label else NO_NAMES
+        for operand in operands or ():
+            if isinstance(operand, (Pattern, Term)):
+                names |= operand.names
+        super().__init__(names)
         self.name = name
         self.constraint = constraint
         self.operands = operands
         self.label = label
+        self.flags = flags
         self._children: list[Pattern] | None = None
+        # Once readied: the operands that are only bound, perhaps after an extractor; the others.
+        self._bound: tuple[tuple[int, Extractor | None, str], ...] = ()
+        self._tested: tuple[tuple[int, Pattern], ...] = ()
 
-    def __getitem__(self, terms: Any) -> Op:
-        return Op(self.name, Constraint(terms))
+    def __getitem__(self, choices: Any) -> Op:
+        return Op(self.name, Constraint(choices))
 
-    def __call__(self, *operands: Any) -> Op:
-        return Op(self.name, self.constraint, operands)
+    def __call__(self, *operands: Any, flags: Term | int = 0) -> Op:
+        return Op(self.name, self.constraint, operands, "", flags)
 
     @property
     def children(self) -> list[Pattern]:
         if self._children is None:
-            self._children = [*map(as_pattern, self.operands or ())]
+            self._children = [as_pattern(operand) for operand in self.operands or ()]
         return self._children
 
-    @property
-    def size(self) -> int:  # type: ignore[override]
-        return 3 + sum([child.size for child in self.children])
+    def size(self) -> int:
+        return 3 + sum([child.size() for child in self.children])
 
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         instr = operand.definition if type(operand) is VReg else None
@@ -303,20 +350,21 @@ class Op(Pattern):
         return self.match_operands(instr, bindings, context)
 
     def match_operands(self, instr: Instr, bindings: Bindings, context: Context) -> bool:
+        if self.operands is None:
+            return True
         uses = instr.uses
-        if self.operands is not None and len(uses) != len(self.operands):
+        if len(uses) != len(self.operands):
             return False
         for index, extract, name in self._bound:
             if extract is None:
                 bindings[name] = uses[index]
             else:
-                value = bindings[name] = extract(context, uses[index])
+                value = bindings[name] = extract.function(context, uses[index])
                 if value is None:
                     return False
-        if self._tested:
-            for index, pattern in self._tested:
-                if not pattern.match(uses[index], bindings, context):
-                    return False
+        for index, pattern in self._tested:
+            if not pattern.match(uses[index], bindings, context):
+                return False
         return True
 
     def commuted(self, repeated: set[str]) -> list[Pattern]:
@@ -335,38 +383,41 @@ class Op(Pattern):
     def _commutes(self, children: list[Pattern], repeated: set[str]) -> bool:
         """Whether exchanging the first two operands gives a form that can match something new."""
         opcode = OPCODES.get(self.name)
-        if opcode is None or not opcode.traits & COMMUTATIVE or children[1].only_on_right:
+        if opcode is None or not opcode.traits & COMMUTATIVE or children[1].is_constant():
             return False
         return _shape(children[0], repeated) != _shape(children[1], repeated)
 
     def readied(self, bound: set[str]) -> Op:
-        ready = Op(self.name, self.constraint, self.operands, self.label)
-        ready._bound, others = [], []
+        plain: list[tuple[int, Extractor | None, str]] = []
+        others = []
         for index, child in enumerate(self.children):
-            var = child.inner if type(child) is Extract else child
-            if type(var) is not Var or var.constraint is not None or var.name in bound:
+            leaf = child.inner if type(child) is Extract else child
+            if type(leaf) is not Bind or leaf.constraint is not None or leaf.name in bound:
                 others.append((index, child))
-                continue
-            bound.add(var.name)
-            extract = child.function if type(child) is Extract else None
-            ready._bound.append((index, extract, var.name))
-        ready._tested = [(index, child.readied(bound)) for index, child in others]
+            else:
+                bound.add(leaf.name)
+                plain.append(
+                    (index, child.extractor if type(child) is Extract else None, leaf.name)
+                )
+        ready = Op(self.name, self.constraint, self.operands, self.label)
+        ready._bound = tuple(plain)
+        ready._tested = tuple((index, child.readied(bound)) for index, child in others)
         return ready
 
     def variants(self) -> list[Op]:
         """The pattern as written, and then every commuted form."""
-        mentions = list(self.names())
+        mentions = list(self.mentions())
         repeated = {name for name in mentions if mentions.count(name) > 1}
         return [form for form in self.commuted(repeated) if type(form) is Op]
 
-    def names(self) -> Iterator[str]:
+    def mentions(self) -> Iterator[str]:
         for child in self.children:
-            yield from child.names()
+            yield from child.mentions()
 
     def required_source(self) -> tuple[int, str]:
         """An operand that must be defined by a certain opcode, and that opcode; else (0, "")."""
         for index, child in enumerate(self.children):
-            if type(child) is Extract and child.function.__name__ == "one_use":
+            if type(child) is Extract and child.extractor is one_use:
                 child = child.inner
             if type(child) is Op:
                 return index, child.name
@@ -388,14 +439,16 @@ class Op(Pattern):
         if self.label:
             bindings[self.label] = instr
         for index, extract, name in self._bound:
-            bindings[name] = extract(context, instr.uses[index]) if extract else instr.uses[index]
+            operand = instr.uses[index]
+            bindings[name] = extract.function(context, operand) if extract else operand
             if extract and bindings[name] is None:
-                return f"{instr.uses[index]} fails {extract.__name__}"
-        faults = (test.mismatch(instr.uses[i], bindings, context) for i, test in self._tested)
-        return next(filter(None, faults), None)
+                return f"{operand} fails {extract.name}"
+        reasons = (test.mismatch(instr.uses[i], bindings, context) for i, test in self._tested)
+        return next(filter(None, reasons), None)
 
     def __repr__(self) -> str:
-        operands = "" if self.operands is None else f"({', '.join(map(repr, self.children))})"
+        spelled = (getattr(each, "__name__", None) or repr(each) for each in self.operands or ())
+        operands = "" if self.operands is None else f"({', '.join(spelled)})"
         return f"{self.name}{self.constraint or ''}{operands}"
 
 
@@ -407,21 +460,29 @@ def signature(instr: Instr) -> tuple[Type | None, Bank | None]:
     return None, None
 
 
-def named(variable: Var, pattern: Op) -> Op:
-    """Also bind the instruction that a nested pattern matches."""
-    return Op(pattern.name, pattern.constraint, pattern.operands, variable.name)
+def named(variable: Var, pattern: Any) -> Pattern:
+    """Also bind what a nested pattern matches: the instruction of an opcode, else the operand."""
+    if isinstance(pattern, Op):
+        return Op(pattern.name, pattern.constraint, pattern.operands, variable.name)
+    return Named(variable.name, as_pattern(pattern))
 
 
 def as_pattern(value: Any) -> Pattern:
-    return value if isinstance(value, Pattern) else _Literal(value)
+    if isinstance(value, Pattern):
+        return value
+    if isinstance(value, Var):
+        return Bind(value)
+    if isinstance(value, (int, float, Predicate)):
+        return Exactly(value)
+    raise RuleError(f"{value} is no pattern: match a variable, and test it in `requires`")
 
 
 def _shape(pattern: Pattern, repeated: set[str]) -> object:
     """What a pattern tests, whatever it calls the variables that it mentions only once."""
-    if type(pattern) is Var:
+    if type(pattern) is Bind:
         return pattern.name if pattern.name in repeated else "", repr(pattern.constraint)
     if type(pattern) is Extract:
-        return pattern.function, _shape(pattern.inner, repeated)
+        return pattern.extractor, _shape(pattern.inner, repeated)
     return pattern
 
 

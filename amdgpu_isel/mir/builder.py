@@ -99,7 +99,9 @@ class Builder:
         """An integer constant; for a vector type, in every lane."""
         return self._splat(dest, op.G_CONSTANT, int_const(type_of(dest).element.bits, value))
 
-    def float_constant(self, dest: Dest, value: float) -> VReg:
+    def float_constant(self, dest: Dest, value: float | FloatConst) -> VReg:
+        if isinstance(value, FloatConst):
+            return self._splat(dest, op.G_FCONSTANT, value)
         bits = type_of(dest).element.bits
         if bits not in FLOAT_KINDS:
             reason = f"the target has no floats of {bits} bits"

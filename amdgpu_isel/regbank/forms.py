@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from amdgpu_isel.errors import Error, suggest
+from amdgpu_isel.errors import RuleError, suggest
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, NOFPEXCEPT
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, implicit_def, implicit_use
@@ -16,10 +16,6 @@ from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import OperandInfo, instruction_info, instruction_names
 
 _HALF_VARIANTS = (("use-real-true16", "t16"), ("true16", "fake16"), ("gfx10-insts", "opsel"))
-
-
-class RuleError(Error):
-    """A rule that asks for an instruction or an operand that does not exist."""
 
 
 class Form:
@@ -38,11 +34,9 @@ class Form:
         "_trailing",
         "positions",
         "def_fits",
-        "sole_result",
         "quiet_flag",
         "def_flags",
         "use_fits",
-        "fits_every_register",
         "implicit",
         "implicit_dead",
     )
@@ -70,14 +64,10 @@ class Form:
         self.positions = {use.name: index for index, use in enumerate(info.uses)}
         self.def_fits = [fit(result) for result in info.defs]
         self.def_flags = [EARLY_CLOBBER * result.early_clobber for result in info.defs]
-        self.sole_result = self.def_fits[0] if self.def_flags == [0] else None
         self.quiet_flag = NOFPEXCEPT * info.may_raise_fp_exception
         self.use_fits = [
             (i, found) for i, use in enumerate(info.uses) if (found := fit(use)) is not None
         ]
-        self.fits_every_register = not info.variadic and all(
-            use.reg_class or use.optional for use in info.uses
-        )
         reads = [implicit_use(in_this_wave(reg)) for reg in info.implicit_uses]
         written = [in_this_wave(reg) for reg in info.implicit_defs]
         self.implicit = (*(implicit_def(reg) for reg in written), *reads)

@@ -5,18 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from amdgpu_isel.analysis.values import direct_constant
-from amdgpu_isel.match import extractor
+from amdgpu_isel.match import extractor, variables
+from amdgpu_isel.match.facts import register_in
 from amdgpu_isel.match.patterns import Pattern
+from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.selectors.selector import Selector
 
 
-def fits_constant_bus(selector: Selector, _: Instr, a: VReg, b: VReg, c: VReg) -> bool:
-    """Whether one VALU instruction may read all three."""
-    scalars = (a.bank == SGPR) + (b.bank == SGPR) + (c.bank == SGPR)
-    return scalars <= selector.subtarget.constant_bus_limit
+@question(Basis.STATIC)
+def bus_can_carry(selector: Selector, *sources: Operand) -> bool:
+    """Whether one VALU instruction may read all of these."""
+    registers = (register_in(source) for source in sources)
+    scalars = [reg for reg in registers if type(reg) is VReg and reg.bank == SGPR]
+    return len(scalars) <= selector.subtarget.constant_bus_limit
+
+
+fits_constant_bus = bus_can_carry(*variables("a b c"))
 
 
 def takes(*signatures: str) -> Callable[[Selector, Instr], bool]:

@@ -6,15 +6,15 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.errors import CompileError
-from amdgpu_isel.match.patterns import signature
-from amdgpu_isel.match.rules import Candidate, Dispatch, Rule, RuleSet, Signature, first_match
+from amdgpu_isel.match.dispatch import Dispatch
+from amdgpu_isel.match.rules import Rule, RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
-from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.frame import finish_frame
-from amdgpu_isel.selectors.registry import RULES, SelectionRules
+from amdgpu_isel.selectors.registry import SelectionRules
+from amdgpu_isel.selectors.rules import RULES
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.soundness import ensure_valid
 from amdgpu_isel.targets import Subtarget
@@ -36,9 +36,6 @@ def _dispatch(subtarget: Subtarget, own: tuple[RuleSet, ...], _size: int) -> Dis
 
 class Driver(Selector):
     """Selects one function. If it raises, the function is left as far as it got."""
-
-    # Copies are half of a real kernel. Where their rule is certain, it is called without matching.
-    hurries_copies = True
 
     def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
         super().__init__(function, subtarget, options)
@@ -75,33 +72,18 @@ class Driver(Selector):
             self.instr.erase()
 
     def _select_block(self, block: Block) -> None:
-        key: Signature
-        dispatch, preceding = self.dispatch, block.last
+        preceding = block.last
         while preceding is not None:
             self.instr = instr = preceding
             preceding = instr.prev
-            opcode = instr.opcode
-            result = instr.defs[0] if instr.defs else None
-            if type(result) is VReg and result.users:
-                key = opcode, result.type, result.bank
-            elif type(result) is PhysReg:
-                key = opcode, None, None
-            elif self._is_dead(instr):
+            if self._is_dead(instr):
                 if self.function.debug_uses:
                     self._debug_values.salvage(instr)
                 instr.erase()
-                continue
+            elif instr.opcode.is_generic or instr.opcode is op.COPY:
+                self.select(instr)
             else:
-                key = opcode, *signature(instr)
-
-            if opcode.is_generic:
-                self.select(instr, dispatch[key])
-            elif opcode is not op.COPY:
                 self.kept.append(instr)
-            elif (rule := dispatch[key][0].outright) is not None and self.hurries_copies:
-                rule(self, instr)
-            else:
-                self.select(instr, dispatch[key])
 
     @cached_property
     def _debug_values(self) -> DebugValues:
@@ -130,9 +112,9 @@ class Driver(Selector):
             or info.variadic
         )
 
-    def select(self, instr: Instr, candidates: list[Candidate]) -> tuple[Rule, object]:
+    def select(self, instr: Instr) -> tuple[Rule, object]:
         """Apply the best rule to one instruction. Gives the rule, and what it returned."""
-        found = first_match(candidates, instr, self)
+        found = self.dispatch.find(instr, self)
         if found is None:
             raise self._no_rule(instr)
         candidate, bindings = found

@@ -73,10 +73,9 @@ def uncopied_mods(_: Selector, operand: VReg) -> Modified:
     return Modified(*peel(operand))
 
 
-def fits_the_bus(
-    selector: Selector, _: Instr, a: Modified, b: Modified, c: Modified | None
-) -> bool:
-    scalars = {source.reg for source in (a, b, c) if source and source.reg.bank == SGPR}
+def fits_the_bus(selector: Selector, _: Instr, **bound: Modified) -> bool:
+    sources = [bound[name] for name in "abc" if name in bound]
+    scalars = {source.reg for source in sources if source.reg.bank == SGPR}
     return len(scalars) <= selector.subtarget.constant_bus_limit
 
 

@@ -1,48 +1,35 @@
-"""The built-in selection rules, and the modules that declare them."""
+"""Sets of selection rules."""
 
 from __future__ import annotations
 
-from amdgpu_isel.match.rules import RuleSet
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, Unpack, overload
+
+from amdgpu_isel.match.patterns import Op
+from amdgpu_isel.match.rules import Action, Clauses, Place, Result, RuleSet
 
 
 class SelectionRules(RuleSet):
-    """A set of selection rules. Make one to add rules of your own."""
+    """A set of selection rules. Make one to add your own, and pass it in `Options.rules`."""
 
+    @overload
+    def rule(
+        self,
+        pattern: Op | Iterable[Op],
+        result: Result | Callable[..., Any],
+        **clauses: Unpack[Clauses],
+    ) -> None: ...
+    @overload
+    def rule(
+        self, pattern: Op | Iterable[Op], **clauses: Unpack[Clauses]
+    ) -> Callable[[Action], Action]: ...
+    def rule(
+        self, pattern: Op | Iterable[Op], result: Any = None, **clauses: Unpack[Clauses]
+    ) -> Any:
+        """Declare a rule, for one pattern or for each of several. Without `result`, a decorator.
 
-def _group(*families: str) -> list[str]:
-    return [f"amdgpu_isel.selectors.rules.{family}" for family in families]
-
-
-# The commonest opcodes come first, so that most runs never import the later groups.
-RULES = SelectionRules(
-    _group(
-        "moves",
-        "aggregates",
-        "bit_ranges",
-        "extensions",
-        "integer",
-        "bitwise",
-        "short_integers",
-        "packing",
-        "truth_tables",
-        "compares",
-        "control",
-        "memory",
-    ),
-    _group(
-        "float_arithmetic",
-        "float_functions",
-        "float_min_max",
-        "float_signs",
-        "float_compares",
-        "conversions",
-        "scalar_floats",
-    ),
-    _group("barriers", "lane_masks", "integer_intrinsics", "indexing"),
-    _group("atomics"),
-    _group("lanes", "hardware", "stack", "dot_products"),
-    _group("mfma", "wmma"),
-    _group("tiny_floats"),
-    _group("buffers", "data_share", "caches", "partial_loads"),
-)
-rule = RULES.rule
+        Larger patterns are tried first, `bonus` added to their size, and equal ones in declared
+        order.
+        """
+        return self.declare(pattern, result, clauses, Place(sys._getframe(1)))

@@ -216,7 +216,7 @@ class Selector:
         It keeps its flags, its memory operands and as many of its results as the new one has.
         """
         form = self.forms[name]
-        return self.morph(form, self._unpack(form, form.arrange(ordered, named)), dead)
+        return self.become(form, self._unpack(form, form.arrange(ordered, named)), dead)
 
     def inherit_flags(self, instr: Instr, form: Form) -> None:
         """Give `instr` the flags of the instruction at hand."""
@@ -259,45 +259,18 @@ class Selector:
             self._copy_results(instr, late)
         return instr
 
-    def morph(self, form: Form, uses: list[Operand], dead: bool) -> Instr:
-        """The selector's inner loop, so it fits plain registers and keeps their links by itself."""
+    def become(self, form: Form, uses: list[Operand], dead: bool) -> Instr:
+        """`replace`, with all the sources in MIR's order."""
         instr = self.instr
-        fit, late = form.sole_result, None
-        if fit is not None and len(instr.defs) == 1:
-            result = instr.defs[0]
-            found = fit[result.reg_class or (result.bank, result.type)]
-        else:
-            found = None
-        if found is not None:
-            result.reg_class = found
-        elif instr.defs or form.def_fits:
-            instr.unlink()
-            instr.defs = instr.defs[: len(form.def_fits)]
-            late = self._fit_results(form, instr.defs)
-            instr.link()
-
-        for operand in instr.uses:
-            if type(operand) is VReg:
-                operand.users.pop(instr, None)
-        is_linked = form.fits_every_register
-        for index, fit in form.use_fits:
-            reg = uses[index]
-            if type(reg) is VReg:
-                found = fit[reg.reg_class or (reg.bank, reg.type)]
-                if found is None:
-                    reg = uses[index] = self.fitted(reg, fit)
-                else:
-                    reg.reg_class = found
-                reg.users[instr] = None
-            elif type(reg) is RegRef:
-                uses[index], is_linked = self._fitted_reference(reg, fit), False
-        if form.quiet_flag and not instr.opcode.traits & MAY_RAISE:
-            instr.flags |= form.quiet_flag
+        instr.unlink()
+        del instr.defs[len(form.def_fits) :]
+        late = self._fit_results(form, instr.defs)
+        self._fit_sources(form, uses)
+        self.inherit_flags(instr, form)
         instr.opcode = form.opcode
         instr.uses = uses
         instr.implicit = form.implicit_dead if dead else form.implicit
-        if not is_linked:
-            instr.link()
+        instr.link()
         if late:
             self._copy_results(instr, late)
         return instr

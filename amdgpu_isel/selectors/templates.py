@@ -3,44 +3,72 @@
     M.V_AND_B32_e64(M.S_MOV_B32(0xFFFF), a)
 
 is an instruction with its required sources in order; others go by name, as in `clamp=1`. A source
-is a variable of the pattern, a literal operand, or another template, which is emitted first:
-as in llc, from right to left.
+is a term over the pattern's variables, a literal operand, or another template, which is
+emitted first: as in llc, from right to left.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
-from amdgpu_isel.match.patterns import Bindings, Var
-from amdgpu_isel.match.rules import Result, Step
+from amdgpu_isel.errors import RuleError, suggest
+from amdgpu_isel.match.rules import Result
+from amdgpu_isel.match.terms import NO_NAMES, Basis, Bindings, Evaluator, Term, Var
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
 from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.regbank.forms import Form, forms_of, vop3_name
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.instructions import instruction_info, instruction_names
 
 # Makes one operand, emitting what it needs. The last argument is the register to define, if any.
 Maker: TypeAlias = Callable[[Selector, Bindings, VReg | None], Operand]
 
 
 class Template(Result):
-    __slots__ = ()
+    """Code to emit. `sources` are all the terms, literals and templates that it is made from."""
+
+    __slots__ = ("sources",)
+
+    def __init__(self, name: str, *sources: Any) -> None:
+        names, basis = NO_NAMES, Basis.ARITHMETIC
+        for source in sources:
+            if isinstance(source, (Term, Template)):
+                names |= source.names
+                basis |= source.basis
+        super().__init__(name, names, basis)
+        self.sources = sources
 
     def maker(self, subtarget: Subtarget) -> Maker:
         raise NotImplementedError
 
-    def prepare(self, subtarget: Subtarget) -> Step:
+    def prepare(self, subtarget: Subtarget) -> Evaluator:
         make = self.maker(subtarget)
         return lambda selector, instr, bindings: make(selector, bindings, instr.defs[0])
 
+    def instructions(self, subtarget: Subtarget) -> Iterator[str]:
+        """The machine opcodes that it emits, which decide on which chips its rule applies."""
+        for source in self.sources:
+            if isinstance(source, Template):
+                yield from source.instructions(subtarget)
 
-def _maker(source: Any, subtarget: Subtarget) -> Maker:
+    def check(self) -> None:
+        for source in self.sources:
+            if isinstance(source, Template):
+                source.check()
+
+    def __repr__(self) -> str:
+        return f"{self.name}({', '.join(map(repr, self.sources))})"
+
+
+def maker_of(source: Any, subtarget: Subtarget) -> Maker:
     if isinstance(source, Template):
         return source.maker(subtarget)
-    if type(source) is Var:
-        return lambda _selector, bindings, _dest: bindings[source.name]
+    if isinstance(source, Term):
+        evaluate = source.evaluator()
+        return lambda selector, bindings, _dest: evaluate(selector, selector.instr, bindings)
     return lambda _selector, _bindings, _dest: source
 
 
@@ -52,22 +80,45 @@ class Machine(Template):
     def __init__(
         self, name: str, ordered: tuple[Any, ...] = (), named: dict[str, Any] | None = None
     ) -> None:
-        self.name = name
         self.ordered = ordered
-        self.named = named
+        self.named = named or {}
+        super().__init__(name, *ordered, *self.named.values())
 
     def __call__(self, *ordered: Any, **named: Any) -> Machine:
         return type(self)(self.name, ordered, named)
 
+    def opcode_name(self, subtarget: Subtarget) -> str:
+        return self.name
+
+    def instructions(self, subtarget: Subtarget) -> Iterator[str]:
+        yield self.opcode_name(subtarget)
+        yield from super().instructions(subtarget)
+
+    def check(self) -> None:
+        info = instruction_info(self.name, 64, False)
+        if info is None:
+            hint = suggest(self.name, instruction_names())
+            raise RuleError(f"unknown instruction {self.name}{hint}")
+        for name in self.named:
+            if all(use.name != name for use in info.uses):
+                raise RuleError(f"{self.name} takes {list(info.uses)}, not {name}")
+        super().check()
+
+    def __repr__(self) -> str:
+        named = (f"{name}={source}" for name, source in self.named.items())
+        return f"{self.name}({', '.join([*map(repr, self.ordered), *named])})"
+
     def form(self, subtarget: Subtarget) -> Form:
-        return forms_of(subtarget)[self.name]
+        return forms_of(subtarget)[self.opcode_name(subtarget)]
 
     def _sources(self, subtarget: Subtarget) -> Callable[[Selector, Bindings], list[Operand]]:
         form = self.form(subtarget)
-        arranged = form.arrange(self.ordered, self.named or {})
+        arranged = form.arrange(self.ordered, self.named)
         slots = list(enumerate(arranged))
         nested = [
-            (i, part.maker(subtarget)) for i, part in slots[::-1] if isinstance(part, Template)
+            (index, maker_of(part, subtarget))
+            for index, part in slots[::-1]
+            if isinstance(part, (Template, Term)) and type(part) is not Var
         ]
         bound = [(i, part.name) for i, part in slots if type(part) is Var]
 
@@ -85,11 +136,11 @@ class Machine(Template):
 
         return sources
 
-    def prepare(self, subtarget: Subtarget) -> Step:
+    def prepare(self, subtarget: Subtarget) -> Evaluator:
         form, sources = self.form(subtarget), self._sources(subtarget)
 
         def apply(selector: Selector, _: Instr, bindings: Bindings) -> None:
-            selector.morph(form, sources(selector, bindings), True)
+            selector.become(form, sources(selector, bindings), True)
 
         return apply
 
@@ -110,8 +161,12 @@ class vop3(Machine):
 
     __slots__ = ()
 
-    def form(self, subtarget: Subtarget) -> Form:
-        return forms_of(subtarget)[vop3_name(self.name, subtarget)]
+    def opcode_name(self, subtarget: Subtarget) -> str:
+        return vop3_name(self.name, subtarget)
+
+    def check(self) -> None:
+        """Its opcode is known only with the subtarget."""
+        Template.check(self)
 
 
 class _MachineOpcodes:
@@ -127,37 +182,21 @@ class _MachineOpcodes:
 M = _MachineOpcodes()
 
 
-class computed(Template):
-    """An operand worked out from others: `computed(operator.neg, amount)`."""
-
-    __slots__ = ("function", "sources")
-
-    def __init__(self, function: Callable[..., Operand], *sources: Var) -> None:
-        self.name = function.__name__
-        self.function = function
-        self.sources = sources
-
-    def maker(self, subtarget: Subtarget) -> Maker:
-        function, names = self.function, [source.name for source in self.sources]
-        return lambda _selector, bindings, _dest: function(*map(bindings.get, names))
-
-
 class copy(Template):
     """A COPY of a value, or of its subregister `part`, into the class `into`.
 
     Without `into`, a part gets the class that such parts have, and a result that of its bank.
     """
 
-    __slots__ = ("source", "into", "part")
+    __slots__ = ("into", "part")
 
     def __init__(self, source: Any, into: str = "", *, part: str = "") -> None:
-        self.name = "COPY"
-        self.source = source
+        super().__init__("COPY", source)
         self.into = into
         self.part = part
 
     def maker(self, subtarget: Subtarget) -> Maker:
-        make_source = _maker(self.source, subtarget)
+        make_source = maker_of(self.sources[0], subtarget)
         into = _aligned(self.into, subtarget) if self.into else None
         index = subreg(self.part) if self.part else None
 
@@ -182,16 +221,15 @@ class copy(Template):
 class sequence(Template):
     """A REG_SEQUENCE in the class `into`, of equal parts, lowest first."""
 
-    __slots__ = ("into", "parts")
+    __slots__ = ("into",)
 
     def __init__(self, into: str, *parts: Any) -> None:
-        self.name = "REG_SEQUENCE"
+        super().__init__("REG_SEQUENCE", *parts)
         self.into = into
-        self.parts = parts
 
     def maker(self, subtarget: Subtarget) -> Maker:
         into = _aligned(self.into, subtarget)
-        makers = [_maker(part, subtarget) for part in self.parts]
+        makers = [maker_of(part, subtarget) for part in self.sources]
         bits = into.bits // len(makers)
         indices = (subreg_at(offset, bits) for offset in range(0, into.bits, bits))
         slots = [(index and into.subreg_class(index)) or into for index in indices]
@@ -214,7 +252,7 @@ class undefined(Template):
     __slots__ = ("into",)
 
     def __init__(self, into: str) -> None:
-        self.name = "IMPLICIT_DEF"
+        super().__init__("IMPLICIT_DEF")
         self.into = into
 
     def maker(self, subtarget: Subtarget) -> Maker:

@@ -9,10 +9,10 @@ import pytest
 from amdgpu_isel import pipeline
 from amdgpu_isel.cli.llc import main
 from amdgpu_isel.combine import Combines, Stage, combine_names
-from amdgpu_isel.combine.registry import COMBINES
+from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.errors import Error
 from amdgpu_isel.match import G, const, variables
-from amdgpu_isel.match.rules import Dispatch
+from amdgpu_isel.match.dispatch import Dispatch
 from amdgpu_isel.mir import Builder, types
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.options import Options

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from amdgpu_isel import load_rules
 from amdgpu_isel.combine import combine_names
-from amdgpu_isel.combine.registry import COMBINES
+from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.combine.rules.division import reciprocal
 from amdgpu_isel.mir import parse
 from amdgpu_isel.options import Options

@@ -47,7 +47,7 @@ def partly_failing(tmp_path):
 def test_explain_names_the_rule_the_folds_and_the_range(isel):
     status, out, _ = isel("explain", SAXPY, "--cpu", "gfx1010", "--function", "saxpy")
     assert status == 0
-    assert re.search(r"rule +global_access \(amdgpu_isel/selectors/memory.py:\d+\)", out)
+    assert re.search(r"rule +global_access \(amdgpu_isel/selectors/rules/memory.py:\d+\)", out)
     assert "folded  into %y = G_LOAD" in out
     assert "4096 is outside gfx1010's global range -2048..2047; costs 2 vector adds" in out
 

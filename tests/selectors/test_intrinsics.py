@@ -17,7 +17,7 @@ from amdgpu_isel.targets import subtarget
 from support import golden
 from support.llvm import needs_llvm, run
 
-STACK = Path(golden.__file__).parent / "golden" / "instruction-select" / "stack.mir"
+STACK = Path(golden.__file__).parents[1] / "golden" / "instruction-select" / "stack.mir"
 FLAGS = ["-mtriple=amdgcn", "-mcpu=gfx900", "-run-pass=instruction-select"]
 
 

@@ -1,18 +1,20 @@
 """Every selection rule must be reachable, and reached by a golden test."""
 
-import subprocess
-import sys
 from collections import defaultdict
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 from amdgpu_isel import subtarget
+from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.match import G, one_use, variables
-from amdgpu_isel.match.patterns import Extract, Op, Var
+from amdgpu_isel.match.patterns import Bind, Extract, Op
 from amdgpu_isel.mir import types
 from amdgpu_isel.mir.registers import BANKS, VGPR
 from amdgpu_isel.selectors.driver import Driver
-from amdgpu_isel.selectors.registry import RULES, SelectionRules
+from amdgpu_isel.selectors.registry import SelectionRules
+from amdgpu_isel.selectors.rules import RULES
 from amdgpu_isel.selectors.templates import M
 from amdgpu_isel.targets import builtin_catalog
 from support import golden
@@ -45,13 +47,12 @@ def test_a_golden_input_fires_every_rule(monkeypatch):
     fired = set()
     select = Driver.select
 
-    def recording(driver, instr, candidates):
-        rule, outcome = select(driver, instr, candidates)
+    def recording(driver, instr):
+        rule, outcome = select(driver, instr)
         fired.add(place(rule))
         return rule, outcome
 
     monkeypatch.setattr(Driver, "select", recording)
-    monkeypatch.setattr(Driver, "hurries_copies", False)
     for path in golden.INPUTS:
         if path.parent.name == "instruction-select":
             golden.expected_text(path)
@@ -65,14 +66,14 @@ def admitted(constraint):
 
 def covers(general, special, seen):
     """Whether `general` matches whatever `special` does. Where that is not plain, no."""
-    if type(general) is Var:
+    if type(general) is Bind:
         is_new = seen.setdefault(general.name, repr(special)) == repr(special)
         inner = getattr(special, "constraint", None)
         return is_new and admitted(inner) <= admitted(general.constraint)
     if (
         type(general) is Extract
         and type(special) is Extract
-        and general.function is special.function
+        and general.extractor is special.extractor
     ):
         return covers(general.inner, special.inner, seen)
     if type(general) is Op and type(special) is Op and general.name == special.name:
@@ -85,10 +86,14 @@ def covers(general, special, seen):
     return repr(general) == repr(special) and type(general) not in (Op, Extract)
 
 
+def asks(rule):
+    return {*rule.when, *map(repr, rule.requires + rule.worth)}
+
+
 def shadowed(rules):
     """The rules that, wherever they are available, come after one that takes all they match."""
     by_opcode = defaultdict(list)
-    for rule in sorted(rules, key=lambda rule: -rule.priority):
+    for rule in sorted(rules, key=lambda rule: -rule.priority()):
         by_opcode[rule.pattern.name].append(rule)
     found = []
     for ranked in by_opcode.values():
@@ -96,7 +101,7 @@ def shadowed(rules):
             rivals = [
                 earlier
                 for earlier in ranked[:position]
-                if set(earlier.when) <= set(rule.when) and covers(earlier.pattern, rule.pattern, {})
+                if asks(earlier) <= asks(rule) and covers(earlier.pattern, rule.pattern, {})
             ]
             homes = (target for target in TARGETS if not rule.unavailable(target))
             if rivals and all(any(not r.unavailable(home) for r in rivals) for home in homes):
@@ -118,19 +123,8 @@ def test_a_shadowed_rule_would_be_noticed():
     assert "V_LSHL_ADD_U32" in finding
 
 
-def test_the_rules_of_an_opcode_are_imported_together():
-    """Asks a fresh interpreter, in which no group has been imported yet."""
-    script = """
-from amdgpu_isel.selectors.registry import RULES
-seen = {}
-while RULES._unread:
-    RULES._read_group()
-    for name, rules in RULES._by_opcode.items():
-        if seen.setdefault(name, len(rules)) != len(rules):
-            print(name, rules[-1].file)
-            seen[name] = len(rules)
-"""
-    result = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    assert result.stdout == ""
+def test_every_module_with_rules_is_in_its_library():
+    for library in RULES, COMBINES:
+        names = [module.name for module in iter_modules([library.folder])]
+        with_rules = [n for n in names if hasattr(import_module(f"{library.package}.{n}"), "rules")]
+        assert sorted(library.families) == with_rules

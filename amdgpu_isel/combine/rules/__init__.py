@@ -1,6 +1,6 @@
 """The built-in combines, a module to a family."""
 
-from importlib import import_module
+from amdgpu_isel.match.library import Library
 
 # The order in which they are tried: those that remove an instruction come before those that only
 # trade it for others.
@@ -29,5 +29,4 @@ _FAMILIES = (
     "products",
 )
 
-for _family in _FAMILIES:
-    import_module(f"{__name__}.{_family}")
+COMBINES = Library(__name__, __path__[0], _FAMILIES)

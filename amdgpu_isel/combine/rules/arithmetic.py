@@ -2,29 +2,16 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import splat_of
-from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
-from amdgpu_isel.combine.vocabulary import (
-    SCALAR,
-    a,
-    amount,
-    b,
-    buildable,
-    each,
-    inner,
-    inner_result,
-    j,
-    k,
-    scalar_const,
-    width,
-    x,
-    y,
-)
-from amdgpu_isel.match import G, const, named, one_use
-from amdgpu_isel.mir import generic as op
+from amdgpu_isel.combine.registry import Combines
+from amdgpu_isel.combine.vocabulary import SCALAR, a, amount, b, each, inner, j, k, x, y
+from amdgpu_isel.combine.words import amount_type, before_legalizer
+from amdgpu_isel.match import G, choose, const, named, one_use, root
+from amdgpu_isel.match.facts import flags_of, is_constant, type_of, width
+from amdgpu_isel.match.numbers import is_power_of_two, log2
 from amdgpu_isel.mir.flags import NSW, NUW
-from amdgpu_isel.mir.instr import Instr, VReg
+
+rules = Combines()
+combine = rules.combine
 
 for pattern, simpler in (
     (G.ADD(a, G.SUB(0, b)), G.SUB(a, b)),
@@ -35,113 +22,65 @@ for pattern, simpler in (
 ):
     combine(pattern, simpler, name="cancel_terms")
 
-
-def difference(_: Combiner, instr: Instr, j: int, k: int) -> int:
-    return j - k
-
-
-def total(_: Combiner, instr: Instr, j: int, k: int) -> int:
-    return j + k
-
-
 for pattern, simpler in (
-    (G.SUB(scalar_const(j), one_use(G.ADD(x, scalar_const(k)))), G.SUB(difference, x)),
-    (G.SUB(one_use(G.SUB(scalar_const(j), x)), scalar_const(k)), G.SUB(difference, x)),
-    (G.ADD(G.ADD(x, const(j)), const(k)), G.ADD(x, total)),
+    (G.SUB[SCALAR](const(j), one_use(G.ADD(x, const(k)))), G.SUB(j - k, x)),
+    (G.SUB[SCALAR](one_use(G.SUB(const(j), x)), const(k)), G.SUB(j - k, x)),
+    (G.ADD(G.ADD(x, const(j)), const(k)), G.ADD(x, j + k)),
 ):
     combine(pattern, simpler, name="gather_constants")
 
+# Outermost, a constant may meet another, or join an address.
+combine(
+    G.ADD(one_use(G.ADD(x, named(b, const(k)))), y),
+    G.ADD(G.ADD(x, y), b),
+    worth=~is_constant(x),
+    name="add_constant_last",
+)
 
-def is_variable(_: Combiner, instr: Instr, x: VReg) -> bool:
-    return splat_of(x) is None
+# The most negative number is its own negation, so adding it overflows where subtracting does not.
+combine(
+    G.SUB(x, const(k, direct=True)),
+    G.ADD(x, -k, flags=flags_of(root) & ~choose(k == -1 << width(x) - 1, NUW | NSW, NUW)),
+    name="sub_to_add",
+)
 
-
-@combine(G.ADD(one_use(named(inner, G.ADD(x, const(k)))), y), when=is_variable)
-def add_constant_last(c: Combiner, instr: Instr, inner: Instr, x: VReg, y: VReg) -> None:
-    """(x + k) + y is (x + y) + k, whose constant may meet another or join an address."""
-    c.build(op.G_ADD, instr.defs[0], c.build(op.G_ADD, x.type, x, y), inner.uses[1])
-
-
-@combine(G.SUB(x, named(inner, G.CONSTANT)))
-def sub_to_add(c: Combiner, instr: Instr, inner: Instr, x: VReg) -> None:
-    """Subtracting a constant is adding its negation."""
-    value = inner.uses[0].value
-    instr.flags &= ~(NUW | NSW) if value == -1 << width(instr) - 1 else ~NUW
-    instr.update(op.G_ADD, uses=[x, c.constant(x.type, -value)])
-
-
-def is_power_of_two(_: Combiner, instr: Instr, k: int) -> bool:
-    return k.bit_count() == 1
-
-
-@combine(G.MUL[SCALAR](x, amount(k)), when=is_power_of_two)
-def mul_to_shl(c: Combiner, instr: Instr, x: VReg, k: int) -> None:
-    """A product with a power of two is a shift."""
-    if k.bit_length() == width(instr):
-        instr.flags &= ~NSW
-    ty = x.type if c.before_legalizer else c.shift_amount_type(x.type)
-    instr.update(op.G_SHL, uses=[x, c.constant(ty, k.bit_length() - 1)])
-
-
-def has_high_half(c: Combiner, instr: Instr, x: VReg, k: int) -> bool:
-    return k > 1 and c.can_build(op.G_LSHR, x.type, c.shift_amount_type(x.type))
-
-
-@combine(G.UMULH(x, amount(k)), when=[is_power_of_two, has_high_half])
-def umulh_to_lshr(c: Combiner, instr: Instr, x: VReg, k: int) -> None:
-    """The high half of a product with a power of two is a shift."""
-    places = c.constant(c.shift_amount_type(x.type), width(instr) + 1 - k.bit_length())
-    c.build(op.G_LSHR, instr.defs[0], x, places)
-
+combine(
+    G.MUL[SCALAR](x, amount(k)),
+    G.SHL(
+        x,
+        G.CONSTANT[choose(before_legalizer(), type_of(x), amount_type(x))](log2(k)),
+        flags=flags_of(root) & ~choose(log2(k) == width(x) - 1, NSW, 0),
+    ),
+    requires=is_power_of_two(k),
+    name="mul_to_shl",
+)
+combine(
+    G.UMULH(x, amount(k)),
+    G.LSHR(x, G.CONSTANT[amount_type(x)](width(x) - log2(k))),
+    requires=is_power_of_two(k) & (k > 1),
+    name="umulh_to_lshr",
+)
 
 combine(G.MUL(x, -1), G.SUB(0, x), name="times_minus_one")
-combine(
-    G.SUB(0, one_use(G.AND(x, 1))),
-    G.SEXT_INREG(x, 1),
-    when=buildable(op.G_SEXT_INREG),
-    name="negated_low_bit",
-)
+combine(G.SUB(0, one_use(G.AND(x, 1))), G.SEXT_INREG(x, 1), name="negated_low_bit")
 for first, second in ((G.SMIN, G.SMAX), (G.UMIN, G.UMAX)):
     for extreme, opposite in ((first, second), (second, first)):
         combine(
             G.SUB(0, one_use(extreme(x, named(inner, G.SUB(0, x))))),
-            opposite(x, inner_result),
+            opposite(x, inner),
             name="negated_min_max",
         )
 
-_WITHOUT_CARRY = {
-    op.G_UADDE: op.G_UADDO,
-    op.G_SADDE: op.G_SADDO,
-    op.G_USUBE: op.G_USUBO,
-    op.G_SSUBE: op.G_SSUBO,
-}
+for with_carry, without in (
+    (G.UADDE, G.UADDO),
+    (G.SADDE, G.SADDO),
+    (G.USUBE, G.USUBO),
+    (G.SSUBE, G.SSUBO),
+):
+    combine(with_carry(x, y, 0), without(x, y), name="no_carry_in")
+combine(each((G.UADDO, G.SADDO), x, y), G.ADD(x, y), name="no_carry_out")
 
-
-@combine([G[opcode](x, y, 0) for opcode in _WITHOUT_CARRY])
-def no_carry_in(_: Combiner, instr: Instr, x: VReg, y: VReg) -> None:
-    """A carry that is zero need not be added."""
-    instr.update(_WITHOUT_CARRY[instr.opcode], uses=[x, y])
-
-
-def carry_is_unused(c: Combiner, instr: Instr, x: VReg) -> bool:
-    return not instr.defs[1].users and c.can_build(op.G_ADD, x.type)
-
-
-combine(each((G.UADDO, G.SADDO), x, y), G.ADD(x, y), when=carry_is_unused, name="no_carry_out")
-
-
-@combine(each((G.UADDO, G.SADDO, G.UMULO, G.SMULO), x, 0))
-def overflow_with_zero(c: Combiner, instr: Instr, x: VReg) -> None:
-    """Neither adding zero nor multiplying by it overflows."""
-    c.copy(instr.defs[0], x if instr.opcode in (op.G_UADDO, op.G_SADDO) else instr.uses[1])
-    c.constant(instr.defs[1], 0)
-
-
-def two_is_positive(_: Combiner, instr: Instr) -> bool:
-    return width(instr) > 2
-
-
-@combine(each((G.UMULO, G.SMULO), x, 2), when=two_is_positive)
-def doubling_to_add(_: Combiner, instr: Instr, x: VReg) -> None:
-    """Doubling overflows just when adding a value to itself does."""
-    instr.update(op.G_UADDO if instr.opcode is op.G_UMULO else op.G_SADDO, uses=[x, x])
+for add, multiply in ((G.UADDO, G.UMULO), (G.SADDO, G.SMULO)):
+    combine(add(x, 0), (x, 0), name="overflow_with_zero")
+    combine(multiply(x, named(b, 0)), (b, 0), name="overflow_with_zero")
+    combine(multiply(x, 2), add(x, x), requires=width(x) > 2, name="doubling_to_add")

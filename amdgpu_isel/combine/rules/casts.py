@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     EXTENSIONS,
@@ -32,6 +32,9 @@ from amdgpu_isel.mir.flags import NNEG, NSW, NUW
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, s32, s64
+
+rules = Combines()
+combine = rules.combine
 
 
 def _can_resize(c: Combiner, extend: Opcode, ty: Type, source: Type) -> bool:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.vocabulary import each, inner, is_constant, j, k, number, width, x, y
 from amdgpu_isel.match import G, named, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DISJOINT
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import FLOAT_PREDICATES, FloatConst, Predicate, int_predicate
+
+rules = Combines()
+combine = rules.combine
 
 (predicate,) = variables("predicate")
 

@@ -9,7 +9,7 @@ from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.folding import FLOAT_OPERATIONS, INTEGER_OPERATIONS, fold, fold_floats
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     EXTENSIONS,
@@ -31,6 +31,9 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst, to_signed
+
+rules = Combines()
+combine = rules.combine
 
 
 def integer_result(_: Combiner, instr: Instr, x: VReg, y: VReg) -> int | None:

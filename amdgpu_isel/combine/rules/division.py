@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.folding import constant_lanes
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     each,
@@ -24,6 +24,9 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.types import Type
+
+rules = Combines()
+combine = rules.combine
 
 _SIGNED = (op.G_SDIV, op.G_SREM)
 _QUOTIENTS = (op.G_SDIV, op.G_UDIV)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import amount, each, inner, j, k, mask_width, width, x
 from amdgpu_isel.match import G, named, one_use
@@ -11,6 +11,9 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import OPCODES, Opcode
 from amdgpu_isel.mir.types import s8, s16, s32
+
+rules = Combines()
+combine = rules.combine
 
 
 def can_extract(c: Combiner, instr: Instr) -> bool:

@@ -6,7 +6,7 @@ import math
 
 from amdgpu_isel.analysis.floats import is_canonicalized, is_denormal, is_signaling_nan
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     cond,
@@ -29,6 +29,9 @@ from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.types import s16, s32
+
+rules = Combines()
+combine = rules.combine
 
 _ALSO_CANONICAL = (op.G_FLDEXP, op.G_SITOFP, op.G_UITOFP, op.G_AMDGPU_CLAMP)
 _MAX_SOURCES = 16

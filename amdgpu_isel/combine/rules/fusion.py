@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.vocabulary import a, flagged, inner, x, y, z
 from amdgpu_isel.match import G, named, one_use
 from amdgpu_isel.mir import generic as op
@@ -15,6 +15,9 @@ from amdgpu_isel.mir.flags import CONTRACT, REASSOC
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, s16, s32
+
+rules = Combines()
+combine = rules.combine
 
 
 @frozen

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from amdgpu_isel.analysis.values import splat_of
 from amdgpu_isel.combine.combiner import Combiner, can_replace
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     SCALAR,
@@ -30,6 +30,9 @@ from amdgpu_isel.match.rules import Condition
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
+
+rules = Combines()
+combine = rules.combine
 
 
 def identity(patterns: Op | Sequence[Op], name: str, *conditions: Condition) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.bits import KnownBits, low_mask
 from amdgpu_isel.analysis.folding import fold_compare
 from amdgpu_isel.combine.combiner import Combiner, can_replace
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import SHIFTS, amount, each, k, width, x, y
 from amdgpu_isel.match import G, variables
@@ -15,6 +15,9 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.operands import int_predicate
 from amdgpu_isel.mir.types import s64
+
+rules = Combines()
+combine = rules.combine
 
 
 def unchanged_operand(c: Combiner, instr: Instr, x: VReg, y: VReg) -> VReg | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.folding import fold_integers
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import LOGIC, SHIFTS, cond, in_same_block, inner, j, k, x, y, z
 from amdgpu_isel.match import G, const, extractor, named, one_use
@@ -15,6 +15,9 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import VCC, VGPR
 from amdgpu_isel.mir.types import s1, s32
+
+rules = Combines()
+combine = rules.combine
 
 _INLINE_INTEGERS = range(-16, 65)
 

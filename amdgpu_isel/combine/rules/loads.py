@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     SCALAR,
@@ -23,6 +23,9 @@ from amdgpu_isel.mir.instr import Block, Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
 from amdgpu_isel.mir.types import Type, s32, scalar
+
+rules = Combines()
+combine = rules.combine
 
 _LOADS = (G.LOAD, G.ZEXTLOAD, G.SEXTLOAD)
 _EXTENDING_LOAD = {op.G_ANYEXT: op.G_LOAD, op.G_ZEXT: op.G_ZEXTLOAD, op.G_SEXT: op.G_SEXTLOAD}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     EXTENSIONS,
@@ -27,6 +27,9 @@ from amdgpu_isel.combine.vocabulary import (
 from amdgpu_isel.match import G, named, one_use, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
+
+rules = Combines()
+combine = rules.combine
 
 
 def common_bits(_: Combiner, instr: Instr, j: int, k: int) -> int:

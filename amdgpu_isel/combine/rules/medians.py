@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.floats import is_never_nan
 from amdgpu_isel.analysis.values import constant_of, splat_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import is_exactly, j, k, number_of, source, unsigned, x
 from amdgpu_isel.match import G, const, extractor, variables
@@ -16,6 +16,9 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16
+
+rules = Combines()
+combine = rules.combine
 
 _MEDIANS = {
     (op.G_SMIN, op.G_SMAX): op.G_AMDGPU_SMED3,

@@ -5,13 +5,16 @@ from __future__ import annotations
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.values import defined_by, source_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import SCALAR, amount, inner, k, mask_width, width, x, y
 from amdgpu_isel.match import G, named, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import s1, s32, s64
+
+rules = Combines()
+combine = rules.combine
 
 _JOINS = (op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_CONCAT_VECTORS)
 

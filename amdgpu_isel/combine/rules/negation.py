@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.floats import is_never_nan
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     buildable,
@@ -24,6 +24,9 @@ from amdgpu_isel.mir.flags import FAST_MATH, NNAN, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import OPCODES, SIDE_EFFECTS, Opcode, intrinsic
 from amdgpu_isel.targets.immediates import inverse_two_pi
+
+rules = Combines()
+combine = rules.combine
 
 combine(
     G.FMUL(x, exactly(-1.0)),

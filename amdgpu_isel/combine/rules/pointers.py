@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import a, inner, j, k, scalar_const, some_users, width, x
 from amdgpu_isel.match import G, named, one_use
@@ -15,6 +15,9 @@ from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.types import (
     NON_INTEGRAL_SPACES,
 )
+
+rules = Combines()
+combine = rules.combine
 
 
 def is_integral(_: Combiner, instr: Instr) -> bool:

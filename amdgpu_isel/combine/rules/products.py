@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     a,
@@ -23,6 +23,9 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
 from amdgpu_isel.mir.types import s1, s32, s64
+
+rules = Combines()
+combine = rules.combine
 
 _MULTIPLY_ADDS = (G.AMDGPU_MAD_U64_U32, G.AMDGPU_MAD_I64_I32)
 

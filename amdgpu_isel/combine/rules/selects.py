@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.folding import constant_lanes
 from amdgpu_isel.analysis.values import splat_of
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     LOGIC,
@@ -32,6 +32,9 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import COMMUTATIVE, OPCODES, Opcode
 from amdgpu_isel.mir.operands import Predicate, to_signed
 from amdgpu_isel.mir.types import s1, s32
+
+rules = Combines()
+combine = rules.combine
 
 (predicate,) = variables("predicate")
 

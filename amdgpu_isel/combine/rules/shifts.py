@@ -6,7 +6,7 @@ from itertools import product
 
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     EXTENSIONS,
@@ -31,6 +31,9 @@ from amdgpu_isel.mir.flags import NSW
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, s32, scalar
+
+rules = Combines()
+combine = rules.combine
 
 
 def total_in_range(_: Combiner, instr: Instr, j: int, k: int) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.folding import constant_lanes
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.vocabulary import (
     SHIFTS,
     UNDEF,
@@ -25,6 +25,9 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import POISON_GENERATING
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import OPCODES
+
+rules = Combines()
+combine = rules.combine
 
 _TO_UNDEF = [
     *each((G.ADD, G.SUB, G.XOR), x, UNDEF),

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 
 from amdgpu_isel.analysis.values import constant_of, direct_constant
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.registry import combine
+from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import a, amount, inner, j, k, opcode_of, source, unsigned, x, y
 from amdgpu_isel.match import G, named
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import ShuffleMask
+
+rules = Combines()
+combine = rules.combine
 
 combine(G.EXTRACT_VECTOR_ELT(G.INSERT_VECTOR_ELT(a, x, y), y), x, name="extract_of_insert")
 combine(G.INSERT_VECTOR_ELT(x, G.EXTRACT_VECTOR_ELT(x, y), y), x, name="insert_of_extract")

@@ -1,1 +1,14 @@
 """The built-in selection rules, a module to a family."""
+
+from amdgpu_isel.match.library import Library
+
+# Among rules of equal priority, that of the earlier family wins.
+_FAMILIES = (
+    *("moves", "aggregates", "bit_ranges", "extensions", "compares", "control", "indexing"),
+    *("integer", "bitwise", "short_integers", "packing", "truth_tables", "integer_intrinsics"),
+    *("float_arithmetic", "float_functions", "float_min_max", "float_signs", "float_compares"),
+    *("conversions", "scalar_floats", "tiny_floats", "dot_products", "mfma", "wmma"),
+    *("memory", "atomics", "buffers", "data_share", "caches", "partial_loads"),
+    *("barriers", "lane_masks", "lanes", "hardware", "stack"),
+)
+RULES = Library(__name__, __path__[0], _FAMILIES)

@@ -6,8 +6,11 @@ from amdgpu_isel.match import G, TypeSet, variables
 from amdgpu_isel.mir.generic import INSERT_SUBREG, REG_SEQUENCE
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import SGPR, subreg_at
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 whole, part, offset = variables("whole part offset")
 

@@ -10,10 +10,13 @@ from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import FLAT, GLOBAL, LOCAL, REGION, s32, s64, v2s16
 from amdgpu_isel.selectors.addressing import ds, flat
 from amdgpu_isel.selectors.addressing.address import Address
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.memory import accessing, mubuf_address
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.targets.instructions import instruction_info
+
+rules = SelectionRules()
+rule = rules.rule
 
 pointer, data, expected = variables("pointer data expected")
 

@@ -6,9 +6,12 @@ from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.match import amdgcn, variables
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import phys_reg
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, barrier, members = variables("a b c barrier members")
 

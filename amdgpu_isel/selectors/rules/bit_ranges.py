@@ -9,8 +9,11 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.registers import SGPR, reg_class, subreg
 from amdgpu_isel.mir.types import s16
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 whole, part, offset = variables("whole part offset")
 

@@ -12,10 +12,13 @@ from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import Type, s16, s32, s64, v2s16, vector
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.addressing.buffer import pair_of, scalar_buffer, vector_buffer
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.atomics import INTEGER_OPERATIONS, is_unused, vector_atomic
 from amdgpu_isel.selectors.rules.memory import DWORDS, SCALAR_DWORDS
 from amdgpu_isel.selectors.selector import Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 # Gives the middle of an opcode, such as `DWORDX2`, for data of a type; None if there is none.
 Width = Callable[[Selector, Type], str | None]

@@ -8,9 +8,12 @@ from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR, phys_reg
 from amdgpu_isel.selectors.addressing import smem
 from amdgpu_isel.selectors.addressing.address import Address
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 pointer, resource, offset, length = variables("pointer resource offset length")
 writes, locality, is_data = variables("writes locality is_data")

@@ -9,9 +9,12 @@ from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, phys_reg
 from amdgpu_isel.mir.types import s16, s32
 from amdgpu_isel.regbank.forms import vop3_name
 from amdgpu_isel.selectors.modifiers import sign_mods
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, condition, predicate = variables("a b condition predicate")
 

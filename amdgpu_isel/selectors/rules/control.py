@@ -12,9 +12,12 @@ from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import SGPR, VCC, phys_reg
 from amdgpu_isel.mir.types import s1, s32
 from amdgpu_isel.mir.verifier import order_fault
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 condition, target, mask = variables("condition target mask")
 

@@ -6,9 +6,12 @@ from amdgpu_isel.match import G, amdgcn, variables
 from amdgpu_isel.mir.registers import VCC, VGPR
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.selectors.modifiers import half_mods, mods
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import FORMATS, ONE, negated, with_mods
 from amdgpu_isel.selectors.templates import M, copy, vop3
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c = variables("a b c")
 

@@ -13,9 +13,12 @@ from amdgpu_isel.selectors.addressing import ds, flat
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.addressing.buffer import vector_buffer
 from amdgpu_isel.selectors.conditions import takes
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.buffers import cache_policy, swizzle
 from amdgpu_isel.selectors.selector import Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 _SHADER_TYPES = {"amdgpu_ps": 1, "amdgpu_vs": 2, "amdgpu_gs": 3}
 _UNORDERED_STAGES = ("amdgpu_hs", "amdgpu_ls", "amdgpu_es")

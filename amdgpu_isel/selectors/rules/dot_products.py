@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import amdgcn, variables
+from amdgpu_isel.match import amdgcn, computed, variables
 from amdgpu_isel.selectors.modifiers import NEG, OP_SEL_HI, mods
 from amdgpu_isel.selectors.packed_modifiers import packed_dot
-from amdgpu_isel.selectors.registry import rule
-from amdgpu_isel.selectors.templates import M, computed
+from amdgpu_isel.selectors.registry import SelectionRules
+from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, clamp, a_signed, b_signed = variables("a b c clamp a_signed b_signed")
 

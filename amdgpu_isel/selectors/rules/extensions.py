@@ -9,9 +9,12 @@ from amdgpu_isel.mir.generic import COPY, G_SEXT_INREG, G_ZEXT, REG_SEQUENCE
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, width = variables("a width")
 

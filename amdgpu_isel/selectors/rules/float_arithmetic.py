@@ -12,7 +12,7 @@ from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.selectors.modifiers import ABS, NEG, fits_the_bus, mods, no_mods, uncopied_mods
 from amdgpu_isel.selectors.packed_modifiers import packed
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import NARROW_FORMATS, with_mods
 from amdgpu_isel.selectors.rules.mixed_precision import (
     FLAVOURS,
@@ -23,6 +23,9 @@ from amdgpu_isel.selectors.rules.mixed_precision import (
 )
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M, sequence, undefined, vop3
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, d, e, f, exponent = variables("a b c d e f exponent")
 
@@ -119,7 +122,7 @@ for (x, y, z), name, needs in (
 def high_lane_fits_the_bus(
     selector: Selector, instr: Instr, d: Modified, e: Modified, f: Modified
 ) -> bool:
-    return fits_the_bus(selector, instr, d, e, f)
+    return fits_the_bus(selector, instr, a=d, b=e, c=f)
 
 
 for flavour in FLAVOURS:

@@ -9,10 +9,13 @@ from amdgpu_isel.mir.registers import SGPR, VCC, phys_reg
 from amdgpu_isel.mir.types import s16, s32, s64
 from amdgpu_isel.regbank.forms import vop3_name
 from amdgpu_isel.selectors.modifiers import mods, sign_mods
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import FORMATS
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M, copy, vop3
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, classes, predicate = variables("a b classes predicate")
 

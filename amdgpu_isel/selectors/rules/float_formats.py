@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match.patterns import Pattern, Var
+from amdgpu_isel.match.patterns import Pattern
+from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.types import Type, s16, s32, s64
 from amdgpu_isel.selectors.modifiers import half_mods, mods

@@ -8,10 +8,13 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64
 from amdgpu_isel.selectors.modifiers import fits_the_bus, mods, uncopied_mods
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import FORMATS, NARROW_FORMATS, with_mods
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M, vop3
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, condition, scales_numerator = variables("a b c condition scales_numerator")
 

@@ -11,7 +11,7 @@ from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.selectors.modifiers import fits_the_bus, mods, uncopied_mods
 from amdgpu_isel.selectors.packed_modifiers import packed
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import (
     FORMATS,
     NARROW_FORMATS,
@@ -21,6 +21,9 @@ from amdgpu_isel.selectors.rules.float_formats import (
 )
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M, vop3
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, first, second, third = variables("a b c first second third")
 

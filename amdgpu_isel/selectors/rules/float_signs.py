@@ -5,8 +5,11 @@ from __future__ import annotations
 from amdgpu_isel.match import G, one_use, variables
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b = variables("a b")
 

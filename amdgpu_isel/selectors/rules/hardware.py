@@ -6,9 +6,12 @@ from amdgpu_isel.match import G, amdgcn, sized, variables
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import SGPR, phys_reg
 from amdgpu_isel.mir.types import s32, s64
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, sequence
+
+rules = SelectionRules()
+rule = rules.rule
 
 field, value, message = variables("field value message")
 

@@ -9,8 +9,11 @@ from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.match import G, sized, variables
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, implicit_use
 from amdgpu_isel.mir.registers import SGPR, VGPR, SubReg, phys_reg, subreg_number
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 vector, element, index = variables("vector element index")
 

@@ -10,9 +10,12 @@ from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, phys_reg, subreg
 from amdgpu_isel.mir.types import s32, s64
 from amdgpu_isel.selectors.conditions import fits_constant_bus, masked_amount, shift_amount
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, amount = variables("a b c amount")
 

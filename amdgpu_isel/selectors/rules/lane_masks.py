@@ -12,11 +12,14 @@ from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.mir.types import s16
 from amdgpu_isel.regbank.forms import vop3_name
 from amdgpu_isel.selectors.modifiers import mods
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.compares import vector_compare_name
 from amdgpu_isel.selectors.rules.float_compares import FLOAT_TESTS
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, mask, code = variables("a b mask code")
 

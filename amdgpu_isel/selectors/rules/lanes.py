@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of
-from amdgpu_isel.match import amdgcn, sized, variables
+from amdgpu_isel.match import amdgcn, computed, sized, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import s32
 from amdgpu_isel.selectors.modifiers import OP_SEL
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M, computed, undefined
+from amdgpu_isel.selectors.templates import M, undefined
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, old, lane, control = variables("a b old lane control")
 one_register = sized(16, 32)

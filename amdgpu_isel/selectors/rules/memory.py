@@ -27,9 +27,12 @@ from amdgpu_isel.mir.types import (
 from amdgpu_isel.mir.types import pointer as pointer_type
 from amdgpu_isel.selectors.addressing import ds, flat, mubuf, scratch, smem
 from amdgpu_isel.selectors.addressing.address import Address
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 data, pointer, ordering, scope = variables("data pointer ordering scope")
 

@@ -7,9 +7,12 @@ from amdgpu_isel.match import amdgcn, variables
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import AGPR, VGPR
 from amdgpu_isel.selectors.modifiers import OP_SEL, OP_SEL_HI
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, index, cbsz, abid, blgp = variables("a b c index cbsz abid blgp")
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from amdgpu_isel.match import G, extractor, named, variables
-from amdgpu_isel.match.patterns import Op, Var
+from amdgpu_isel.match import G, computed, extractor, named, variables
+from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.match.rules import Condition
+from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.generic import G_BITCAST, G_FPEXT, G_TRUNC
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -16,7 +17,7 @@ from amdgpu_isel.mir.types import s16, s32
 from amdgpu_isel.selectors.modifiers import ABS, NEG, OP_SEL, OP_SEL_HI, fits_the_bus, peel
 from amdgpu_isel.selectors.packed_modifiers import high_half_of
 from amdgpu_isel.selectors.selector import Modified, Selector
-from amdgpu_isel.selectors.templates import Machine, computed
+from amdgpu_isel.selectors.templates import Machine
 
 
 def _peel_further(reg: VReg, modifiers: int) -> tuple[VReg, int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of
-from amdgpu_isel.match import G, sized, variables
+from amdgpu_isel.match import G, computed, sized, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.opcode import HINT
@@ -11,9 +11,12 @@ from amdgpu_isel.mir.operands import FloatConst, to_signed
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, phys_reg
 from amdgpu_isel.mir.types import s1
 from amdgpu_isel.mir.verifier import order_fault
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M, computed
+from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, value = variables("a value")
 

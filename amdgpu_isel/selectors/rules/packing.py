@@ -5,16 +5,20 @@ from __future__ import annotations
 from amdgpu_isel.analysis.floats import is_canonicalized
 from amdgpu_isel.analysis.values import constant_of, defined_by
 from amdgpu_isel.match import G, extractor, one_use, sized, variables
-from amdgpu_isel.match.patterns import Op, Pattern, Var
+from amdgpu_isel.match.patterns import Op, Pattern
+from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir.generic import G_IMPLICIT_DEF
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s16, s32, v2s16
 from amdgpu_isel.selectors.modifiers import mods
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.mixed_precision import FLAVOURS
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined, vop3
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, low, high = variables("a b c low high")
 

@@ -11,9 +11,12 @@ from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors.addressing import ds, flat, mubuf, scratch
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.conditions import takes
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules import memory
 from amdgpu_isel.selectors.selector import Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 pointer, rest = variables("pointer rest")
 

@@ -9,10 +9,13 @@ from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.mir.types import s16, s32, v2s16
 from amdgpu_isel.selectors.modifiers import mods
 from amdgpu_isel.selectors.packed_modifiers import high_half_of
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import NARROW_FORMATS
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c = variables("a b c")
 

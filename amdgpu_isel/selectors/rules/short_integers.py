@@ -7,9 +7,12 @@ from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16
 from amdgpu_isel.selectors.conditions import shift_amount
 from amdgpu_isel.selectors.packed_modifiers import packed_integers
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.integer import inline_when_negated
 from amdgpu_isel.selectors.templates import M, sequence, vop3
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c = variables("a b c")
 

@@ -8,8 +8,11 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.operands import Global, Symbol
 from amdgpu_isel.mir.registers import SGPR, VGPR, phys_reg
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 address, depth, node = variables("address depth node")
 

@@ -6,12 +6,15 @@ immediate, whose bits the instructions take as op_sel bits among their sources' 
 
 from __future__ import annotations
 
-from amdgpu_isel.match import amdgcn, variables
-from amdgpu_isel.match.patterns import Var
+from amdgpu_isel.match import amdgcn, computed, variables
+from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors.modifiers import OP_SEL, mods
-from amdgpu_isel.selectors.registry import rule
-from amdgpu_isel.selectors.templates import M, computed
+from amdgpu_isel.selectors.registry import SelectionRules
+from amdgpu_isel.selectors.templates import M
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, old, seed, scale, byte, half = variables("a b old seed scale byte half")
 
@@ -90,8 +93,8 @@ def _convert(
     name: str, needs: str, operands: tuple[Var, ...], selects: dict[str, computed] = _NOTHING
 ) -> None:
     """An instruction named as its intrinsic is, and which takes the value to update last."""
-    sources = [source for source in operands if source not in (old, byte, half)]
-    if old in operands:
+    sources = [source for source in operands if source.name not in ("old", "byte", "half")]
+    if any(source is old for source in operands):
         sources.append(old)
     convert = M[f"V_CVT_{name.upper().replace('.', '_')}_e64"]
     rule(amdgcn(f"cvt.{name}")[VGPR](*operands), convert(*sources, **selects), needs=needs)

@@ -10,8 +10,11 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s16, s32, v2s16
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 _LOGIC = {op.G_AND: operator.and_, op.G_OR: operator.or_, op.G_XOR: operator.xor}
 _COLUMNS = (0xF0, 0xCC, 0xAA)  # each source's column of the table

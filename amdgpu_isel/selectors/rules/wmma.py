@@ -13,9 +13,12 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.selectors.modifiers import ABS, NEG, NEG_HI, OP_SEL, OP_SEL_HI
-from amdgpu_isel.selectors.registry import rule
+from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.dot_products import UNCHANGED, signedness
 from amdgpu_isel.selectors.selector import Modified, Selector
+
+rules = SelectionRules()
+rule = rules.rule
 
 a, b, c, index = variables("a b c index")
 a_signed, b_signed, clamp, high = variables("a_signed b_signed clamp high")
@@ -28,14 +31,14 @@ def _stem(instr: Instr) -> str:
     return f"V_{instr.opcode.name.removeprefix('llvm.amdgcn.').upper().replace('.', '_')}"
 
 
-def _integer_options(a_signed: int | None, b_signed: int, clamp: int) -> dict[str, Operand]:
+def _integer_options(given: dict[str, Operand]) -> dict[str, Operand]:
     """The operands that only a product of integers has."""
-    if a_signed is None:
+    if "clamp" not in given:
         return {}
     return {
-        "src0_modifiers": signedness(a_signed),
-        "src1_modifiers": signedness(b_signed),
-        "clamp": clamp,
+        "src0_modifiers": signedness(given["a_signed"]),
+        "src1_modifiers": signedness(given["b_signed"]),
+        "clamp": given["clamp"],
     }
 
 
@@ -82,13 +85,10 @@ def multiply_repeated(
     a: VReg,
     b: VReg,
     c: VReg,
-    high: int | None,
-    a_signed: int | None,
-    b_signed: int,
-    clamp: int,
+    **given: Operand,
 ) -> None:
-    options: dict[str, Operand] = UNCHANGED | _integer_options(a_signed, b_signed, clamp)
-    if high:
+    options: dict[str, Operand] = UNCHANGED | _integer_options(given)
+    if given.get("high"):
         options["src2_modifiers"] |= OP_SEL
     selector.replace(repeated_form, a, b, c, **options)
 
@@ -167,12 +167,10 @@ def multiply_spread(
     a: VReg,
     b: VReg,
     c: VReg,
-    a_signed: int | None,
-    b_signed: int,
-    clamp: int,
+    **given: Operand,
 ) -> None:
     factors = _factor(selector, instr, a), _factor(selector, instr, b)
-    options = _integer_options(a_signed, b_signed, clamp)
+    options = _integer_options(given)
     result_kind = instr.opcode.name.split(".")[3]
     constant = _inline_splat(selector, c)
     if constant is None:
@@ -226,11 +224,9 @@ def multiply_sparse(
     b: VReg,
     c: VReg,
     index: VReg,
-    a_signed: int | None,
-    b_signed: int,
-    clamp: int,
+    **given: Operand,
 ) -> None:
     factors = _factor(selector, instr, a), _factor(selector, instr, b)
     index, key = _index_and_key(selector, instr, index)
-    options = _integer_options(a_signed, b_signed, clamp)
+    options = _integer_options(given)
     selector.replace(spread_form, *factors, c, index, **key, **options)

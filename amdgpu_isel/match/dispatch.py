@@ -1,0 +1,150 @@
+"""From an instruction to the best rule that matches it, or to the reasons why none does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from amdgpu_isel.match.patterns import Op, signature
+from amdgpu_isel.match.rules import Rule, Rules
+from amdgpu_isel.match.terms import Bindings, Context, Evaluator
+from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.registers import Bank
+from amdgpu_isel.mir.types import Type
+from amdgpu_isel.targets import Subtarget
+
+Signature: TypeAlias = tuple[Opcode, Type | None, Bank | None]
+# How far a rule got: the stage that stopped it, its progress there, and whether the chip has it.
+Reach: TypeAlias = tuple[int, int, bool]
+_SIGNATURE, _OPERANDS, _GUARDS, _FEATURES = range(4)
+
+
+class Candidate:
+    """One commuted form of a rule, for one subtarget. Each step is made ready when first taken."""
+
+    __slots__ = (
+        *("rule", "form", "source_index", "source_opcode"),
+        *("_subtarget", "_ready", "_guards", "_build"),
+    )
+
+    def __init__(self, rule: Rule, form: Op, subtarget: Subtarget) -> None:
+        self.rule = rule
+        self.form = form
+        self.source_index, self.source_opcode = form.required_source()
+        self._subtarget = subtarget
+        self._ready: Op | None = None
+        self._guards: list[Evaluator] | None = None
+        self._build: Evaluator | None = None
+
+    def match(self, instr: Instr, context: Context) -> Bindings | None:
+        if self._ready is None:
+            self._ready = self.form.readied(set())
+        bindings: Bindings = {}
+        if not self._ready.match_operands(instr, bindings, context):
+            return None
+        if self._guards is None:
+            self._guards = [test for _, test in self.rule.guards()]
+        for holds in self._guards:
+            if not holds(context, instr, bindings):
+                return None
+        return bindings
+
+    def apply(self, context: Context, instr: Instr, bindings: Bindings) -> object:
+        if self._build is None:
+            self._build = self.rule.result.prepare(self._subtarget)
+        return self._build(context, instr, bindings)
+
+
+class Dispatch:
+    """One subtarget's rules, best first, by opcode, type and bank. Fills itself on demand.
+
+    Where rules of equal priority tie, the earlier of `sources` wins.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[Rules],
+        subtarget: Subtarget,
+        is_enabled: Callable[[Rule], bool] = bool,
+    ) -> None:
+        self.sources = sources
+        self.subtarget = subtarget
+        self._is_enabled = is_enabled
+        self._by_opcode: dict[Opcode, list[Rule]] = {}
+        self._forms: dict[Rule, list[Candidate]] = {}
+        self._ranked: dict[Signature, list[Candidate]] = {}
+
+    def find(self, instr: Instr, context: Context) -> tuple[Candidate, Bindings] | None:
+        """The best rule that matches, with the values of its variables."""
+        ty, bank = signature(instr)
+        key = instr.opcode, ty, bank
+        candidates = self._ranked.get(key)
+        if candidates is None:
+            candidates = self._ranked[key] = self._rank(instr.opcode, ty, bank)
+        for candidate in candidates:
+            if candidate.source_opcode:
+                # Most large patterns fail here, which saves trying them.
+                source = instr.uses[candidate.source_index].definition
+                if source is None or source.opcode.name != candidate.source_opcode:
+                    continue
+            bindings = candidate.match(instr, context)
+            if bindings is not None:
+                return candidate, bindings
+        return None
+
+    def rules_for(self, opcode: Opcode) -> list[Rule]:
+        if opcode not in self._by_opcode:
+            declared = (rule for rules in self.sources for rule in rules.for_opcode(opcode.name))
+            self._by_opcode[opcode] = [rule for rule in declared if self._is_enabled(rule)]
+        return self._by_opcode[opcode]
+
+    def _rank(self, opcode: Opcode, ty: Type | None, bank: Bank | None) -> list[Candidate]:
+        ranks: dict[Candidate, tuple[int, bool]] = {}
+        for rule in self.rules_for(opcode):
+            constraint = rule.pattern.constraint
+            if constraint is None or constraint.admits(ty, bank):
+                # As in llc, patterns of one size are all tried as written before any commuted.
+                for position, form in enumerate(self._forms_of(rule)):
+                    ranks[form] = -rule.priority(), position > 0
+        return sorted(ranks, key=ranks.__getitem__)
+
+    def _forms_of(self, rule: Rule) -> list[Candidate]:
+        if rule not in self._forms:
+            forms = [] if rule.unavailable(self.subtarget) else rule.pattern.variants()
+            self._forms[rule] = [Candidate(rule, form, self.subtarget) for form in forms]
+        return self._forms[rule]
+
+    def nearest(self, instr: Instr, context: Context, count: int = 3) -> list[tuple[Rule, str]]:
+        """The rules that came closest to matching, each with what stopped it."""
+        misses = [
+            (obstacle(rule, instr, context, self.subtarget), rule)
+            for rule in self.rules_for(instr.opcode)
+        ]
+        misses.sort(key=lambda miss: (miss[0][0], -miss[1].priority()), reverse=True)
+        nearest: dict[tuple[str, str, int], tuple[Rule, str]] = {}
+        for (_, reason), rule in misses:  # a rule declared for several patterns counts once
+            if len(nearest) < count:
+                nearest.setdefault((rule.name, rule.file, rule.line), (rule, reason))
+        return list(nearest.values())
+
+
+def obstacle(rule: Rule, instr: Instr, context: Context, subtarget: Subtarget) -> tuple[Reach, str]:
+    """How far matching gets (more is nearer), and what stops it, if anything."""
+    missing = rule.unavailable(subtarget)
+    return max(_obstacle(rule, form, instr, context, missing) for form in rule.pattern.variants())
+
+
+def _obstacle(
+    rule: Rule, form: Op, instr: Instr, context: Context, missing: str | None
+) -> tuple[Reach, str]:
+    bindings: Bindings = {}
+    if mismatch := form.readied(set()).instruction_mismatch(instr, bindings, context):
+        ty, bank = signature(instr)
+        if form.constraint is None or form.constraint.admits(ty, bank):
+            return (_OPERANDS, 0, not missing), mismatch
+        return (_SIGNATURE, form.constraint.admits_type(ty), not missing), mismatch
+    for passed, (description, holds) in enumerate(rule.guards()):
+        if not holds(context, instr, bindings):
+            return (_GUARDS, passed, not missing), f"{description} does not hold"
+    return (_FEATURES, 0, not missing), missing or ""

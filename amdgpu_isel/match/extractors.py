@@ -1,0 +1,43 @@
+"""The extractors that selection rules and combines share."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from amdgpu_isel.analysis.values import direct_constant, float_splat_of, integer_of, source_of
+from amdgpu_isel.match.patterns import Extractor, Pattern, extractor
+from amdgpu_isel.match.terms import Context
+from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.operands import FloatConst
+
+
+@extractor()
+def through_copies(_: Context, reg: VReg) -> VReg:
+    """The register that an operand is a copy of."""
+    return source_of(reg)
+
+
+def const(value: Any, *, signed: bool = True, direct: bool = False) -> Pattern:
+    """The value of an integer constant, or of every element of a vector.
+
+    Copies and casts may lie between the constant and the operand, unless it must be `direct`.
+    """
+    return constants(signed, direct)(value)
+
+
+@cache
+def constants(signed: bool, direct: bool) -> Extractor:
+    find = direct_constant if direct else integer_of
+
+    def const(_: Context, reg: VReg) -> int | None:
+        value = find(reg)
+        return value if signed or value is None else value & (1 << reg.type.element.bits) - 1
+
+    return Extractor(const, 3, True)
+
+
+@extractor(size=3, only_on_right=True)
+def float_const(_: Context, reg: VReg) -> FloatConst | None:
+    """A half, float or double constant, or the one in every element of a vector."""
+    return float_splat_of(reg)

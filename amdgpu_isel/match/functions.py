@@ -1,0 +1,45 @@
+"""Python functions in rules: the way out for what terms cannot say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from amdgpu_isel.match.terms import Evaluator
+
+_TAKES_KEYWORDS = 0x08  # CO_VARKEYWORDS
+
+
+def parameters(function: Any) -> tuple[str, ...]:
+    """The variables that `function(context, instr, a, b)` asks for. One with a default is none."""
+    code = function.__code__
+    names: tuple[str, ...] = code.co_varnames
+    return names[2 : code.co_argcount - len(function.__defaults__ or ())]
+
+
+def by_name(function: Callable[..., Any]) -> Evaluator:
+    """Adapt a function to take its variables out of the bindings."""
+    if function.__code__.co_flags & _TAKES_KEYWORDS:
+        return lambda context, instr, bindings: function(context, instr, **bindings)
+    names = parameters(function)
+    if not names:
+        return lambda context, instr, _: function(context, instr)
+    if len(names) == 1:
+        (name,) = names
+        return lambda context, instr, bindings: function(context, instr, bindings[name])
+    return lambda context, instr, bindings: function(context, instr, *[bindings[n] for n in names])
+
+
+def as_guard(condition: Callable[..., Any]) -> Evaluator:
+    """False or None fails. Any other answer but True is bound under the condition's name."""
+    ask, name = by_name(condition), condition.__name__
+
+    def holds(context: Any, instr: Any, bindings: dict[str, Any]) -> bool:
+        answer = ask(context, instr, bindings)
+        if answer is None or answer is False:
+            return False
+        if answer is not True:
+            bindings[name] = answer
+        return True
+
+    return holds

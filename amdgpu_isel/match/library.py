@@ -1,0 +1,45 @@
+"""The built-in rules of a pass: a package with a module, and in it a rule set, for each family."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+
+from amdgpu_isel import tables
+from amdgpu_isel.match.rules import Rule, Rules, RuleSet
+
+
+class Library(Rules):
+    """Imports only the families that have a rule for an opcode that is asked for.
+
+    Which those are is worked out from the rules themselves, and is cached until a file changes.
+    Where rules tie, the earlier of `families` wins.
+    """
+
+    def __init__(self, package: str, folder: str, families: Sequence[str]) -> None:
+        self.package = package
+        self.folder = folder
+        self.families = families
+        self._index: dict[str, list[str]] | None = None
+
+    def family(self, name: str) -> RuleSet:
+        rules: RuleSet = import_module(f"{self.package}.{name}").rules
+        return rules
+
+    def for_opcode(self, name: str) -> Sequence[Rule]:
+        if self._index is None:
+            sources = (os.path.dirname(self.folder), tables.DATA)
+            self._index = tables.derived(self.package, sources, self._families_by_opcode)
+        families = self._index.get(name, ())
+        return [rule for family in families for rule in self.family(family).for_opcode(name)]
+
+    def _families_by_opcode(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for family in self.families:
+            for opcode in self.family(family).by_opcode:
+                index.setdefault(opcode, []).append(family)
+        return index
+
+    def __iter__(self) -> Iterator[Rule]:
+        return (rule for family in self.families for rule in self.family(family))

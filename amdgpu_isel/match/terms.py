@@ -1,0 +1,402 @@
+"""Terms: the guards and computed operands of rules, as data.
+
+    requires=(0 < k) & (j + k <= width(x))
+
+builds a tree that can be printed, evaluated for a match, and handed to a solver. Its leaves are the
+pattern's variables, `root` (the matched instruction) and literals. Numbers are unbounded, as in
+Python. On truths, `&`, `|` and `~` are and, or and not, and the first two stop as soon as they can.
+
+A new word is best an `abbreviation` of others, as that needs no further meaning. A word that looks
+at the code is a `quantity` or a `question`, and states its `Basis`.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from amdgpu_isel.errors import RuleError
+from amdgpu_isel.mir.instr import Instr
+
+Bindings: TypeAlias = dict[str, Any]
+# The pass that is matching: a Selector or a Combiner.
+Context: TypeAlias = Any
+Evaluator: TypeAlias = Callable[[Context, Instr, Bindings], Any]
+Word: TypeAlias = Callable[..., "Term"]
+
+
+class Basis:
+    """What a word's value depends on, which tells a prover how to treat it."""
+
+    ARITHMETIC = 0  # its arguments alone
+    STATIC = 1  # types, banks, flags, the chip or the mode; never the value in a register
+    ANALYSIS = 2  # what is known of the values that a register can hold
+    HEURISTIC = 4  # anything; so it may judge profit, and nothing else
+    OPAQUE = 8  # a function that is known only by running it
+
+
+class Term:
+    """An expression over a match. `names` are its variables, and `basis` that of all its words."""
+
+    __slots__ = ("names", "basis", "is_truth")
+
+    def __init__(self, names: frozenset[str], basis: int, is_truth: bool) -> None:
+        self.names = names
+        self.basis = basis
+        self.is_truth = is_truth
+
+    def evaluator(self) -> Evaluator:
+        raise NotImplementedError
+
+    def among(self, *choices: object) -> Term:
+        """Whether it equals one of these."""
+        return any_of(*(self == choice for choice in choices))
+
+    def __bool__(self) -> bool:
+        raise RuleError(f"{self} has no value until a rule matches: join terms with &, | and ~")
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def __eq__(self, other: object) -> Term:  # type: ignore[override]
+        return _apply("==", self, other)
+
+    def __ne__(self, other: object) -> Term:  # type: ignore[override]
+        return _apply("!=", self, other)
+
+    def __lt__(self, other: object) -> Term:
+        return _apply("<", self, other)
+
+    def __le__(self, other: object) -> Term:
+        return _apply("<=", self, other)
+
+    def __gt__(self, other: object) -> Term:
+        return _apply(">", self, other)
+
+    def __ge__(self, other: object) -> Term:
+        return _apply(">=", self, other)
+
+    def __neg__(self) -> Term:
+        return _apply("neg", self)
+
+    def __invert__(self) -> Term:
+        return _apply("not" if self.is_truth else "~", self)
+
+    def __add__(self, other: object) -> Term:
+        return _apply("+", self, other)
+
+    def __radd__(self, other: object) -> Term:
+        return _apply("+", other, self)
+
+    def __sub__(self, other: object) -> Term:
+        return _apply("-", self, other)
+
+    def __rsub__(self, other: object) -> Term:
+        return _apply("-", other, self)
+
+    def __mul__(self, other: object) -> Term:
+        return _apply("*", self, other)
+
+    def __rmul__(self, other: object) -> Term:
+        return _apply("*", other, self)
+
+    def __floordiv__(self, other: object) -> Term:
+        return _apply("//", self, other)
+
+    def __rfloordiv__(self, other: object) -> Term:
+        return _apply("//", other, self)
+
+    def __mod__(self, other: object) -> Term:
+        return _apply("%", self, other)
+
+    def __rmod__(self, other: object) -> Term:
+        return _apply("%", other, self)
+
+    def __lshift__(self, other: object) -> Term:
+        return _apply("<<", self, other)
+
+    def __rlshift__(self, other: object) -> Term:
+        return _apply("<<", other, self)
+
+    def __rshift__(self, other: object) -> Term:
+        return _apply(">>", self, other)
+
+    def __rrshift__(self, other: object) -> Term:
+        return _apply(">>", other, self)
+
+    def __xor__(self, other: object) -> Term:
+        return _apply("^", self, other)
+
+    def __rxor__(self, other: object) -> Term:
+        return _apply("^", other, self)
+
+    def __and__(self, other: object) -> Term:
+        return all_of(self, other) if self.is_truth else _apply("&", self, other)
+
+    def __rand__(self, other: object) -> Term:
+        return all_of(other, self) if self.is_truth else _apply("&", other, self)
+
+    def __or__(self, other: object) -> Term:
+        return any_of(self, other) if self.is_truth else _apply("|", self, other)
+
+    def __ror__(self, other: object) -> Term:
+        return any_of(other, self) if self.is_truth else _apply("|", other, self)
+
+
+NO_NAMES: frozenset[str] = frozenset()
+
+
+class Literal(Term):
+    """A value that is known where the rule is declared: a number, a type, a bank, a predicate."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: object) -> None:
+        super().__init__(NO_NAMES, Basis.ARITHMETIC, type(value) is bool)
+        self.value = value
+
+    def evaluator(self) -> Evaluator:
+        value = self.value
+        return lambda _context, _instr, _bindings: value
+
+    def __repr__(self) -> str:
+        value = self.value
+        return hex(value) if type(value) is int and abs(value) >= 255 else str(value)
+
+
+class Var(Term):
+    """What a pattern binds to `name`. In a pattern, `a[s32, SGPR]` also constrains it."""
+
+    __slots__ = ("name", "brackets")
+
+    def __init__(self, name: str, brackets: tuple[Any, ...] = ()) -> None:
+        super().__init__(frozenset((name,)), Basis.ARITHMETIC, False)
+        self.name = name
+        self.brackets = brackets
+
+    def __getitem__(self, brackets: Any) -> Var:
+        return Var(self.name, brackets if type(brackets) is tuple else (brackets,))
+
+    def evaluator(self) -> Evaluator:
+        name = self.name
+        return lambda _context, _instr, bindings: bindings[name]
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def variables(names: str) -> list[Var]:
+    """`a, b = variables("a b")`"""
+    return [Var(name) for name in names.split()]
+
+
+class _Root(Term):
+    __slots__ = ()
+
+    def evaluator(self) -> Evaluator:
+        return lambda _context, instr, _bindings: instr
+
+    def __repr__(self) -> str:
+        return "root"
+
+
+root: Term = _Root(NO_NAMES, Basis.ARITHMETIC, False)
+
+
+class Primitive:
+    """A word that Python computes. Unless it is arithmetic, `function` takes the pass first."""
+
+    __slots__ = ("name", "function", "basis", "is_truth")
+
+    def __init__(self, name: str, function: Callable[..., Any], basis: int, is_truth: bool) -> None:
+        self.name = name
+        self.function = function
+        self.basis = basis
+        self.is_truth = is_truth
+
+
+class Compound(Term):
+    """A word, called `name`, applied to `arguments`."""
+
+    __slots__ = ("name", "arguments")
+
+    def __init__(self, name: str, arguments: tuple[object, ...], basis: int, truth: bool) -> None:
+        self.name = name
+        self.arguments = terms = tuple(map(as_term, arguments))
+        names = NO_NAMES
+        for term in terms:
+            names |= term.names
+            basis |= term.basis
+        super().__init__(names, basis, truth)
+
+    def __repr__(self) -> str:
+        return f"{self.name}({', '.join(map(repr, self.arguments))})"
+
+
+class Call(Compound):
+    __slots__ = ("primitive",)
+
+    def __init__(self, primitive: Primitive, arguments: tuple[object, ...]) -> None:
+        super().__init__(primitive.name, arguments, primitive.basis, primitive.is_truth)
+        self.primitive = primitive
+
+    def evaluator(self) -> Evaluator:
+        function = self.primitive.function
+        parts = [argument.evaluator() for argument in self.arguments]
+        if self.primitive.basis not in (Basis.ARITHMETIC, Basis.OPAQUE):
+            parts.insert(0, lambda context, _instr, _bindings: context)
+        if len(parts) == 2:
+            first, second = parts
+            return lambda c, i, b: function(first(c, i, b), second(c, i, b))
+        return lambda c, i, b: function(*[part(c, i, b) for part in parts])
+
+    def __repr__(self) -> str:
+        if self.name not in OPERATORS:
+            return super().__repr__()
+        if len(self.arguments) == 1:
+            return f"{'-' if self.name == 'neg' else '~'}{_enclosed(self.arguments[0])}"
+        return f" {self.name} ".join(map(_enclosed, self.arguments))
+
+
+class Junction(Compound):
+    """`all_of` or `any_of` its arguments."""
+
+    __slots__ = ()
+
+    def evaluator(self) -> Evaluator:
+        parts = [argument.evaluator() for argument in self.arguments]
+        deciding = self.name == "|"
+
+        def evaluate(context: Context, instr: Instr, bindings: Bindings) -> bool:
+            for part in parts:
+                if bool(part(context, instr, bindings)) is deciding:
+                    return deciding
+            return not deciding
+
+        return evaluate
+
+    def __repr__(self) -> str:
+        return f" {self.name} ".join(map(_enclosed, self.arguments))
+
+
+class Choice(Compound):
+    """See `choose`."""
+
+    __slots__ = ()
+
+    def evaluator(self) -> Evaluator:
+        test, chosen, other = (argument.evaluator() for argument in self.arguments)
+        return lambda c, i, b: chosen(c, i, b) if test(c, i, b) else other(c, i, b)
+
+
+class Abbreviation(Compound):
+    """Prints as a call, and means `body`."""
+
+    __slots__ = ("body",)
+
+    def __init__(self, name: str, arguments: tuple[object, ...], body: Term) -> None:
+        super().__init__(name, arguments, body.basis, body.is_truth)
+        self.names |= body.names
+        self.body = body
+
+    def evaluator(self) -> Evaluator:
+        return self.body.evaluator()
+
+
+def as_term(value: object) -> Term:
+    return value if isinstance(value, Term) else Literal(value)
+
+
+def _enclosed(term: Term) -> str:
+    is_infix = isinstance(term, Call) and term.name in OPERATORS and len(term.arguments) == 2
+    return f"({term})" if is_infix or isinstance(term, Junction) else repr(term)
+
+
+OPERATORS = {
+    name: Primitive(name, function, Basis.ARITHMETIC, is_truth)
+    for is_truth, functions in (
+        (False, {"+": operator.add, "-": operator.sub, "*": operator.mul, "neg": operator.neg}),
+        (False, {"//": operator.floordiv, "%": operator.mod}),
+        (False, {"&": operator.and_, "|": operator.or_, "^": operator.xor, "~": operator.invert}),
+        (False, {"<<": operator.lshift, ">>": operator.rshift}),
+        (True, {"==": operator.eq, "!=": operator.ne, "not": operator.not_}),
+        (True, {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}),
+    )
+    for name, function in functions.items()
+}
+
+
+def _apply(name: str, *arguments: object) -> Term:
+    return Call(OPERATORS[name], arguments)
+
+
+def as_truth(value: object) -> Term:
+    term = as_term(value)
+    if not term.is_truth:
+        raise RuleError(f"{term} is neither true nor false; is a comparison or a bracket missing?")
+    return term
+
+
+def _junction(symbol: str, truths: tuple[object, ...]) -> Term:
+    parts: list[Term] = []
+    for term in map(as_truth, truths):
+        parts += term.arguments if isinstance(term, Junction) and term.name == symbol else [term]
+    return parts[0] if len(parts) == 1 else Junction(symbol, tuple(parts), Basis.ARITHMETIC, True)
+
+
+def all_of(*truths: object) -> Term:
+    return _junction("&", truths)
+
+
+def any_of(*truths: object) -> Term:
+    return _junction("|", truths)
+
+
+def conjuncts(term: Term) -> tuple[Term, ...]:
+    return term.arguments if isinstance(term, Junction) and term.name == "&" else (term,)
+
+
+def choose(test: object, chosen: object, other: object) -> Term:
+    """`chosen` if the test holds, and else `other`. Only that one is evaluated."""
+    is_truth = as_term(chosen).is_truth and as_term(other).is_truth
+    return Choice("choose", (as_truth(test), chosen, other), Basis.ARITHMETIC, is_truth)
+
+
+def abbreviation(expand: Callable[..., object]) -> Word:
+    """Make a word of a function from terms to a term."""
+
+    def word(*arguments: object) -> Term:
+        body = as_term(expand(*map(as_term, arguments)))
+        return Abbreviation(expand.__name__, arguments, body)
+
+    word.__doc__ = expand.__doc__
+    return word
+
+
+def _primitive(basis: int, is_truth: bool) -> Callable[[Callable[..., Any]], Word]:
+    def decorate(function: Callable[..., Any]) -> Word:
+        primitive = Primitive(function.__name__, function, basis, is_truth)
+
+        def word(*arguments: object) -> Term:
+            return Call(primitive, arguments)
+
+        word.__doc__ = function.__doc__
+        return word
+
+    return decorate
+
+
+def quantity(basis: int) -> Callable[[Callable[..., Any]], Word]:
+    """Make a word of a function that gives a number, a type or an operand."""
+    return _primitive(basis, False)
+
+
+def question(basis: int) -> Callable[[Callable[..., bool]], Word]:
+    """Make a word of a function that says yes or no."""
+    return _primitive(basis, True)
+
+
+def computed(function: Callable[..., Any], *sources: object) -> Term:
+    """An operand that any function works out: `computed(operator.neg, k)`. It cannot be proved."""
+    return Call(Primitive(function.__name__, function, Basis.OPAQUE, False), sources)
