@@ -147,6 +147,6 @@ body: |
     %1:_(s32) = G_LOAD %0(p5) :: (load (p1) from stack + 4, addrspace 5)
     G_STORE %1(s32), %0(p5) :: (store (p0) into stack, align 16, addrspace 5)
 """
-    text = str(parse(source))
+    text = str(amdgpu_isel.parse(source))
     assert "(load (s32) from stack + 4, addrspace 5)" in text
     assert "(store (s32) into stack, align 16, addrspace 5)" in text
