@@ -7,7 +7,7 @@ import os
 
 from amdgpu_isel import pipeline, toolchain
 from amdgpu_isel.cli import inputs
-from amdgpu_isel.cli.output import refuse_to_overwrite, write_output
+from amdgpu_isel.cli.output import write_output
 from amdgpu_isel.errors import Error
 
 _KINDS = {".s": "asm", ".asm": "asm", ".o": "obj", ".hsaco": "hsaco", ".co": "hsaco"}
@@ -23,10 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     suffix = ".s" if arguments.output == "-" else os.path.splitext(arguments.output)[1]
-    kind = arguments.emit or _KINDS.get(suffix)
+    kind = arguments.emit or _KINDS.get(suffix.lower())
     if kind is None:
         raise Error(f"{arguments.output} does not end in .s, .o or .hsaco: give --emit")
-    refuse_to_overwrite([arguments.file, *inputs.setting_files(arguments)], [arguments.output])
+    inputs.protect([arguments.file], [arguments.output], arguments)
     choice, options = inputs.target_choice(arguments), inputs.pass_options(arguments)
     module = inputs.read_module(arguments.file, choice, arguments)
     for function in module:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from itertools import product
 
 from amdgpu_isel.check import ensure_fit
-from amdgpu_isel.cli.output import warn
+from amdgpu_isel.cli.output import refuse_to_overwrite, warn
 from amdgpu_isel.errors import Error
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.text.reader import ModuleReader, read_text
@@ -71,9 +74,31 @@ def user_rules(arguments: argparse.Namespace) -> Sequence[object]:
     return load_rules(*arguments.rules)
 
 
-def setting_files(arguments: argparse.Namespace) -> list[str | None]:
-    """The files that flags name, which are inputs too."""
-    return [arguments.subtargets, *arguments.rules]
+def protect(
+    paths: Collection[str], outputs: Collection[str], arguments: argparse.Namespace
+) -> None:
+    """Raise if an output is an input, a file that a flag names, or a header that is included."""
+    refuse_to_overwrite([*paths, arguments.subtargets, *arguments.rules], outputs)
+    sources = [path for path in paths if path.lower().endswith(".cl")]
+    if not sources or not any(map(os.path.isfile, outputs)):
+        return
+    from amdgpu_isel.toolchain import included_files
+
+    # What is included may depend on the chip, and `compare` has several.
+    cpus = filter(None, arguments.cpus.split(",")) if "cpus" in arguments else [arguments.cpu]
+    optimize, flags = arguments.level != "0", _clang_flags(arguments)
+    for cpu, path in product(cpus, sources):
+        headers = []
+        with suppress(Error, OSError):  # compiling this file will fail too, and say why
+            choice = target_choice(arguments, cpu.strip())
+            headers = included_files(path, choice, optimize=optimize, clang_flags=flags)
+        refuse_to_overwrite(headers, outputs)
+
+
+def _clang_flags(arguments: argparse.Namespace) -> list[str]:
+    flags = [f"-cl-std={arguments.cl_std}"] if arguments.cl_std else []
+    flags += [f"-D{macro}" for macro in arguments.macros]
+    return flags + [f"-I{folder}" for folder in arguments.folders]
 
 
 def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Options:
@@ -89,15 +114,13 @@ def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Optio
 
 def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None) -> str:
     """The MIR that an input stands for; "-" is standard input. Source code goes through LLVM."""
-    if not path.endswith((".cl", ".ll", ".bc")):
+    if not path.lower().endswith((".cl", ".ll", ".bc")):
         return read_text(0 if path == "-" else path)
     from amdgpu_isel.toolchain import to_mir
 
     if arguments is None:
         return to_mir(path, choice)
-    flags = [f"-cl-std={arguments.cl_std}"] if arguments.cl_std else []
-    flags += [f"-D{macro}" for macro in arguments.macros]
-    flags += [f"-I{folder}" for folder in arguments.folders]
+    flags = _clang_flags(arguments)
     return to_mir(path, choice, optimize=arguments.level != "0", clang_flags=flags)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import attrs
 
 from amdgpu_isel.cli import inputs, terminal
-from amdgpu_isel.cli.output import refuse_to_overwrite, write_output
+from amdgpu_isel.cli.output import write_output
 from amdgpu_isel.errors import Error
 from amdgpu_isel.explain import Comparison, Explanation, side_by_side
 from amdgpu_isel.explain.page import render_page
@@ -29,7 +29,7 @@ def check_outputs(arguments: argparse.Namespace) -> None:
     if arguments.html == "-" and arguments.json:
         raise Error("--json and --html cannot both go to standard output")
     if arguments.html:
-        refuse_to_overwrite([arguments.file, *inputs.setting_files(arguments)], [arguments.html])
+        inputs.protect([arguments.file], [arguments.html], arguments)
 
 
 def publish(records: Sequence[Explanation | Comparison], arguments: argparse.Namespace) -> int:

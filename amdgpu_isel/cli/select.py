@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from amdgpu_isel.api.batch import FileResult, select_files
 from amdgpu_isel.cli import inputs
 from amdgpu_isel.cli.garbage import collect_rarely
-from amdgpu_isel.cli.output import exit_status, refuse_to_overwrite, report, write_output
+from amdgpu_isel.cli.output import exit_status, report, write_output
 from amdgpu_isel.errors import Error
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _plan(arguments: argparse.Namespace) -> dict[str, str]:
     for path, output in outputs.items():
         if writers.setdefault(output, path) != path:
             raise Error(f"{writers[output]} and {path} would both be written to {output}")
-    refuse_to_overwrite([*outputs, *inputs.setting_files(arguments)], outputs.values())
+    inputs.protect(outputs, outputs.values(), arguments)
     return outputs
 
 

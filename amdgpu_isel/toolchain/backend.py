@@ -71,5 +71,7 @@ def _module_subtarget(module: Module, target: Target) -> Subtarget:
         raise Error("a kernel needs an LLVM IR module that defines it, for its descriptor")
     choice = TargetChoice.of(target)
     # llc imposes its flags on every function, so they must hold nothing of one's attributes.
-    cpu = choice.for_function(module.functions[0]).name if module.functions else choice.cpu
+    # Those that name no chip of their own come first, as only the flags tell llc theirs.
+    first = min(module, key=lambda function: "target-cpu" in function.ir.attributes, default=None)
+    cpu = choice.cpu if first is None else choice.for_function(first).name
     return module_subtarget(choice, module.ir_module, cpu)

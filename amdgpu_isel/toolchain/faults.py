@@ -11,20 +11,23 @@ from functools import partial
 from typing import NamedTuple
 
 from amdgpu_isel.analysis.inputs import stated_places
+from amdgpu_isel.errors import Error
 from amdgpu_isel.lowering import handover
 from amdgpu_isel.mir import Function, generic, phys_reg
-from amdgpu_isel.mir.ir_module import split_list
+from amdgpu_isel.mir.ir_module import IRModule, split_list
 from amdgpu_isel.toolchain.ir_text import (
     FLAGS,
     LOCAL,
+    NAME,
     FunctionText,
     edit_functions,
     renamed,
 )
 
 # The passes of llc after which the IR may be mended, in their order.
-AT_START, BEFORE_VECTORIZER, BEFORE_STRUCTURIZER = STOPS = (
+AT_START, AFTER_INLINING, BEFORE_VECTORIZER, BEFORE_STRUCTURIZER = STOPS = (
     "pre-isel-intrinsic-lowering",
+    "nary-reassociate",
     "codegenprepare",
     "unify-loop-exits",
 )
@@ -206,7 +209,7 @@ def _in_functions(stop: str, hint: str, edit: Callable[[FunctionText], None]) ->
 
 AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
     "narrow-division": Flag("-amdgpu-codegenprepare-disable-idiv-expansion"),
-    "fraction-of-infinity": _in_functions(AT_START, r"llvm\.floor", _add_negated_floors),
+    "fraction-of-infinity": _in_functions(AFTER_INLINING, r"llvm\.floor", _add_negated_floors),
     "masked-id": _in_functions(AT_START, "reqd_work_group_size", _hide_masked_values),
     "unnamed-alloca": _in_functions(AT_START, r"\balloca\b", _name_allocas),
     "unnamed-function": MendIR(AT_START, r"@\d", _name_functions),
@@ -232,6 +235,14 @@ def ir_mends(ir: str) -> list[MendIR]:
         for each in AVOIDANCES.values()
         if isinstance(each, MendIR) and re.search(each.hint, ir)
     ]
+
+
+def require_kernels(ir: str, mir: str) -> None:
+    """llc deletes, without a word, a function whose attributes ask for more than the chip has."""
+    kept = IRModule(mir.partition("\n...\n")[0])
+    for name in re.findall(rf"(?m)^\s*define [^@\n]*\bamdgpu_kernel\b[^@\n]*@(?!\d)({NAME})", ir):
+        if kept.global_value(name) is None:
+            raise Error(f"kernel {name} has target-features that the chip lacks")
 
 
 def mend_selected(function: Function) -> None:

@@ -50,11 +50,12 @@ def to_mir(
     ir = choice.retargeted(IRModule(f"\n{text}", run_line[1] if run_line else ""))
     target_words = target_flags(_subtarget(choice, ir))
     mir = _translate_soundly(ir.text.removeprefix("\n"), [*target_words, f"-O{2 * optimize}"])
+    faults.require_kernels(ir.text, mir)
     return f"# RUN: llc {' '.join(target_words)}\n{mir}"
 
 
 def _translate_soundly(ir: str, flags: list[str]) -> str:
-    """One run of llc, which shows the IR on its way. It is redone in steps if that needs mending."""
+    """One run of llc, which shows the IR on its way, or several if that needs mending."""
     flags = [*flags, "-global-isel", *faults.flags(), "-o", "-"]
     mends, start = faults.ir_mends(ir), []
     while True:
@@ -160,7 +161,8 @@ def default_triple(chip: Subtarget) -> str:
 
 
 def _subtarget(choice: TargetChoice, ir: IRModule) -> Subtarget:
-    return module_subtarget(choice, ir, choice.cpu or min(ir.chips, default=""))
+    attributed = "" if "-mcpu" in ir.run_line else min(ir.chips, default="")
+    return module_subtarget(choice, ir, choice.cpu or attributed)
 
 
 def module_subtarget(choice: TargetChoice, ir: IRModule, cpu: str) -> Subtarget:

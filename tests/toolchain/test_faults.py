@@ -1,0 +1,272 @@
+"""Each fault of LLVM's passes around ours: it shows without its avoidance, and not with it."""
+
+import re
+from functools import partial
+
+import numpy as np
+import pytest
+
+from amdgpu_isel import parse, select, toolchain
+from amdgpu_isel.errors import Error
+from amdgpu_isel.interpret import Buffer, ExecutionError, run
+from amdgpu_isel.toolchain import faults
+from support import llvm
+
+pytestmark = llvm.needs_llvm
+
+TARGET = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030"
+KERNEL = """; RUN: llc {target}
+define amdgpu_kernel void @k(ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) {more} {{
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = getelementptr i32, ptr addrspace(1) %in, i32 %id
+  %x = load volatile i32, ptr addrspace(1) %from
+  {body}
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %result, ptr addrspace(1) %to
+  ret void
+}}
+!0 = !{{i32 128, i32 1, i32 1}}
+"""
+
+
+def kernel(body, more="", target=TARGET):
+    """A kernel in which each work-item makes `%result` of its word `%x`."""
+    return KERNEL.format(body=body, more=more, target=target)
+
+
+@pytest.fixture
+def translated(tmp_path):
+    def translate(ir):
+        (tmp_path / "k.ll").write_text(ir)
+        return parse(toolchain.to_mir(tmp_path / "k.ll"))
+
+    return translate
+
+
+@pytest.fixture
+def forget(monkeypatch):
+    return partial(monkeypatch.delitem, faults.AVOIDANCES)
+
+
+def results(function, words, lanes=None):
+    """What the lanes write. None if that rests on an undefined value."""
+    source = np.array(words, np.int64).astype(np.uint32)
+    out = np.zeros(lanes or len(words), np.uint32)
+    try:
+        run(function, "gfx1030", arguments=[Buffer(source), Buffer(out)], lanes=len(out))
+    except ExecutionError:
+        return None
+    return out.tolist()
+
+
+DIVISION = """
+  %short = trunc i32 %x to i16
+  %a = sext i16 %short to i32
+  %b = ashr i32 %x, 16
+  %result = sdiv i32 %a, %b"""
+FRACTION = """
+  %f = bitcast i32 %x to float
+  %floor = call float @llvm.floor.f32(float %f)
+  %rest = fsub float %f, %floor
+  %least = call float @llvm.minnum.f32(float %rest, float 0x3FEFFFFFE0000000)
+  %is_nan = fcmp uno float %f, 0.0
+  %fraction = select i1 %is_nan, float %f, float %least
+  %result = bitcast float %fraction to i32"""
+TWO_STRIDES = """
+  %small = and i32 %x, 7
+  %again = and i32 %x, 7
+  %j = zext i32 %again to i64
+  %i = zext i32 %small to i64
+  %p = getelementptr inbounds [8 x i8], ptr addrspace(1) %in, i64 %i
+  %row = getelementptr inbounds [4 x i8], ptr addrspace(1) %in, i64 %j
+  %q = getelementptr inbounds i8, ptr addrspace(1) %row, i64 4
+  %a = load i32, ptr addrspace(1) %p
+  %b = load i32, ptr addrspace(1) %q
+  %result = sub i32 %a, %b"""
+SWITCH = """
+  %wide = load volatile i64, ptr addrspace(1) %from, align 4
+  %out_1 = getelementptr i32, ptr addrspace(1) %out, i32 1
+  switch i32 %id, label %other [i32 1, label %first i32 2, label %second]
+other:
+  %low = trunc i64 %wide to i32
+  br label %join
+first:
+  store volatile i32 0, ptr addrspace(1) %out_1
+  br label %join
+second:
+  %again = load volatile i32, ptr addrspace(1) %from
+  br label %join
+join:
+  %result = phi i32 [%low, %other], [9, %first], [%again, %second]"""
+
+
+@pytest.mark.parametrize(
+    ("fault", "body", "words", "right"),
+    [
+        ("narrow-division", DIVISION, [0xFFFF8000, 0x00070031], [32768, 7]),
+        ("fraction-of-infinity", FRACTION, [0xFF800000, 0x40200000], [0x3F7FFFFF, 0x3F000000]),
+        ("two-strides", TWO_STRIDES, [3, 0, 0, 0, 10, 20, 70, 400], [60]),
+        ("hoisted-phi-source", SWITCH, [11, 12, 13, 14, 15], [11, 9, 13, 14]),
+    ],
+    ids=["division", "fraction", "strides", "switch"],
+)
+def test_the_value_is_right_only_with_the_avoidance(translated, forget, fault, body, words, right):
+    assert results(select(translated(kernel(body)))["k"], words, len(right)) == right
+    forget(fault)
+    assert results(translated(kernel(body))["k"], words, len(right)) != right
+
+
+def test_neighbours_at_one_stride_are_still_merged(translated):
+    assert "load (<2 x s32>)" in str(translated(kernel(TWO_STRIDES.replace("[8 x", "[4 x"))))
+
+
+def test_a_fraction_of_finite_numbers_is_still_one_instruction(translated):
+    assert "amdgcn.fract" in str(translated(kernel(FRACTION.replace("fsub", "fsub ninf"))))
+
+
+def test_an_id_under_a_mask_that_varies_is_divergent(translated, forget):
+    body = """
+  %mask = shl i32 %x, 6
+  %masked = and i32 %mask, %id
+  %is_set = icmp ne i32 %masked, 0
+  br i1 %is_set, label %set, label %join
+set:
+  store volatile i32 0, ptr addrspace(1) %from
+  br label %join
+join:
+  %result = phi i32 [1, %set], [2, %entry]"""
+    ir = kernel(body, "!reqd_work_group_size !0")
+    # The interpreter runs a group's first wave, where no id has such bits: look at the branch.
+    assert "SI_IF" in str(select(translated(ir)))
+    forget("masked-id")
+    assert "llvm.amdgcn.if" not in str(translated(ir))
+
+
+def after_folding(selected):
+    passes = "-run-pass=peephole-opt,si-fold-operands"
+    return parse(llvm.run("llc", *TARGET.split(), "-x=mir", passes, "-o", "-", stdin=selected))["k"]
+
+
+def written(function):
+    registers = {"vgpr0": 0x1234, "sgpr0": 0x1234}
+    return int(run(function, "gfx1030", registers=registers)["vgpr1"][0])
+
+
+VECTOR_OR = "%x:vgpr_32 = COPY $vgpr0; %r:vgpr_32 = V_OR_B32_e64 {}, implicit $exec"
+SCALAR_OR = "%x:sreg_32 = COPY $sgpr0; %r:sreg_32 = S_OR_B32 {}, implicit-def dead $scc"
+ALL_ONES = {
+    "moved": "%k:sreg_32 = S_MOV_B32 -1",
+    "half": "%w:sreg_64 = S_MOV_B64 -2; %k:sreg_32 = COPY %w.sub1",
+    "folded": "%z:sreg_32 = S_MOV_B32 0; %k:sreg_32 = S_NOT_B32 %z, implicit-def dead $scc",
+}
+
+
+def machine_function(lines):
+    body = f"liveins: $vgpr0, $sgpr0; {lines}; $vgpr1 = COPY %r; S_ENDPGM 0, implicit $vgpr1"
+    head = "name: k\ntracksRegLiveness: true\nlegalized: true\nregBankSelected: true"
+    return f"---\n{head}\nbody: |\n  bb.0:\n    " + body.replace("; ", "\n    ") + "\n...\n"
+
+
+@pytest.mark.parametrize("constant", ALL_ONES)
+@pytest.mark.parametrize("operation", [VECTOR_OR.format("%k, %x"), SCALAR_OR.format("%x, %k")])
+def test_selected_mir_has_no_or_that_llc_would_fold_wrongly(operation, constant):
+    text = machine_function(f"{ALL_ONES[constant]}; {operation}")
+    assert written(after_folding(str(select(parse(text), "gfx1030")))) == 0xFFFFFFFF
+
+
+def test_an_or_with_all_ones_that_was_selected_elsewhere(forget):
+    module = parse(machine_function(f"{ALL_ONES['moved']}; {VECTOR_OR.format('%k, %x')}"))
+    assert written(after_folding(toolchain.for_llc(module))) == 0xFFFFFFFF
+    forget("or-with-all-ones")
+    assert written(after_folding(toolchain.for_llc(module))) == 0x1234
+
+
+def two_arrays(first, second):
+    def use(array, value, result):
+        return f"""
+  call void @llvm.lifetime.start.p5(ptr addrspace(5) {array})
+  {result}.at = getelementptr i32, ptr addrspace(5) {array}, i32 %id
+  store volatile i32 {value}, ptr addrspace(5) {result}.at
+  {result} = load volatile i32, ptr addrspace(5) {result}.at
+  call void @llvm.lifetime.end.p5(ptr addrspace(5) {array})"""
+
+    arrays = "".join(f"{name} = alloca [500 x i32], addrspace(5)\n" for name in (first, second))
+    return kernel(arrays + use(first, "%x", "%y") + use(second, "%y", "%result"))
+
+
+def stack_bytes(module):
+    return int(re.search(r"private_segment_fixed_size (\d+)", toolchain.assembly(module))[1])
+
+
+def test_arrays_without_names_share_their_place_on_the_stack(translated, forget):
+    assert 2000 <= stack_bytes(select(translated(two_arrays("%0", '%"an array"')))) < 2100
+    forget("unnamed-alloca")
+    unnamed = select(translated(two_arrays("%0", "%1")))
+    assert stack_bytes(unnamed) >= 4000
+
+
+def test_stack_objects_without_names_do_not_crash_llc(translated, forget):
+    named = str(select(translated(two_arrays("%one", "%two"))))
+    module = parse(re.sub(r"(?<=%stack\.\d)\.\w+", "", re.sub("name: (one|two),", "", named)))
+    assert stack_bytes(module) >= 4000
+    forget("unnamed-stack-object")
+    with pytest.raises(toolchain.ToolchainError, match=r"crashed in pass '.+' on function k: Seg"):
+        toolchain.assembly(module)
+
+
+def test_a_function_without_a_name(translated, forget):
+    ir = f"; RUN: llc {TARGET}\ndefine void @0() {{\n  ret void\n}}\n"
+    assert "__unnamed_1:" in toolchain.assembly(select(translated(ir)))
+    forget("unnamed-function")
+    with pytest.raises(Error):
+        toolchain.assembly(select(translated(ir)))
+
+
+@pytest.mark.parametrize("triple", ["amdgcn-amd-amdhsa", "amdgcn-mesa-mesa3d", "amdgcn-amd-amdpal"])
+def test_the_padding_of_user_sgprs_is_counted(translated, forget, triple):
+    def settings(assembly):
+        return re.findall(r"(?m)^.*(?:user_sgpr|USER_SGPR|RSRC2).*", assembly)
+
+    target = [f"-mtriple={triple}", "-mcpu=gfx1102"]
+    ir = kernel("%result = call i32 @llvm.amdgcn.workgroup.id.y()", target=" ".join(target))
+    module, direct = select(translated(ir)), llvm.run("llc", *target, "-global-isel", stdin=ir)
+    assert settings(toolchain.assembly(module)) == settings(direct)
+    forget("sgpr-padding")
+    assert settings(toolchain.assembly(module)) != settings(direct)
+
+
+@pytest.mark.parametrize(
+    ("fault", "line"),
+    [
+        ("implicit-vcc", "S_CBRANCH_VCCNZ %bb.0, implicit $vcc_lo\n    S_BRANCH %bb.0"),
+        ("mmra", "ATOMIC_FENCE 4, 2, mmra !0"),
+    ],
+)
+def test_llc_can_read_what_it_is_handed(forget, fault, line):
+    def is_read():
+        flags = [*TARGET.split(), "-x=mir", "-run-pass=none", "-o", "-"]
+        return llvm.attempt("llc", *flags, stdin=toolchain.for_llc(module)).returncode == 0
+
+    module = parse(f"name: k\nbody: |\n  bb.0:\n    {line}\n")
+    assert is_read()
+    forget(fault)
+    assert not is_read()
+
+
+def test_a_kernel_that_llc_would_delete_is_an_error(translated):
+    ir = kernel("%result = add i32 %x, 1", '"target-features"="+gfx11-insts"')
+    assert "s_endpgm" not in llvm.run("llc", *TARGET.split(), stdin=ir)
+    with pytest.raises(Error, match="kernel k has target-features that the chip lacks"):
+        translated(ir)
+
+
+def test_a_live_in_register_that_nothing_defines_is_left_out(forget):
+    header = (
+        "registers:\n  - { id: 0, class: _ }\nliveins:\n  - { reg: '$vgpr0', virtual-reg: '%0' }"
+    )
+    module = parse(f"name: k\nselected: true\n{header}\nbody: |\n  bb.0:\n    S_ENDPGM 0\n")
+    flags = [*TARGET.split(), "-x=mir", "-run-pass=none", "-o", "-"]
+    assert "'%0'" not in llvm.run("llc", *flags, stdin=toolchain.for_llc(module))
+    forget("untyped-live-in")
+    assert "'%0'" in llvm.run("llc", *flags, stdin=toolchain.for_llc(module))
