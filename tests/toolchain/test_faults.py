@@ -74,16 +74,15 @@ FRACTION = """
   %fraction = select i1 %is_nan, float %f, float %least
   %result = bitcast float %fraction to i32"""
 TWO_STRIDES = """
-  %small = and i32 %x, 7
-  %again = and i32 %x, 7
-  %j = zext i32 %again to i64
-  %i = zext i32 %small to i64
-  %p = getelementptr inbounds [8 x i8], ptr addrspace(1) %in, i64 %i
-  %row = getelementptr inbounds [4 x i8], ptr addrspace(1) %in, i64 %j
-  %q = getelementptr inbounds i8, ptr addrspace(1) %row, i64 4
+  %even = and i32 %x, 6
+  %odd = add i32 %even, 1
+  %i = sext i32 %even to i64
+  %j = sext i32 %odd to i64
+  %p = getelementptr [4 x i8], ptr addrspace(1) %in, i64 %i
+  %q = getelementptr [8 x i8], ptr addrspace(1) %in, i64 %j
   %a = load i32, ptr addrspace(1) %p
   %b = load i32, ptr addrspace(1) %q
-  %result = sub i32 %a, %b"""
+  %result = sub i32 %b, %a"""
 SWITCH = """
   %wide = load volatile i64, ptr addrspace(1) %from, align 4
   %out_1 = getelementptr i32, ptr addrspace(1) %out, i32 1
@@ -106,7 +105,7 @@ join:
     [
         ("narrow-division", DIVISION, [0xFFFF8000, 0x00070031], [32768, 7]),
         ("fraction-of-infinity", FRACTION, [0xFF800000, 0x40200000], [0x3F7FFFFF, 0x3F000000]),
-        ("two-strides", TWO_STRIDES, [3, 0, 0, 0, 10, 20, 70, 400], [60]),
+        ("two-strides", TWO_STRIDES, [2, 0, 10, 20, 30, 40, 70, 400], [60]),
         ("hoisted-phi-source", SWITCH, [11, 12, 13, 14, 15], [11, 9, 13, 14]),
     ],
     ids=["division", "fraction", "strides", "switch"],
