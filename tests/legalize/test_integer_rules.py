@@ -110,3 +110,12 @@ def test_the_bounds_of_a_field_may_be_wide(what):
     subject = Subject()
     bounds = subject.b.constant(s64, 5), subject.b.constant(s64, 40)
     assert_compiles(subject, subject.b.build(what, s64, subject.input(s64), *bounds))
+
+
+@pytest.mark.parametrize("extend", [op.G_ZEXT, op.G_SEXT], ids=str)
+@pytest.mark.parametrize(("lanes", "narrow", "wide"), [(8, 1, 8), (3, 1, 7), (4, 8, 24)])
+def test_extensions_to_odd_lanes(extend, lanes, narrow, wide):
+    subject = Subject()
+    source = subject.input(vector(lanes, scalar(narrow)))
+    observe_dwords(subject, subject.b.emit(extend, [vector(lanes, scalar(wide))], [source]))
+    assert_legalizes(subject, "gfx1100")

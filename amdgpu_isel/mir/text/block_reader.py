@@ -230,4 +230,6 @@ def _fit_stack_argument(instr: Instr) -> None:
         value = next(iter(instr.defs + instr.uses), None)
         is_long_pointer = access.type and access.type.is_pointer and access.bits > 32
         if is_long_pointer and type(value) is VReg and value.type is s32:
-            instr.memory = (access.replace(type=s32), *instr.memory[1:])
+            # It also leaves out an alignment of 4, which has been read as the pointer's size.
+            align = 4 if access.base_align == access.size else access.base_align
+            instr.memory = (access.replace(type=s32, base_align=align), *instr.memory[1:])
