@@ -12,6 +12,7 @@ from pathlib import Path
 from pickle import PicklingError
 from traceback import extract_tb
 from types import ModuleType
+from typing import Any
 
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.errors import Error, ParseError
@@ -66,7 +67,7 @@ def _from_origin(path: str, source: bytes, index: int) -> RuleSet:
     return _run(path, source)[index]
 
 
-def _pickled(rules: RuleSet) -> tuple[Callable[..., RuleSet], _Origin]:
+def _pickled(rules: RuleSet) -> tuple[Callable[..., Any], _Origin]:
     """A rule holds code, so a worker is sent the file and runs it once."""
     if rules not in _ORIGINS:
         raise PicklingError("only rules from load_rules can be sent to another process")

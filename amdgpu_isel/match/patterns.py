@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 from amdgpu_isel.analysis.values import float_splat_of, integer_of
 from amdgpu_isel.errors import RuleError
@@ -465,6 +465,10 @@ def named(variable: Var, pattern: Any) -> Pattern:
     if isinstance(pattern, Op):
         return Op(pattern.name, pattern.constraint, pattern.operands, variable.name)
     return Named(variable.name, as_pattern(pattern))
+
+
+# What may stand for an operand in a pattern, besides a number.
+Source: TypeAlias = Pattern | Var
 
 
 def as_pattern(value: Any) -> Pattern:

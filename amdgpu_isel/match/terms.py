@@ -313,17 +313,32 @@ def _enclosed(term: Term) -> str:
     return f"({term})" if is_infix or isinstance(term, Junction) else repr(term)
 
 
+_ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "neg": operator.neg,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "~": operator.invert,
+}
+_TESTS: dict[str, Callable[..., Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "not": operator.not_,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 OPERATORS = {
-    name: Primitive(name, function, Basis.ARITHMETIC, is_truth)
-    for is_truth, functions in (
-        (False, {"+": operator.add, "-": operator.sub, "*": operator.mul, "neg": operator.neg}),
-        (False, {"//": operator.floordiv, "%": operator.mod}),
-        (False, {"&": operator.and_, "|": operator.or_, "^": operator.xor, "~": operator.invert}),
-        (False, {"<<": operator.lshift, ">>": operator.rshift}),
-        (True, {"==": operator.eq, "!=": operator.ne, "not": operator.not_}),
-        (True, {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}),
-    )
-    for name, function in functions.items()
+    name: Primitive(name, function, Basis.ARITHMETIC, name in _TESTS)
+    for name, function in (_ARITHMETIC | _TESTS).items()
 }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.match import extractor, variables
 from amdgpu_isel.match.facts import register_in
-from amdgpu_isel.match.patterns import Pattern
+from amdgpu_isel.match.patterns import Pattern, Source
 from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
@@ -49,7 +49,7 @@ def _under_needless_mask(selector: Selector, amount: VReg, bits: int) -> VReg | 
     return source if not cleared or selector.values.masked_is_zero(source, cleared) else None
 
 
-def shift_amount(bits: int) -> Callable[[Pattern], Pattern]:
+def shift_amount(bits: int) -> Callable[[Source], Pattern]:
     @extractor()
     def unmasked(selector: Selector, amount: VReg) -> VReg:
         """Any shift amount, less a needless mask."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.match import G, extractor, one_use, sized, variables
-from amdgpu_isel.match.patterns import Pattern
+from amdgpu_isel.match.patterns import Pattern, Source
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
@@ -39,7 +39,7 @@ def scalar_logic(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
     selector.replace(f"S_{LOGIC[instr.opcode]}_B{bits}", a, b)
 
 
-def inverted(pattern: Pattern) -> Pattern:
+def inverted(pattern: Source) -> Pattern:
     return G.XOR(pattern, -1)
 
 
@@ -126,7 +126,7 @@ def low_mask_width(_: Selector, reg: VReg) -> int | None:
     return mask.bit_length() if mask and mask > 0 and not mask & mask + 1 else None
 
 
-def ones(width: Pattern) -> Pattern:
+def ones(width: Source) -> Pattern:
     return G.ADD(G.SHL(1, width), -1)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.floats import is_canonicalized
 from amdgpu_isel.analysis.values import constant_of, defined_by
 from amdgpu_isel.match import G, extractor, one_use, sized, variables
-from amdgpu_isel.match.patterns import Op, Pattern
+from amdgpu_isel.match.patterns import Op, Source
 from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir.generic import G_IMPLICIT_DEF
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -42,11 +42,11 @@ for pair, trunc, move in (
     rule([pair, trunc], move(Var(constant_lanes.__name__)), when=constant_lanes, bonus=_FIRST)
 
 
-def high_half(whole: Pattern) -> Op:
+def high_half(whole: Source) -> Op:
     return G.TRUNC[s16](G.LSHR[s32](whole, 16))
 
 
-def only_high_half(whole: Pattern) -> Op:
+def only_high_half(whole: Source) -> Op:
     return G.TRUNC[s16](one_use(G.LSHR[s32](whole, 16)))
 
 

@@ -7,7 +7,7 @@ immediate, whose bits the instructions take as op_sel bits among their sources' 
 from __future__ import annotations
 
 from amdgpu_isel.match import amdgcn, computed, variables
-from amdgpu_isel.match.terms import Var
+from amdgpu_isel.match.terms import Term, Var
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors.modifiers import OP_SEL, mods
 from amdgpu_isel.selectors.registry import SelectionRules
@@ -42,7 +42,7 @@ def byte_into_half(byte: int, half: int) -> int:
     return bit_0_as_op_sel(byte) | bit_0_as_dst_op_sel(half)
 
 
-_NOTHING: dict[str, computed] = {}
+_NOTHING: dict[str, Term] = {}
 _FROM_HALF = {"src0_modifiers": computed(bit_0_as_op_sel, half)}
 _FROM_BYTE = {
     "src0_modifiers": computed(bit_0_as_op_sel, byte),
@@ -90,7 +90,7 @@ for kind in ("fp8", "bf8"):
 
 
 def _convert(
-    name: str, needs: str, operands: tuple[Var, ...], selects: dict[str, computed] = _NOTHING
+    name: str, needs: str, operands: tuple[Var, ...], selects: dict[str, Term] = _NOTHING
 ) -> None:
     """An instruction named as its intrinsic is, and which takes the value to update last."""
     sources = [source for source in operands if source.name not in ("old", "byte", "half")]
