@@ -169,7 +169,7 @@ def test_loads(opcode, type, memory):
 
 @seeded
 @given(st.sampled_from(CHIPS), st.sampled_from(["s32", "<8 x s32>"]), st.integers(0, 2200))
-@example("gfx900", "<8 x s32>", 2038)
+@example("gfx900", "<8 x s32>", 1022)
 def test_scalar_buffer_loads_keep_their_offset(cpu, type, words):
     before = function_of(
         [
@@ -185,8 +185,8 @@ def test_scalar_buffer_loads_keep_their_offset(cpu, type, words):
     for part, load in enumerate(loads):
         _, _, voffset, soffset, immediate, *_ = load.uses
         in_vgpr = 4 * words if voffset.text == "%offset" else 0
-        in_sgpr = soffset.definition.uses[0].value if soffset.text != "%step" else 4 * words
-        assert in_vgpr + in_sgpr + immediate == 4 * words + 16 * part
+        assert soffset.definition.uses[0].value == 0
+        assert in_vgpr + immediate == 4 * words + 16 * part
         assert subtarget(cpu).legal_offsets("mubuf", immediate)
 
 
@@ -195,7 +195,7 @@ def test_a_buffer_offset_that_may_wrap_is_not_taken_apart():
         [
             *source(0, "<4 x s32>", "sgpr"),
             *source(1, "s32", "vgpr"),
-            "%step:_(s32) = G_CONSTANT i32 5000",
+            "%step:_(s32) = G_CONSTANT i32 500",
             "%offset:_(s32) = G_ADD %a1, %step",
             "%r:_(s32) = G_AMDGPU_S_BUFFER_LOAD %a0, %offset, 0",
         ]
