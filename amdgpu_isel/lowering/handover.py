@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from itertools import product
 
+from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.mir.flags import DEAD
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
@@ -58,6 +60,11 @@ _FOLDED = {
     for spelling in ("S_{}", "V_{}_e32", "V_{}_e64")
 }
 _DEEPEST, _MOST_VALUES = 100, 8
+_USER_SGPRS = (
+    *("privateSegmentBuffer", "dispatchPtr", "queuePtr", "kernargSegmentPtr", "dispatchID"),
+    *("flatScratchInit", "privateSegmentSize", "LDSKernelId", "implicitBufferPtr"),
+)
+_SYSTEM_SGPRS = ("workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo")
 
 # What a word may turn out to be on some path. None stands for whatever is no constant.
 _Values = frozenset[int | None]
@@ -67,6 +74,7 @@ _UNKNOWN: _Values = frozenset([None])
 def prepare(function: Function) -> None:
     avoid_or_with_all_ones(function)
     drop_unnamed_lifetimes(function)
+    count_sgpr_padding(function)
 
 
 def avoid_or_with_all_ones(function: Function) -> None:
@@ -165,3 +173,27 @@ def drop_unnamed_lifetimes(function: Function) -> None:
         for marker in markers:
             if marker.uses[0].index in unnamed:
                 marker.erase()
+
+
+def count_sgpr_padding(function: Function) -> None:
+    """The padding lies between the last user SGPR and the first that the hardware fills.
+
+    Of all that MIR can say, only the preloaded arguments add a free number to llc's count. The
+    chips that need padding cannot preload, so nothing else comes of calling it that.
+    """
+    if not function.ir.is_kernel:
+        return
+    places = stated_places(function)
+
+    def numbers(names: tuple[str, ...]) -> list[int]:
+        registers = " ".join(places[name].register for name in names if name in places)
+        return [int(number) for number in re.findall(r"sgpr(\d+)", registers)]
+
+    if "firstKernArgPreloadReg" in places:
+        return
+    used = len(numbers(_USER_SGPRS))
+    system = numbers(_SYSTEM_SGPRS) or numbers(("privateSegmentWaveByteOffset",))
+    if (padding := min(system, default=0) - used) > 0:
+        function.header.set("machineFunctionInfo.numKernargPreloadSGPRs", padding)
+        first = "machineFunctionInfo.argumentInfo.firstKernArgPreloadReg.reg"
+        function.header.set(first, f"$sgpr{used}")

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.errors import Error
 from amdgpu_isel.lowering import handover
 from amdgpu_isel.mir import Function, generic, phys_reg
@@ -37,11 +36,6 @@ _NEVER_FREE = re.compile(
     r"f?(add|sub|mul)|[fsu](div|rem)|and|x?or|shl|[al]shr|[fi]cmp|select|phi|load|atomicrmw|cmpxchg"
     r"|[su]itofp|fpto[su]i"
 )
-_USER_SGPRS = (
-    *("privateSegmentBuffer", "dispatchPtr", "queuePtr", "kernargSegmentPtr", "dispatchID"),
-    *("flatScratchInit", "privateSegmentSize", "LDSKernelId", "implicitBufferPtr"),
-)
-_SYSTEM_SGPRS = ("workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo")
 
 
 class Flag(NamedTuple):
@@ -181,28 +175,6 @@ def _drop_untyped_live_ins(function: Function) -> None:
             function.live_ins[physical] = None
 
 
-def _count_sgpr_padding(function: Function) -> None:
-    """The padding lies between the last user SGPR and the first that the hardware fills.
-
-    Of all that MIR can say, only the preloaded arguments add a free number to llc's count. The
-    chips that need padding cannot preload, so nothing else comes of calling it that.
-    """
-    places = stated_places(function)
-
-    def numbers(names: tuple[str, ...]) -> list[int]:
-        registers = " ".join(places[name].register for name in names if name in places)
-        return [int(number) for number in re.findall(r"sgpr(\d+)", registers)]
-
-    if not function.ir.is_kernel or "firstKernArgPreloadReg" in places:
-        return
-    used = len(numbers(_USER_SGPRS))
-    system = numbers(_SYSTEM_SGPRS) or numbers(("privateSegmentWaveByteOffset",))
-    if (padding := min(system, default=0) - used) > 0:
-        function.header.set("machineFunctionInfo.numKernargPreloadSGPRs", padding)
-        first = "machineFunctionInfo.argumentInfo.firstKernArgPreloadReg.reg"
-        function.header.set(first, f"$sgpr{used}")
-
-
 def _in_functions(stop: str, hint: str, edit: Callable[[FunctionText], None]) -> MendIR:
     return MendIR(stop, hint, partial(edit_functions, edit=edit))
 
@@ -217,7 +189,7 @@ AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
     "hoisted-phi-source": _in_functions(BEFORE_STRUCTURIZER, r"\blabel\b", _pin_phi_sources),
     "or-with-all-ones": MendMIR(handover.avoid_or_with_all_ones),
     "unnamed-stack-object": MendMIR(handover.drop_unnamed_lifetimes),
-    "sgpr-padding": MendMIR(_count_sgpr_padding),
+    "sgpr-padding": MendMIR(handover.count_sgpr_padding),
     "implicit-vcc": MendMIR(_widen_implicit_vcc),
     "mmra": MendMIR(_drop_memory_model_relaxations),
     "untyped-live-in": MendMIR(_drop_untyped_live_ins),

@@ -57,7 +57,8 @@ def to_mir(
 def _translate_soundly(ir: str, flags: list[str]) -> str:
     """One run of llc, which shows the IR on its way, or several if that needs mending."""
     flags = [*flags, "-global-isel", *faults.flags(), "-o", "-"]
-    mends, start = faults.ir_mends(ir), []
+    mends = faults.ir_mends(ir)
+    start: list[str] = []
     while True:
         stops = [stop for stop in faults.STOPS if any(each.stop == stop for each in mends)]
         mir, shown = _watch([*flags, *start, "-stop-after=irtranslator"], ir, stops)

@@ -231,8 +231,13 @@ def test_the_padding_of_user_sgprs_is_counted(translated, forget, triple):
     ir = kernel("%result = call i32 @llvm.amdgcn.workgroup.id.y()", target=" ".join(target))
     module, direct = select(translated(ir)), llvm.run("llc", *target, "-global-isel", stdin=ir)
     assert settings(toolchain.assembly(module)) == settings(direct)
+    resume = [*target, "-x=mir", "-global-isel", "-start-after=instruction-select"]
+    assert settings(llvm.run("llc", *resume, stdin=str(module))) == settings(direct)
+    theirs = llvm.run("llc", *target, "-global-isel", "-stop-after=instruction-select", stdin=ir)
+    stored = parse(f"# RUN: llc {' '.join(target)}\n{theirs}")
+    assert settings(toolchain.assembly(stored)) == settings(direct)
     forget("sgpr-padding")
-    assert settings(toolchain.assembly(module)) != settings(direct)
+    assert settings(toolchain.assembly(stored)) != settings(direct)
 
 
 @pytest.mark.parametrize(
