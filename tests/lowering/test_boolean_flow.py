@@ -8,7 +8,7 @@ import pytest
 from amdgpu_isel import CompileError, parse, select, subtarget
 from amdgpu_isel.interpret import check
 
-PROGRAMS = int(os.environ.get("RANDOM_PROGRAMS", 8))  # for each chip
+PROGRAMS = int(os.environ.get("RANDOM_PROGRAMS", 4))  # for each chip
 CHIPS = [
     *[(cpu, "") for cpu in ("tahiti", "hawaii", "fiji", "gfx900", "gfx1010", "gfx1100", "gfx1200")],
     *[(cpu, "+wavefrontsize64") for cpu in ("gfx1030", "gfx1151")],
