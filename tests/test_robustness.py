@@ -7,7 +7,7 @@ import pytest
 import amdgpu_isel
 from amdgpu_isel import limits, pipeline
 from amdgpu_isel.interpret import check
-from amdgpu_isel.mir.ir_module import IRModule
+from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.rules import G, SelectionRules
 from support import fuzz, large_inputs
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from math import prod
 
+from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir import Function, Type
-from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.targets import Subtarget
 
 AXES = "xyz"

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.errors import TargetError
+from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.targets.subtarget import Subtarget
 
 _INPUTS = "machineFunctionInfo.argumentInfo"

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from amdgpu_isel.errors import Error, InvalidMIRError, suggest
+from amdgpu_isel.ir.module import IRFunction, IRModule
 from amdgpu_isel.mir.flags import KILLED
 from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.header import Header
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.ir_module import IRFunction, IRModule
 from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass, phys_reg
 from amdgpu_isel.mir.types import Type

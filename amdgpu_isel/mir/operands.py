@@ -7,6 +7,8 @@ import re
 import struct
 from functools import cache, lru_cache
 
+from amdgpu_isel.ir.types import FLOAT_BITS as FLOAT_BITS
+
 
 class Symbol:
     """An operand that prints as `text`. Those that no pass looks into are plain Symbols."""
@@ -52,7 +54,6 @@ class IntConst(Symbol):
         return self.value & ((1 << self.bits) - 1)
 
 
-FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
 FLOAT_KINDS = {16: "half", 32: "float", 64: "double"}
 HEX_FLOAT_LETTERS = {"half": "H", "bfloat": "R", "x86_fp80": "K", "fp128": "L"}

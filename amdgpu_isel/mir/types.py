@@ -6,30 +6,20 @@ import re
 from functools import cache
 
 from amdgpu_isel import limits
+from amdgpu_isel.ir.address_spaces import BUFFER_FAT_POINTER as BUFFER_FAT_POINTER
+from amdgpu_isel.ir.address_spaces import BUFFER_RESOURCE as BUFFER_RESOURCE
+from amdgpu_isel.ir.address_spaces import BUFFER_STRIDED_POINTER as BUFFER_STRIDED_POINTER
+from amdgpu_isel.ir.address_spaces import CONSTANT as CONSTANT
+from amdgpu_isel.ir.address_spaces import CONSTANT_32BIT as CONSTANT_32BIT
+from amdgpu_isel.ir.address_spaces import FLAT as FLAT
+from amdgpu_isel.ir.address_spaces import GLOBAL as GLOBAL
+from amdgpu_isel.ir.address_spaces import LOCAL as LOCAL
+from amdgpu_isel.ir.address_spaces import PRIVATE as PRIVATE
+from amdgpu_isel.ir.address_spaces import REGION as REGION
+from amdgpu_isel.ir.address_spaces import pointer_bits
 
-# Address spaces.
-FLAT = 0
-GLOBAL = 1
-REGION = 2
-LOCAL = 3
-CONSTANT = 4
-PRIVATE = 5
-CONSTANT_32BIT = 6
-BUFFER_FAT_POINTER = 7
-BUFFER_RESOURCE = 8
-BUFFER_STRIDED_POINTER = 9
 # A pointer into one of these is more than a number, so arithmetic on its bits means nothing.
 NON_INTEGRAL_SPACES = (BUFFER_FAT_POINTER, BUFFER_RESOURCE, BUFFER_STRIDED_POINTER)
-
-_POINTER_BITS = {
-    REGION: 32,
-    LOCAL: 32,
-    PRIVATE: 32,
-    CONSTANT_32BIT: 32,
-    BUFFER_FAT_POINTER: 160,
-    BUFFER_RESOURCE: 128,
-    BUFFER_STRIDED_POINTER: 192,
-}
 
 
 def is_global_space(space: int) -> bool:
@@ -95,7 +85,7 @@ def scalar(bits: int, /) -> Type:
 
 @cache
 def pointer(address_space: int, /) -> Type:
-    return Type(f"p{address_space}", _POINTER_BITS.get(address_space, 64), address_space)
+    return Type(f"p{address_space}", pointer_bits(address_space), address_space)
 
 
 @cache

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from amdgpu_isel.errors import TargetError
+from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.targets.catalog import Catalog, builtin_catalog
 from amdgpu_isel.targets.subtarget import Subtarget
 

@@ -11,9 +11,10 @@ from functools import partial
 from typing import NamedTuple
 
 from amdgpu_isel.errors import Error
+from amdgpu_isel.ir.module import IRModule
+from amdgpu_isel.ir.tokens import split_list
 from amdgpu_isel.lowering import handover
 from amdgpu_isel.mir import Function, generic, phys_reg
-from amdgpu_isel.mir.ir_module import IRModule, split_list
 from amdgpu_isel.toolchain.ir_text import (
     FLAGS,
     LOCAL,

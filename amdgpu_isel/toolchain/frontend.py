@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from amdgpu_isel.errors import TargetError
-from amdgpu_isel.mir.ir_module import IRModule
+from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir.text.reader import read_text
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice

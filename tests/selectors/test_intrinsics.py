@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import amdgpu_isel
 from amdgpu_isel import pipeline
 from amdgpu_isel.errors import CompileError
-from amdgpu_isel.mir.ir_module import IRModule
+from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir.text.reader import ModuleReader
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.ir.module import IRGlobal
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.calls import symbol_address
 from amdgpu_isel.legalize.amdgpu.inputs import load_from_input, load_hidden_argument
@@ -12,7 +13,6 @@ from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.ir_module import IRGlobal
 from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.operands import Global
 from amdgpu_isel.mir.registers import phys_reg

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from amdgpu_isel.ir.module import IRGlobal
 from amdgpu_isel.legalize.mutations import round_up
 from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.ir_module import IRGlobal
 from amdgpu_isel.mir.types import LOCAL, REGION
 
 _NAMES = {LOCAL: "lds", REGION: "gds"}

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from amdgpu_isel import limits
 from amdgpu_isel.errors import Error, ParseError, suggest
+from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir.function import Function, Module
 from amdgpu_isel.mir.header import Header
-from amdgpu_isel.mir.ir_module import IRModule
 from amdgpu_isel.mir.text.body_reader import BodyReader, is_plain_list
 from amdgpu_isel.mir.text.header_reader import FIELDS, READ_FIELDS, read_field
 from amdgpu_isel.mir.text.operand_reader import Fault

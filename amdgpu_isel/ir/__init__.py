@@ -1,0 +1,1 @@
+"""LLVM IR. `module` looks facts up on demand, and `reader` reads a function's whole body."""
