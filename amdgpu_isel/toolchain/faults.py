@@ -34,8 +34,8 @@ AT_START, AFTER_INLINING, BEFORE_VECTORIZER, BEFORE_STRUCTURIZER = STOPS = (
 
 # The structurizer hoists only what it takes for free, and it takes none of these for that.
 _NEVER_FREE = re.compile(
-    r"f?(add|sub|mul)|[fsu](div|rem)|and|x?or|shl|[al]shr|[fi]cmp|select|phi|load|atomicrmw|cmpxchg"
-    r"|[su]itofp|fpto[su]i"
+    r"(f?(add|sub|mul)|[fsu](div|rem)|and|x?or|shl|[al]shr|[fi]cmp|select|phi|load|atomicrmw"
+    r"|cmpxchg|[su]itofp|fpto[su]i) |call [^@]*@llvm\.(fma|fmuladd|copysign|minnum|maxnum|sqrt)\."
 )
 
 
@@ -125,7 +125,7 @@ def _is_plain_if(function: FunctionText, sources: list[str]) -> bool:
 
 def _may_be_hoisted(function: FunctionText, value: str, block: str) -> bool:
     made = function.definitions.get(value)
-    if not made or made.block != block or _NEVER_FREE.fullmatch(made.opcode):
+    if not made or made.block != block or _NEVER_FREE.match(f"{made.opcode} {made.operands}"):
         return False
     if len(function.successors[block]) != 1:
         return False
