@@ -46,6 +46,10 @@ class CompileError(Error):
         return f"cannot {self.action}: {self.instruction} {where}: {self.reason}"
 
 
+class UnavailableError(Error):
+    """A pass asked for an instruction that the chip lacks. It reaches users as a `CompileError`."""
+
+
 class InvalidMIRError(Error):
     """A function that parses but breaks a rule of MIR, such as SSA form."""
 

@@ -10,7 +10,7 @@ from itertools import takewhile
 from types import FrameType
 
 from amdgpu_isel import limits
-from amdgpu_isel.errors import CompileError, Error, suggest
+from amdgpu_isel.errors import CompileError, Error, UnavailableError, suggest
 from amdgpu_isel.lowering import handover
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr
@@ -110,6 +110,9 @@ def run_pass(
     run_it = body or _load(name)
     try:
         run_it(function, subtarget, options)
+    except UnavailableError as error:
+        action = "select" if name == PASSES[-1] else action
+        raise CompileError(action, function.name, _culprit(error), str(error)) from None
     except _STUMBLES as error:
         raise CompileError(action, function.name, _culprit(error), _blame(error)) from error
     if function.next_register > limits.REGISTER_NUMBER + 1:

@@ -63,6 +63,19 @@ def _cached(name: str, source: bytes, make: Callable[[], Any]) -> Any:
     return table
 
 
+def expand(patterns: str) -> list[str]:
+    """Shell-style brace expansion, without nesting: `A_{B,C} D` gives A_B, A_C and D."""
+    expanded = []
+    for pattern in patterns.split():
+        head, *groups = pattern.split("{")
+        names = [head]
+        for group in groups:
+            choices, _, tail = group.partition("}")
+            names = [name + choice + tail for name in names for choice in choices.split(",")]
+        expanded += names
+    return expanded
+
+
 def _checksum(payload: bytes) -> bytes:
     return zlib.crc32(payload).to_bytes(4)
 

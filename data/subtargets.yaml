@@ -280,6 +280,17 @@ derived:
   wmma-replicated: {all: [gfx11-insts, not gfx12-insts]}
   # WMMA and SWMMAC, with each operand spread over the whole wave
   wmma-spread: {all: [gfx12-insts]}
+  # V_MOVRELS and V_MOVRELD, which a chip without GPR index mode is taken to have
+  relative-moves: {any: [movrel, not vgpr-index-mode]}
+  # V_FMAAK_F32 and V_FMAMK_F32
+  fma-literal: {any: [gfx940-insts, gfx10-insts]}
+  # the 16-bit multiply-adds that can choose the halves of their operands
+  mad-16-op-sel: {any: [gfx90a-insts, gfx10-insts]}
+  # a scratch address may be the offset alone
+  flat-scratch-st-mode: {any: [gfx940-insts, gfx10-3-insts]}
+  # buffer and global atomics that add pairs of halves, with or without a result
+  atomic-pk-add-f16:
+    any: [atomic-buffer-global-pk-add-f16-insts, atomic-buffer-global-pk-add-f16-no-rtn-insts]
 
 # Limits that a feature overrides, whatever the chip. The last that applies wins.
 feature_limits:

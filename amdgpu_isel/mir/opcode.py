@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from amdgpu_isel.mir.machine_rows import file_of, machine_row
+
 COMMUTATIVE = 1 << 0  # in its first two register operands
 LOADS = 1 << 1
 STORES = 1 << 2
@@ -25,51 +27,7 @@ INTRINSIC_CARRIERS = {
     "G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS": CONVERGENT | SIDE_EFFECTS | LOADS | STORES,
 }
 
-_MACHINE_PREFIXES = (
-    "S_",
-    "V_",
-    "SI_",
-    "DS_",
-    "FLAT_",
-    "GLOBAL_",
-    "SCRATCH_",
-    "BUFFER_",
-    "TBUFFER_",
-    "IMAGE_",
-    "TENSOR_",
-    "CLUSTER_",
-    "LDS_",
-    "AV_",
-    "EXP",
-    "ADJCALLSTACK",
-    "ATOMIC_FENCE",
-    "GET_",
-    "WQM",
-    "SOFT_WQM",
-    "STRICT_W",
-    "ENTER_",
-    "EXIT_",
-    "WWM_",
-    "WAVE_",
-    "SCHED_",
-    "IGLP_OPT",
-    "ENDPGM_TRAP",
-    "SIMULATED_TRAP",
-    "FPTRUNC_",
-    "G_AMDGPU_INTRIN_",
-    "G_AMDGPU_BVH",
-    "G_AMDGPU_WHOLE_WAVE",
-)
-_MACHINE_BARRIERS = (
-    "S_BRANCH",
-    "S_ENDPGM",
-    "S_SETPC_B64",
-    "SI_RETURN",
-    "SI_TCRETURN",
-    "SI_CS_",
-    "SI_WHOLE_WAVE_FUNC_RETURN",
-)
-_MACHINE_TERMINATORS = ("S_CBRANCH_", "SI_WATERFALL_LOOP")
+_MACHINE_TRAITS = {"terminator": TERMINATOR, "barrier": BARRIER, "convergent": CONVERGENT}
 
 
 class Opcode:
@@ -118,21 +76,17 @@ def define(name: str, signature: str, traits: int = 0) -> Opcode:
 
 
 def opcode(name: str) -> Opcode:
-    """The generic or machine opcode of that name; else a KeyError."""
+    """The generic or machine opcode of that name; else a KeyError.
+
+    A machine opcode without a row can be read and passed on, and is taken to do anything.
+    """
     if name in OPCODES:
         return OPCODES[name]
-    if not name.startswith(_MACHINE_PREFIXES) or not re.fullmatch(r"\w{1,99}", name, re.ASCII):
+    if file_of(name) is None or not re.fullmatch(r"\w{1,99}", name, re.ASCII):
         raise KeyError(name)
-    # Only the instruction table knows that a machine instruction is pure.
-    traits = SIDE_EFFECTS
-    if name.startswith(_MACHINE_BARRIERS):
-        traits |= TERMINATOR | BARRIER
-    elif (
-        name in ("SI_IF", "SI_ELSE", "SI_LOOP", "SI_BR_UNDEF")
-        or name.startswith(_MACHINE_TERMINATORS)
-        or name.endswith(("_term", "_TERMINATOR"))
-    ):
-        traits |= TERMINATOR
+    flags = row["flags"] if (row := machine_row(name)) else ()
+    # Machine instructions stay where they are, as they may read and write physical registers.
+    traits = SIDE_EFFECTS | sum(_MACHINE_TRAITS.get(flag, 0) for flag in flags)
     return define(name, "...", traits)
 
 

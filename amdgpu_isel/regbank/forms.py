@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from amdgpu_isel.errors import RuleError, suggest
+from amdgpu_isel.errors import RuleError, UnavailableError, suggest
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, NOFPEXCEPT
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, implicit_def, implicit_use
@@ -45,6 +45,8 @@ class Form:
         info = instruction_info(name, subtarget.wave_size, subtarget.aligned_vgprs)
         if info is None:
             raise RuleError(f"unknown instruction {name}{suggest(name, instruction_names())}")
+        if reason := subtarget.lacks(name):
+            raise UnavailableError(reason)
         classes = classes_of(subtarget)
 
         def fit(operand: OperandInfo) -> Fit | None:

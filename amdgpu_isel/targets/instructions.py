@@ -1,18 +1,11 @@
-"""Operands, implicit registers and effects of the target's instructions.
-
-The facts are in `data/instructions/`, whose `index.yaml` explains the notation. A file is read
-when one of its opcodes is first asked for, and only that opcode's description is built.
-"""
+"""Operands, implicit registers, costs and effects of the target's instructions, from their rows."""
 
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
 
-from amdgpu_isel import tables
+from amdgpu_isel.mir.machine_rows import Row, index, machine_row, opcodes_in
 from amdgpu_isel.mir.registers import RegClass, phys_reg, reg_class
-
-_Entry = dict[str, Any]
 
 
 class OperandInfo:
@@ -33,7 +26,7 @@ class OperandInfo:
     def __init__(
         self,
         name: str,
-        kind: _Entry,
+        kind: Row,
         register_class: RegClass | None,
         tied_to: int | None,
         early_clobber: bool,
@@ -44,7 +37,7 @@ class OperandInfo:
         self.accepts_register = register_class is not None or "register" in kind
         self.accepts_immediate = self.value_type is not None or "immediate" in kind
         self.inline_only = "inline_only" in kind
-        self.optional = name in _index()["optional"]
+        self.optional = name in index()["optional"]
         self.tied_to = tied_to
         self.early_clobber = early_clobber
 
@@ -62,18 +55,25 @@ class InstrInfo:
         "implicit_defs",
         "implicit_uses",
         "unit",
+        "cost",
+        "needs",
+        "unless",
         "variadic",
         "may_load",
         "may_store",
         "has_side_effects",
         "may_raise_fp_exception",
         "is_terminator",
+        "is_barrier",
         "is_call",
+        "is_convergent",
+        "is_vop3",
+        "is_expanded",
         "has_narrow_bus",
     )
 
     def __init__(
-        self, name: str, defs: tuple[OperandInfo, ...], uses: tuple[OperandInfo, ...], entry: _Entry
+        self, name: str, defs: tuple[OperandInfo, ...], uses: tuple[OperandInfo, ...], entry: Row
     ) -> None:
         self.name = name
         self.defs = defs
@@ -81,14 +81,22 @@ class InstrInfo:
         self.implicit_defs = tuple(map(phys_reg, entry.get("writes", "").split()))
         self.implicit_uses = tuple(map(phys_reg, entry.get("reads", "").split()))
         self.unit: str = entry["unit"]
-        flags = entry.get("flags", "").split()
+        self.cost: int = entry["cost"]  # issue cycles: 1 at full rate
+        self.needs: tuple[str, ...] = entry["needs"]
+        self.unless: tuple[str, ...] = entry["unless"]
+        flags = entry["flags"]
         self.variadic = "variadic" in flags
         self.may_load = "load" in flags
         self.may_store = "store" in flags
         self.has_side_effects = "side_effects" in flags
         self.may_raise_fp_exception = "fp_exception" in flags
         self.is_terminator = "terminator" in flags
+        self.is_barrier = "barrier" in flags
         self.is_call = "call" in flags
+        self.is_convergent = "convergent" in flags
+        # Packed and mixed-precision opcodes have no `_e64`, but only VOP3 has room for modifiers.
+        self.is_vop3 = "vop3" in flags or any(use.name == "src0_modifiers" for use in uses)
+        self.is_expanded = "expands" in flags
         self.has_narrow_bus = "narrow_bus" in flags  # it reads one scalar value on every chip
 
     def __repr__(self) -> str:
@@ -98,10 +106,9 @@ class InstrInfo:
 @cache
 def instruction_info(name: str, wave_size: int, aligned_vgprs: bool) -> InstrInfo | None:
     """The description of a target opcode, or None if the table has no such opcode."""
-    found = _find(name)
-    if found is None:
+    entry = machine_row(name)
+    if entry is None:
         return None
-    entry, suffix = found
     mode = "aligned" if aligned_vgprs else "wave32" if wave_size == 32 else "class"
     def_words, _, use_words = entry["operands"].rpartition("=")
     def_count = len(def_words.split())
@@ -112,7 +119,7 @@ def instruction_info(name: str, wave_size: int, aligned_vgprs: bool) -> InstrInf
         operand, _, own_kind = word.partition(":")
         kind_name = own_kind or kind_names.get(operand) or kind_names.get(tied_def, "imm")
         kind_names[operand] = kind_name
-        kind = _kind(kind_name, suffix)
+        kind = _kind(kind_name, entry["suffix"])
         class_name = kind.get(mode, kind.get("class"))
         operands.append(
             OperandInfo(
@@ -128,81 +135,14 @@ def instruction_info(name: str, wave_size: int, aligned_vgprs: bool) -> InstrInf
 
 def instruction_names() -> list[str]:
     """Every opcode in the table."""
-    return sorted(
-        stem + suffix
-        for file in set(_index()["files"].values())
-        for stem, (_, profile, _) in _stems(file).items()
-        for suffix in _forms(profile)
-    )
+    files = set(index()["files"].values()) - {""}
+    return sorted(name for file in files for name in opcodes_in(file))
 
 
-@cache
-def _index() -> _Entry:
-    index: _Entry = tables.load("instructions/index.yaml")
-    return index
-
-
-def _kind(name: str, suffix: str) -> _Entry:
+def _kind(name: str, suffix: str) -> Row:
     """The kind `name`, or the one that replaces it in a form such as `_t16_e64`."""
-    kinds: dict[str, _Entry] = _index()["kinds"]
+    kinds: dict[str, Row] = index()["kinds"]
     for key, replacement in kinds[name].items():
         if key.startswith("_") and key in suffix:
             return kinds[replacement]
     return kinds[name]
-
-
-def _find(name: str) -> tuple[_Entry, str] | None:
-    """All that the table says about an opcode, merged into one entry, and its form's suffix."""
-    file = next(file for prefix, file in _index()["files"].items() if name.startswith(prefix))
-    stems = _stems(file)
-    stem = name
-    while stem:
-        if stem in stems:
-            defaults, profile, family = stems[stem]
-            suffix = name[len(stem) :]
-            form = _forms(profile).get(suffix)
-            if form is not None:
-                kinds = profile.get("kinds", {})
-                if "by_family" in profile:
-                    names = profile["by_family"].split()
-                    kinds = kinds | dict(zip(names, family["kinds"].split(), strict=True))
-                return {**defaults, **profile, **family, **form, "kinds": kinds}, suffix
-        stem = stem.rpartition("_")[0]
-    return None
-
-
-@cache
-def _stems(file: str) -> dict[str, tuple[_Entry, _Entry, _Entry]]:
-    """For each opcode of a file, less its suffix: the file's defaults, its profile and family."""
-    table = tables.load(f"instructions/{file}.yaml")
-    stems: dict[str, tuple[_Entry, _Entry, _Entry]] = {}
-    for profile in table["profiles"].values():
-        for family in profile.get("families", (profile,)):
-            layers = table["defaults"], profile, family
-            stems.update(dict.fromkeys(_expand(family["opcodes"]), layers))
-    return stems
-
-
-def _forms(profile: _Entry) -> dict[str, _Entry]:
-    """A profile's forms by suffix. They are expanded on first use and kept in the profile."""
-    if "forms_by_suffix" not in profile:
-        profile["forms_by_suffix"] = {
-            suffix: {"operands": form} if isinstance(form, str) else form
-            for patterns, form in profile.get("forms", {"": {}}).items()
-            for suffix in _expand(patterns) or [""]
-        }
-    forms: dict[str, _Entry] = profile["forms_by_suffix"]
-    return forms
-
-
-def _expand(patterns: str) -> list[str]:
-    """Shell-style brace expansion, without nesting: `A_{B,C} D` gives A_B, A_C and D."""
-    expanded = []
-    for pattern in patterns.split():
-        head, *groups = pattern.split("{")
-        names = [head]
-        for group in groups:
-            choices, _, tail = group.partition("}")
-            names = [name + choice + tail for name in names for choice in choices.split(",")]
-        expanded += names
-    return expanded

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, overload
 
 from amdgpu_isel.errors import TargetError, suggest
 from amdgpu_isel.mir import types
+from amdgpu_isel.mir.machine_rows import machine_row
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.targets.frozen import Frozen
 from amdgpu_isel.targets.immediates import InlineConstants
@@ -59,6 +60,7 @@ class Subtarget(Frozen):
         "aligned_vgprs",
         "address_modes",
         "_answers",
+        "_lacking",
         *LIMITS,
     )
     catalog: Catalog
@@ -71,6 +73,7 @@ class Subtarget(Frozen):
     aligned_vgprs: bool  # VGPR tuples start at even registers
     address_modes: Mapping[str, AddressMode]  # only those that the chip has
     _answers: dict[str, bool]
+    _lacking: dict[str, str | None]
 
     wave_size: int
     constant_bus_limit: int
@@ -110,6 +113,7 @@ class Subtarget(Frozen):
             aligned_vgprs="vgpr-align2" in features,
             address_modes=MappingProxyType(address_modes),
             _answers={feature: feature in features for feature in catalog.feature_names},
+            _lacking={},
             **limits,
         )
 
@@ -120,6 +124,28 @@ class Subtarget(Frozen):
         except KeyError:
             hint = suggest(feature, self._answers)
             raise TargetError(f"unknown feature '{feature}'{hint}") from None
+
+    def has_instruction(self, name: str) -> bool:
+        """Whether the instruction table has that machine opcode, and gives it to this chip."""
+        return machine_row(name) is not None and self.lacks(name) is None
+
+    def lacks(self, name: str) -> str | None:
+        """Why this chip cannot have a machine opcode. None if it can, or if there is no row."""
+        if name not in self._lacking:
+            row = machine_row(name)
+            reason = self.unmet(row["needs"], row["unless"]) if row else None
+            self._lacking[name] = reason and f"{self.name} lacks {name}, which {reason}"
+        return self._lacking[name]
+
+    def unmet(self, needs: Iterable[str], unless: Iterable[str]) -> str | None:
+        """The first condition of a table's row that this chip fails, as the end of a sentence."""
+        for feature in needs:
+            if not self.has(feature):
+                return f"needs the feature {feature}"
+        for feature in unless:
+            if self.has(feature):
+                return f"is absent with the feature {feature}"
+        return None
 
     def adjusted(self, cpu: str | None = None, features: str = "") -> Subtarget:
         """The subtarget of a function with these `target-cpu` and `target-features` attributes.

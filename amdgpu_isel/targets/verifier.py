@@ -84,15 +84,14 @@ def _faults(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
     yield from _implicit_faults(instr, info, subtarget)
 
     # What a pseudo-instruction reads is made legal when it is expanded.
-    is_expanded = info.name.endswith("_PSEUDO") or "_INDIRECT_" in info.name
-    if info.unit in ("salu", "valu") and not is_expanded:
+    if info.unit in ("salu", "valu") and not info.is_expanded:
         pairs = zip(instr.uses, info.uses, strict=False)
         sources = [(operand, use) for operand, use in pairs if use.name in _SOURCE_NAMES]
         literals = {operand for operand, use in sources if _is_literal(operand, use, subtarget)}
         if len(literals) > 1:
             yield "more than one literal"
         if info.unit == "valu":
-            if literals and _is_vop3(info) and not subtarget.has("vop3-literal"):
+            if literals and info.is_vop3 and not subtarget.has("vop3-literal"):
                 yield f"a VOP3 instruction cannot take a literal on {subtarget.name}"
             reads = len(literals) + len(_scalar_reads(instr, sources))
             limit = 1 if info.has_narrow_bus else subtarget.constant_bus_limit
@@ -177,11 +176,6 @@ def _is_literal(operand: Operand, expected: OperandInfo, subtarget: Subtarget) -
     if type(register_of(operand)) in (VReg, PhysReg, FrameIndex):
         return False
     return not _is_inline(operand, expected, subtarget)
-
-
-def _is_vop3(info: InstrInfo) -> bool:
-    """Packed and mixed-precision opcodes are VOP3 too; they have modifiers but no suffix."""
-    return info.name.endswith("_e64") or any(use.name == "src0_modifiers" for use in info.uses)
 
 
 def _scalar_reads(instr: Instr, sources: list[_Source]) -> set[VReg | PhysReg]:

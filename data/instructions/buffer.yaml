@@ -5,6 +5,7 @@ defaults:
   unit: vmem
   reads: exec
   flags: load
+  cost: 4
 
 profiles:
   like_buffer_atomic_add:
@@ -16,30 +17,59 @@ profiles:
       "{,_VBUFFER}_{IDXEN,OFFEN}_RTN": vdata = vdata_in@vdata vaddr srsrc soffset offset cpol
       "{,_VBUFFER}_OFFSET": vdata srsrc soffset offset cpol
       "{,_VBUFFER}_OFFSET_RTN": vdata = vdata_in@vdata srsrc soffset offset cpol
+    by_form: {"_{ADDR64,BOTHEN,IDXEN,OFFEN,OFFSET}{,_RTN}": {unless: gfx12-insts}}
     kinds: {vaddr: v32, srsrc: s128_xnull, soffset: buffer_offset}
     by_family: vdata
     families:
       - kinds: data32
-        opcodes: >-
-          BUFFER_ATOMIC_ADD_F32 BUFFER_ATOMIC_PK_ADD_{BF16,F16}
-          BUFFER_ATOMIC_{ADD,AND,DEC,FMAX,FMIN,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}
+        needs: atomic-fadd-no-rtn-insts
+        by_form:
+          "{,_VBUFFER}_{ADDR64,BOTHEN,IDXEN,OFFEN,OFFSET}_RTN": {needs: atomic-fadd-rtn-insts}
+        opcodes: BUFFER_ATOMIC_ADD_F32
+      - {kinds: data32, needs: atomic-buffer-pk-add-bf16-inst, opcodes: BUFFER_ATOMIC_PK_ADD_BF16}
+      - kinds: data32
+        needs: atomic-pk-add-f16
+        by_form:
+          "{,_VBUFFER}_{ADDR64,BOTHEN,IDXEN,OFFEN,OFFSET}_RTN":
+            needs: atomic-buffer-global-pk-add-f16-insts
+        opcodes: BUFFER_ATOMIC_PK_ADD_F16
+      - kinds: data32
+        opcodes: BUFFER_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}
+      - {kinds: data32, needs: atomic-fmin-fmax-global-f32, opcodes: "BUFFER_ATOMIC_{FMAX,FMIN}"}
       - kinds: data64
         opcodes: >-
+          BUFFER_ATOMIC_CMPSWAP
           BUFFER_ATOMIC_{ADD,AND,DEC,INC,OR,SMAX,SMIN,SUB,SWAP,UMAX,UMIN,XOR}_X2
-          BUFFER_ATOMIC_{ADD,MAX,MIN}_F64 BUFFER_ATOMIC_{CMPSWAP,FCMPSWAP}
+      - {kinds: data64, needs: flat-buffer-global-fadd-f64-inst, opcodes: BUFFER_ATOMIC_ADD_F64}
+      - {kinds: data64, needs: atomic-fmin-fmax-global-f64, opcodes: "BUFFER_ATOMIC_{MAX,MIN}_F64"}
+      - kinds: data64
+        needs: atomic-fmin-fmax-global-f32
+        unless: gfx12-insts
+        opcodes: BUFFER_ATOMIC_FCMPSWAP
       - {kinds: data128, opcodes: BUFFER_ATOMIC_CMPSWAP_X2}
-      - {kinds: v32, opcodes: BUFFER_ATOMIC_COND_SUB_U32 BUFFER_ATOMIC_CSUB}
-      - {kinds: v128, opcodes: BUFFER_ATOMIC_FCMPSWAP_X2}
+      - {kinds: v32, needs: atomic-guarded-sub, opcodes: BUFFER_ATOMIC_COND_SUB_U32}
+      - {kinds: v32, needs: gfx10_b-encoding, opcodes: BUFFER_ATOMIC_CSUB}
+      - kinds: v128
+        needs: atomic-fmin-fmax-global-f64
+        unless: gfx90a-insts
+        opcodes: BUFFER_ATOMIC_FCMPSWAP_X2
 
   like_buffer_inv:
     flags: side_effects
     operands: cpol
-    opcodes: BUFFER_{INV,WBL2}
+    families:
+      - {needs: gfx940-insts, opcodes: BUFFER_INV}
+      - {needs: gfx90a-insts, opcodes: BUFFER_WBL2}
 
   like_buffer_invl2:
     flags: side_effects
     operands: ""
-    opcodes: BUFFER_INVL2 BUFFER_WBINVL1{,_SC,_VOL} BUFFER_{GL0,GL1}_INV
+    families:
+      - {needs: gfx90a-insts, unless: gfx940-insts, opcodes: BUFFER_INVL2}
+      - {unless: gfx940-insts gfx10-insts, opcodes: BUFFER_WBINVL1}
+      - {unless: ci-insts, opcodes: BUFFER_WBINVL1_SC}
+      - {needs: ci-insts, unless: gfx940-insts gfx10-insts, opcodes: BUFFER_WBINVL1_VOL}
+      - {needs: gfx10-insts, unless: gfx12-insts, opcodes: "BUFFER_{GL0,GL1}_INV"}
 
   like_buffer_load_dwordx2:
     forms:
@@ -50,28 +80,64 @@ profiles:
     kinds: {vaddr: v32, srsrc: s128_xnull, soffset: buffer_offset}
     by_family: vdata
     families:
+      - {kinds: data32, needs: d16-load-store, opcodes: BUFFER_LOAD_FORMAT_D16_HI_X}
       - kinds: data32
-        opcodes: >-
-          BUFFER_LOAD_FORMAT_D16_HI_X BUFFER_LOAD_FORMAT_D16_XY BUFFER_LOAD_FORMAT_D16_X{,_gfx80}
-          BUFFER_LOAD_FORMAT_X BUFFER_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}
+        needs: d16-images
+        unless: unpacked-d16-vmem
+        opcodes: BUFFER_LOAD_FORMAT_D16_{X,XY}
+      - {kinds: data32, needs: unpacked-d16-vmem, opcodes: BUFFER_LOAD_FORMAT_D16_X_gfx80}
+      - kinds: data32
+        opcodes: BUFFER_LOAD_FORMAT_X BUFFER_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}
+      - {kinds: data64, opcodes: BUFFER_LOAD_DWORDX2 BUFFER_LOAD_FORMAT_XY}
       - kinds: data64
-        opcodes: >-
-          BUFFER_LOAD_DWORDX2 BUFFER_LOAD_FORMAT_D16_HI_X_TFE BUFFER_LOAD_FORMAT_D16_XY_{TFE,gfx80}
-          BUFFER_LOAD_FORMAT_D16_X{,_gfx80}_TFE BUFFER_LOAD_FORMAT_D16_{XYZ,XYZW}
-          BUFFER_LOAD_FORMAT_XY BUFFER_LOAD_FORMAT_X_TFE
-          BUFFER_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}_TFE
+        needs: d16-load-store
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_FORMAT_D16_HI_X_TFE
+      - kinds: data64
+        needs: d16-images
+        unless: unpacked-d16-vmem gfx90a-insts
+        opcodes: BUFFER_LOAD_FORMAT_D16_{X,XY}_TFE
+      - {kinds: data64, needs: unpacked-d16-vmem, opcodes: BUFFER_LOAD_FORMAT_D16_XY_gfx80}
+      - kinds: data64
+        needs: unpacked-d16-vmem
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_FORMAT_D16_X_gfx80_TFE
+      - kinds: data64
+        needs: d16-images
+        unless: unpacked-d16-vmem
+        opcodes: BUFFER_LOAD_FORMAT_D16_{XYZ,XYZW}
+      - kinds: data64
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_FORMAT_X_TFE BUFFER_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}_TFE
       - kinds: data96
-        opcodes: >-
-          BUFFER_LOAD_DWORDX2_TFE BUFFER_LOAD_DWORDX3 BUFFER_LOAD_FORMAT_D16_XYZW_TFE
-          BUFFER_LOAD_FORMAT_D16_XYZ_{TFE,gfx80} BUFFER_LOAD_FORMAT_D16_XY_gfx80_TFE
-          BUFFER_LOAD_FORMAT_XYZ BUFFER_LOAD_FORMAT_XY_TFE
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_DWORDX2_TFE BUFFER_LOAD_FORMAT_XY_TFE
+      - {kinds: data96, opcodes: BUFFER_LOAD_DWORDX3 BUFFER_LOAD_FORMAT_XYZ}
+      - kinds: data96
+        needs: d16-images
+        unless: unpacked-d16-vmem gfx90a-insts
+        opcodes: BUFFER_LOAD_FORMAT_D16_{XYZ,XYZW}_TFE
+      - {kinds: data96, needs: unpacked-d16-vmem, opcodes: BUFFER_LOAD_FORMAT_D16_XYZ_gfx80}
+      - kinds: data96
+        needs: unpacked-d16-vmem
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_FORMAT_D16_XY_gfx80_TFE
       - kinds: data128
-        opcodes: >-
-          BUFFER_LOAD_DWORDX3_TFE BUFFER_LOAD_DWORDX4 BUFFER_LOAD_FORMAT_D16_XYZW_gfx80
-          BUFFER_LOAD_FORMAT_D16_XYZ_gfx80_TFE BUFFER_LOAD_FORMAT_XYZW BUFFER_LOAD_FORMAT_XYZ_TFE
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_DWORDX3_TFE BUFFER_LOAD_FORMAT_XYZ_TFE
+      - {kinds: data128, opcodes: BUFFER_LOAD_DWORDX4 BUFFER_LOAD_FORMAT_XYZW}
+      - {kinds: data128, needs: unpacked-d16-vmem, opcodes: BUFFER_LOAD_FORMAT_D16_XYZW_gfx80}
+      - kinds: data128
+        needs: unpacked-d16-vmem
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_FORMAT_D16_XYZ_gfx80_TFE
       - kinds: data160
-        opcodes: >-
-          BUFFER_LOAD_DWORDX4_TFE BUFFER_LOAD_FORMAT_D16_XYZW_gfx80_TFE BUFFER_LOAD_FORMAT_XYZW_TFE
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_DWORDX4_TFE BUFFER_LOAD_FORMAT_XYZW_TFE
+      - kinds: data160
+        needs: unpacked-d16-vmem
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_FORMAT_D16_XYZW_gfx80_TFE
 
   like_buffer_load_dword_lds:
     reads: exec m0
@@ -81,10 +147,13 @@ profiles:
       "{,_VBUFFER}_{IDXEN,OFFEN}{,_exact}": vaddr srsrc soffset offset cpol swz
       "{,_VBUFFER}_OFFSET{,_exact}": srsrc soffset offset cpol swz
     kinds: {vaddr: v32, srsrc: s128_xnull, soffset: buffer_offset}
-    opcodes: >-
-      BUFFER_LOAD_FORMAT_X_LDS BUFFER_LOAD_{DWORD,DWORDX3,DWORDX4,SBYTE,SSHORT,UBYTE,USHORT}_LDS
+    families:
+      - needs: buffer-loads-to-lds
+        opcodes: BUFFER_LOAD_FORMAT_X_LDS BUFFER_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}_LDS
+      - {needs: wide-loads-to-lds, opcodes: "BUFFER_LOAD_{DWORDX3,DWORDX4}_LDS"}
 
   like_buffer_load_sbyte_d16:
+    needs: d16-load-store
     forms:
       "{,_VBUFFER}_ADDR64 {,_VBUFFER}_BOTHEN{,_exact}": >-
         vdata = vaddr:v64 srsrc soffset offset cpol swz vdata_in@vdata
@@ -95,7 +164,9 @@ profiles:
     by_family: vdata
     families:
       - {kinds: data32, opcodes: "BUFFER_LOAD_{SBYTE,SHORT,UBYTE}_D16{,_HI}"}
-      - {kinds: data64, opcodes: "BUFFER_LOAD_{SBYTE,SHORT,UBYTE}_D16{,_HI}_TFE"}
+      - kinds: data64
+        unless: gfx90a-insts
+        opcodes: BUFFER_LOAD_{SBYTE,SHORT,UBYTE}_D16{,_HI}_TFE
 
   like_buffer_store_dwordx2:
     flags: store
@@ -108,32 +179,30 @@ profiles:
     by_family: vdata
     families:
       - kinds: data32
-        opcodes: >-
-          BUFFER_STORE_FORMAT_D16_HI_X BUFFER_STORE_FORMAT_D16_XY BUFFER_STORE_FORMAT_D16_X{,_gfx80}
-          BUFFER_STORE_FORMAT_X BUFFER_STORE_{BYTE,DWORD,SHORT} BUFFER_STORE_{BYTE,SHORT}_D16_HI
+        needs: d16-load-store
+        opcodes: BUFFER_STORE_FORMAT_D16_HI_X BUFFER_STORE_{BYTE,SHORT}_D16_HI
+      - kinds: data32
+        needs: d16-images
+        unless: unpacked-d16-vmem
+        opcodes: BUFFER_STORE_FORMAT_D16_{X,XY}
+      - {kinds: data32, needs: unpacked-d16-vmem, opcodes: BUFFER_STORE_FORMAT_D16_X_gfx80}
+      - {kinds: data32, opcodes: "BUFFER_STORE_FORMAT_X BUFFER_STORE_{BYTE,DWORD,SHORT}"}
+      - {kinds: data64, opcodes: BUFFER_STORE_DWORDX2 BUFFER_STORE_FORMAT_XY}
+      - {kinds: data64, needs: unpacked-d16-vmem, opcodes: BUFFER_STORE_FORMAT_D16_XY_gfx80}
       - kinds: data64
-        opcodes: >-
-          BUFFER_STORE_DWORDX2 BUFFER_STORE_FORMAT_D16_HI_X_TFE
-          BUFFER_STORE_FORMAT_D16_XY_{TFE,gfx80} BUFFER_STORE_FORMAT_D16_X{,_gfx80}_TFE
-          BUFFER_STORE_FORMAT_D16_{XYZ,XYZW} BUFFER_STORE_FORMAT_XY BUFFER_STORE_FORMAT_X_TFE
-          BUFFER_STORE_{BYTE,DWORD,SHORT}_TFE BUFFER_STORE_{BYTE,SHORT}_D16_HI_TFE
-      - kinds: data96
-        opcodes: >-
-          BUFFER_STORE_DWORDX2_TFE BUFFER_STORE_DWORDX3 BUFFER_STORE_FORMAT_D16_XYZW_TFE
-          BUFFER_STORE_FORMAT_D16_XYZ_{TFE,gfx80} BUFFER_STORE_FORMAT_D16_XY_gfx80_TFE
-          BUFFER_STORE_FORMAT_XYZ BUFFER_STORE_FORMAT_XY_TFE
-      - kinds: data128
-        opcodes: >-
-          BUFFER_STORE_DWORDX3_TFE BUFFER_STORE_DWORDX4 BUFFER_STORE_FORMAT_D16_XYZW_gfx80
-          BUFFER_STORE_FORMAT_D16_XYZ_gfx80_TFE BUFFER_STORE_FORMAT_XYZW BUFFER_STORE_FORMAT_XYZ_TFE
-      - kinds: data160
-        opcodes: >-
-          BUFFER_STORE_DWORDX4_TFE BUFFER_STORE_FORMAT_D16_XYZW_gfx80_TFE
-          BUFFER_STORE_FORMAT_XYZW_TFE
+        needs: d16-images
+        unless: unpacked-d16-vmem
+        opcodes: BUFFER_STORE_FORMAT_D16_{XYZ,XYZW}
+      - {kinds: data96, opcodes: BUFFER_STORE_DWORDX3 BUFFER_STORE_FORMAT_XYZ}
+      - {kinds: data96, needs: unpacked-d16-vmem, opcodes: BUFFER_STORE_FORMAT_D16_XYZ_gfx80}
+      - {kinds: data128, opcodes: BUFFER_STORE_DWORDX4 BUFFER_STORE_FORMAT_XYZW}
+      - {kinds: data128, needs: unpacked-d16-vmem, opcodes: BUFFER_STORE_FORMAT_D16_XYZW_gfx80}
 
   like_buffer_store_lds_dword:
     reads: exec m0
     flags: load store
+    needs: gfx8-insts
+    unless: gfx940-insts gfx10-insts
     operands: srsrc soffset offset cpol swz
     kinds: {srsrc: s128_xnull, soffset: s_i32_inline}
     opcodes: BUFFER_STORE_LDS_DWORD
@@ -148,12 +217,21 @@ profiles:
     by_family: vdata
     families:
       - kinds: data32
-        opcodes: TBUFFER_LOAD_FORMAT_D16_XY TBUFFER_LOAD_FORMAT_D16_X{,_gfx80} TBUFFER_LOAD_FORMAT_X
+        needs: d16-images
+        unless: unpacked-d16-vmem
+        opcodes: TBUFFER_LOAD_FORMAT_D16_{X,XY}
+      - {kinds: data32, needs: unpacked-d16-vmem, opcodes: TBUFFER_LOAD_FORMAT_D16_X_gfx80}
+      - {kinds: data32, opcodes: TBUFFER_LOAD_FORMAT_X}
+      - {kinds: data64, needs: unpacked-d16-vmem, opcodes: TBUFFER_LOAD_FORMAT_D16_XY_gfx80}
       - kinds: data64
-        opcodes: >-
-          TBUFFER_LOAD_FORMAT_D16_XY_gfx80 TBUFFER_LOAD_FORMAT_D16_{XYZ,XYZW} TBUFFER_LOAD_FORMAT_XY
-      - {kinds: data128, opcodes: TBUFFER_LOAD_FORMAT_D16_XYZW_gfx80 TBUFFER_LOAD_FORMAT_XYZW}
-      - {kinds: data96, opcodes: TBUFFER_LOAD_FORMAT_D16_XYZ_gfx80 TBUFFER_LOAD_FORMAT_XYZ}
+        needs: d16-images
+        unless: unpacked-d16-vmem
+        opcodes: TBUFFER_LOAD_FORMAT_D16_{XYZ,XYZW}
+      - {kinds: data64, opcodes: TBUFFER_LOAD_FORMAT_XY}
+      - {kinds: data128, needs: unpacked-d16-vmem, opcodes: TBUFFER_LOAD_FORMAT_D16_XYZW_gfx80}
+      - {kinds: data128, opcodes: TBUFFER_LOAD_FORMAT_XYZW}
+      - {kinds: data96, needs: unpacked-d16-vmem, opcodes: TBUFFER_LOAD_FORMAT_D16_XYZ_gfx80}
+      - {kinds: data96, opcodes: TBUFFER_LOAD_FORMAT_XYZ}
 
   like_tbuffer_store_format_xy:
     flags: store
@@ -166,11 +244,18 @@ profiles:
     by_family: vdata
     families:
       - kinds: data32
-        opcodes: >-
-          TBUFFER_STORE_FORMAT_D16_XY TBUFFER_STORE_FORMAT_D16_X{,_gfx80} TBUFFER_STORE_FORMAT_X
+        needs: d16-images
+        unless: unpacked-d16-vmem
+        opcodes: TBUFFER_STORE_FORMAT_D16_{X,XY}
+      - {kinds: data32, needs: unpacked-d16-vmem, opcodes: TBUFFER_STORE_FORMAT_D16_X_gfx80}
+      - {kinds: data32, opcodes: TBUFFER_STORE_FORMAT_X}
+      - {kinds: data64, needs: unpacked-d16-vmem, opcodes: TBUFFER_STORE_FORMAT_D16_XY_gfx80}
       - kinds: data64
-        opcodes: >-
-          TBUFFER_STORE_FORMAT_D16_XY_gfx80 TBUFFER_STORE_FORMAT_D16_{XYZ,XYZW}
-          TBUFFER_STORE_FORMAT_XY
-      - {kinds: data128, opcodes: TBUFFER_STORE_FORMAT_D16_XYZW_gfx80 TBUFFER_STORE_FORMAT_XYZW}
-      - {kinds: data96, opcodes: TBUFFER_STORE_FORMAT_D16_XYZ_gfx80 TBUFFER_STORE_FORMAT_XYZ}
+        needs: d16-images
+        unless: unpacked-d16-vmem
+        opcodes: TBUFFER_STORE_FORMAT_D16_{XYZ,XYZW}
+      - {kinds: data64, opcodes: TBUFFER_STORE_FORMAT_XY}
+      - {kinds: data128, needs: unpacked-d16-vmem, opcodes: TBUFFER_STORE_FORMAT_D16_XYZW_gfx80}
+      - {kinds: data128, opcodes: TBUFFER_STORE_FORMAT_XYZW}
+      - {kinds: data96, needs: unpacked-d16-vmem, opcodes: TBUFFER_STORE_FORMAT_D16_XYZ_gfx80}
+      - {kinds: data96, opcodes: TBUFFER_STORE_FORMAT_XYZ}

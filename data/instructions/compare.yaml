@@ -4,13 +4,16 @@
 defaults:
   unit: valu
   reads: exec
+  cost: 1
 
 profiles:
   like_v_cmp_class_f16:
+    needs: 16-bit-insts
     forms:
       _e64: sdst = src0_modifiers src0 src1
       _fake16_e64: sdst = src0_modifiers src0 src1_modifiers src1:f16
       _t16_e64: sdst = src0_modifiers src0 src1_modifiers src1:vs16_f16 op_sel
+    by_form: {_e64: {unless: true16}}
     kinds: {sdst: mask, src0: f16, src1: i32}
     opcodes: V_CMP_CLASS_F16
 
@@ -21,7 +24,7 @@ profiles:
     by_family: src0
     families:
       - {kinds: f32, opcodes: V_CMP_CLASS_F32}
-      - {kinds: f64, opcodes: V_CMP_CLASS_F64}
+      - {kinds: f64, cost: 2, opcodes: V_CMP_CLASS_F64}
 
   like_v_cmp_eq_f16:
     reads: mode exec
@@ -29,8 +32,11 @@ profiles:
     forms:
       "{,_fake16}_e64": sdst = src0_modifiers src0 src1_modifiers src1 clamp
       _t16_e64: sdst = src0_modifiers src0 src1_modifiers src1 clamp op_sel
+    by_form: {_e64: {unless: true16}}
     kinds: {sdst: mask, src0: f16, src1: f16}
-    opcodes: V_CMP_{EQ,F,GE,GT,LE,LG,LT,NEQ,NGE,NGT,NLE,NLG,NLT,O,TRU,U}_F16
+    families:
+      - {needs: 16-bit-insts, opcodes: "V_CMP_{EQ,GE,GT,LE,LG,LT,NEQ,NGE,NGT,NLE,NLG,NLT,O,U}_F16"}
+      - {needs: 16-bit-insts constant-float-compares, opcodes: "V_CMP_{F,TRU}_F16"}
 
   like_v_cmp_eq_f32:
     reads: mode exec
@@ -40,8 +46,12 @@ profiles:
     kinds: {sdst: mask}
     by_family: src0 src1
     families:
-      - {kinds: f32 f32, opcodes: "V_CMP_{EQ,F,GE,GT,LE,LG,LT,NEQ,NGE,NGT,NLE,NLG,NLT,O,TRU,U}_F32"}
-      - {kinds: f64 f64, opcodes: "V_CMP_{EQ,F,GE,GT,LE,LG,LT,NEQ,NGE,NGT,NLE,NLG,NLT,O,TRU,U}_F64"}
+      - {kinds: f32 f32, opcodes: "V_CMP_{EQ,GE,GT,LE,LG,LT,NEQ,NGE,NGT,NLE,NLG,NLT,O,U}_F32"}
+      - {kinds: f32 f32, needs: constant-float-compares, opcodes: "V_CMP_{F,TRU}_F32"}
+      - kinds: f64 f64
+        cost: 2
+        opcodes: V_CMP_{EQ,GE,GT,LE,LG,LT,NEQ,NGE,NGT,NLE,NLG,NLT,O,U}_F64
+      - {kinds: f64 f64, needs: constant-float-compares, cost: 2, opcodes: "V_CMP_{F,TRU}_F64"}
 
   like_v_cmp_eq_i32:
     forms:
@@ -49,12 +59,20 @@ profiles:
     kinds: {sdst: mask}
     by_family: src0 src1
     families:
-      - {kinds: i32 i32, opcodes: "V_CMP_{EQ,F,GE,GT,LE,LT,NE,T}_{I32,U32}"}
-      - {kinds: i64 i64, opcodes: "V_CMP_{EQ,F,GE,GT,LE,LT,NE,T}_{I64,U64}"}
+      - {kinds: i32 i32, opcodes: "V_CMP_{EQ,GE,GT,LE,LT,NE}_{I32,U32}"}
+      - {kinds: i32 i32, needs: constant-float-compares, opcodes: "V_CMP_F_{I32,U32}"}
+      - {kinds: i32 i32, unless: gfx12-insts, opcodes: "V_CMP_T_{I32,U32}"}
+      - {kinds: i64 i64, cost: 2, opcodes: "V_CMP_{EQ,GE,GT,LE,LT,NE}_{I64,U64}"}
+      - {kinds: i64 i64, needs: constant-float-compares, cost: 2, opcodes: "V_CMP_F_{I64,U64}"}
+      - {kinds: i64 i64, unless: gfx12-insts, cost: 2, opcodes: "V_CMP_T_{I64,U64}"}
 
   like_v_cmp_f_i16:
+    needs: 16-bit-insts
     forms:
       "{,_fake16}_e64": sdst = src0 src1
       _t16_e64: sdst = src0_modifiers src0 src1_modifiers src1 op_sel
+    by_form: {_e64: {unless: true16}}
     kinds: {sdst: mask, src0: i16, src1: i16}
-    opcodes: V_CMP_{EQ,F,GE,GT,LE,LT,NE,T}_{I16,U16}
+    families:
+      - {opcodes: "V_CMP_{EQ,GE,GT,LE,LT,NE}_{I16,U16}"}
+      - {unless: gfx10-insts, opcodes: "V_CMP_{F,T}_{I16,U16}"}

@@ -8,18 +8,40 @@
 #   kinds       The kind of each operand, from `kinds` below. An operand without one is an
 #               immediate, or, if it is tied, of the same kind as its def.
 #   opcodes     The opcodes, without the suffix. Braces expand as in a shell.
-#   families    In place of `opcodes`: groups of opcodes, each with the `kinds` of the operands
+#   families    In place of `opcodes`: rows of opcodes, each with the `kinds` of the operands
 #               that `by_family` names.
 #
 # These may be set in a file's `defaults`, a profile, a family or a form. The last one wins.
 #
 #   unit            salu, valu, smem, vmem, lds, export, control or pseudo
+#   cost            Issue cycles, the same for every chip: 1 at full rate, 4 at quarter rate.
 #   reads, writes   Implicit register operands, in order.
 #   flags           load, store, side_effects, fp_exception, terminator, call, convergent, variadic,
+#                   barrier (control never falls through it), vop3,
+#                   expands (a later pass replaces it, and makes its sources legal),
 #                   narrow_bus (the constant bus carries one value, whatever the chip's limit)
 #   early_clobber   Defs that may not share a register with a use.
+#
+# These say which chips have an opcode. A profile, a family and `suffixes` may set them, and all
+# must hold.
+#
+#   needs           Features of data/subtargets.yaml that the chip must have.
+#   unless          Features that it must not have.
+#   by_form         More of both, for the forms with the given suffixes.
 
-# The first prefix that matches an opcode names its file.
+# What a word in the suffix of a form means, in every file.
+suffixes:
+  e64: {flags: vop3}
+  t16: {needs: use-real-true16}
+  fake16: {needs: true16}
+  vgprcd: {needs: vgpr-accumulators}
+  ADDR64: {needs: addr64}
+  VBUFFER: {needs: gfx12-insts}
+  ST: {needs: flat-scratch-st-mode}
+  SVS: {needs: flat-scratch-svs-mode}
+
+# Where to look for a row: the first start that matches an opcode names its file. A name that
+# matches none is no AMDGPU opcode. An opcode without a row is read, and passed on as it is.
 files:
   V_CMP_: compare
   V_MFMA_: matrix
@@ -47,7 +69,28 @@ files:
   FLAT_: flat
   GLOBAL_: flat
   SCRATCH_: flat
-  "": pseudo
+  SI_: pseudo
+  AV_: pseudo
+  EXP: pseudo
+  ADJCALLSTACK: pseudo
+  ATOMIC_FENCE: pseudo
+  GET_: pseudo
+  WQM: pseudo
+  SOFT_WQM: pseudo
+  STRICT_W: pseudo
+  ENTER_: pseudo
+  EXIT_: pseudo
+  WWM_: pseudo
+  WAVE_: pseudo
+  SCHED_: pseudo
+  IGLP_OPT: pseudo
+  ENDPGM_TRAP: pseudo
+  SIMULATED_TRAP: pseudo
+  FPTRUNC_: pseudo
+  IMAGE_: ""
+  TENSOR_: ""
+  CLUSTER_: ""
+  LDS_: ""
 
 # Immediates that a rule may leave out, and that are then 0.
 optional: [src0_modifiers, src1_modifiers, src2_modifiers, clamp, omod, op_sel, op_sel_hi, neg_lo,

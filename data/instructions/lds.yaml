@@ -5,6 +5,7 @@ defaults:
   unit: lds
   reads: exec
   flags: load store
+  cost: 4
 
 profiles:
   like_ds_add_f32:
@@ -14,25 +15,26 @@ profiles:
         operands: addr data0 offset gds
         reads: m0 exec
       _gfx9: addr data0 offset gds
+    by_form: {"": {unless: gfx10-insts}, _gfx9: {needs: gfx8-insts}}
     kinds: {addr: v32}
     by_family: data0
     families:
       - kinds: data32
         flags: load store
-        opcodes: >-
-          DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_U32 DS_{ADD,MAX,MIN}_F32 DS_{AND,OR,XOR}_B32
-          DS_{MAX,MIN}_I32
+        opcodes: DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_U32 DS_{AND,OR,XOR}_B32 DS_{MAX,MIN}_{F32,I32}
+      - {kinds: data32, flags: load store, needs: lds-atomic-add-f32, opcodes: DS_ADD_F32}
       - kinds: data64
         flags: load store
         opcodes: DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_U64 DS_{AND,OR,XOR}_B64 DS_{MAX,MIN}_{F64,I64}
-      - {kinds: data128, opcodes: DS_WRITE_B128}
+      - {kinds: data128, needs: ds96-and-ds128, opcodes: DS_WRITE_B128}
       - {kinds: data32, opcodes: "DS_WRITE_{B8,B16,B32}"}
       - {kinds: data64, opcodes: DS_WRITE_B64}
-      - {kinds: data96, opcodes: DS_WRITE_B96}
+      - {kinds: data96, needs: ds96-and-ds128, opcodes: DS_WRITE_B96}
 
   like_ds_add_gs_reg_rtn:
     reads: m0 exec
     flags: load store side_effects
+    needs: gds-registers
     operands: vdst = data0 offset
     kinds: {vdst: v64, data0: v32}
     opcodes: DS_{ADD,SUB}_GS_REG_RTN
@@ -43,11 +45,12 @@ profiles:
     kinds: {vdst: data32}
     families:
       - {opcodes: "DS_{APPEND,CONSUME}"}
-      - {flags: load, opcodes: DS_READ_ADDTID_B32}
+      - {flags: load, needs: gfx9-insts, opcodes: DS_READ_ADDTID_B32}
 
   like_ds_atomic_async_barrier_arrive_b64:
     reads: exec asynccnt
     writes: asynccnt
+    needs: lds-barrier-arrive-atomic
     operands: addr offset gds
     kinds: {addr: v32}
     opcodes: DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64
@@ -58,15 +61,23 @@ profiles:
         operands: addr data0 data1 offset gds
         reads: m0 exec
       _gfx9: addr data0 data1 offset gds
+    by_form: {"": {unless: gfx10-insts}, _gfx9: {needs: gfx8-insts}}
     kinds: {addr: v32}
     by_family: data0 data1
     families:
-      - {kinds: v32 v32, opcodes: "DS_{CMPST,CMPSTORE,MSKOR}_B32 DS_{CMPST,CMPSTORE}_F32"}
-      - {kinds: v64 v64, opcodes: "DS_{CMPST,CMPSTORE,MSKOR}_B64 DS_{CMPST,CMPSTORE}_F64"}
+      - {kinds: v32 v32, unless: ds-cmpstore, opcodes: "DS_CMPST_{B32,F32}"}
+      - {kinds: v32 v32, needs: ds-cmpstore, opcodes: DS_CMPSTORE_B32}
+      - {kinds: v32 v32, opcodes: DS_MSKOR_B32}
+      - {kinds: v32 v32, needs: ds-cmpstore, unless: gfx12-insts, opcodes: DS_CMPSTORE_F32}
+      - {kinds: v64 v64, unless: ds-cmpstore, opcodes: "DS_CMPST_{B64,F64}"}
+      - {kinds: v64 v64, needs: ds-cmpstore, opcodes: DS_CMPSTORE_B64}
+      - {kinds: v64 v64, opcodes: DS_MSKOR_B64}
+      - {kinds: v64 v64, needs: ds-cmpstore, unless: gfx12-insts, opcodes: DS_CMPSTORE_F64}
 
   like_ds_gws_barrier:
     reads: m0 exec
     flags: load store side_effects convergent
+    needs: gws
     operands: data0 offset
     kinds: {data0: data32_or_64}
     families:
@@ -77,16 +88,20 @@ profiles:
     reads: m0 exec
     flags: load store side_effects convergent
     operands: offset
-    opcodes: DS_GWS_SEMA_RELEASE_ALL DS_GWS_SEMA_{P,V}
+    families:
+      - {needs: gws ci-insts, opcodes: DS_GWS_SEMA_RELEASE_ALL}
+      - {needs: gws, opcodes: "DS_GWS_SEMA_{P,V}"}
 
   like_ds_nop:
     reads: m0 exec
     flags: side_effects
+    needs: ci-insts
     operands: ""
     opcodes: DS_NOP
 
   like_ds_ordered_count:
     reads: m0 exec
+    needs: gds
     operands: vdst = addr offset
     kinds: {vdst: data32, addr: v32}
     opcodes: DS_ORDERED_COUNT
@@ -97,17 +112,20 @@ profiles:
         operands: vdst = addr data0 offset gds
         reads: m0 exec
       _gfx9: vdst = addr data0 offset gds
+    by_form: {"": {unless: gfx10-insts}, _gfx9: {needs: gfx8-insts}}
     kinds: {addr: v32}
     by_family: vdst data0
     families:
       - kinds: v32 v32
         opcodes: >-
-          DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_RTN_U32 DS_{ADD,MAX,MIN}_RTN_F32
-          DS_{AND,OR,WRXCHG,XOR}_RTN_B32 DS_{MAX,MIN}_RTN_I32
+          DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_RTN_U32 DS_{AND,OR,WRXCHG,XOR}_RTN_B32
+          DS_{MAX,MIN}_RTN_{F32,I32}
+      - {kinds: v32 v32, needs: lds-atomic-add-f32, opcodes: DS_ADD_RTN_F32}
       - kinds: v64 v64
         opcodes: >-
-          DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_RTN_U64 DS_{AND,CONDXCHG32,OR,WRXCHG,XOR}_RTN_B64
+          DS_{ADD,DEC,INC,MAX,MIN,RSUB,SUB}_RTN_U64 DS_{AND,OR,WRXCHG,XOR}_RTN_B64
           DS_{MAX,MIN}_RTN_{F64,I64}
+      - {kinds: v64 v64, needs: ci-insts, opcodes: DS_CONDXCHG32_RTN_B64}
 
   like_ds_permute_b32:
     flags: convergent
@@ -115,27 +133,33 @@ profiles:
     kinds: {addr: v32}
     by_family: vdst data0
     families:
-      - {kinds: v32 v32, opcodes: "DS_{BPERMUTE,PERMUTE}_B32"}
-      - {kinds: data32 data32, reads: m0 exec, opcodes: DS_BPERMUTE_FI_B32}
+      - {kinds: v32 v32, needs: ds-permute, opcodes: "DS_{BPERMUTE,PERMUTE}_B32"}
+      - {kinds: data32 data32, reads: m0 exec, needs: ds-bpermute-fi, opcodes: DS_BPERMUTE_FI_B32}
 
   like_ds_pk_add_f16:
     operands: addr data0 offset gds
     kinds: {addr: v32}
     by_family: data0
     families:
-      - {kinds: data64, opcodes: DS_ADD_F64}
-      - {kinds: data32, opcodes: "DS_COND_SUB_U32 DS_PK_ADD_{BF16,F16} DS_SUB_CLAMP_U32"}
-      - {kinds: data32, flags: store, opcodes: "DS_WRITE_{B8,B16}_D16_HI"}
-      - {kinds: v16, flags: store, opcodes: "DS_WRITE_{B8,B16}_t16"}
+      - {kinds: data64, needs: lds-atomic-add-f64, opcodes: DS_ADD_F64}
+      - {kinds: data32, needs: atomic-guarded-sub, opcodes: DS_COND_SUB_U32 DS_SUB_CLAMP_U32}
+      - {kinds: data32, needs: atomic-ds-pk-add-16-insts, opcodes: "DS_PK_ADD_{BF16,F16}"}
+      - {kinds: data32, flags: store, needs: d16-load-store, opcodes: "DS_WRITE_{B8,B16}_D16_HI"}
+      - {kinds: v16, flags: store, needs: use-real-true16, opcodes: "DS_WRITE_{B8,B16}_t16"}
 
   like_ds_pk_add_rtn_f16:
     operands: vdst = addr data0 offset gds
     kinds: {addr: v32}
     by_family: vdst data0
     families:
-      - {kinds: v64 v64, opcodes: DS_ADD_RTN_F64 DS_ATOMIC_BARRIER_ARRIVE_RTN_B64}
+      - {kinds: v64 v64, needs: lds-atomic-add-f64, opcodes: DS_ADD_RTN_F64}
+      - kinds: v64 v64
+        needs: lds-barrier-arrive-atomic
+        opcodes: DS_ATOMIC_BARRIER_ARRIVE_RTN_B64
       - kinds: v32 v32
-        opcodes: DS_COND_SUB_RTN_U32 DS_PK_ADD_RTN_{BF16,F16} DS_SUB_CLAMP_RTN_U32
+        needs: atomic-guarded-sub
+        opcodes: DS_COND_SUB_RTN_U32 DS_SUB_CLAMP_RTN_U32
+      - {kinds: v32 v32, needs: atomic-ds-pk-add-16-insts, opcodes: "DS_PK_ADD_RTN_{BF16,F16}"}
 
   like_ds_read2_b32:
     flags: load
@@ -144,6 +168,7 @@ profiles:
         operands: vdst = addr offset0 offset1 gds
         reads: m0 exec
       _gfx9: vdst = addr offset0 offset1 gds
+    by_form: {"": {unless: gfx10-insts}, _gfx9: {needs: gfx8-insts}}
     kinds: {addr: v32}
     by_family: vdst
     families:
@@ -156,12 +181,12 @@ profiles:
     kinds: {addr: v32}
     by_family: vdst
     families:
-      - {kinds: v128, opcodes: DS_LOAD_TR16_B128}
-      - {kinds: v64, opcodes: "DS_LOAD_{TR4,TR8}_B64"}
-      - {kinds: v96_unaligned, opcodes: DS_LOAD_TR6_B96}
-      - {kinds: data64, opcodes: "DS_READ_B64_TR_{B4,B8,B16}"}
-      - {kinds: data96_unaligned, opcodes: DS_READ_B96_TR_B6}
-      - {kinds: v16, opcodes: "DS_READ_{I8,U8,U16}_t16"}
+      - {kinds: v128, needs: gfx1250-insts, opcodes: DS_LOAD_TR16_B128}
+      - {kinds: v64, needs: gfx1250-insts, opcodes: "DS_LOAD_{TR4,TR8}_B64"}
+      - {kinds: v96_unaligned, needs: gfx1250-insts, opcodes: DS_LOAD_TR6_B96}
+      - {kinds: data64, needs: lds-transposed-reads, opcodes: "DS_READ_B64_TR_{B4,B8,B16}"}
+      - {kinds: data96_unaligned, needs: lds-transposed-reads, opcodes: DS_READ_B96_TR_B6}
+      - {kinds: v16, needs: use-real-true16, opcodes: "DS_READ_{I8,U8,U16}_t16"}
       - {kinds: data32, flags: convergent, opcodes: DS_SWIZZLE_B32}
 
   like_ds_read_i8:
@@ -171,16 +196,18 @@ profiles:
         operands: vdst = addr offset gds
         reads: m0 exec
       _gfx9: vdst = addr offset gds
+    by_form: {"": {unless: gfx10-insts}, _gfx9: {needs: gfx8-insts}}
     kinds: {addr: v32}
     by_family: vdst
     families:
-      - {kinds: data128, opcodes: DS_READ_B128}
+      - {kinds: data128, needs: ds96-and-ds128, opcodes: DS_READ_B128}
       - {kinds: data32, opcodes: "DS_READ_{B32,I8,I16,U8,U16}"}
       - {kinds: data64, opcodes: DS_READ_B64}
-      - {kinds: data96, opcodes: DS_READ_B96}
+      - {kinds: data96, needs: ds96-and-ds128, opcodes: DS_READ_B96}
 
   like_ds_read_i8_d16:
     flags: load
+    needs: d16-load-store
     operands: vdst = addr offset gds vdst_in@vdst
     kinds: {vdst: data32, addr: v32}
     opcodes: DS_READ_{I8,U8,U16}_D16{,_HI}
@@ -191,13 +218,19 @@ profiles:
         operands: vdst = addr data0 data1 offset gds
         reads: m0 exec
       _gfx9: vdst = addr data0 data1 offset gds
+    by_form: {"": {unless: gfx10-insts}, _gfx9: {needs: gfx8-insts}}
     kinds: {addr: v32}
     by_family: vdst data0 data1
     families:
-      - kinds: v32 v32 v32
-        opcodes: DS_{CMPST,CMPSTORE,MSKOR,WRAP}_RTN_B32 DS_{CMPST,CMPSTORE}_RTN_F32
-      - kinds: v64 v64 v64
-        opcodes: DS_{CMPST,CMPSTORE,MSKOR}_RTN_B64 DS_{CMPST,CMPSTORE}_RTN_F64
+      - {kinds: v32 v32 v32, unless: ds-cmpstore, opcodes: "DS_CMPST_RTN_{B32,F32}"}
+      - {kinds: v32 v32 v32, needs: ds-cmpstore, opcodes: DS_CMPSTORE_RTN_B32}
+      - {kinds: v32 v32 v32, opcodes: DS_MSKOR_RTN_B32}
+      - {kinds: v32 v32 v32, needs: ci-insts, unless: gfx12-insts, opcodes: DS_WRAP_RTN_B32}
+      - {kinds: v32 v32 v32, needs: ds-cmpstore, unless: gfx12-insts, opcodes: DS_CMPSTORE_RTN_F32}
+      - {kinds: v64 v64 v64, unless: ds-cmpstore, opcodes: "DS_CMPST_RTN_{B64,F64}"}
+      - {kinds: v64 v64 v64, needs: ds-cmpstore, opcodes: DS_CMPSTORE_RTN_B64}
+      - {kinds: v64 v64 v64, opcodes: DS_MSKOR_RTN_B64}
+      - {kinds: v64 v64 v64, needs: ds-cmpstore, unless: gfx12-insts, opcodes: DS_CMPSTORE_RTN_F64}
 
   like_ds_write2_b32:
     flags: store
@@ -206,6 +239,7 @@ profiles:
         operands: addr data0 data1 offset0 offset1 gds
         reads: m0 exec
       _gfx9: addr data0 data1 offset0 offset1 gds
+    by_form: {"": {unless: gfx10-insts}, _gfx9: {needs: gfx8-insts}}
     kinds: {addr: v32}
     by_family: data0 data1
     families:
@@ -215,6 +249,7 @@ profiles:
   like_ds_write_addtid_b32:
     reads: m0 exec
     flags: store
+    needs: gfx9-insts
     operands: data0 offset gds
     kinds: {data0: data32}
     opcodes: DS_WRITE_ADDTID_B32
@@ -225,6 +260,7 @@ profiles:
         operands: vdst = addr data0 data1 offset0 offset1 gds
         reads: m0 exec
       _gfx9: vdst = addr data0 data1 offset0 offset1 gds
+    by_form: {"": {unless: gfx10-insts}, _gfx9: {needs: gfx8-insts}}
     kinds: {addr: v32}
     by_family: vdst data0 data1
     families:

@@ -5,9 +5,12 @@ defaults:
   unit: valu
   reads: mode exec
   flags: convergent
+  cost: 1
 
 profiles:
   like_v_mfma_f32_16x16x128_f8f6f4_f4_f4:
+    needs: gfx950-insts
+    cost: 8
     forms:
       "{,_vgprcd}_e64": vdst = src0 src1 src2 cbsz blgp
     kinds: {vdst: a128, src2: a128_f32_inline}
@@ -31,23 +34,85 @@ profiles:
       _mac{,_vgprcd}_e64: vdst = src0 src1 src2@vdst cbsz abid blgp
     by_family: vdst src0 src1 src2
     families:
-      - {kinds: a512 av32 av32 a512_f32_inline, opcodes: "V_MFMA_F32_{16X16X1F32,32X32X2F32}"}
+      - kinds: a512 av32 av32 a512_f32_inline
+        needs: mai-insts
+        cost: 8
+        opcodes: V_MFMA_F32_16X16X1F32
+      - kinds: a512 av32 av32 a512_f32_inline
+        needs: mai-insts
+        cost: 16
+        opcodes: V_MFMA_F32_32X32X2F32
       - kinds: a512 av32 av32 a512_i32_inline
-        opcodes: V_MFMA_F32_{16X16X2BF16,32X32X4BF16} V_MFMA_I32_{16X16X4I8,32X32X8I8}
+        needs: mai-insts
+        unless: gfx940-insts
+        cost: 8
+        opcodes: V_MFMA_F32_16X16X2BF16
+      - kinds: a512 av32 av32 a512_i32_inline
+        needs: mai-insts
+        unless: gfx940-insts
+        cost: 16
+        opcodes: V_MFMA_F32_32X32X4BF16 V_MFMA_I32_32X32X8I8
+      - kinds: a512 av32 av32 a512_i32_inline
+        needs: mai-insts
+        cost: 8
+        opcodes: V_MFMA_I32_16X16X4I8
       - kinds: a512 av64 av64 a512_i32_inline
-        opcodes: >-
-          V_MFMA_F32_32X32X16_{BF8,FP8}_{BF8,FP8} V_MFMA_F32_{16X16X4BF16,32X32X8BF16}_1K
-          V_MFMA_F32_{16X16X4F16,32X32X4XF32,32X32X8F16} V_MFMA_I32_32X32X16I8
-      - {kinds: a512 av128 av128 a512_f32_inline, opcodes: "V_MFMA_F32_32X32X16_{BF16,F16}"}
-      - {kinds: a1024 av32 av32 a1024_f32_inline, opcodes: V_MFMA_F32_32X32X1F32}
+        needs: fp8-insts
+        cost: 8
+        opcodes: V_MFMA_F32_32X32X16_{BF8,FP8}_{BF8,FP8}
+      - kinds: a512 av64 av64 a512_i32_inline
+        needs: gfx90a-insts
+        cost: 8
+        opcodes: V_MFMA_F32_{16X16X4BF16,32X32X8BF16}_1K
+      - kinds: a512 av64 av64 a512_i32_inline
+        needs: mai-insts
+        cost: 8
+        opcodes: V_MFMA_F32_{16X16X4F16,32X32X8F16}
+      - kinds: a512 av64 av64 a512_i32_inline
+        needs: xf32-insts
+        cost: 8
+        opcodes: V_MFMA_F32_32X32X4XF32
+      - kinds: a512 av64 av64 a512_i32_inline
+        needs: gfx940-insts
+        cost: 8
+        opcodes: V_MFMA_I32_32X32X16I8
+      - kinds: a512 av128 av128 a512_f32_inline
+        needs: gfx950-insts
+        cost: 8
+        opcodes: V_MFMA_F32_32X32X16_{BF16,F16}
+      - kinds: a1024 av32 av32 a1024_f32_inline
+        needs: mai-insts
+        cost: 16
+        opcodes: V_MFMA_F32_32X32X1F32
       - kinds: a1024 av32 av32 a1024_i32_inline
-        opcodes: V_MFMA_F32_32X32X2BF16 V_MFMA_I32_32X32X4I8
+        needs: mai-insts
+        unless: gfx940-insts
+        cost: 16
+        opcodes: V_MFMA_F32_32X32X2BF16
+      - kinds: a1024 av32 av32 a1024_i32_inline
+        needs: mai-insts
+        cost: 16
+        opcodes: V_MFMA_I32_32X32X4I8
       - kinds: a1024 av64 av64 a1024_i32_inline
-        opcodes: V_MFMA_F32_32X32X4BF16_1K V_MFMA_F32_32X32X4F16
-      - {kinds: a256 av64 av64 a256_f64_inline, opcodes: V_MFMA_F64_16X16X4F64}
-      - {kinds: a512 av128 av128 a512_i32_inline, opcodes: V_MFMA_I32_32X32X32_I8}
+        needs: gfx90a-insts
+        cost: 16
+        opcodes: V_MFMA_F32_32X32X4BF16_1K
+      - kinds: a1024 av64 av64 a1024_i32_inline
+        needs: mai-insts
+        cost: 16
+        opcodes: V_MFMA_F32_32X32X4F16
+      - kinds: a256 av64 av64 a256_f64_inline
+        needs: gfx90a-insts
+        cost: 8
+        opcodes: V_MFMA_F64_16X16X4F64
+      - kinds: a512 av128 av128 a512_i32_inline
+        needs: gfx950-insts
+        cost: 8
+        opcodes: V_MFMA_I32_32X32X32_I8
 
   like_v_mfma_f32_32x32x64_f8f6f4_f4_f4:
+    needs: gfx950-insts
+    cost: 16
     forms:
       "{,_vgprcd}_e64":
         operands: vdst = src0 src1 src2 cbsz blgp
@@ -72,25 +137,76 @@ profiles:
     by_family: vdst src0 src1 src2
     families:
       - kinds: a128 av64 av64 a128_i32_inline
-        opcodes: >-
-          V_MFMA_F32_16X16X32_{BF8,FP8}_{BF8,FP8} V_MFMA_F32_{4X4X4BF16,16X16X16BF16}_1K
-          V_MFMA_F32_{4X4X4F16,16X16X8XF32,16X16X16F16} V_MFMA_I32_16X16X32I8
+        needs: fp8-insts
+        cost: 4
+        opcodes: V_MFMA_F32_16X16X32_{BF8,FP8}_{BF8,FP8}
+      - kinds: a128 av64 av64 a128_i32_inline
+        needs: gfx90a-insts
+        cost: 2
+        opcodes: V_MFMA_F32_4X4X4BF16_1K
+      - kinds: a128 av64 av64 a128_i32_inline
+        needs: gfx90a-insts
+        cost: 4
+        opcodes: V_MFMA_F32_16X16X16BF16_1K
+      - kinds: a128 av64 av64 a128_i32_inline
+        needs: mai-insts
+        cost: 2
+        opcodes: V_MFMA_F32_4X4X4F16
+      - kinds: a128 av64 av64 a128_i32_inline
+        needs: xf32-insts
+        cost: 4
+        opcodes: V_MFMA_F32_16X16X8XF32
+      - kinds: a128 av64 av64 a128_i32_inline
+        needs: mai-insts
+        cost: 4
+        opcodes: V_MFMA_F32_16X16X16F16
+      - kinds: a128 av64 av64 a128_i32_inline
+        needs: gfx940-insts
+        cost: 4
+        opcodes: V_MFMA_I32_16X16X32I8
       - kinds: a128 av128 av128 a128_f32_inline
+        needs: gfx950-insts
+        cost: 4
         opcodes: V_MFMA_F32_16X16X32_{BF16,F16} V_MFMA_I32_16X16X64_I8
-      - {kinds: a128 av32 av32 a128_f32_inline, opcodes: "V_MFMA_F32_{4X4X1F32,16X16X4F32}"}
+      - kinds: a128 av32 av32 a128_f32_inline
+        needs: mai-insts
+        cost: 2
+        opcodes: V_MFMA_F32_4X4X1F32
+      - kinds: a128 av32 av32 a128_f32_inline
+        needs: mai-insts
+        cost: 8
+        opcodes: V_MFMA_F32_16X16X4F32
       - kinds: a128 av32 av32 a128_i32_inline
-        opcodes: V_MFMA_F32_{4X4X2BF16,16X16X8BF16} V_MFMA_I32_{4X4X4I8,16X16X16I8}
-      - {kinds: a64 av64 av64 a64_f64_inline, opcodes: V_MFMA_F64_4X4X4F64}
+        needs: mai-insts
+        unless: gfx940-insts
+        cost: 2
+        opcodes: V_MFMA_F32_4X4X2BF16
+      - kinds: a128 av32 av32 a128_i32_inline
+        needs: mai-insts
+        unless: gfx940-insts
+        cost: 8
+        opcodes: V_MFMA_F32_16X16X8BF16 V_MFMA_I32_16X16X16I8
+      - kinds: a128 av32 av32 a128_i32_inline
+        needs: mai-insts
+        cost: 2
+        opcodes: V_MFMA_I32_4X4X4I8
+      - kinds: a64 av64 av64 a64_f64_inline
+        needs: gfx90a-insts
+        cost: 4
+        opcodes: V_MFMA_F64_4X4X4F64
 
   like_v_mfma_ld_scale_b32:
     reads: exec
     flags: ""
+    needs: gfx950-insts
     operands: src0_modifiers src0 src1_modifiers src1 op_sel op_sel_hi
     kinds: {src0: i32, src1: i32}
     opcodes: V_MFMA_LD_SCALE_B32
 
   like_v_mfma_scale_f32_16x16x128_f8f6f4_f4_f4:
     flags: fp_exception
+    needs: gfx950-insts
+    cost: 8
     forms:
       "{,_vgprcd}_e64": >-
         vdst = src0 src1 src2 cbsz blgp scale_src0 scale_src1 src0_modifiers src1_modifiers
@@ -109,6 +225,8 @@ profiles:
 
   like_v_mfma_scale_f32_32x32x64_f8f6f4_f4_f4:
     flags: fp_exception
+    needs: gfx950-insts
+    cost: 16
     forms:
       "{,_vgprcd}_e64": >-
         vdst = src0 src1 src2 cbsz blgp scale_src0 scale_src1 src0_modifiers src1_modifiers
@@ -134,18 +252,30 @@ profiles:
     by_family: vdst src0 src1 src2
     families:
       - kinds: av128_align2 av128_align2 av256_align2 av128_align2
+        needs: gfx950-insts
+        cost: 4
         opcodes: >-
           V_SMFMAC_F32_16X16X128_{BF8,FP8}_{BF8,FP8} V_SMFMAC_F32_16X16X64_{BF16,F16}
           V_SMFMAC_I32_16X16X128_I8
       - kinds: av128_align2 av64_align2 av128_align2 av128_align2
-        opcodes: >-
-          V_SMFMAC_F32_16X16X32_{BF16,F16} V_SMFMAC_F32_16X16X64_{BF8,FP8}_{BF8,FP8}
-          V_SMFMAC_I32_16X16X64_I8
+        needs: gfx940-insts
+        cost: 4
+        opcodes: V_SMFMAC_F32_16X16X32_{BF16,F16} V_SMFMAC_I32_16X16X64_I8
+      - kinds: av128_align2 av64_align2 av128_align2 av128_align2
+        needs: fp8-insts
+        cost: 4
+        opcodes: V_SMFMAC_F32_16X16X64_{BF8,FP8}_{BF8,FP8}
       - kinds: av512_align2 av64_align2 av128_align2 av512_align2
-        opcodes: >-
-          V_SMFMAC_F32_32X32X16_{BF16,F16} V_SMFMAC_F32_32X32X32_{BF8,FP8}_{BF8,FP8}
-          V_SMFMAC_I32_32X32X32_I8
+        needs: gfx940-insts
+        cost: 8
+        opcodes: V_SMFMAC_F32_32X32X16_{BF16,F16} V_SMFMAC_I32_32X32X32_I8
+      - kinds: av512_align2 av64_align2 av128_align2 av512_align2
+        needs: fp8-insts
+        cost: 8
+        opcodes: V_SMFMAC_F32_32X32X32_{BF8,FP8}_{BF8,FP8}
       - kinds: av512_align2 av128_align2 av256_align2 av512_align2
+        needs: gfx950-insts
+        cost: 8
         opcodes: >-
           V_SMFMAC_F32_32X32X32_{BF16,F16} V_SMFMAC_F32_32X32X64_{BF8,FP8}_{BF8,FP8}
           V_SMFMAC_I32_32X32X64_I8
@@ -153,27 +283,39 @@ profiles:
   like_v_swmmac_f16_16x16x32_f16_w32_twoaddr:
     reads: exec
     early_clobber: vdst
+    cost: 16
     operands: >-
       vdst = src0_modifiers src0 src1_modifiers src1 src_tied@vdst src2 index_key neg_lo neg_hi
     kinds: {src2: v32}
     by_family: vdst src0 src1
     families:
       - kinds: v128 v128 v256
+        needs: wmma-spread wavefrontsize32
         opcodes: V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
       - kinds: v64 v64 v128
+        needs: wmma-spread wavefrontsize64
         opcodes: V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
-      - {kinds: v256 v128 v256, opcodes: "V_SWMMAC_F32_16X16X32_{BF16,F16}_w32_twoaddr"}
-      - {kinds: v128 v64 v128, opcodes: "V_SWMMAC_F32_16X16X32_{BF16,F16}_w64_twoaddr"}
+      - kinds: v256 v128 v256
+        needs: wmma-spread wavefrontsize32
+        opcodes: V_SWMMAC_F32_16X16X32_{BF16,F16}_w32_twoaddr
+      - kinds: v128 v64 v128
+        needs: wmma-spread wavefrontsize64
+        opcodes: V_SWMMAC_F32_16X16X32_{BF16,F16}_w64_twoaddr
 
   like_v_swmmac_f32_16x16x32_bf8_bf8_w32_twoaddr:
     reads: exec
     early_clobber: vdst
+    cost: 16
     operands: vdst = src0 src1 src_tied@vdst src2 index_key
     kinds: {src2: v32}
     by_family: vdst src0 src1
     families:
-      - {kinds: v256 v64 v128, opcodes: "V_SWMMAC_F32_16X16X32_{BF8,FP8}_{BF8,FP8}_w32_twoaddr"}
-      - {kinds: v128 v32 v64, opcodes: "V_SWMMAC_F32_16X16X32_{BF8,FP8}_{BF8,FP8}_w64_twoaddr"}
+      - kinds: v256 v64 v128
+        needs: wmma-spread wavefrontsize32
+        opcodes: V_SWMMAC_F32_16X16X32_{BF8,FP8}_{BF8,FP8}_w32_twoaddr
+      - kinds: v128 v32 v64
+        needs: wmma-spread wavefrontsize64
+        opcodes: V_SWMMAC_F32_16X16X32_{BF8,FP8}_{BF8,FP8}_w64_twoaddr
 
   like_v_swmmac_i32_16x16x32_iu8_w64_twoaddr:
     reads: exec
@@ -183,15 +325,32 @@ profiles:
     kinds: {src2: v32}
     by_family: vdst src0 src1
     families:
-      - {kinds: v256 v32 v64, opcodes: V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr}
-      - {kinds: v128 v32 v32, opcodes: V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr}
-      - {kinds: v256 v64 v128, opcodes: V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr}
+      - kinds: v256 v32 v64
+        needs: wmma-spread wavefrontsize32
+        cost: 8
+        opcodes: V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
+      - kinds: v128 v32 v32
+        needs: wmma-spread wavefrontsize64
+        cost: 8
+        opcodes: V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
+      - kinds: v256 v64 v128
+        needs: wmma-spread wavefrontsize32
+        cost: 16
+        opcodes: V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
       - kinds: v128 v32 v64
-        opcodes: V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+        needs: wmma-spread wavefrontsize64
+        cost: 16
+        opcodes: V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
+      - kinds: v128 v32 v64
+        needs: wmma-spread wavefrontsize64
+        cost: 8
+        opcodes: V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
 
   like_v_swmmac_i32_16x16x64_iu4_w32_twoaddr:
     reads: exec
     early_clobber: vdst
+    needs: wmma-spread wavefrontsize32
+    cost: 8
     operands: vdst = src0_modifiers src0 src1_modifiers src1 src_tied@vdst src2 clamp neg_lo
     kinds: {vdst: v256, src0: v64, src1: v128, src2: v32}
     opcodes: V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
@@ -200,6 +359,7 @@ profiles:
     reads: exec
     flags: ""
     early_clobber: vdst
+    cost: 16
     operands: >-
       vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2@vdst op_sel op_sel_hi
       neg_lo neg_hi
@@ -207,52 +367,73 @@ profiles:
     by_family: vdst src2
     families:
       - kinds: v256 v256_f64_inline
+        needs: wmma-replicated wavefrontsize32
         opcodes: >-
           V_WMMA_BF16_16X16X16_BF16{,_TIED}_twoaddr_w32 V_WMMA_F16_16X16X16_F16{,_TIED}_twoaddr_w32
       - kinds: v128 v128_f32_inline
+        needs: wmma-replicated wavefrontsize64
         opcodes: >-
           V_WMMA_BF16_16X16X16_BF16{,_TIED}_twoaddr_w64 V_WMMA_F16_16X16X16_F16{,_TIED}_twoaddr_w64
 
   like_v_wmma_f32_16x16x16_bf8_bf8_w32_twoaddr:
     reads: exec
     early_clobber: vdst
+    cost: 16
     forms:
       _twoaddr: vdst = src0 src1 src2_modifiers src2@vdst neg_lo neg_hi
       _threeaddr: vdst = src0 src1 src2_modifiers src2 neg_lo neg_hi
     by_family: vdst src0 src1 src2
     families:
       - kinds: v256 v64 v64 v256_f32_inline
+        needs: wmma-spread wavefrontsize32
         opcodes: V_WMMA_F32_16X16X16_{BF8,FP8}_{BF8,FP8}_w32
       - kinds: v128 v32 v32 v128_f32_inline
+        needs: wmma-spread wavefrontsize64
         opcodes: V_WMMA_F32_16X16X16_{BF8,FP8}_{BF8,FP8}_w64
 
   like_v_wmma_f32_16x16x16_f16_twoaddr_w32:
     reads: exec
     flags: ""
     early_clobber: vdst
+    cost: 16
     operands: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2@vdst neg_lo neg_hi
     by_family: vdst src0 src1 src2
     families:
       - kinds: v256 v256 v256 v256_f64_inline
+        needs: wmma-replicated wavefrontsize32
         opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_twoaddr_w32
       - kinds: v128 v256 v256 v128_f32_inline
+        needs: wmma-replicated wavefrontsize64
         opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_twoaddr_w64
 
   like_v_wmma_f32_16x16x16_f16_w32_twoaddr:
     reads: exec
     early_clobber: vdst
+    cost: 16
     forms:
-      _twoaddr: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2@vdst neg_lo neg_hi
+      _twoaddr: >-
+        vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2@vdst neg_lo neg_hi
       _threeaddr: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 neg_lo neg_hi
     by_family: vdst src0 src1 src2
     families:
-      - {kinds: v128 v128 v128 v128_bf16_inline, opcodes: V_WMMA_BF16_16X16X16_BF16_w32}
-      - {kinds: v64 v64 v64 v64_bf16_inline, opcodes: V_WMMA_BF16_16X16X16_BF16_w64}
-      - {kinds: v128 v128 v128 v128_f16_inline, opcodes: V_WMMA_F16_16X16X16_F16_w32}
-      - {kinds: v64 v64 v64 v64_f16_inline, opcodes: V_WMMA_F16_16X16X16_F16_w64}
+      - kinds: v128 v128 v128 v128_bf16_inline
+        needs: wmma-spread wavefrontsize32
+        opcodes: V_WMMA_BF16_16X16X16_BF16_w32
+      - kinds: v64 v64 v64 v64_bf16_inline
+        needs: wmma-spread wavefrontsize64
+        opcodes: V_WMMA_BF16_16X16X16_BF16_w64
+      - kinds: v128 v128 v128 v128_f16_inline
+        needs: wmma-spread wavefrontsize32
+        opcodes: V_WMMA_F16_16X16X16_F16_w32
+      - kinds: v64 v64 v64 v64_f16_inline
+        needs: wmma-spread wavefrontsize64
+        opcodes: V_WMMA_F16_16X16X16_F16_w64
       - kinds: v256 v128 v128 v256_f32_inline
+        needs: wmma-spread wavefrontsize32
         opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_w32
-      - {kinds: v128 v64 v64 v128_f32_inline, opcodes: "V_WMMA_F32_16X16X16_{BF16,F16}_w64"}
+      - kinds: v128 v64 v64 v128_f32_inline
+        needs: wmma-spread wavefrontsize64
+        opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_w64
 
   like_v_wmma_i32_16x16x16_iu4_twoaddr_w32:
     reads: exec
@@ -262,10 +443,22 @@ profiles:
       vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2@vdst clamp neg_lo neg_hi
     by_family: vdst src0 src1 src2
     families:
-      - {kinds: v256 v64 v64 v256_f64_inline, opcodes: V_WMMA_I32_16X16X16_IU4_twoaddr_w32}
-      - {kinds: v128 v64 v64 v128_f32_inline, opcodes: V_WMMA_I32_16X16X16_IU4_twoaddr_w64}
-      - {kinds: v256 v128 v128 v256_f64_inline, opcodes: V_WMMA_I32_16X16X16_IU8_twoaddr_w32}
-      - {kinds: v128 v128 v128 v128_f32_inline, opcodes: V_WMMA_I32_16X16X16_IU8_twoaddr_w64}
+      - kinds: v256 v64 v64 v256_f64_inline
+        needs: wmma-replicated wavefrontsize32
+        cost: 8
+        opcodes: V_WMMA_I32_16X16X16_IU4_twoaddr_w32
+      - kinds: v128 v64 v64 v128_f32_inline
+        needs: wmma-replicated wavefrontsize64
+        cost: 8
+        opcodes: V_WMMA_I32_16X16X16_IU4_twoaddr_w64
+      - kinds: v256 v128 v128 v256_f64_inline
+        needs: wmma-replicated wavefrontsize32
+        cost: 16
+        opcodes: V_WMMA_I32_16X16X16_IU8_twoaddr_w32
+      - kinds: v128 v128 v128 v128_f32_inline
+        needs: wmma-replicated wavefrontsize64
+        cost: 16
+        opcodes: V_WMMA_I32_16X16X16_IU8_twoaddr_w64
 
   like_v_wmma_i32_16x16x16_iu4_w64_twoaddr:
     reads: exec
@@ -275,8 +468,23 @@ profiles:
       _threeaddr: vdst = src0_modifiers src0 src1_modifiers src1 src2 clamp neg_lo
     by_family: vdst src0 src1 src2
     families:
-      - {kinds: v256 v32 v32 v256_i32_inline, opcodes: V_WMMA_I32_16X16X16_IU4_w32}
+      - kinds: v256 v32 v32 v256_i32_inline
+        needs: wmma-spread wavefrontsize32
+        cost: 8
+        opcodes: V_WMMA_I32_16X16X16_IU4_w32
       - kinds: v128 v32 v32 v128_i32_inline
-        opcodes: V_WMMA_I32_16X16X16_{IU4,IU8}_w64 V_WMMA_I32_16X16X32_IU4_w64
+        needs: wmma-spread wavefrontsize64
+        cost: 8
+        opcodes: V_WMMA_I32_{16X16X16,16X16X32}_IU4_w64
+      - kinds: v128 v32 v32 v128_i32_inline
+        needs: wmma-spread wavefrontsize64
+        cost: 16
+        opcodes: V_WMMA_I32_16X16X16_IU8_w64
       - kinds: v256 v64 v64 v256_i32_inline
-        opcodes: V_WMMA_I32_16X16X16_IU8_w32 V_WMMA_I32_16X16X32_IU4_w32
+        needs: wmma-spread wavefrontsize32
+        cost: 16
+        opcodes: V_WMMA_I32_16X16X16_IU8_w32
+      - kinds: v256 v64 v64 v256_i32_inline
+        needs: wmma-spread wavefrontsize32
+        cost: 8
+        opcodes: V_WMMA_I32_16X16X32_IU4_w32

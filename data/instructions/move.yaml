@@ -5,6 +5,7 @@ defaults:
   unit: valu
   reads: m0 exec
   flags: side_effects
+  cost: 1
 
 profiles:
   like_v_accvgpr_mov_b32:
@@ -13,14 +14,15 @@ profiles:
     operands: vdst = src0
     by_family: vdst src0
     families:
-      - {kinds: a32 a32, opcodes: V_ACCVGPR_MOV_B32}
-      - {kinds: v64 i64, opcodes: V_MOV_B64_PSEUDO}
-      - {kinds: v32 v32, opcodes: V_PERMLANE64_B32}
+      - {kinds: a32 a32, needs: gfx90a-insts, opcodes: V_ACCVGPR_MOV_B32}
+      - {kinds: v64 i64, cost: 2, flags: expands, opcodes: V_MOV_B64_PSEUDO}
+      - {kinds: v32 v32, needs: permlane-64, opcodes: V_PERMLANE64_B32}
       - {kinds: s32_xm0 vregorlds_32, flags: convergent, opcodes: V_READFIRSTLANE_B32}
 
   like_v_accvgpr_read_b32:
     reads: exec
     flags: ""
+    needs: mai-insts
     forms:
       _e64: vdst = src0
     by_family: vdst src0
@@ -30,6 +32,8 @@ profiles:
 
   like_v_indirect_reg_read_gpr_idx_b32_v1:
     writes: m0
+    flags: side_effects expands
+    needs: vgpr-index-mode
     operands: vdst = src0 src1 src2
     kinds: {vdst: v32, src1: s_i32}
     by_family: src0
@@ -51,6 +55,8 @@ profiles:
 
   like_v_indirect_reg_write_gpr_idx_b32_v1:
     writes: m0
+    flags: side_effects expands
+    needs: vgpr-index-mode
     operands: vdst = src0@vdst src1 src2 src3
     kinds: {src1: i32, src2: s_i32}
     by_family: vdst src0
@@ -71,6 +77,8 @@ profiles:
       - {kinds: v288_unaligned v288_unaligned, opcodes: V_INDIRECT_REG_WRITE_GPR_IDX_B32_V9}
 
   like_v_indirect_reg_write_movrel_b32_v1:
+    flags: side_effects expands
+    needs: relative-moves
     operands: vdst = src0@vdst src1 src2
     kinds: {src1: i32}
     by_family: vdst src0
@@ -92,6 +100,7 @@ profiles:
 
   like_v_movreld_b32:
     flags: ""
+    needs: relative-moves
     forms:
       _{e32,e64}: vdst src0
     kinds: {vdst: v32, src0: i32}
@@ -104,38 +113,45 @@ profiles:
       _{e32,e64}: vdst = src0
     by_family: vdst src0
     families:
-      - {kinds: v32 v32, reads: m0 exec, opcodes: V_MOVRELS_B32}
+      - {kinds: v32 v32, reads: m0 exec, needs: relative-moves, opcodes: V_MOVRELS_B32}
       - {kinds: v32 i32, opcodes: V_MOV_B32}
-      - {kinds: v64 i64, opcodes: V_MOV_B64}
+      - {kinds: v64 i64, needs: gfx940-insts, opcodes: V_MOV_B64}
 
   like_v_mov_b16:
     reads: exec
     flags: ""
+    needs: true16
     forms:
       _fake16_e64 _{e32,e64}: vdst = src0
       _t16_e64: vdst = src0_modifiers src0 op_sel
+    by_form: {_e32 _e64: {unless: true16}}
     kinds: {vdst: half, src0: i16}
     opcodes: V_MOV_B16
 
   like_v_mov_b32_dpp:
     reads: exec
     flags: convergent
+    needs: dpp
     operands: vdst = old@vdst src0 dpp_ctrl row_mask bank_mask bound_ctrl
     by_family: vdst src0
     families:
       - {kinds: v32 v32, opcodes: V_MOV_B32_dpp}
-      - {kinds: v64 v64, opcodes: V_MOV_B64_DPP_PSEUDO}
+      - {kinds: v64 v64, cost: 2, flags: convergent expands, opcodes: V_MOV_B64_DPP_PSEUDO}
 
   like_v_mov_b32_dpp8_gfx10:
     reads: exec
     flags: convergent
     operands: vdst = old@vdst src0 dpp8 fi
     kinds: {vdst: v32, src0: v32}
-    opcodes: V_MOV_B32_dpp8_{gfx10,gfx11,gfx12}
+    families:
+      - {needs: dpp8, unless: gfx11-insts, opcodes: V_MOV_B32_dpp8_gfx10}
+      - {needs: dpp8 gfx11-insts, unless: gfx12-insts, opcodes: V_MOV_B32_dpp8_gfx11}
+      - {needs: dpp8 gfx12-insts, opcodes: V_MOV_B32_dpp8_gfx12}
 
   like_v_mov_b32_sdwa:
     reads: exec
     flags: ""
+    needs: sdwa
     operands: vdst = src0_modifiers src0 clamp dst_sel dst_unused src0_sel
     kinds: {vdst: v32, src0: i32_inline}
     opcodes: V_MOV_B32_sdwa
@@ -143,6 +159,7 @@ profiles:
   like_v_permlane16_b32:
     reads: exec
     flags: convergent
+    needs: permlane-x16
     forms:
       _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 vdst_in@vdst op_sel
     kinds: {vdst: v32, src0: v32, src1: s_i32, src2: s_i32}
@@ -155,11 +172,14 @@ profiles:
       _e32: vdst src0_out = vdst_in@vdst src0@src0_out
       _e64: vdst src0_out = vdst_in@vdst src0@src0_out fi bound_ctrl
     kinds: {vdst: v32, src0_out: v32, src0: v32}
-    opcodes: V_{PERMLANE16,PERMLANE32}_SWAP_B32
+    families:
+      - {needs: permlane16-swap, opcodes: V_PERMLANE16_SWAP_B32}
+      - {needs: permlane32-swap, opcodes: V_PERMLANE32_SWAP_B32}
 
   like_v_permlane16_var_b32:
     reads: exec
     flags: ""
+    needs: permlane-var
     forms:
       _e64: vdst = src0_modifiers src0 src1_modifiers src1 vdst_in@vdst op_sel
     kinds: {vdst: v32, src0: v32, src1: v32}

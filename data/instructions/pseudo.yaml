@@ -4,6 +4,7 @@
 defaults:
   unit: pseudo
   reads: exec
+  cost: 1
 
 profiles:
   like_adjcallstackup:
@@ -32,11 +33,12 @@ profiles:
       - {kinds: mask any, unit: control, flags: side_effects terminator, opcodes: SI_LOOP}
 
   like_av_mov_b32_imm_pseudo:
+    needs: mai-insts
     operands: vdst = src0
     by_family: vdst src0
     families:
       - {kinds: av32 i32_inline, opcodes: AV_MOV_B32_IMM_PSEUDO}
-      - {kinds: av64_unaligned imm, opcodes: AV_MOV_B64_IMM_PSEUDO}
+      - {kinds: av64_unaligned imm, cost: 2, opcodes: AV_MOV_B64_IMM_PSEUDO}
 
   like_endpgm_trap:
     reads: ""
@@ -45,10 +47,10 @@ profiles:
     families:
       - {opcodes: "{ENDPGM,SIMULATED}_TRAP"}
       - {reads: exec scc, opcodes: SI_EARLY_TERMINATE_SCC0}
-      - {flags: load store side_effects, opcodes: SI_MASKED_UNREACHABLE}
-      - {unit: control, flags: terminator, opcodes: SI_RETURN}
-      - {unit: control, flags: variadic terminator, opcodes: SI_RETURN_TO_EPILOG}
-      - {flags: side_effects convergent, opcodes: WAVE_BARRIER}
+      - {flags: load store side_effects, cost: 0, opcodes: SI_MASKED_UNREACHABLE}
+      - {unit: control, flags: terminator barrier, opcodes: SI_RETURN}
+      - {unit: control, flags: variadic terminator barrier, opcodes: SI_RETURN_TO_EPILOG}
+      - {flags: side_effects convergent, cost: 0, opcodes: WAVE_BARRIER}
 
   like_enter_strict_wqm:
     reads: ""
@@ -57,7 +59,7 @@ profiles:
     families:
       - {kinds: mask imm, reads: exec, writes: exec scc, opcodes: "ENTER_STRICT_{WQM,WWM}"}
       - {kinds: mask mask, opcodes: "EXIT_STRICT_{WQM,WWM}"}
-      - {kinds: s64 any, opcodes: SI_PC_ADD_REL_OFFSET64}
+      - {kinds: s64 any, needs: gfx1250-insts, opcodes: SI_PC_ADD_REL_OFFSET64}
 
   like_exp:
     unit: export
@@ -65,10 +67,10 @@ profiles:
     operands: tgt src0 src1 src2 src3 vm compr en
     kinds: {src0: v32, src1: v32, src2: v32, src3: v32}
     families:
-      - {opcodes: EXP}
-      - {flags: load store, opcodes: EXP_DONE}
-      - {reads: exec m0, opcodes: EXP_ROW}
-      - {reads: exec m0, flags: load store, opcodes: EXP_ROW_DONE}
+      - {needs: export-insts, opcodes: EXP}
+      - {flags: load store, needs: export-insts, opcodes: EXP_DONE}
+      - {reads: exec m0, needs: row-exports, opcodes: EXP_ROW}
+      - {reads: exec m0, flags: load store, needs: row-exports, opcodes: EXP_ROW_DONE}
 
   like_fptrunc_round_f16_f32_pseudo:
     reads: mode exec
@@ -76,11 +78,13 @@ profiles:
     kinds: {vdst: v32}
     by_family: src0
     families:
-      - {kinds: v32, opcodes: FPTRUNC_ROUND_F16_F32_PSEUDO FPTRUNC_ROUND_F16_F32_PSEUDO_fake16_e32}
+      - {kinds: v32, unless: true16, opcodes: FPTRUNC_ROUND_F16_F32_PSEUDO}
+      - {kinds: v32, needs: true16, opcodes: FPTRUNC_ROUND_F16_F32_PSEUDO_fake16_e32}
       - {kinds: v64_unaligned, opcodes: FPTRUNC_ROUND_F32_F64_PSEUDO}
 
   like_fptrunc_round_f16_f32_pseudo_t16_e64:
     reads: mode exec
+    needs: use-real-true16
     operands: vdst = src0_modifiers src0 clamp omod op_sel round
     kinds: {vdst: v16, src0: f32}
     opcodes: FPTRUNC_ROUND_F16_F32_PSEUDO_t16_e64
@@ -91,7 +95,7 @@ profiles:
     operands: src0
     by_family: src0
     families:
-      - {kinds: imm, flags: side_effects convergent, opcodes: IGLP_OPT SCHED_BARRIER}
+      - {kinds: imm, flags: side_effects convergent, cost: 0, opcodes: IGLP_OPT SCHED_BARRIER}
       - {kinds: any, unit: control, opcodes: SI_BR_UNDEF}
       - kinds: mask
         reads: exec
@@ -101,7 +105,10 @@ profiles:
       - {kinds: imm, writes: exec, flags: side_effects, opcodes: SI_INIT_EXEC}
       - {kinds: s_i32, writes: m0, flags: side_effects, opcodes: SI_INIT_M0}
       - {kinds: any, unit: control, reads: exec, flags: terminator, opcodes: SI_WATERFALL_LOOP}
-      - {kinds: mask, unit: control, opcodes: SI_WHOLE_WAVE_FUNC_RETURN}
+      - kinds: mask
+        unit: control
+        flags: side_effects terminator barrier
+        opcodes: SI_WHOLE_WAVE_FUNC_RETURN
 
   like_sched_group_barrier:
     writes: vcc
@@ -109,7 +116,7 @@ profiles:
     operands: src0 src1 src2
     by_family: src0
     families:
-      - {kinds: imm, reads: "", writes: "", opcodes: SCHED_GROUP_BARRIER}
+      - {kinds: imm, reads: "", writes: "", cost: 0, opcodes: SCHED_GROUP_BARRIER}
       - kinds: i32
         flags: load store side_effects convergent
         opcodes: SI_KILL_F32_COND_IMM_PSEUDO
@@ -129,7 +136,7 @@ profiles:
   like_si_cs_chain_tc_w32:
     unit: control
     reads: ""
-    flags: terminator call convergent
+    flags: terminator call convergent barrier
     operands: src0 callee fpdiff exec
     kinds: {src0: sgpr64, callee: any}
     by_family: exec
@@ -185,7 +192,11 @@ profiles:
     by_family: sdst
     families:
       - {kinds: s32, opcodes: GET_GROUPSTATICSIZE}
-      - {kinds: s64, writes: scc, flags: side_effects, opcodes: GET_SHADERCYCLESHILO}
+      - kinds: s64
+        writes: scc
+        flags: side_effects
+        needs: shader-cycles-hi-lo-registers
+        opcodes: GET_SHADERCYCLESHILO
       - kinds: mask
         reads: exec
         writes: exec
@@ -202,14 +213,18 @@ profiles:
     kinds: {callee: any}
     by_family: src0
     families:
-      - {kinds: ccr_sgpr_64, opcodes: SI_TCRETURN}
-      - {kinds: sgpr64, flags: side_effects terminator call convergent, opcodes: SI_TCRETURN_CHAIN}
-      - {kinds: gfx_ccr_sgpr_64, opcodes: SI_TCRETURN_GFX}
+      - {kinds: ccr_sgpr_64, flags: terminator call convergent barrier, opcodes: SI_TCRETURN}
+      - kinds: sgpr64
+        flags: side_effects terminator call convergent barrier
+        opcodes: SI_TCRETURN_CHAIN
+      - kinds: gfx_ccr_sgpr_64
+        flags: terminator call convergent barrier
+        opcodes: SI_TCRETURN_GFX
 
   like_si_tcreturn_gfx_wholewave:
     unit: control
     reads: ""
-    flags: side_effects terminator call convergent
+    flags: side_effects terminator call convergent barrier
     operands: orig_exec src0 callee fpdiff
     kinds: {orig_exec: mask, src0: gfx_ccr_sgpr_64, callee: any}
     opcodes: SI_TCRETURN_GFX_WholeWave
@@ -242,3 +257,15 @@ profiles:
       - {opcodes: SOFT_WQM WQM}
       - {early_clobber: dst, opcodes: "STRICT_{WQM,WWM}"}
       - {reads: "", flags: convergent, opcodes: WWM_COPY}
+
+  like_si_cs_chain_tc_w32_dvgpr:
+    unit: control
+    reads: ""
+    flags: terminator call convergent variadic barrier
+    needs: gfx12-insts
+    operands: src0 callee fpdiff exec
+    kinds: {src0: sgpr64, callee: any}
+    by_family: exec
+    families:
+      - {kinds: s_i32, opcodes: SI_CS_CHAIN_TC_W32_DVGPR}
+      - {kinds: s_i64, opcodes: SI_CS_CHAIN_TC_W64_DVGPR}

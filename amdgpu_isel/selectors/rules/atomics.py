@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.match import G, amdgcn, sized, variables
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.match.rules import Condition
-from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg, implicit_use
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import FLAT, GLOBAL, LOCAL, REGION, s32, s64, v2s16
 from amdgpu_isel.selectors.addressing import ds, flat
@@ -13,7 +13,6 @@ from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.memory import accessing, mubuf_address
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.targets.instructions import instruction_info
 
 rules = SelectionRules()
 rule = rules.rule
@@ -123,10 +122,14 @@ def _ds_atomic(selector: Selector, name: str, kind: str, pointer: VReg, *values:
     is_gds = instr.memory[0].address_space == REGION
     returns = instr.defs[0].users or name == "WRXCHG"
     opcode = f"DS_{name}{'_RTN' if returns else ''}_{kind}"
-    # GDS is always bounded by M0. Instructions newer than that bound have only one form.
-    if not is_gds and instruction_info(opcode + suffix, selector.wave_size, False):
+    # GDS is always bounded by M0, but not every chip encodes the form that says so. Instructions
+    # newer than that bound have only one form.
+    has = selector.subtarget.has_instruction
+    if has(opcode + suffix) and not (is_gds and has(opcode)):
         opcode += suffix
-    selector.replace(opcode, *values, gds=int(is_gds), **address.operands)
+    made = selector.replace(opcode, *values, gds=int(is_gds), **address.operands)
+    if is_gds and ds.M0 not in selector.forms[opcode].info.implicit_uses:
+        made.implicit += (implicit_use(ds.M0),)
     return address
 
 

@@ -1,0 +1,92 @@
+"""Finds the row of a machine opcode in `data/instructions/`, whose `index.yaml` has the notation.
+
+A file is read when one of its opcodes is first asked for, and only that row is put together.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from amdgpu_isel import tables
+
+Row = dict[str, Any]
+
+
+@cache
+def index() -> Row:
+    found: Row = tables.load("instructions/index.yaml")
+    return found
+
+
+def file_of(name: str) -> str | None:
+    """The file that would describe an opcode: "" if none does yet, None if it is not AMDGPU's."""
+    return next((file for start, file in index()["files"].items() if name.startswith(start)), None)
+
+
+@cache
+def machine_row(name: str) -> Row | None:
+    """All that the table says of an opcode, with its `suffix`. Features and flags are tuples."""
+    if not (file := file_of(name)):
+        return None
+    stems, stem = _stems(file), name
+    while stem:
+        suffix = name[len(stem) :]
+        if stem in stems and suffix in _forms(stems[stem][1]):
+            return _merged(*stems[stem], suffix)
+        stem = stem.rpartition("_")[0]
+    return None
+
+
+def opcodes_in(file: str) -> list[str]:
+    stems = _stems(file).items()
+    return [stem + suffix for stem, (_, profile, _) in stems for suffix in _forms(profile)]
+
+
+def _merged(defaults: Row, profile: Row, family: Row, suffix: str) -> Row:
+    row = defaults | profile | family | _forms(profile)[suffix]
+    row["suffix"] = suffix
+    row["kinds"] = profile.get("kinds", {})
+    if "by_family" in profile:
+        own = zip(profile["by_family"].split(), family["kinds"].split(), strict=True)
+        row["kinds"] = row["kinds"] | dict(own)
+
+    of_suffix = [index()["suffixes"].get(word, {}) for word in suffix.split("_")]
+    of_form = [
+        features
+        for layer in (profile, family)
+        for suffixes, features in layer.get("by_form", {}).items()
+        if suffix in (tables.expand(suffixes) or [""])
+    ]
+    for key in "needs", "unless":
+        row[key] = _words(key, profile, family, *of_form, *of_suffix)
+    row["flags"] = _words("flags", row, *of_suffix)
+    return row
+
+
+def _words(key: str, *layers: Row) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word for layer in layers for word in layer.get(key, "").split()))
+
+
+@cache
+def _stems(file: str) -> dict[str, tuple[Row, Row, Row]]:
+    """For each opcode of a file, less its suffix: the file's defaults, its profile and family."""
+    table = tables.load(f"instructions/{file}.yaml")
+    stems: dict[str, tuple[Row, Row, Row]] = {}
+    for profile in table["profiles"].values():
+        for family in profile.get("families", (profile,)):
+            layers = table["defaults"], profile, family
+            stems.update(dict.fromkeys(tables.expand(family["opcodes"]), layers))
+    return stems
+
+
+def _forms(profile: Row) -> dict[str, Row]:
+    """A profile's forms by suffix. They are expanded on first use and kept in the profile."""
+    if "forms_by_suffix" not in profile:
+        profile["forms_by_suffix"] = {
+            suffix: {"operands": form} if isinstance(form, str) else form
+            for patterns, form in profile.get("forms", {"": {}}).items()
+            for suffix in tables.expand(patterns) or [""]
+        }
+    forms: dict[str, Row] = profile["forms_by_suffix"]
+    return forms
