@@ -6,7 +6,6 @@ chip = amdgpu_isel.subtarget("gfx1100")
 print(amdgpu_isel.select(amdgpu_isel.read("kernel.mir"), chip))
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.api.batch import FileResult, select_files
@@ -54,10 +53,15 @@ if TYPE_CHECKING:
     from amdgpu_isel.api.kernel import KernelBuilder
     from amdgpu_isel.api.rule_files import load_rules
 else:
-    _IMPORTED_LATE = {"KernelBuilder": "kernel", "load_rules": "rule_files"}
 
     def __getattr__(name):
         """Imports these on first use, so that the commands start without them."""
-        if name not in _IMPORTED_LATE:
-            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-        return getattr(import_module(f"amdgpu_isel.api.{_IMPORTED_LATE[name]}"), name)
+        if name == "KernelBuilder":
+            from amdgpu_isel.api.kernel import KernelBuilder
+
+            return KernelBuilder
+        if name == "load_rules":
+            from amdgpu_isel.api.rule_files import load_rules
+
+            return load_rules
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")

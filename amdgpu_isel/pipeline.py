@@ -4,38 +4,83 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import cache
-from importlib import import_module
 from itertools import takewhile
 from types import FrameType
 
-from amdgpu_isel import limits
+from amdgpu_isel import check, limits
 from amdgpu_isel.errors import CompileError, Error, UnavailableError, suggest
 from amdgpu_isel.lowering import handover
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr
-from amdgpu_isel.mir.verifier import structure_fault, verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
 Pass = Callable[[Function, Subtarget, Options], None]
-_Finding = tuple[Instr, str] | None
+
+
+def _prelegalizer_combiner() -> Pass:
+    from amdgpu_isel.combine.passes import combine_before_legalizer
+
+    return combine_before_legalizer
+
+
+def _localizer() -> Pass:
+    from amdgpu_isel.lowering.localizer import localize
+
+    return localize
+
+
+def _legalizer() -> Pass:
+    from amdgpu_isel.legalize.amdgpu import legalize
+
+    return legalize
+
+
+def _postlegalizer_combiner() -> Pass:
+    from amdgpu_isel.combine.passes import combine_after_legalizer
+
+    return combine_after_legalizer
+
+
+def _divergence_lowering() -> Pass:
+    from amdgpu_isel.lowering.divergence import lower_divergence
+
+    return lower_divergence
+
+
+def _bank_assigner() -> Pass:
+    from amdgpu_isel.regbank.assign import assign_banks
+
+    return assign_banks
+
+
+def _bank_combiner() -> Pass:
+    from amdgpu_isel.combine.passes import combine_after_banks
+
+    return combine_after_banks
+
+
+def _selector() -> Pass:
+    from amdgpu_isel.selectors.driver import select_instructions
+
+    return select_instructions
+
 
 # Each pass is imported when it is first run. It raises CompileError for what it cannot handle.
-_ENTRY_POINTS = {
-    "amdgpu-prelegalizer-combiner": "combine.passes:combine_before_legalizer",
-    "localizer": "lowering.localizer:localize",
-    "legalizer": "legalize.amdgpu:legalize",
-    "amdgpu-postlegalizer-combiner": "combine.passes:combine_after_legalizer",
-    "amdgpu-global-isel-divergence-lowering": "lowering.divergence:lower_divergence",
-    "regbankselect": "regbank.assign:assign_banks",
-    "amdgpu-regbank-combiner": "combine.passes:combine_after_banks",
-    "instruction-select": "selectors.driver:select_instructions",
+_LOADERS = {
+    "amdgpu-prelegalizer-combiner": _prelegalizer_combiner,
+    "localizer": _localizer,
+    "legalizer": _legalizer,
+    "amdgpu-postlegalizer-combiner": _postlegalizer_combiner,
+    "amdgpu-global-isel-divergence-lowering": _divergence_lowering,
+    "regbankselect": _bank_assigner,
+    "amdgpu-regbank-combiner": _bank_combiner,
+    "instruction-select": _selector,
 }
-PASSES = tuple(_ENTRY_POINTS)
+PASSES = tuple(_LOADERS)
 
 # What a pass raises when it takes something for granted that no check has caught.
-_STUMBLES = (
+_UNEXPECTED = (
     *(ArithmeticError, AssertionError, AttributeError, LookupError),
     *(RuntimeError, StopIteration, TypeError, ValueError),
 )
@@ -84,15 +129,15 @@ def run(
     if passes is None and function.header.flag("failedISel"):
         raise CompileError("select", function.name, "failedISel: true", "an earlier pass gave up")
     if function.header.flag("failedISel") or function.header.flag("selected"):
-        _refuse(function, "pass on as it is", _malformation(function, subtarget))
-    elif early and not function.flaw:
+        _ensure_valid(function, subtarget, "pass on as it is")
+    elif early and not function.meaningless:
         # Selection, if it follows, gives machine instructions their classes and then checks them.
         target = subtarget if len(early) == len(names) else None
-        _refuse(function, f"run {early[0]}", _malformation(function, target))
+        _ensure_valid(function, target, f"run {early[0]}")
         for name in early:
             run_pass(name, function, subtarget, options)
         blame = f"{INTERNAL_ERROR}: the passes made it, and "
-        _refuse(function, f"finish {early[-1]}", _malformation(function, target), blame)
+        _ensure_valid(function, target, f"finish {early[-1]}", blame)
         names = names[len(early) :]
     for name in names:
         run_pass(name, function, subtarget, options, selector if name == PASSES[-1] else None)
@@ -104,16 +149,16 @@ def run_pass(
     """Run one pass in place. Like llc's, it leaves alone a function that has already failed."""
     if function.header.flag("failedISel") or function.header.flag("selected"):
         return
-    action, flaw = f"run {name}", function.flaw
-    if flaw:
-        raise CompileError(action, function.name, flaw.instruction, flaw.reason)
-    run_it = body or _load(name)
+    action = f"run {name}"
+    if function.meaningless:
+        raise CompileError(action, function.name, *function.meaningless)
+    run_it = body or _LOADERS[name]()
     try:
         run_it(function, subtarget, options)
     except UnavailableError as error:
         action = "select" if name == PASSES[-1] else action
         raise CompileError(action, function.name, _culprit(error), str(error)) from None
-    except _STUMBLES as error:
+    except _UNEXPECTED as error:
         raise CompileError(action, function.name, _culprit(error), _blame(error)) from error
     if function.next_register > limits.REGISTER_NUMBER + 1:
         reason = f"new registers would pass the limit of %{limits.REGISTER_NUMBER}; renumber them"
@@ -124,19 +169,11 @@ def run_pass(
         function.header.set(MILESTONES[name], True)
 
 
-def _malformation(function: Function, subtarget: Subtarget | None = None) -> _Finding:
-    """With a subtarget, the machine instructions are checked too."""
-    from amdgpu_isel.analysis.dominance import undominated_use
-    from amdgpu_isel.targets.verifier import selected_fault
-
-    found = structure_fault(function) or undominated_use(function)
-    return selected_fault(function, subtarget) if subtarget and not found else found
-
-
-def _refuse(function: Function, action: str, found: _Finding, preface: str = "") -> None:
-    if found:
-        instr, reason = found
-        raise CompileError(action, function.name, str(instr), preface + reason)
+def _ensure_valid(
+    function: Function, subtarget: Subtarget | None, action: str, preface: str = ""
+) -> None:
+    for problem in check.problems(function, subtarget):
+        raise CompileError(action, function.name, str(problem.instr), preface + problem.reason)
 
 
 def _frames(error: Exception) -> list[tuple[FrameType, int]]:
@@ -161,18 +198,3 @@ def _blame(error: Exception) -> str:
             code = frame.f_code
             return f"{code.co_name} ({code.co_filename}:{line}) raised {cause}"
     return f"{INTERNAL_ERROR}: {cause}"
-
-
-def verify(function: Function, subtarget: Subtarget) -> None:
-    """Raise `InvalidMIRError` unless the function is well formed, generic or selected."""
-    from amdgpu_isel.targets.verifier import verify_selected
-
-    verify_structure(function)
-    verify_selected(function, subtarget)
-
-
-@cache
-def _load(name: str) -> Pass:
-    module, _, entry_point = _ENTRY_POINTS[name].partition(":")
-    run: Pass = getattr(import_module(f"amdgpu_isel.{module}"), entry_point)
-    return run

@@ -6,6 +6,7 @@ import pytest
 
 import amdgpu_isel
 from amdgpu_isel import limits, pipeline
+from amdgpu_isel.check import verify
 from amdgpu_isel.interpret import check
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.rules import G, SelectionRules
@@ -82,7 +83,10 @@ def test_no_mutant_ends_badly():
         ("$sgpr30_sgpr31 = G_SI_CALL %a, 0, csr_amdgpu", "the callee's address must have 64 bits"),
         ("G_MEMCPY_INLINE %p, %v, %a", "the addresses must be pointers"),
         ("%0:_(s32) = V_MOV_B32_e32 0", "a machine instruction's result needs a register class"),
-        ("bb.1:\n%0:_(s32) = G_PHI %a, %bb.0, %0, %bb.0", "two values come from one block"),
+        (
+            "%n:_(s32) = G_FNEG %a\nbb.1:\n%0:_(s32) = G_PHI %a, %bb.0, %n, %bb.0",
+            "two values come from one block",
+        ),
         ("%w:_(s8200) = G_ZEXT %a\n%0:_(s8200) = G_MUL %w, %w", "it is past the limit of 8192"),
         (
             "%n:_(s64) = G_CONSTANT i64 1000000000000\n"
@@ -140,7 +144,7 @@ def test_a_frozen_value_is_copied_to_its_class_after_it_is_defined():
     module = amdgpu_isel.parse(text_with("%t:_(s8) = G_TRUNC %a\n%0:sreg_32(s8) = G_FREEZE %t"))
     (function,) = amdgpu_isel.run_passes(module, pipeline.PASSES[0], "gfx900")
     assert "COPY %t" in str(function)
-    pipeline.verify(function, amdgpu_isel.subtarget("gfx900"))
+    verify(function, amdgpu_isel.subtarget("gfx900"))
 
 
 def test_the_legalizer_refuses_a_ring_of_artifacts():
@@ -155,7 +159,7 @@ def test_a_pass_that_stumbles_names_the_instruction(monkeypatch):
             instr.uses[7]
 
     monkeypatch.setitem(globals(), "__name__", "amdgpu_isel.stumbling")
-    monkeypatch.setattr(pipeline, "_load", lambda name: stumble)
+    monkeypatch.setitem(pipeline._LOADERS, pipeline.PASSES[0], lambda: stumble)
     with pytest.raises(
         amdgpu_isel.CompileError, match=r"%a.* = COPY .* internal error.*Index"
     ) as caught:
@@ -167,7 +171,7 @@ def test_a_pass_that_leaves_malformed_code_is_caught(monkeypatch):
     def spoil(function, subtarget, options):
         function.blocks[0].first.uses.append(0)
 
-    monkeypatch.setattr(pipeline, "_load", lambda name: spoil)
+    monkeypatch.setitem(pipeline._LOADERS, "localizer", lambda: spoil)
     with pytest.raises(amdgpu_isel.CompileError, match=r"%a.* internal error.* 1 source operands"):
         amdgpu_isel.run_passes(amdgpu_isel.parse(text_with("")), "localizer", "gfx900")
 
@@ -190,7 +194,7 @@ def selected(lines, chip="fiji", header="legalized: true\nregBankSelected: true"
     body = "".join(f"\n    {line}" for line in lines.split("\n"))
     (function,) = amdgpu_isel.parse(f"name: f\n{header}\nbody: |\n  bb.0:{body}")
     pipeline.run(function, target := amdgpu_isel.subtarget(chip), amdgpu_isel.Options())
-    pipeline.verify(*amdgpu_isel.parse(str(function)), target)
+    verify(*amdgpu_isel.parse(str(function)), target)
     return str(function)
 
 
@@ -290,9 +294,11 @@ def test_a_constant_float_compare_is_a_move_where_it_has_no_opcode(predicate, ma
     assert f"S_MOV_B32 {mask}\n" in selected(VECTOR + compare + END, "gfx1200")
 
 
-@pytest.mark.parametrize("claim", ["selected", "failedISel"])
-def test_a_function_that_no_pass_touches_must_be_valid(claim):
-    with pytest.raises(amdgpu_isel.CompileError, match="expected 1 operands"):
+@pytest.mark.parametrize(
+    ("claim", "reason"), [("selected", "expected 1 operands"), ("failedISel", "gave up")]
+)
+def test_a_function_that_no_pass_touches_must_be_valid(claim, reason):
+    with pytest.raises(amdgpu_isel.CompileError, match=reason):
         selected("S_ENDPGM", header=f"{claim}: true")
 
 
@@ -335,5 +341,5 @@ def test_no_pass_recurses_over_a_large_function(shape):
     (before,) = amdgpu_isel.parse(large_inputs.SHAPES[shape](1100))  # past Python's stack
     target = amdgpu_isel.subtarget("gfx900")
     after = amdgpu_isel.select(before, target)
-    pipeline.verify(after, target)
+    verify(after, target)
     assert check(before, after, target, trials=2)

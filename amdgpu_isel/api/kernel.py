@@ -9,7 +9,7 @@ from math import prod
 
 from attrs import define
 
-from amdgpu_isel.analysis.dominators import Dominators
+from amdgpu_isel import check
 from amdgpu_isel.analysis.workgroup import LARGEST_WORKGROUP
 from amdgpu_isel.api import kernel_abi
 from amdgpu_isel.errors import Error, TargetError
@@ -17,7 +17,6 @@ from amdgpu_isel.mir import Block, Builder, Function, Instr, MemOperand, Module,
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.opcode import intrinsic, opcode
 from amdgpu_isel.mir.types import CONSTANT, p3, p4, s1, s32, scalar
-from amdgpu_isel.mir.verifier import invalid, verify_structure
 from amdgpu_isel.targets import Subtarget, builtin_catalog
 
 _IF = intrinsic("llvm.amdgcn.if", side_effects=True)
@@ -243,21 +242,16 @@ class KernelBuilder(Builder):
         )
         inputs = kernel_abi.argument_info(self.subtarget, used)
         function.header.fields["machineFunctionInfo"] += inputs
-        verify_structure(function)
-        _verify_scopes(function)
+        _verify(function)
         return Module([function], function.ir_module)
 
 
-def _verify_scopes(function: Function) -> None:
-    dominators = Dominators(function)
-    for instr in function.instructions():
-        for position, reg in enumerate(instr.uses):
-            if type(reg) is not VReg or reg.definition is None:
-                continue
-            reader = instr.uses[position + 1] if instr.opcode is op.G_PHI else instr.parent
-            if not dominators.block_dominates(reg.definition.parent, reader):
-                fault = f"{reg} was made in a `when` or `loop` that has ended; use a variable"
-                raise invalid(function, instr, fault)
+def _verify(function: Function) -> None:
+    for problem in check.problems(function):
+        if reg := problem.undefined:
+            reason = f"{reg} was made in a `when` or `loop` that has ended; use a variable"
+            problem = problem._replace(reason=reason)
+        raise problem.error()
 
 
 def _for_hsa(target: Subtarget | str) -> Subtarget:

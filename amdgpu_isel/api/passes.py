@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from amdgpu_isel import pipeline
-from amdgpu_isel.check import ensure_fit
+from amdgpu_isel.check import ensure_fit, verify
 from amdgpu_isel.mir import Function, Module, parse
 from amdgpu_isel.mir.text.reader import read_text
-from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import Target, TargetChoice
 
@@ -50,7 +49,7 @@ def _compiled(
     ir_module = choice.retargeted(code.ir_module).copy()  # a pass may declare a symbol in it
 
     def compiled(original: Function) -> Function:
-        verify_structure(original)
+        verify(original)
         function = original.copy()
         function.ir_module = ir_module
         chip = choice.for_function(function)

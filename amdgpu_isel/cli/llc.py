@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from amdgpu_isel import __version__, pipeline
-from amdgpu_isel.check import ensure_fit
+from amdgpu_isel.check import ensure_fit, verify
 from amdgpu_isel.cli.garbage import collect_if_due, collect_on_request
 from amdgpu_isel.cli.llc_flags import USAGE, Flags
 from amdgpu_isel.cli.output import (
@@ -87,9 +87,9 @@ def documents(flags: Flags) -> Iterator[str]:
 def _compile(
     function: Function, target: Subtarget, passes: Sequence[str], options: Options, flags: Flags
 ) -> None:
-    verify = flags.switch("verify-machineinstrs")
-    if verify:
-        pipeline.verify(function, target)
+    checks_all = flags.switch("verify-machineinstrs")
+    if checks_all:
+        verify(function, target)
     try:
         pipeline.run(function, target, options, passes)
     except CompileError as error:
@@ -102,5 +102,5 @@ def _compile(
         if abort == "2":
             warn(f"Instruction selection used fallback path for {function.name}")
         return
-    if verify and passes:
-        pipeline.verify(function, target)
+    if checks_all and passes:
+        verify(function, target)

@@ -5,21 +5,89 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from typing import Protocol
 
 from amdgpu_isel import __version__
 from amdgpu_isel.cli.garbage import collect_rarely
 from amdgpu_isel.cli.output import FAILURES, exit_status, replace_closed_streams, report
 
+
+class Subcommand(Protocol):
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
+
+    def run(self, arguments: argparse.Namespace) -> int: ...
+
+
+# Only the subcommand that runs is imported.
+def _select() -> Subcommand:
+    from amdgpu_isel.cli import select
+
+    return select
+
+
+def _targets() -> Subcommand:
+    from amdgpu_isel.cli import targets
+
+    return targets
+
+
+def _verify() -> Subcommand:
+    from amdgpu_isel.cli import verify
+
+    return verify
+
+
+def _explain() -> Subcommand:
+    from amdgpu_isel.cli import explain
+
+    return explain
+
+
+def _compare() -> Subcommand:
+    from amdgpu_isel.cli import compare
+
+    return compare
+
+
+def _compile() -> Subcommand:
+    from amdgpu_isel.cli import compile
+
+    return compile
+
+
+def _diff() -> Subcommand:
+    from amdgpu_isel.cli import diff
+
+    return diff
+
+
+def _conformance() -> Subcommand:
+    from amdgpu_isel.cli import conformance
+
+    return conformance
+
+
 SUBCOMMANDS = {
-    "select": "run the passes that each function still needs, through instruction selection",
-    "targets": "list the chips, or show one chip's address modes and offset ranges",
-    "verify": "execute MIR before and after a pass, and compare the results",
-    "explain": "say what each instruction became, by which rule, and why an offset did not fold",
-    "compare": "select the same code for several chips, and show the results side by side",
-    "compile": "take OpenCL, LLVM IR or MIR to assembly, an object or a code object",
-    "diff": "show where our output and an installed llc's differ",
-    "conformance": "build real kernels from Debian and PyPI packages, and compare with llc",
+    "select": (
+        _select,
+        "run the passes that each function still needs, through instruction selection",
+    ),
+    "targets": (_targets, "list the chips, or show one chip's address modes and offset ranges"),
+    "verify": (_verify, "execute MIR before and after a pass, and compare the results"),
+    "explain": (
+        _explain,
+        "say what each instruction became, by which rule, and why an offset did not fold",
+    ),
+    "compare": (
+        _compare,
+        "select the same code for several chips, and show the results side by side",
+    ),
+    "compile": (_compile, "take OpenCL, LLVM IR or MIR to assembly, an object or a code object"),
+    "diff": (_diff, "show where our output and an installed llc's differ"),
+    "conformance": (
+        _conformance,
+        "build real kernels from Debian and PyPI packages, and compare with llc",
+    ),
 }
 
 
@@ -33,10 +101,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"amdgpu-isel {__version__}")
     subparsers = parser.add_subparsers(dest="subcommand", metavar="SUBCOMMAND", required=True)
-    for name, summary in SUBCOMMANDS.items():
+    for name, (load, summary) in SUBCOMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
-        if words and words[0] == name:  # only the one that runs is imported
-            module = import_module(f"amdgpu_isel.cli.{name}")
+        if words and words[0] == name:
+            module = load()
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     parsed = parser.parse_args(words)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from amdgpu_isel import pipeline
+from amdgpu_isel.check import verify
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.explain.accesses import describe_accesses
 from amdgpu_isel.explain.recorder import Note, Recorder
@@ -24,7 +25,6 @@ from amdgpu_isel.explain.records import (
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.instr import Instr
-from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
@@ -55,7 +55,7 @@ def explain(
         raise TypeError("expected a Function, such as module[name], and not a Module")
     options = options or Options(batch=False)
     choice = TargetChoice.of(target)
-    verify_structure(function)
+    verify(function)
     function = function.copy()
     function.ir_module = choice.retargeted(function.ir_module).copy()
     # The function may know the chosen chip by another of its names.

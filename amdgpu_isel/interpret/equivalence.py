@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 from attrs import field, frozen
 
+from amdgpu_isel.check import encoding_problems
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret.compare import Comparison, Mismatch, spelled
-from amdgpu_isel.interpret.encoding import unencodable
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.executor import Budget, Outcome, execute
 from amdgpu_isel.interpret.inputs import Inputs
@@ -98,9 +98,9 @@ def check(
         raise Error(f"a check needs 1 to {MAX_TRIALS} trials, and a seed that is not negative")
     try:
         reference, candidate = Program(before, subtarget), Program(after, subtarget)
-        if fault := next(unencodable(after, subtarget), None):
-            instr, problem = fault
-            difference = Difference("the encoding", "valid", problem, actual_from=repr(instr))
+        if problem := next(encoding_problems(after, subtarget), None):
+            instr, reason, _ = problem
+            difference = Difference("the encoding", "valid", reason, actual_from=repr(instr))
             return Report(before.name, "different", difference=difference)
         lane_ids = [0, 1, subtarget.wave_size // 2 + 3, subtarget.wave_size - 1]
         if reference.needs_whole_wave or candidate.needs_whole_wave:

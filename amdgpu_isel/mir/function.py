@@ -41,20 +41,6 @@ class Listener:
         pass
 
 
-class Flaw:
-    """An instruction that llc would read but that cannot be compiled, and why.
-
-    The `tolerant` passes run all the same, since llc's do and its tests rely on that.
-    """
-
-    __slots__ = ("instruction", "reason", "tolerant")
-
-    def __init__(self, instr: Instr, reason: str, *tolerant: str) -> None:
-        self.instruction = str(instr)
-        self.reason = reason
-        self.tolerant = tolerant
-
-
 class Function:
     """A machine function: its header fields, registers and blocks. `str()` gives its MIR."""
 
@@ -69,7 +55,7 @@ class Function:
         "live_ins",
         "debug_uses",
         "listener",
-        "flaw",
+        "meaningless",
         "_places",
     )
 
@@ -87,7 +73,8 @@ class Function:
         self.live_ins: dict[PhysReg, VReg | None] = {}
         self.debug_uses: dict[VReg, list[RegRef]] = {}
         self.listener: Listener | None = None
-        self.flaw: Flaw | None = None
+        # An instruction that was read but means nothing, as text, and why. No pass may run.
+        self.meaningless: tuple[str, str] | None = None
         # For an instruction with many sources: a list of them, and where each register is in it.
         self._places: dict[Instr, tuple[list[Operand], dict[Operand, list[int]]]] = {}
 
@@ -221,7 +208,7 @@ class Function:
                 return operand.with_reg(copied(operand.reg))
             return twins[operand] if type(operand) in (VReg, Block) else operand
 
-        twin.flaw = self.flaw
+        twin.meaningless = self.meaningless
         twin.next_register = self.next_register
         twin.register_notes = {twins[reg]: notes for reg, notes in self.register_notes.items()}
         twin.live_ins = {physical: copied(reg) for physical, reg in self.live_ins.items()}

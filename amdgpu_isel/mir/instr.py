@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from amdgpu_isel.mir.memory import MemOperand
 
 # A VReg, PhysReg, RegRef, int, Block, SubReg or Symbol. Which of them follows from the opcode
-# and the position; the verifier checks that, and a type checker cannot.
+# and the position; the reader checks that, and a type checker cannot.
 Operand: TypeAlias = Any
 
 # The type of a register that has none: it only has a class, or is selected.

@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from amdgpu_isel import check
+from amdgpu_isel.check.machine import machine_problem, overruns_bus
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.dispatch import Dispatch
 from amdgpu_isel.match.rules import Rule, RuleSet
@@ -12,11 +14,11 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
 from amdgpu_isel.options import Options
+from amdgpu_isel.selectors.constant_bus import relieve_bus
 from amdgpu_isel.selectors.frame import finish_frame
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules import RULES
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.soundness import ensure_valid
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
 
@@ -60,7 +62,16 @@ class Driver(Selector):
         self._remove_redundant_copies()
         self._drop_types()
         finish_frame(self)
-        ensure_valid(self)
+        self._mend_or_refuse()
+
+    def _mend_or_refuse(self) -> None:
+        for problem in check.problems(self.function, self.subtarget, unvouched=self.kept):
+            self.instr = instr = problem.instr
+            if problem.undefined or not overruns_bus(instr, self.subtarget):
+                raise self.cannot(problem.reason)
+            relieve_bus(self, instr)
+            if reason := machine_problem(instr, self.subtarget):
+                raise self.cannot(reason)
 
     def _empty_unreached(self, reached: set[Block]) -> None:
         """A phi may still name a value from such a block, so that stays, undefined."""

@@ -26,7 +26,7 @@ def finish_frame(selector: Selector) -> None:
     if is_entry:
         for field, name in _entry_registers(function, subtarget, sgprs).items():
             header.set(f"machineFunctionInfo.{field}", f"${name}")
-    uses_scratch = "scratch_resource" in vars(selector)
+    uses_scratch = selector.uses_scratch
     if uses_scratch and not is_entry:
         _take_callers_descriptor(selector)
     spare = _sgprs(sgprs - 1, 1) if selector.wave_size == 32 else _sgprs(sgprs // 2 * 2 - 2, 2)

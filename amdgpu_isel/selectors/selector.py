@@ -67,6 +67,7 @@ class Selector:
         self.exec = subtarget.exec
         self.vcc = subtarget.vcc
         self.copies: list[Instr] = []  # to look at again, once every class is final
+        self.uses_scratch = False
         self.kept: list[Instr] = []  # machine instructions that were there before, or built by hand
 
     @cached_property
@@ -81,6 +82,7 @@ class Selector:
 
     @cached_property
     def scratch_resource(self) -> PhysReg:
+        self.uses_scratch = True
         return self.function.frame_register("scratchRSrcReg")
 
     def cannot(self, reason: str) -> CompileError:

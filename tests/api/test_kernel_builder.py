@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import amdgpu_isel
-from amdgpu_isel import KernelBuilder, interpret, pipeline, toolchain
+from amdgpu_isel import KernelBuilder, interpret, toolchain
+from amdgpu_isel.check import verify
 from amdgpu_isel.explain import explain
 from amdgpu_isel.interpret import Buffer
 from amdgpu_isel.mir import generic as op
@@ -28,7 +29,7 @@ def run_generic_and_selected(kernel, arguments, **launch):
     """What each leaves in the first argument."""
     (generic,) = amdgpu_isel.parse(str(kernel.finish()))
     selected = amdgpu_isel.select(generic)
-    pipeline.verify(selected, kernel.subtarget)
+    verify(selected, kernel.subtarget)
     for function in generic, selected:
         out = arguments[0].copy()
         interpret.run(function, kernel.subtarget, arguments=[Buffer(out), *arguments[1:]], **launch)

@@ -28,7 +28,7 @@ def reading(text):
         module = parse(text)
     except ParseError:
         return None
-    return str(module), [(f.next_register, f.flaw and f.flaw.reason) for f in module]
+    return str(module), [(f.next_register, f.meaningless) for f in module]
 
 
 def forget_shapes(monkeypatch):
@@ -58,16 +58,16 @@ def test_mutated_functions_read_alike_with_and_without_shapes(monkeypatch):
         ("i32 2", "i32 two", "expected a machine operand"),
     ],
 )
-def test_a_known_shape_excuses_no_fault(old, new, reason):
+def test_a_known_shape_excuses_no_error(old, new, reason):
     parse(LOOP)
     with pytest.raises(ParseError, match=reason):
         parse(LOOP.replace(old, new))
 
 
 def test_a_known_shape_excuses_no_phi_with_two_values_from_one_block():
-    assert parse(LOOP)["f"].flaw is None
-    flaw = parse(LOOP.replace("%2(s32), %bb.0", "%2(s32), %bb.1"))["f"].flaw
-    assert flaw.reason == "two values come from one block"
+    assert parse(LOOP)["f"].meaningless is None
+    _, reason = parse(LOOP.replace("%2(s32), %bb.0", "%2(s32), %bb.1"))["f"].meaningless
+    assert reason == "two values come from one block"
 
 
 def test_a_block_of_many_passages_reads_whole_and_locates_its_last_line():

@@ -6,6 +6,7 @@ from unittest import mock
 import numpy as np
 
 from amdgpu_isel import pipeline
+from amdgpu_isel.check import verify
 from amdgpu_isel.combine import passes
 from amdgpu_isel.interpret import check
 from amdgpu_isel.interpret.equivalence import _Check
@@ -14,7 +15,6 @@ from amdgpu_isel.interpret.sampling import RandomInputs
 from amdgpu_isel.interpret.values import Value
 from amdgpu_isel.mir import phys_reg, types
 from amdgpu_isel.mir.registers import VGPR
-from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
 from support.combine_notation import function_of
@@ -41,13 +41,13 @@ class Run:
         for setting in _DENORMALS if "flush" in words else ():
             self.before.header.set(f"machineFunctionInfo.mode.{setting}", False)
         self.is_narrow = ty.bits <= 8 and before is None
-        verify_structure(self.before)
+        verify(self.before)
         self.after = self.before.copy()
         with mock.patch.object(passes, "_apply", wraps=passes._apply) as apply:
             pipeline.run_pass(self.pass_name, self.after, self.subtarget, options or Options())
         self.fired = [call.args[2].rule for call in apply.call_args_list]
         self.names = {rule.name for rule in self.fired}
-        verify_structure(self.after)
+        verify(self.after)
 
     def reports(self):
         yield check(self.before, self.after, self.subtarget, trials=64)

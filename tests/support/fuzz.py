@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 import amdgpu_isel
 from amdgpu_isel import pipeline
+from amdgpu_isel.check import verify
 
 ROOT = Path(__file__).parents[2]
 OWN_SEEDS = (ROOT / "tests", ROOT / "examples")
@@ -243,7 +244,7 @@ def _outcome(text, chip, passes):
 def _invalidity(text, target):
     try:
         for function in amdgpu_isel.parse(text):
-            pipeline.verify(function, target)
+            verify(function, target)
     except amdgpu_isel.Error as error:
         return error
     return None

@@ -8,6 +8,7 @@ import time
 
 import amdgpu_isel
 from amdgpu_isel import pipeline
+from amdgpu_isel.check import verify
 
 START = """\
 name: large
@@ -204,5 +205,5 @@ if __name__ == "__main__":
     for name in pipeline.PASSES:
         _timed(name, pipeline.run_pass, name, function, target, amdgpu_isel.Options(batch=False))
     _timed("write", str, function)
-    _timed("-verify-machineinstrs", pipeline.verify, function, target)
+    _timed("-verify-machineinstrs", verify, function, target)
     print(_timed("verify", check, before, function, target))

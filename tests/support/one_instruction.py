@@ -1,11 +1,11 @@
 """Builds a function around one generic instruction, for the interpreter to run."""
 
+from amdgpu_isel.check import verify
 from amdgpu_isel.interpret import check
 from amdgpu_isel.mir import Builder, Function, Type, generic, phys_reg
 from amdgpu_isel.mir.instr import implicit_use
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.types import s32, scalar
-from amdgpu_isel.mir.verifier import verify_structure
 from amdgpu_isel.targets import subtarget
 
 
@@ -48,6 +48,6 @@ class Subject:
         return self
 
     def assert_same_meaning(self, cpu="gfx900"):
-        verify_structure(self.function)
+        verify(self.function)
         report = check(self.original, self.function, subtarget(cpu), trials=32)
         assert report, f"{report}\n{self.original}\n{self.function}"

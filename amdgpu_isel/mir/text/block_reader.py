@@ -6,13 +6,14 @@ import re
 from typing import TypeAlias
 
 from amdgpu_isel.mir import generic
-from amdgpu_isel.mir.flaws import flaw
-from amdgpu_isel.mir.function import Flaw, Function
+from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg
+from amdgpu_isel.mir.meaning import meaning_problem
 from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.operands import Symbol
+from amdgpu_isel.mir.signatures import operand_problem
 from amdgpu_isel.mir.text.instruction_reader import InstructionReader, split_line
-from amdgpu_isel.mir.text.operand_reader import Fault, physical_register
+from amdgpu_isel.mir.text.operand_reader import Malformed, physical_register
 from amdgpu_isel.mir.text.shapes import (
     HOLE,
     MENTION,
@@ -24,9 +25,8 @@ from amdgpu_isel.mir.text.shapes import (
     shape_of_constant,
 )
 from amdgpu_isel.mir.types import Type, s32
-from amdgpu_isel.mir.verifier import operand_fault
 
-# An offset in the body, and a number of lines from there. Lines are counted only for a fault.
+# An offset in the body, and a number of lines from there. Lines are counted only for an error.
 Place: TypeAlias = tuple[int, int]
 
 _SUCCESSOR = re.compile(
@@ -49,9 +49,12 @@ class BlockReader(InstructionReader):
         # ahead of any definition.
         self.unchecked: dict[Instr, tuple[Place, list[VReg]]] = {}
 
-    def placed(self, fault: Fault, place: Place) -> Fault:
-        fault.line = self.body.count("\n", 0, place[0]) + place[1]
-        return fault
+    def placed(self, error: Malformed, place: Place) -> Malformed:
+        error.line = self.body.count("\n", 0, place[0]) + place[1]
+        return error
+
+    def note_meaningless(self, instr: Instr, reason: str) -> None:
+        self.function.meaningless = self.function.meaningless or (str(instr), reason)
 
     def read_lines(self, block: Block, start: int, end: int) -> None:
         while start < end:
@@ -133,7 +136,7 @@ class BlockReader(InstructionReader):
             if HOLE in accesses:
                 return None
             return shape_of_access(head, self.memory(accesses.partition(";")[0]))
-        except Fault:
+        except Malformed:
             return None  # the careful reading will say what is wrong, if anything is
 
     def _read_edges(self, instr: Instr, edges: list[Source], names: list[str], first: int) -> bool:
@@ -158,7 +161,7 @@ class BlockReader(InstructionReader):
         """The register `name`, if nothing has defined it or given it another type."""
         try:
             reg = self.register(name)
-        except Fault:
+        except Malformed:
             return None
         return reg if reg.definition is None and reg.type in (ty, UNTYPED) else None
 
@@ -170,8 +173,8 @@ class BlockReader(InstructionReader):
         try:
             instr = self._read_line(block, line.replace("%", "%%").replace(HOLE, "%s") % (*own,))
             is_valid = instr is not None and self._append(block, instr, place)
-        except Fault as fault:
-            raise self.placed(fault, place) from None
+        except Malformed as error:
+            raise self.placed(error, place) from None
         if instr and is_valid:
             mentions = [self.registers.get(name) or self.blocks.get(name) for name in own]
             remember_shape(line, instr, mentions)
@@ -184,16 +187,16 @@ class BlockReader(InstructionReader):
             if reg.definition or reg in written:
                 reason = f"{reg.text} is defined twice"
                 if reg.type is not UNTYPED:
-                    raise Fault(reason, reg.text)
+                    raise Malformed(reason, reg.text)
                 if self.function.header.flag("isSSA", True):
-                    self.function.flaw = self.function.flaw or Flaw(instr, reason, "regbankselect")
+                    self.note_meaningless(instr, reason)
             written.add(reg)
         ahead = [reg for reg in instr.read_registers() if reg.definition is None]
         block.insert(instr)
         if instr.memory:
             _fit_stack_argument(instr)
         is_phi = instr.opcode.traits & PHI_LIKE
-        is_suspect = (ahead and not is_phi) or operand_fault(instr) or flaw(instr)
+        is_suspect = (ahead and not is_phi) or operand_problem(instr) or meaning_problem(instr)
         if ahead or is_suspect:
             self.unchecked[instr] = place, [] if is_phi else ahead
         return not is_suspect
@@ -217,7 +220,7 @@ class BlockReader(InstructionReader):
         for item in items:
             found = _SUCCESSOR.fullmatch(item)
             if not found:
-                raise Fault("expected a successor such as %bb.1(0x40000000)", item.strip())
+                raise Malformed("expected a successor such as %bb.1(0x40000000)", item.strip())
             to = self.blocks.get(found[1]) or self.operand(found[1])
             block.successors[to] = block.successors.get(to, 0) + int(found[2] or "0", 0)
 

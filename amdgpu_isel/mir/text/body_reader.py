@@ -5,19 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from amdgpu_isel.mir.flaws import flaw
-from amdgpu_isel.mir.function import Flaw, Function
-from amdgpu_isel.mir.generic import G_INSERT
+from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
+from amdgpu_isel.mir.meaning import meaning_problem
 from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.operands import FrameIndex
+from amdgpu_isel.mir.signatures import operand_problem
 from amdgpu_isel.mir.successors import implied_successors, normalized
 from amdgpu_isel.mir.text.block_reader import BlockReader
 from amdgpu_isel.mir.text.instruction_reader import split_line
-from amdgpu_isel.mir.text.operand_reader import Fault, annotate, physical_register
+from amdgpu_isel.mir.text.operand_reader import Malformed, annotate, physical_register
 from amdgpu_isel.mir.text.shapes import HOLE, MENTION
-from amdgpu_isel.mir.verifier import operand_fault
 
 # A label, and the successors if they follow as llc prints them: checking a phi needs those first.
 _BLOCK_HEAD = re.compile(r'\n *+[^\S\n]*+(bb\..*+)(?:\n +successors: (%[^\n;"/]++)(?<=\))(?=\n))?')
@@ -41,7 +40,7 @@ class BodyReader(BlockReader):
 
     def read(self) -> None:
         if HOLE in self.body:
-            raise self._fault_at(HOLE, "unexpected NUL character")
+            raise self._malformed_at(HOLE, "unexpected NUL character")
         self._in_field("stack", self._read_stack_objects)
         self._in_field("fixedStack", self._read_stack_objects)
         self._read_blocks()
@@ -62,12 +61,12 @@ class BodyReader(BlockReader):
                 if head[2]:
                     place = head.start(), 2
                     self.read_successors(block, head[2].split(","))
-        except Fault as fault:
-            raise self.placed(fault, place) from None
+        except Malformed as error:
+            raise self.placed(error, place) from None
         for number, line in enumerate(self.body[: starts[0]].split("\n")):
             if line.strip()[:1] not in ("", ";", "#"):
                 reason = "expected a block label such as 'bb.0:' before instructions"
-                raise Fault(reason, line.strip(), number)
+                raise Malformed(reason, line.strip(), number)
         for head, block, end in zip(heads, blocks, starts[1:], strict=True):
             self.read_lines(block, head.end() + 1, end)
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
@@ -78,32 +77,32 @@ class BodyReader(BlockReader):
     def _check_the_rest(self) -> None:
         for reg in self.function.registers:
             if reg.type is UNTYPED and reg.reg_class is None and (reg.definition or reg.users):
-                raise self._fault_at(reg.text, f"{reg.text} needs a type or a register class")
+                raise self._malformed_at(reg.text, f"{reg.text} needs a type or a register class")
         if self.function.header.flag("failedISel"):
             return  # it was left half done, and no pass will touch it
         self._check_phi_edges()
         for reg in self._described_in_header:
             if reg.definition and reg.definition not in self.unchecked:
-                self._note_flaw(reg.definition)
+                self._check_meaning(reg.definition)
         for reg in self._bankless:
             claim = "the header says 'regBankSelected: true'"
-            raise self._fault_at(reg.text, f"{reg.text} has no bank, but {claim}")
+            raise self._malformed_at(reg.text, f"{reg.text} has no bank, but {claim}")
         live_ins = set(self.function.live_ins.values())
         for reg in self.awaited:
             if reg.definition is None and reg not in live_ins:
-                raise self._fault_at(reg.text, f"{reg.text} is never defined")
+                raise self._malformed_at(reg.text, f"{reg.text} is never defined")
         finite: set[Instr] = set()
         for instr, (place, ahead) in self.unchecked.items():
-            if reason := operand_fault(instr):
-                raise self.placed(Fault(reason, instr.opcode.text.partition(" ")[0]), place)
-            self._note_flaw(instr, ahead)
+            if reason := operand_problem(instr):
+                raise self.placed(Malformed(reason, instr.opcode.text.partition(" ")[0]), place)
+            self._check_meaning(instr, ahead)
             for reg in instr.uses:
                 if type(reg) is VReg and reg.definition is None and reg not in live_ins:
-                    raise self.placed(Fault(f"{reg.text} is never defined", reg.text), place)
+                    raise self.placed(Malformed(f"{reg.text} is never defined", reg.text), place)
             if not _leads_somewhere(instr, finite):
                 source = next(instr.read_registers())
-                fault = Fault("the value is defined in terms of itself", source.text)
-                raise self.placed(fault, place)
+                error = Malformed("the value is defined in terms of itself", source.text)
+                raise self.placed(error, place)
 
     def _check_phi_edges(self) -> None:
         """A remembered shape vouches for a phi's types, but not for the blocks that it names."""
@@ -114,36 +113,32 @@ class BodyReader(BlockReader):
                 for source in sources:
                     if block not in source.successors:
                         result = register_of(phi.defs[0]).text
-                        raise self._fault_at(result, f"{source} is not a predecessor")
+                        raise self._malformed_at(result, f"{source} is not a predecessor")
                 if len({*sources}) < len(sources):
-                    self._note_flaw(phi)
+                    self._check_meaning(phi)
                 phi = phi.next
 
-    def _note_flaw(self, instr: Instr, ahead: Iterable[VReg] = ()) -> None:
-        function = self.function
-        if not function.flaw and (reason := flaw(instr)):
-            function.flaw = Flaw(instr, reason, "regbankselect")
+    def _check_meaning(self, instr: Instr, ahead: Iterable[VReg] = ()) -> None:
+        if reason := meaning_problem(instr):
+            self.note_meaningless(instr, reason)
         for reg in ahead:
             is_below = reg.definition is not None and reg.definition.block is instr.block
-            if is_below and not function.flaw and self._must_be_ssa(reg):
-                reason = f"{reg.text} is used before its definition"
-                # The legalizer would follow a ring of merges and extracts for ever.
-                is_harmless = reg.definition is instr and instr.opcode is not G_INSERT
-                function.flaw = Flaw(instr, reason, "regbankselect", *["legalizer"] * is_harmless)
+            if is_below and self._must_be_ssa(reg):
+                self.note_meaningless(instr, f"{reg.text} is used before its definition")
 
     def _must_be_ssa(self, reg: VReg) -> bool:
         return reg.type is not UNTYPED or self.function.header.flag("isSSA", True)
 
-    def _fault_at(self, token: str, reason: str) -> Fault:
+    def _malformed_at(self, token: str, reason: str) -> Malformed:
         found = re.search(re.escape(token) + r"(?![\w-])|\0", self.body)
-        return Fault(reason, token, self.body.count("\n", 0, found.start() if found else 0))
+        return Malformed(reason, token, self.body.count("\n", 0, found.start() if found else 0))
 
     @staticmethod
     def _in_field(field: str, read: Callable[[str], None]) -> None:
         try:
             read(field)
-        except Fault as fault:
-            fault.field = field
+        except Malformed as error:
+            error.field = field
             raise
 
     def _read_stack_objects(self, field: str) -> None:
@@ -155,14 +150,14 @@ class BodyReader(BlockReader):
             numbers = [entry.get("id", ""), entry.get("size", "0"), entry.get("alignment", "1")]
             numbers = [*map(unquote, numbers)]
             if not all(re.fullmatch(r"[0-9]{1,19}", number) for number in numbers):
-                raise Fault("a stack object needs a numeric id, size and alignment", "-")
+                raise Malformed("a stack object needs a numeric id, size and alignment", "-")
             given, size, alignment = map(int, numbers)
             if alignment.bit_count() > 1:
-                raise Fault("expected a power of two after 'alignment'", "alignment")
+                raise Malformed("expected a power of two after 'alignment'", "alignment")
             index = len(entries) - 1 - position if is_fixed else position
             name = f"%{'fixed-' * is_fixed}stack.{given}"
             if name in self.frame_objects:
-                raise Fault(f"{name} is defined twice", f"id: {given}")
+                raise Malformed(f"{name} is defined twice", f"id: {given}")
             self.frame_objects[name] = FrameIndex(
                 index, is_fixed, size, alignment or 1, unquote(entry.get("name", ""))
             )
@@ -206,10 +201,10 @@ class BodyReader(BlockReader):
         if not found or (found[2] and found[3] is not None):
             found = _PRINTED_LABEL.fullmatch(line) or found
         if not found or MENTION.search(found[3] or ""):
-            raise Fault("expected a block label such as 'bb.0:'", line.strip())
+            raise Malformed("expected a block label such as 'bb.0:'", line.strip())
         name = f"%bb.{found[1]}"
         if name in self.blocks:
-            raise Fault(f"{name} is defined twice", name[1:])
+            raise Malformed(f"{name} is defined twice", name[1:])
         ir_name = (found[2] or "").rstrip().replace("\\", "\\5C").replace('"', "\\22")
         block = self.blocks[name] = Block(self.function, len(self.blocks), ir_name)
         for attribute in split_line(found[3])[1] if found[3] else ():

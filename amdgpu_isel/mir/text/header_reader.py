@@ -13,7 +13,7 @@ from amdgpu_isel import limits
 from amdgpu_isel.errors import suggest
 from amdgpu_isel.mir.header import BOOLEANS, quote, unquote
 from amdgpu_isel.mir.registers import SGPR
-from amdgpu_isel.mir.text.operand_reader import Fault, physical_register
+from amdgpu_isel.mir.text.operand_reader import Malformed, physical_register
 
 
 def _names(text: str) -> frozenset[str]:
@@ -59,22 +59,22 @@ _LLC_LAYOUT = re.compile(
 
 @lru_cache(maxsize=256)
 def read_field(key: str, text: str) -> str:
-    """The text behind the colon of one of `READ_FIELDS`, in llc's layout. Raises `Fault`."""
+    """The text behind the colon of one of `READ_FIELDS`, in llc's layout. Raises `Malformed`."""
     if not _LLC_LAYOUT.fullmatch(text) or text.count("{") != text.count("}"):
         value = _yaml_value(text)
         is_name = key == "name" and value and isinstance(value, str)  # it may hold any character
         text = f" {quote(value)}" if is_name else _laid_out(value)
     is_list = text.startswith("\n  - {") or text.strip(" []") == ""
     if key in _LISTS and not is_list:
-        raise Fault(f"expected a list of mappings after '{key}'", "")
+        raise Malformed(f"expected a list of mappings after '{key}'", "")
     if key in _FLAGS and unquote(text.strip()).lower() not in BOOLEANS:
-        raise Fault(f"expected true or false after '{key}'", text.strip())
+        raise Malformed(f"expected true or false after '{key}'", text.strip())
     if key in _MAPPINGS and text:
         if is_list or text[0] != "\n":
-            raise Fault(f"expected a mapping after '{key}'", "")
+            raise Malformed(f"expected a mapping after '{key}'", "")
         for name in re.findall(r"\n  ([^ :]+)", text):
             if name not in _MAPPINGS[key]:
-                raise Fault(f"unknown key '{name}'{suggest(name, _MAPPINGS[key])}", name)
+                raise Malformed(f"unknown key '{name}'{suggest(name, _MAPPINGS[key])}", name)
         for name, register in re.findall(r"\n  (\w+Reg): +'?([^'\n]+)", text):
             _check_frame_register(name, register)
     return text
@@ -84,7 +84,7 @@ def _check_frame_register(key: str, text: str) -> None:
     if key in _FRAME_REGISTER_BITS and text != "$noreg":
         register, bits = physical_register(text), _FRAME_REGISTER_BITS[key]
         if (register.bank, register.bits) != (SGPR, bits):
-            raise Fault(f"expected a scalar register of {bits} bits after '{key}'", text)
+            raise Malformed(f"expected a scalar register of {bits} bits after '{key}'", text)
 
 
 def _yaml_value(text: str) -> Any:
@@ -97,18 +97,18 @@ def _yaml_value(text: str) -> Any:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if isinstance(event, yaml.AliasEvent):
-                raise Fault("YAML aliases are not supported", f"*{event.anchor}")
+                raise Malformed("YAML aliases are not supported", f"*{event.anchor}")
             if depth > limits.HEADER_NESTING:
-                raise Fault(f"nested past the limit of {limits.HEADER_NESTING} levels", "")
+                raise Malformed(f"nested past the limit of {limits.HEADER_NESTING} levels", "")
         document = yaml.load(source, loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
         token = "".join(text.split("\n")[line : line + 1]).strip()
-        raise Fault(f"not valid YAML: {error.problem}", token) from None
+        raise Malformed(f"not valid YAML: {error.problem}", token) from None
     except (yaml.YAMLError, UnicodeError):
-        raise Fault("not valid YAML: a character is not allowed", "") from None
+        raise Malformed("not valid YAML: a character is not allowed", "") from None
     if not isinstance(document, dict) or "field" not in document:
-        raise Fault("expected a space after the colon", "")
+        raise Malformed("expected a space after the colon", "")
     return document["field"]
 
 
@@ -130,11 +130,11 @@ def _inline(value: Any) -> str:
     if isinstance(value, list):
         return f"[ {', '.join(map(_inline, value))} ]"
     if not value.isprintable():
-        raise Fault("expected a value on one line, without control characters", "")
+        raise Malformed("expected a value on one line, without control characters", "")
     return quote(value)
 
 
 def _key(name: str) -> str:
     if not re.fullmatch(r"[-\w]+", name):
-        raise Fault("expected a key of letters, digits and hyphens", name)
+        raise Malformed("expected a key of letters, digits and hyphens", name)
     return name

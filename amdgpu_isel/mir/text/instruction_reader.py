@@ -19,7 +19,7 @@ from amdgpu_isel.mir.opcode import (
     opcode,
 )
 from amdgpu_isel.mir.operands import FrameIndex, Symbol
-from amdgpu_isel.mir.text.operand_reader import Fault, OperandReader
+from amdgpu_isel.mir.text.operand_reader import Malformed, OperandReader
 from amdgpu_isel.mir.types import PRIVATE
 
 # Commas and other separators count only outside quotes, comments and brackets.
@@ -44,12 +44,12 @@ class InstructionReader(OperandReader):
     def instruction(self, line: str) -> Instr:
         results, tokens, accesses = split_line(line)
         if not tokens:
-            raise Fault("expected a machine instruction", line)
+            raise Malformed("expected a machine instruction", line)
         flags = 0
         words = tokens[0].split(None, 1)
         while len(words) == 2 and words[0] in INSTRUCTION_FLAGS:
             if flags & INSTRUCTION_FLAGS[words[0]]:
-                raise Fault(f"the flag '{words[0]}' is given twice", words[0])
+                raise Malformed(f"the flag '{words[0]}' is given twice", words[0])
             flags |= INSTRUCTION_FLAGS[words[0]]
             words = words[1].split(None, 1)
         tokens[:1] = words[1:]
@@ -83,13 +83,13 @@ class InstructionReader(OperandReader):
                 r"intrinsic\s*\(\s*@(llvm\.[\w.]{1,99})\s*\)", tokens.pop(0)
             )
             if not found:
-                raise Fault(f"expected intrinsic(@llvm...) after {name}", name)
+                raise Malformed(f"expected intrinsic(@llvm...) after {name}", name)
             return carried_intrinsic(name, _OVERLOADED.sub(r"\1", found[1]))
         try:
             return opcode(name)
         except KeyError:
             hint = suggest(name, [*OPCODES, *INTRINSIC_CARRIERS, *INSTRUCTION_FLAGS])
-            raise Fault(f"unknown machine instruction name '{name}'{hint}", name) from None
+            raise Malformed(f"unknown machine instruction name '{name}'{hint}", name) from None
 
     def memory(self, text: str) -> tuple[MemOperand, ...]:
         accesses = self._accesses.get(text)
@@ -97,7 +97,7 @@ class InstructionReader(OperandReader):
             try:
                 accesses = parse_memory_operands(text)
             except ValueError as error:
-                raise Fault(str(error), text.strip()) from None
+                raise Malformed(str(error), text.strip()) from None
             if "stack" in text or "addrspace" not in text:
                 accesses = tuple(map(self._resolve_pointer, accesses))
             self._accesses[text] = accesses
@@ -108,7 +108,7 @@ class InstructionReader(OperandReader):
         base = access.pointer
         if base.startswith(("%stack.", "%fixed-stack.")):
             if type(slot := self.operand(base)) is not FrameIndex:
-                raise Fault("expected a stack object such as %stack.0", base)
+                raise Malformed("expected a stack object such as %stack.0", base)
             return access.replace(pointer=slot.text, address_space=PRIVATE)
         if base and not access.address_space:
             return access.replace(address_space=self.function.ir.address_space_of(base))
@@ -150,12 +150,12 @@ def split_line(line: str) -> tuple[list[str], list[str], str | None]:
                 accesses_start = start
             elif symbol == "=":
                 if results:
-                    raise Fault("unexpected '='", line[mark.start() :])
+                    raise Malformed("unexpected '='", line[mark.start() :])
                 results, items = items, []
     if depth:
         is_bundle = line[:end].rstrip().endswith(("{", "}"))
         reason = "instruction bundles are not supported" if is_bundle else "unbalanced brackets"
-        raise Fault(reason, line[start:end].strip())
+        raise Malformed(reason, line[start:end].strip())
     if accesses_start is not None:
         return results, items, line[accesses_start:end]
     if last := line[start:end].strip():

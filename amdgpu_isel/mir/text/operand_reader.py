@@ -30,7 +30,7 @@ from amdgpu_isel.mir.registers import (
 from amdgpu_isel.mir.types import Type, parse_type, s1
 
 
-class Fault(Exception):
+class Malformed(Exception):
     """Malformed text at `token`. The caller adds the body `line` or header `field` it is in."""
 
     def __init__(self, reason: str, token: str, line: int = 0) -> None:
@@ -64,7 +64,7 @@ def parse_annotation(constraint: str, type_text: str) -> tuple[Type, Bank | None
     try:
         ty = parse_type(type_text) if type_text else UNTYPED
     except ValueError as error:
-        raise Fault(str(error), type_text) from None
+        raise Malformed(str(error), type_text) from None
     if constraint in ("", "_"):
         return ty, None, None
     if constraint in BANKS:
@@ -73,7 +73,9 @@ def parse_annotation(constraint: str, type_text: str) -> tuple[Type, Bank | None
         found = reg_class(constraint)
     except KeyError:
         hint = suggest(constraint, [*BANKS, *reg_class_names()])
-        raise Fault(f"unknown register class or bank '{constraint}'{hint}", constraint) from None
+        raise Malformed(
+            f"unknown register class or bank '{constraint}'{hint}", constraint
+        ) from None
     return ty, found.bank, found
 
 
@@ -82,12 +84,12 @@ def annotate(reg: VReg, constraint: str, type_text: str) -> None:
     ty, bank, found = parse_annotation(constraint, type_text)
     if ty is not UNTYPED:
         if reg.type is not UNTYPED and reg.type is not ty:
-            raise Fault(f"{reg.text} already has the type {reg.type}", type_text)
+            raise Malformed(f"{reg.text} already has the type {reg.type}", type_text)
         reg.type = ty
     if bank is not None:
         known = reg.reg_class.name if reg.reg_class else reg.bank
         if known is not None and known != constraint:
-            raise Fault(f"{reg.text} already has the class or bank {known}", constraint)
+            raise Malformed(f"{reg.text} already has the class or bank {known}", constraint)
         reg.bank, reg.reg_class = bank, found
     if reg.reg_class and reg.type is s1 and reg.bank == SGPR:
         reg.bank = VCC  # a boolean that was given a scalar class is a lane mask
@@ -110,11 +112,13 @@ class OperandReader:
                     not re.fullmatch(r"%[0-9]{1,10}", name)
                     or int(name[1:]) > limits.REGISTER_NUMBER
                 ):
-                    raise Fault(f"expected a register number up to {limits.REGISTER_NUMBER}", name)
+                    raise Malformed(
+                        f"expected a register number up to {limits.REGISTER_NUMBER}", name
+                    )
                 if name != (plain := f"%{int(name[1:])}"):
                     return self.register(plain)
             elif not re.fullmatch(r"%[-\w$]+", name, re.ASCII):
-                raise Fault("expected a virtual register", name)
+                raise Malformed("expected a virtual register", name)
             reg = self.registers[name] = VReg(name)
         return reg
 
@@ -126,7 +130,7 @@ class OperandReader:
             found = re.fullmatch(_FRAME_OR_BLOCK, token)
             value = found and (self.blocks.get(found[1]) or self.frame_objects.get(found[1]))
             if not value:
-                raise Fault(f"use of undefined block or stack object '{token}'", token)
+                raise Malformed(f"use of undefined block or stack object '{token}'", token)
             return value
         if not (is_numbered or (rest and kind in ("%subreg", "%ir-block"))):
             found = _REGISTER.fullmatch(token)
@@ -138,7 +142,7 @@ class OperandReader:
         """An operand in front of the `=`."""
         found = _REGISTER.fullmatch(token)
         if not found:
-            raise Fault("expected a register", token)
+            raise Malformed("expected a register", token)
         operand = self._register_operand(*found.groups(""))
         if type(operand) is RegRef:
             operand.flags &= ~(DEF | IMPLICIT)
@@ -153,7 +157,7 @@ class OperandReader:
             if constraint or type_text:
                 annotate(reg, constraint, type_text)
         elif constraint or type_text or part:
-            raise Fault("a physical register has no class, type or subregister index", name)
+            raise Malformed("a physical register has no class, type or subregister index", name)
         else:
             reg = physical_register(name)
         if not (words or part or tie):
@@ -161,7 +165,9 @@ class OperandReader:
         flags = 0
         for word in words.split():
             if word not in REGISTER_FLAGS:
-                raise Fault(f"unknown register flag '{word}'{suggest(word, REGISTER_FLAGS)}", word)
+                raise Malformed(
+                    f"unknown register flag '{word}'{suggest(word, REGISTER_FLAGS)}", word
+                )
             flags |= REGISTER_FLAGS[word]
         return RegRef(reg, flags, _subregister(part) if part else None, int(tie) if tie else None)
 
@@ -170,14 +176,14 @@ def physical_register(text: str) -> PhysReg:
     try:
         return phys_reg("noreg" if text == "_" else text[1:] if text[:1] == "$" else "")
     except KeyError:
-        raise Fault(f"unknown register name '{text}'", text) from None
+        raise Malformed(f"unknown register name '{text}'", text) from None
 
 
 def _subregister(name: str) -> SubReg:
     try:
         return subreg(name)
     except KeyError:
-        raise Fault(f"unknown subregister index '{name}'", name) from None
+        raise Malformed(f"unknown subregister index '{name}'", name) from None
 
 
 @lru_cache(maxsize=1 << 14)
@@ -188,11 +194,11 @@ def constant_operand(token: str) -> Operand:
     ):
         bits, digits = int(found[1]), {"true": "1", "false": "0"}.get(found[2], found[2])
         if not 0 < bits <= limits.TYPE_BITS:
-            raise Fault(f"an integer has 1 to {limits.TYPE_BITS} bits", token)
+            raise Malformed(f"an integer has 1 to {limits.TYPE_BITS} bits", token)
         return IntConst(bits, int(digits[1:], 16) if digits[0] == "u" else int(digits))
     if found := re.fullmatch(r"(-?[0-9]{1,40})(?:\s*/\*(.*)\*/)?", token):
         if not -(1 << 63) <= int(found[1]) < 1 << 64:
-            raise Fault("integer literal is too large to be an immediate operand", token)
+            raise Malformed("integer literal is too large to be an immediate operand", token)
         value = operands.to_signed(int(found[1]), 64)
         return operands.CommentedImmediate(value, found[2].strip()) if found[2] else value
     if token.startswith("%subreg."):
@@ -205,7 +211,7 @@ def constant_operand(token: str) -> Operand:
         try:
             return lookup(found[2])
         except KeyError:
-            raise Fault(f"unknown {found[1]} predicate '{found[2]}'", token) from None
+            raise Malformed(f"unknown {found[1]} predicate '{found[2]}'", token) from None
     if found := re.fullmatch(rf"{_TARGET_FLAGS}@({_NAME}){_OFFSET}", token):
         return operands.Global(
             found[2], int(found[3] + found[4]) if found[3] else 0, found[1] or ""
@@ -215,7 +221,7 @@ def constant_operand(token: str) -> Operand:
         return operands.ShuffleMask(tuple(map(int, lanes)))
     if re.fullmatch(_OPAQUE, token):
         return Symbol(token)
-    raise Fault("expected a machine operand", token)
+    raise Malformed("expected a machine operand", token)
 
 
 def _float_constant(kind: str, digits: str) -> FloatConst:
@@ -228,7 +234,7 @@ def _float_constant(kind: str, digits: str) -> FloatConst:
     elif re.fullmatch(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?", digits):
         pattern = int.from_bytes(struct.pack(">d", float(digits)))
     else:
-        raise Fault("expected a floating-point literal such as 1.0", digits or kind)
+        raise Malformed("expected a floating-point literal such as 1.0", digits or kind)
     # Narrower kinds are written as the double of the same value.
     double = FloatConst("double", pattern)
     if kind == "double":
@@ -240,4 +246,4 @@ def _float_constant(kind: str, digits: str) -> FloatConst:
         narrow = FloatConst(kind, narrow.pattern >> 16) if kind == "bfloat" else narrow
         if narrow.value == double.value or math.isnan(double.value):
             return narrow
-    raise Fault(f"the constant is not exactly a {kind}", digits)
+    raise Malformed(f"the constant is not exactly a {kind}", digits)

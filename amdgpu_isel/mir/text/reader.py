@@ -13,7 +13,7 @@ from amdgpu_isel.mir.function import Function, Module
 from amdgpu_isel.mir.header import Header
 from amdgpu_isel.mir.text.body_reader import BodyReader, is_plain_list
 from amdgpu_isel.mir.text.header_reader import FIELDS, READ_FIELDS, read_field
-from amdgpu_isel.mir.text.operand_reader import Fault
+from amdgpu_isel.mir.text.operand_reader import Malformed
 
 # A line that starts in the first column: a field, a document marker or a comment.
 _OUTDENTED = re.compile(
@@ -113,8 +113,8 @@ class ModuleReader:
             if key in READ_FIELDS and not (key == "registers" and has_plain_registers):
                 try:
                     fields[key] = read_field(key, fields[key])
-                except Fault as fault:
-                    raise self._located(fault, *spans[key]) from None
+                except Malformed as error:
+                    raise self._located(error, *spans[key]) from None
         header = Header(fields)
         name = header.get("name")
         where = spans.get("name", next(iter(spans.values())))[0]
@@ -132,13 +132,13 @@ class ModuleReader:
         body = text[start:end]
         try:
             BodyReader(function, body, has_plain_registers).read()
-        except Fault as fault:
-            if fault.field:
-                start, end = spans[fault.field]
+        except Malformed as error:
+            if error.field:
+                start, end = spans[error.field]
             else:
-                start += sum(len(line) + 1 for line in body.split("\n")[: fault.line])
+                start += sum(len(line) + 1 for line in body.split("\n")[: error.line])
                 end = text.find("\n", start)
-            raise self._located(fault, start, end) from None
+            raise self._located(error, start, end) from None
         return function
 
     def _expect_short_lines(self, start: int, end: int) -> None:
@@ -149,8 +149,8 @@ class ModuleReader:
                 raise self._error(reason, start)
             start = newline + 1
 
-    def _located(self, fault: Fault, start: int, end: int) -> ParseError:
-        return self._error(fault.reason, max(self._text.find(fault.token, start, end), start))
+    def _located(self, error: Malformed, start: int, end: int) -> ParseError:
+        return self._error(error.reason, max(self._text.find(error.token, start, end), start))
 
     def _error(self, reason: str, position: int) -> ParseError:
         text = self._text

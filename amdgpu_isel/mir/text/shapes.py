@@ -101,7 +101,7 @@ def shape_of_access(head: str, memory: tuple[MemOperand, ...]) -> Shape | None:
 
 
 def shape_of_constant(line: str) -> Shape | None:
-    """The shape of a constant, if one of its type has been read. Raises `Fault` for a bad one."""
+    """The shape of a constant, if one of its type has been read. May raise `Malformed`."""
     head, _, digits = line.rpartition(" ")
     shape = FAMILIES.get(head)
     if shape is not None:

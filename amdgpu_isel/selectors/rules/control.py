@@ -11,7 +11,6 @@ from amdgpu_isel.mir.instr import Block, Instr, VReg, register_of
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import SGPR, VCC, phys_reg
 from amdgpu_isel.mir.types import s1, s32
-from amdgpu_isel.mir.verifier import order_fault
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
@@ -76,8 +75,6 @@ _rejoins_lanes = lru_cache(maxsize=1)(rejoins_lanes)  # a block's phis are selec
 def lane_mask_phi(selector: Selector, instr: Instr) -> None:
     """Where all lanes arrive by the same edge, the mask on that edge holds all their bits."""
     incoming = [register_of(value) for value in instr.uses[::2]]
-    if fault := order_fault(instr):
-        raise selector.cannot(fault)
     if any(value.type is s1 and value.bank != VCC for value in incoming):
         raise selector.cannot("a phi of lane masks takes only lane masks")
     if len(set(incoming)) > 1 and _rejoins_lanes(instr.parent):

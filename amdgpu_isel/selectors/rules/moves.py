@@ -10,7 +10,6 @@ from amdgpu_isel.mir.opcode import HINT
 from amdgpu_isel.mir.operands import FloatConst, to_signed
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, phys_reg
 from amdgpu_isel.mir.types import s1
-from amdgpu_isel.mir.verifier import order_fault
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
@@ -73,8 +72,6 @@ def phi(selector: Selector, instr: Instr) -> None:
     dest = register_of(instr.defs[0])
     if dest.type is s1:
         raise selector.cannot("a phi of booleans must be lowered to lane masks or widened first")
-    if fault := order_fault(instr):
-        raise selector.cannot(fault)
     selector.constrain(dest)
     for incoming in map(register_of, instr.uses[::2]):
         if incoming.reg_class is None:

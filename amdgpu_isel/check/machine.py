@@ -1,15 +1,18 @@
-"""Checks target instructions against the instruction table and the chip's encoding limits.
+"""Checks machine instructions against the instruction table and the chip's limits.
 
-It shares nothing with the selector but the tables, so a wrong rule does not hide its own fault.
+Opcodes that are not in the table only have their subregisters checked.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from amdgpu_isel.errors import InvalidMIRError
+from amdgpu_isel.check.copies import copy_problem
+from amdgpu_isel.check.immediates import immediate_problem
+from amdgpu_isel.check.problem import Problem
 from amdgpu_isel.mir.flags import DEF
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.instr import Block, Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.operands import FloatConst, FrameIndex
 from amdgpu_isel.mir.registers import SGPR, PhysReg, RegClass
@@ -40,48 +43,59 @@ _BUS = "scalar values on a constant bus"
 _Source = tuple[Operand, OperandInfo]
 
 
-def verify_selected(function: Function, subtarget: Subtarget) -> None:
-    """Raise `InvalidMIRError` at the first target instruction that the chip cannot have.
-
-    Opcodes that are not in the instruction table only have their subregisters checked.
-    """
-    if found := selected_fault(function, subtarget):
-        instr, fault = found
-        raise InvalidMIRError(f"{fault}: {instr!r} (in function: {function.name})")
-
-
-def selected_fault(function: Function, subtarget: Subtarget) -> tuple[Instr, str] | None:
+def machine_problems(function: Function, subtarget: Subtarget) -> Iterator[Problem]:
+    is_selected = function.header.flag("selected")
     for instr in function.instructions():
-        if not instr.opcode.is_generic and (fault := machine_fault(instr, subtarget)):
-            return instr, fault
-    return None
+        reason = machine_problem(instr, subtarget)
+        if not reason and is_selected and instr.opcode is COPY:
+            reason = copy_problem(instr)
+        if reason:
+            yield Problem(instr, reason)
 
 
-def machine_fault(instr: Instr, subtarget: Subtarget) -> str | None:
-    return next(_faults(instr, subtarget), None)
+def encoding_problems(function: Function, subtarget: Subtarget) -> Iterator[Problem]:
+    """Only the instructions that the chip could not run at all, whatever their classes."""
+    for instr in function.instructions():
+        info = _info(instr, subtarget)
+        if info is None:
+            continue
+        if reason := subtarget.lacks(info.name) or immediate_problem(instr, info, subtarget):
+            yield Problem(instr, reason)
+
+
+def _info(instr: Instr, subtarget: Subtarget) -> InstrInfo | None:
+    if instr.opcode.is_generic:
+        return None
+    return instruction_info(instr.opcode.name, subtarget.wave_size, subtarget.aligned_vgprs)
+
+
+def machine_problem(instr: Instr, subtarget: Subtarget) -> str | None:
+    return None if instr.opcode.is_generic else next(_problems(instr, subtarget), None)
 
 
 def overruns_bus(instr: Instr, subtarget: Subtarget) -> bool:
-    """Whether its first fault is that it reads too many scalar values."""
-    return _BUS in (machine_fault(instr, subtarget) or "")
+    """Whether its first problem is that it reads too many scalar values."""
+    return _BUS in (machine_problem(instr, subtarget) or "")
 
 
-def _faults(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
-    """An instruction's faults. Only the first is taken, so a check relies on those before it."""
+def _problems(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
+    """An instruction's problems. Only the first is taken, so a check relies on those before it."""
     operands = instr.defs + instr.uses
-    yield from _subregister_faults(operands)
-    info = instruction_info(instr.opcode.name, subtarget.wave_size, subtarget.aligned_vgprs)
+    yield from _subregister_problems(operands)
+    info = _info(instr, subtarget)
     if info is None:
         return
+    if lacking := subtarget.lacks(info.name):
+        yield lacking
     if len(instr.defs) != len(info.defs):
         yield f"expected {len(info.defs)} results, not {len(instr.defs)}"
     extra = len(instr.uses) - len(info.uses)
     if extra < 0 or (extra and not info.variadic and not info.is_call):  # calls add a register mask
         yield f"expected {len(info.uses)} operands, not {len(instr.uses)}"
     for operand, expected in zip(operands, info.defs + info.uses, strict=False):
-        if fault := _operand_fault(operand, expected, subtarget):
-            yield f"{expected.name} {fault}"
-    yield from _implicit_faults(instr, info, subtarget)
+        if problem := _operand_problem(operand, expected, subtarget):
+            yield f"{expected.name} {problem}"
+    yield from _implicit_problems(instr, info, subtarget)
 
     # What a pseudo-instruction reads is made legal when it is expanded.
     if info.unit in ("salu", "valu") and not info.is_expanded:
@@ -97,9 +111,11 @@ def _faults(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
             limit = 1 if info.has_narrow_bus else subtarget.constant_bus_limit
             if reads > limit:
                 yield f"{reads} {_BUS} that carries {limit}"
+    if problem := immediate_problem(instr, info, subtarget):
+        yield problem
 
 
-def _subregister_faults(operands: list[Operand]) -> Iterator[str]:
+def _subregister_problems(operands: list[Operand]) -> Iterator[str]:
     for operand in operands:
         if type(operand) is RegRef and operand.subreg and type(operand.reg) is VReg:
             whole = operand.reg.reg_class
@@ -107,13 +123,13 @@ def _subregister_faults(operands: list[Operand]) -> Iterator[str]:
                 yield f"class {whole.name} has no subregister {operand.subreg.name}"
 
 
-def _operand_fault(operand: Operand, expected: OperandInfo, subtarget: Subtarget) -> str | None:
+def _operand_problem(operand: Operand, expected: OperandInfo, subtarget: Subtarget) -> str | None:
     register = register_of(operand)
     wanted = expected.reg_class
     if type(register) in (VReg, PhysReg):
         if not expected.accepts_register:
             return "must be an immediate"
-        return _class_fault(operand, wanted, subtarget) if wanted else None
+        return _class_problem(operand, wanted, subtarget) if wanted else None
     if expected.tied_to is not None:
         return "is tied to a result, and must be a register"
     # A frame index stands for the register or constant that replaces it once the frame is laid out.
@@ -128,7 +144,7 @@ def _operand_fault(operand: Operand, expected: OperandInfo, subtarget: Subtarget
     return None
 
 
-def _class_fault(operand: Operand, wanted: RegClass, subtarget: Subtarget) -> str | None:
+def _class_problem(operand: Operand, wanted: RegClass, subtarget: Subtarget) -> str | None:
     register = register_of(operand)
     if type(register) is PhysReg:
         fits = register.name == "noreg" or wanted.contains(register)
@@ -149,7 +165,7 @@ def _is_aligned(actual: RegClass) -> bool:
     return actual.bits <= 32 or actual.bank == SGPR or actual.name.endswith("_align2")
 
 
-def _implicit_faults(instr: Instr, info: InstrInfo, subtarget: Subtarget) -> Iterator[str]:
+def _implicit_problems(instr: Instr, info: InstrInfo, subtarget: Subtarget) -> Iterator[str]:
     if info.is_call:  # its implicit operands follow from the calling convention
         return
     present = {(ref.reg.text, bool(ref.flags & DEF)) for ref in instr.implicit}

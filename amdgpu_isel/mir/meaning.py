@@ -14,12 +14,12 @@ from amdgpu_isel.mir.instr import Instr, Operand, VReg, register_of
 from amdgpu_isel.mir.opcode import COMMUTATIVE, MAY_RAISE, Opcode
 from amdgpu_isel.mir.operands import FLOAT_BITS, Global, Symbol
 from amdgpu_isel.mir.registers import SGPR, VCC, PhysReg, SubReg
+from amdgpu_isel.mir.signatures import shape_problem, signature_problem
 from amdgpu_isel.mir.types import s1
-from amdgpu_isel.mir.verifier import shape_fault, signature_fault
 
 
-def flaw(instr: Instr) -> str | None:
-    """Why an instruction without an `operand_fault` cannot be compiled, whatever the chip."""
+def meaning_problem(instr: Instr) -> str | None:
+    """Why an instruction without an `operand_problem` cannot be compiled, whatever the chip."""
     for result in instr.defs:
         if type(result) is VReg:
             bits = result.type.bits
@@ -32,7 +32,7 @@ def flaw(instr: Instr) -> str | None:
             return "a generic instruction's result must be a virtual register"
     opcode = instr.opcode
     if opcode.is_intrinsic:
-        return signature_fault(instr, _intrinsic_form(opcode))
+        return signature_problem(instr, _intrinsic_form(opcode))
     check = _CHECKS.get(opcode, _arithmetic if opcode.is_generic else None)
     return check(instr) if check else None
 
@@ -69,7 +69,7 @@ def _arithmetic(instr: Instr) -> str | None:
         bits = instr.defs[0].type.element.bits
         if bits not in FLOAT_BITS.values():
             return f"no floating-point format has {bits} bits"
-    return None if instr.opcode is op.G_FPOWI else shape_fault(instr)
+    return None if instr.opcode is op.G_FPOWI else shape_problem(instr)
 
 
 def _physical_copy(instr: Instr) -> str | None:

@@ -1,9 +1,9 @@
 import pytest
 
+from amdgpu_isel import check
 from amdgpu_isel.errors import InvalidMIRError
 from amdgpu_isel.mir.text.reader import parse
 from amdgpu_isel.targets import subtarget
-from amdgpu_isel.targets.verifier import verify_selected
 from support.llvm import attempt, needs_llvm
 
 FUNCTION = """\
@@ -84,7 +84,7 @@ INVALID = [
 
 
 def verify(cpu, line):
-    return verify_selected(parse(FUNCTION.format(line))["sample"], subtarget(cpu))
+    return check.verify(parse(FUNCTION.format(line))["sample"], subtarget(cpu))
 
 
 def llc_accepts(cpu, line):
@@ -98,12 +98,12 @@ def test_accepts(cpu, line):
     assert verify(cpu, line) is None
 
 
-@pytest.mark.parametrize(("cpu", "line", "fault"), INVALID)
-def test_refuses_and_names_the_fault_the_instruction_and_the_function(cpu, line, fault):
+@pytest.mark.parametrize(("cpu", "line", "problem"), INVALID)
+def test_refuses_and_names_the_problem_the_instruction_and_the_function(cpu, line, problem):
     with pytest.raises(InvalidMIRError) as refusal:
         verify(cpu, line)
     opcode = line.rpartition("= ")[2].split()[0]
-    assert all(part in str(refusal.value) for part in (fault, opcode, "sample"))
+    assert all(part in str(refusal.value) for part in (problem, opcode, "sample"))
 
 
 @needs_llvm

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
-from amdgpu_isel.mir import Function, Instr
+from amdgpu_isel.mir import Instr
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.targets.instructions import OperandInfo, instruction_info
+from amdgpu_isel.targets.instructions import InstrInfo, OperandInfo
 
 # The address mode of an instruction's `offset`, by the first pattern that its name matches.
 _ADDRESS_MODES = {
@@ -23,26 +22,20 @@ _ADDRESS_MODES = {
 _FIELD_BITS = {"offset0": 8, "offset1": 8, "bitop3": 8, "omod": 2, "simm16": 16}
 
 
-def unencodable(function: Function, subtarget: Subtarget) -> Iterator[tuple[Instr, str]]:
-    """Each such instruction, and what is wrong with it."""
-    for instr in function.instructions():
-        name = instr.opcode.name
-        if instr.opcode.is_generic:
-            continue
-        if (info := instruction_info(name, subtarget.wave_size, subtarget.aligned_vgprs)) is None:
-            continue
-        for operand, use in zip(instr.uses, info.uses, strict=False):
-            if type(operand) is int and (fault := _fault(name, operand, use, subtarget)):
-                yield instr, f"{use.name} {operand} {fault}"
+def immediate_problem(instr: Instr, info: InstrInfo, subtarget: Subtarget) -> str | None:
+    for operand, use in zip(instr.uses, info.uses, strict=False):
+        if type(operand) is int and (problem := _problem(info.name, operand, use, subtarget)):
+            return f"{use.name} {operand} {problem}"
+    return None
 
 
 def _fits(number: int, bits: int) -> bool:
     return -(1 << bits - 1) <= number < 1 << bits
 
 
-def _fault(opcode: str, number: int, use: OperandInfo, subtarget: Subtarget) -> str | None:
+def _problem(opcode: str, number: int, use: OperandInfo, subtarget: Subtarget) -> str | None:
     if use.name == "offset":
-        return _offset_fault(opcode, number, subtarget)
+        return _offset_problem(opcode, number, subtarget)
     if bits := _FIELD_BITS.get(use.name):
         fits = _fits(number, bits) and (number >= 0 or not use.name.startswith("offset"))
         return None if fits else f"does not fit {bits} bits"
@@ -62,7 +55,7 @@ def _fault(opcode: str, number: int, use: OperandInfo, subtarget: Subtarget) -> 
     return None
 
 
-def _offset_fault(opcode: str, number: int, subtarget: Subtarget) -> str | None:
+def _offset_problem(opcode: str, number: int, subtarget: Subtarget) -> str | None:
     name = next((mode for start, mode in _ADDRESS_MODES.items() if re.match(start, opcode)), None)
     if name is None or (mode := subtarget.address_modes.get(name)) is None:
         return None

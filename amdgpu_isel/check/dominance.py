@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from amdgpu_isel.analysis.dominators import Dominators
+from amdgpu_isel.check.problem import Problem
 from amdgpu_isel.mir.flags import UNDEF
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import Instr, Operand, RegRef
+from amdgpu_isel.mir.instr import Operand, RegRef
 from amdgpu_isel.mir.opcode import PHI_LIKE
 
 
-def undominated_use(function: Function) -> tuple[Instr, str] | None:
-    """An instruction that some path reaches without passing the block of one of its sources."""
+def undominated_uses(function: Function) -> Iterator[Problem]:
+    """Instructions that some path reaches without passing the block of one of their sources."""
     if len(function.blocks) < 2 or not function.header.flag("isSSA", True):
-        return None
+        return
     dominates, entry = Dominators(function).block_dominates, function.blocks[0]
     for reg in function.registers:
         if reg.users and (made := reg.definition) and (home := made.block) is not entry:
@@ -23,15 +26,14 @@ def undominated_use(function: Function) -> tuple[Instr, str] | None:
                     and not user.opcode.traits & PHI_LIKE
                     and reg in map(_read, (*user.uses, *user.implicit))
                 ):
-                    return user, f"{reg} is used before its definition"
+                    yield Problem(user, f"{reg} is used before its definition", reg)
     for block in function.blocks:
         phi = block.first
         while phi is not None and phi.opcode.traits & PHI_LIKE:
             for reg, source in zip(map(_read, phi.uses[::2]), phi.uses[1::2], strict=True):
                 if reg and reg.definition and not dominates(reg.definition.parent, source):
-                    return phi, f"{reg} is not defined at the end of {source}"
+                    yield Problem(phi, f"{reg} is not defined at the end of {source}", reg)
             phi = phi.next
-    return None
 
 
 def _read(operand: Operand) -> Operand:

@@ -1,15 +1,12 @@
-"""Checks the structure of a function: SSA form, and the operands and types of generic opcodes."""
+"""The operands and types that each generic opcode takes. The reader refuses any others."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from amdgpu_isel.errors import InvalidMIRError
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import DEF, UNDEF
-from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.opcode import DEBUG_INFO, LOADS, PHI_LIKE, STORES, Opcode
+from amdgpu_isel.mir.opcode import LOADS, STORES, Opcode
 from amdgpu_isel.mir.operands import (
     FLOAT_PREDICATES,
     INT_PREDICATES,
@@ -41,90 +38,16 @@ _KINDS: dict[str, tuple[str, type | tuple[type, ...]]] = {
 _PREDICATES = {"intpred": INT_PREDICATES, "floatpred": FLOAT_PREDICATES}
 
 
-def invalid(function: Function, instr: Instr, fault: str) -> InvalidMIRError:
-    return InvalidMIRError(f"invalid MIR: {instr} (in function: {function.name}): {fault}")
-
-
-def verify_structure(function: Function) -> None:
-    """Raise `InvalidMIRError`, naming the instruction, for the first fault found."""
-    if function.header.flag("failedISel"):
-        return  # it was left half done
-    if found := structure_fault(function):
-        raise invalid(function, *found)
-
-
-def structure_fault(function: Function) -> tuple[Instr, str] | None:
-    is_ssa = function.header.flag("isSSA", True)
-    is_selected = function.header.flag("selected")
-    defined: set[VReg] = set()
-    sound: set[object] = set()
-    for block in function.top_down_order():  # so that definitions come before their uses
-        for instr in block:
-            fault = (
-                _remembered_operand_fault(instr, sound)
-                or order_fault(instr)
-                or (is_ssa and _ssa_fault(instr, defined))
-                or (
-                    is_selected
-                    and instr.opcode.is_generic
-                    and "generic code in a selected function"
-                )
-            )
-            if fault:
-                return instr, fault
-    return None
-
-
-def _remembered_operand_fault(instr: Instr, sound: set[object]) -> str | None:
-    """`sound` holds the opcodes and operands, with types for registers, that have passed."""
-    operands = [o.type if type(o) is VReg else o for o in instr.defs + instr.uses]
-    key = instr.opcode, len(instr.defs), instr.memory, *operands
-    if key in sound:
-        return None
-    fault = operand_fault(instr)
-    if not fault and UNTYPED not in operands and not instr.opcode.traits & PHI_LIKE:
-        sound.add(key)
-    return fault
-
-
-def order_fault(instr: Instr) -> str | None:
-    above = instr.prev if instr.opcode.traits & PHI_LIKE else None
-    while above and above.opcode.traits & DEBUG_INFO:
-        above = above.prev
-    if above and not above.opcode.traits & PHI_LIKE:
-        return "a phi must come before the other instructions of its block"
-    return None
-
-
-def _ssa_fault(instr: Instr, defined: set[VReg]) -> str | None:
-    if not instr.opcode.traits & (PHI_LIKE | DEBUG_INFO):
-        for operand in (*instr.uses, *instr.implicit) if instr.implicit else instr.uses:
-            if type(operand) is RegRef and not operand.flags & (UNDEF | DEF):
-                operand = operand.reg
-            if type(operand) is VReg and operand not in defined:
-                if operand.definition is None:
-                    if operand not in instr.parent.function.live_ins.values():
-                        return f"{operand} is never defined"
-                # llc lets this pass unless liveness is tracked, but no chain of casts may loop.
-                elif len(instr.uses) == 1 or instr.parent.function.header.flag("tracksRegLiveness"):
-                    return f"{operand} is used before its definition"
-    for reg in instr.written_registers():
-        if reg in defined:
-            return f"{reg} is defined twice"
-        defined.add(reg)
-    return None
-
-
-def operand_fault(instr: Instr) -> str | None:
+def operand_problem(instr: Instr) -> str | None:
     """What is wrong with the number, kinds or types of a generic instruction's operands."""
     opcode = instr.opcode
     check = _TYPE_RULES.get(opcode)
     if check is None and opcode.name.startswith("G_ATOMIC"):
         check = _memory_access
-    return signature_fault(instr, opcode) or (check(instr) if check else None)
+    return signature_problem(instr, opcode) or (check(instr) if check else None)
 
 
-def signature_fault(instr: Instr, form: Opcode) -> str | None:
+def signature_problem(instr: Instr, form: Opcode) -> str | None:
     types: dict[str, Type] = {}
     for role, kinds, operands in (
         ("result", form.def_kinds, instr.defs),
@@ -238,19 +161,19 @@ def _sign_extension_width(instr: Instr) -> str | None:
     return None if fits else "the width must be less than that of the type"
 
 
-def shape_fault(instr: Instr) -> str | None:
+def shape_problem(instr: Instr) -> str | None:
     lanes = {o.type.lanes for o in (*instr.defs, *instr.uses) if type(o) is VReg}
     return None if len(lanes) == 1 else "all operands must have the same number of lanes"
 
 
 def _select(instr: Instr) -> str | None:
-    return shape_fault(instr) if instr.uses[0].type.is_vector else None
+    return shape_problem(instr) if instr.uses[0].type.is_vector else None
 
 
 def _pointer_arithmetic(instr: Instr) -> str | None:
     base, amount = (operand.type.element for operand in instr.uses)
     fits = base.is_pointer and amount.is_scalar
-    return shape_fault(instr) if fits else "expected a pointer and an integer"
+    return shape_problem(instr) if fits else "expected a pointer and an integer"
 
 
 def _vector_element(instr: Instr) -> str | None:
@@ -311,8 +234,11 @@ _TYPE_RULES: dict[Opcode, Callable[[Instr], str | None]] = {
         ((op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC), _parts),
         ((op.G_INSERT, op.G_EXTRACT), _bit_range),
         ((op.G_SEXT_INREG,), _sign_extension_width),
-        ((op.G_ICMP, op.G_FCMP, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_ROTL, op.G_ROTR), shape_fault),
-        ((op.G_FPTOSI, op.G_FPTOUI, op.G_SITOFP, op.G_UITOFP, op.G_IS_FPCLASS), shape_fault),
+        (
+            (op.G_ICMP, op.G_FCMP, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_ROTL, op.G_ROTR),
+            shape_problem,
+        ),
+        ((op.G_FPTOSI, op.G_FPTOUI, op.G_SITOFP, op.G_UITOFP, op.G_IS_FPCLASS), shape_problem),
         ((op.G_SELECT,), _select),
         ((op.G_PTR_ADD, op.G_PTRMASK), _pointer_arithmetic),
         ((op.G_INSERT_VECTOR_ELT, op.G_EXTRACT_VECTOR_ELT), _vector_element),
