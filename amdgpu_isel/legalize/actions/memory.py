@@ -103,10 +103,18 @@ def _splittable_access(instr: Instr, whole: Type, part: Type) -> MemOperand:
     return access
 
 
+def _splits_a_byte(whole: Type, part: Type) -> bool:
+    """Elements are packed in memory without gaps. Such a vector goes as one integer instead."""
+    return whole.is_vector and bool(whole.bits % 8 or part.bits % 8)
+
+
 @splits(op.G_LOAD)
 def _split_load(b: ActionBuilder, instr: Instr, index: int, part: Type) -> None:
     require(index == 0)
     dest, base = instr.defs[0], instr.uses[0]
+    if _splits_a_byte(dest.type, part):
+        _lower_vector_load(b, instr, access_of(instr))
+        return
     access = _splittable_access(instr, dest.type, part)
     parts = []
     for number, ty in enumerate(part_types(dest.type, part)):
@@ -119,6 +127,9 @@ def _split_load(b: ActionBuilder, instr: Instr, index: int, part: Type) -> None:
 def _split_store(b: ActionBuilder, instr: Instr, index: int, part: Type) -> None:
     require(index == 0)
     value, base = instr.uses
+    if _splits_a_byte(value.type, part):
+        _lower_vector_store(b, instr, access_of(instr))
+        return
     access = _splittable_access(instr, value.type, part)
     for number, piece in enumerate(take_apart(b, part, value)):
         offset = number * part.bytes
@@ -240,6 +251,7 @@ def _lower_vector_store(b: ActionBuilder, instr: Instr, access: MemOperand) -> N
     stored = access.type if access.type and access.type.is_vector else value.type
     require(stored.bits == access.bits, "it truncates a vector")
     if stored.element.bits % 8 == 0:
+        require(value.type.element.bits % 8 == 0, "it truncates a vector")
         _split_store(b, instr, 0, value.type.element)
         return
     whole = scalar(stored.bits)

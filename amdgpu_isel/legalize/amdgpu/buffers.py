@@ -148,6 +148,9 @@ def _load(b: AMDGPUBuilder, instr: Instr, stem: str, rules: AccessRules) -> None
     elif is_d16 and b.subtarget.has("unpacked-d16-vmem"):
         words = b.unmerge(s32, load(ty.with_element(s32)))
         b.merge(dest, [b.build(op.G_TRUNC, s16, word) for word in words])
+    elif is_d16 and ty.lanes % 2 and b.subtarget.has("use-real-true16"):
+        # No register class has an odd number of halves. The memory operand says how many are read.
+        b.trim_vector(dest, load(ty.with_lanes(ty.lanes + 1)))
     else:
         load(dest)
 

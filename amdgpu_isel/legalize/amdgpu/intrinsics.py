@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from amdgpu_isel.legalize.amdgpu import rounding
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder, hardware_field
 from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.legalize.rules import RuleSet
@@ -55,7 +56,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on_intrinsic("llvm.amdgcn.image.", _image)
 
     rules.on(op.G_READCYCLECOUNTER, op.G_READSTEADYCOUNTER).legal_for([s64])
-    rules.on(op.G_GET_ROUNDING, op.G_SET_ROUNDING).legal_for([s32])
+    rounding.declare(rules)
     rules.on(op.G_GET_FPENV).custom_for([s64], _get_environment)
     rules.on(op.G_SET_FPENV).custom_for([s64], _set_environment)
     rules.on(op.G_READ_REGISTER).custom(_read_register)

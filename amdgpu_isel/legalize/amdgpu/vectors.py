@@ -104,6 +104,9 @@ def _element_access(rules: Rules, whole: int, part: int) -> None:
         fits_words = bits % 32 == 0 or 32 % bits == 0
         return ty.bits % 32 == 0 and fits_words and not 32 <= bits <= 64
 
+    def has_long_odd_elements(ty: Type) -> bool:
+        return ty.element.bits > 64 and ty.element.bits % 32 != 0
+
     def with_native_elements(ty: Type) -> Type:
         element = s32 if ty.element.bits % 64 else s64
         return element.with_lanes(ty.bits // element.bits)
@@ -112,6 +115,7 @@ def _element_access(rules: Rules, whole: int, part: int) -> None:
     rules.custom_if(when.type_satisfies(whole, has_wide_pointers), _access_as_integers)
     recast = to.change(whole, with_native_elements)
     rules.bitcast_if(when.type_satisfies(whole, has_other_elements), recast)
+    rules.lower_if(when.type_satisfies(whole, has_long_odd_elements))
     rules.clamp_scalar(part, s32, s64).clamp_scalar(2, s32, s32)
     rules.max_elements(whole, vector(32, s32))
     rules.more_elements_if(shapes.lacks_register_class(whole), shapes.to_next_register_class(whole))

@@ -5,14 +5,17 @@ from __future__ import annotations
 from amdgpu_isel.analysis.uniformity import masks_lanes
 from amdgpu_isel.analysis.values import defined_by, direct_constant
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, VReg, register_of
-from amdgpu_isel.mir.opcode import COMMUTATIVE
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg, register_of
+from amdgpu_isel.mir.opcode import COMMUTATIVE, intrinsic
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg
 from amdgpu_isel.mir.types import s1, s32
 from amdgpu_isel.regbank.constrain import narrowed
 from amdgpu_isel.regbank.forms import forms_of
 from amdgpu_isel.regbank.mapper import Mapper, common_bank
 from amdgpu_isel.regbank.rules.booleans import extend_boolean
+from amdgpu_isel.regbank.waterfall import first_lane
+
+_IF_BREAK = intrinsic("llvm.amdgcn.if.break")
 
 
 def copy(mapper: Mapper, instr: Instr) -> None:
@@ -24,8 +27,47 @@ def copy(mapper: Mapper, instr: Instr) -> None:
         result.bank = VCC if is_mask else VGPR if is_per_lane else source.bank or SGPR
     elif result.bank == SGPR and source.bank not in (SGPR, None):
         is_mask = type(result) is PhysReg and type(source) is VReg and source.type is s1
-        if not is_mask:
+        if _is_uniform_assembly_input(result, source):
+            instr.set_use(0, first_lane(mapper.before(instr), source))
+        elif not is_mask:
             raise mapper.refusal(instr, f"a copy cannot move a {source.bank} value to SGPRs")
+
+
+def _is_uniform_assembly_input(result: Operand, source: Operand) -> bool:
+    """An `s` operand of inline assembly may be a value that only the vector unit can compute."""
+    return (
+        type(result) is type(source) is VReg
+        and source.bank == VGPR
+        and any(user.opcode is op.INLINEASM for user in result.users)
+        and _follows_from_scalars(source)
+    )
+
+
+def _follows_from_scalars(value: VReg) -> bool:
+    """Whether plain arithmetic on SGPRs gives it, so that every lane has the same."""
+    pending, seen = [value], {value}
+    while pending:
+        maker = pending.pop().definition
+        if maker is None or maker.implicit or maker.opcode.is_intrinsic:
+            return False
+        is_pure = maker.opcode.is_generic and not maker.opcode.traits & ~COMMUTATIVE
+        if not is_pure and not (maker.opcode is op.COPY and type(maker.uses[0]) is VReg):
+            return False
+        sources = {reg for reg in maker.read_registers() if reg.bank != SGPR} - seen
+        seen |= sources
+        pending += sources
+    return True
+
+
+def convergence_token(mapper: Mapper, instr: Instr) -> None:
+    """A token only restrains changes to the control flow, which has its final shape by now."""
+    for token in instr.defs:
+        for user in list(token.users):
+            user.unlink()
+            user.implicit = tuple(ref for ref in user.implicit if ref.reg is not token)
+            user.uses = [use for use in user.uses if use is not token]
+            user.link()
+    instr.erase()
 
 
 def freeze(mapper: Mapper, instr: Instr) -> None:
@@ -58,7 +100,9 @@ def machine_phi(mapper: Mapper, instr: Instr) -> None:
 def phi(mapper: Mapper, instr: Instr) -> None:
     """A value that comes round a loop has no bank yet, and is taken to need VGPRs."""
     incoming = {value.bank for value in instr.uses[::2]}
-    if None in incoming or VGPR in incoming:
+    if None in incoming and VGPR not in incoming and _collects_exits(instr):
+        bank = SGPR
+    elif None in incoming or VGPR in incoming:
         bank = VGPR
     elif VCC in incoming or instr.defs[0].bank == VCC:
         bank = VCC
@@ -78,6 +122,12 @@ def phi(mapper: Mapper, instr: Instr) -> None:
     instr.update(uses=uses)
     if bank != VCC:
         mapper.widen_result(instr, s32)
+
+
+def _collects_exits(phi: Instr) -> bool:
+    """Whether it is the mask of the lanes that have left a loop, which is one for the wave."""
+    mask = phi.defs[0]
+    return any(user.opcode is _IF_BREAK and user.uses[1] is mask for user in mask.users)
 
 
 def _differs_by_path(mapper: Mapper, phi: Instr) -> bool:

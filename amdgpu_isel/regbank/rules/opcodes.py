@@ -101,6 +101,7 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_AMDGPU_INTRIN_IMAGE_* G_AMDGPU_BVH*": image,
     # Calls.
     "G_SI_CALL": waterfall.call,
-    "SI_TCRETURN SI_TCRETURN_GFX": copies.tail_call,
+    "SI_TCRETURN SI_TCRETURN_GFX SI_CS_CHAIN_TC_W32 SI_CS_CHAIN_TC_W64": copies.tail_call,
+    "CONVERGENCECTRL_ENTRY CONVERGENCECTRL_ANCHOR CONVERGENCECTRL_LOOP": copies.convergence_token,
     "G_AMDGPU_WHOLE_WAVE_FUNC_*": banks(VCC, to=VCC),
 }

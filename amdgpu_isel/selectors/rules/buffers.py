@@ -64,8 +64,8 @@ def _format_and_status(_: Selector, ty: Type) -> str | None:
 
 def _format_d16(selector: Selector, ty: Type) -> str | None:
     instr = selector.instr
-    if not instr.defs and instr.memory and instr.memory[0].type is vector(3, s16):
-        ty = vector(3, s16)  # padded to whole registers, but a fourth must not be written
+    if instr.memory and instr.memory[0].type is vector(3, s16):
+        ty = vector(3, s16)  # padded to whole registers, but memory has no fourth
     components = _COMPONENTS.get(ty.lanes)
     if not components or not selector.has("d16-images"):
         return None

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.match import G, amdgcn, sized, variables
 from amdgpu_isel.mir import generic as op
@@ -85,22 +88,29 @@ def holds_a_lane_mask(selector: Selector, instr: Instr) -> bool:
     return instr.defs[0].type.bits in (selector.wave_size, 64)
 
 
+@contextmanager
+def _mask_result(selector: Selector, dest: VReg) -> Iterator[VReg]:
+    """The register to write a lane mask to. A result that is wider than the wave gets zeros."""
+    boolean = selector.classes.boolean
+    if dest.type.bits == selector.wave_size:
+        yield selector.constrain(dest, boolean)
+        return
+    yield (low := selector.new(boolean))
+    selector.sequence(selector.constrain(dest), [low, selector.value("S_MOV_B32", 0)])
+
+
 @rule(amdgcn("ballot")(mask), when=holds_a_lane_mask)
 def ballot(selector: Selector, instr: Instr, mask: VReg) -> None:
-    dest, boolean = instr.defs[0], selector.classes.boolean
-    is_padded = dest.type.bits > selector.wave_size
-    votes = selector.new(boolean) if is_padded else selector.constrain(dest, boolean)
     known = constant_of(mask)
-    if known == 0:
-        selector.emit(selector.for_wave("S_MOV_B"), votes, 0)
-    elif known is not None:
-        selector.copy(votes, selector.exec)
-    elif _is_made_under_exec(mask, instr.parent):
-        selector.copy(votes, mask)
-    else:
-        selector.emit(selector.for_wave("S_AND_B"), votes, mask, selector.exec, dead=True)
-    if is_padded:
-        selector.sequence(selector.constrain(dest), [votes, selector.value("S_MOV_B32", 0)])
+    with _mask_result(selector, instr.defs[0]) as votes:
+        if known == 0:
+            selector.emit(selector.for_wave("S_MOV_B"), votes, 0)
+        elif known is not None:
+            selector.copy(votes, selector.exec)
+        elif _is_made_under_exec(mask, instr.parent):
+            selector.copy(votes, mask)
+        else:
+            selector.emit(selector.for_wave("S_AND_B"), votes, mask, selector.exec, dead=True)
 
 
 # `icmp` and `fcmp` take their predicate as a number.
@@ -110,35 +120,33 @@ _FIRST_INT_PREDICATE = 32
 _FLOAT_TESTS = {**FLOAT_TESTS, "false": "F", "true": "TRU"}
 
 
-def is_wave_sized(selector: Selector, instr: Instr) -> bool:
-    return bool(instr.defs[0].type.bits == selector.wave_size)
-
-
 icmp, fcmp = amdgcn("icmp")[SGPR], amdgcn("fcmp")[SGPR]
 
 
-@rule(icmp(a[sized(32, 64)], b, code), when=is_wave_sized)
-@rule(icmp(a[s16], b, code), needs="16-bit-insts", when=is_wave_sized)
+@rule(icmp(a[sized(32, 64)], b, code), when=holds_a_lane_mask)
+@rule(icmp(a[s16], b, code), needs="16-bit-insts", when=holds_a_lane_mask)
 def integer_compare_mask(selector: Selector, instr: Instr, a: VReg, b: VReg, code: int) -> None:
-    dest = selector.constrain(instr.defs[0], selector.classes.boolean)
-    if 0 <= code - _FIRST_INT_PREDICATE < len(INT_PREDICATES):
-        predicate = int_predicate(INT_PREDICATES[code - _FIRST_INT_PREDICATE])
-        selector.emit(vector_compare_name(selector, predicate, a.type.bits), dest, a, b)
-    else:
-        selector.insert(op.IMPLICIT_DEF, [dest], [])
+    with _mask_result(selector, instr.defs[0]) as dest:
+        if 0 <= code - _FIRST_INT_PREDICATE < len(INT_PREDICATES):
+            predicate = int_predicate(INT_PREDICATES[code - _FIRST_INT_PREDICATE])
+            selector.emit(vector_compare_name(selector, predicate, a.type.bits), dest, a, b)
+        else:
+            selector.insert(op.IMPLICIT_DEF, [dest], [])
 
 
-@rule(fcmp(mods(a[sized(32, 64)]), mods(b), code), when=is_wave_sized)
-@rule(fcmp(mods(a[s16]), mods(b), code), needs="16-bit-insts", when=is_wave_sized)
+@rule(fcmp(mods(a[sized(32, 64)]), mods(b), code), when=holds_a_lane_mask)
+@rule(fcmp(mods(a[s16]), mods(b), code), needs="16-bit-insts", when=holds_a_lane_mask)
 def float_compare_mask(
     selector: Selector, instr: Instr, a: VReg | Modified, b: VReg | Modified, code: int
 ) -> None:
-    dest = selector.constrain(instr.defs[0], selector.classes.boolean)
     name = FLOAT_PREDICATES[code] if 0 <= code < len(FLOAT_PREDICATES) else None
-    if name is None:
-        selector.insert(op.IMPLICIT_DEF, [dest], [])
-    elif name in FLOAT_TESTS or selector.has("constant-float-compares"):
-        stem = f"V_CMP_{_FLOAT_TESTS[name]}_F{instr.uses[0].type.bits}"
-        selector.emit(vop3_name(stem, selector.subtarget), dest, a, b)
-    else:
-        selector.emit(selector.for_wave("S_MOV_B"), dest, selector.exec if name == "true" else 0)
+    with _mask_result(selector, instr.defs[0]) as dest:
+        if name is None:
+            selector.insert(op.IMPLICIT_DEF, [dest], [])
+        elif name in FLOAT_TESTS or selector.has("constant-float-compares"):
+            stem = f"V_CMP_{_FLOAT_TESTS[name]}_F{instr.uses[0].type.bits}"
+            selector.emit(vop3_name(stem, selector.subtarget), dest, a, b)
+        else:
+            selector.emit(
+                selector.for_wave("S_MOV_B"), dest, selector.exec if name == "true" else 0
+            )
