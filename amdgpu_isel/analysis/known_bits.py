@@ -27,18 +27,29 @@ Lanes: TypeAlias = tuple[VReg, int]
 
 
 class ValueTracker:
-    """Answers questions about registers. It keeps nothing between them, so the IR may change.
+    """Answers questions about registers. The IR may change between them.
 
     For a vector, an answer is about an element, and holds in every lane.
     """
 
-    __slots__ = ("function", "subtarget", "max_depth", "_cache")
+    __slots__ = ("function", "subtarget", "max_depth", "_cache", "_remembered")
 
     def __init__(self, function: Function, subtarget: Subtarget, *, optimize: bool = True) -> None:
         self.function = function
         self.subtarget = subtarget
         self.max_depth = _DEPTH if optimize else _UNOPTIMIZED_DEPTH
         self._cache: dict[tuple[VReg, int, int], KnownBits] = {}
+        self._remembered: dict[VReg, KnownBits] = {}
+
+    def remembered_bits(self, reg: VReg) -> KnownBits:
+        """`known_bits`, kept until `forget`, which is due when any register changes its value."""
+        known = self._remembered.get(reg)
+        if known is None:
+            known = self._remembered[reg] = self.known_bits(reg)
+        return known
+
+    def forget(self) -> None:
+        self._remembered.clear()
 
     def known_bits(self, reg: VReg) -> KnownBits:
         self._cache.clear()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Instr, VReg
-from amdgpu_isel.mir.opcode import HINT, Opcode
+from amdgpu_isel.mir.opcode import COMMUTATIVE, HINT, Opcode
 from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst, to_signed
 
 _CASTS = (op.G_TRUNC, op.G_SEXT, op.G_ZEXT, op.G_INTTOPTR)
@@ -59,7 +59,7 @@ def constant_of(reg: VReg, *, floats: bool = False, any_extend: bool = False) ->
     else:
         return None
     for cast in reversed(casts):
-        if cast.opcode is op.G_ZEXT:
+        if cast.opcode is op.G_ZEXT or cast.opcode is op.G_INTTOPTR:
             value &= (1 << cast.uses[0].type.bits) - 1
         value = to_signed(value, cast.defs[0].type.bits)
     return value
@@ -80,9 +80,9 @@ def splat_of(reg: VReg, *, floats: bool = False) -> int | None:
     return None if value is None else to_signed(value, reg.type.element.bits)
 
 
-def integer_of(reg: VReg) -> int | None:
+def integer_of(reg: VReg, *, floats: bool = False) -> int | None:
     """The signed value of an integer constant, or of every element of a vector."""
-    return splat_of(reg) if reg.type.is_vector else constant_of(reg)
+    return splat_of(reg, floats=floats) if reg.type.is_vector else constant_of(reg, floats=floats)
 
 
 def float_splat_of(reg: VReg) -> FloatConst | None:
@@ -102,3 +102,20 @@ def float_splat_of(reg: VReg) -> FloatConst | None:
 def _before_any_extension(reg: VReg) -> VReg:
     instr = reg.definition
     return instr.uses[0] if instr is not None and instr.opcode is op.G_ANYEXT else reg
+
+
+def are_same_value(first: VReg, second: VReg) -> bool:
+    """Whether two registers are one, or come from instructions that are pure and alike."""
+    first, second = source_of(first), source_of(second)
+    one, other = first.definition, second.definition
+    if first is second:
+        return True
+    if one is None or other is None or one.opcode is not other.opcode or one.uses != other.uses:
+        return False
+    return (
+        one.opcode.is_generic
+        and not one.opcode.traits & ~COMMUTATIVE
+        and one.opcode is not op.G_FREEZE
+        and (first.type, one.flags) == (second.type, other.flags)
+        and one.defs.index(first) == other.defs.index(second)
+    )

@@ -10,7 +10,7 @@ from amdgpu_isel.analysis.cse import CSEBuilder
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.legalize import RuleSet
+from amdgpu_isel.legalize import Action, RuleSet
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, Operand, RegRef, VReg
@@ -61,6 +61,10 @@ class Combiner(CSEBuilder):
         if self.before_legalizer or not self.legality.covers(opcode):
             return True
         return self.legality.is_legal(opcode, *types)
+
+    def is_legal(self, instr: Instr) -> bool:
+        covered = self.legality.covers(instr.opcode)
+        return not covered or self.legality.decide_for(instr).action is Action.LEGAL
 
     def shift_amount_type(self, shifted: Type) -> Type:
         is_short = shifted.element.bits <= 16 and self.subtarget.has("16-bit-insts")

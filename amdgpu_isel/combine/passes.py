@@ -80,6 +80,7 @@ def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:
         if found is None:
             continue
         _apply(combiner, instr, *found)
+        combiner.values.forget()
         worklist.settle()
         steps_left -= 1
         if not steps_left:

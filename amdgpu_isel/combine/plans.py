@@ -12,10 +12,8 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
 from amdgpu_isel.mir.operands import FloatConst
-from amdgpu_isel.mir.registers import Bank
+from amdgpu_isel.mir.registers import VCC, VGPR, Bank
 from amdgpu_isel.mir.types import Type, s1, scalar
-
-_CONSTANTS = (op.G_CONSTANT, op.G_FCONSTANT)
 
 
 class nth:
@@ -23,7 +21,7 @@ class nth:
 
     __slots__ = ("parts",)
 
-    def __init__(self, index: Any, instruction: Op) -> None:
+    def __init__(self, index: int, instruction: Op) -> None:
         self.parts = (index, instruction)
 
     def __repr__(self) -> str:
@@ -40,6 +38,21 @@ class resize:
 
     def __repr__(self) -> str:
         return f"resize({self.parts[0]})"
+
+
+class after:
+    """In a result: `after(part, ..., value)` is `value`, with those parts of it built first.
+
+    That matters only to those who compare the order of our instructions with llc's.
+    """
+
+    __slots__ = ("parts",)
+
+    def __init__(self, *parts: Op) -> None:
+        self.parts = parts
+
+    def __repr__(self) -> str:
+        return repr(self.parts[-1])
 
 
 class _Step:
@@ -103,6 +116,8 @@ def _build(combiner: Combiner, step: _Step) -> None:
     elif step.opcode is op.G_FCONSTANT:
         made = [combiner.float_constant(dests[0], operands[0])]
     else:
+        if combiner.bank == VGPR and dests[1:] == [s1]:  # a carry, which is then a lane mask
+            dests[1] = combiner.function.new_register(s1, VCC)
         made = combiner.emit(step.opcode, dests, operands, step.flags).defs
     for result, register in zip(step.results, made, strict=True):
         result.register = register
@@ -121,8 +136,12 @@ class Planner:
         self._planned: dict[int, _Step] = {}
 
     def plan(self, expression: Any, kept_flags: int) -> Plan | None:
-        """None if it would build what is not legal, or drop a result that is read."""
+        """None if it would make legal code illegal, or drop a result that is read."""
         old = self.root.defs
+        if isinstance(expression, after):
+            *early, expression = expression.parts
+            for part in early:
+                self._value(part, old[0].type)
         if type(expression) is tuple:
             pairs = zip(expression, old, strict=False)
             new = [self._value(part, reg.type) for part, reg in pairs]
@@ -133,7 +152,13 @@ class Planner:
         else:
             new = [self._value(expression, old[0].type)]
         is_whole = not any(reg.users for reg in old[len(new) :])
-        return Plan(self.steps, new) if self.is_legal and is_whole else None
+        if not is_whole or (not self.is_legal and self._was_legal()):
+            return None
+        return Plan(self.steps, new)
+
+    def _was_legal(self) -> bool:
+        makers = (reg.definition for reg in self.root.read_registers() if reg.definition)
+        return all(map(self.combiner.is_legal, (self.root, *makers)))
 
     def _leaf(self, node: Any) -> Any:
         evaluate = self.leaves.get(id(node))
@@ -148,7 +173,7 @@ class Planner:
         if isinstance(node, nth):
             index, whole = node.parts
             results = self._instruction(whole, [self._type_of(whole) or ty]).results
-            return results[self._leaf(index)]
+            return results[index]
         if isinstance(node, resize):
             return self._resized(node.parts[0], ty)
         if isinstance(node, (int, float, FloatConst)):
@@ -177,7 +202,8 @@ class Planner:
         if isinstance(node, resize):
             return self._type_of(node.parts[0])
         if isinstance(node, nth):
-            return self._type_of(node.parts[1]) if self._leaf(node.parts[0]) == 0 else None
+            is_like_first = node.parts[1].name == "G_UNMERGE_VALUES" or node.parts[0] == 0
+            return self._type_of(node.parts[1]) if is_like_first else None
         if not isinstance(node, Op):
             return node.type if type(node) is VReg else None
         ty: Type | None = self._bracketed(node, Type)
@@ -197,7 +223,7 @@ class Planner:
         if id(node) in self._planned:
             return self._planned[id(node)]
         opcode = OPCODES.get(node.name) or intrinsic(node.name)
-        result_kinds = ["0"] if opcode.is_variadic else opcode.def_kinds
+        result_kinds = ["0"] if opcode.is_variadic or opcode is op.COPY else opcode.def_kinds
         types = self._operand_types(node) | dict(zip(result_kinds, result_types, strict=False))
         operands = []
         for index, (kind, operand) in enumerate(_operands(node)):
@@ -228,15 +254,16 @@ class Planner:
     def _add(self, step: _Step, results: list[Type], types: dict[str, Type] | None = None) -> _Step:
         step.results = [_Promise(step, ty) for ty in results]
         self.steps.append(step)
-        if types and step.opcode not in _CONSTANTS:
+        if types:
             ordered = [types[kind] for kind in sorted(types)]
-            self.is_legal = self.is_legal and self.combiner.can_build(step.opcode, *ordered)
+            is_splat = step.opcode is op.G_CONSTANT and results[0].is_vector
+            self.is_legal &= is_splat or self.combiner.can_build(step.opcode, *ordered)
         return step
 
 
 def _operands(node: Op) -> list[tuple[str, Any]]:
     """Each operand with its kind, as in `Opcode`. Those of an intrinsic have its result's type."""
     opcode, operands = OPCODES.get(node.name), node.operands or ()
-    if opcode is not None and not opcode.is_variadic:
+    if opcode is not None and not opcode.is_variadic and opcode is not op.COPY:
         return list(zip(opcode.use_kinds, operands, strict=True))
     return [("1" if opcode is not None else "0", operand) for operand in operands]

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.plans import Plan, Planner, nth, resize
+from amdgpu_isel.combine.plans import Plan, Planner, after, nth, resize
 from amdgpu_isel.errors import RuleError
 from amdgpu_isel.match.functions import by_name, parameters
 from amdgpu_isel.match.patterns import Op
@@ -26,7 +26,7 @@ from amdgpu_isel.mir.opcode import OPCODES
 from amdgpu_isel.targets import Subtarget
 
 Expression: TypeAlias = (
-    Op | nth | resize | Term | int | float | tuple[Any, ...] | Callable[..., Any]
+    Op | after | nth | resize | Term | int | float | tuple[Any, ...] | Callable[..., Any]
 )
 
 _PLAN = "(plan)"  # among the bindings, between the guard that makes it and the building
@@ -91,7 +91,7 @@ def _nodes(node: Any) -> Iterator[Any]:
     if isinstance(node, Op):
         parts = (*(node.operands or ()), *(node.constraint.choices if node.constraint else ()))
         parts += (node.flags,)
-    elif isinstance(node, (nth, resize)):
+    elif isinstance(node, (after, nth, resize)):
         parts = node.parts
     else:
         parts = node if type(node) is tuple else ()

@@ -5,11 +5,14 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from amdgpu_isel.analysis.values import direct_constant, float_splat_of, integer_of, source_of
+from amdgpu_isel.analysis.values import float_splat_of, integer_of, source_of
 from amdgpu_isel.match.patterns import Extractor, Pattern, extractor
 from amdgpu_isel.match.terms import Context
+from amdgpu_isel.mir.generic import G_CONSTANT, G_FCONSTANT
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.operands import FloatConst
+
+_CONSTANTS = (G_CONSTANT, G_FCONSTANT)
 
 
 @extractor()
@@ -18,20 +21,23 @@ def through_copies(_: Context, reg: VReg) -> VReg:
     return source_of(reg)
 
 
-def const(value: Any, *, signed: bool = True, direct: bool = False) -> Pattern:
+def const(
+    value: Any, *, signed: bool = True, direct: bool = False, floats: bool = False
+) -> Pattern:
     """The value of an integer constant, or of every element of a vector.
 
-    Copies and casts may lie between the constant and the operand, unless it must be `direct`.
+    Copies and casts may lie between the constant and the operand, unless it must be `direct`. With
+    `floats`, a float constant counts as its bits.
     """
-    return constants(signed, direct)(value)
+    return _constants(signed, direct, floats)(value)
 
 
 @cache
-def constants(signed: bool, direct: bool) -> Extractor:
-    find = direct_constant if direct else integer_of
-
+def _constants(signed: bool, direct: bool, floats: bool) -> Extractor:
     def const(_: Context, reg: VReg) -> int | None:
-        value = find(reg)
+        if direct and (reg.definition is None or reg.definition.opcode not in _CONSTANTS):
+            return None
+        value = integer_of(reg, floats=floats)
         return value if signed or value is None else value & (1 << reg.type.element.bits) - 1
 
     return Extractor(const, 3, True)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from amdgpu_isel.analysis.floats import is_never_nan
-from amdgpu_isel.analysis.values import splat_of
+from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.match.numbers import bit_length, low_zeros, ones, signed
 from amdgpu_isel.match.terms import (
     Basis,
@@ -19,7 +19,9 @@ from amdgpu_isel.match.terms import (
     quantity,
     question,
 )
+from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.operands import Predicate
 from amdgpu_isel.mir.registers import Bank
 from amdgpu_isel.mir.types import Type, scalar
 
@@ -94,6 +96,11 @@ def bank_of(_: Context, value: Value) -> Bank | None:
 
 
 @quantity(STATIC)
+def swapped(_: Context, predicate: Predicate) -> Predicate:
+    return predicate.swapped
+
+
+@quantity(STATIC)
 def source(_: Context, instr: Instr, index: int) -> Operand:
     return instr.uses[index]
 
@@ -159,12 +166,12 @@ def clamps_nan_to_zero(context: Context) -> bool:
 
 @quantity(ANALYSIS)
 def known_zeros(context: Context, value: Value) -> int:
-    return int(context.values.known_bits(register_in(value)).zeros)
+    return int(context.values.remembered_bits(register_in(value)).zeros)
 
 
 @quantity(ANALYSIS)
 def known_ones(context: Context, value: Value) -> int:
-    return int(context.values.known_bits(register_in(value)).ones)
+    return int(context.values.remembered_bits(register_in(value)).ones)
 
 
 @quantity(ANALYSIS)
@@ -236,7 +243,15 @@ def fits_signed(value: Term, bits: Term) -> Term:
 
 @question(HEURISTIC)
 def is_constant(_: Context, value: Value) -> bool:
-    return splat_of(register_in(value)) is not None
+    """An integer or a float, or a vector of those and undefined elements."""
+    instr = source_of(register_in(value)).definition
+    if instr is not None and instr.opcode in (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC):
+        return all(_is_number(each) or defined_by(op.G_IMPLICIT_DEF, each) for each in instr.uses)
+    return _is_number(register_in(value))
+
+
+def _is_number(reg: VReg) -> bool:
+    return constant_of(reg, floats=True) is not None
 
 
 @question(HEURISTIC)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match.terms import Basis, Term, abbreviation, choose, quantity
+from amdgpu_isel.mir.operands import FRACTION_BITS, FloatConst
 
 
 @quantity(Basis.ARITHMETIC)
@@ -71,3 +72,63 @@ def log2(number: Term) -> Term:
 def low_zeros(number: Term) -> Term:
     """The zeros below the lowest one of a number that has one."""
     return log2(number & -number)
+
+
+# Float constants.
+
+
+@quantity(Basis.ARITHMETIC)
+def bit_pattern(number: FloatConst) -> int:
+    return number.pattern
+
+
+@quantity(Basis.ARITHMETIC)
+def fraction_bits(number: FloatConst) -> int:
+    return FRACTION_BITS[number.kind]
+
+
+@quantity(Basis.ARITHMETIC)
+def sign_position(number: FloatConst) -> int:
+    return number.bits - 1
+
+
+@abbreviation
+def magnitude(number: Term) -> Term:
+    """Its bits without the sign."""
+    return unsigned(bit_pattern(number), sign_position(number))
+
+
+@abbreviation
+def is_negative(number: Term) -> Term:
+    return bit_pattern(number) >> sign_position(number) != 0
+
+
+@abbreviation
+def is_nan(number: Term) -> Term:
+    return magnitude(number) > ones(sign_position(number)) & ~ones(fraction_bits(number))
+
+
+@abbreviation
+def is_quiet_nan(number: Term) -> Term:
+    return is_nan(number) & (bit_pattern(number) >> fraction_bits(number) - 1 & 1 != 0)
+
+
+@abbreviation
+def rank(number: Term) -> Term:
+    """An integer that is ordered as the floats are, NaNs apart. Both zeros have the rank 0."""
+    return choose(is_negative(number), -magnitude(number), magnitude(number))
+
+
+@abbreviation
+def exponent(number: Term) -> Term:
+    """That of a normal number."""
+    bias = ones(sign_position(number) - fraction_bits(number) - 1)
+    return (magnitude(number) >> fraction_bits(number)) - bias
+
+
+@abbreviation
+def has_only_an_exponent(number: Term) -> Term:
+    """Whether it is a normal power of two, or the negation of one."""
+    highest = ones(sign_position(number) - fraction_bits(number)) - 1
+    is_normal = within(magnitude(number) >> fraction_bits(number), 1, highest)
+    return is_normal & (unsigned(bit_pattern(number), fraction_bits(number)) == 0)

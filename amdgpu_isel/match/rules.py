@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from types import FrameType
 from typing import Any, TypeAlias, TypedDict, TypeVar
 
@@ -97,7 +98,8 @@ class Place:
 class Rule:
     """A pattern, the conditions under which it applies, and what the instruction becomes.
 
-    The conditions are tested in this order: `requires`, `worth`, `when`.
+    The conditions are tested in order: `requires`, with `worth` in front of the first part of it
+    that asks an analysis, and then `when`.
     """
 
     __slots__ = (
@@ -168,7 +170,9 @@ class Rule:
         return self.pattern.size() + self.bonus
 
     def guards(self) -> list[Guard]:
-        terms: list[Guard] = [(term, term.evaluator()) for term in (*self.requires, *self.worth)]
+        cheap = list(takewhile(lambda term: not term.basis & Basis.ANALYSIS, self.requires))
+        ordered = (*cheap, *self.worth, *self.requires[len(cheap) :])
+        terms: list[Guard] = [(term, term.evaluator()) for term in ordered]
         functions: list[Guard] = [(each.__name__, as_guard(each)) for each in self.when]
         return terms + functions + self.result.guards()
 

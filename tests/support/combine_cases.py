@@ -31,7 +31,7 @@ CASES = {
     ],
     "select_on_undef": ["select(undef[s1](), a, b), a"],
     "lane_out_of_range": ["extract[s8](av4s8, 4), insert(av4s8, a, 7), a"],
-    "shift_out_of_range": [f"{SHIFT}(a, 8), a"],
+    "shift_out_of_range": [f"{SHIFT}(a, 8), a", "shl(av2s8, build[v2s8](s8(8), s8(9))), a"],
     "store_of_undef": ["store(undef[s32](), ptr)"],
     "redundant_freeze": ["freeze(add(freeze(a), freeze(b)))"],
     "insert_of_undef": ["insert(freeze(av4s8), undef(), 1)"],
@@ -40,6 +40,7 @@ CASES = {
     "fold_integers": [
         f"X{{{INTEGER}}}(s8(-77), 5)",
         "ptr_add(p1(8), 4), ptr_add(inttoptr[p1](s64(8)), 4)",
+        "ptr_add(inttoptr[p1](s32(-8)), s64(4))",
     ],
     "fold_casts": [
         f"{EXTEND}[s32](s8(-3))",
@@ -251,7 +252,7 @@ CASES = {
     # Shifts and fields.
     "shift_chain": [
         "S{shl,lshr,ashr,sshlsat,ushlsat}(S(a, 2), 3)",
-        "S{ashr,sshlsat}(S(a, 5), 6)",
+        "S{shl,lshr,ashr,sshlsat}(S(a, 5), 6)",
     ],
     "shift_of_shifted_logic": [
         f"{SHIFT}({LOGIC}(S(a, 2), b), 3)",

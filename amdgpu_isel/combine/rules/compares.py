@@ -2,77 +2,59 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
-from amdgpu_isel.combine.vocabulary import each, inner, is_constant, j, k, number, width, x, y
-from amdgpu_isel.match import G, named, variables
+from amdgpu_isel.combine.vocabulary import j, k, predicate, x, y
+from amdgpu_isel.match import G, choose, float_const, root
+from amdgpu_isel.match.facts import flags_of, holds_pointers, is_constant, same_type, swapped, width
+from amdgpu_isel.match.numbers import is_nan, rank
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DISJOINT
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.operands import FLOAT_PREDICATES, FloatConst, Predicate, int_predicate
+from amdgpu_isel.mir.operands import FLOAT_PREDICATES, float_predicate, int_predicate
 
 rules = Combines()
 combine = rules.combine
 
-(predicate,) = variables("predicate")
 
+# The bit that stands for the constants' relation in a predicate's number.
+_RELATION = choose(
+    is_nan(j) | is_nan(k), 8, choose(rank(j) == rank(k), 1, choose(rank(j) > rank(k), 2, 4))
+)
+for number, name in enumerate(FLOAT_PREDICATES):
+    combine(
+        G.FCMP(float_predicate(name), float_const(j), float_const(k)),
+        choose(_RELATION & number != 0, 1, 0),
+        name="fold_float_compare",
+    )
 
-def _float_relation(left: float, right: float) -> int:
-    """The bit that stands for it in a predicate's number."""
-    return 1 if left == right else 2 if left > right else 4 if left < right else 8
+# Patterns look for a constant only on the right.
+for compare in (G.ICMP, G.FCMP):
+    combine(
+        compare(predicate, x, y),
+        compare(swapped(predicate), y, x, flags=flags_of(root)),
+        worth=is_constant(x) & ~is_constant(y),
+        bonus=1,
+        name="compared_constant_to_right",
+    )
 
-
-@combine(G.FCMP(predicate, number(j), number(k)))
-def fold_float_compare(
-    c: Combiner, instr: Instr, predicate: Predicate, j: FloatConst, k: FloatConst
-) -> None:
-    """A compare of float constants is a constant."""
-    holds = FLOAT_PREDICATES.index(predicate.name) & _float_relation(j.value, k.value)
-    c.constant(instr.defs[0], int(holds != 0))
-
-
-def constant_on_left(_: Combiner, instr: Instr, x: VReg, y: VReg) -> bool:
-    return is_constant(source_of(x)) and not is_constant(source_of(y))
-
-
-@combine(each((G.ICMP, G.FCMP), predicate, x, y), when=constant_on_left, bonus=1)
-def compared_constant_to_right(
-    c: Combiner, instr: Instr, predicate: Predicate, x: VReg, y: VReg
-) -> None:
-    """Put a compare's constant on the right, where patterns look for it."""
-    c.build(instr.opcode, instr.defs[0], predicate.swapped, y, x, flags=instr.flags)
-
-
-def is_equality(_: Combiner, instr: Instr, predicate: Predicate) -> bool:
-    return predicate.is_equality
-
-
+_EQ, _NE = int_predicate("eq"), int_predicate("ne")
 for changed in (G.ADD(x, y), G.SUB(x, y), G.XOR(x, y)):
     combine(
         [G.ICMP(predicate, changed, x), G.ICMP(predicate, x, changed)],
         G.ICMP(predicate, y, 0),
-        when=is_equality,
+        requires=predicate.among(_EQ, _NE),
         name="cancel_in_equality",
     )
 
-
-def can_be_joined(c: Combiner, _: Instr, x: VReg, y: VReg) -> bool:
-    return x.type is y.type and x.type.element.is_scalar and c.can_build(op.G_OR, x.type)
-
-
-@combine(
-    [
-        join(named(inner, G.ICMP(test, x, 0)), G.ICMP(test, y, 0))
-        for join, test in ((G.AND, int_predicate("eq")), (G.OR, int_predicate("ne")))
-    ],
-    when=can_be_joined,
-)
-def join_zero_tests(c: Combiner, instr: Instr, inner: Instr, x: VReg, y: VReg) -> None:
-    """Two values are both zero just when their OR is."""
-    joined = c.build(op.G_OR, x.type, x, y)
-    c.build(op.G_ICMP, instr.defs[0], inner.uses[0], joined, c.constant(x.type, 0))
-
+# Two values are both zero just when their OR is.
+for join, test in ((G.AND, _EQ), (G.OR, _NE)):
+    combine(
+        join(G.ICMP(test, x, 0), G.ICMP(test, y, 0)),
+        G.ICMP(test, G.OR(x, y), 0),
+        requires=same_type(x, y) & ~holds_pointers(x),
+        name="join_zero_tests",
+    )
 
 _DUALS = {op.G_AND: op.G_OR, op.G_OR: op.G_AND}
 _MAX_TREE = 64
@@ -95,11 +77,7 @@ def tree(_: Combiner, instr: Instr, x: VReg) -> list[Instr] | None:
     return nodes
 
 
-def is_boolean(_: Combiner, instr: Instr) -> bool:
-    return width(instr) == 1
-
-
-@combine(G.XOR(x, -1), when=[is_boolean, tree])
+@combine(G.XOR(x, -1), requires=width(x) == 1, when=tree)
 def invert_compares(_: Combiner, instr: Instr, x: VReg, tree: list[Instr]) -> VReg:
     """Negate a compare, or ANDs and ORs of compares, by inverting the predicates."""
     for node in tree:

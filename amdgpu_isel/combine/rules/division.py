@@ -4,20 +4,14 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.folding import constant_lanes
+from amdgpu_isel.analysis.values import are_same_value, float_splat_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import (
-    each,
-    flagged,
-    number_of,
-    same_value,
-    some_users,
-    unsigned,
-    x,
-    y,
-)
-from amdgpu_isel.match import G
+from amdgpu_isel.combine.vocabulary import as_unsigned, each, some_users, x, y
+from amdgpu_isel.match import G, root
+from amdgpu_isel.match.facts import flagged
+from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import ARCP, EXACT
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -28,17 +22,19 @@ from amdgpu_isel.mir.types import Type
 rules = Combines()
 combine = rules.combine
 
+
 _SIGNED = (op.G_SDIV, op.G_SREM)
 _QUOTIENTS = (op.G_SDIV, op.G_UDIV)
 _PARTNERS = {op.G_SDIV: op.G_SREM, op.G_SREM: op.G_SDIV, op.G_UDIV: op.G_UREM, op.G_UREM: op.G_UDIV}
 _DIVISIONS = [G[opcode] for opcode in _PARTNERS]
 
 
-def divisor_is_power_of_two(c: Combiner, _: Instr, y: VReg) -> bool:
-    return c.values.is_power_of_two(y)
+@question(Basis.ANALYSIS)
+def has_one_bit_set(c: Combiner, value: VReg) -> bool:
+    return c.values.is_power_of_two(value)
 
 
-combine(G.UREM(x, y), G.AND(x, G.ADD(y, -1)), when=divisor_is_power_of_two, name="urem_to_mask")
+combine(G.UREM(x, y), G.AND(x, G.ADD(y, -1)), requires=has_one_bit_set(y), name="urem_to_mask")
 
 
 class _Arithmetic:
@@ -125,7 +121,7 @@ def _exact_quotient(do: _Arithmetic, x: VReg, divisor: int, signed: bool) -> VRe
 
 def _divided(c: Combiner, instr: Instr, x: VReg, divisor: int) -> VReg:
     do, signed = _Arithmetic(c, x.type), instr.opcode in _SIGNED
-    divisor = divisor if signed else unsigned(divisor, x)
+    divisor = divisor if signed else as_unsigned(divisor, x)
     if instr.flags & EXACT:
         quotient = _exact_quotient(do, x, divisor, signed)
     else:
@@ -153,7 +149,7 @@ def partner(_: Combiner, instr: Instr, x: VReg, y: VReg) -> Instr | None:
     """The remainder that goes with a quotient, or the other way about, in the same block."""
     for user in some_users(x):
         is_other_half = user.opcode is _PARTNERS[instr.opcode] and user.block is instr.block
-        if is_other_half and user.uses[0] is x and same_value(user.uses[1], y):
+        if is_other_half and user.uses[0] is x and are_same_value(user.uses[1], y):
             return user
     return None
 
@@ -172,7 +168,7 @@ def _shares_reciprocal(division: Instr, like: Instr) -> bool:
     if division.opcode is not op.G_FDIV or division.block is not like.block:
         return False
     dividend, divisor = division.uses
-    found = number_of(dividend)
+    found = float_splat_of(dividend)
     is_reciprocal = found is not None and abs(found.value) == 1
     is_alike = divisor is like.uses[1] and dividend is not divisor
     return is_alike and bool(division.flags & ARCP) and not is_reciprocal
@@ -183,7 +179,7 @@ def divisions(_: Combiner, instr: Instr, y: VReg) -> list[Instr] | None:
     return found if len(found) > 1 and instr in found else None
 
 
-@combine(G.FDIV(x, y), when=[flagged(ARCP), divisions], stages=Stage.BEFORE_LEGALIZER)
+@combine(G.FDIV(x, y), requires=flagged(root, ARCP), when=divisions, stages=Stage.BEFORE_LEGALIZER)
 def share_reciprocal(c: Combiner, instr: Instr, y: VReg, divisions: list[Instr]) -> None:
     """Where that is allowed, multiply several values by one reciprocal."""
     first = instr

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-
-from attrs import frozen
+from typing import NamedTuple
 
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
-from amdgpu_isel.combine.vocabulary import a, flagged, inner, x, y, z
-from amdgpu_isel.match import G, named, one_use
+from amdgpu_isel.combine.vocabulary import a, inner, x, y, z
+from amdgpu_isel.match import G, named, one_use, root
+from amdgpu_isel.match.facts import flagged
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import CONTRACT, REASSOC
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -20,8 +20,7 @@ rules = Combines()
 combine = rules.combine
 
 
-@frozen
-class Product:
+class Product(NamedTuple):
     """A multiplication as an operand of a sum, perhaps behind a negation and an extension."""
 
     multiply: Instr
@@ -128,7 +127,8 @@ _CHAINS = [one_use(named(inner, chain(x, y, one_use(z)))) for chain in (G.FMA, G
 
 @combine(
     [G.FADD(chain, a) for chain in (*_CHAINS, *map(G.FPEXT, _CHAINS))],
-    when=[flagged(REASSOC), fused, inner_product],
+    requires=flagged(root, REASSOC),
+    when=[fused, inner_product],
 )
 def fuse_into_chain(
     c: Combiner, instr: Instr, inner: Instr, a: VReg, fused: Opcode, inner_product: Product

@@ -4,113 +4,74 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from amdgpu_isel.analysis.values import splat_of
-from amdgpu_isel.combine.combiner import Combiner, can_replace
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import (
-    SCALAR,
-    SHIFTS,
-    amount,
-    cond,
-    each,
-    exactly,
-    flagged,
-    inner,
-    inner_result,
-    k,
-    same_value,
-    width,
-    x,
-    y,
-)
-from amdgpu_isel.match import G, named
+from amdgpu_isel.combine.vocabulary import SCALAR, SHIFTS, amount, cond, each, inner, k, x, y
+from amdgpu_isel.combine.words import same_value, stands_in
+from amdgpu_isel.match import G, named, root
+from amdgpu_isel.match.facts import flagged, same_type, size, width
 from amdgpu_isel.match.patterns import Op
-from amdgpu_isel.match.rules import Condition
+from amdgpu_isel.match.terms import Term
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NSZ
-from amdgpu_isel.mir.instr import Instr, VReg
 
 rules = Combines()
 combine = rules.combine
 
 
-def identity(patterns: Op | Sequence[Op], name: str, *conditions: Condition) -> None:
+def identity(patterns: Op | Sequence[Op], name: str, *requires: Term) -> None:
     """Each of these patterns is just `x`, at any stage."""
-    combine(patterns, x, name=name, when=conditions, stages=Stage.ALWAYS)
+    combine(patterns, x, name=name, requires=requires, stages=Stage.ALWAYS)
 
 
-def has_result_type(_: Combiner, instr: Instr, x: VReg) -> bool:
-    return x.type is instr.defs[0].type
+combine(G[op.COPY](x), x, requires=stands_in(x, root), name="propagate_copy")
 
-
-def can_stand_in(_: Combiner, instr: Instr, x: VReg) -> bool:
-    return can_replace(instr.defs[0], x)
-
-
-def is_zero(_: Combiner, instr: Instr, x: VReg) -> bool:
-    return splat_of(x) == 0
-
-
-def arms_agree(_: Combiner, instr: Instr, x: VReg, y: VReg) -> bool:
-    return same_value(x, y)
-
-
-def loses_no_bits(_: Combiner, instr: Instr, inner: Instr) -> bool:
-    return bool(inner.defs[0].type.bits >= instr.defs[0].type.bits)
-
-
-combine(G[op.COPY](x), x, when=can_stand_in, name="propagate_copy")
-
+_ZERO = named(x, 0)
 identity(
     each((G.ADD, G.SUB, G.OR, G.XOR, G.PTR_ADD, *SHIFTS, G.ROTL, G.ROTR), x, 0), "zero_operand"
 )
-identity(each((*SHIFTS, G.SDIV, G.UDIV, G.SREM, G.UREM), x, y), "zero_operand", is_zero)
-identity(G.MUL(y, x), "zero_operand", is_zero)
+identity(each((*SHIFTS, G.SDIV, G.UDIV, G.SREM, G.UREM), _ZERO, y), "zero_operand")
+identity(G.MUL(y, _ZERO), "zero_operand")
 identity(G.MUL(x, 1), "times_one")
 identity(each((G.AND, G.OR), x, x), "same_operands")
-identity(G.SELECT(cond, x, y), "same_operands", arms_agree)
+identity(G.SELECT(cond, x, y), "same_operands", same_value(x, y))
 identity(G.ADD(G.SUB(x, y), y), "add_undoes_sub")
 
-identity(G.FADD(x, exactly(-0.0)), "float_identity")
-identity(G.FADD(x, exactly(0.0)), "float_identity", flagged(NSZ))
-identity(G.FMUL(x, exactly(1.0)), "float_identity")
+identity(G.FADD(x, -0.0), "float_identity")
+identity(G.FADD(x, 0.0), "float_identity", flagged(root, NSZ))
+identity(G.FMUL(x, 1.0), "float_identity")
 identity(G.FNEG(G.FNEG(x)), "double_negation")
 
+_KEEPS_TYPE = same_type(x, root)
 for outer, undone in (
     (G.INTTOPTR, G.PTRTOINT),
     (G.PTRTOINT, G.INTTOPTR),
     (G.BITCAST, G.BITCAST),
     (G.FPTRUNC, G.FPEXT),
 ):
-    identity(outer(named(inner, undone(x))), "cast_round_trip", has_result_type, loses_no_bits)
-identity(G.ANYEXT(G.TRUNC(x)), "cast_round_trip", can_stand_in)
+    identity(outer(named(inner, undone(x))), "cast_round_trip", _KEEPS_TYPE, size(inner) >= size(x))
+identity(G.ANYEXT(G.TRUNC(x)), "cast_round_trip", stands_in(x, root))
 
 for repeated in (G.FABS, G.FCANONICALIZE):
-    combine(repeated(named(inner, repeated)), inner_result, name="idempotent")
-
-
-def shifts_out_low_lane(_: Combiner, instr: Instr, k: int) -> bool:
-    return k == width(instr)
-
+    combine(repeated(named(inner, repeated(x))), inner, name="idempotent")
 
 _PAIR = G.BITCAST(x)
 _HIGH_HALF = G.LSHR(_PAIR, amount(k))
 identity(
     [G.BUILD_VECTOR(G.TRUNC(_PAIR), G.IMPLICIT_DEF), G.BUILD_VECTOR_TRUNC(_PAIR, G.IMPLICIT_DEF)],
     "repacked_pair",
-    has_result_type,
+    _KEEPS_TYPE,
 )
 identity(
     [G.BUILD_VECTOR(G.TRUNC(_PAIR), G.TRUNC(_HIGH_HALF)), G.BUILD_VECTOR_TRUNC(_PAIR, _HIGH_HALF)],
     "repacked_pair",
-    has_result_type,
-    shifts_out_low_lane,
+    _KEEPS_TYPE,
+    k == width(x),
 )
-identity(G.TRUNC(G.BITCAST[SCALAR](G.BUILD_VECTOR(x, y))), "unpacked_lane", has_result_type)
+identity(G.TRUNC(G.BITCAST[SCALAR](G.BUILD_VECTOR(x, y))), "unpacked_lane", _KEEPS_TYPE)
 identity(
     G.TRUNC(G.LSHR(G.BITCAST[SCALAR](G.BUILD_VECTOR(y, x)), amount(k))),
     "unpacked_lane",
-    has_result_type,
-    shifts_out_low_lane,
+    _KEEPS_TYPE,
+    k == width(x),
 )

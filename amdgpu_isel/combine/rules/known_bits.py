@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.bits import KnownBits, low_mask
-from amdgpu_isel.analysis.folding import fold_compare
-from amdgpu_isel.combine.combiner import Combiner, can_replace
+from amdgpu_isel.combine.plans import resize
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import SHIFTS, amount, each, k, width, x, y
-from amdgpu_isel.match import G, variables
-from amdgpu_isel.mir import generic as op
+from amdgpu_isel.combine.vocabulary import amount, inner, k, x, y
+from amdgpu_isel.combine.words import stands_in
+from amdgpu_isel.match import G, named, root
+from amdgpu_isel.match.facts import (
+    fits,
+    fits_signed,
+    flags_of,
+    holds_pointers,
+    is_clear,
+    known_ones,
+    known_zeros,
+    signed_max,
+    signed_min,
+    trailing_zeros,
+    unsigned_max,
+    unsigned_min,
+    width,
+)
+from amdgpu_isel.match.numbers import ones, signed
+from amdgpu_isel.match.terms import Term
 from amdgpu_isel.mir.flags import NSW, NUW
-from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.operands import int_predicate
 from amdgpu_isel.mir.types import s64
 
@@ -20,139 +33,100 @@ rules = Combines()
 combine = rules.combine
 
 
-def unchanged_operand(c: Combiner, instr: Instr, x: VReg, y: VReg) -> VReg | None:
-    """The operand of an AND or an OR in which the other can change no bit."""
-    left, right = c.known_bits(x), c.known_bits(y)
-    if instr.opcode is op.G_OR:
-        left, right = ~left, ~right
-    for kept, known, other in ((x, left, right), (y, right, left)):
-        if known.zeros | other.ones == low_mask(known.bits) and can_replace(instr.defs[0], kept):
-            return kept
-    return None
+_EVERY_BIT = ones(width(root))
 
+for kept, other in ((x, y), (y, x)):
+    combine(
+        G.AND(x, y),
+        kept,
+        requires=stands_in(kept, root) & (known_zeros(kept) | known_ones(other) == _EVERY_BIT),
+        stages=Stage.ALWAYS,
+        name="redundant_and",
+    )
+    combine(
+        G.OR(x, y),
+        kept,
+        requires=stands_in(kept, root) & (known_ones(kept) | known_zeros(other) == _EVERY_BIT),
+        name="redundant_or",
+    )
 
-(kept,) = variables("unchanged_operand")
-combine(G.AND(x, y), kept, when=unchanged_operand, name="redundant_and", stages=Stage.ALWAYS)
-combine(G.OR(x, y), kept, when=unchanged_operand, name="redundant_or")
-
-
-def already_sign_extended(c: Combiner, instr: Instr, x: VReg, k: int) -> bool:
-    return c.values.sign_bits(x) > width(instr) - k
-
-
-def field_is_non_negative(c: Combiner, _: Instr, x: VReg, k: int) -> bool:
-    return c.values.masked_is_zero(x, 1 << k - 1)
-
-
-def field_mask(_: Combiner, instr: Instr, k: int) -> int:
-    return low_mask(k)
-
-
-combine(G.SEXT_INREG(x, k), x, when=already_sign_extended, name="redundant_sext_inreg")
+combine(G.SEXT_INREG(x, k), x, requires=fits_signed(x, k), name="redundant_sext_inreg")
 combine(
     G.SEXT_INREG(x, k),
-    G.AND(x, field_mask),
-    when=field_is_non_negative,
-    name="sext_inreg_to_mask",
+    G.AND(x, ones(k)),
+    requires=is_clear(x, 1 << k - 1),
     bonus=-1,
+    name="sext_inreg_to_mask",
+)
+combine(
+    G.ZEXT(named(inner, G.TRUNC(x))),
+    x,
+    requires=stands_in(x, root) & fits(x, width(inner)),
+    stages=Stage.ALWAYS,
+    name="redundant_zext",
 )
 
-
-def drops_only_zeros(c: Combiner, instr: Instr, x: VReg) -> bool:
-    dropped = width(instr) - instr.uses[0].type.element.bits
-    return can_replace(instr.defs[0], x) and c.known_bits(x).leading_zeros >= dropped
-
-
-combine(G.ZEXT(G.TRUNC(x)), x, when=drops_only_zeros, name="redundant_zext", stages=Stage.ALWAYS)
-
-
-def fill(c: Combiner, instr: Instr, x: VReg, k: int) -> int | None:
-    """What a shift leaves when it pushes out every bit that is not known."""
-    known = c.known_bits(x)
-    if instr.opcode is op.G_SHL:
-        settled, value = known.trailing_zeros, 0
-    elif instr.opcode is op.G_ASHR and known.is_negative:
-        settled, value = known.leading_ones, -1
-    else:
-        settled, value = known.leading_zeros, 0
-    return value if k >= known.bits - settled else None
+for shift, fill, leaves_only_fill in (
+    (G.SHL, 0, k >= width(x) - trailing_zeros(x)),
+    (G.LSHR, 0, unsigned_max(x) >> k == 0),
+    (G.ASHR, 0, is_clear(x, 1 << width(x) - 1) & (unsigned_max(x) >> k == 0)),
+    (G.ASHR, -1, signed(known_ones(x), width(x)) >> k == -1),
+):
+    combine(shift(x, amount(k)), fill, requires=leaves_only_fill, name="shift_leaves_nothing")
 
 
-(filled,) = variables("fill")
-combine(each(SHIFTS, x, amount(k)), filled, when=fill, name="shift_leaves_nothing")
+def decides(test: str, outcome: int, proof: Term) -> None:
+    # Most compares are with a value of which nothing is known, and then `x` need not be asked.
+    knows_something = known_zeros(y) | known_ones(y) != 0
+    combine(
+        G.ICMP(int_predicate(test), x, y),
+        outcome,
+        requires=proof,
+        worth=knows_something,
+        name="known_compare",
+    )
 
 
-def _bounds(known: KnownBits, signed: bool) -> tuple[int, int]:
-    return (known.signed_min, known.signed_max) if signed else (known.min_value, known.max_value)
+_DIFFER = known_ones(x) & known_zeros(y) | known_zeros(x) & known_ones(y) != 0
+_ARE_EQUAL = (unsigned_min(x) >= unsigned_max(y)) & (unsigned_max(x) <= unsigned_min(y))
+for test, if_equal in (("eq", 1), ("ne", 0)):
+    decides(test, 1 - if_equal, _DIFFER)
+    decides(test, if_equal, _ARE_EQUAL)
+for sign, lowest, highest in (("u", unsigned_min, unsigned_max), ("s", signed_min, signed_max)):
+    for strict, opposite, small, large in (("lt", "ge", x, y), ("gt", "le", y, x)):
+        for test, if_strict in ((strict, 1), (opposite, 0)):
+            decides(sign + test, if_strict, highest(small) < lowest(large))
+            decides(sign + test, 1 - if_strict, lowest(small) >= highest(large))
 
+combine(
+    [G.ICMP(int_predicate("eq"), x, 1), G.ICMP(int_predicate("ne"), x, 0)],
+    resize(G.ZEXT, x),
+    requires=~holds_pointers(x) & (unsigned_max(x) == 1),
+    name="compare_of_boolean",
+)
 
-def outcome(c: Combiner, instr: Instr) -> int | None:
-    """1 or 0 for a compare that the known bits decide."""
-    predicate, left, right = instr.uses
-    second = c.known_bits(right)
-    if second.is_unknown:
-        return None
-    first = c.known_bits(left)
-    if predicate.is_equality:
-        if first.ones & second.zeros or first.zeros & second.ones:
-            return int(predicate.name == "ne")
-        return int(predicate.name == "eq") if first.is_constant and second.is_constant else None
-    low, high = _bounds(first, predicate.is_signed)
-    least, most = _bounds(second, predicate.is_signed)
-    extremes = {fold_compare(predicate, first.bits, *pair) for pair in ((low, most), (high, least))}
-    return int(extremes.pop()) if len(extremes) == 1 else None
+_HALF = 1 << width(x) - 1
+for add, subtract, no_wrap, lowest, highest, floor, ceiling in (
+    (G.UADDO, G.USUBO, NUW, unsigned_min, unsigned_max, 0 * _HALF, 2 * _HALF - 1),
+    (G.SADDO, G.SSUBO, NSW, signed_min, signed_max, -_HALF, _HALF - 1),
+):
+    for checked, plain, low, high in (
+        (add, G.ADD, lowest(x) + lowest(y), highest(x) + highest(y)),
+        (subtract, G.SUB, lowest(x) - highest(y), highest(x) - lowest(y)),
+    ):
+        for settled, proof in (
+            ((plain(x, y, flags=no_wrap), 0), (floor <= low) & (high <= ceiling)),
+            ((plain(x, y), 1), (high < floor) | (ceiling < low)),
+        ):
+            combine(checked(x, y), settled, requires=proof, bonus=-1, name="known_overflow")
 
-
-(decided,) = variables("outcome")
-combine(G.ICMP, decided, when=outcome, name="known_compare")
-
-
-def is_boolean(c: Combiner, instr: Instr, x: VReg) -> bool:
-    ty = instr.defs[0].type
-    resize = op.G_TRUNC if ty.bits < x.type.bits else op.G_ZEXT
-    is_integer = x.type.element.is_scalar
-    return is_integer and c.known_bits(x).max_value == 1 and c.can_build(resize, ty, x.type)
-
-
-@combine([G.ICMP(int_predicate("eq"), x, 1), G.ICMP(int_predicate("ne"), x, 0)], when=is_boolean)
-def compare_of_boolean(c: Combiner, instr: Instr, x: VReg) -> None:
-    """A value that is 0 or 1 is its own test for truth."""
-    c.resize(op.G_ZEXT, instr.defs[0], x)
-
-
-def overflow(c: Combiner, instr: Instr, x: VReg, y: VReg) -> int | None:
-    """1 or 0 for an addition or a subtraction that always or never overflows."""
-    signed = instr.opcode in (op.G_SADDO, op.G_SSUBO)
-    low, high = _bounds(c.known_bits(x), signed)
-    least, most = _bounds(c.known_bits(y), signed)
-    if instr.opcode in (op.G_USUBO, op.G_SSUBO):
-        least, most = -most, -least
-    floor, ceiling = _bounds(KnownBits(width(instr)), signed)
-    if not c.can_build(op.G_ADD, x.type):
-        return None
-    if floor <= low + least and high + most <= ceiling:
-        return 0
-    return 1 if high + most < floor or ceiling < low + least else None
-
-
-@combine(each((G.UADDO, G.SADDO, G.USUBO, G.SSUBO), x, y), when=overflow, bonus=-1)
-def known_overflow(c: Combiner, instr: Instr, x: VReg, y: VReg, overflow: int) -> None:
-    """Where the known bits settle the overflow, plain arithmetic will do."""
-    plain = op.G_ADD if instr.opcode in (op.G_UADDO, op.G_SADDO) else op.G_SUB
-    no_wrap = NSW if instr.opcode in (op.G_SADDO, op.G_SSUBO) else NUW
-    c.build(plain, instr.defs[0], x, y, flags=0 if overflow else no_wrap)
-    c.constant(instr.defs[1], overflow)
-
-
-def narrow_product(c: Combiner, _: Instr, x: VReg, y: VReg) -> Opcode | None:
-    if all(c.known_bits(factor).leading_zeros >= 32 for factor in (x, y)):
-        return op.G_AMDGPU_S_MUL_U64_U32
-    if all(c.values.sign_bits(factor) > 32 for factor in (x, y)):
-        return op.G_AMDGPU_S_MUL_I64_I32
-    return None
-
-
-@combine(G.MUL[s64](x, y), when=narrow_product, stages=Stage.AFTER_LEGALIZER, bonus=-1)
-def multiply_of_halves(_: Combiner, instr: Instr, narrow_product: Opcode) -> None:
-    """Mark a 64-bit product of 32-bit values, which the vector unit does in one step."""
-    instr.update(narrow_product)
+# The vector unit does such a product in one step.
+for marked, is_word in ((G.AMDGPU_S_MUL_U64_U32, fits), (G.AMDGPU_S_MUL_I64_I32, fits_signed)):
+    combine(
+        G.MUL[s64](x, y),
+        marked(x, y, flags=flags_of(root)),
+        requires=is_word(x, 32) & is_word(y, 32),
+        stages=Stage.AFTER_LEGALIZER,
+        bonus=-1,
+        name="multiply_of_halves",
+    )

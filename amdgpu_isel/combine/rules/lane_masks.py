@@ -2,104 +2,70 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.folding import fold_integers
-from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import LOGIC, SHIFTS, cond, in_same_block, inner, j, k, x, y, z
-from amdgpu_isel.match import G, const, extractor, named, one_use
+from amdgpu_isel.combine.vocabulary import LOGIC, SHIFTS, cond, inner, j, k, x, y, z
+from amdgpu_isel.combine.words import folded
+from amdgpu_isel.match import G, choose, const, named, one_use, root
+from amdgpu_isel.match.facts import is_unused, result, same_block
+from amdgpu_isel.match.numbers import within
 from amdgpu_isel.match.patterns import Pattern
-from amdgpu_isel.mir import generic as op
+from amdgpu_isel.match.terms import Term, abbreviation
 from amdgpu_isel.mir.flags import FAST_MATH
-from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.opcode import OPCODES
 from amdgpu_isel.mir.registers import VCC, VGPR
-from amdgpu_isel.mir.types import s1, s32
+from amdgpu_isel.mir.types import s32
 
 rules = Combines()
 combine = rules.combine
 
-_INLINE_INTEGERS = range(-16, 65)
 
-
-@extractor()
-def lane_mask(_: Combiner, reg: VReg) -> VReg | None:
-    return reg if reg.bank == VCC else None
-
+_IN_SAME_BLOCK = same_block(inner, root)
 
 combine(
-    G.SELECT(lane_mask(G.XOR(cond, -1)), x, y),
+    G.SELECT(G.XOR[VCC](cond, -1), x, y),
     G.SELECT(cond, y, x),
     keeps=FAST_MATH,
     stages=Stage.AFTER_BANKS,
     name="select_on_negation",
 )
 
-_CHOICE = named(inner, G.SELECT(cond, const(j), const(k)))
+
+@abbreviation
+def literals(first: Term, second: Term) -> Term:
+    return choose(within(first, -16, 64), 0, 1) + choose(within(second, -16, 64), 0, 1)
 
 
-def folded_arms(_: Combiner, instr: Instr, j: int, k: int, z: int) -> list[int] | None:
-    """Both results, unless the select would then need more literals than the two did."""
-    if instr.opcode in (op.G_SHL, op.G_LSHR, op.G_ASHR) and not 0 <= z < 32:
-        return None
-    arms = [fold_integers(instr.opcode, 32, arm, z) or 0 for arm in (j, k)]
-    literals = sum(arm not in _INLINE_INTEGERS for arm in arms)
-    return arms if literals <= 1 + sum(arm not in _INLINE_INTEGERS for arm in (j, k)) else None
+_CHOICE = one_use(named(inner, G.SELECT(cond, const(j), const(k))))
+for operation in (G.ADD, G.MUL, *LOGIC, *SHIFTS):
+    arms = [folded(OPCODES[operation.name], 32, arm, z) for arm in (j, k)]
+    combine(
+        operation[s32, VGPR](_CHOICE, const(z)),
+        G.SELECT(cond, *arms),
+        requires=_IN_SAME_BLOCK & within(z, 0, 31) if operation in SHIFTS else _IN_SAME_BLOCK,
+        worth=literals(*arms) <= literals(j, k) + 1,
+        stages=Stage.AFTER_BANKS,
+        name="fold_into_choice",
+    )
 
 
-@combine(
-    [
-        operation[s32, VGPR](one_use(_CHOICE), const(z))
-        for operation in (G.ADD, G.MUL, *LOGIC, *SHIFTS)
-    ],
-    when=[in_same_block, folded_arms],
-    stages=Stage.AFTER_BANKS,
-)
-def fold_into_choice(c: Combiner, instr: Instr, cond: VReg, folded_arms: list[int]) -> None:
-    """Arithmetic on a choice of two constants is a choice of two others."""
-    c.build(op.G_SELECT, instr.defs[0], cond, *[c.constant(s32, arm) for arm in folded_arms])
+def when_set(value: int) -> Pattern:
+    return one_use(named(inner, G.SELECT(cond[VCC], value, 0)))
 
 
-def _when_set(value: int) -> Pattern:
-    return one_use(named(inner, G.SELECT(lane_mask(cond), value, 0)))
-
+_ADD, _SUB = G.ADD[s32, VGPR], G.SUB[s32, VGPR]
+for name, patterns, cheaper in (
+    ("mask_to_select", [G.AND[s32, VGPR](when_set(-1), x)], G.SELECT(cond, x, 0)),
+    ("add_as_carry", [_SUB(x, when_set(-1)), _ADD(when_set(1), x)], G.UADDE(x, 0, cond)),
+    ("subtract_as_borrow", [_SUB(x, when_set(1)), _ADD(when_set(-1), x)], G.USUBE(x, 0, cond)),
+):
+    combine(patterns, cheaper, requires=_IN_SAME_BLOCK, stages=Stage.AFTER_BANKS, name=name)
 
 combine(
-    G.AND[s32, VGPR](_when_set(-1), x),
-    G.SELECT(cond, x, 0),
-    when=in_same_block,
+    _ADD(one_use(named(inner, G.UADDE(x, 0, cond))), y),
+    G.UADDE(x, y, cond),
+    requires=_IN_SAME_BLOCK,
+    worth=is_unused(result(inner, 1)),
     stages=Stage.AFTER_BANKS,
-    name="mask_to_select",
+    name="add_into_carry",
 )
-
-
-def _with_carry(c: Combiner, opcode: Opcode, instr: Instr, *operands: VReg) -> None:
-    c.emit(opcode, [instr.defs[0], c.function.new_register(s1, VCC)], operands)
-
-
-@combine(G.ADD[s32, VGPR](_when_set(1), x), when=in_same_block, stages=Stage.AFTER_BANKS)
-@combine(G.SUB[s32, VGPR](x, _when_set(-1)), when=in_same_block, stages=Stage.AFTER_BANKS)
-def add_as_carry(c: Combiner, instr: Instr, cond: VReg, x: VReg) -> None:
-    """Add a boolean as a carry, with no select to make it a number."""
-    _with_carry(c, op.G_UADDE, instr, x, c.constant(s32, 0), cond)
-
-
-@combine(G.ADD[s32, VGPR](_when_set(-1), x), when=in_same_block, stages=Stage.AFTER_BANKS)
-@combine(G.SUB[s32, VGPR](x, _when_set(1)), when=in_same_block, stages=Stage.AFTER_BANKS)
-def subtract_as_borrow(c: Combiner, instr: Instr, cond: VReg, x: VReg) -> None:
-    """Subtract a boolean as a borrow, with no select to make it a number."""
-    _with_carry(c, op.G_USUBE, instr, x, c.constant(s32, 0), cond)
-
-
-def carry_is_unused(_: Combiner, instr: Instr, inner: Instr) -> bool:
-    return not inner.defs[1].users
-
-
-@combine(
-    G.ADD[s32, VGPR](one_use(named(inner, G.UADDE(x, 0, cond))), y),
-    when=[in_same_block, carry_is_unused],
-    stages=Stage.AFTER_BANKS,
-)
-def add_into_carry(c: Combiner, instr: Instr, cond: VReg, x: VReg, y: VReg) -> None:
-    """An addition of only a carry has room for another term."""
-    _with_carry(c, op.G_UADDE, instr, x, y, cond)

@@ -6,18 +6,10 @@ from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import (
-    SCALAR,
-    amount,
-    inner,
-    k,
-    mask_width,
-    some_users,
-    width,
-    y,
-)
+from amdgpu_isel.combine.vocabulary import SCALAR, amount, element_bits, inner, k, some_users, y
 from amdgpu_isel.legalize import Access, Action, Query
 from amdgpu_isel.match import G, named, one_use
+from amdgpu_isel.match.numbers import is_low_mask
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Block, Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
@@ -26,6 +18,7 @@ from amdgpu_isel.mir.types import Type, s32, scalar
 
 rules = Combines()
 combine = rules.combine
+
 
 _LOADS = (G.LOAD, G.ZEXTLOAD, G.SEXTLOAD)
 _EXTENDING_LOAD = {op.G_ANYEXT: op.G_LOAD, op.G_ZEXT: op.G_ZEXTLOAD, op.G_SEXT: op.G_SEXTLOAD}
@@ -49,11 +42,19 @@ def _is_simple(load: Instr) -> bool:
 
 def _worth(extension: Instr) -> tuple[bool, int, bool]:
     """A defined extension saves more than an undefined one, and a sign costs more than zeros."""
-    return extension.opcode is not op.G_ANYEXT, width(extension), extension.opcode is op.G_SEXT
+    return (
+        extension.opcode is not op.G_ANYEXT,
+        element_bits(extension),
+        extension.opcode is op.G_SEXT,
+    )
 
 
 def best_extension(c: Combiner, instr: Instr) -> Instr | None:
-    if len(instr.memory) != 1 or instr.memory[0].is_atomic or not _is_whole_unit(width(instr)):
+    if (
+        len(instr.memory) != 1
+        or instr.memory[0].is_atomic
+        or not _is_whole_unit(element_bits(instr))
+    ):
         return None
     candidates = [
         user
@@ -83,7 +84,7 @@ def extending_load(c: Combiner, instr: Instr, best_extension: Instr) -> None:
         if agrees and user.defs[0].type is wide.type:
             c.before(user).replace(user.defs[0], wide)
             user.erase()
-        elif agrees and width(user) > wide.type.bits:
+        elif agrees and element_bits(user) > wide.type.bits:
             user.set_use(0, wide)
         elif user.opcode.is_generic and not user.opcode.traits & PHI_LIKE:
             user.update(uses=[truncated_in(user.parent) if u is narrow else u for u in user.uses])
@@ -93,7 +94,7 @@ def extending_load(c: Combiner, instr: Instr, best_extension: Instr) -> None:
 
 
 def _can_narrow(c: Combiner, load: Instr, opcode: Opcode, bits: int) -> bool:
-    if len(load.memory) != 1 or not _is_whole_unit(bits) or bits >= width(load):
+    if len(load.memory) != 1 or not _is_whole_unit(bits) or bits >= element_bits(load):
         return False
     loaded = load.memory[0].bits
     is_allowed = bits == loaded or (bits < loaded and _is_simple(load))
@@ -107,17 +108,18 @@ def _reload(c: Combiner, load: Instr, dest: VReg, opcode: Opcode, bits: int) -> 
 
 
 def masks_whole_bytes(c: Combiner, _: Instr, inner: Instr, k: int) -> bool:
-    return _can_narrow(c, inner, op.G_ZEXTLOAD, mask_width(k))
+    return _can_narrow(c, inner, op.G_ZEXTLOAD, k.bit_length())
 
 
 @combine(
     [G.AND[SCALAR](one_use(named(inner, load)), amount(k)) for load in _LOADS],
+    requires=is_low_mask(k),
     when=masks_whole_bytes,
     bonus=1,
 )
 def masked_load(c: Combiner, instr: Instr, inner: Instr, k: int) -> None:
     """Load only the low bytes that a mask keeps."""
-    _reload(c, inner, instr.defs[0], op.G_ZEXTLOAD, mask_width(k))
+    _reload(c, inner, instr.defs[0], op.G_ZEXTLOAD, k.bit_length())
 
 
 def extended_bits(c: Combiner, _: Instr, inner: Instr, k: int) -> int | None:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.values import defined_by, source_of
 from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.plans import nth
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import SCALAR, amount, inner, k, mask_width, width, x, y
-from amdgpu_isel.match import G, named, variables
+from amdgpu_isel.combine.vocabulary import SCALAR, amount, inner, k, x, y
+from amdgpu_isel.match import G, named, root
+from amdgpu_isel.match.facts import width
+from amdgpu_isel.match.numbers import is_low_mask, ones
+from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import s1, s32, s64
@@ -65,23 +68,10 @@ def unmerge_of_undef(c: Combiner, instr: Instr) -> None:
         c.undef(result)
 
 
-def only_low_part_used(_: Combiner, instr: Instr) -> bool:
-    return not any(result.users for result in instr.defs[1:])
+combine(G.UNMERGE_VALUES[SCALAR](x[SCALAR]), G.TRUNC(x), name="unmerge_to_trunc")
 
 
-combine(
-    G.UNMERGE_VALUES[SCALAR](x[SCALAR]),
-    G.TRUNC(x),
-    when=only_low_part_used,
-    name="unmerge_to_trunc",
-)
-
-
-def fits_low_part(_: Combiner, instr: Instr, x: VReg) -> bool:
-    return x.type.bits <= width(instr)
-
-
-@combine(G.UNMERGE_VALUES[SCALAR](G.ZEXT[SCALAR](x)), when=fits_low_part)
+@combine(G.UNMERGE_VALUES[SCALAR](G.ZEXT[SCALAR](x)), requires=width(x) <= width(root))
 def unmerge_of_zext(c: Combiner, instr: Instr, x: VReg) -> None:
     """The high parts of a zero extension are zero."""
     low, *others = instr.defs
@@ -99,32 +89,24 @@ def whole(_: Combiner, instr: Instr) -> VReg | None:
     return split.uses[0] if split.uses[0].type is instr.defs[0].type else None
 
 
-def can_extend(c: Combiner, instr: Instr, x: VReg) -> bool:
-    return c.can_build(op.G_ZEXT, instr.defs[0].type, x.type)
-
-
-(original,) = variables("whole")
-combine(G.MERGE_VALUES, original, when=whole, name="merge_of_unmerge")
+combine(G.MERGE_VALUES, Var("whole"), when=whole, name="merge_of_unmerge")
 for high, extend in ((G.IMPLICIT_DEF, G.ANYEXT), (0, G.ZEXT)):
-    combine(G.MERGE_VALUES[SCALAR](x, high), extend(x), when=can_extend, name="merge_to_extension")
+    combine(G.MERGE_VALUES[SCALAR](x, high), extend(x), name="merge_to_extension")
 
-
-def has_half_of_ones(_: Combiner, instr: Instr, k: int) -> bool:
-    """Whether the constant is a run of 32 ones or more, at either end."""
-    return mask_width(k) >= 32 or 0 < mask_width(k ^ low_mask(64)) <= 32
-
-
-@combine([G.AND[s64](x, amount(k)), G.OR[s64](x, amount(k))], when=has_half_of_ones, bonus=-1)
-def split_masking(c: Combiner, instr: Instr) -> None:
-    """Do a 64-bit AND or OR by halves, when one of them then needs no instruction."""
-    halves = [c.unmerge(s32, operand) for operand in instr.uses]
-    c.merge(
-        instr.defs[0], [c.build(instr.opcode, s32, *pair) for pair in zip(*halves, strict=True)]
+_X, _Y = G.UNMERGE_VALUES[s32](x), G.UNMERGE_VALUES[s32](y)
+_ZEROS = k ^ ones(64)
+# With a run of 32 ones or more at either end of the constant, one half needs no instruction.
+for logic in (G.AND, G.OR):
+    combine(
+        logic[s64](x, named(y, amount(k))),
+        G.MERGE_VALUES(*(logic(nth(half, _X), nth(half, _Y)) for half in (0, 1))),
+        worth=is_low_mask(k) & (k >> 31 != 0) | is_low_mask(_ZEROS) & (_ZEROS >> 32 == 0),
+        bonus=-1,
+        name="split_masking",
     )
-
-
-@combine(G.OR[s64](x, G.ZEXT(y[s32])), bonus=-1)
-def or_into_low_half(c: Combiner, instr: Instr, x: VReg, y: VReg) -> None:
-    """An OR with a zero-extended value leaves the high half alone."""
-    low, high = c.unmerge(s32, x)
-    c.merge(instr.defs[0], [c.build(op.G_OR, s32, low, y), high])
+combine(
+    G.OR[s64](x, G.ZEXT(y[s32])),
+    G.MERGE_VALUES(G.OR(nth(0, _X), y), nth(1, _X)),
+    bonus=-1,
+    name="or_into_low_half",
+)

@@ -3,44 +3,36 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.floats import is_never_nan
+from amdgpu_isel.analysis.values import float_splat_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import (
-    buildable,
-    exactly,
-    flagged,
-    number_of,
-    opcode_of,
-    some_users,
-    source,
-    x,
-    y,
-    z,
-)
-from amdgpu_isel.match import G
+from amdgpu_isel.combine.vocabulary import maker, opcode_of, some_users, x, y, z
+from amdgpu_isel.match import G, root
+from amdgpu_isel.match.facts import flagged
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import FAST_MATH, NNAN, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import OPCODES, SIDE_EFFECTS, Opcode, intrinsic
+from amdgpu_isel.mir.opcode import SIDE_EFFECTS, Opcode, intrinsic
 from amdgpu_isel.targets.immediates import inverse_two_pi
 
 rules = Combines()
 combine = rules.combine
 
+
 combine(
-    G.FMUL(x, exactly(-1.0)),
+    G.FMUL(x, -1.0),
     G.FNEG(x),
     keeps=FAST_MATH,
     stages=Stage.ALWAYS,
     name="float_times_minus_one",
 )
 combine(G.FABS(G.FNEG(x)), G.FABS(x), name="fabs_of_fneg")
-combine(G.FSUB(exactly(-0.0), x), G.FNEG(G.FCANONICALIZE(x)), name="fsub_to_fneg", bonus=-1)
+combine(G.FSUB(-0.0, x), G.FNEG(G.FCANONICALIZE(x)), name="fsub_to_fneg", bonus=-1)
 combine(
-    G.FSUB(exactly(0.0), x),
+    G.FSUB(0.0, x),
     G.FNEG(G.FCANONICALIZE(x)),
-    when=flagged(NSZ),
+    requires=flagged(root, NSZ),
     name="fsub_to_fneg",
     bonus=-1,
 )
@@ -48,12 +40,10 @@ combine(
 for pattern, simpler in (
     (G.FADD(x, G.FNEG(y)), G.FSUB(x, y)),
     (G.FSUB(x, G.FNEG(y)), G.FADD(x, y)),
-    *((product(G.FNEG(x), G.FNEG(y)), product(x, y)) for product in (G.FMUL, G.FDIV)),
+    *((scale(G.FNEG(x), G.FNEG(y)), scale(x, y)) for scale in (G.FMUL, G.FDIV)),
     *((fused(G.FNEG(x), G.FNEG(y), z), fused(x, y, z)) for fused in (G.FMA, G.FMAD)),
 ):
-    is_new = simpler.name != pattern.name
-    conditions = [buildable(OPCODES[simpler.name])] if is_new else []
-    combine(pattern, simpler, when=conditions, keeps=FAST_MATH, name="cancel_negations")
+    combine(pattern, simpler, keeps=FAST_MATH, name="cancel_negations")
 
 
 def _amdgcn(*names: str) -> list[Opcode]:
@@ -100,7 +90,7 @@ def _is_free_to_negate(reg: VReg, may_grow: int) -> bool:
 
 
 def _loses_inline_constant(c: Combiner, reg: VReg) -> bool:
-    found = number_of(reg)
+    found = float_splat_of(reg)
     if found is None:
         return False
     is_inverse = found.pattern == inverse_two_pi(found.bits)
@@ -127,7 +117,7 @@ def is_cheaper_inside(c: Combiner, instr: Instr, x: VReg) -> bool:
 
 def _negated(c: Combiner, reg: VReg) -> VReg:
     if opcode_of(reg) is op.G_FNEG:
-        positive: VReg = source(reg).uses[0]
+        positive: VReg = maker(reg).uses[0]
         return positive
     return c.build(op.G_FNEG, reg.type, reg)
 
@@ -135,7 +125,7 @@ def _negated(c: Combiner, reg: VReg) -> VReg:
 @combine(G.FNEG(x), when=is_cheaper_inside)
 def negate_operands(c: Combiner, instr: Instr, x: VReg) -> VReg:
     """Move a negation that its users cannot absorb onto the operands of what it negates."""
-    inner = source(x)
+    inner = maker(x)
     kept = -1
     if inner.opcode in _PRODUCTS:
         kept = 1 if opcode_of(inner.uses[0]) is op.G_FNEG else 0

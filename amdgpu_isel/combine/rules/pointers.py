@@ -2,45 +2,44 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import a, inner, j, k, scalar_const, some_users, width, x
-from amdgpu_isel.match import G, named, one_use
-from amdgpu_isel.mir import generic as op
+from amdgpu_isel.combine.vocabulary import SINGLE, a, b, inner, j, k, some_users, x
+from amdgpu_isel.match import G, choose, const, named, one_use, root
+from amdgpu_isel.match.facts import bank_of, flags_of, is_constant, type_of, width
+from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir.flags import INBOUNDS, NUSW, NUW
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.operands import to_signed
-from amdgpu_isel.mir.types import (
-    NON_INTEGRAL_SPACES,
-)
+from amdgpu_isel.mir.types import NON_INTEGRAL_SPACES
 
 rules = Combines()
 combine = rules.combine
 
 
+@question(Basis.STATIC)
 def is_integral(_: Combiner, instr: Instr) -> bool:
     return instr.defs[0].type.element.address_space not in NON_INTEGRAL_SPACES
 
 
-combine(G.PTR_ADD(0, x), G.INTTOPTR(x), when=is_integral, name="offset_from_null", bonus=1)
-
-
-def keeps_size(_: Combiner, instr: Instr, a: VReg) -> bool:
-    return a.type.element.bits == width(instr)
-
-
-@combine(G.ADD(G.PTRTOINT(a), x), when=keeps_size, bonus=1)
-def add_to_ptr_add(c: Combiner, instr: Instr, a: VReg, x: VReg) -> None:
-    """Add to a pointer before it is made an integer."""
-    c.build(op.G_PTRTOINT, instr.defs[0], c.build(op.G_PTR_ADD, a.type, a, x))
+combine(
+    G.PTR_ADD(0, x), G.INTTOPTR(x), requires=is_integral(root), bonus=1, name="offset_from_null"
+)
+combine(
+    G.ADD(G.PTRTOINT(a), x),
+    G.PTRTOINT(G.PTR_ADD(a, x)),
+    requires=width(a) == width(x),
+    bonus=1,
+    name="add_to_ptr_add",
+)
 
 
 def _folds(c: Combiner, space: int, offset: int) -> bool:
     return any(c.subtarget.legal_offsets(mode, offset) for mode in c.subtarget.modes_for(space))
 
 
+@question(Basis.HEURISTIC)
 def keeps_offsets_foldable(c: Combiner, instr: Instr, j: int, k: int) -> bool:
     """False if accesses that share one base would each need a base of their own."""
     address = instr.defs[0]
@@ -52,37 +51,32 @@ def keeps_offsets_foldable(c: Combiner, instr: Instr, j: int, k: int) -> bool:
     return not (is_accessed and _folds(c, space, k) and not _folds(c, space, total))
 
 
-@combine(
-    G.PTR_ADD(named(inner, G.PTR_ADD(a, scalar_const(j))), scalar_const(k)),
-    when=keeps_offsets_foldable,
+_SHARED = flags_of(root) & flags_of(inner)
+_BOTH_NUW = _SHARED & NUW != 0
+
+combine(
+    G.PTR_ADD[SINGLE](named(inner, G.PTR_ADD(a, const(j))), named(b, const(k))),
+    G.PTR_ADD(
+        a,
+        G.CONSTANT[type_of(b), bank_of(b)](j + k),
+        flags=_SHARED & NUW | choose(_SHARED & INBOUNDS != 0, INBOUNDS | NUSW, 0),
+    ),
+    worth=keeps_offsets_foldable(root, j, k),
     stages=Stage.ALWAYS,
+    name="offset_chain",
 )
-def offset_chain(c: Combiner, instr: Instr, inner: Instr, a: VReg, j: int, k: int) -> None:
-    """Two constant offsets are one."""
-    shared = instr.flags & inner.flags
-    instr.flags = shared & NUW | (INBOUNDS | NUSW if shared & INBOUNDS else 0)
-    c.bank = instr.uses[1].bank
-    instr.update(uses=[a, c.constant(instr.uses[1].type, j + k)])
 
-
-def offset_is_variable(_: Combiner, instr: Instr, x: VReg) -> bool:
-    return constant_of(x) is None
-
-
-@combine(
-    G.PTR_ADD(one_use(named(inner, G.PTR_ADD(a, scalar_const(k)))), x), when=offset_is_variable
+# Only if neither step wraps does `a + x` lie between the two ends.
+_KEPT = choose(_BOTH_NUW, _SHARED, 0)
+combine(
+    G.PTR_ADD[SINGLE](one_use(named(inner, G.PTR_ADD(a, const(k)))), x),
+    G.PTR_ADD(G.PTR_ADD(a, x, flags=_KEPT), k, flags=_KEPT),
+    worth=~is_constant(x),
+    name="offset_constant_last",
 )
-def offset_constant_last(c: Combiner, instr: Instr, inner: Instr, a: VReg, x: VReg, k: int) -> None:
-    """(a + k) + x is (a + x) + k."""
-    shared = instr.flags & inner.flags
-    instr.flags = shared if shared & NUW else 0  # only then does a + x lie between the two ends
-    base = c.build(op.G_PTR_ADD, a.type, a, x, flags=instr.flags)
-    instr.update(uses=[base, c.constant(x.type, k)])
-
-
-@combine(G.PTR_ADD(a, named(inner, G.ADD(x, scalar_const(k)))))
-def offset_out_of_index(c: Combiner, instr: Instr, inner: Instr, a: VReg, x: VReg) -> None:
-    """a + (x + k) is (a + x) + k."""
-    if not instr.flags & inner.flags & NUW:
-        instr.flags = 0
-    instr.update(uses=[c.build(op.G_PTR_ADD, a.type, a, x, flags=instr.flags), inner.uses[1]])
+_KEPT = choose(_BOTH_NUW, flags_of(root), 0)
+combine(
+    G.PTR_ADD[SINGLE](a, named(inner, G.ADD(x, named(b, const(k))))),
+    G.PTR_ADD(G.PTR_ADD(a, x, flags=_KEPT), b, flags=_KEPT),
+    name="offset_out_of_index",
+)

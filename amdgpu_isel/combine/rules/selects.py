@@ -2,135 +2,99 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.folding import constant_lanes
 from amdgpu_isel.analysis.values import splat_of
 from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.plans import resize
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import (
-    LOGIC,
-    SCALAR,
-    SHIFTS,
-    cond,
-    each,
-    inner,
+from amdgpu_isel.combine.vocabulary import LOGIC, SCALAR, SHIFTS, cond, j, k, predicate, x, y, z
+from amdgpu_isel.combine.words import before_legalizer
+from amdgpu_isel.match import G, choose, const, float_const, named, one_use, root
+from amdgpu_isel.match.facts import (
+    flagged,
+    flags_of,
+    holds_pointers,
     is_constant,
-    j,
-    k,
-    number_of,
-    unsigned,
+    known_ones,
+    same_type,
     width,
-    x,
-    y,
-    z,
 )
-from amdgpu_isel.match import G, const, named, one_use, variables
-from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.builder import Dest
+from amdgpu_isel.match.numbers import is_power_of_two, log2, magnitude, signed, unsigned
+from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir.flags import NSZ
-from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import COMMUTATIVE, OPCODES, Opcode
-from amdgpu_isel.mir.operands import Predicate, to_signed
+from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.opcode import COMMUTATIVE, OPCODES
+from amdgpu_isel.mir.operands import float_predicate, int_predicate
 from amdgpu_isel.mir.types import s1, s32
 
 rules = Combines()
 combine = rules.combine
 
-(predicate,) = variables("predicate")
 
+combine(G.SELECT(const(k), x, y), choose(k & 1 != 0, x, y), name="select_on_constant")
 
-@combine(G.SELECT(const(k), x, y))
-def select_on_constant(_: Combiner, instr: Instr, k: int, x: VReg, y: VReg) -> VReg:
-    """A constant condition has already chosen."""
-    return x if k & 1 else y
+for sign, low, high in (("u", G.UMIN, G.UMAX), ("s", G.SMIN, G.SMAX)):
+    for relation, if_first, if_second in (("l", low, high), ("g", high, low)):
+        orders = predicate.among(*(int_predicate(sign + relation + end) for end in "te"))
+        compare = one_use(G.ICMP(predicate, x, y))
+        for arms, extreme in (((x, y), if_first), ((y, x), if_second)):
+            combine(
+                G.SELECT(compare, *arms),
+                extreme(*arms),
+                requires=orders & ~holds_pointers(x),
+                name="select_to_min_max",
+            )
 
-
-_EXTREMES = {"ug": op.G_UMAX, "ul": op.G_UMIN, "sg": op.G_SMAX, "sl": op.G_SMIN}
-
-
-def _chooses_first_if(instr: Instr, predicate: Predicate, x: VReg) -> Predicate:
-    return predicate if instr.uses[1] is x else predicate.swapped
-
-
-def extreme(c: Combiner, instr: Instr, predicate: Predicate, x: VReg) -> Opcode | None:
-    opcode = _EXTREMES.get(_chooses_first_if(instr, predicate, x).name[:2])
-    return opcode if opcode and x.type.element.is_scalar and c.can_build(opcode, x.type) else None
-
-
-_COMPARE = one_use(G.ICMP(predicate, x, y))
-
-
-@combine([G.SELECT(_COMPARE, x, y), G.SELECT(_COMPARE, y, x)], when=extreme)
-def select_to_min_max(c: Combiner, instr: Instr, extreme: Opcode) -> None:
-    """Choosing between the two sides of a compare takes their minimum or maximum."""
-    c.build(extreme, instr.defs[0], *instr.uses[1:])
-
-
-def _ignores_tied_zeros(instr: Instr, *operands: VReg) -> bool:
-    """Whether it does not matter which of two equal operands is taken, as it does for 0 and -0."""
-    numbers = filter(None, map(number_of, operands))
-    return bool(instr.flags & NSZ) or any(found.value for found in numbers)
-
-
-def chosen_if(_: Combiner, instr: Instr, predicate: Predicate, x: VReg, y: VReg) -> str | None:
-    """The ordering on which `x` is chosen, if a legacy minimum or maximum chooses alike."""
-    name = (predicate if instr.uses[1] is x else predicate.inverse).name
-    if name in ("olt", "ogt", "ule", "uge"):
-        return name
-    takes_other_zero = name in ("ole", "oge", "ult", "ugt")
-    return name if takes_other_zero and _ignores_tied_zeros(instr, x, y) else None
-
-
-_FLOAT_COMPARE = one_use(G.FCMP(predicate, x, y))
-
-
-@combine(
-    [G.SELECT[s32](_FLOAT_COMPARE, x, y), G.SELECT[s32](_FLOAT_COMPARE, y, x)],
-    when=chosen_if,
-    needs="fmin-fmax-legacy",
-    stages=Stage.AFTER_LEGALIZER,
-)
-def select_to_legacy_min_max(c: Combiner, instr: Instr, chosen_if: str, x: VReg, y: VReg) -> None:
-    """The legacy minimum and maximum are selects: they give their second operand for a NaN."""
-    opcode = op.G_AMDGPU_FMAX_LEGACY if "g" in chosen_if else op.G_AMDGPU_FMIN_LEGACY
-    operands = (y, x) if chosen_if[0] == "u" else (x, y)
-    c.build(opcode, instr.defs[0], *operands, flags=instr.flags)
-
-
-def _spread(c: Combiner, extend: Opcode, cond: VReg, dest: Dest, *, inverted: bool = False) -> VReg:
-    return c.resize(extend, dest, c.invert(cond) if inverted else cond)
-
-
-def is_arithmetic(c: Combiner, instr: Instr, j: int, k: int) -> bool:
-    """Whether the two constants are ones that the condition's bit can be made into."""
-    if not c.before_legalizer and instr.defs[0].type is not s32:
-        return False
-    is_one_bit = 0 in (j, k) and unsigned(j | k, instr.defs[0]).bit_count() == 1
-    return to_signed(j - k, width(instr)) in (1, -1) or -1 in (j, k) or is_one_bit
-
-
-@combine(G.SELECT[SCALAR](cond[s1], const(j), const(k)), when=is_arithmetic)
-def select_of_constants(c: Combiner, instr: Instr, cond: VReg, j: int, k: int) -> None:
-    """Compute a choice between two related constants from the bit of its condition."""
-    dest, (_, if_true, if_false) = instr.defs[0], instr.uses
-    ty, step = dest.type, to_signed(j - k, width(instr))
-    if 0 in (j, k) and j | k in (1, -1):
-        _spread(c, op.G_ZEXT if j | k == 1 else op.G_SEXT, cond, dest, inverted=j == 0)
-    elif step in (1, -1):
-        c.build(
-            op.G_ADD, dest, _spread(c, op.G_ZEXT if step == 1 else op.G_SEXT, cond, ty), if_false
+# The legacy minimum and maximum are selects on `<` and `>`, so a NaN gives their second operand.
+# A test that also holds for equal operands would take the other one of two zeros.
+for exact, loose, legacy, operands in (
+    ("olt", "ole", G.AMDGPU_FMIN_LEGACY, (x, y)),
+    ("ogt", "oge", G.AMDGPU_FMAX_LEGACY, (x, y)),
+    ("ule", "ult", G.AMDGPU_FMIN_LEGACY, (y, x)),
+    ("uge", "ugt", G.AMDGPU_FMAX_LEGACY, (y, x)),
+):
+    for name, left, right, requires in (
+        (exact, x, y, []),
+        (loose, x, y, [flagged(root, NSZ)]),
+        (loose, named(x, float_const(k)), y, [magnitude(k) != 0]),
+        (loose, x, named(y, float_const(k)), [magnitude(k) != 0]),
+    ):
+        test = float_predicate(name)
+        combine(
+            [
+                G.SELECT[s32](one_use(G.FCMP(test, left, right)), x, y),
+                G.SELECT[s32](one_use(G.FCMP(test.inverse, left, right)), y, x),
+            ],
+            legacy(*operands, flags=flags_of(root)),
+            requires=requires,
+            needs="fmin-fmax-legacy",
+            stages=Stage.AFTER_LEGALIZER,
+            name="select_to_legacy_min_max",
         )
-    elif 0 in (j, k):
-        bit = _spread(c, op.G_ZEXT, cond, ty, inverted=j == 0)
-        c.build(op.G_SHL, dest, bit, c.constant(ty, unsigned(j | k, dest).bit_length() - 1))
-    else:
-        ones = _spread(c, op.G_SEXT, cond, ty, inverted=k == -1)
-        c.build(op.G_OR, dest, ones, if_true if k == -1 else if_false)
 
-
-def chooses_booleans(_: Combiner, instr: Instr, cond: VReg) -> bool:
-    return width(instr) == 1 and cond.type is instr.defs[0].type
-
+# A choice between two related constants is computed from the bit of its condition.
+_NOT = G.XOR(cond, -1)
+_TRUE, _FALSE = unsigned(j, width(x)), unsigned(k, width(x))
+_STEP = signed(j - k, width(x))
+for related, computation in (
+    ((j == 1) & (k == 0), resize(G.ZEXT, cond)),
+    ((j == -1) & (k == 0), resize(G.SEXT, cond)),
+    ((j == 0) & (k == 1), resize(G.ZEXT, _NOT)),
+    ((j == 0) & (k == -1), resize(G.SEXT, _NOT)),
+    (_STEP == 1, G.ADD(resize(G.ZEXT, cond), y)),
+    (_STEP == -1, G.ADD(resize(G.SEXT, cond), y)),
+    ((k == 0) & is_power_of_two(_TRUE), G.SHL(resize(G.ZEXT, cond), log2(_TRUE))),
+    ((j == 0) & is_power_of_two(_FALSE), G.SHL(resize(G.ZEXT, _NOT), log2(_FALSE))),
+    (k == -1, G.OR(resize(G.SEXT, _NOT), x)),
+    (j == -1, G.OR(resize(G.SEXT, cond), y)),
+):
+    combine(
+        G.SELECT[SCALAR](cond[s1], named(x, const(j)), named(y, const(k))),
+        computation,
+        requires=related,
+        worth=before_legalizer() | (width(x) == 32),
+        name="select_of_constants",
+    )
 
 # A select hides poison in the arm that it does not take, and logic does not: hence the freezes.
 for patterns, logic in (
@@ -139,43 +103,39 @@ for patterns, logic in (
     ([G.SELECT(cond, x, 1)], G.OR(G.XOR(cond, -1), G.FREEZE(x))),
     ([G.SELECT(cond, 0, x)], G.AND(G.XOR(cond, -1), G.FREEZE(x))),
 ):
-    combine(patterns, logic, when=chooses_booleans, name="select_to_logic")
+    combine(patterns, logic, requires=(width(x) == 1) & same_type(cond, x), name="select_to_logic")
 
 
-def arms_will_fold(_: Combiner, instr: Instr, x: VReg, y: VReg, z: VReg) -> bool:
-    if not is_constant(x) or not is_constant(y):
-        return False
-    arms = {splat_of(arm, floats=True) for arm in (x, y)}
-    is_masking = instr.opcode in (op.G_AND, op.G_OR) and arms <= {0, -1}
-    return is_masking or is_constant(z)
+@question(Basis.HEURISTIC)
+def is_mask(_: Combiner, reg: VReg) -> bool:
+    return splat_of(reg, floats=True) in (0, -1)
 
 
-def divisors_are_not_zero(_: Combiner, instr: Instr, inner: Instr, x: VReg, y: VReg) -> bool:
-    """Both arms will be computed, even the one that is not chosen."""
-    divides = instr.opcode in (op.G_SDIV, op.G_UDIV, op.G_SREM, op.G_UREM)
-    if not divides or instr.uses[1] is not inner.defs[0]:
-        return True
-    return all(all(constant_lanes(arm) or [0]) for arm in (x, y))
-
-
+_DIVISIONS = (G.SDIV, G.SREM, G.UDIV, G.UREM)
 _BINARY = (
-    *(G.ADD, G.SUB, G.PTR_ADD, *LOGIC, *SHIFTS, G.SDIV, G.SREM, G.UDIV, G.UREM),
+    *(G.ADD, G.SUB, G.PTR_ADD, *LOGIC, *SHIFTS, *_DIVISIONS),
     *(G.SMIN, G.SMAX, G.UMIN, G.UMAX, G.FADD, G.FSUB, G.FMUL, G.FDIV, G.FREM),
     *(G.FMINNUM, G.FMAXNUM, G.FMINIMUM, G.FMAXIMUM),
 )
-_CHOICE = one_use(named(inner, G.SELECT(cond, x, y)))
-_NOT_COMMUTATIVE = [binary for binary in _BINARY if not OPCODES[binary.name].traits & COMMUTATIVE]
+_CHOICE = one_use(G.SELECT(cond, x, y))
+_FOLDS = is_constant(x) & is_constant(y) & is_constant(z)
+_FOLDS_OR_MASKS = _FOLDS | is_mask(x) & is_mask(y)
+# Both arms will be computed, even the one that is not chosen.
+_NO_ZERO = (known_ones(x) != 0) & (known_ones(y) != 0)
 
-
-@combine(
-    [*each(_BINARY, _CHOICE, z), *each(_NOT_COMMUTATIVE, z, _CHOICE)],
-    when=[arms_will_fold, divisors_are_not_zero],
-)
-def operation_into_select(c: Combiner, instr: Instr, inner: Instr, cond: VReg) -> None:
-    """Do an operation on both constant arms of a select, where it folds away."""
-    dest, chosen = instr.defs[0], inner.defs[0]
-    arms = [
-        c.build(instr.opcode, dest.type, *(arm if use is chosen else use for use in instr.uses))
-        for arm in inner.uses[1:]
-    ]
-    c.build(op.G_SELECT, dest, cond, *arms, flags=instr.flags)
+# On the constant arms of a select, an operation folds away.
+for binary in _BINARY:
+    combine(
+        binary(_CHOICE, z),
+        G.SELECT(cond, binary(x, z), binary(y, z), flags=flags_of(root)),
+        worth=_FOLDS_OR_MASKS if binary in (G.AND, G.OR) else _FOLDS,
+        name="operation_into_select",
+    )
+    if not OPCODES[binary.name].traits & COMMUTATIVE:
+        combine(
+            binary(z, _CHOICE),
+            G.SELECT(cond, binary(z, x), binary(z, y), flags=flags_of(root)),
+            requires=_NO_ZERO if binary in _DIVISIONS else (),
+            worth=_FOLDS,
+            name="operation_into_select",
+        )

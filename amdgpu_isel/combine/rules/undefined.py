@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.folding import constant_lanes
+from amdgpu_isel.analysis.values import defined_by
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.vocabulary import (
     SHIFTS,
     UNDEF,
     amount,
-    buildable,
+    as_unsigned,
     each,
-    is_undef,
+    element_bits,
     k,
+    maker,
     opcode_of,
-    source,
-    unsigned,
-    width,
     x,
     y,
 )
-from amdgpu_isel.match import G, one_use
+from amdgpu_isel.match import G, named, one_use, root, through_copies
+from amdgpu_isel.match.facts import element_count, width
+from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import POISON_GENERATING
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -42,54 +43,54 @@ _TO_ZERO = [
     *each((G.SHL, G.UDIV, G.UREM), UNDEF, x),
     G.ABS(UNDEF),
 ]
-combine(_TO_UNDEF, G.IMPLICIT_DEF(), when=buildable(op.G_IMPLICIT_DEF), name="propagate_undef")
+combine(_TO_UNDEF, G.IMPLICIT_DEF(), name="propagate_undef")
 combine(_TO_ZERO, 0, name="undef_to_constant")
 combine(G.OR(x, UNDEF), -1, name="undef_to_constant")
 combine(each((G.SITOFP, G.UITOFP), UNDEF), 0.0, name="undef_to_constant")
 combine(G.SELECT(UNDEF, x, y), y, name="select_on_undef")
 
 
-def all_lanes_undefined(_: Combiner, instr: Instr) -> bool:
-    return all(map(is_undef, instr.uses))
+def all_parts_undefined(_: Combiner, instr: Instr) -> bool:
+    return all(defined_by(op.G_IMPLICIT_DEF, part) for part in instr.uses)
 
 
 combine(
     [G.BUILD_VECTOR, G.CONCAT_VECTORS],
     G.IMPLICIT_DEF(),
-    when=all_lanes_undefined,
+    when=all_parts_undefined,
     name="propagate_undef",
 )
-
-
-def past_last_lane(_: Combiner, instr: Instr, x: VReg, k: int) -> bool:
-    return k >= x.type.lanes
-
-
 combine(
     [G.EXTRACT_VECTOR_ELT(x, amount(k)), G.INSERT_VECTOR_ELT(x, y, amount(k))],
     G.IMPLICIT_DEF(),
-    when=past_last_lane,
+    requires=k >= element_count(x),
     name="lane_out_of_range",
+)
+combine(
+    each(SHIFTS, x, amount(k)), G.IMPLICIT_DEF(), requires=k >= width(x), name="shift_out_of_range"
 )
 
 
 def past_last_bit(_: Combiner, instr: Instr, y: VReg) -> bool:
-    lanes = constant_lanes(y)
-    return lanes is not None and all(unsigned(lane, y) >= width(instr) for lane in lanes)
+    amounts = constant_lanes(y)
+    return amounts is not None and all(as_unsigned(n, y) >= element_bits(instr) for n in amounts)
 
 
-combine(each(SHIFTS, x, y), G.IMPLICIT_DEF(), when=past_last_bit, name="shift_out_of_range")
+combine(
+    each(SHIFTS, x, named(y, through_copies(G.BUILD_VECTOR))),
+    G.IMPLICIT_DEF(),
+    when=past_last_bit,
+    name="shift_out_of_range",
+)
 
 
+@question(Basis.STATIC)
 def is_plain_access(_: Combiner, instr: Instr) -> bool:
     return all(access.is_unordered for access in instr.memory)
 
 
-@combine(G.STORE(UNDEF, x), when=is_plain_access)
-def store_of_undef(_: Combiner, instr: Instr) -> None:
-    """What the memory already holds will do for an undefined value."""
-    instr.erase()
-
+# What the memory already holds will do for an undefined value.
+combine(G.STORE(UNDEF, x), (), requires=is_plain_access(root), name="store_of_undef")
 
 # These give a well-defined result for well-defined operands, unless a flag promises too much.
 _TOTAL = {
@@ -105,7 +106,7 @@ _MAX_DEPTH = 6
 
 def _is_total(instr: Instr) -> bool:
     if instr.opcode in (op.G_SHL, op.G_LSHR, op.G_ASHR):
-        places, limit = constant_lanes(instr.uses[1]), width(instr)
+        places, limit = constant_lanes(instr.uses[1]), element_bits(instr)
     elif instr.opcode in (op.G_EXTRACT_VECTOR_ELT, op.G_INSERT_VECTOR_ELT):
         places, limit = constant_lanes(instr.uses[-1]), instr.uses[0].type.lanes
     else:
@@ -125,12 +126,14 @@ def _is_well_defined(c: Combiner, reg: VReg) -> bool:
     return False
 
 
-def is_well_defined(c: Combiner, _: Instr, x: VReg) -> bool:
-    return _is_well_defined(c, x)
+@question(Basis.ANALYSIS)
+def well_defined(c: Combiner, value: VReg) -> bool:
+    """Neither poison nor undefined, in any bit."""
+    return _is_well_defined(c, value)
 
 
-combine(G.FREEZE(x), x, when=is_well_defined, name="redundant_freeze")
-combine(G.INSERT_VECTOR_ELT(x, UNDEF, y), x, when=is_well_defined, name="insert_of_undef")
+combine(G.FREEZE(x), x, requires=well_defined(x), name="redundant_freeze")
+combine(G.INSERT_VECTOR_ELT(x, UNDEF, y), x, requires=well_defined(x), name="insert_of_undef")
 
 
 def doubtful_operands(c: Combiner, _: Instr, x: VReg) -> list[VReg] | None:
@@ -143,12 +146,12 @@ def doubtful_operands(c: Combiner, _: Instr, x: VReg) -> list[VReg] | None:
 
 
 @combine(G.FREEZE(one_use(x)), when=doubtful_operands)
-def freeze_operand(c: Combiner, root: Instr, x: VReg, doubtful_operands: list[VReg]) -> VReg:
+def freeze_operand(c: Combiner, freeze: Instr, x: VReg, doubtful_operands: list[VReg]) -> VReg:
     """Freeze the one operand that may be poison, so that patterns can see the operation."""
-    inner = source(x)
+    inner = maker(x)
     inner.flags &= ~POISON_GENERATING
     frozen = {reg: c.before(inner).build(op.G_FREEZE, reg.type, reg) for reg in doubtful_operands}
     inner.update(uses=[frozen.get(operand, operand) for operand in inner.uses])
     c.frozen.add(x)
-    c.before(root)  # a result with a class gets a copy of `x` here
+    c.before(freeze)  # a result with a class gets a copy of `x` here
     return x

@@ -6,10 +6,23 @@ from collections.abc import Sequence
 
 from amdgpu_isel.analysis.values import constant_of, direct_constant
 from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.plans import resize
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import a, amount, inner, j, k, opcode_of, source, unsigned, x, y
+from amdgpu_isel.combine.vocabulary import (
+    a,
+    amount,
+    as_unsigned,
+    inner,
+    j,
+    k,
+    maker,
+    opcode_of,
+    x,
+    y,
+)
 from amdgpu_isel.match import G, named
+from amdgpu_isel.match.facts import element_count, source
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import ShuffleMask
@@ -34,7 +47,7 @@ def holder(_: Combiner, instr: Instr, k: int) -> VReg | None:
         index = constant_of(place)
         if index is None:
             return vector
-        if unsigned(index, place) == k:
+        if as_unsigned(index, place) == k:
             return lane
         vector = earlier
     return None
@@ -48,24 +61,13 @@ def extract_of_insert(c: Combiner, instr: Instr, holder: VReg) -> VReg:
     return c.build(op.G_EXTRACT_VECTOR_ELT, instr.defs[0], holder, instr.uses[1])
 
 
-def lane_exists(c: Combiner, instr: Instr, inner: Instr, k: int) -> bool:
-    if k >= len(inner.uses):
-        return False
-    ty, lane = instr.defs[0].type, inner.uses[k].type
-    return ty is lane or c.can_build(op.G_TRUNC, ty, lane)
-
-
 _BUILT = [named(inner, build) for build in (G.BUILD_VECTOR, G.BUILD_VECTOR_TRUNC)]
-
-
-@combine(
+combine(
     [G.EXTRACT_VECTOR_ELT(built, amount(k)) for built in (*_BUILT, *map(G.TRUNC, _BUILT))],
-    when=lane_exists,
+    resize(G.ANYEXT, source(inner, k)),
+    requires=k < element_count(inner),
+    name="extract_of_build",
 )
-def extract_of_build(c: Combiner, instr: Instr, inner: Instr, k: int) -> VReg:
-    """A lane of a vector that was just built is the value that went into it."""
-    lane: VReg = inner.uses[k]
-    return lane if lane.type is instr.defs[0].type else c.build(op.G_TRUNC, instr.defs[0], lane)
 
 
 def inserted_lanes(c: Combiner, instr: Instr) -> list[VReg | None] | None:
@@ -111,7 +113,7 @@ def parts_are_built(_: Combiner, instr: Instr) -> bool:
 @combine(G.CONCAT_VECTORS, when=[parts_are_built, can_build_vector])
 def concat_of_builds(c: Combiner, instr: Instr) -> None:
     """Vectors that are built only to be joined are built as one."""
-    lanes = [lane for part in instr.uses for lane in source(part).uses or [None] * part.type.lanes]
+    lanes = [lane for part in instr.uses for lane in maker(part).uses or [None] * part.type.lanes]
     _build_vector(c, instr.defs[0], lanes)
 
 
@@ -171,7 +173,7 @@ def untruncated(c: Combiner, instr: Instr) -> VReg | None:
     lanes, ty = _defined_lanes(instr), instr.defs[0].type
     if not all(opcode_of(lane) is op.G_TRUNC and lane.has_one_use for lane in lanes):
         return None
-    found = _split_source([source(lane).uses[0] for lane in lanes])
+    found = _split_source([maker(lane).uses[0] for lane in lanes])
     if found is None or not _can_pad(c, found, ty.lanes):
         return None
     return found if c.can_build(op.G_TRUNC, ty, found.type.with_lanes(ty.lanes)) else None
