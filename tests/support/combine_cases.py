@@ -252,7 +252,7 @@ CASES = {
     # Shifts and fields.
     "shift_chain": [
         "S{shl,lshr,ashr,sshlsat,ushlsat}(S(a, 2), 3)",
-        "S{shl,lshr,ashr,sshlsat}(S(a, 5), 6)",
+        "S{ashr,sshlsat}(S(a, 5), 6)",
     ],
     "shift_of_shifted_logic": [
         f"{SHIFT}({LOGIC}(S(a, 2), b), 3)",

@@ -51,8 +51,6 @@ _LIKE_PLACES = G.CONSTANT[type_of(z)]
 for shift in (*SHIFTS, G.SSHLSAT, G.USHLSAT):
     chain = shift[SCALAR](named(inner, shift(x, amount(j))), _PLACES)
     total = least(j + k, width(x) - 1) if shift in (G.ASHR, G.SSHLSAT) else j + k
-    if shift in (G.SHL, G.LSHR):
-        combine(chain, 0, requires=total >= width(x), name="shift_chain")
     combine(
         chain,
         shift(x, _LIKE_PLACES(total), flags=flags_of(root) & flags_of(inner)),
