@@ -19,8 +19,8 @@ from amdgpu_isel.cli.output import (
 )
 from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.function_writer import function_pieces
 from amdgpu_isel.mir.text.reader import ModuleReader, read_text
-from amdgpu_isel.mir.text.writer import function_pieces
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, subtarget
 from amdgpu_isel.targets.choice import function_subtarget

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from amdgpu_isel.errors import Error, InvalidMIRError, suggest
 from amdgpu_isel.ir.module import IRFunction, IRModule
 from amdgpu_isel.mir.flags import KILLED
+from amdgpu_isel.mir.function_writer import function_text
 from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.header import Header
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
@@ -226,8 +227,6 @@ class Function:
         return twin
 
     def __str__(self) -> str:
-        from amdgpu_isel.mir.text.writer import function_text
-
         return function_text(self)
 
     def __repr__(self) -> str:

@@ -1,12 +1,13 @@
-"""Virtual registers, instructions and blocks, linked so that every edit takes constant time."""
+"""Instructions and blocks, linked so that every edit takes constant time."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING
 
-from amdgpu_isel.mir.flags import DEBUG, DEF, IMPLICIT, NOFPEXCEPT
+from amdgpu_isel.mir.flags import DEBUG, DEF, NOFPEXCEPT
+from amdgpu_isel.mir.instr_writer import instruction_text
 from amdgpu_isel.mir.opcode import (
     DEBUG_INFO,
     LOADS,
@@ -17,93 +18,32 @@ from amdgpu_isel.mir.opcode import (
     TERMINATOR,
     Opcode,
 )
-from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass, SubReg
-from amdgpu_isel.mir.types import Type
+from amdgpu_isel.mir.virtual_registers import (
+    UNTYPED,
+    Operand,
+    RegRef,
+    VReg,
+    implicit_def,
+    implicit_use,
+    register_of,
+)
 
 if TYPE_CHECKING:
     from amdgpu_isel.mir.function import Function
     from amdgpu_isel.mir.memory import MemOperand
 
-# A VReg, PhysReg, RegRef, int, Block, SubReg or Symbol. Which of them follows from the opcode
-# and the position; the reader checks that, and a type checker cannot.
-Operand: TypeAlias = Any
-
-# The type of a register that has none: it only has a class, or is selected.
-UNTYPED = Type("", 0)
-
-
-class VReg:
-    """A virtual register, linked to the instruction that defines it and to those that read it.
-
-    `bank` is None until banks are assigned; a register with a class has that class's bank.
-    `users` is an ordered set, without debug instructions.
-    """
-
-    __slots__ = ("text", "type", "bank", "reg_class", "definition", "users")
-
-    def __init__(
-        self,
-        text: str,
-        type: Type = UNTYPED,
-        bank: Bank | None = None,
-        reg_class: RegClass | None = None,
-    ) -> None:
-        self.text = text
-        self.type = type
-        self.bank = bank
-        self.reg_class = reg_class
-        self.definition: Instr | None = None
-        self.users: dict[Instr, None] = {}
-
-    @property
-    def has_one_use(self) -> bool:
-        """Whether exactly one operand reads it."""
-        if len(self.users) != 1:
-            return False
-        (user,) = self.users
-        return user.uses.count(self) <= 1
-
-    def __repr__(self) -> str:
-        return self.text
-
-
-class RegRef:
-    """A register operand with flags, a subregister or a tie. Others are the bare register."""
-
-    __slots__ = ("reg", "flags", "subreg", "tied_def")
-
-    def __init__(
-        self,
-        reg: Operand,
-        flags: int = 0,
-        subreg: SubReg | None = None,
-        tied_def: int | None = None,
-    ) -> None:
-        self.reg = reg
-        self.flags = flags
-        self.subreg = subreg
-        self.tied_def = tied_def
-
-    def with_reg(self, reg: VReg | PhysReg) -> RegRef:
-        return RegRef(reg, self.flags, self.subreg, self.tied_def)
-
-    def __repr__(self) -> str:
-        from amdgpu_isel.mir.text.writer import operand_text
-
-        return operand_text(self)
-
-
-def register_of(operand: Operand) -> Operand:
-    """The register that an operand names, less its flags; any other operand as it is."""
-    return operand.reg if type(operand) is RegRef else operand
-
-
-def implicit_use(reg: VReg | PhysReg, flags: int = 0) -> RegRef:
-    return RegRef(reg, IMPLICIT | flags)
-
-
-def implicit_def(reg: VReg | PhysReg, flags: int = 0) -> RegRef:
-    return RegRef(reg, IMPLICIT | DEF | flags)
+# Whoever handles instructions needs their operands too.
+__all__ = [
+    "UNTYPED",
+    "Block",
+    "Instr",
+    "Operand",
+    "RegRef",
+    "VReg",
+    "implicit_def",
+    "implicit_use",
+    "register_of",
+]
 
 
 class Instr:
@@ -288,8 +228,6 @@ class Instr:
         point.prev = self
 
     def __repr__(self) -> str:
-        from amdgpu_isel.mir.text.writer import instruction_text
-
         return instruction_text(self)
 
 

@@ -8,13 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from amdgpu_isel import tables
 from amdgpu_isel.errors import TargetError, suggest
+from amdgpu_isel.targets.chip_table import (
+    Table,
+    address_modes_of,
+    declared_features,
+    entry_of,
+    lineage,
+)
 from amdgpu_isel.targets.offsets import AddressMode
 from amdgpu_isel.targets.subtarget import Subtarget
 
 if TYPE_CHECKING:
     from os import PathLike
 
-Table = dict[str, Any]
 
 _WAVE_SIZES = ("wavefrontsize16", "wavefrontsize32", "wavefrontsize64")
 
@@ -147,7 +153,7 @@ class Catalog:
     def _features_of(self, ancestors: list[str]) -> set[str]:
         features: set[str] = set()
         for name in ancestors:
-            entry = _entry(self.table, name)
+            entry = entry_of(self.table, name)
             features |= self._with_implied(entry.get("add", ()))
             features.difference_update(entry.get("remove", ()))
         return features
@@ -155,7 +161,7 @@ class Catalog:
     def _limits_of(self, ancestors: list[str], features: set[str]) -> dict[str, int]:
         limits: dict[str, int] = {}
         for name in ancestors:
-            limits |= _entry(self.table, name).get("limits", {})
+            limits |= entry_of(self.table, name).get("limits", {})
         for feature, overrides in self.table["feature_limits"].items():
             if feature in features:
                 limits |= overrides
@@ -176,40 +182,6 @@ def load_subtargets(path: str | PathLike[str]) -> Catalog:
     from amdgpu_isel.targets import schema
 
     return Catalog(schema.extended(builtin_catalog().table, path))
-
-
-def declared_features(table: Table) -> frozenset[str]:
-    sections = ("features", "traits", "derived", "systems", "generations")
-    return frozenset(name for section in sections for name in table[section])
-
-
-def lineage(table: Table, name: str) -> list[str]:
-    """A chip or generation and all that it extends, oldest first."""
-    names = [name]
-    while parent := _entry(table, names[-1]).get("extends"):
-        names.append(parent)
-    return names[::-1]
-
-
-def address_modes_of(table: Table, ancestors: list[str]) -> dict[str, Table]:
-    modes: dict[str, Table] = {}
-    for ancestor in ancestors:
-        for name, delta in _entry(table, ancestor).get("address_modes", {}).items():
-            inherited = modes.setdefault(name, {})
-            if delta is None:
-                del modes[name]
-                continue
-            # A new field is folded in full, unless the same entry says otherwise.
-            if "encodable" in delta:
-                inherited.pop("folded", None)
-            errata = inherited.get("errata", {}) | delta.get("errata", {})
-            inherited |= delta | {"errata": errata}
-    return modes
-
-
-def _entry(table: Table, name: str) -> Table:
-    entry: Table = table["chips" if name in table["chips"] else "generations"][name]
-    return entry
 
 
 def _holds(condition: Table, features: set[str]) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from amdgpu_isel.errors import TargetError, suggest
 from amdgpu_isel.targets import safe_yaml
-from amdgpu_isel.targets.catalog import Table, address_modes_of, declared_features, lineage
+from amdgpu_isel.targets.chip_table import Table, address_modes_of, declared_features, lineage
 from amdgpu_isel.targets.subtarget import LIMITS
 
 FORMAT = 1

@@ -1,6 +1,6 @@
 import pytest
 
-from amdgpu_isel import check
+from amdgpu_isel import CompileError, check, interpret, run_passes
 from amdgpu_isel.errors import InvalidMIRError
 from amdgpu_isel.mir.text.reader import parse
 from amdgpu_isel.targets import subtarget
@@ -104,6 +104,32 @@ def test_refuses_and_names_the_problem_the_instruction_and_the_function(cpu, lin
         verify(cpu, line)
     opcode = line.rpartition("= ")[2].split()[0]
     assert all(part in str(refusal.value) for part in (problem, opcode, "sample"))
+
+
+ADD3 = """
+name: f
+legalized: true
+regBankSelected: true
+body: |
+  bb.0:
+    %0:vgpr_32 = COPY $vgpr0
+    %1:vgpr_32 = V_ADD3_U32_e64 %0, %0, %0, implicit $exec
+    $vgpr0 = COPY %1
+"""
+
+
+@pytest.mark.parametrize("passes", ["localizer", "instruction-select"])
+def test_an_instruction_that_the_chip_lacks_is_refused_in_the_input(passes):
+    module = parse(ADD3)
+    assert "V_ADD3_U32_e64" in str(run_passes(module, passes, "gfx900"))
+    with pytest.raises(CompileError, match="tahiti lacks V_ADD3_U32_e64"):
+        run_passes(module, passes, "tahiti")
+
+
+def test_code_with_an_instruction_that_the_chip_lacks_equals_nothing():
+    function = parse(ADD3)["f"]
+    assert interpret.check(function, function, "gfx900")
+    assert "tahiti lacks V_ADD3_U32_e64" in str(interpret.check(function, function, "tahiti"))
 
 
 @needs_llvm

@@ -2,7 +2,7 @@ import pytest
 
 import amdgpu_isel
 from amdgpu_isel.mir import types
-from amdgpu_isel.mir.text.writer import without_bfloat
+from amdgpu_isel.mir.function_writer import without_bfloat
 
 
 @pytest.mark.parametrize(

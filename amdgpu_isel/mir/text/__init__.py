@@ -1,1 +1,1 @@
-"""Reads and prints the text of MIR."""
+"""Reads the text of MIR."""

@@ -63,72 +63,56 @@ class BlockReader(InstructionReader):
             start = end if cut < 0 else cut + 1
 
     def _read_passage(self, block: Block, start: int, end: int) -> None:
-        """The reader's inner loop. It fills new objects in, to spare their constructors' calls."""
+        """One split takes every line apart, into its shape and the names that fill the holes."""
         pieces = MENTION.split(self.body[start:end])
-        names, position = pieces[1::2], 0
-        registers, new = self.registers, object.__new__
+        names, first = pieces[1::2], 0
         for number, line in enumerate(HOLE.join(pieces[::2]).split("\n")):
-            shape = SHAPES.get(line)
-            if shape is None:
-                if line.lstrip()[:1] in ";#":  # a comment, or nothing
-                    position += line.count(HOLE)
-                    continue
-                shape = self._shape_in_family(line)
-                if shape is None:
-                    position = self._read_carefully(block, line, names, position, (start, number))
-                    continue
+            shape = SHAPES.get(line) or self._shape_in_family(line)
+            if shape is not None and self._append_by_shape(block, shape, names, first):
+                first += shape[1].count
+                continue
+            own = names[first : first + line.count(HOLE)]
+            first += len(own)
+            if line.lstrip()[:1] not in ";#":  # a comment, or nothing
+                self._read_by_tokens(block, line, own, (start, number))
 
-            instr = new(Instr)
-            (
-                instr.memory,
-                uses,
-                instr.opcode,
-                instr.flags,
-                instr.implicit,
-                defs,
-                results,
-                sources,
-                edges,
-                holes,
-            ) = shape
-            instr.uses = uses = uses.copy()
-            instr.defs = defs = defs.copy()
-            for hole, index, ty in sources:
-                reg = uses[index] = registers.get(names[position + hole])
-                if reg is None or reg.type is not ty or reg.definition is None:
-                    break
-                reg.users[instr] = None
+    def _append_by_shape(self, block: Block, shape: Shape, names: list[str], first: int) -> bool:
+        """False if the names from `first` on do not suit the shape, and the line needs reading.
+
+        This runs for nearly every line, so it links each register as it looks it up.
+        """
+        model, holes = shape
+        registers, defs, uses = self.registers, model.defs.copy(), model.uses.copy()
+        instr = Instr(model.opcode, defs, uses, model.flags, model.memory, model.implicit)
+        for hole, index, stated in holes.sources:
+            reg = uses[index] = registers.get(names[first + hole])
+            if reg is None or reg.type is not stated or reg.definition is None:
+                return _abandon(instr)
+            reg.users[instr] = None
+        if holes.edges and not self._read_edges(instr, holes.edges, names, first):
+            return _abandon(instr)
+        for hole, ty, bank, reg_class in holes.results:
+            name = names[first + hole]
+            # The usual case: a new number, with no leading zero and well below the limit.
+            if name not in registers and "%1" <= name < "%:" and len(name) < 11:
+                reg = registers[name] = VReg(name, ty, bank, reg_class)
+            elif (reg := self._undefined(name, ty)) is not None and not reg.bank:
+                reg.type, reg.bank, reg.reg_class = ty, bank, reg_class
             else:
-                if not edges or self._read_edges(instr, edges, names, position):
-                    for hole, ty, bank, reg_class in results:
-                        name = names[position + hole]
-                        if name not in registers and "%1" <= name < "%:" and len(name) < 11:
-                            reg = registers[name] = new(VReg)
-                            reg.text = name
-                            reg.users = {}
-                        elif (reg := self._undefined(name, ty)) is None or reg.bank:
-                            break
-                        reg.type = ty
-                        reg.bank = bank
-                        reg.reg_class = reg_class
-                        reg.definition = instr
-                        defs.append(reg)
-                    else:
-                        position += holes
-                        instr.metadata = ""
-                        instr.next = None
-                        instr.block = block
-                        last = instr.prev = block.last
-                        if last is None:
-                            block.first = instr
-                        else:
-                            last.next = instr
-                        block.last = instr
-                        continue
-            instr.unlink()
-            position = self._read_carefully(block, line, names, position, (start, number))
+                return _abandon(instr)
+            reg.definition = instr
+            defs.append(reg)
+        instr.block, instr.prev = block, block.last
+        if block.last is None:
+            block.first = instr
+        else:
+            block.last.next = instr
+        block.last = instr
+        return True
 
     def _shape_in_family(self, line: str) -> Shape | None:
+        if line.lstrip()[:1] in ";#":
+            return None
         head, has_memory, accesses = line.partition(" :: ")
         try:
             if not has_memory:
@@ -137,7 +121,7 @@ class BlockReader(InstructionReader):
                 return None
             return shape_of_access(head, self.memory(accesses.partition(";")[0]))
         except Malformed:
-            return None  # the careful reading will say what is wrong, if anything is
+            return None  # reading it by tokens will say what is wrong, if anything is
 
     def _read_edges(self, instr: Instr, edges: list[Source], names: list[str], first: int) -> bool:
         for hole, index, ty in edges:
@@ -165,11 +149,8 @@ class BlockReader(InstructionReader):
             return None
         return reg if reg.definition is None and reg.type in (ty, UNTYPED) else None
 
-    def _read_carefully(
-        self, block: Block, line: str, names: list[str], first: int, place: Place
-    ) -> int:
-        """Read a line whose holes hold the names from `first` on. Gives the next line's first."""
-        own = names[first : first + line.count(HOLE)]
+    def _read_by_tokens(self, block: Block, line: str, own: list[str], place: Place) -> None:
+        """Read a line whose holes hold the names `own`, and remember its shape if it is valid."""
         try:
             instr = self._read_line(block, line.replace("%", "%%").replace(HOLE, "%s") % (*own,))
             is_valid = instr is not None and self._append(block, instr, place)
@@ -178,7 +159,6 @@ class BlockReader(InstructionReader):
         if instr and is_valid:
             mentions = [self.registers.get(name) or self.blocks.get(name) for name in own]
             remember_shape(line, instr, mentions)
-        return first + len(own)
 
     def _append(self, block: Block, instr: Instr, place: Place) -> bool:
         """Gives whether the instruction is already known to be valid."""
@@ -236,3 +216,8 @@ def _fit_stack_argument(instr: Instr) -> None:
             # It also leaves out an alignment of 4, which has been read as the pointer's size.
             align = 4 if access.base_align == access.size else access.base_align
             instr.memory = (access.replace(type=s32, base_align=align), *instr.memory[1:])
+
+
+def _abandon(instr: Instr) -> bool:
+    instr.unlink()
+    return False

@@ -12,9 +12,9 @@ from typing import TypeAlias
 
 from amdgpu_isel import limits
 from amdgpu_isel.mir.generic import G_CONSTANT, G_FCONSTANT
-from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
+from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg, register_of
 from amdgpu_isel.mir.memory import MemOperand
-from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
+from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.registers import Bank, RegClass
 from amdgpu_isel.mir.text.operand_reader import constant_operand
@@ -25,20 +25,24 @@ HOLE = "\0"
 
 # The hole that a source fills, its place among the sources, and its type. A block has none.
 Source: TypeAlias = tuple[int, int, Type | None]
+# The hole that a result fills, and its annotation.
+Result: TypeAlias = tuple[int, Type, Bank | None, RegClass | None]
 
-# A tuple, since unpacking one is the quickest way to get at its fields.
-Shape: TypeAlias = tuple[
-    tuple[MemOperand, ...],
-    list[Operand],  # the sources, with None in the holes
-    Opcode,
-    int,  # flags
-    tuple[RegRef, ...],  # implicit operands
-    list[Operand],  # the results, if they are physical registers
-    list[tuple[int, Type, Bank | None, RegClass | None]],  # else each one's hole and annotation
-    list[Source],  # registers that must have been defined
-    list[Source],  # blocks, and a phi's values, which may be defined further down
-    int,  # the number of holes
-]
+
+class Holes:
+    """What fills each hole of a line."""
+
+    __slots__ = ("results", "sources", "edges", "count")
+
+    def __init__(self, results: list[Result], sources: list[Source], edges: list[Source]) -> None:
+        self.results = results
+        self.sources = sources  # registers that must have been defined
+        self.edges = edges  # blocks, and a phi's values, which may be defined further down
+        self.count = len(results) + len(sources) + len(edges)
+
+
+# An instruction that has None for the sources in its holes, and no virtual results.
+Shape: TypeAlias = tuple[Instr, Holes]
 
 SHAPES: dict[str, Shape] = {}
 FAMILIES: dict[object, Shape] = {}
@@ -74,18 +78,11 @@ def remember_shape(line: str, instr: Instr, mentions: list[Operand]) -> None:
         states_type = ty is UNTYPED or after_holes[hole].startswith("(")
         is_edge = ty is None or (instr.opcode.traits & PHI_LIKE and states_type)
         (edges if is_edge else defined).append((hole, index, ty))
-    shape = (
-        instr.memory,
-        [None if type(use) in (VReg, Block) else use for use in uses],
-        instr.opcode,
-        instr.flags,
-        instr.implicit,
-        [] if results else instr.defs.copy(),
-        [(hole, reg.type, reg.bank, reg.reg_class) for hole, reg in enumerate(results)],
-        defined,
-        edges,
-        len(mentions),
-    )
+    annotations = [(hole, reg.type, reg.bank, reg.reg_class) for hole, reg in enumerate(results)]
+    blanks = [None if type(use) in (VReg, Block) else use for use in uses]
+    defs = [] if results else instr.defs.copy()
+    model = Instr(instr.opcode, defs, blanks, instr.flags, instr.memory, instr.implicit)
+    shape = model, Holes(annotations, defined, edges)
     if has_memory:
         _keep(FAMILIES, _access_family(head, instr.memory), shape)
         return
@@ -97,7 +94,7 @@ def remember_shape(line: str, instr: Instr, mentions: list[Operand]) -> None:
 def shape_of_access(head: str, memory: tuple[MemOperand, ...]) -> Shape | None:
     """The shape of the line that has `head` in front of its `::`, if its family is known."""
     shape = FAMILIES.get(_access_family(head, memory))
-    return shape and (memory, *shape[1:])
+    return shape and _relative(shape, shape[0].uses, memory)
 
 
 def shape_of_constant(line: str) -> Shape | None:
@@ -105,9 +102,14 @@ def shape_of_constant(line: str) -> Shape | None:
     head, _, digits = line.rpartition(" ")
     shape = FAMILIES.get(head)
     if shape is not None:
-        shape = (), [constant_operand(f"{head.rpartition(' ')[2]} {digits}")], *shape[2:]
+        shape = _relative(shape, [constant_operand(f"{head.rpartition(' ')[2]} {digits}")], ())
         _keep(SHAPES, line, shape)
     return shape
+
+
+def _relative(shape: Shape, uses: list[Operand], memory: tuple[MemOperand, ...]) -> Shape:
+    model, holes = shape
+    return Instr(model.opcode, model.defs, uses, model.flags, memory, model.implicit), holes
 
 
 def _access_family(head: str, memory: tuple[MemOperand, ...]) -> object:
