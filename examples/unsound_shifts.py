@@ -7,6 +7,7 @@ x = 0x10000000, `ushlsat(ushlsat(x, 2) & 0x3ffffffc, 2)` is 0, and the rewrite g
     amdgpu-isel verify shifts.mir --rules examples/unsound_shifts.py    # says `different`
 """
 
+import amdgpu_isel
 from amdgpu_isel.rules import Combines, G, const, one_use, variables
 
 x, y, j, k = variables("x y j k")
@@ -37,3 +38,21 @@ for shift in (G.USHLSAT, G.SSHLSAT):
             when=total_in_range,
             name="unsound_shlsat_of_shifted_logic",
         )
+
+if __name__ == "__main__":
+    from amdgpu_isel.interpret import check
+
+    before = amdgpu_isel.parse("""
+name: shifts
+body: |
+  bb.0:
+    %x:_(s32) = COPY $vgpr0
+    %y:_(s32) = COPY $vgpr1
+    %two:_(s32) = G_CONSTANT i32 2
+    %inner:_(s32) = G_USHLSAT %x, %two
+    %masked:_(s32) = G_AND %inner, %y
+    %outer:_(s32) = G_USHLSAT %masked, %two
+    $vgpr0 = COPY %outer
+""")["shifts"]
+    after = amdgpu_isel.select(before, "gfx900", amdgpu_isel.Options(rules=[unsound]))
+    print(check(before, after, "gfx900"))

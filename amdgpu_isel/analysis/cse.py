@@ -121,8 +121,8 @@ class CSEBuilder(Builder, Listener):
         if isinstance(value, FloatConst):
             return self.emit(op.G_FCONSTANT, (dest,), (value,))
         if ty.is_vector:
-            lanes = [self.constant(ty.element, int(lane)) for lane in value]
-            return self.emit(op.G_BUILD_VECTOR, (dest,), lanes)
+            elements = [self.constant(ty.element, int(element)) for element in value]
+            return self.emit(op.G_BUILD_VECTOR, (dest,), elements)
         instr = self.constant(dest, int(value[0])).definition
         assert instr is not None
         return instr

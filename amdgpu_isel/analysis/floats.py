@@ -57,7 +57,7 @@ def is_denormal(number: FloatConst) -> bool:
 
 
 def is_never_nan(reg: VReg, signaling_only: bool = False) -> bool:
-    """Whether no lane can be a NaN; or, with `signaling_only`, a signaling one."""
+    """Whether no element can be a NaN; or, with `signaling_only`, a signaling one."""
 
     @cache
     def never(reg: VReg, signaling_only: bool, depth: int) -> bool:
@@ -70,7 +70,7 @@ def is_never_nan(reg: VReg, signaling_only: bool = False) -> bool:
         if opcode is op.G_FCONSTANT and uses[0].kind in FRACTION_BITS:
             return not (is_signaling_nan(uses[0]) if signaling_only else math.isnan(uses[0].value))
         if opcode is op.G_BUILD_VECTOR:
-            return all(never(lane, signaling_only, depth) for lane in uses)
+            return all(never(element, signaling_only, depth) for element in uses)
         if opcode in _MIN_MAX:
             return any(never(source, signaling_only, depth) for source in uses)
         if opcode in _IEEE_MIN_MAX:  # a NaN takes one signaling operand, or two of any kind

@@ -122,32 +122,32 @@ Folded = list[int] | FloatConst | None
 
 
 def fold(opcode: Opcode, result: Type, uses: Sequence[Operand]) -> Folded:
-    """What one of `FOLDABLE` yields, as a float or an integer a lane, if its operands tell."""
+    """What one of `FOLDABLE` yields, a float or an integer for each element, if that is known."""
     if opcode in INTEGER_OPERATIONS:
-        return _fold_integer_lanes(opcode, result, uses[0], uses[1])
+        return _fold_integer_elements(opcode, result, uses[0], uses[1])
     if opcode in FLOAT_OPERATIONS:
         left, right = uses[0].definition, uses[1].definition
         if left and right and left.opcode is right.opcode is op.G_FCONSTANT:
             return fold_floats(opcode, left.uses[0], right.uses[0])
         return None
     source = uses[1] if opcode is op.G_ICMP else uses[0]
-    lanes, bits = constant_lanes(source), source.type.element.bits
-    if lanes is None:
+    elements, bits = constant_elements(source), source.type.element.bits
+    if elements is None:
         return None
     if opcode is op.G_ICMP:
-        others = constant_lanes(uses[2])
+        others = constant_elements(uses[2])
         if others is None:
             return None
-        return [fold_compare(uses[0], bits, *pair) for pair in zip(lanes, others, strict=True)]
+        return [fold_compare(uses[0], bits, *pair) for pair in zip(elements, others, strict=True)]
     if opcode is op.G_CTLZ:
-        return [bits - (lane % (1 << bits)).bit_length() for lane in lanes]
+        return [bits - (element % (1 << bits)).bit_length() for element in elements]
     if opcode is op.G_CTTZ:
-        return [(lane & -lane).bit_length() - 1 if lane else bits for lane in lanes]
+        return [(element & -element).bit_length() - 1 if element else bits for element in elements]
     if result.is_vector:
         return None
     if opcode is op.G_SEXT_INREG:
-        return [to_signed(lanes[0], uses[1])]
-    value = lanes[0] if opcode is op.G_SITOFP else lanes[0] % (1 << bits)
+        return [to_signed(elements[0], uses[1])]
+    value = elements[0] if opcode is op.G_SITOFP else elements[0] % (1 << bits)
     return integer_to_float(value, result.bits) if result.bits in FLOAT_KINDS else None
 
 
@@ -160,19 +160,19 @@ FOLDABLE = frozenset(
 )
 
 
-def _fold_integer_lanes(opcode: Opcode, result: Type, left: VReg, right: VReg) -> Folded:
-    rights = constant_lanes(right, _constant_bits)
-    lefts = rights and constant_lanes(left, _constant_bits)
+def _fold_integer_elements(opcode: Opcode, result: Type, left: VReg, right: VReg) -> Folded:
+    rights = constant_elements(right, _constant_bits)
+    lefts = rights and constant_elements(left, _constant_bits)
     if not lefts or not rights or result.element.address_space in NON_INTEGRAL_SPACES:
         return None
     folded = []
     for first, second in zip(lefts, rights, strict=True):
         if opcode in _SHIFTS:
             second %= 1 << right.type.element.bits
-        lane = fold_integers(opcode, result.element.bits, first, second)
-        if lane is None:
+        element = fold_integers(opcode, result.element.bits, first, second)
+        if element is None:
             return None
-        folded.append(lane)
+        folded.append(element)
     return folded
 
 
@@ -183,15 +183,15 @@ def _constant_bits(reg: VReg) -> int | None:
     return direct_constant(reg)
 
 
-def constant_lanes(
+def constant_elements(
     reg: VReg, value_of: Callable[[VReg], int | None] = direct_constant
 ) -> list[int] | None:
-    """The value of a constant, or of each lane of a vector that is built from constants."""
+    """The value of a constant, or of each element of a vector that is built from constants."""
     if not reg.type.is_vector:
         value = value_of(reg)
         return None if value is None else [value]
     vector = defined_by(op.G_BUILD_VECTOR, reg)
     if vector is None:
         return None
-    lanes = [value for value in map(value_of, vector.uses) if value is not None]
-    return lanes if len(lanes) == reg.type.lanes else None
+    elements = [value for value in map(value_of, vector.uses) if value is not None]
+    return elements if len(elements) == reg.type.lanes else None

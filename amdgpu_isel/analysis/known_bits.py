@@ -22,14 +22,14 @@ __all__ = ["KnownBits", "ValueTracker"]
 _DEPTH, _UNOPTIMIZED_DEPTH = 6, 2
 
 
-# A register, and the mask of its lanes that matter.
-Lanes: TypeAlias = tuple[VReg, int]
+# A register, and the mask of its elements that matter.
+Elements: TypeAlias = tuple[VReg, int]
 
 
 class ValueTracker:
     """Answers questions about registers. The IR may change between them.
 
-    For a vector, an answer is about an element, and holds in every lane.
+    For a vector, an answer is about an element, and holds for each.
     """
 
     __slots__ = ("function", "subtarget", "max_depth", "_cache", "_remembered")
@@ -68,7 +68,7 @@ class ValueTracker:
         return known.bits > 0 and not mask & known.max_value
 
     def is_power_of_two(self, reg: VReg) -> bool:
-        """Whether exactly one bit is set, in every lane."""
+        """Whether exactly one bit is set, in every element."""
         instr = source_of(reg).definition
         if instr is None:
             return False
@@ -83,34 +83,34 @@ class ValueTracker:
         known = self.known_bits(reg)
         return known.is_constant and known.ones.bit_count() == 1
 
-    def bits_at(self, reg: VReg, lanes: int, depth: int) -> KnownBits:
+    def bits_at(self, reg: VReg, elements: int, depth: int) -> KnownBits:
         instr = _past_copies(reg)
         bits = reg.type.element.bits
         rule = _KNOWN_BITS.get(instr.opcode) if instr else None
-        if instr is None or rule is None or depth >= self.max_depth or not lanes or not bits:
+        if instr is None or rule is None or depth >= self.max_depth or not elements or not bits:
             return KnownBits(bits)
         if instr.opcode is op.G_CONSTANT:
             return KnownBits.constant(bits, instr.uses[0].value)
-        key = (reg, lanes, depth)
+        key = (reg, elements, depth)
         known = self._cache.get(key)
         if known is None:
-            known = rule(_Query(self, reg, instr, lanes, depth)) or KnownBits(bits)
+            known = rule(_Query(self, reg, instr, elements, depth)) or KnownBits(bits)
             self._cache[key] = known
         return known
 
-    def sign_bits_at(self, reg: VReg, lanes: int, depth: int) -> int:
+    def sign_bits_at(self, reg: VReg, elements: int, depth: int) -> int:
         instr = _past_copies(reg)
         if instr is None or not reg.type.bits:
             return 1
         if instr.opcode is op.G_CONSTANT:
             return KnownBits.constant(reg.type.bits, instr.uses[0].value).sign_bits
-        if depth >= self.max_depth or not lanes:
+        if depth >= self.max_depth or not elements:
             return 1
         rule = _SIGN_BITS.get(instr.opcode)
-        found = rule(_Query(self, reg, instr, lanes, depth)) if rule else 1
+        found = rule(_Query(self, reg, instr, elements, depth)) if rule else 1
         if instr.opcode in _SIGN_BITS_ARE_FINAL:
             return found
-        return max(found, self.bits_at(reg, lanes, depth).sign_bits)
+        return max(found, self.bits_at(reg, elements, depth).sign_bits)
 
 
 def _copied_register(reg: VReg) -> VReg:
@@ -127,16 +127,16 @@ def _past_copies(reg: VReg) -> Instr | None:
 
 
 class _Query:
-    """A question about some lanes of one result of `instr`."""
+    """A question about some elements of one result of `instr`."""
 
-    __slots__ = ("tracker", "reg", "instr", "uses", "lanes", "depth", "bits")
+    __slots__ = ("tracker", "reg", "instr", "uses", "elements", "depth", "bits")
 
-    def __init__(self, tracker: ValueTracker, reg: VReg, instr: Instr, lanes: int, depth: int):
+    def __init__(self, tracker: ValueTracker, reg: VReg, instr: Instr, elements: int, depth: int):
         self.tracker = tracker
         self.reg = reg
         self.instr = instr
         self.uses = instr.uses
-        self.lanes = lanes
+        self.elements = elements
         self.depth = depth + 1
         self.bits = reg.type.element.bits
 
@@ -146,66 +146,74 @@ class _Query:
 
     def known(self, index: int) -> KnownBits:
         source = self.uses[index]
-        lanes = self.lanes if source.type.is_vector else 1
-        return self.tracker.bits_at(source, lanes, self.depth)
+        elements = self.elements if source.type.is_vector else 1
+        return self.tracker.bits_at(source, elements, self.depth)
 
     def sign_bits(self, index: int) -> int:
-        return self.tracker.sign_bits_at(self.uses[index], self.lanes, self.depth)
+        return self.tracker.sign_bits_at(self.uses[index], self.elements, self.depth)
 
     def is_alike(self, source: Operand) -> bool:
         return type(source) is VReg and source.type.element.bits == self.bits
 
-    def known_of_any(self, choices: Iterable[Lanes]) -> KnownBits | None:
+    def known_of_any(self, choices: Iterable[Elements]) -> KnownBits | None:
         shared = None
-        for source, lanes in choices:
+        for source, elements in choices:
             if not self.is_alike(source):
                 return None
-            known = self.tracker.bits_at(source, lanes, self.depth)
+            known = self.tracker.bits_at(source, elements, self.depth)
             shared = shared.either(known) if shared else known
             if shared.is_unknown:
                 break
         return shared
 
-    def sign_bits_of_any(self, choices: Iterable[Lanes]) -> int:
+    def sign_bits_of_any(self, choices: Iterable[Elements]) -> int:
         counts = []
-        for source, lanes in choices:
-            counts.append(self.tracker.sign_bits_at(source, lanes, self.depth))
+        for source, elements in choices:
+            counts.append(self.tracker.sign_bits_at(source, elements, self.depth))
             if counts[-1] == 1:
                 break
         return min(counts, default=1)
 
 
-# Instructions whose every lane is a lane of an operand: each lists the candidates.
+# Instructions whose every element is an element of an operand: each lists the candidates.
 
 
-def _any_operand(query: _Query) -> list[Lanes]:
-    return [(source, query.lanes) for source in query.uses]
+def _any_operand(query: _Query) -> list[Elements]:
+    return [(source, query.elements) for source in query.uses]
 
 
-def _selected(query: _Query) -> list[Lanes]:
+def _selected(query: _Query) -> list[Elements]:
     return _any_operand(query)[1:]
 
 
-def _incoming(query: _Query) -> list[Lanes]:
+def _incoming(query: _Query) -> list[Elements]:
     return _any_operand(query)[::2]
 
 
-def _joined(query: _Query) -> list[Lanes]:
+def _joined(query: _Query) -> list[Elements]:
     step = query.uses[0].type.lanes
-    parts = ((part, query.lanes >> n * step & low_mask(step)) for n, part in enumerate(query.uses))
-    return [(part, lanes) for part, lanes in parts if lanes]
+    parts = (
+        (part, query.elements >> n * step & low_mask(step)) for n, part in enumerate(query.uses)
+    )
+    return [(part, elements) for part, elements in parts if elements]
 
 
-def _shuffled(query: _Query) -> list[Lanes]:
+def _shuffled(query: _Query) -> list[Elements]:
     left, right, mask = query.uses
-    picked = {lane for n, lane in enumerate(mask.lanes) if query.lanes >> n & 1}
+    picked = {position for n, position in enumerate(mask.picks) if query.elements >> n & 1}
     if -1 in picked:
         return []
-    right_lanes, left_lanes = divmod(sum(1 << lane for lane in picked), 1 << left.type.lanes)
-    return [(side, lanes) for side, lanes in ((left, left_lanes), (right, right_lanes)) if lanes]
+    right_elements, left_elements = divmod(
+        sum(1 << position for position in picked), 1 << left.type.lanes
+    )
+    return [
+        (side, elements)
+        for side, elements in ((left, left_elements), (right, right_elements))
+        if elements
+    ]
 
 
-def _extracted(query: _Query) -> list[Lanes]:
+def _extracted(query: _Query) -> list[Elements]:
     source, index = query.uses[0], constant_of(query.uses[1])
     if index is not None and 0 <= index < source.type.lanes:
         return [(source, 1 << index)]
@@ -290,7 +298,7 @@ def _unmerged(query: _Query) -> KnownBits | None:
     if not source.type.is_vector:
         whole = query.known(0)
         return None if ty.is_vector else whole.extract(query.result_index * ty.bits, ty.bits)
-    return query.known_of_any([(source, query.lanes << query.result_index * ty.lanes)])
+    return query.known_of_any([(source, query.elements << query.result_index * ty.lanes)])
 
 
 def _byte_swapped(query: _Query) -> KnownBits:
@@ -332,7 +340,7 @@ def _lanes_below(query: _Query) -> KnownBits:
 
 
 _KnownRule: TypeAlias = Callable[[_Query], KnownBits | None]
-_Chooser: TypeAlias = Callable[[_Query], list[Lanes]]
+_Chooser: TypeAlias = Callable[[_Query], list[Elements]]
 
 
 def _binary(operation: Callable[[KnownBits, KnownBits], KnownBits]) -> _KnownRule:
@@ -452,8 +460,8 @@ def _sign_bits_unmerged(query: _Query) -> int:
     source = query.uses[0]
     if not source.type.is_vector or not query.is_alike(source):
         return 1
-    lanes = query.lanes << query.result_index * query.reg.type.lanes
-    return query.sign_bits_of_any([(source, lanes)])
+    elements = query.elements << query.result_index * query.reg.type.lanes
+    return query.sign_bits_of_any([(source, elements)])
 
 
 def _sign_bits_shifted_right(query: _Query) -> int:

@@ -71,12 +71,12 @@ def float_constant_of(reg: VReg) -> FloatConst | None:
 
 
 def splat_of(reg: VReg, *, floats: bool = False) -> int | None:
-    """Like `constant_of`, and also the value in every lane of a vector built from constants."""
+    """Like `constant_of`, and also the value in every element of a vector built from constants."""
     instr = source_of(reg).definition
     if instr is None or instr.opcode not in (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC):
         return constant_of(reg, floats=floats)
-    lanes = {constant_of(lane, floats=floats, any_extend=True) for lane in instr.uses}
-    value = lanes.pop() if len(lanes) == 1 else None
+    elements = {constant_of(element, floats=floats, any_extend=True) for element in instr.uses}
+    value = elements.pop() if len(elements) == 1 else None
     return None if value is None else to_signed(value, reg.type.element.bits)
 
 

@@ -98,7 +98,7 @@ class OperandReader(Tokens):
 
     def _composite(self, ty: IRType, token: str, depth: int) -> Value:
         members: list[Value] = []
-        if token == "splat" and ty.count <= limits.VECTOR_LANES:
+        if token == "splat" and ty.count <= limits.VECTOR_ELEMENTS:
             self.expect("(")
             members = [self.typed_value(depth)] * ty.count
             self.expect(")")

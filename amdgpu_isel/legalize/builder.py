@@ -132,16 +132,16 @@ class ActionBuilder(CSEBuilder):
         return parts
 
     def pad_vector(self, dest: Dest, source: VReg) -> VReg:
-        """`source`, with undefined lanes added."""
+        """`source`, with undefined elements added."""
         ty = source.type
-        lanes = self.unmerge(ty.element, source) if ty.is_vector else [source]
+        elements = self.unmerge(ty.element, source) if ty.is_vector else [source]
         padding = [self.undef(ty.element)] * (type_of(dest).lanes - ty.lanes)
-        return self.merge(dest, lanes + padding)
+        return self.merge(dest, elements + padding)
 
     def trim_vector(self, dest: Dest, source: VReg) -> VReg:
-        """The first lanes of `source`."""
-        lanes = self.unmerge(source.type.element, source)[: type_of(dest).lanes]
-        return self.merge(dest, lanes) if len(lanes) > 1 else self.copy(dest, lanes[0])
+        """The first elements of `source`."""
+        elements = self.unmerge(source.type.element, source)[: type_of(dest).lanes]
+        return self.merge(dest, elements) if len(elements) > 1 else self.copy(dest, elements[0])
 
     # Changing the type of one operand in place. Sources come first: a result moves the builder.
 

@@ -64,11 +64,11 @@ def take_apart(b: ActionBuilder, part: Type, source: VReg) -> list[VReg]:
     return split_vector(b, part.lanes, source)
 
 
-def split_vector(b: ActionBuilder, lanes: int, source: VReg) -> list[VReg]:
-    """Vectors of that many lanes, and then the lanes that are left over."""
+def split_vector(b: ActionBuilder, count: int, source: VReg) -> list[VReg]:
+    """Vectors of that many elements, and then the elements that are left over."""
     whole = source.type
-    part = whole.with_lanes(lanes)
-    if whole.lanes % lanes == 0:
+    part = whole.with_lanes(count)
+    if whole.lanes % count == 0:
         return b.split(part, source)
     return _regroup(b, b.split(whole.element, source), part_types(whole, part))
 
@@ -100,7 +100,7 @@ def put_together(b: ActionBuilder, dest: VReg, parts: Sequence[VReg]) -> None:
     if first is last:
         b.merge(dest, parts)
     elif dest.type.is_vector:
-        b.merge(dest, [lane for part in parts for lane in b.split(part.type.element, part)])
+        b.merge(dest, [element for part in parts for element in b.split(part.type.element, part)])
     else:
         piece = common_piece(common_piece(dest.type, last), first)
         pieces = [each for part in parts for each in pieces_of(b, piece, part)]

@@ -13,7 +13,7 @@ _MAX_STEPS = 128  # so that a long chain of artifacts does not take quadratic ti
 def find_value(b: ActionBuilder, reg: VReg, start: int, bits: int) -> VReg | None:
     """The earliest register that holds exactly `bits` bits of `reg` from `start`, if any does.
 
-    Its type may differ. For several lanes of a G_BUILD_VECTOR, it builds a shorter one.
+    Its type may differ. For several elements of a G_BUILD_VECTOR, it builds a shorter one.
     """
     best: VReg | None = None  # a whole operand of an artifact
     unmerged: VReg | None = None  # a whole result of an unmerge, which is only second best
@@ -30,7 +30,7 @@ def find_value(b: ActionBuilder, reg: VReg, start: int, bits: int) -> VReg | Non
             reg = instr.uses[0]
             continue
         if opcode is op.G_BUILD_VECTOR:
-            return _lanes(b, instr, start, bits) or best or unmerged
+            return _elements(b, instr, start, bits) or best or unmerged
         if opcode in CASTS and reg.type.is_scalar:
             reg = instr.uses[0]
         elif opcode is op.G_CONCAT_VECTORS:
@@ -51,20 +51,20 @@ def find_value(b: ActionBuilder, reg: VReg, start: int, bits: int) -> VReg | Non
     return best or unmerged
 
 
-def _lanes(b: ActionBuilder, vector: Instr, start: int, bits: int) -> VReg | None:
+def _elements(b: ActionBuilder, vector: Instr, start: int, bits: int) -> VReg | None:
     element = vector.uses[0].type
     if start % element.bits or bits % element.bits:
         return None
-    lanes: list[VReg] = vector.uses[start // element.bits : (start + bits) // element.bits]
-    if len(lanes) == 1:
-        return lanes[0]
+    elements: list[VReg] = vector.uses[start // element.bits : (start + bits) // element.bits]
+    if len(elements) == 1:
+        return elements[0]
     whole: VReg = vector.defs[0]
-    ty = element.with_lanes(len(lanes))
+    ty = element.with_lanes(len(elements))
     if ty is whole.type:
         return whole
     if not b.rules.is_legal(op.G_BUILD_VECTOR, ty, element):
         return None
     block, point = b.block, b.point
-    shorter = b.at(vector.parent, vector).merge(ty, lanes)
+    shorter = b.at(vector.parent, vector).merge(ty, elements)
     b.at(block, point)
     return shorter

@@ -96,7 +96,7 @@ class Builder:
         return self.build(op.G_IMPLICIT_DEF, dest)
 
     def constant(self, dest: Dest, value: int) -> VReg:
-        """An integer constant; for a vector type, in every lane."""
+        """An integer constant; for a vector type, in every element."""
         return self._splat(dest, op.G_CONSTANT, int_const(type_of(dest).element.bits, value))
 
     def float_constant(self, dest: Dest, value: float | FloatConst) -> VReg:

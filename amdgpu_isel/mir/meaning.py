@@ -59,7 +59,7 @@ def _intrinsic_signatures() -> dict[str, str]:
 
 
 def _arithmetic(instr: Instr) -> str | None:
-    """Lanes go with lanes, and pointers are only moved, compared and offset."""
+    """Elements go with elements, and pointers are only moved, compared and offset."""
     if instr.opcode.traits & ~_PURE or instr.opcode.name.startswith(_NOT_ARITHMETIC):
         return None
     if any(type(o) is VReg and o.type.element.is_pointer for o in (*instr.defs, *instr.uses)):

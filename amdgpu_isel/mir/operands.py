@@ -195,13 +195,13 @@ class FrameIndex(Symbol):
 
 
 class ShuffleMask(Symbol):
-    """The lanes that a G_SHUFFLE_VECTOR picks; -1 is `undef`."""
+    """The elements that a G_SHUFFLE_VECTOR picks; -1 is `undef`."""
 
-    __slots__ = ("lanes",)
+    __slots__ = ("picks",)
 
-    def __init__(self, lanes: tuple[int, ...]) -> None:
-        self.lanes = lanes
-        self.text = f"shufflemask({', '.join('undef' if n < 0 else str(n) for n in lanes)})"
+    def __init__(self, picks: tuple[int, ...]) -> None:
+        self.picks = picks
+        self.text = f"shufflemask({', '.join('undef' if n < 0 else str(n) for n in picks)})"
 
 
 class CommentedImmediate(Symbol):

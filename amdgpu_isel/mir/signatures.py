@@ -162,8 +162,8 @@ def _sign_extension_width(instr: Instr) -> str | None:
 
 
 def shape_problem(instr: Instr) -> str | None:
-    lanes = {o.type.lanes for o in (*instr.defs, *instr.uses) if type(o) is VReg}
-    return None if len(lanes) == 1 else "all operands must have the same number of lanes"
+    lengths = {o.type.lanes for o in (*instr.defs, *instr.uses) if type(o) is VReg}
+    return None if len(lengths) == 1 else "all operands must have the same number of elements"
 
 
 def _select(instr: Instr) -> str | None:
@@ -184,9 +184,9 @@ def _vector_element(instr: Instr) -> str | None:
 
 
 def _shuffle(instr: Instr) -> str | None:
-    result, source, lanes = instr.defs[0].type, instr.uses[0].type, instr.uses[2].lanes
-    fits = result.element is source.element and len(lanes) == result.lanes
-    return None if fits and max(lanes) < 2 * source.lanes else "the mask does not fit the types"
+    result, source, picks = instr.defs[0].type, instr.uses[0].type, instr.uses[2].picks
+    fits = result.element is source.element and len(picks) == result.lanes
+    return None if fits and max(picks) < 2 * source.lanes else "the mask does not fit the types"
 
 
 def _phi(instr: Instr) -> str | None:

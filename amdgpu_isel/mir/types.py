@@ -30,7 +30,8 @@ def is_global_space(space: int) -> bool:
 class Type:
     """A scalar, a pointer or a vector of either. Interned, so compare with `is`.
 
-    Anything that is not a vector is its own `element` and has one lane.
+    `lanes` is the number of its elements; anywhere else, a lane is a work-item of a wave.
+    Anything that is not a vector is its own one `element`.
     """
 
     __slots__ = (
@@ -90,7 +91,7 @@ def pointer(address_space: int, /) -> Type:
 
 @cache
 def vector(lanes: int, element: Type, /) -> Type:
-    """A vector type; with one lane, the element itself."""
+    """A vector type; of length one, the element itself."""
     if lanes == 1:
         return element
     return Type(f"<{lanes} x {element.text}>", lanes * element.bits, None, element, lanes)
@@ -115,8 +116,8 @@ def parse_type(text: str) -> Type:
     element = bf16 if kind == "b" else pointer(number) if kind == "p" else scalar(number)
     if found[1] and (lanes < 2 or not element.bits):
         raise ValueError("a vector needs at least two elements, each with a size")
-    if lanes > limits.VECTOR_LANES or lanes * element.bits > limits.TYPE_BITS:
-        most = f"{limits.TYPE_BITS} bits and {limits.VECTOR_LANES} elements"
+    if lanes > limits.VECTOR_ELEMENTS or lanes * element.bits > limits.TYPE_BITS:
+        most = f"{limits.TYPE_BITS} bits and {limits.VECTOR_ELEMENTS} elements"
         raise ValueError(f"the type is past the limit of {most}")
     return vector(lanes, element)
 

@@ -13,7 +13,7 @@ from amdgpu_isel.selectors.selector import Modified, Selector
 NEG = 1
 ABS = 2
 OP_SEL = 4  # read the high half
-OP_SEL_HI = 8  # packed: the high lane reads the high half; mixed precision: the source is a half
+OP_SEL_HI = 8  # packed: the high element reads the high half; mixed precision: the source is a half
 NEG_HI = ABS  # packed sources have no absolute value
 
 _MAY_HIDE_MODIFIERS = frozenset((G_FNEG, G_FABS, G_FSUB, COPY))

@@ -18,7 +18,7 @@ _MOVES = (op.COPY, op.G_BITCAST)
 
 
 class _Half(NamedTuple):
-    """A lane's value as one half of a wider register."""
+    """An element's value as one half of a wider register."""
 
     reg: VReg
     is_high: bool
@@ -48,15 +48,18 @@ def _without_negations(reg: VReg, is_float: bool) -> tuple[VReg, int]:
     return reg, modifiers
 
 
-def _halves_equal_to(lane: VReg) -> list[_Half]:
-    """The register halves that hold a lane's value or its negation, the furthest back first."""
+def _halves_equal_to(element: VReg) -> list[_Half]:
+    """The register halves that hold an element's value or its negation, the furthest back first."""
     found: list[_Half] = []
     is_high: bool | None = None  # None while the value fills its register
     is_negated = False
-    for result, instr, source in _steps_back(lane):
+    for result, instr, source in _steps_back(element):
         opcode, bits = instr.opcode, result.type.bits
-        if opcode is op.G_FNEG and result.type.element.bits in (lane.type.bits, 2 * lane.type.bits):
-            is_negated ^= result.type.element.bits == lane.type.bits or bool(is_high)
+        if opcode is op.G_FNEG and result.type.element.bits in (
+            element.type.bits,
+            2 * element.type.bits,
+        ):
+            is_negated ^= result.type.element.bits == element.type.bits or bool(is_high)
         elif opcode in (op.G_TRUNC, op.G_UNMERGE_VALUES) and is_high is None:
             if source.type.bits != 2 * bits or (opcode is op.G_TRUNC and source.type.is_vector):
                 break
@@ -73,7 +76,7 @@ def _halves_equal_to(lane: VReg) -> list[_Half]:
 
 
 def _shuffled(reg: VReg, is_float: bool) -> tuple[VReg, int] | None:
-    """The one register that both lanes of a built vector come from, and how."""
+    """The one register that both elements of a built vector come from, and how."""
     instr = reg.definition
     if instr is None or instr.opcode is not op.G_BUILD_VECTOR or len(instr.uses) != 2:
         return None

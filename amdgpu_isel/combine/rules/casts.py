@@ -118,9 +118,9 @@ def can_build_vector(c: Combiner, instr: Instr) -> bool:
     when=can_build_vector,
 )
 def trunc_into_lanes(c: Combiner, instr: Instr, inner: Instr) -> None:
-    """Truncate the lanes before they are made a vector."""
+    """Truncate the elements before they are made a vector."""
     dest = instr.defs[0]
-    c.merge(dest, [c.build(op.G_TRUNC, dest.type.element, lane) for lane in inner.uses])
+    c.merge(dest, [c.build(op.G_TRUNC, dest.type.element, element) for element in inner.uses])
 
 
 # The low bits of their results depend only on the low bits of their operands.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.bits import low_mask
-from amdgpu_isel.analysis.folding import constant_lanes
+from amdgpu_isel.analysis.folding import constant_elements
 from amdgpu_isel.analysis.values import are_same_value, float_splat_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
@@ -132,8 +132,8 @@ def _divided(c: Combiner, instr: Instr, x: VReg, divisor: int) -> VReg:
 
 
 def divisors(_: Combiner, instr: Instr, y: VReg) -> list[int] | None:
-    lanes = constant_lanes(y)
-    return lanes if lanes and all(lanes) else None
+    elements = constant_elements(y)
+    return elements if elements and all(elements) else None
 
 
 @combine(each(_DIVISIONS, x, y), when=divisors, stages=Stage.BEFORE_LEGALIZER)
@@ -141,8 +141,8 @@ def divide_by_constant(c: Combiner, instr: Instr, x: VReg, divisors: list[int]) 
     """Divide by a constant with shifts, and a multiplication by its reciprocal."""
     if len(set(divisors)) == 1:
         return _divided(c, instr, x, divisors[0])
-    lanes = zip(c.unmerge(x.type.element, x), divisors, strict=True)
-    return c.merge(instr.defs[0], [_divided(c, instr, *lane) for lane in lanes])
+    elements = zip(c.unmerge(x.type.element, x), divisors, strict=True)
+    return c.merge(instr.defs[0], [_divided(c, instr, *element) for element in elements])
 
 
 def partner(_: Combiner, instr: Instr, x: VReg, y: VReg) -> Instr | None:

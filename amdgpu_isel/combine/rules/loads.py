@@ -166,8 +166,8 @@ def _can_sink(load: Instr, point: Instr) -> bool:
     return between is point
 
 
-def lane_access(c: Combiner, instr: Instr, inner: Instr) -> MemOperand | None:
-    """The access to the one lane, if that is aligned and may take the whole load's place."""
+def element_access(c: Combiner, instr: Instr, inner: Instr) -> MemOperand | None:
+    """The access to the one element, if that is aligned and may take the whole load's place."""
     ty = instr.defs[0].type
     if not _is_simple(inner) or not _is_whole_unit(ty.bits) or not _can_sink(inner, instr):
         return None
@@ -181,21 +181,21 @@ def lane_access(c: Combiner, instr: Instr, inner: Instr) -> MemOperand | None:
 
 @combine(
     G.EXTRACT_VECTOR_ELT(one_use(named(inner, G.LOAD)), y),
-    when=lane_access,
+    when=element_access,
     stages=Stage.BEFORE_LEGALIZER,
 )
 def load_one_lane(
-    c: Combiner, instr: Instr, inner: Instr, y: VReg, lane_access: MemOperand
+    c: Combiner, instr: Instr, inner: Instr, y: VReg, element_access: MemOperand
 ) -> None:
-    """Load only the lane of a vector that is wanted."""
-    base, lanes = inner.uses[0], inner.defs[0].type.lanes
-    if y.type.bits < 32:  # it is unsigned, and may not hold the last lane's number
+    """Load only the element of a vector that is wanted."""
+    base, count = inner.uses[0], inner.defs[0].type.lanes
+    if y.type.bits < 32:  # it is unsigned, and may not hold the last element's number
         y = c.build(op.G_ZEXT, s32, y)
     if direct_constant(y) is None:  # an index out of range must not make the load fault
-        clamp = op.G_AND if lanes.bit_count() == 1 else op.G_UMIN
-        y = c.build(clamp, y.type, y, c.constant(y.type, lanes - 1))
+        clamp = op.G_AND if count.bit_count() == 1 else op.G_UMIN
+        y = c.build(clamp, y.type, y, c.constant(y.type, count - 1))
     ty = scalar(base.type.bits if base.type.bits <= 64 else 32)
     index = y if y.type is ty else c.resize(op.G_SEXT, ty, y)
-    offset = c.build(op.G_MUL, ty, index, c.constant(ty, lane_access.size))
+    offset = c.build(op.G_MUL, ty, index, c.constant(ty, element_access.size))
     (address,) = c.emit_fresh(op.G_PTR_ADD, [base.type], [base, offset]).defs
-    c.load(instr.defs[0], address, lane_access)
+    c.load(instr.defs[0], address, element_access)

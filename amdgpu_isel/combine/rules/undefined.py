@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.folding import constant_lanes
+from amdgpu_isel.analysis.folding import constant_elements
 from amdgpu_isel.analysis.values import defined_by
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
@@ -72,7 +72,7 @@ combine(
 
 
 def past_last_bit(_: Combiner, instr: Instr, y: VReg) -> bool:
-    amounts = constant_lanes(y)
+    amounts = constant_elements(y)
     return amounts is not None and all(as_unsigned(n, y) >= element_bits(instr) for n in amounts)
 
 
@@ -106,9 +106,9 @@ _MAX_DEPTH = 6
 
 def _is_total(instr: Instr) -> bool:
     if instr.opcode in (op.G_SHL, op.G_LSHR, op.G_ASHR):
-        places, limit = constant_lanes(instr.uses[1]), element_bits(instr)
+        places, limit = constant_elements(instr.uses[1]), element_bits(instr)
     elif instr.opcode in (op.G_EXTRACT_VECTOR_ELT, op.G_INSERT_VECTOR_ELT):
-        places, limit = constant_lanes(instr.uses[-1]), instr.uses[0].type.lanes
+        places, limit = constant_elements(instr.uses[-1]), instr.uses[0].type.lanes
     else:
         return instr.opcode in _TOTAL
     return places is not None and all(0 <= place < limit for place in places)

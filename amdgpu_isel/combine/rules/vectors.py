@@ -1,4 +1,4 @@
-"""Lanes that are put into vectors, taken out of them and shuffled."""
+"""Elements that are put into vectors, taken out of them and shuffled."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ combine(G.INSERT_VECTOR_ELT(x, G.EXTRACT_VECTOR_ELT(x, y), y), x, name="insert_o
 
 
 def holder(_: Combiner, instr: Instr, k: int) -> VReg | None:
-    """What was inserted at lane `k`, or else the vector from before the inserts at other lanes."""
+    """What was inserted at `k`, or else the vector from before the inserts at other places."""
     vector: VReg = instr.uses[0]
     # A longer run repeats itself, and to search it for each of its readers would be quadratic.
     for _step in range(max(2 * vector.type.lanes, 64)):
@@ -43,19 +43,19 @@ def holder(_: Combiner, instr: Instr, k: int) -> VReg | None:
         if insert is None or insert.opcode is not op.G_INSERT_VECTOR_ELT:
             return vector
         operands: list[VReg] = insert.uses
-        earlier, lane, place = operands
+        earlier, element, place = operands
         index = constant_of(place)
         if index is None:
             return vector
         if as_unsigned(index, place) == k:
-            return lane
+            return element
         vector = earlier
     return None
 
 
 @combine(G.EXTRACT_VECTOR_ELT(G.INSERT_VECTOR_ELT(a, x, amount(j)), amount(k)), when=holder)
 def extract_of_insert(c: Combiner, instr: Instr, holder: VReg) -> VReg:
-    """A lane is what was inserted there, and is untouched by what was inserted elsewhere."""
+    """An element is what was inserted there, and is untouched by what was inserted elsewhere."""
     if not holder.type.is_vector:
         return holder
     return c.build(op.G_EXTRACT_VECTOR_ELT, instr.defs[0], holder, instr.uses[1])
@@ -70,28 +70,28 @@ combine(
 )
 
 
-def inserted_lanes(c: Combiner, instr: Instr) -> list[VReg | None] | None:
-    """Every lane after a run of inserts at constant places, None standing for an undefined one."""
+def inserted_elements(c: Combiner, instr: Instr) -> list[VReg | None] | None:
+    """Every element after a run of inserts at constant places; None for an undefined one."""
     value = instr.defs[0]
     if value.has_one_use and next(iter(value.users)).opcode is op.G_INSERT_VECTOR_ELT:
         return None
-    lanes: list[VReg | None] = [None] * value.type.lanes
-    for _ in range(2 * len(lanes)):
+    elements: list[VReg | None] = [None] * value.type.lanes
+    for _ in range(2 * len(elements)):
         if opcode_of(value) is not op.G_INSERT_VECTOR_ELT:
             break
-        value, lane, place = value.definition.uses
+        value, element, place = value.definition.uses
         index = direct_constant(place)
-        if index is None or not 0 <= index < len(lanes):
+        if index is None or not 0 <= index < len(elements):
             return None
-        lanes[index] = lanes[index] or lane
+        elements[index] = elements[index] or element
     if opcode_of(value) is op.G_BUILD_VECTOR:
-        return [new or old for new, old in zip(lanes, value.definition.uses, strict=True)]
-    return lanes if opcode_of(value) is op.G_IMPLICIT_DEF or all(lanes) else None
+        return [new or old for new, old in zip(elements, value.definition.uses, strict=True)]
+    return elements if opcode_of(value) is op.G_IMPLICIT_DEF or all(elements) else None
 
 
-def _build_vector(c: Combiner, dest: VReg, lanes: Sequence[VReg | None]) -> VReg:
-    undefined = None if all(lanes) else c.undef(dest.type.element)
-    return c.build(op.G_BUILD_VECTOR, dest, *(lane or undefined for lane in lanes))
+def _build_vector(c: Combiner, dest: VReg, elements: Sequence[VReg | None]) -> VReg:
+    undefined = None if all(elements) else c.undef(dest.type.element)
+    return c.build(op.G_BUILD_VECTOR, dest, *(element or undefined for element in elements))
 
 
 def can_build_vector(c: Combiner, instr: Instr) -> bool:
@@ -99,10 +99,10 @@ def can_build_vector(c: Combiner, instr: Instr) -> bool:
     return c.can_build(op.G_BUILD_VECTOR, ty, ty.element)
 
 
-@combine(G.INSERT_VECTOR_ELT, when=[inserted_lanes, can_build_vector])
-def inserts_to_build(c: Combiner, instr: Instr, inserted_lanes: list[VReg | None]) -> None:
-    """Inserts that settle every lane build the vector at once."""
-    _build_vector(c, instr.defs[0], inserted_lanes)
+@combine(G.INSERT_VECTOR_ELT, when=[inserted_elements, can_build_vector])
+def inserts_to_build(c: Combiner, instr: Instr, inserted_elements: list[VReg | None]) -> None:
+    """Inserts that settle every element build the vector at once."""
+    _build_vector(c, instr.defs[0], inserted_elements)
 
 
 def parts_are_built(_: Combiner, instr: Instr) -> bool:
@@ -113,53 +113,57 @@ def parts_are_built(_: Combiner, instr: Instr) -> bool:
 @combine(G.CONCAT_VECTORS, when=[parts_are_built, can_build_vector])
 def concat_of_builds(c: Combiner, instr: Instr) -> None:
     """Vectors that are built only to be joined are built as one."""
-    lanes = [lane for part in instr.uses for lane in maker(part).uses or [None] * part.type.lanes]
-    _build_vector(c, instr.defs[0], lanes)
+    elements = [
+        element for part in instr.uses for element in maker(part).uses or [None] * part.type.lanes
+    ]
+    _build_vector(c, instr.defs[0], elements)
 
 
 @combine(G.SHUFFLE_VECTOR(x, y, k), stages=Stage.BEFORE_LEGALIZER)
 def shuffle_to_build(c: Combiner, instr: Instr, x: VReg, y: VReg, k: ShuffleMask) -> VReg:
-    """Every lane is a register of its own, so a shuffle is only a choice among registers."""
+    """Every element is a register of its own, so a shuffle is only a choice among registers."""
     dest, ty = instr.defs[0], x.type.element
     choices = [
-        lane for whole in (x, y) for lane in (c.unmerge(ty, whole) if x.type.is_vector else [whole])
+        element
+        for whole in (x, y)
+        for element in (c.unmerge(ty, whole) if x.type.is_vector else [whole])
     ]
-    lanes = [c.undef(ty) if index < 0 else choices[index] for index in k.lanes]
-    return c.merge(dest, lanes) if dest.type.is_vector else lanes[0]
+    elements = [c.undef(ty) if index < 0 else choices[index] for index in k.picks]
+    return c.merge(dest, elements) if dest.type.is_vector else elements[0]
 
 
-def _split_source(lanes: Sequence[VReg]) -> VReg | None:
-    """The vector of which these are all the lanes, in order."""
-    split = lanes[0].definition if lanes else None
-    if split is None or split.opcode is not op.G_UNMERGE_VALUES or split.defs != lanes:
+def _split_source(elements: Sequence[VReg]) -> VReg | None:
+    """The vector of which these are all the elements, in order."""
+    split = elements[0].definition if elements else None
+    if split is None or split.opcode is not op.G_UNMERGE_VALUES or split.defs != elements:
         return None
     whole: VReg = split.uses[0]
-    return whole if whole.type.element is lanes[0].type else None
+    return whole if whole.type.element is elements[0].type else None
 
 
-def _defined_lanes(build: Instr) -> list[VReg]:
-    lanes = build.uses.copy()
-    while lanes and opcode_of(lanes[-1]) is op.G_IMPLICIT_DEF:
-        lanes.pop()
-    return lanes
+def _defined_elements(build: Instr) -> list[VReg]:
+    elements = build.uses.copy()
+    while elements and opcode_of(elements[-1]) is op.G_IMPLICIT_DEF:
+        elements.pop()
+    return elements
 
 
-def _can_pad(c: Combiner, part: VReg, lanes: int) -> bool:
-    if lanes == part.type.lanes:
+def _can_pad(c: Combiner, part: VReg, count: int) -> bool:
+    if count == part.type.lanes:
         return True
-    padded = part.type.with_lanes(lanes)
-    return lanes % part.type.lanes == 0 and c.can_build(op.G_CONCAT_VECTORS, padded, part.type)
+    padded = part.type.with_lanes(count)
+    return count % part.type.lanes == 0 and c.can_build(op.G_CONCAT_VECTORS, padded, part.type)
 
 
-def _padded(c: Combiner, part: VReg, lanes: int) -> VReg:
-    spare = lanes // part.type.lanes - 1
+def _padded(c: Combiner, part: VReg, count: int) -> VReg:
+    spare = count // part.type.lanes - 1
     if not spare:
         return part
-    return c.merge(part.type.with_lanes(lanes), [part, *[c.undef(part.type)] * spare])
+    return c.merge(part.type.with_lanes(count), [part, *[c.undef(part.type)] * spare])
 
 
 def whole(c: Combiner, instr: Instr) -> VReg | None:
-    found = _split_source(_defined_lanes(instr))
+    found = _split_source(_defined_elements(instr))
     return found if found and _can_pad(c, found, len(instr.uses)) else None
 
 
@@ -170,10 +174,10 @@ def build_of_unmerge(c: Combiner, instr: Instr, whole: VReg) -> VReg:
 
 
 def untruncated(c: Combiner, instr: Instr) -> VReg | None:
-    lanes, ty = _defined_lanes(instr), instr.defs[0].type
-    if not all(opcode_of(lane) is op.G_TRUNC and lane.has_one_use for lane in lanes):
+    elements, ty = _defined_elements(instr), instr.defs[0].type
+    if not all(opcode_of(element) is op.G_TRUNC and element.has_one_use for element in elements):
         return None
-    found = _split_source([maker(lane).uses[0] for lane in lanes])
+    found = _split_source([maker(element).uses[0] for element in elements])
     if found is None or not _can_pad(c, found, ty.lanes):
         return None
     return found if c.can_build(op.G_TRUNC, ty, found.type.with_lanes(ty.lanes)) else None
@@ -181,5 +185,5 @@ def untruncated(c: Combiner, instr: Instr) -> VReg | None:
 
 @combine(G.BUILD_VECTOR, when=untruncated, stages=Stage.BEFORE_LEGALIZER)
 def build_of_truncated_lanes(c: Combiner, instr: Instr, untruncated: VReg) -> None:
-    """Truncating every lane is truncating the vector."""
+    """Truncating every element is truncating the vector."""
     c.build(op.G_TRUNC, instr.defs[0], _padded(c, untruncated, len(instr.uses)))

@@ -134,7 +134,7 @@ def _insert_vector_element(wave: Wave, instr: Instr) -> None:
 def _shuffle(wave: Wave, instr: Instr) -> None:
     first, second, mask = instr.uses
     choices = [*elements(wave, first), *elements(wave, second), wave.undefined(element_bits(instr))]
-    wave.write(instr.defs[0], join([choices[lane] for lane in mask.lanes]))
+    wave.write(instr.defs[0], join([choices[lane] for lane in mask.picks]))
 
 
 def _subregister(operand: Operand) -> SubReg:

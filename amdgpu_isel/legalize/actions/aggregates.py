@@ -145,7 +145,7 @@ def concatenate_shorter_vectors(b: ActionBuilder, instr: Instr, index: int, ty: 
     (dest,), parts, part_type = instr.defs, instr.uses, instr.uses[0].type
     require(ty is not part_type and dest.type.lanes % ty.lanes == 0)
     if index == 1:
-        parts = [lane for part in parts for lane in b.unmerge(ty.element, part)]
+        parts = [element for part in parts for element in b.unmerge(ty.element, part)]
     require(ty.lanes % parts[0].type.lanes == 0)
     groups = chunks(parts, ty.lanes // parts[0].type.lanes)
     b.merge(dest, [join(b, ty, chunk) for chunk in groups])
@@ -153,8 +153,8 @@ def concatenate_shorter_vectors(b: ActionBuilder, instr: Instr, index: int, ty: 
 
 @widens(op.G_BUILD_VECTOR)
 def widen_build_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
-    lanes = [b.build(op.G_ANYEXT, ty.element, lane) for lane in instr.uses]
-    instr.update(op.G_BUILD_VECTOR_TRUNC if index == 1 else None, uses=lanes)
+    elements = [b.build(op.G_ANYEXT, ty.element, element) for element in instr.uses]
+    instr.update(op.G_BUILD_VECTOR_TRUNC if index == 1 else None, uses=elements)
     if index == 0:
         b.convert_def(instr, 0, op.G_TRUNC, ty)
 
@@ -163,7 +163,7 @@ def widen_build_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> 
 def narrow_build_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), piece = instr.defs, ty.element
     require(dest.type.element.is_scalar and dest.type.element.bits % piece.bits == 0)
-    pieces = [each for lane in instr.uses for each in b.unmerge(piece, lane)]
+    pieces = [each for element in instr.uses for each in b.unmerge(piece, element)]
     b.cast(dest, b.merge(piece.with_lanes(len(pieces)), pieces))
 
 
@@ -174,9 +174,9 @@ def pad_build_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> No
 
 
 @lowers(op.G_BUILD_VECTOR_TRUNC)
-def truncate_each_lane(b: ActionBuilder, instr: Instr) -> None:
+def truncate_each_element(b: ActionBuilder, instr: Instr) -> None:
     (dest,) = instr.defs
-    b.merge(dest, [b.build(op.G_TRUNC, dest.type.element, lane) for lane in instr.uses])
+    b.merge(dest, [b.build(op.G_TRUNC, dest.type.element, element) for element in instr.uses])
 
 
 @widens(op.G_EXTRACT)
@@ -219,8 +219,8 @@ def pad_extract(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     b.pad_use(instr, 0, ty)
 
 
-def _lane_range(vector: Type, offset: int, part: Type) -> slice | None:
-    """The lanes that `part` covers at `offset`, if it covers whole ones."""
+def _element_range(vector: Type, offset: int, part: Type) -> slice | None:
+    """The elements that `part` covers at `offset`, if it covers whole ones."""
     bits = vector.element.bits
     if not vector.is_vector or offset % bits or part.bits % bits:
         return None
@@ -230,7 +230,7 @@ def _lane_range(vector: Type, offset: int, part: Type) -> slice | None:
 @lowers(op.G_EXTRACT)
 def lower_extract(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (source, offset) = instr.defs, instr.uses
-    if covered := _lane_range(source.type, offset, dest.type):
+    if covered := _element_range(source.type, offset, dest.type):
         b.merge_bits(dest, b.unmerge(source.type.element, source)[covered])
     else:
         source = as_integer(b, source)
@@ -269,15 +269,15 @@ def pad_insert(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
 @lowers(op.G_INSERT)
 def lower_insert(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (whole, part, offset) = instr.defs, instr.uses
-    covered = _lane_range(whole.type, offset, part.type)
+    covered = _element_range(whole.type, offset, part.type)
     if covered and not part.type.is_pointer:
         element = whole.type.element
-        lanes = b.unmerge(element, whole)
-        is_one_lane = part.type.bits == element.bits
-        if is_one_lane and part.type is not element:
+        elements = b.unmerge(element, whole)
+        is_one_element = part.type.bits == element.bits
+        if is_one_element and part.type is not element:
             part = b.cast(element, part)
-        lanes[covered] = [part] if is_one_lane else b.unmerge(element, part)
-        b.merge(dest, lanes)
+        elements[covered] = [part] if is_one_element else b.unmerge(element, part)
+        b.merge(dest, elements)
         return
     whole, part = as_integer(b, whole), as_integer(b, part)
     placed = b.resize(op.G_ZEXT, whole.type, part)

@@ -1,4 +1,4 @@
-"""Actions that treat every lane, or every bit, of an operation alike."""
+"""Actions that treat every element, or every bit, of an operation alike."""
 
 from __future__ import annotations
 
@@ -60,8 +60,8 @@ _EXTENSIONS: dict[Opcode, tuple[Opcode | None, ...]] = {
     **dict.fromkeys((op.G_IS_FPCLASS, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT), (_ANY, None)),
 }
 
-# The opcodes whose lanes are independent.
-_LANEWISE = (
+# The opcodes whose elements are independent.
+_ELEMENTWISE = (
     *_EXTENSIONS.keys() - {op.G_BRCOND},
     *(op.G_TRUNC, op.G_ADDRSPACE_CAST, op.G_ICMP),
     *(op.G_UMULH, op.G_SMULH, op.G_UMULO, op.G_SMULO, op.G_BSWAP, op.G_BITREVERSE),
@@ -109,11 +109,11 @@ def _is_vector(operand: Operand) -> bool:
     return type(operand) is VReg and operand.type.is_vector
 
 
-@splits(*_LANEWISE)
-def split_lanes(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
+@splits(*_ELEMENTWISE)
+def split_elements(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """Scalar operands, such as the condition of a select, serve every part."""
-    lanes = {each.type.lanes for each in (*instr.defs, *filter(_is_vector, instr.uses))}
-    require(len(lanes) == 1, "its vectors differ in length")
+    lengths = {each.type.lanes for each in (*instr.defs, *filter(_is_vector, instr.uses))}
+    require(len(lengths) == 1, "its vectors differ in length")
     require(instr.defs[0].type.lanes > ty.lanes)
     result_types = [part_types(dest.type, dest.type.with_lanes(ty.lanes)) for dest in instr.defs]
     count = len(result_types[0])
@@ -128,9 +128,9 @@ def split_lanes(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
         put_together(b, dest, parts)
 
 
-# A division is left out, since an undefined lane could be a zero divisor.
-@pads(*set(_LANEWISE) - {*_SIGNED_DIVISIONS, *_UNSIGNED_DIVISIONS})
-def pad_lanes(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
+# A division is left out, since an undefined element could be a zero divisor.
+@pads(*set(_ELEMENTWISE) - {*_SIGNED_DIVISIONS, *_UNSIGNED_DIVISIONS})
+def pad_elements(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     if instr.opcode is op.G_SELECT and index == 1 and not _is_vector(instr.uses[0]):
         require(ty.lanes == instr.defs[0].type.lanes)
         instr.set_use(0, b.merge(ty, [instr.uses[0]] * ty.lanes))
@@ -161,7 +161,7 @@ def narrow_bitwise(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None
 def bitcast_bitwise(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 0 and ty.bits == instr.defs[0].type.bits)
     if instr.opcode is op.G_SELECT:
-        require(not _is_vector(instr.uses[0]), "the condition would no longer match the lanes")
+        require(not _is_vector(instr.uses[0]), "the condition would no longer match the elements")
     for position in (-2, -1):
         instr.set_use(position, b.cast(ty, instr.uses[position]))
     b.cast(*b.retype_def(instr, 0, ty))

@@ -256,10 +256,12 @@ def _lower_vector_store(b: ActionBuilder, instr: Instr, access: MemOperand) -> N
         return
     whole = scalar(stored.bits)
     packed = b.constant(whole, 0)
-    for lane in range(stored.lanes):
-        item = b.build(op.G_EXTRACT_VECTOR_ELT, value.type.element, value, b.constant(s32, lane))
+    for position in range(stored.lanes):
+        item = b.build(
+            op.G_EXTRACT_VECTOR_ELT, value.type.element, value, b.constant(s32, position)
+        )
         item = b.build(op.G_ZEXT, whole, b.resize(op.G_ANYEXT, stored.element, item))
-        shifted = b.apply_constant(op.G_SHL, item, lane * stored.element.bits)
+        shifted = b.apply_constant(op.G_SHL, item, position * stored.element.bits)
         packed = b.apply(op.G_OR, packed, shifted)
     b.store(packed, base, access.part(0, whole))
     instr.erase()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.folding import constant_lanes
+from amdgpu_isel.analysis.folding import constant_elements
 from amdgpu_isel.analysis.values import constant_of, source_of
 from amdgpu_isel.legalize.actions.tables import lowers, narrow_after_widening, narrows
 from amdgpu_isel.legalize.builder import ActionBuilder
@@ -118,10 +118,10 @@ def _shift_halves(b: ActionBuilder, opcode: Opcode, value: VReg, amount: VReg) -
 
 
 def _never_whole_turns(amount: VReg, bits: int) -> bool:
-    """Whether it is constant, and in no lane a multiple of `bits`."""
-    lanes = constant_lanes(source_of(amount))
-    return lanes is not None and all(
-        lane % (1 << amount.type.element.bits) % bits for lane in lanes
+    """Whether it is constant, and in no element a multiple of `bits`."""
+    elements = constant_elements(source_of(amount))
+    return elements is not None and all(
+        element % (1 << amount.type.element.bits) % bits for element in elements
     )
 
 

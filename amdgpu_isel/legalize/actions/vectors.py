@@ -1,4 +1,4 @@
-"""Actions on the instructions that pick lanes: element accesses, shuffles and reductions."""
+"""Actions on the instructions that pick elements: accesses, shuffles and reductions."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from amdgpu_isel.mir.operands import ShuffleMask
 from amdgpu_isel.mir.types import PRIVATE, Type, p5, s32
 
 _ELEMENT_ACCESSES = (op.G_EXTRACT_VECTOR_ELT, op.G_INSERT_VECTOR_ELT)
-_INDEX = 2  # the type index of the lane number, which is the last operand
+_INDEX = 2  # the type index of the element's position, which is the last operand
 _REDUCTIONS = {
     op.G_VECREDUCE_ADD: op.G_ADD,
     op.G_VECREDUCE_MUL: op.G_MUL,
@@ -50,7 +50,7 @@ def widen_element_access(b: ActionBuilder, instr: Instr, index: int, ty: Type) -
 
 
 @narrows(*_ELEMENT_ACCESSES)
-def narrow_lane_number(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
+def narrow_index(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == _INDEX and instr.uses[0].type.lanes <= 1 << ty.bits)
     b.convert_use(instr, -1, op.G_TRUNC, ty)
 
@@ -61,35 +61,35 @@ def pad_extract_element(b: ActionBuilder, instr: Instr, index: int, ty: Type) ->
     b.pad_use(instr, 0, ty)
 
 
-def constant_lane(number: VReg) -> int | None:
-    lane = constant_of(number)
-    return None if lane is None else lane % (1 << number.type.bits)
+def constant_index(number: VReg) -> int | None:
+    position = constant_of(number)
+    return None if position is None else position % (1 << number.type.bits)
 
 
-def access_lane(b: ActionBuilder, instr: Instr, lane: int, lanes: list[VReg]) -> None:
+def access_element(b: ActionBuilder, instr: Instr, position: int, elements: list[VReg]) -> None:
     """Carry out an element access on a vector that has been taken apart."""
     (dest,), is_extract = instr.defs, instr.opcode is op.G_EXTRACT_VECTOR_ELT
     element = dest if is_extract else instr.uses[1]
-    require(element.type is lanes[0].type, "the element is not of the vector's element type")
+    require(element.type is elements[0].type, "the element is not of the vector's element type")
     if is_extract:
-        b.copy(dest, lanes[lane])
+        b.copy(dest, elements[position])
     else:
-        b.merge(dest, [*lanes[:lane], instr.uses[1], *lanes[lane + 1 :]])
+        b.merge(dest, [*elements[:position], instr.uses[1], *elements[position + 1 :]])
 
 
 @splits(*_ELEMENT_ACCESSES)
 def access_shorter_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     (dest,), (vector, *inserted, number) = instr.defs, instr.uses
-    lane = constant_lane(number)
-    if lane is None or not ty.is_vector:
+    position = constant_index(number)
+    if position is None or not ty.is_vector:
         lower_element_access(b, instr)
-    elif lane >= vector.type.lanes:
+    elif position >= vector.type.lanes:
         b.undef(dest)
     else:
         pieces = pieces_of(b, common_piece(vector.type, ty), vector)
         parts = pad_pieces(b, vector.type, ty, pieces)
-        place, lane = divmod(lane, ty.lanes)
-        operands = parts[place], *inserted, b.constant(number.type, lane)
+        place, position = divmod(position, ty.lanes)
+        operands = parts[place], *inserted, b.constant(number.type, position)
         parts[place] = b.build(instr.opcode, ty if inserted else dest, *operands)
         if inserted:
             merge_low(b, dest, parts)
@@ -97,9 +97,9 @@ def access_shorter_vector(b: ActionBuilder, instr: Instr, index: int, ty: Type) 
 
 @lowers(*_ELEMENT_ACCESSES)
 def lower_element_access(b: ActionBuilder, instr: Instr) -> None:
-    vector, lane = instr.uses[0], direct_constant(instr.uses[-1])
-    if lane is not None and 0 <= lane < vector.type.lanes:
-        access_lane(b, instr, lane, b.split(vector.type.element, vector))
+    vector, position = instr.uses[0], direct_constant(instr.uses[-1])
+    if position is not None and 0 <= position < vector.type.lanes:
+        access_element(b, instr, position, b.split(vector.type.element, vector))
     elif vector.type.element.bits % 8:
         _access_by_selects(b, instr)
     else:
@@ -108,15 +108,15 @@ def lower_element_access(b: ActionBuilder, instr: Instr) -> None:
 
 def _access_by_selects(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (vector, *inserted, number) = instr.defs, instr.uses
-    lanes = b.unmerge(vector.type.element, vector)
-    picked = lanes[0]
-    for lane, value in enumerate(lanes[: 1 << number.type.bits]):
-        is_chosen = b.icmp("eq", number, b.constant(number.type, lane))
+    elements = b.unmerge(vector.type.element, vector)
+    picked = elements[0]
+    for position, value in enumerate(elements[: 1 << number.type.bits]):
+        is_chosen = b.icmp("eq", number, b.constant(number.type, position))
         if inserted:
-            lanes[lane] = b.select(is_chosen, inserted[0], value)
+            elements[position] = b.select(is_chosen, inserted[0], value)
         else:
             picked = b.select(is_chosen, value, picked)
-    b.merge_bits(dest, lanes if inserted else [picked])
+    b.merge_bits(dest, elements if inserted else [picked])
 
 
 def _access_through_stack(b: ActionBuilder, instr: Instr) -> None:
@@ -127,7 +127,7 @@ def _access_through_stack(b: ActionBuilder, instr: Instr) -> None:
     base = b.build(op.G_FRAME_INDEX, p5, slot)
     b.store(vector, base, MemOperand(False, True, ty, PRIVATE, align, pointer=slot.text))
 
-    # A lane number out of range gives poison, but must not reach outside the slot.
+    # An element's index out of range gives poison, but must not reach outside the slot.
     clamp = op.G_AND if is_power_of_two(ty.lanes) else op.G_UMIN
     if number.type is not s32:
         number = b.resize(op.G_ZEXT, s32, number)
@@ -135,12 +135,12 @@ def _access_through_stack(b: ActionBuilder, instr: Instr) -> None:
         op.G_MUL, b.apply_constant(clamp, number, ty.lanes - 1), element.bytes
     )
     address = b.apply(op.G_PTR_ADD, base, offset)
-    lane_align = element.bytes & -element.bytes
+    element_align = element.bytes & -element.bytes
     if inserted:
-        b.store(inserted[0], address, MemOperand(False, True, element, PRIVATE, lane_align))
+        b.store(inserted[0], address, MemOperand(False, True, element, PRIVATE, element_align))
         b.load(dest, base, MemOperand(True, False, ty, PRIVATE, align))
     else:
-        b.load(dest, address, MemOperand(True, False, element, PRIVATE, lane_align))
+        b.load(dest, address, MemOperand(True, False, element, PRIVATE, element_align))
 
 
 @bitcasts(*_ELEMENT_ACCESSES)
@@ -148,35 +148,35 @@ def access_other_elements(b: ActionBuilder, instr: Instr, index: int, ty: Type) 
     old, new = instr.uses[0].type.element.bits, ty.element.bits
     require(index == (instr.opcode is op.G_EXTRACT_VECTOR_ELT) and old != new)
     require(old % new == 0 or (new % old == 0 and is_power_of_two(new)))
-    if ty.bits > 1 << instr.uses[-1].type.bits:  # it has to count bits, or narrower lanes
+    if ty.bits > 1 << instr.uses[-1].type.bits:  # it has to count bits, or narrower elements
         b.convert_use(instr, -1, op.G_ZEXT, s32)
     vector = b.cast(ty, instr.uses[0])
     if old > new:
-        _access_several_lanes(b, instr, vector, old // new)
+        _access_several_elements(b, instr, vector, old // new)
     else:
-        _access_part_of_lane(b, instr, vector, new // old)
+        _access_part_of_element(b, instr, vector, new // old)
 
 
-def _access_several_lanes(b: ActionBuilder, instr: Instr, vector: VReg, count: int) -> None:
+def _access_several_elements(b: ActionBuilder, instr: Instr, vector: VReg, count: int) -> None:
     (dest,), (_, *inserted, number), element = instr.defs, instr.uses, vector.type.element
     first = b.apply_constant(op.G_MUL, number, count)
     numbers = (b.apply_constant(op.G_ADD, first, step) for step in range(count))
     if inserted:
-        for piece, lane in zip(b.unmerge(element, inserted[0]), numbers, strict=True):
-            vector = b.apply(instr.opcode, vector, piece, lane)
+        for piece, position in zip(b.unmerge(element, inserted[0]), numbers, strict=True):
+            vector = b.apply(instr.opcode, vector, piece, position)
     else:
-        pieces = [b.build(instr.opcode, element, vector, lane) for lane in numbers]
+        pieces = [b.build(instr.opcode, element, vector, position) for position in numbers]
         vector = b.merge(element.with_lanes(count), pieces)
     b.cast(dest, vector)
 
 
-def _access_part_of_lane(b: ActionBuilder, instr: Instr, vector: VReg, count: int) -> None:
+def _access_part_of_element(b: ActionBuilder, instr: Instr, vector: VReg, count: int) -> None:
     (dest,), (_, *inserted, number), wide = instr.defs, instr.uses, vector.type.element
     bits = wide.bits // count
-    lane = b.apply_constant(op.G_LSHR, number, count.bit_length() - 1)
+    position = b.apply_constant(op.G_LSHR, number, count.bit_length() - 1)
     holder = vector
     if vector.type.is_vector:
-        holder = b.build(op.G_EXTRACT_VECTOR_ELT, wide, vector, lane)
+        holder = b.build(op.G_EXTRACT_VECTOR_ELT, wide, vector, position)
     place = b.apply_constant(op.G_AND, number, count - 1)
     offset = b.apply_constant(op.G_SHL, place, bits.bit_length() - 1)
     if not inserted:
@@ -185,7 +185,9 @@ def _access_part_of_lane(b: ActionBuilder, instr: Instr, vector: VReg, count: in
     placed = b.apply(op.G_SHL, b.build(op.G_ZEXT, wide, inserted[0]), offset)
     hole = b.apply(op.G_SHL, b.constant(wide, (1 << bits) - 1), offset)
     holder = b.apply(op.G_OR, b.apply(op.G_AND, holder, b.invert(hole)), placed)
-    b.cast(dest, b.apply(instr.opcode, vector, holder, lane) if vector.type.is_vector else holder)
+    b.cast(
+        dest, b.apply(instr.opcode, vector, holder, position) if vector.type.is_vector else holder
+    )
 
 
 @lowers(op.G_SHUFFLE_VECTOR)
@@ -197,13 +199,13 @@ def shuffle_by_elements(b: ActionBuilder, instr: Instr) -> None:
     def picked(number: int) -> VReg:
         if number < 0:
             return b.undef(element)
-        which, lane = divmod(number, sources[0].type.lanes)
+        which, position = divmod(number, sources[0].type.lanes)
         source: VReg = sources[which]
         if not source.type.is_vector:
             return source
-        return b.build(op.G_EXTRACT_VECTOR_ELT, element, source, b.constant(s32, lane))
+        return b.build(op.G_EXTRACT_VECTOR_ELT, element, source, b.constant(s32, position))
 
-    b.merge_bits(dest, [picked(number) for number in mask.lanes])
+    b.merge_bits(dest, [picked(number) for number in mask.picks])
 
 
 @widens(op.G_SHUFFLE_VECTOR)
@@ -217,11 +219,11 @@ def widen_shuffle(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
 def pad_shuffle(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     """The sources and the result all grow to `ty`, if they are shorter."""
     (dest,), (first, second, mask) = instr.defs, instr.uses
-    old, lanes = first.type.lanes, [*mask.lanes, *[-1] * (ty.lanes - dest.type.lanes)]
+    old, picks = first.type.lanes, [*mask.picks, *[-1] * (ty.lanes - dest.type.lanes)]
     if old < ty.lanes:
         first, second = b.pad_vector(ty, first), b.pad_vector(ty, second)
-        lanes = [lane if lane < old else lane - old + ty.lanes for lane in lanes]
-    instr.update(uses=(first, second, ShuffleMask(tuple(lanes))))
+        picks = [pick if pick < old else pick - old + ty.lanes for pick in picks]
+    instr.update(uses=(first, second, ShuffleMask(tuple(picks))))
     if dest.type.lanes < ty.lanes:
         b.pad_def(instr, 0, ty)
 
@@ -235,23 +237,23 @@ def split_shuffle(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
         return
     inputs = [*b.split(ty, first), *b.split(ty, second)]
 
-    def picked(lane: int) -> VReg:
+    def picked(position: int) -> VReg:
         return (
             b.undef(ty.element)
-            if lane < 0
-            else b.unmerge(ty.element, inputs[lane // size])[lane % size]
+            if position < 0
+            else b.unmerge(ty.element, inputs[position // size])[position % size]
         )
 
     parts = []
     for start in range(0, dest.type.lanes, size):
-        lanes = mask.lanes[start : start + size]
-        used = [*dict.fromkeys(lane // size for lane in lanes if lane >= 0)]
+        elements = mask.picks[start : start + size]
+        used = [*dict.fromkeys(position // size for position in elements if position >= 0)]
         if not used:
             parts.append(b.undef(ty))
         elif len(used) > 2:
-            parts.append(b.merge(ty, [*map(picked, lanes)]))
+            parts.append(b.merge(ty, [*map(picked, elements)]))
         else:
-            local = (-1 if n < 0 else used.index(n // size) * size + n % size for n in lanes)
+            local = (-1 if n < 0 else used.index(n // size) * size + n % size for n in elements)
             operands = inputs[used[0]], inputs[used[-1]], ShuffleMask(tuple(local))
             parts.append(b.apply(op.G_SHUFFLE_VECTOR, *operands))
     b.merge_bits(dest, parts)
@@ -259,16 +261,17 @@ def split_shuffle(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
 
 @lowers(op.G_EXTRACT_SUBVECTOR, op.G_INSERT_SUBVECTOR)
 def subvector_by_bit_offset(b: ActionBuilder, instr: Instr) -> None:
-    *sources, lane = instr.uses
+    *sources, position = instr.uses
     opcode = op.G_EXTRACT if instr.opcode is op.G_EXTRACT_SUBVECTOR else op.G_INSERT
-    b.build(opcode, instr.defs[0], *sources, lane * sources[0].type.element.bits)
+    b.build(opcode, instr.defs[0], *sources, position * sources[0].type.element.bits)
 
 
 @lowers(*_REDUCTIONS)
-def reduce_lane_by_lane(b: ActionBuilder, instr: Instr) -> None:
+def reduce_one_by_one(b: ActionBuilder, instr: Instr) -> None:
     (source,), combine = instr.uses, partial(b.apply, _REDUCTIONS[instr.opcode], flags=instr.flags)
     require(source.type.is_vector and instr.defs[0].type.is_scalar)
-    lanes = b.split(source.type.element, source)
-    while len(lanes) > 1 and is_power_of_two(len(lanes)):  # a tree, for a shorter critical path
-        lanes = [*map(combine, lanes[::2], lanes[1::2])]
-    b.resize(op.G_ANYEXT, instr.defs[0], reduce(combine, lanes))
+    elements = b.split(source.type.element, source)
+    # A tree, for a shorter critical path.
+    while len(elements) > 1 and is_power_of_two(len(elements)):
+        elements = [*map(combine, elements[::2], elements[1::2])]
+    b.resize(op.G_ANYEXT, instr.defs[0], reduce(combine, elements))

@@ -77,7 +77,9 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
             .custom_if(when.all_of(_is_load, when.type_is(1, p6)), _extend_address)
             .bitcast_if(accesses.needs_bitcast, to.change(0, shapes.as_dwords))
             .custom_if(accesses.can_read_more, _read_more)
-            .fewer_elements_if(when.all_of(when.is_vector(0), accesses.is_uneven), accesses.lanes)
+            .fewer_elements_if(
+                when.all_of(when.is_vector(0), accesses.is_uneven), accesses.elements
+            )
             .narrow_scalar_if(accesses.is_uneven, accesses.piece)
             .min_scalar(0, s32)
             .narrow_scalar_if(_is_wider_than_memory, _to_memory_size)
@@ -222,7 +224,7 @@ class AccessRules:
             return 0, scalar(widest)
         return 0, scalar(min(8 * query.access.align, next_power_of_two(bits) // 2))
 
-    def lanes(self, query: Query) -> tuple[int, Type]:
+    def elements(self, query: Query) -> tuple[int, Type]:
         ty, bits, widest = query.types[0], _memory_bits(query), self._widest(query)
         if bits > widest:
             if widest % ty.element.bits == 0:

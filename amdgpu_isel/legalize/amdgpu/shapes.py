@@ -13,9 +13,9 @@ MAX_REGISTER_BITS = 1024
 # The sizes, in dwords, that have register classes.
 CLASS_DWORDS = (*range(1, 13), 16, 32)
 
-S32_VECTORS = tuple(vector(lanes, s32) for lanes in CLASS_DWORDS[1:])
-S64_VECTORS = tuple(vector(lanes, s64) for lanes in (*range(2, 9), 16))
-S16_VECTORS = (*(vector(lanes, s16) for lanes in (2, 4, 6, 8, 10, 12, 16)),)
+S32_VECTORS = tuple(vector(count, s32) for count in CLASS_DWORDS[1:])
+S64_VECTORS = tuple(vector(count, s64) for count in (*range(2, 9), 16))
+S16_VECTORS = (*(vector(count, s16) for count in (2, 4, 6, 8, 10, 12, 16)),)
 _CLASS_TYPES = frozenset(
     (
         *map(scalar, (32, 64, 96, 128, 160, 192, 224, 256, 512, 1024)),

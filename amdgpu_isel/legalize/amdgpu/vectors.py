@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.legalize import mutations as to
 from amdgpu_isel.legalize import predicates as when
-from amdgpu_isel.legalize.actions.vectors import REDUCTIONS, access_lane, constant_lane
+from amdgpu_isel.legalize.actions.vectors import REDUCTIONS, access_element, constant_index
 from amdgpu_isel.legalize.amdgpu import shapes
 from amdgpu_isel.legalize.legalizer import Legalizer
 from amdgpu_isel.legalize.query import Predicate, Query
@@ -111,7 +111,7 @@ def _element_access(rules: Rules, whole: int, part: int) -> None:
         element = s32 if ty.element.bits % 64 else s64
         return element.with_lanes(ty.bits // element.bits)
 
-    rules.custom_if(is_indexable, _access_constant_lane)
+    rules.custom_if(is_indexable, _access_constant_index)
     rules.custom_if(when.type_satisfies(whole, has_wide_pointers), _access_as_integers)
     recast = to.change(whole, with_native_elements)
     rules.bitcast_if(when.type_satisfies(whole, has_other_elements), recast)
@@ -122,16 +122,16 @@ def _element_access(rules: Rules, whole: int, part: int) -> None:
     rules.lower()
 
 
-def _access_constant_lane(b: Legalizer, instr: Instr) -> None:
-    """An access with a variable lane number is legal."""
-    source, lane = instr.uses[0], constant_lane(instr.uses[-1])
-    if lane is None:
+def _access_constant_index(b: Legalizer, instr: Instr) -> None:
+    """An access with a variable element index is legal."""
+    source, position = instr.uses[0], constant_index(instr.uses[-1])
+    if position is None:
         return
-    if lane >= source.type.lanes:
+    if position >= source.type.lanes:
         b.undef(instr.defs[0])
     else:
         take_apart = b.unmerge if instr.opcode is op.G_EXTRACT_VECTOR_ELT else b.split
-        access_lane(b, instr, lane, take_apart(source.type.element, source))
+        access_element(b, instr, position, take_apart(source.type.element, source))
 
 
 def _access_as_integers(b: Legalizer, instr: Instr) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
@@ -215,14 +215,12 @@ class BodyReader(BlockReader):
         return block
 
 
-def _highest_number(registers: Iterable[str]) -> int:
+def _highest_number(names: Collection[str]) -> int:
     """Of two numbers the longer is the higher, and that spares converting each."""
-    highest = ""
-    for name in registers:
-        is_higher = name > highest if len(name) == len(highest) else len(name) > len(highest)
-        if is_higher and name[1].isdigit():
-            highest = name
-    return int(highest[1:] or -1)
+    _, highest = max(zip(map(len, names), names, strict=True), default=(0, "%-1"))
+    if names and not highest[1].isdigit():
+        return _highest_number([name for name in names if name[1].isdigit()])
+    return int(highest[1:])
 
 
 def is_plain_list(registers: str) -> bool:

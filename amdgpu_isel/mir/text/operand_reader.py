@@ -217,8 +217,8 @@ def constant_operand(token: str) -> Operand:
             found[2], int(found[3] + found[4]) if found[3] else 0, found[1] or ""
         )
     if found := re.fullmatch(r"shufflemask\s*\(((?:\s*(?:[0-9]{1,9}|undef)\s*(?:,|\)$))+)", token):
-        lanes = found[1][:-1].replace("undef", "-1").split(",")
-        return operands.ShuffleMask(tuple(map(int, lanes)))
+        elements = found[1][:-1].replace("undef", "-1").split(",")
+        return operands.ShuffleMask(tuple(map(int, elements)))
     if re.fullmatch(_OPAQUE, token):
         return Symbol(token)
     raise Malformed("expected a machine operand", token)

@@ -76,9 +76,9 @@ def _as_words(mapper: Mapper, source: VReg, index: VReg) -> tuple[VReg, list[VRe
     return words, [low, mapper.build(op.G_ADD, mapper.new(s32, SGPR), low, one)]
 
 
-def _is_at(mapper: Mapper, index: VReg, lane: int) -> VReg:
+def _is_at(mapper: Mapper, index: VReg, position: int) -> VReg:
     condition = mapper.new(s32, SGPR) if index.bank == SGPR else mapper.new(s1, VCC)
-    return mapper.icmp("eq", index, mapper.constant(mapper.new(s32, SGPR), lane), condition)
+    return mapper.icmp("eq", index, mapper.constant(mapper.new(s32, SGPR), position), condition)
 
 
 def _extract_by_selects(mapper: Mapper, instr: Instr, bank: Bank, in_halves: bool) -> None:
@@ -87,10 +87,10 @@ def _extract_by_selects(mapper: Mapper, instr: Instr, bank: Bank, in_halves: boo
     part, count = (s32, 2) if in_halves else (source.type.element, 1)
     pieces = mapper.unmerge(part, source)
     chosen = pieces[:count]
-    for lane in range(1, source.type.lanes):
-        condition = _is_at(mapper, index, lane)
+    for position in range(1, source.type.lanes):
+        condition = _is_at(mapper, index, position)
         chosen = [
-            mapper.build(op.G_SELECT, part, condition, pieces[lane * count + half], so_far)
+            mapper.build(op.G_SELECT, part, condition, pieces[position * count + half], so_far)
             for half, so_far in enumerate(chosen)
         ]
     if in_halves:
@@ -105,8 +105,8 @@ def _insert_by_selects(mapper: Mapper, instr: Instr, bank: Bank, parts: list[VRe
     type = parts[0].type
     old = iter(mapper.unmerge(type, source))
     pieces = []
-    for lane in range(source.type.lanes):
-        condition = _is_at(mapper, index, lane)
+    for position in range(source.type.lanes):
+        condition = _is_at(mapper, index, position)
         for part in parts:
             new = mapper.moved(part, bank)
             pieces.append(mapper.build(op.G_SELECT, type, condition, new, next(old)))

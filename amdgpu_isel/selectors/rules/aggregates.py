@@ -14,14 +14,14 @@ rule = rules.rule
 
 whole, part, offset = variables("whole part offset")
 
-wide_lanes = TypeSet("a vector of 32-bit or wider lanes", lambda ty: ty.element.bits >= 32)
+wide_elements = TypeSet("a vector of 32-bit or wider elements", lambda ty: ty.element.bits >= 32)
 
 
 def parts_fill_registers(_: Selector, instr: Instr) -> bool:
     return bool(instr.uses[0].type.bits % 32 == 0)
 
 
-@rule([G.MERGE_VALUES, G.CONCAT_VECTORS, G.BUILD_VECTOR[wide_lanes]], when=parts_fill_registers)
+@rule([G.MERGE_VALUES, G.CONCAT_VECTORS, G.BUILD_VECTOR[wide_elements]], when=parts_fill_registers)
 def register_sequence(selector: Selector, instr: Instr) -> None:
     dest, bits = instr.defs[0], instr.uses[0].type.bits
     selector.constrain(dest, selector.bank_class(dest))

@@ -78,7 +78,7 @@ for mode, hardware in enumerate(_HARDWARE_ROUNDING):
 
 rule(amdgcn("cvt.off.f32.i4")[s32, VGPR](a), M.V_CVT_OFF_F32_I4_e64(a))
 
-# Into the lanes of one register.
+# Into the elements of one register.
 
 rule(
     G.FPTRUNC[v2s16, VGPR](a[v2s32]),

@@ -119,7 +119,7 @@ for (x, y, z), name, needs in (
 # Mixed precision.
 
 
-def high_lane_fits_the_bus(
+def high_half_fits_the_bus(
     selector: Selector, instr: Instr, d: Modified, e: Modified, f: Modified
 ) -> bool:
     return fits_the_bus(selector, instr, a=d, b=e, c=f)
@@ -136,9 +136,9 @@ for flavour in FLAVOURS:
     )
     into_low, into_high = M[f"{flavour.prefix}_MIXLO_F16"], M[f"{flavour.prefix}_MIXHI_F16"]
     nothing = undefined("vgpr_32")
-    lanes = (G.FPTRUNC(flavour.multiply_add(*sources)) for sources in ((a, b, c), (d, e, f)))
-    clamped_pair = G.AMDGPU_CLAMP[v2s16, VGPR](G.BUILD_VECTOR(*lanes))
-    for_pair = (*when, high_lane_fits_the_bus)
+    elements = (G.FPTRUNC(flavour.multiply_add(*sources)) for sources in ((a, b, c), (d, e, f)))
+    clamped_pair = G.AMDGPU_CLAMP[v2s16, VGPR](G.BUILD_VECTOR(*elements))
+    for_pair = (*when, high_half_fits_the_bus)
     if flavour is FUSED:
         into_half, halves = M.V_FMA_MIX_F16_t16, (needs, "use-real-true16")
         for pattern, result in flavour.narrowed(into_half):

@@ -40,8 +40,8 @@ for generic, source, logic in ((G.FNEG, a, "XOR"), (G.FNEG, G.FABS(a), "OR"), (G
 masked_pair = G.BITCAST(one_use(G.AND[s32](a[SGPR], 0x7FFF_7FFF)))
 rule(G.FNEG[v2s16, SGPR](masked_pair), M.S_OR_B32(a, M.S_MOV_B32(0x8000_8000)))
 
-# llc adds both lanes to zero, which quiets a NaN and may flush a denormal.
-flipped = (M.V_XOR_B32_e64(M.S_MOV_B32(_SIGN), lane) for lane in (low, high))
+# llc adds both elements to zero, which quiets a NaN and may flush a denormal.
+flipped = (M.V_XOR_B32_e64(M.S_MOV_B32(_SIGN), element) for element in (low, high))
 rule(G.FNEG[v2s32, VGPR](a), sequence("vreg_64", *flipped), needs="packed-fp32-ops")
 
 widened_a, widened_b = (sequence("vgpr_32", half, undefined("vgpr_16")) for half in (a, b))

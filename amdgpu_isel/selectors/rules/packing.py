@@ -30,8 +30,8 @@ scalar_trunc, vector_trunc = G.BUILD_VECTOR_TRUNC[v2s16, SGPR], G.BUILD_VECTOR_T
 _FIRST, _LAST = 100, -100
 
 
-def constant_lanes(_: Selector, instr: Instr) -> int | None:
-    low, high = (constant_of(lane, floats=True, any_extend=True) for lane in instr.uses)
+def constant_elements(_: Selector, instr: Instr) -> int | None:
+    low, high = (constant_of(element, floats=True, any_extend=True) for element in instr.uses)
     return None if low is None or high is None else high % 0x10000 << 16 | low % 0x10000
 
 
@@ -39,7 +39,7 @@ for pair, trunc, move in (
     (scalar_pair, scalar_trunc, M.S_MOV_B32),
     (vector_pair, vector_trunc, M.V_MOV_B32_e32),
 ):
-    rule([pair, trunc], move(Var(constant_lanes.__name__)), when=constant_lanes, bonus=_FIRST)
+    rule([pair, trunc], move(Var(constant_elements.__name__)), when=constant_elements, bonus=_FIRST)
 
 
 def high_half(whole: Source) -> Op:
@@ -105,7 +105,9 @@ rule(
 
 def both_canonical(selector: Selector, instr: Instr) -> bool:
     """V_PACK is float arithmetic, so it would quiet or flush any other value."""
-    return all(is_canonicalized(lane, selector.mode, selector.subtarget) for lane in instr.uses)
+    return all(
+        is_canonicalized(element, selector.mode, selector.subtarget) for element in instr.uses
+    )
 
 
 rule(
@@ -120,12 +122,12 @@ rule(
 for flavour in FLAVOURS:
     into_high_half = M[f"{flavour.prefix}_MIXHI_F16"]
     clamped = G.AMDGPU_CLAMP(G.FPTRUNC(flavour.multiply_add(a, b, c)))
-    for lane, result in (
+    for element, result in (
         (clamped, into_high_half(a, b, c, low, clamp=1)),
         *flavour.narrowed(into_high_half, low),
     ):
         rule(
-            vector_pair(low[s16], lane),
+            vector_pair(low[s16], element),
             result,
             needs=flavour.needs,
             unless="use-real-true16",
@@ -136,7 +138,7 @@ for flavour in FLAVOURS:
 
 
 @extractor(size=_FIRST // 2)  # the first of the last
-def undefined_lane(_: Selector, reg: VReg) -> Instr | None:
+def undefined_element(_: Selector, reg: VReg) -> Instr | None:
     return defined_by(G_IMPLICIT_DEF, reg)
 
 
@@ -144,7 +146,7 @@ for pair, trunc, kind in (
     (scalar_pair, scalar_trunc, "sreg_32"),
     (vector_pair, vector_trunc, "vgpr_32"),
 ):
-    rule([op(low, undefined_lane(high)) for op in (pair, trunc)], copy(low, kind), bonus=_LAST)
+    rule([op(low, undefined_element(high)) for op in (pair, trunc)], copy(low, kind), bonus=_LAST)
 
 rule(
     [vector_pair(low, high), vector_trunc(low, high)],
