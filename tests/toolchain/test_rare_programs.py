@@ -105,3 +105,26 @@ define i64 @f(i32 %x, i32 %y) {
   ret i64 %mask
 }""")
     assert check(function, selected(function), "gfx1100").verdict == "equal"
+
+
+@pytest.mark.parametrize("bits", [1, 8, 40])
+@pytest.mark.parametrize("predicate", [36, 40], ids=["ult", "slt"])
+def test_a_compare_mask_of_any_width(translated, bits, predicate):
+    function = translated(f"""
+define i32 @f(i64 %x, i64 %y) {{
+  %a = trunc i64 %x to i{bits}
+  %b = trunc i64 %y to i{bits}
+  %mask = call i32 @llvm.amdgcn.icmp.i32.i{bits}(i{bits} %a, i{bits} %b, i32 {predicate})
+  ret i32 %mask
+}}""")
+    assert check(function, selected(function), "gfx1100").verdict == "equal"
+
+
+def test_a_pointer_of_an_unknown_address_space_can_be_copied(translated):
+    function = translated("""
+define void @f(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %pointer = load volatile ptr addrspace(77), ptr addrspace(1) %in, align 4
+  store ptr addrspace(77) %pointer, ptr addrspace(1) %out
+  ret void
+}""")
+    assert check(function, selected(function), "gfx1100").verdict == "equal"

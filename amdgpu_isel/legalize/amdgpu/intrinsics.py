@@ -51,6 +51,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         rules.on_intrinsic(f"llvm.amdgcn.{name}", partial(_move_by_dwords, positions=positions))
     for name, position in _SPARSE_PRODUCTS.items():
         rules.on_intrinsic(f"llvm.amdgcn.swmmac.{name}", partial(_widen_index, position=position))
+    rules.on_intrinsic("llvm.amdgcn.icmp", _widen_comparands)
     rules.on_intrinsic("llvm.amdgcn.fmed3", _median)
     rules.on_intrinsic("llvm.amdgcn.dead", _undefined)
     rules.on_intrinsic("llvm.amdgcn.image.", _image)
@@ -97,6 +98,14 @@ def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, positions: tuple[int, ...]) 
 def _widen_index(b: AMDGPUBuilder, instr: Instr, position: int) -> None:
     if instr.uses[position].type.bits < 32:
         b.convert_use(instr, position, op.G_ANYEXT, s32)
+
+
+def _widen_comparands(b: AMDGPUBuilder, instr: Instr) -> None:
+    """Extending the sign keeps the unsigned order too."""
+    bits = instr.uses[0].type.bits
+    if bits < 64 and bits != 32 and not (bits == 16 and b.subtarget.has("16-bit-insts")):
+        for position in (0, 1):
+            b.convert_use(instr, position, op.G_SEXT, s32 if bits < 32 else s64)
 
 
 def _median(b: AMDGPUBuilder, instr: Instr) -> None:

@@ -16,6 +16,7 @@ from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import (
+    BUFFER_STRIDED_POINTER,
     Type,
     p0,
     p1,
@@ -72,6 +73,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         (
             rules.on(opcode)
             .unsupported_if(when.type_is(1, p7, p8, p9))
+            .custom_if(when.type_satisfies(0, _is_foreign_pointer), _access_as_integer)
             .legal_if(accesses.is_legal)
             .custom_if(lambda query: query.types[0].element is p8, _access_resource_as_dwords)
             .custom_if(when.all_of(_is_load, when.type_is(1, p6)), _extend_address)
@@ -263,6 +265,21 @@ def _access_resource_as_dwords(b: AMDGPUBuilder, instr: Instr) -> None:
         define_resource_from_dwords(b, instr)
     else:
         instr.set_use(0, resource_as_dwords(b, instr.uses[0]))
+
+
+def _is_foreign_pointer(ty: Type) -> bool:
+    """A language may number address spaces of its own. Their pointers can be kept, not followed."""
+    return ty.is_pointer and (ty.address_space or 0) > BUFFER_STRIDED_POINTER
+
+
+def _access_as_integer(b: AMDGPUBuilder, instr: Instr) -> None:
+    integer = scalar((instr.defs or instr.uses)[0].type.bits)
+    instr.memory = (instr.memory[0].part(0, integer),)
+    if instr.opcode is op.G_LOAD:
+        b.convert_def(instr, 0, op.G_INTTOPTR, integer)
+    else:
+        b.convert_use(instr, 0, op.G_PTRTOINT, integer)
+    b.revisit(instr)
 
 
 def _extend_address(b: AMDGPUBuilder, instr: Instr) -> None:
