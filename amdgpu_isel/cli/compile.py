@@ -14,7 +14,7 @@ _KINDS = {".s": "asm", ".asm": "asm", ".o": "obj", ".hsaco": "hsaco", ".co": "hs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a .cl, .ll, .bc or .mir file")
+    parser.add_argument("file", metavar="FILE", help=".cl, .hip, .ll, .bc or .mir; - is stdin")
     parser.add_argument("-o", dest="output", default="-", metavar="OUT", help=".s, .o or .hsaco")
     parser.add_argument("--emit", choices=("asm", "obj", "hsaco"), help="if OUT does not say")
     inputs.add_target_arguments(parser)

@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     options = Options(rules=inputs.user_rules(arguments))
     for tool in ("clang", "llc", "opt"):
         find_tool(tool)
-    targets = cycle([_subtarget(*name.split(":", 1)) for name in arguments.cpus])
+    targets = cycle([_subtarget(name) for name in arguments.cpus])
     each = range(min(arguments.each, len(arguments.cpus)))
     root = corpus.cache_folder() / arguments.run_pass / f"draw{arguments.draw}"
     print(f"{arguments.run_pass} against llc, on the files in {root}", flush=True)
@@ -68,7 +68,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if total["differs"] or total["failed"] or not total["same"] else 0
 
 
-def _subtarget(cpu: str, features: str = "") -> Subtarget:
+def _subtarget(name: str) -> Subtarget:
+    cpu, _, features = name.rpartition(":")
+    if not cpu or features.endswith(("+", "-")):  # the end of a target id
+        cpu, features = name, ""
     return subtarget(cpu, features, default_triple(subtarget(cpu)))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import product
@@ -17,11 +18,13 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Catalog, builtin_catalog, load_subtargets
 from amdgpu_isel.targets.choice import TargetChoice
 
+_CLANG_SUFFIXES = (".cl", ".hip")
+
 
 def add_target_arguments(parser: argparse.ArgumentParser, *, cpu: bool = True) -> None:
     group = parser.add_argument_group("target (by default, what the file says)")
     if cpu:
-        group.add_argument("--cpu", default="", help="a chip, such as gfx1100")
+        group.add_argument("--cpu", default="", help="such as gfx1100 or gfx942:xnack-")
     group.add_argument("--triple", default="", help="such as amdgcn-amd-amdhsa")
     group.add_argument("--features", default="", help="such as +wavefrontsize64 or =-xnack")
     group.add_argument("--subtargets", metavar="YAML", help="a file that describes further chips")
@@ -34,7 +37,7 @@ def add_function_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def add_pass_arguments(parser: argparse.ArgumentParser) -> None:
-    _add_opencl_arguments(parser)
+    _add_source_arguments(parser)
     group = parser.add_argument_group("passes")
     group.add_argument("-O", dest="level", choices="0123", default="2", help="0 skips the combines")
     for verb in ("enable", "disable"):
@@ -50,11 +53,12 @@ def add_rules_argument(parser: argparse._ActionsContainer) -> None:
     )
 
 
-def _add_opencl_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("OpenCL input")
+def _add_source_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("OpenCL, HIP and LLVM IR")
     group.add_argument("-D", dest="macros", action="append", default=[], metavar="MACRO")
     group.add_argument("-I", dest="folders", action="append", default=[], metavar="DIR")
     group.add_argument("--cl-std", metavar="VERSION", help="such as CL2.0")
+    group.add_argument("--opt", action="store_true", help="run LLVM's optimizer on the IR first")
 
 
 def catalog(arguments: argparse.Namespace) -> Catalog:
@@ -79,7 +83,7 @@ def protect(
 ) -> None:
     """Raise if an output is an input, a file that a flag names, or a header that is included."""
     refuse_to_overwrite([*paths, arguments.subtargets, *arguments.rules], outputs)
-    sources = [path for path in paths if path.lower().endswith(".cl")]
+    sources = [path for path in paths if path.lower().endswith(_CLANG_SUFFIXES)]
     if not sources or not any(map(os.path.isfile, outputs)):
         return
     from amdgpu_isel.toolchain import included_files
@@ -114,14 +118,25 @@ def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Optio
 
 def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None) -> str:
     """The MIR that an input stands for; "-" is standard input. Source code goes through LLVM."""
-    if not path.lower().endswith((".cl", ".ll", ".bc")):
-        return read_text(0 if path == "-" else path)
-    from amdgpu_isel.toolchain import to_mir
+    text = None
+    if not path.lower().endswith((*_CLANG_SUFFIXES, ".ll", ".bc")):
+        text = read_text(0 if path == "-" else path)
+        if path != "-" or not _is_llvm_ir(text):
+            return text
+    from amdgpu_isel.toolchain import ir_to_mir, to_mir
 
-    if arguments is None:
-        return to_mir(path, choice)
-    flags = _clang_flags(arguments)
-    return to_mir(path, choice, optimize=arguments.level != "0", clang_flags=flags)
+    optimize = arguments is None or arguments.level != "0"
+    run_opt = arguments is not None and arguments.opt
+    if text is not None:
+        return ir_to_mir(text, choice, optimize=optimize, run_opt=run_opt)
+    flags = [] if arguments is None else _clang_flags(arguments)
+    return to_mir(path, choice, optimize=optimize, clang_flags=flags, run_opt=run_opt)
+
+
+def _is_llvm_ir(text: str) -> bool:
+    """MIR may hold IR too, but only in a YAML document of its own."""
+    has_ir = re.search(r"(?m)^\ufeff?[ \t]*+(?:(?:define|declare|target)\s|@.*=)", text)
+    return bool(has_ir) and not re.search(r"(?m)^\ufeff?---", text)
 
 
 def read_module(

@@ -82,7 +82,7 @@ SUBCOMMANDS = {
         _compare,
         "select the same code for several chips, and show the results side by side",
     ),
-    "compile": (_compile, "take OpenCL, LLVM IR or MIR to assembly, an object or a code object"),
+    "compile": (_compile, "take OpenCL, HIP, LLVM IR or MIR to assembly or a code object"),
     "diff": (_diff, "show where our output and an installed llc's differ"),
     "conformance": (
         _conformance,

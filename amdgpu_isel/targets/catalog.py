@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 
 _WAVE_SIZES = ("wavefrontsize16", "wavefrontsize32", "wavefrontsize64")
+# What a target id may set, and the feature of the chips on which it may.
+_TARGET_ID_FEATURES = {"sramecc": "sramecc-support", "xnack": "xnack-support"}
 
 
 class Catalog:
@@ -53,12 +55,32 @@ class Catalog:
         return {chip: list(entry.get("aliases", ())) for chip, entry in self.table["chips"].items()}
 
     def subtarget(self, cpu: str = "", features: str = "", triple: str = "amdgcn--") -> Subtarget:
-        """The subtarget that llc's `-mcpu`, `-mattr` and `-mtriple` would name."""
+        """The subtarget that llc's `-mcpu`, `-mattr` and `-mtriple` would name.
+
+        `cpu` may be a target id, such as `gfx942:sramecc+:xnack-`.
+        """
+        cpu, features = self.split_target_id(cpu, features)
         cpu = cpu or self.table["systems"][self._system_of(triple)]["chip"]
         key = (cpu, features, triple)
         if key not in self._subtargets:
             self._subtargets[key] = self._build(*key)
         return self._subtargets[key]
+
+    def split_target_id(self, target_id: str, features: str = "") -> tuple[str, str]:
+        """A target id's chip, and its settings as a feature string in front of `features`."""
+        cpu, *settings = target_id.split(":")
+        edits: dict[str, str] = {}
+        for setting in settings:
+            name, sign = setting[:-1], setting[-1:]
+            if name not in _TARGET_ID_FEATURES or sign not in "+-" or name in edits:
+                raise TargetError(
+                    f"'{target_id}' is no target id: after the chip come "
+                    f"{' and '.join(_TARGET_ID_FEATURES)}, once at most, each with + or -"
+                )
+            if not self.subtarget(self._chip_named(cpu)).has(_TARGET_ID_FEATURES[name]):
+                raise TargetError(f"'{target_id}' is no target id: {cpu} has no {name}")
+            edits[name] = sign + name
+        return cpu, ",".join(filter(None, (*edits.values(), features)))
 
     def _build(self, cpu: str, feature_string: str, triple: str) -> Subtarget:
         table = self.table

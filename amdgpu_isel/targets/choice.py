@@ -29,10 +29,9 @@ class TargetChoice:
     def __init__(
         self, cpu: str = "", features: str = "", triple: str = "", catalog: Catalog | None = None
     ) -> None:
-        self.cpu = cpu
-        self.features = features
-        self.triple = triple
         self.catalog = catalog or builtin_catalog()
+        self.cpu, self.features = self.catalog.split_target_id(cpu, features)
+        self.triple = triple
         self.catalog.subtarget(cpu, features, triple or "amdgcn--")  # refuse bad names now
 
     @staticmethod

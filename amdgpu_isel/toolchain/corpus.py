@@ -15,7 +15,8 @@ import attrs
 
 from amdgpu_isel import tables
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.toolchain.frontend import opencl_to_ir, translate
+from amdgpu_isel.toolchain.clang import opencl_to_ir
+from amdgpu_isel.toolchain.frontend import translate
 from amdgpu_isel.toolchain.llvm import VERSION, ToolchainError, run_tool
 
 # Sizes that these packages' host code passes to their kernels.

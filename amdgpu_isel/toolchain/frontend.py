@@ -1,4 +1,4 @@
-"""From OpenCL or LLVM IR to generic MIR, with clang and llc's IR translator."""
+"""From OpenCL, HIP or LLVM IR to generic MIR, with clang and llc's IR translator."""
 
 from __future__ import annotations
 
@@ -13,17 +13,14 @@ from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir.text.reader import read_text
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
-from amdgpu_isel.toolchain import faults
+from amdgpu_isel.toolchain import clang, faults
 from amdgpu_isel.toolchain.llvm import (
-    VERSION,
-    MissingToolError,
     ToolchainError,
     run_tool,
     run_tool_with_log,
     target_flags,
 )
-
-_LIBCLC_PLACES = ("/usr/lib/clc/amdgcn-amd-amdhsa.bc", "/usr/share/clc/amdgcn-amd-amdhsa.bc")
+from amdgpu_isel.toolchain.optimizer import optimized
 
 
 def to_mir(
@@ -32,23 +29,35 @@ def to_mir(
     *,
     optimize: bool = True,
     clang_flags: Sequence[str] = (),
+    run_opt: bool = False,
 ) -> str:
-    """The generic MIR of a `.cl`, `.ll` or `.bc` file. Its first line names the target."""
+    """The generic MIR of a `.cl`, `.hip`, `.ll` or `.bc` file. Its first line names the target."""
     choice = TargetChoice.of(target)
     os.stat(path)  # a missing file is reported under the name that was given
     source = Path(path).absolute()  # so that no name can be taken for a flag
     suffix = source.suffix.lower()
-    if suffix == ".cl":
-        text = opencl_to_ir(source, _subtarget(choice, IRModule()), optimize, clang_flags)
+    if suffix in (".cl", ".hip"):
+        to_ir = clang.opencl_to_ir if suffix == ".cl" else clang.hip_to_ir
+        text = to_ir(source, _subtarget(choice, IRModule()), optimize, clang_flags)
     elif suffix == ".bc":
         text = run_tool("llvm-dis", [str(source), "-o", "-"]).decode()
     else:
-        text = read_text(source).removeprefix("\ufeff")
+        text = read_text(source)
+    return ir_to_mir(text, choice, optimize=optimize, run_opt=run_opt)
+
+
+def ir_to_mir(
+    text: str, target: Target = None, *, optimize: bool = True, run_opt: bool = False
+) -> str:
+    """The generic MIR of LLVM IR. With `run_opt`, LLVM's optimizer goes over the IR first."""
+    choice, text = TargetChoice.of(target), text.removeprefix("\ufeff")
     run_line = re.search(
         r"(?m)^[ \t]*;+[ \t]*RUN:(.*\bllc\b.*)", re.sub(r"\\\s*;\s*RUN:", "", text)
     )
     ir = choice.retargeted(IRModule(f"\n{text}", run_line[1] if run_line else ""))
     target_words = target_flags(_subtarget(choice, ir))
+    if run_opt:
+        ir = IRModule(f"\n{optimized(ir.text[1:], target_words)}", ir.run_line)
     mir = _translate_soundly(ir.text.removeprefix("\n"), [*target_words, f"-O{2 * optimize}"])
     faults.require_kernels(ir.text, mir)
     return f"# RUN: llc {' '.join(target_words)}\n{mir}"
@@ -99,47 +108,6 @@ def translate(ir: str, subtarget: Subtarget, *flags: str, timeout: float | None 
     return f"# RUN: llc {' '.join(target)}\n{mir.decode()}"
 
 
-def opencl_to_ir(
-    source: Path,
-    subtarget: Subtarget,
-    optimize: bool = True,
-    clang_flags: Sequence[str] = (),
-    library: Path | None = None,
-) -> str:
-    """OpenCL's built-in functions come from `library`, or else from an installed libclc."""
-    places = [os.environ["LIBCLC"]] if "LIBCLC" in os.environ else _LIBCLC_PLACES
-    found = library or next(filter(os.path.exists, places), None)
-    arguments = [*_clang_arguments(source, subtarget, optimize), "-emit-llvm", "-S", "-o", "-"]
-    if found:
-        arguments += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(found)]
-    ir = run_tool("clang", [*arguments, *clang_flags, str(source)]).decode()
-    if not found and (built_ins := _undefined_built_ins(ir)):
-        raise MissingToolError(
-            f"nothing defines {', '.join(built_ins)}: OpenCL's built-ins come from libclc, which "
-            f"is not at {' or '.join(places)}. Install it (on Debian: apt-get install "
-            f"libclc-{VERSION}), or set LIBCLC to its amdgcn-amd-amdhsa.bc"
-        )
-
-    def if_called(twin: re.Match[str]) -> str:
-        return twin[0] if ir.count(twin[1]) > 1 else ""
-
-    # clang gives each kernel a twin that other kernels can call, which cannot use its LDS.
-    return re.sub(r"(?ms)^define [^@\n]*(@__clang_ocl_kern_imp_\w+\().*?^}$", if_called, ir)
-
-
-def _undefined_built_ins(ir: str) -> list[str]:
-    """Built-ins are overloaded, so unlike a program's own functions they have mangled names."""
-    mangled = re.findall(r"(?m)^declare [^@\n]*@_Z(\d+)(\w+)", ir)
-    return sorted({name[: int(length)] for length, name in mangled})
-
-
-def _clang_arguments(source: Path, subtarget: Subtarget, optimize: bool) -> list[str]:
-    arguments = ["-x", "cl", "-target", subtarget.triple, f"-mcpu={subtarget.name}", "-nogpulib"]
-    for feature in filter(None, subtarget.feature_string.split(",")):
-        arguments += ["-Xclang", "-target-feature", "-Xclang", feature]
-    return [*arguments, f"-O{2 * optimize}", f"-I{source.parent}"]
-
-
 def included_files(
     path: str | os.PathLike[str],
     target: Target = None,
@@ -147,13 +115,10 @@ def included_files(
     optimize: bool = True,
     clang_flags: Sequence[str] = (),
 ) -> list[str]:
-    """The files that `to_mir` reads for a `.cl` file with the same arguments, itself included."""
+    """The files that `to_mir` reads for a source with the same arguments, itself included."""
     os.stat(path)
-    source = Path(path).absolute()
-    arguments = _clang_arguments(source, _subtarget(TargetChoice.of(target), IRModule()), optimize)
-    rule = run_tool("clang", [*arguments, *clang_flags, "-M", "-MT", "_", str(source)])
-    words = re.findall(r"(?:\\ |\S)+", os.fsdecode(rule).replace(" \\\n", " "))[1:]
-    return [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]  # make's escapes
+    subtarget = _subtarget(TargetChoice.of(target), IRModule())
+    return clang.dependencies(Path(path).absolute(), subtarget, optimize, clang_flags)
 
 
 def default_triple(chip: Subtarget) -> str:
