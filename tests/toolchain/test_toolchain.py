@@ -8,7 +8,7 @@ import pytest
 
 from amdgpu_isel import parse, subtarget, toolchain
 from amdgpu_isel.cli.main import main
-from amdgpu_isel.toolchain.frontend import opencl_to_ir
+from amdgpu_isel.toolchain.clang import opencl_to_ir
 from support.llvm import needs_llvm, run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
