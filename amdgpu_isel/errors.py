@@ -50,6 +50,10 @@ class UnavailableError(Error):
     """A pass asked for an instruction that the chip lacks. It reaches users as a `CompileError`."""
 
 
+class UnknownIntrinsicError(Error):
+    """An intrinsic that has no row in the table."""
+
+
 class InvalidMIRError(Error):
     """A function that parses but breaks a rule of MIR, such as SSA form."""
 

@@ -10,7 +10,7 @@ from amdgpu_isel.analysis.values import float_constant_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NNAN
 from amdgpu_isel.mir.instr import VReg
-from amdgpu_isel.mir.opcode import intrinsic
+from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.operands import FRACTION_BITS, FloatConst
 from amdgpu_isel.targets import Subtarget
 
@@ -38,12 +38,7 @@ _CANONICALIZING = frozenset(
         *(op.G_AMDGPU_RCP_IFLAG, op.G_AMDGPU_CVT_F32_UBYTE0, op.G_AMDGPU_CVT_F32_UBYTE1),
         *(op.G_AMDGPU_CVT_F32_UBYTE2, op.G_AMDGPU_CVT_F32_UBYTE3),
     }
-) | {
-    intrinsic(f"llvm.amdgcn.{name}")
-    for name in """fmul.legacy fmad.ftz sqrt fmed3 sin cos log exp2 log.clamp rcp rcp.legacy rsq
-    rsq.clamp rsq.legacy div.scale div.fmas div.fixup fract cvt.pkrtz cubeid cubema cubesc cubetc
-    frexp.mant fdot2 trig.preop tanh""".split()  # noqa: SIM905
-}
+)
 
 
 def is_signaling_nan(number: FloatConst) -> bool:
@@ -103,5 +98,7 @@ def is_canonicalized(reg: VReg, mode: FloatMode, subtarget: Subtarget, depth: in
         if subtarget.has("min-max-denorm-modes") or not mode.flushes_denormals(bits):
             return True
     elif opcode is not op.G_BUILD_VECTOR:
+        if opcode.is_intrinsic:
+            return intrinsic_info(opcode.name).is_canonical
         return opcode in _CANONICALIZING
     return all(is_canonicalized(source, mode, subtarget, depth + 1) for source in instr.uses)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeAlias
 
 from amdgpu_isel.analysis.bits import KnownBits, low_mask
@@ -326,15 +327,14 @@ def _bit_field(query: _Query) -> KnownBits:
     return field.shl(spare).ashr(spare)
 
 
-def _workitem_id(query: _Query) -> KnownBits:
-    tracker, dimension = query.tracker, "xyz".index(query.instr.opcode.name[-1])
+def _workitem_id(dimension: int, query: _Query) -> KnownBits:
+    tracker = query.tracker
     largest = max_workitem_id(tracker.function, tracker.subtarget, dimension)
     return KnownBits.at_most(query.bits, largest)
 
 
-def _lanes_below(query: _Query) -> KnownBits:
+def _lanes_below(query: _Query, *, is_low: bool) -> KnownBits:
     """Only in the low half of a wave of 64 can all 32 bits count."""
-    is_low = query.instr.opcode.name.endswith("lo")
     most = query.tracker.subtarget.wave_size - 1 if is_low else 31
     return KnownBits.at_most(query.bits, most).add(query.known(1))
 
@@ -422,9 +422,12 @@ _KNOWN_BITS: dict[Opcode, _KnownRule] = {
     op.G_CTPOP: lambda query: KnownBits.at_most(query.bits, query.known(0).max_value.bit_count()),
     op.G_AMDGPU_BUFFER_LOAD_UBYTE: lambda query: KnownBits.at_most(query.bits, 0xFF),
     op.G_AMDGPU_BUFFER_LOAD_USHORT: lambda query: KnownBits.at_most(query.bits, 0xFFFF),
-    **{intrinsic(f"llvm.amdgcn.workitem.id.{axis}"): _workitem_id for axis in "xyz"},
-    intrinsic("llvm.amdgcn.mbcnt.lo"): _lanes_below,
-    intrinsic("llvm.amdgcn.mbcnt.hi"): _lanes_below,
+    **{
+        intrinsic(f"llvm.amdgcn.workitem.id.{axis}"): partial(_workitem_id, n)
+        for n, axis in enumerate("xyz")
+    },
+    intrinsic("llvm.amdgcn.mbcnt.lo"): partial(_lanes_below, is_low=True),
+    intrinsic("llvm.amdgcn.mbcnt.hi"): partial(_lanes_below, is_low=False),
     intrinsic("llvm.amdgcn.groupstaticsize"): lambda query: KnownBits.at_most(
         query.bits, query.tracker.subtarget.lds_size
     ),

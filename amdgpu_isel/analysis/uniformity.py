@@ -6,8 +6,7 @@ if it is read outside a loop that lanes leave in different iterations (temporal 
 
 from __future__ import annotations
 
-import re
-from functools import cache, cached_property
+from functools import cached_property
 from heapq import heappop, heappush
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
@@ -16,30 +15,13 @@ from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, VReg, register_of
-from amdgpu_isel.mir.opcode import TERMINATOR, Opcode
+from amdgpu_isel.mir.opcode import TERMINATOR, divergence
 from amdgpu_isel.mir.registers import AGPR, SGPR, VGPR, PhysReg
 from amdgpu_isel.mir.types import FLAT, PRIVATE
 
 MASKING_BRANCHES = ("SI_IF", "SI_ELSE", "SI_LOOP")
 _RECONVERGING = ("llvm.amdgcn.end.cf", "SI_END_CF", "SI_ELSE")
 
-_NEVER_UNIFORM = re.compile(
-    rf"""{"|".join(MASKING_BRANCHES)}|G_(AMDGPU_)?(BUFFER_)?ATOMIC.*|llvm\.amdgcn\.(
-        workitem\.id\..|mbcnt\..*|interp\..*|lds\.(direct|param)\.load|(.*\.)?atomic\.(?!buffer).*
-        |ps\.live|live\.mask|init\.whole\.wave|inverse\.ballot|if|else|loop|dead
-        |ds\.(swizzle|ordered\..*|.*\.rtn|read\.tr.*)|global\.load\.tr.*
-        |permlanex?(16|32).*|(mov|update)\.dpp8?|writelane|set\.inactive.*
-        |(mfma|smfmac|wmma|swmmac)\..*
-    )""",
-    re.VERBOSE,
-)
-_ALWAYS_UNIFORM = re.compile(
-    r"""V_READ(FIRST)?LANE_B32|llvm\.amdgcn\.(
-        readfirstlane|readlane|icmp|fcmp|ballot|if\.break|workgroup\.id\..
-        |s\.(getpc|getreg|memtime|memrealtime)
-    )""",
-    re.VERBOSE,
-)
 _LOADS = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
 _UNDEFINED = (op.G_IMPLICIT_DEF, op.IMPLICIT_DEF)
 
@@ -76,7 +58,7 @@ class Uniformity:
             if block not in self._seen and block in self._cycles.positions:
                 self._seen.add(block)
                 heappush(self._branches, -self._cycles.positions[block])
-        elif not _matches(_ALWAYS_UNIFORM, instr.opcode):
+        elif divergence(instr.opcode) != "uniform":
             for result in instr.defs if instr.opcode.is_generic else instr.written_registers():
                 if type(result) is VReg and result.bank != SGPR and result not in self.divergent:
                     self.divergent.add(result)
@@ -191,11 +173,6 @@ def rejoins_lanes(block: Block) -> bool:
     return any(instr.opcode.name in _RECONVERGING for instr in block)
 
 
-@cache
-def _matches(names: re.Pattern[str], opcode: Opcode) -> bool:
-    return names.fullmatch(opcode.name) is not None
-
-
 def _is_source(instr: Instr) -> bool:
     """Whether it diverges whatever its operands do."""
     opcode = instr.opcode
@@ -204,9 +181,7 @@ def _is_source(instr: Instr) -> bool:
     if opcode is op.COPY:
         source = register_of(instr.uses[0])
         return type(source) is PhysReg and source.bank in (VGPR, AGPR)
-    if opcode is op.INLINEASM or (not opcode.is_generic and opcode.name.startswith("V_")):
-        return True
-    return _matches(_NEVER_UNIFORM, opcode)
+    return opcode is op.INLINEASM or divergence(opcode) == "varies"
 
 
 def _has_one_value(phi: Instr) -> bool:

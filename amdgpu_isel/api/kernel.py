@@ -19,14 +19,13 @@ from amdgpu_isel.mir.opcode import intrinsic, opcode
 from amdgpu_isel.mir.types import CONSTANT, p3, p4, s1, s32, scalar
 from amdgpu_isel.targets import Subtarget, builtin_catalog
 
-_IF = intrinsic("llvm.amdgcn.if", side_effects=True)
+_IF = intrinsic("llvm.amdgcn.if")
 _BREAK = intrinsic("llvm.amdgcn.if.break")
-_LOOP = intrinsic("llvm.amdgcn.loop", side_effects=True)
-_REJOIN = intrinsic("llvm.amdgcn.end.cf", side_effects=True)
+_LOOP = intrinsic("llvm.amdgcn.loop")
+_REJOIN = intrinsic("llvm.amdgcn.end.cf")
 _ARGUMENT_SEGMENT = intrinsic("llvm.amdgcn.kernarg.segment.ptr")
 _BARRIER, _SIGNAL, _WAIT = (
-    intrinsic(f"llvm.amdgcn.s.barrier{part}", side_effects=True, convergent=True)
-    for part in ("", ".signal", ".wait")
+    intrinsic(f"llvm.amdgcn.s.barrier{part}") for part in ("", ".signal", ".wait")
 )
 _WHOLE_WORKGROUP = -1  # the number of a split barrier
 _ACQUIRE, _RELEASE = 4, 5

@@ -16,6 +16,7 @@ from amdgpu_isel.check.structure import order_problem
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.generic import COPY, PHI
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
+from amdgpu_isel.mir.machine_rows import machine_row
 from amdgpu_isel.mir.registers import SGPR, PhysReg
 from amdgpu_isel.targets import Subtarget
 
@@ -51,7 +52,10 @@ def selection_problems(
 
 def _vector_readers_of_sgprs(function: Function) -> list[Instr]:
     scalars = [reg for reg in function.registers if reg.bank == SGPR]
-    return [user for reg in scalars for user in reg.users if user.opcode.name[0] == "V"]
+    users = [user for reg in scalars for user in reg.users]
+    return [
+        user for user in users if (row := machine_row(user.opcode.name)) and row["unit"] == "valu"
+    ]
 
 
 @lru_cache(maxsize=256)

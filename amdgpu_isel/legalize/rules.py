@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Self
 
@@ -20,6 +20,7 @@ from amdgpu_isel.legalize.query import (
     query_of,
 )
 from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.types import Type
 
@@ -206,11 +207,11 @@ class Rules:
 
 
 class RuleSet:
-    """What a target can do. An opcode without rules is unsupported; an intrinsic, legal."""
+    """What a target can do. An opcode without rules is unsupported."""
 
     def __init__(self) -> None:
         self._rules: dict[Opcode, Rules] = {}
-        self._intrinsics: dict[str, Decision] = {}
+        self._handlers: dict[str, Callable[..., None]] = {}
         self._exempt: set[Opcode] = set()
         self.decisions: dict[tuple[object, ...], Decision] = {}
 
@@ -221,12 +222,9 @@ class RuleSet:
         self.decisions.clear()
         return rules
 
-    def on_intrinsic(self, name: str, handler: Handler) -> None:
-        """Give every call of an intrinsic to a custom handler.
-
-        A name that ends in a dot stands for all those that start with it.
-        """
-        self._intrinsics[name] = Decision(Action.CUSTOM, handler=handler)
+    def intrinsic_handlers(self, **handlers: Callable[..., None]) -> None:
+        """Declare handlers for the rows of intrinsics to name. A row may give more arguments."""
+        self._handlers |= handlers
         self.decisions.clear()
 
     def exempt(self, *opcodes: Opcode) -> None:
@@ -248,8 +246,11 @@ class RuleSet:
         return decision
 
     def _decide_intrinsic(self, name: str) -> Decision:
-        families = (name[: end + 1] for end, letter in enumerate(name) if letter == ".")
-        return next(filter(None, map(self._intrinsics.get, (name, *families))), _LEGAL)
+        info = intrinsic_info(name)
+        if info.handler is None:
+            return _LEGAL
+        handler, arguments = self._handlers[info.handler], info.handler_arguments
+        return Decision(Action.CUSTOM, handler=lambda b, instr: handler(b, instr, *arguments))
 
     def decide_for(self, instr: Instr) -> Decision:
         return self.decisions.get(query_key(instr)) or self.decide(query_of(instr))

@@ -17,9 +17,10 @@ from itertools import product
 from typing import Any, TypeAlias
 
 from amdgpu_isel.analysis.values import float_splat_of, integer_of
-from amdgpu_isel.errors import RuleError
+from amdgpu_isel.errors import RuleError, suggest
 from amdgpu_isel.match.terms import NO_NAMES, Bindings, Context, Term, Var
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.intrinsics import intrinsic_rows
 from amdgpu_isel.mir.opcode import COMMUTATIVE, OPCODES, Opcode
 from amdgpu_isel.mir.operands import FloatConst, Predicate, to_signed
 from amdgpu_isel.mir.registers import Bank
@@ -514,4 +515,7 @@ G = _GenericOpcodes()
 
 def amdgcn(name: str) -> Op:
     """The pattern for the intrinsic `llvm.amdgcn.<name>`."""
+    if f"llvm.amdgcn.{name}" not in intrinsic_rows():
+        known = (each.removeprefix("llvm.amdgcn.") for each in intrinsic_rows())
+        raise RuleError(f"unknown intrinsic llvm.amdgcn.{name}{suggest(name, known)}")
     return Op(f"llvm.amdgcn.{name}")

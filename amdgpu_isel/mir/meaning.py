@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from amdgpu_isel import tables
+from amdgpu_isel.errors import UnknownIntrinsicError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg, register_of
-from amdgpu_isel.mir.opcode import COMMUTATIVE, MAY_RAISE, Opcode
+from amdgpu_isel.mir.intrinsics import intrinsic_info
+from amdgpu_isel.mir.opcode import Kind, Opcode
 from amdgpu_isel.mir.operands import FLOAT_BITS, Global, Symbol
 from amdgpu_isel.mir.registers import SGPR, VCC, PhysReg, SubReg
 from amdgpu_isel.mir.signatures import shape_problem, signature_problem
@@ -32,8 +33,13 @@ def meaning_problem(instr: Instr) -> str | None:
             return "a generic instruction's result must be a virtual register"
     opcode = instr.opcode
     if opcode.is_intrinsic:
-        return signature_problem(instr, _intrinsic_form(opcode))
-    check = _CHECKS.get(opcode, _arithmetic if opcode.is_generic else None)
+        try:
+            return signature_problem(instr, _intrinsic_form(opcode))
+        except UnknownIntrinsicError as error:
+            return str(error)
+    check = _CHECKS.get(
+        opcode, _arithmetic if opcode.kind in (Kind.NUMERIC, Kind.FLOATING) else None
+    )
     return check(instr) if check else None
 
 
@@ -43,29 +49,15 @@ def _needs_virtual_results(opcode: Opcode) -> bool:
 
 @cache
 def _intrinsic_form(intrinsic: Opcode) -> Opcode:
-    """An opcode with the intrinsic's signature. One that is not listed takes any operands."""
-    name = intrinsic.name.removeprefix("llvm.").removeprefix("amdgcn.")
-    signatures = _intrinsic_signatures()
-    for key in (name, *(f"{name[:end]}*" for end in range(len(name), 0, -1))):
-        if key in signatures:
-            return Opcode(name, signatures[key], 0)
-    return intrinsic
-
-
-@cache
-def _intrinsic_signatures() -> dict[str, str]:
-    table = tables.load("intrinsics.yaml")
-    return {name: signature for signature, names in table.items() for name in names.split()}
+    """An opcode with the intrinsic's signature."""
+    return Opcode(Kind.INTRINSIC, intrinsic.name, intrinsic_info(intrinsic.name).operands, 0)
 
 
 def _arithmetic(instr: Instr) -> str | None:
     """Elements go with elements, and pointers are only moved, compared and offset."""
-    if instr.opcode.traits & ~_PURE or instr.opcode.name.startswith(_NOT_ARITHMETIC):
-        return None
     if any(type(o) is VReg and o.type.element.is_pointer for o in (*instr.defs, *instr.uses)):
         return "expected numbers, not pointers"
-    is_float = instr.opcode.name.startswith(_FLOAT_RESULTS)
-    if is_float and not instr.opcode.name.startswith(_INTEGER_RESULTS):
+    if instr.opcode.kind is Kind.FLOATING:
         bits = instr.defs[0].type.element.bits
         if bits not in FLOAT_BITS.values():
             return f"no floating-point format has {bits} bits"
@@ -156,15 +148,6 @@ def _partial_access(instr: Instr) -> str | None:
     return "a pointer must be accessed whole" if is_partial else None
 
 
-_PURE = COMMUTATIVE | MAY_RAISE
-_NOT_ARITHMETIC = (
-    *("G_IMPLICIT_DEF", "G_CONSTANT", "G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_BLOCK_ADDR", "G_JUMP"),
-    *("G_FREEZE", "G_SELECT", "G_ICMP", "G_BITCAST", "G_PTR", "G_INTTOPTR", "G_ADDRSPACE_CAST"),
-    *("G_MERGE", "G_UNMERGE", "G_BUILD", "G_CONCAT", "G_EXTRACT", "G_INSERT", "G_SHUFFLE"),
-    *("G_VEC", "G_SPLAT", "G_AMDGPU"),
-)
-_FLOAT_RESULTS = ("G_F", "G_SITOFP", "G_UITOFP", "G_STRICT_", "G_INTRINSIC_ROUND")
-_INTEGER_RESULTS = ("G_FSH", "G_FCMP", "G_FPTOSI", "G_FPTOUI")
 _CHECKS: dict[Opcode, Callable[[Instr], str | None]] = {
     op.COPY: _physical_copy,
     op.G_PHI: _phi,

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from enum import Enum, auto
 from functools import cache
 
+from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.machine_rows import file_of, machine_row
 
 COMMUTATIVE = 1 << 0  # in its first two register operands
@@ -18,7 +20,8 @@ BARRIER = 1 << 7  # control never falls through it
 PHI_LIKE = 1 << 8
 HINT = 1 << 9  # a copy that states a fact about its operand
 DEBUG_INFO = 1 << 10
-ATOMIC = LOADS | STORES
+READ_MODIFY_WRITE = 1 << 11  # each lane in turn, so each may get another result
+ATOMIC = LOADS | STORES | READ_MODIFY_WRITE
 
 INTRINSIC_CARRIERS = {
     "G_INTRINSIC": 0,
@@ -28,6 +31,16 @@ INTRINSIC_CARRIERS = {
 }
 
 _MACHINE_TRAITS = {"terminator": TERMINATOR, "barrier": BARRIER, "convergent": CONVERGENT}
+
+
+class Kind(Enum):
+    MACHINE = auto()
+    STANDARD = auto()  # target-independent, and left as it is by selection
+    GENERIC = auto()
+    NUMERIC = auto()  # generic; it works on numbers, element by element
+    FLOATING = auto()  # numeric, and its first result is a float
+    TARGET = auto()  # generic, but AMDGPU's own, and legal as it is made
+    INTRINSIC = auto()
 
 
 class Opcode:
@@ -43,6 +56,7 @@ class Opcode:
 
     __slots__ = (
         "name",
+        "kind",
         "text",
         "traits",
         "def_kinds",
@@ -52,16 +66,17 @@ class Opcode:
         "is_intrinsic",
     )
 
-    def __init__(self, name: str, signature: str, traits: int, text: str = "") -> None:
+    def __init__(self, kind: Kind, name: str, signature: str, traits: int, text: str = "") -> None:
         self.name = name
+        self.kind = kind
         self.text = text or name
         self.traits = traits
         defs, _, uses = signature.rpartition("=")
         self.def_kinds = defs.split()
         self.use_kinds = uses.split()
         self.is_variadic = "..." in signature
-        self.is_generic = self.text.startswith("G_")
-        self.is_intrinsic = bool(text)
+        self.is_generic = kind not in (Kind.MACHINE, Kind.STANDARD)
+        self.is_intrinsic = kind is Kind.INTRINSIC
 
     def __repr__(self) -> str:
         return self.name
@@ -70,8 +85,8 @@ class Opcode:
 OPCODES: dict[str, Opcode] = {}
 
 
-def define(name: str, signature: str, traits: int = 0) -> Opcode:
-    OPCODES[name] = made = Opcode(name, signature, traits)
+def define(kind: Kind, name: str, signature: str, traits: int = 0) -> Opcode:
+    OPCODES[name] = made = Opcode(kind, name, signature, traits)
     return made
 
 
@@ -87,15 +102,28 @@ def opcode(name: str) -> Opcode:
     flags = row["flags"] if (row := machine_row(name)) else ()
     # Machine instructions stay where they are, as they may read and write physical registers.
     traits = SIDE_EFFECTS | sum(_MACHINE_TRAITS.get(flag, 0) for flag in flags)
-    return define(name, "...", traits)
+    return define(Kind.MACHINE, name, "...", traits)
 
 
-def intrinsic(name: str, *, side_effects: bool = False, convergent: bool = False) -> Opcode:
+def intrinsic(name: str) -> Opcode:
     """The opcode of an intrinsic, named in full: `intrinsic("llvm.amdgcn.rcp")`."""
-    carrier = "G_INTRINSIC" + "_CONVERGENT" * convergent + "_W_SIDE_EFFECTS" * side_effects
-    return carried_intrinsic(carrier, name)
+    info = intrinsic_info(name)
+    suffix = "_CONVERGENT" * info.is_convergent + "_W_SIDE_EFFECTS" * info.has_side_effects
+    return carried_intrinsic(f"G_INTRINSIC{suffix}", name)
 
 
 @cache
 def carried_intrinsic(carrier: str, name: str) -> Opcode:
-    return Opcode(name, "...", INTRINSIC_CARRIERS[carrier], f"{carrier} intrinsic(@{name})")
+    """An intrinsic's opcode as MIR spells it. The name need not have a row."""
+    text = f"{carrier} intrinsic(@{name})"
+    return Opcode(Kind.INTRINSIC, name, "...", INTRINSIC_CARRIERS[carrier], text)
+
+
+@cache
+def divergence(opcode: Opcode) -> str:
+    """Whether its results are "uniform", whether it "follows" its sources, or "varies" anyway."""
+    if opcode.is_intrinsic:
+        return intrinsic_info(opcode.name).divergence
+    if opcode.kind is Kind.MACHINE:
+        return row["divergence"] if (row := machine_row(opcode.name)) else "varies"
+    return "varies" if opcode.traits & READ_MODIFY_WRITE else "follows"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.opcode import LOADS, STORES, Opcode
+from amdgpu_isel.mir.opcode import LOADS, READ_MODIFY_WRITE, STORES, Kind, Opcode
 from amdgpu_isel.mir.operands import (
     FLOAT_PREDICATES,
     INT_PREDICATES,
@@ -42,7 +42,7 @@ def operand_problem(instr: Instr) -> str | None:
     """What is wrong with the number, kinds or types of a generic instruction's operands."""
     opcode = instr.opcode
     check = _TYPE_RULES.get(opcode)
-    if check is None and opcode.name.startswith("G_ATOMIC"):
+    if check is None and opcode.traits & READ_MODIFY_WRITE and opcode.kind is Kind.GENERIC:
         check = _memory_access
     return signature_problem(instr, opcode) or (check(instr) if check else None)
 

@@ -10,15 +10,12 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.mapper import Mapper, Mapping
-from amdgpu_isel.regbank.rules.intrinsics import INTRINSIC_MAPPINGS
+from amdgpu_isel.regbank.rules.intrinsics import intrinsic_mapping
 from amdgpu_isel.regbank.rules.opcodes import OPCODE_MAPPINGS
+from amdgpu_isel.tables import expand
 from amdgpu_isel.targets import Subtarget
 
-_BY_NAME = {
-    name: mapping
-    for names, mapping in (OPCODE_MAPPINGS | INTRINSIC_MAPPINGS).items()
-    for name in names.split()
-}
+_BY_NAME = {name: mapping for names, mapping in OPCODE_MAPPINGS.items() for name in expand(names)}
 
 
 def assign_banks(function: Function, subtarget: Subtarget, options: Options) -> None:
@@ -37,11 +34,8 @@ def assign_banks(function: Function, subtarget: Subtarget, options: Options) -> 
 
 @cache
 def mapping_of(opcode: Opcode) -> Mapping:
-    name = opcode.name.removeprefix("llvm.").removeprefix("amdgcn.")
-    for key in (name, *(f"{name[:end]}*" for end in range(len(name), 0, -1))):
-        if key in _BY_NAME:
-            return _BY_NAME[key]
-    return _unlisted
+    find = intrinsic_mapping if opcode.is_intrinsic else _BY_NAME.get
+    return find(opcode.name) or _unlisted
 
 
 def _unlisted(mapper: Mapper, instr: Instr) -> None:

@@ -103,12 +103,5 @@ def wave_reduction(mapper: Mapper, instr: Instr) -> None:
     mapper.define(instr, SGPR)
 
 
-def image(mapper: Mapper, instr: Instr) -> None:
-    """The last register is the descriptor of the image, or the last two those and a sampler's."""
-    name = instr.opcode.name if instr.opcode.is_intrinsic else str(instr.uses[:1])
-    descriptors = 2 if any(word in name for word in (".sample", ".gather4", ".getlod")) else 1
-    vgprs_then(*[EACH_VALUE] * descriptors)(mapper, instr)
-
-
 def lane_mask_then_scalars(mapper: Mapper, instr: Instr) -> None:
     mapper.place(instr, SGPR, VCC)

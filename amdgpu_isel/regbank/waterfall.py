@@ -18,7 +18,7 @@ from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.regbank.mapper import Mapper
 
-_BALLOT = intrinsic("llvm.amdgcn.ballot", convergent=True)
+_BALLOT = intrinsic("llvm.amdgcn.ballot")
 
 
 def first_lane(mapper: Mapper, value: VReg) -> VReg:

@@ -13,6 +13,7 @@ from amdgpu_isel.match.rules import Rule, RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
+from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.constant_bus import relieve_bus
 from amdgpu_isel.selectors.frame import finish_frame
@@ -135,6 +136,10 @@ class Driver(Selector):
         return candidate.rule, outcome
 
     def _no_rule(self, instr: Instr) -> CompileError:
+        if instr.opcode.is_intrinsic:
+            name, info = instr.opcode.name, intrinsic_info(instr.opcode.name)
+            if reason := self.subtarget.unmet(info.needs, info.unless):
+                return self.cannot(f"{self.subtarget.name} lacks {name}, which {reason}")
         nearest = self.dispatch.nearest(instr, self, 1)
         if not nearest:
             return self.cannot(f"there is no rule for {instr.opcode.name}")

@@ -54,6 +54,9 @@ class Template(Result):
             if isinstance(source, Template):
                 yield from source.instructions(subtarget)
 
+    def unavailable(self, subtarget: Subtarget) -> str | None:
+        return next(filter(None, map(subtarget.lacks, self.instructions(subtarget))), None)
+
     def check(self) -> None:
         for source in self.sources:
             if isinstance(source, Template):

@@ -6,6 +6,7 @@ defaults:
   reads: exec
   flags: load
   cost: 4
+  divergence: varies
 
 profiles:
   like_buffer_atomic_add:

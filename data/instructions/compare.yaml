@@ -5,6 +5,7 @@ defaults:
   unit: valu
   reads: exec
   cost: 1
+  divergence: varies
 
 profiles:
   like_v_cmp_class_f16:

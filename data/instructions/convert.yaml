@@ -5,6 +5,7 @@ defaults:
   unit: valu
   reads: mode exec
   cost: 1
+  divergence: varies
 
 profiles:
   like_v_cvt_f16_f32:

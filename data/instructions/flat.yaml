@@ -6,6 +6,7 @@ defaults:
   reads: exec flat_scr
   flags: load
   cost: 4
+  divergence: varies
 
 profiles:
   like_flat_atomic_add:

@@ -15,6 +15,7 @@
 #
 #   unit            salu, valu, smem, vmem, lds, export, control or pseudo
 #   cost            Issue cycles, the same for every chip: 1 at full rate, 4 at quarter rate.
+#   divergence      uniform, follows (its sources) or varies (between lanes, whatever they are)
 #   reads, writes   Implicit register operands, in order.
 #   flags           load, store, side_effects, fp_exception, terminator, call, convergent, variadic,
 #                   barrier (control never falls through it), vop3,

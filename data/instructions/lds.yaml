@@ -6,6 +6,7 @@ defaults:
   reads: exec
   flags: load store
   cost: 4
+  divergence: varies
 
 profiles:
   like_ds_add_f32:

@@ -6,6 +6,7 @@ defaults:
   reads: mode exec
   flags: convergent
   cost: 1
+  divergence: varies
 
 profiles:
   like_v_mfma_f32_16x16x128_f8f6f4_f4_f4:

@@ -6,6 +6,7 @@ defaults:
   reads: m0 exec
   flags: side_effects
   cost: 1
+  divergence: varies
 
 profiles:
   like_v_accvgpr_mov_b32:
@@ -17,7 +18,10 @@ profiles:
       - {kinds: a32 a32, needs: gfx90a-insts, opcodes: V_ACCVGPR_MOV_B32}
       - {kinds: v64 i64, cost: 2, flags: expands, opcodes: V_MOV_B64_PSEUDO}
       - {kinds: v32 v32, needs: permlane-64, opcodes: V_PERMLANE64_B32}
-      - {kinds: s32_xm0 vregorlds_32, flags: convergent, opcodes: V_READFIRSTLANE_B32}
+      - kinds: s32_xm0 vregorlds_32
+        flags: convergent
+        divergence: uniform
+        opcodes: V_READFIRSTLANE_B32
 
   like_v_accvgpr_read_b32:
     reads: exec
@@ -120,11 +124,8 @@ profiles:
   like_v_mov_b16:
     reads: exec
     flags: ""
-    needs: true16
     forms:
-      _fake16_e64 _{e32,e64}: vdst = src0
       _t16_e64: vdst = src0_modifiers src0 op_sel
-    by_form: {_e32 _e64: {unless: true16}}
     kinds: {vdst: half, src0: i16}
     opcodes: V_MOV_B16
 
@@ -186,6 +187,7 @@ profiles:
     opcodes: V_{PERMLANE16,PERMLANEX16}_VAR_B32
 
   like_v_readlane_b32:
+    divergence: uniform
     reads: ""
     flags: convergent
     operands: vdst = src0 src1

@@ -6,6 +6,7 @@ defaults:
   reads: mode exec
   flags: fp_exception
   cost: 1
+  divergence: varies
 
 profiles:
   like_v_dot2c_f32_bf16:

@@ -5,6 +5,7 @@ defaults:
   unit: pseudo
   reads: exec
   cost: 1
+  divergence: follows
 
 profiles:
   like_adjcallstackup:
@@ -30,7 +31,11 @@ profiles:
         unit: control
         flags: side_effects terminator
         opcodes: SI_KILL_I1_TERMINATOR
-      - {kinds: mask any, unit: control, flags: side_effects terminator, opcodes: SI_LOOP}
+      - kinds: mask any
+        unit: control
+        flags: side_effects terminator
+        divergence: varies
+        opcodes: SI_LOOP
 
   like_av_mov_b32_imm_pseudo:
     needs: mai-insts
@@ -201,9 +206,10 @@ profiles:
         reads: exec
         writes: exec
         flags: side_effects convergent
+        divergence: varies
         opcodes: SI_INIT_WHOLE_WAVE SI_WHOLE_WAVE_FUNC_SETUP
-      - {kinds: mask, reads: exec, flags: load, opcodes: SI_LIVE_MASK}
-      - {kinds: mask, opcodes: SI_PS_LIVE}
+      - {kinds: mask, reads: exec, flags: load, divergence: varies, opcodes: SI_LIVE_MASK}
+      - {kinds: mask, divergence: varies, opcodes: SI_PS_LIVE}
 
   like_si_tcreturn:
     unit: control
@@ -237,6 +243,7 @@ profiles:
         unit: control
         writes: exec scc
         flags: side_effects terminator
+        divergence: varies
         opcodes: SI_{ELSE,IF}
       - {kinds: mask mask mask, reads: "", writes: scc, opcodes: SI_IF_BREAK}
       - {kinds: s64 any any, reads: "", writes: scc, opcodes: SI_PC_ADD_REL_OFFSET}

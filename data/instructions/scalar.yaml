@@ -4,6 +4,7 @@
 defaults:
   unit: salu
   cost: 1
+  divergence: follows
 
 profiles:
   like_s_addk_i32:

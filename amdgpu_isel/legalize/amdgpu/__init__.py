@@ -4,7 +4,7 @@ Each family is a module with one function, called once for each subtarget:
 
     def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         rules.on(op.G_FNEG).legal_for([s32]).custom_for([s64], negate_high_half).scalarize(0)
-        rules.on_intrinsic("llvm.amdgcn.wavefrontsize", wave_size)
+        rules.intrinsic_handlers(wave_size=wave_size)  # for the row of `wavefrontsize` to name
 
     def wave_size(b: AMDGPUBuilder, instr: Instr) -> None:
         b.constant(instr.defs[0], b.subtarget.wave_size)
@@ -42,7 +42,7 @@ from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import VReg
-from amdgpu_isel.mir.opcode import OPCODES
+from amdgpu_isel.mir.opcode import OPCODES, Kind
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
@@ -77,7 +77,7 @@ class AMDGPULegalizer(AMDGPUBuilder):
 def rules_for(subtarget: Subtarget, *, new_legality: bool = False) -> RuleSet:
     """A new copy of AMDGPU's rules, which the caller may change."""
     rules = RuleSet()
-    rules.exempt(*(OPCODES[name] for name in OPCODES if name.startswith(("G_AMDGPU_", "G_SI_"))))
+    rules.exempt(*(opcode for opcode in OPCODES.values() if opcode.kind is Kind.TARGET))
     for family in _FAMILIES:
         family.declare(rules, subtarget, Options(new_legality=new_legality))
     return rules

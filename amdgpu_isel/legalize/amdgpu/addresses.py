@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.ir.module import IRGlobal
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
@@ -16,7 +14,7 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.operands import Global
 from amdgpu_isel.mir.registers import phys_reg
-from amdgpu_isel.mir.types import Type, is_global_space, p0, p2, p3, p5, p6, s32, s64
+from amdgpu_isel.mir.types import Type, is_global_space, p0, p2, p3, p5, p6, pointer, s32, s64
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
@@ -29,9 +27,7 @@ _MODULE_LDS = "llvm.amdgcn.module.lds"
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on(op.G_ADDRSPACE_CAST).scalarize(0).custom(_cast)
-    rules.on_intrinsic("llvm.amdgcn.addrspacecast.nonnull", _cast)
-    rules.on_intrinsic("llvm.amdgcn.is.shared", partial(_is_in_segment, segment=p3))
-    rules.on_intrinsic("llvm.amdgcn.is.private", partial(_is_in_segment, segment=p5))
+    rules.intrinsic_handlers(cast_non_null=_cast, is_in_segment=_is_in_segment)
     rules.on(op.G_GLOBAL_VALUE).unsupported_for([p5]).custom(_global_address)
     rules.on(op.G_BLOCK_ADDR).legal_for([p0])
     rules.on(op.G_FRAME_INDEX, op.G_STACKRESTORE).legal_for([p5])
@@ -93,9 +89,9 @@ def _cast(b: AMDGPUBuilder, instr: Instr) -> None:
         b.undef(dest)
 
 
-def _is_in_segment(b: AMDGPUBuilder, instr: Instr, segment: Type) -> None:
+def _is_in_segment(b: AMDGPUBuilder, instr: Instr, space: int) -> None:
     _, high = b.unmerge(s32, instr.uses[0])
-    b.icmp("eq", high, _aperture(b, segment), instr.defs[0])
+    b.icmp("eq", high, _aperture(b, pointer(space)), instr.defs[0])
 
 
 def _global_address(b: AMDGPUBuilder, instr: Instr) -> None:

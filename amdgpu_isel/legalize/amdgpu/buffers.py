@@ -7,7 +7,6 @@ format of a typed access, the cache policy, and whether the index counts.
 from __future__ import annotations
 
 from functools import partial
-from itertools import product
 
 from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import direct_constant, source_of
@@ -32,38 +31,19 @@ from amdgpu_isel.mir.types import Type, p8, s16, s32, scalar, vector
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
-_ATOMICS = (
-    *("swap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or", "xor", "inc", "dec"),
-    *("fadd", "fmin", "fmax", "cmpswap", "cond.sub.u32", "sub.clamp.u32"),
-)
-# Each intrinsic's name, and the stem of its instruction's.
-_LOADS = {
-    "buffer.load": "BUFFER_LOAD",
-    "atomic.buffer.load": "BUFFER_LOAD",
-    "buffer.load.format": "BUFFER_LOAD_FORMAT",
-    "tbuffer.load": "TBUFFER_LOAD_FORMAT",
-}
-_STORES = {
-    "buffer.store": "BUFFER_STORE",
-    "buffer.store.format": "BUFFER_STORE_FORMAT",
-    "tbuffer.store": "TBUFFER_STORE_FORMAT",
-}
 _SMALL_SIZES = {8: "BYTE", 16: "SHORT"}
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     accesses = AccessRules(subtarget, options)
-    for addressing, resource in product(("raw", "struct"), ("", ".ptr")):
-        prefix = f"llvm.amdgcn.{addressing}{resource}"
-        for handler, family in ((_load, _LOADS), (_store, _STORES)):
-            for name, stem in family.items():
-                rules.on_intrinsic(f"{prefix}.{name}", partial(handler, stem=stem, rules=accesses))
-        for name in _ATOMICS:
-            stem = f"BUFFER_ATOMIC_{name.upper().replace('.', '_')}"
-            rules.on_intrinsic(f"{prefix}.buffer.atomic.{name}", partial(_atomic, stem=stem))
-    rules.on_intrinsic("llvm.amdgcn.s.buffer.load", partial(_scalar_load, rules=accesses))
-    rules.on_intrinsic("llvm.amdgcn.s.buffer.prefetch.data", _prefetch)
-    rules.on_intrinsic("llvm.amdgcn.make.buffer.rsrc", _make_resource)
+    rules.intrinsic_handlers(
+        buffer_load=partial(_load, rules=accesses),
+        buffer_store=partial(_store, rules=accesses),
+        buffer_atomic=_atomic,
+        scalar_buffer_load=partial(_scalar_load, rules=accesses),
+        buffer_prefetch=_prefetch,
+        make_resource=_make_resource,
+    )
 
 
 def _split_offset(b: AMDGPUBuilder, offset: VReg) -> tuple[VReg, int]:
@@ -87,9 +67,9 @@ def _split_offset(b: AMDGPUBuilder, offset: VReg) -> tuple[VReg, int]:
 def _address(b: AMDGPUBuilder, instr: Instr, start: int) -> list[Operand]:
     """The common operands, from those of the intrinsic that begin with its resource."""
     resource, *rest = instr.uses[start:]
-    has_index = ".struct." in instr.opcode.name
     registers = sum(type(operand) is VReg for operand in rest)
-    require(registers == 2 + has_index and len(rest) > registers, "its operands are malformed")
+    require(registers in (2, 3) and len(rest) > registers, "its operands are malformed")
+    has_index = registers == 3  # in front of the two offsets
     resource = resource_as_dwords(b, resource)
     index = rest.pop(0) if has_index else b.constant(s32, 0)
     offset, scalar_offset, *immediates = rest
@@ -113,12 +93,18 @@ def _give_register_type(
     b.before(instr)
 
 
-def _load(b: AMDGPUBuilder, instr: Instr, stem: str, rules: AccessRules) -> None:
+def _stem(direction: str, access: str) -> tuple[str, bool]:
+    """The opcode for a "plain", "formatted" or "typed" access, and whether it converts data."""
+    stem = {"plain": "BUFFER_{}", "formatted": "BUFFER_{}_FORMAT", "typed": "TBUFFER_{}_FORMAT"}
+    return stem[access].format(direction), access != "plain"
+
+
+def _load(b: AMDGPUBuilder, instr: Instr, access: str, rules: AccessRules) -> None:
+    stem, is_formatted = _stem("LOAD", access)
     require(len(instr.defs) <= 2, "it gives at most a value and a status")
     in_memory, has_status = _memory_type(instr), len(instr.defs) == 2
-    is_formatted = stem.endswith("FORMAT")
     is_d16 = is_formatted and instr.defs[0].type.element.bits == 16
-    require(not has_status or not (is_d16 or stem[0] == "T"), "such a load cannot give a status")
+    require(not has_status or not (is_d16 or access == "typed"), "such a load cannot give a status")
     if is_d16:
         stem += "_D16"
     elif not is_formatted and in_memory.bits in _SMALL_SIZES:
@@ -155,9 +141,9 @@ def _load(b: AMDGPUBuilder, instr: Instr, stem: str, rules: AccessRules) -> None
         load(dest)
 
 
-def _store(b: AMDGPUBuilder, instr: Instr, stem: str, rules: AccessRules) -> None:
+def _store(b: AMDGPUBuilder, instr: Instr, access: str, rules: AccessRules) -> None:
+    stem, is_formatted = _stem("STORE", access)
     value, in_memory = instr.uses[0], _memory_type(instr)
-    is_formatted = stem.endswith("FORMAT")
     is_d16 = is_formatted and value.type.element.bits == 16
     if is_d16:
         stem += "_D16"
@@ -179,10 +165,10 @@ def _store(b: AMDGPUBuilder, instr: Instr, stem: str, rules: AccessRules) -> Non
     instr.erase()
 
 
-def _atomic(b: AMDGPUBuilder, instr: Instr, stem: str) -> None:
-    values = 2 if stem.endswith("CMPSWAP") else 1
+def _atomic(b: AMDGPUBuilder, instr: Instr, operation: str) -> None:
+    values = 2 if operation == "CMPSWAP" else 1
     uses = (*instr.uses[:values], *_address(b, instr, values))
-    b.emit(opcode(f"G_AMDGPU_{stem}"), instr.defs, uses, memory=instr.memory)
+    b.emit(opcode(f"G_AMDGPU_BUFFER_ATOMIC_{operation}"), instr.defs, uses, memory=instr.memory)
 
 
 def _scalar_load(b: AMDGPUBuilder, instr: Instr, rules: AccessRules) -> None:

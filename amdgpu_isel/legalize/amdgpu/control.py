@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.inputs import load_hidden_argument, read_input
@@ -25,8 +23,7 @@ _FATAL_HALT = 5
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    for name in ("if", "else", "loop"):
-        rules.on_intrinsic(f"llvm.amdgcn.{name}", partial(_branch, pseudo=f"SI_{name.upper()}"))
+    rules.intrinsic_handlers(branch=_branch)
     rules.on(op.G_TRAP).custom(_trap)
     rules.on(op.G_DEBUGTRAP).custom(_debug_trap)
 

@@ -35,7 +35,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     scalars = float_types(subtarget)
     rules.on(op.G_FDIV).custom_for(scalars, _divide_floats).scalarize(0).min_scalar(0, scalars[0])
     rules.on(op.G_FREM).custom_for(scalars, _remainder).scalarize(0).min_scalar(0, scalars[0])
-    rules.on_intrinsic("llvm.amdgcn.fdiv.fast", _divide_fast)
+    rules.intrinsic_handlers(divide_fast=_divide_fast)
 
 
 def _remainder(b: AMDGPUBuilder, instr: Instr) -> None:

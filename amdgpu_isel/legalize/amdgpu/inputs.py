@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from amdgpu_isel.analysis.inputs import ARCHITECTED_GROUP_IDS, Place, stated_places
 from amdgpu_isel.analysis.workgroup import is_grid_flat, max_workitem_id
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
@@ -24,16 +22,8 @@ from amdgpu_isel.targets import Subtarget
 _AXES = "XYZ"
 _KERNEL_ARGUMENTS = "kernargSegmentPtr"
 _HIDDEN_ARGUMENTS = "implicitArgPtr"
-_PLAIN_INPUTS = {
-    "dispatch.ptr": "dispatchPtr",
-    "dispatch.id": "dispatchID",
-    "queue.ptr": "queuePtr",
-    "implicit.buffer.ptr": "implicitBufferPtr",
-    "lds.kernel.id": "LDSKernelId",
-}
 # Where there is no operating system, nine dwords that describe the grid precede the arguments.
 _GRID_BYTES = 36
-_GRID_FIELDS = {"ngroups": 0, "local.size": 24}
 
 # A function that is not an entry point gets its inputs here, unless its header says otherwise.
 _CALLEE_PLACES = {
@@ -48,18 +38,16 @@ _CALLEE_PLACES = {
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    for intrinsic, name in _PLAIN_INPUTS.items():
-        rules.on_intrinsic(f"llvm.amdgcn.{intrinsic}", partial(_plain_input, name=name))
-    for dimension, axis in enumerate(_AXES.lower()):
-        for name, handler in (("workitem", _workitem_id), ("workgroup", _workgroup_id)):
-            rules.on_intrinsic(f"llvm.amdgcn.{name}.id.{axis}", partial(handler, axis=dimension))
-        for name, start in _GRID_FIELDS.items():
-            handler = partial(_grid_field, offset=start + 4 * dimension)
-            rules.on_intrinsic(f"llvm.r600.read.{name}.{axis}", handler)
-    rules.on_intrinsic("llvm.amdgcn.kernarg.segment.ptr", _kernel_arguments)
-    rules.on_intrinsic("llvm.amdgcn.implicitarg.ptr", _hidden_arguments)
-    rules.on_intrinsic("llvm.amdgcn.wave.id", _wave_id)
-    rules.on_intrinsic("llvm.amdgcn.wavefrontsize", _wave_size)
+    rules.intrinsic_handlers(
+        input=_plain_input,
+        workitem_id=_workitem_id,
+        workgroup_id=_workgroup_id,
+        grid_field=_grid_field,
+        kernel_arguments=_kernel_arguments,
+        hidden_arguments=_hidden_arguments,
+        wave_id=_wave_id,
+        wave_size=_wave_size,
+    )
 
 
 def _stated_place(b: AMDGPUBuilder, name: str) -> Place | None:

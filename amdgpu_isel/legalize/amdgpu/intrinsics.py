@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from amdgpu_isel.legalize.amdgpu import rounding
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder, hardware_field
 from amdgpu_isel.legalize.query import CannotLegalize, require
@@ -17,28 +15,7 @@ from amdgpu_isel.mir.types import Type, s32, s64, scalar
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
-# The positions of the operands that carry data, and so have the type of the result.
-_LANE_OPERATIONS = {
-    "readfirstlane": (0,),
-    "readlane": (0,),
-    "writelane": (0, 2),
-    "permlane16": (0, 1),
-    "permlanex16": (0, 1),
-    "permlane64": (0,),
-    "set.inactive": (0, 1),
-    "set.inactive.chain.arg": (0, 1),
-    "mov.dpp8": (0,),
-    "update.dpp": (0, 1),
-}
 _ROW_BROADCASTS = range(0x150, 0x160)  # the only DPP controls that move 64 bits at once
-
-# The position of the sparsity index in each sparse matrix multiplication.
-_SPARSE_PRODUCTS = {
-    **dict.fromkeys(("f16.16x16x32.f16", "bf16.16x16x32.bf16"), 3),
-    **{f"f32.16x16x32.{kind}": 3 for kind in ("f16", "bf16")},
-    **{f"f32.16x16x32.{left}.{right}": 3 for left in ("fp8", "bf8") for right in ("fp8", "bf8")},
-    **{f"i32.16x16x{shape}": 5 for shape in ("32.iu4", "32.iu8", "64.iu4")},
-}
 _ENVIRONMENT_FIELDS = (hardware_field("mode", 0, 23), hardware_field("trapsts", 0, 5))
 _NAMED_REGISTERS = {
     **{name: name for name in ("m0", "exec", "exec_lo", "exec_hi")},
@@ -47,14 +24,15 @@ _NAMED_REGISTERS = {
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    for name, positions in _LANE_OPERATIONS.items():
-        rules.on_intrinsic(f"llvm.amdgcn.{name}", partial(_move_by_dwords, positions=positions))
-    for name, position in _SPARSE_PRODUCTS.items():
-        rules.on_intrinsic(f"llvm.amdgcn.swmmac.{name}", partial(_widen_index, position=position))
-    rules.on_intrinsic("llvm.amdgcn.icmp", _widen_comparands)
-    rules.on_intrinsic("llvm.amdgcn.fmed3", _median)
-    rules.on_intrinsic("llvm.amdgcn.dead", _undefined)
-    rules.on_intrinsic("llvm.amdgcn.image.", _image)
+    rules.intrinsic_handlers(
+        move_by_dwords=_move_by_dwords,
+        move_by_dpp=_move_by_dpp,
+        widen_index=_widen_index,
+        widen_comparands=_widen_comparands,
+        median=_median,
+        undefined=_undefined,
+        image=_image,
+    )
 
     rules.on(op.G_READCYCLECOUNTER, op.G_READSTEADYCOUNTER).legal_for([s64])
     rounding.declare(rules)
@@ -64,12 +42,17 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on(op.G_WRITE_REGISTER).custom(_write_register)
 
 
-def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, positions: tuple[int, ...]) -> None:
+def _move_by_dpp(b: AMDGPUBuilder, instr: Instr) -> None:
+    can_be_wide = b.subtarget.has("dpp-64bit") and instr.uses[2] in _ROW_BROADCASTS
+    _move_by_dwords(
+        b, instr, 0, 1, step=64 if can_be_wide and instr.defs[0].type.bits % 64 == 0 else 32
+    )
+
+
+def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, *positions: int, step: int = 32) -> None:
+    """The sources at `positions` carry data, and so have the type of the result."""
     dest = instr.defs[0]
-    ty, step = dest.type, 32
-    is_dpp = instr.opcode.name.endswith("update.dpp") and b.subtarget.has("dpp-64bit")
-    if is_dpp and ty.bits % 64 == 0 and instr.uses[2] in _ROW_BROADCASTS:
-        step = 64
+    ty = dest.type
     if ty.bits == step:
         return
 
@@ -96,6 +79,7 @@ def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, positions: tuple[int, ...]) 
 
 
 def _widen_index(b: AMDGPUBuilder, instr: Instr, position: int) -> None:
+    """The sparsity index of a sparse matrix product fills a register."""
     if instr.uses[position].type.bits < 32:
         b.convert_use(instr, position, op.G_ANYEXT, s32)
 
@@ -122,12 +106,12 @@ def _image(b: AMDGPUBuilder, instr: Instr) -> None:
 
 
 def _get_environment(b: AMDGPUBuilder, instr: Instr) -> None:
-    read = intrinsic("llvm.amdgcn.s.getreg", side_effects=True)
+    read = intrinsic("llvm.amdgcn.s.getreg")
     b.merge(instr.defs[0], [b.build(read, s32, field) for field in _ENVIRONMENT_FIELDS])
 
 
 def _set_environment(b: AMDGPUBuilder, instr: Instr) -> None:
-    write = intrinsic("llvm.amdgcn.s.setreg", side_effects=True)
+    write = intrinsic("llvm.amdgcn.s.setreg")
     for field, word in zip(_ENVIRONMENT_FIELDS, b.unmerge(s32, instr.uses[0]), strict=True):
         b.emit(write, (), (to_signed(field, 16), word))
     instr.erase()

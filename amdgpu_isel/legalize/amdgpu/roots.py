@@ -30,8 +30,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         .custom_for([s64], _double_square_root)
         .scalarize(0)
     )
-    if not subtarget.has("legacy-transcendentals"):
-        rules.on_intrinsic("llvm.amdgcn.rsq.clamp", _clamped_reciprocal_root)
+    rules.intrinsic_handlers(clamped_reciprocal_root=_clamped_reciprocal_root)
 
 
 def _float_square_root(b: AMDGPUBuilder, instr: Instr) -> None:
@@ -107,6 +106,8 @@ def _is_own_root(b: AMDGPUBuilder, x: VReg) -> VReg:
 
 
 def _clamped_reciprocal_root(b: AMDGPUBuilder, instr: Instr) -> None:
+    if b.subtarget.has("legacy-transcendentals"):
+        return
     f = FloatMath.like(b, instr)
     require(f.type in (s32, s64))
     largest = format_of(f.type).largest

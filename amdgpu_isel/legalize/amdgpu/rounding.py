@@ -36,7 +36,7 @@ def _look_up(b: AMDGPUBuilder, nibbles: Iterable[int], index: VReg) -> VReg:
 
 
 def _get(b: AMDGPUBuilder, instr: Instr) -> None:
-    setting = b.build(intrinsic("llvm.amdgcn.s.getreg", side_effects=True), s32, _FIELD)
+    setting = b.build(intrinsic("llvm.amdgcn.s.getreg"), s32, _FIELD)
     place = _look_up(b, map(_SETTINGS.index, range(len(_SETTINGS))), setting)
     is_standard = b.icmp("ult", place, b.constant(s32, len(_STANDARD)))
     b.build(op.G_SELECT, instr.defs[0], is_standard, place, b.apply_constant(op.G_ADD, place, _GAP))
@@ -46,6 +46,6 @@ def _set(b: AMDGPUBuilder, instr: Instr) -> None:
     (number,) = instr.uses
     # Taking the gap from a standard number wraps, so the minimum leaves that as it is.
     place = b.apply(op.G_UMIN, number, b.apply_constant(op.G_ADD, number, -_GAP))
-    write = intrinsic("llvm.amdgcn.s.setreg", side_effects=True)
+    write = intrinsic("llvm.amdgcn.s.setreg")
     b.emit(write, (), (_FIELD, _look_up(b, _SETTINGS, place)))
     instr.erase()

@@ -24,7 +24,7 @@ from amdgpu_isel.regbank.vocabulary import FIRST_LANE, banks
 
 _WIDEST_VECTOR_LOAD = 128
 _STACK_ALIGNMENT = 16
-_WAVE_MAXIMUM = intrinsic("llvm.amdgcn.wave.reduce.umax", convergent=True)
+_WAVE_MAXIMUM = intrinsic("llvm.amdgcn.wave.reduce.umax")
 
 
 def _may_be_global(address: VReg) -> bool:

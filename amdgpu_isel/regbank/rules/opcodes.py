@@ -16,22 +16,23 @@ from amdgpu_isel.regbank.rules import (
     products,
     vectors,
 )
+from amdgpu_isel.regbank.rules.intrinsics import image
 from amdgpu_isel.regbank.vocabulary import (
     EACH_VALUE,
     FIRST_LANE,
     banks,
     either_unit,
-    image,
     is_32_bit,
     is_half_or_float,
     like_source,
     one_bank,
+    vgprs_then,
 )
 
 # A buffer access ends with its descriptor, index, vector offset and scalar offset.
 _BUFFER = (EACH_VALUE, VGPR, VGPR, EACH_VALUE)
 
-# Names are separated by spaces, and `*` ends a prefix. A whole name wins, then the longest prefix.
+# Names are separated by spaces, and braces expand as in a shell.
 OPCODE_MAPPINGS: dict[str, Mapping] = {
     # Values.
     "COPY": copies.copy,
@@ -42,8 +43,8 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_CONSTANT G_IMPLICIT_DEF": booleans.constant,
     """G_FCONSTANT G_GLOBAL_VALUE G_FRAME_INDEX G_BLOCK_ADDR G_AMDGPU_WAVE_ADDRESS
     G_READCYCLECOUNTER G_READSTEADYCOUNTER""": salu,
-    """G_ASSERT_* G_CONSTANT_FOLD_BARRIER G_BITCAST G_INTTOPTR G_PTRTOINT G_TRUNC G_EXTRACT
-    G_FABS G_FNEG""": like_source,
+    """G_ASSERT_{SEXT,ZEXT,ALIGN} G_CONSTANT_FOLD_BARRIER G_BITCAST G_INTTOPTR G_PTRTOINT G_TRUNC
+    G_EXTRACT G_FABS G_FNEG""": like_source,
     # Conditions.
     "G_ICMP G_FCMP": booleans.compare,
     "G_SELECT": booleans.select,
@@ -79,7 +80,7 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_FSQRT G_FEXP2 G_FLOG2": either_unit("pseudo-scalar-trans", is_half_or_float),
     """G_FMAD G_FLDEXP G_STRICT_FLDEXP G_FMINNUM_IEEE G_FMAXNUM_IEEE G_FCANONICALIZE G_IS_FPCLASS
     G_INTRINSIC_FPTRUNC_ROUND G_AMDGPU_FMIN_LEGACY G_AMDGPU_FMAX_LEGACY G_AMDGPU_FMED3
-    G_AMDGPU_CLAMP G_AMDGPU_RCP_IFLAG G_AMDGPU_CVT_F32_UBYTE*""": valu,
+    G_AMDGPU_CLAMP G_AMDGPU_RCP_IFLAG G_AMDGPU_CVT_F32_UBYTE{0,1,2,3}""": valu,
     # Vectors.
     "G_MERGE_VALUES G_UNMERGE_VALUES G_CONCAT_VECTORS G_INSERT": one_bank,
     "G_BUILD_VECTOR G_BUILD_VECTOR_TRUNC": vectors.build,
@@ -88,20 +89,24 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     # Memory.
     "G_LOAD G_ZEXTLOAD G_SEXTLOAD": memory.load,
     "G_STORE": memory.store,
-    "G_ATOMICRMW_* G_ATOMIC_CMPXCHG G_AMDGPU_ATOMIC_CMPXCHG": memory.atomic,
+    """G_ATOMICRMW_{XCHG,ADD,SUB,AND,NAND,OR,XOR,MAX,MIN,UMAX,UMIN,UINC_WRAP,UDEC_WRAP}
+    G_ATOMICRMW_{USUB_COND,USUB_SAT,FADD,FSUB,FMAX,FMIN,FMAXIMUM,FMINIMUM}
+    G_ATOMIC_CMPXCHG G_AMDGPU_ATOMIC_CMPXCHG""": memory.atomic,
     "G_PREFETCH": memory.prefetch,
     "G_DYN_STACKALLOC": memory.allocate_on_stack,
     "G_STACKRESTORE G_AMDGPU_S_BUFFER_PREFETCH": banks(FIRST_LANE),
-    "G_AMDGPU_S_BUFFER_LOAD*": buffers.scalar_load,
-    "G_AMDGPU_BUFFER_LOAD* G_AMDGPU_TBUFFER_LOAD*": banks(*_BUFFER),
-    "G_AMDGPU_BUFFER_STORE* G_AMDGPU_TBUFFER_STORE* G_AMDGPU_BUFFER_ATOMIC_*": banks(
-        VGPR, *_BUFFER
-    ),
+    "G_AMDGPU_S_BUFFER_LOAD{,_SBYTE,_UBYTE,_SSHORT,_USHORT}": buffers.scalar_load,
+    """G_AMDGPU_BUFFER_LOAD{,_SBYTE,_UBYTE,_SSHORT,_USHORT,_FORMAT}{,_TFE}
+    G_AMDGPU_BUFFER_LOAD_FORMAT_D16 G_AMDGPU_TBUFFER_LOAD_FORMAT{,_D16}""": banks(*_BUFFER),
+    """G_AMDGPU_BUFFER_STORE{,_BYTE,_SHORT} G_AMDGPU_{BUFFER,TBUFFER}_STORE_FORMAT{,_D16}
+    G_AMDGPU_BUFFER_ATOMIC_{SWAP,ADD,SUB,SMIN,UMIN,SMAX,UMAX,AND,OR,XOR,INC,DEC,FADD,FMIN,FMAX}
+    G_AMDGPU_BUFFER_ATOMIC_{COND_SUB,SUB_CLAMP}_U32""": banks(VGPR, *_BUFFER),
     "G_AMDGPU_BUFFER_ATOMIC_CMPSWAP": banks(VGPR, VGPR, *_BUFFER),
-    "G_AMDGPU_INTRIN_IMAGE_* G_AMDGPU_BVH*": image,
+    "G_AMDGPU_INTRIN_IMAGE_{LOAD,LOAD_D16,LOAD_NORET,STORE,STORE_D16}": image,
+    "G_AMDGPU_{BVH,BVH8,BVH_DUAL}_INTERSECT_RAY": vgprs_then(EACH_VALUE),
     # Calls.
     "G_SI_CALL": waterfall.call,
     "SI_TCRETURN SI_TCRETURN_GFX SI_CS_CHAIN_TC_W32 SI_CS_CHAIN_TC_W64": copies.tail_call,
     "CONVERGENCECTRL_ENTRY CONVERGENCECTRL_ANCHOR CONVERGENCECTRL_LOOP": copies.convergence_token,
-    "G_AMDGPU_WHOLE_WAVE_FUNC_*": banks(VCC, to=VCC),
+    "G_AMDGPU_WHOLE_WAVE_FUNC_{SETUP,RETURN}": banks(VCC, to=VCC),
 }
