@@ -81,7 +81,7 @@ class BlockReader(InstructionReader):
         """False if the names from `first` on do not suit the shape, and the line needs reading.
 
         This runs for nearly every line, so it links each register as it looks it up, and fills
-        blank objects in: calling their constructors would make reading a tenth slower.
+        blank objects in: their constructors would add a percent to a whole run.
         """
         model, holes = shape
         registers, instr = self.registers, _blank(Instr)
