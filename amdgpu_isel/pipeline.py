@@ -18,6 +18,12 @@ from amdgpu_isel.targets import Subtarget
 Pass = Callable[[Function, Subtarget, Options], None]
 
 
+def _translator() -> Pass:
+    from amdgpu_isel.translate.driver import translate
+
+    return translate
+
+
 def _prelegalizer_combiner() -> Pass:
     from amdgpu_isel.combine.passes import combine_before_legalizer
 
@@ -66,8 +72,11 @@ def _selector() -> Pass:
     return select_instructions
 
 
+TRANSLATOR = "irtranslator"
+
 # Each pass is imported when it is first run. It raises CompileError for what it cannot handle.
 _LOADERS = {
+    TRANSLATOR: _translator,
     "amdgpu-prelegalizer-combiner": _prelegalizer_combiner,
     "localizer": _localizer,
     "legalizer": _legalizer,
@@ -77,7 +86,8 @@ _LOADERS = {
     "amdgpu-regbank-combiner": _bank_combiner,
     "instruction-select": _selector,
 }
-PASSES = tuple(_LOADERS)
+ALL_PASSES = tuple(_LOADERS)
+PASSES = ALL_PASSES[1:]  # those that take MIR
 
 # What a pass raises when it takes something for granted that no check has caught.
 _UNEXPECTED = (
@@ -97,8 +107,8 @@ MILESTONES = {
 
 
 def check_pass_name(name: str) -> None:
-    if name not in PASSES:
-        raise Error(f"unknown pass '{name}'{suggest(name, PASSES)}")
+    if name not in ALL_PASSES:
+        raise Error(f"unknown pass '{name}'{suggest(name, ALL_PASSES)}")
 
 
 def remaining_passes(function: Function) -> Sequence[str]:

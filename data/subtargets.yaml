@@ -220,6 +220,10 @@ derived:
   prefetch: {all: [gfx12-insts]}
   # a kernel's preloaded SGPRs are padded to 16
   user-sgpr-init16-bug-in-effect: {all: [user-sgpr-init16-bug, wavefrontsize32]}
+  # a kernel may have 32 user SGPRs, not 16
+  32-user-sgprs: {all: [gfx1250-insts]}
+  # hull and geometry shaders run in one wave with the stage before them
+  merged-shader-stages: {all: [gfx9-insts]}
   # V_ADD3, V_OR3, V_XAD, V_AND_OR, V_LSHL_ADD, V_ADD_LSHL and V_LSHL_OR
   fused-integer-ops: {all: [gfx9-insts]}
   # S_LSHL1_ADD_U32 to S_LSHL4_ADD_U32

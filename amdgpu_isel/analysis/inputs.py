@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.targets import Subtarget
 
 
 class Place(NamedTuple):
@@ -21,6 +22,32 @@ class Place(NamedTuple):
 
 # The work-group's ids along each axis, on a chip with architected SGPRs.
 ARCHITECTED_GROUP_IDS = (Place("ttmp9"), Place("ttmp7", 0xFFFF), Place("ttmp7", 0xFFFF0000))
+
+PACKED_ID_BITS = 10  # of each of a work-item's ids, where one register holds all three
+
+# A function that is not an entry point gets its inputs here, unless its header says otherwise.
+CALLEE_PLACES = {
+    "dispatchPtr": Place("sgpr4_sgpr5"),
+    "queuePtr": Place("sgpr6_sgpr7"),
+    "dispatchID": Place("sgpr10_sgpr11"),
+    **{f"workGroupID{axis}": Place(f"sgpr{12 + n}") for n, axis in enumerate("XYZ")},
+    "LDSKernelId": Place("sgpr15"),
+    "implicitArgPtr": Place("sgpr8_sgpr9"),
+    **{
+        f"workItemID{axis}": Place("vgpr31", (1 << PACKED_ID_BITS) - 1 << PACKED_ID_BITS * n)
+        for n, axis in enumerate("XYZ")
+    },
+}
+
+
+def first_argument_offset(subtarget: Subtarget) -> int:
+    """Where there is no operating system, nine dwords about the grid precede the arguments."""
+    return 0 if subtarget.os else 36
+
+
+def hidden_arguments_alignment(subtarget: Subtarget) -> int:
+    """They follow a kernel's own arguments."""
+    return 8 if subtarget.os == "amdhsa" else 4
 
 
 def stated_places(function: Function) -> dict[str, Place]:

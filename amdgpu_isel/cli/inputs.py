@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import product
@@ -12,6 +11,7 @@ from itertools import product
 from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.cli.output import refuse_to_overwrite, warn
 from amdgpu_isel.errors import Error
+from amdgpu_isel.ir.module import is_ir
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.text.reader import ModuleReader, read_text
 from amdgpu_isel.options import Options
@@ -117,26 +117,31 @@ def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Optio
 
 
 def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None) -> str:
-    """The MIR that an input stands for; "-" is standard input. Source code goes through LLVM."""
+    """The MIR that an input stands for; "-" is standard input."""
+    found = _read_input(path, choice, arguments)
+    if isinstance(found, str):
+        return found
+    from amdgpu_isel.toolchain.frontend import with_run_line
+
+    return with_run_line(found)
+
+
+def _read_input(
+    path: str, choice: TargetChoice, arguments: argparse.Namespace | None
+) -> str | Module:
+    """MIR as text, or the translation of source code, which goes through LLVM."""
     text = None
     if not path.lower().endswith((*_CLANG_SUFFIXES, ".ll", ".bc")):
         text = read_text(0 if path == "-" else path)
-        if path != "-" or not _is_llvm_ir(text):
+        if path != "-" or not is_ir(text):
             return text
-    from amdgpu_isel.toolchain import ir_to_mir, to_mir
+    from amdgpu_isel.toolchain import read_source, translate_ir
 
     optimize = arguments is None or arguments.level != "0"
-    run_opt = arguments is not None and arguments.opt
-    if text is not None:
-        return ir_to_mir(text, choice, optimize=optimize, run_opt=run_opt)
-    flags = [] if arguments is None else _clang_flags(arguments)
-    return to_mir(path, choice, optimize=optimize, clang_flags=flags, run_opt=run_opt)
-
-
-def _is_llvm_ir(text: str) -> bool:
-    """MIR may hold IR too, but only in a YAML document of its own."""
-    has_ir = re.search(r"(?m)^\ufeff?[ \t]*+(?:(?:define|declare|target)\s|@.*=)", text)
-    return bool(has_ir) and not re.search(r"(?m)^\ufeff?---", text)
+    if text is None:
+        flags = [] if arguments is None else _clang_flags(arguments)
+        text = read_source(path, choice, optimize=optimize, clang_flags=flags)
+    return translate_ir(text, choice, optimize=optimize, run_opt=bool(arguments and arguments.opt))
 
 
 def read_module(
@@ -150,7 +155,10 @@ def read_module(
 
     Code that was made for another chip is refused, unless it is only to be shown.
     """
-    reader = ModuleReader(mir_text(path, choice, arguments), path)
+    found = _read_input(path, choice, arguments)
+    if isinstance(found, Module):
+        return found
+    reader = ModuleReader(found, path)
     source = reader.ir_module
     reader.ir_module = choice.retargeted(source)
     module = Module(list(reader), reader.ir_module)

@@ -18,7 +18,8 @@ from amdgpu_isel.cli.output import (
     write_output,
 )
 from amdgpu_isel.errors import CompileError, Error
-from amdgpu_isel.mir.function import Function
+from amdgpu_isel.ir.module import IRModule, is_ir
+from amdgpu_isel.mir.function import Function, Module
 from amdgpu_isel.mir.function_writer import function_pieces
 from amdgpu_isel.mir.text.reader import ModuleReader, read_text
 from amdgpu_isel.options import Options
@@ -50,13 +51,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def documents(flags: Flags) -> Iterator[str]:
     """The output's YAML documents, in pieces."""
-    passes = flags.passes()
+    flags.passes()  # refuses bad flags before anything is read
     from_stdin = flags.input == "-"
     text = read_text(0 if from_stdin else flags.input)
     name = "<stdin>" if from_stdin else flags.input
-    reader = ModuleReader(text, name)
-    triple = flags.value("mtriple") or reader.ir_module.triple or "amdgcn--"
-    target = subtarget(flags.value("mcpu"), flags.features(), triple)
+    by_name = "ir" if name.lower().endswith(".ll") or (from_stdin and is_ir(text)) else "mir"
+    takes_ir = flags.value("x", by_name) == "ir"
+    passes = flags.passes(takes_ir)
+    reader = _from_ir(text, flags) if takes_ir else ModuleReader(text, name)
+    target = _subtarget(flags, reader.ir_module)
     rules: Sequence[object] = ()
     if flags.values("load"):
         from amdgpu_isel.api.rule_files import load_rules
@@ -82,6 +85,22 @@ def documents(flags: Flags) -> Iterator[str]:
         raise Error(f"{name} has no functions")
     yield reader.ir_module.document  # last to be settled: selection may declare a symbol in it
     yield from texts
+
+
+def _subtarget(flags: Flags, ir_module: IRModule) -> Subtarget:
+    triple = flags.value("mtriple") or ir_module.triple or "amdgcn--"
+    return subtarget(flags.value("mcpu"), flags.features(), triple)
+
+
+def _from_ir(text: str, flags: Flags) -> Module:
+    """LLVM parses it, and runs its own passes on it unless the flags start behind them."""
+    from amdgpu_isel.toolchain import ir_passes
+    from amdgpu_isel.translate.driver import untranslated
+
+    target = _subtarget(flags, IRModule(f"\n{text}"))
+    if flags.value("start-before"):
+        return untranslated(ir_passes.as_given(text, target))
+    return untranslated(ir_passes.prepared(text, target, flags.value("O", "2") != "0"))
 
 
 def _compile(

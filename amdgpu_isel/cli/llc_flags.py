@@ -23,7 +23,7 @@ _VALUED: dict[str, tuple[str, ...]] = {
     "global-isel-abort": ("0", "1", "2"),
     "pass-remarks-missed": (),
     "load": (),
-    "x": ("mir",),
+    "x": ("ir", "mir"),
     "o": (),
 }
 _SWITCHES = (
@@ -40,13 +40,13 @@ _SWITCHES = (
 )
 _TRUTH = {"1": True, "true": True, "0": False, "false": False}
 
-USAGE = f"""usage: amdgpu-llc [flags] [input.mir | -]
+USAGE = f"""usage: amdgpu-llc [flags] [input.mir | input.ll | -]
 
-Runs GlobalISel passes on MIR as llc does, and prints MIR.
+Runs GlobalISel passes on MIR or LLVM IR as llc does, and prints MIR.
 
 flags with a value: {" ".join(f"-{name}" for name in _VALUED)}
 switches: {" ".join(f"-{name}" for name in _SWITCHES)}
-passes: {" ".join(pipeline.PASSES)}"""
+passes: {" ".join(pipeline.ALL_PASSES)}"""
 
 
 class Flags:
@@ -99,12 +99,14 @@ class Flags:
         except re.error as error:
             raise Error(f"-pass-remarks-missed: {error}") from None
 
-    def passes(self) -> Sequence[str]:
+    def passes(self, is_ir: bool = False) -> Sequence[str]:
         """The passes to run: those of -run-pass, or a stretch of the pipeline."""
         bounds = [name for name in self._values if name.startswith(("start-", "stop-"))]
         if "run-pass" in self._values:
             if bounds:
                 raise Error(f"-run-pass cannot be used with -{bounds[0]}")
+            if is_ir:
+                raise Error("-run-pass is for MIR: give LLVM IR a -stop-after")
             names = [n for n in ",".join(self._values["run-pass"]).split(",") if n != "none"]
             for name in names:
                 pipeline.check_pass_name(name)
@@ -113,13 +115,18 @@ class Flags:
             raise Error("only MIR is written: give -run-pass, or -stop-after=instruction-select")
         if "global-isel" in self._values and not self.switch("global-isel"):
             raise Error("only GlobalISel is implemented")
-        return pipeline.PASSES[self._position("start") : self._position("stop")]
+        start = self._position("start")
+        if is_ir and start:
+            raise Error(f"LLVM IR must go through {pipeline.TRANSLATOR}, so it cannot start later")
+        if start is None:
+            start = 0 if is_ir else 1
+        return pipeline.ALL_PASSES[start : self._position("stop")]
 
-    def _position(self, bound: str) -> int:
+    def _position(self, bound: str) -> int | None:
         before, after = self.value(f"{bound}-before"), self.value(f"{bound}-after")
         if before and after:
             raise Error(f"-{bound}-before cannot be used with -{bound}-after")
-        if after == "irtranslator" or not (before or after):
-            return 0
+        if not (before or after):
+            return None
         pipeline.check_pass_name(before or after)
-        return pipeline.PASSES.index(before or after) + bool(after)
+        return pipeline.ALL_PASSES.index(before or after) + bool(after)

@@ -7,7 +7,12 @@ import zlib
 
 from attrs import frozen
 
-from amdgpu_isel.analysis.inputs import ARCHITECTED_GROUP_IDS, stated_places
+from amdgpu_isel.analysis.inputs import (
+    ARCHITECTED_GROUP_IDS,
+    first_argument_offset,
+    hidden_arguments_alignment,
+    stated_places,
+)
 from amdgpu_isel.analysis.workgroup import is_grid_flat
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.mir import Function, PhysReg, generic, phys_reg, types
@@ -33,7 +38,6 @@ _STACK_OBJECTS = 0x4000
 _FIXED_STACK_OBJECTS = 0x2000
 _GLOBALS = 0x7100_0000_0000
 _GOT_DISTANCE = 0x8000_0000
-_LEGACY_KERNARG_HEADER = 36
 
 
 @frozen
@@ -74,22 +78,19 @@ def preloads(function: Function, subtarget: Subtarget) -> dict[str, Preload]:
     return places
 
 
-def _first_argument_offset(subtarget: Subtarget) -> int:
-    return 0 if subtarget.os else _LEGACY_KERNARG_HEADER
-
-
 def kernel_arguments(function: Function, subtarget: Subtarget) -> list[KernelArgument]:
     """A kernel's arguments, as far as their sizes can be told."""
     arguments, end = [], 0
     for text in function.ir.arguments if function.ir.is_kernel else ():
         by_reference = text.partition("byref(")[2]
-        if (layout := function.ir_module.layout(by_reference or text)) is None:
+        layout = function.ir_module.layout(by_reference or text)
+        if layout is None or '"amdgpu-hidden-argument"' in text:
             break
         size, alignment = layout
         if by_reference and (stated := re.search(r"\balign (\d{1,9})", text)):
             alignment = int(stated[1]) or 1
         start = _aligned(end, alignment)
-        arguments.append(KernelArgument(text, start + _first_argument_offset(subtarget), size))
+        arguments.append(KernelArgument(text, start + first_argument_offset(subtarget), size))
         end = start + size
     return arguments
 
@@ -99,8 +100,8 @@ def implicit_arguments(function: Function, subtarget: Subtarget) -> int:
     if not function.ir.is_kernel:
         return SEGMENTS["implicitArgPtr"]
     size = function.header.number("machineFunctionInfo.explicitKernArgSize")
-    offset = _aligned(size, 8 if subtarget.os == "amdhsa" else 4)
-    return SEGMENTS["kernargSegmentPtr"] + offset + _first_argument_offset(subtarget)
+    offset = _aligned(size, hidden_arguments_alignment(subtarget))
+    return SEGMENTS["kernargSegmentPtr"] + offset + first_argument_offset(subtarget)
 
 
 def symbol_address(name: str) -> int:

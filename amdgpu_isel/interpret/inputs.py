@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from amdgpu_isel.interpret import abi
@@ -11,6 +13,7 @@ from amdgpu_isel.mir import Function, PhysReg, types
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.targets import Subtarget
 
+_MOST_USER_SGPRS = 32
 _APERTURE_REGISTERS = {"src_shared_base": types.LOCAL, "src_private_base": types.PRIVATE}
 
 
@@ -64,6 +67,18 @@ class Inputs:
         is_new = place.register.units[0] not in self._units
         whole = constant(place.register.bits, 0) if is_new else self.register(place.register)
         self.set_register(place.register, whole.with_field(place.offset, value.zext(place.bits)))
+
+    def preload_arguments(self, function: Function) -> None:
+        """Once the kernel's arguments are in place, copy the first of them as the hardware does."""
+        first = self.preloads.get("firstKernArgPreloadReg")
+        count = function.header.number("machineFunctionInfo.numKernargPreloadSGPRs")
+        trials = np.ones((1, self.active.shape[1]), bool)
+        if first is None or not re.fullmatch("sgpr[0-9]+", first.register.name):
+            return
+        for word in range(min(count, _MOST_USER_SGPRS)):
+            address = constant(64, abi.SEGMENTS["kernargSegmentPtr"] + 4 * word).data
+            number = int(first.register.name.removeprefix("sgpr")) + word
+            self._units[f"sgpr{number}"] = self.memory.load(types.GLOBAL, address, 4, trials)
 
     def place(self, address: int, value: Value) -> None:
         """Put a value in the global memory of every trial."""

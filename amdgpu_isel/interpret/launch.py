@@ -71,6 +71,7 @@ def run(
     for name, buffer in (symbols or {}).items():  # first, as their addresses are fixed
         launch.map(buffer, abi.symbol_address(name))
     launch.pass_arguments(arguments)
+    launch.preload_arguments(function)
     for name, contents in (registers or {}).items():
         launch.pass_register(name, contents)
 

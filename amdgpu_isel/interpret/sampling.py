@@ -137,6 +137,7 @@ class RandomInputs(Inputs):
         super().__init__(function, subtarget, lane_ids, active, Memory(self._fill))
         self._set_up_dispatch(function, subtarget)
         self._set_up_arguments(function, subtarget)
+        self.preload_arguments(function)
 
     def arbitrary(self, label: str, *, varies: bool, salt: Array | None = None) -> Value:
         slots = (self._slots if varies else self._slots[:1]) + zlib.crc32(label.encode())

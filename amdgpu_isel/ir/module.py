@@ -19,6 +19,7 @@ KERNEL_CONVENTIONS = ("amdgpu_kernel", "spir_kernel")
 SHADER_CONVENTIONS = tuple(
     f"amdgpu_{stage}" for stage in ("vs", "gs", "ps", "cs", "hs", "es", "ls")
 )
+CHAIN_CONVENTIONS = ("amdgpu_cs_chain", "amdgpu_cs_chain_preserve")
 _LINKAGES = (
     *("private", "internal", "weak", "weak_odr", "linkonce", "linkonce_odr", "common"),
     *("available_externally", "extern_weak"),
@@ -29,6 +30,12 @@ _GROUPS = r"\n[ \t]*+attributes *+(#\d+) *= *\{(.*)\}"
 _VARIABLES = rf"\n *+@({NAME}) *= *(.*)"
 _NAMED_TYPES = rf"\n *+(%(?:{NAME})) *= *type (.*)"
 _NODES = r"\n *+(!\d+) = (?:distinct )?(!.*)"
+
+
+def is_ir(text: str) -> bool:
+    """Whether text with no file name is LLVM IR. MIR may hold some too, in a YAML document."""
+    has_ir = re.search(r"(?m)^\ufeff?[ \t]*+(?:(?:define|declare|target)\s|@.*=)", text)
+    return bool(has_ir) and not re.search(r"(?m)^\ufeff?---", text)
 
 
 def calling_convention(words: Attributes | list[str]) -> str:
@@ -87,6 +94,7 @@ class IRFunction(IRGlobal):
         self.calling_convention = calling_convention(words)
         self.is_kernel = self.calling_convention in KERNEL_CONVENTIONS
         self.is_shader = self.calling_convention in SHADER_CONVENTIONS
+        self.is_chained = self.calling_convention in CHAIN_CONVENTIONS
         self.is_graphics = self.is_shader and self.calling_convention != "amdgpu_cs"
         self.is_entry = self.is_kernel or self.is_shader
         opening = re.search(rf"@(?:{NAME})\s*\(", line)

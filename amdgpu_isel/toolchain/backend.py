@@ -8,6 +8,7 @@ from pathlib import Path
 
 from amdgpu_isel.errors import Error
 from amdgpu_isel.mir import Function, Module
+from amdgpu_isel.mir.function_writer import without_bfloat
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain import faults
@@ -22,7 +23,7 @@ def for_llc(module: Module) -> str:
     functions = [function.copy() for function in module]
     for function in functions:
         faults.mend_selected(function)
-    return str(Module(functions, module.ir_module))
+    return module.ir_module.document + "".join(without_bfloat(str(each)) for each in functions)
 
 
 def assembly(module: Module, target: Target = None, *, optimize: bool = True) -> str:

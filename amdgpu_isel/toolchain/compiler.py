@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from amdgpu_isel.api.passes import select
-from amdgpu_isel.mir import parse
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import Target
 from amdgpu_isel.toolchain.backend import assembly, code_object, object_file
-from amdgpu_isel.toolchain.frontend import ir_to_mir
+from amdgpu_isel.toolchain.frontend import translate_ir
 
 _KINDS = ("hsaco", "obj", "asm")
 
@@ -29,7 +28,7 @@ def compile_ir(
     if emit not in _KINDS:
         raise ValueError(f"emit must be one of {', '.join(_KINDS)}, not {emit!r}")
     optimize = options is None or options.optimize
-    generic = parse(ir_to_mir(text, target, optimize=optimize, run_opt=run_opt))
+    generic = translate_ir(text, target, optimize=optimize, run_opt=run_opt)
     module = select(generic, target, options)
     if emit == "asm":
         return assembly(module, target, optimize=optimize).encode()

@@ -149,9 +149,9 @@ def _name_allocas(function: FunctionText) -> None:
         function.lines = [renamed(line, names) for line in function.lines]
 
 
-def _name_functions(ir: str) -> str:
+def name_functions(ir: str) -> str:
     """MIR ties a function to its IR by name. These are the names that llc's assembly gives them."""
-    numbers = re.findall(r"(?m)^define [^@\n]*@(\d+)\(", ir)
+    numbers = re.findall(r"(?m)^ *define [^@\n]*@(\d+)\(", ir)
     return renamed(ir, {f"@{n}": f"@__unnamed_{int(n) + 1}" for n in numbers}) if numbers else ir
 
 
@@ -185,7 +185,7 @@ AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
     "fraction-of-infinity": _in_functions(AFTER_INLINING, r"llvm\.floor", _add_negated_floors),
     "masked-id": _in_functions(AT_START, "reqd_work_group_size", _hide_masked_values),
     "unnamed-alloca": _in_functions(AT_START, r"\balloca\b", _name_allocas),
-    "unnamed-function": MendIR(AT_START, r"@\d", _name_functions),
+    "unnamed-function": MendIR(AT_START, r"@\d", name_functions),
     "two-strides": _in_functions(BEFORE_VECTORIZER, "getelementptr", _separate_strides),
     "hoisted-phi-source": _in_functions(BEFORE_STRUCTURIZER, r"\blabel\b", _pin_phi_sources),
     "or-with-all-ones": MendMIR(handover.avoid_or_with_all_ones),
@@ -210,9 +210,8 @@ def ir_mends(ir: str) -> list[MendIR]:
     ]
 
 
-def require_kernels(ir: str, mir: str) -> None:
+def require_kernels(ir: str, kept: IRModule) -> None:
     """llc deletes, without a word, a function whose attributes ask for more than the chip has."""
-    kept = IRModule(mir.partition("\n...\n")[0])
     for name in re.findall(rf"(?m)^\s*define [^@\n]*\bamdgpu_kernel\b[^@\n]*@(?!\d)({NAME})", ir):
         if kept.global_value(name) is None:
             raise Error(f"kernel {name} has target-features that the chip lacks")

@@ -1,26 +1,27 @@
-"""From OpenCL, HIP or LLVM IR to generic MIR, with clang and llc's IR translator."""
+"""From OpenCL, HIP or LLVM IR to generic MIR, with clang, llc's IR passes and our translator."""
 
 from __future__ import annotations
 
 import os
 import re
-import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
+from amdgpu_isel import pipeline
 from amdgpu_isel.errors import TargetError
 from amdgpu_isel.ir.module import IRModule
+from amdgpu_isel.mir import Module
 from amdgpu_isel.mir.text.reader import read_text
+from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
-from amdgpu_isel.toolchain import clang, faults
+from amdgpu_isel.toolchain import clang, ir_passes
 from amdgpu_isel.toolchain.llvm import (
-    ToolchainError,
     run_tool,
-    run_tool_with_log,
     target_flags,
 )
 from amdgpu_isel.toolchain.optimizer import optimized
+from amdgpu_isel.translate.driver import untranslated
 
 
 def to_mir(
@@ -32,73 +33,64 @@ def to_mir(
     run_opt: bool = False,
 ) -> str:
     """The generic MIR of a `.cl`, `.hip`, `.ll` or `.bc` file. Its first line names the target."""
-    choice = TargetChoice.of(target)
+    ir = read_source(path, target, optimize=optimize, clang_flags=clang_flags)
+    return with_run_line(translate_ir(ir, target, optimize=optimize, run_opt=run_opt))
+
+
+def with_run_line(module: Module) -> str:
+    """A translated module's text, under a comment that names its target."""
+    return f"# RUN: {module.ir_module.run_line}\n{module}"
+
+
+def read_source(
+    path: str | os.PathLike[str],
+    target: Target = None,
+    *,
+    optimize: bool = True,
+    clang_flags: Sequence[str] = (),
+) -> str:
+    """The LLVM IR of a `.cl`, `.hip`, `.ll` or `.bc` file."""
     os.stat(path)  # a missing file is reported under the name that was given
     source = Path(path).absolute()  # so that no name can be taken for a flag
     suffix = source.suffix.lower()
     if suffix in (".cl", ".hip"):
         to_ir = clang.opencl_to_ir if suffix == ".cl" else clang.hip_to_ir
-        text = to_ir(source, _subtarget(choice, IRModule()), optimize, clang_flags)
-    elif suffix == ".bc":
-        text = run_tool("llvm-dis", [str(source), "-o", "-"]).decode()
-    else:
-        text = read_text(source)
-    return ir_to_mir(text, choice, optimize=optimize, run_opt=run_opt)
+        return to_ir(source, _subtarget(TargetChoice.of(target), IRModule()), optimize, clang_flags)
+    if suffix == ".bc":
+        return run_tool("llvm-dis", [str(source), "-o", "-"]).decode()
+    return read_text(source)
 
 
-def ir_to_mir(
-    text: str, target: Target = None, *, optimize: bool = True, run_opt: bool = False
-) -> str:
-    """The generic MIR of LLVM IR. With `run_opt`, LLVM's optimizer goes over the IR first."""
+def translate_ir(
+    text: str,
+    target: Target = None,
+    *,
+    optimize: bool = True,
+    run_opt: bool = False,
+    as_given: bool = False,
+) -> Module:
+    """The generic MIR of LLVM IR. With `run_opt`, LLVM's optimizer goes over the IR first.
+
+    With `as_given` no pass of llc does. Such a module can be run and compared with others, but not
+    compiled, as its divergent branches are not structured.
+    """
     choice, text = TargetChoice.of(target), text.removeprefix("\ufeff")
     run_line = re.search(
         r"(?m)^[ \t]*;+[ \t]*RUN:(.*\bllc\b.*)", re.sub(r"\\\s*;\s*RUN:", "", text)
     )
-    ir = choice.retargeted(IRModule(f"\n{text}", run_line[1] if run_line else ""))
-    target_words = target_flags(_subtarget(choice, ir))
+    source = choice.retargeted(IRModule(f"\n{text}", run_line[1] if run_line else ""))
+    text, subtarget = source.text.removeprefix("\n"), _subtarget(choice, source)
     if run_opt:
-        ir = IRModule(f"\n{optimized(ir.text[1:], target_words)}", ir.run_line)
-    mir = _translate_soundly(ir.text.removeprefix("\n"), [*target_words, f"-O{2 * optimize}"])
-    faults.require_kernels(ir.text, mir)
-    return f"# RUN: llc {' '.join(target_words)}\n{mir}"
-
-
-def _translate_soundly(ir: str, flags: list[str]) -> str:
-    """One run of llc, which shows the IR on its way, or several if that needs mending."""
-    flags = [*flags, "-global-isel", *faults.flags(), "-o", "-"]
-    mends = faults.ir_mends(ir)
-    start: list[str] = []
-    while True:
-        stops = [stop for stop in faults.STOPS if any(each.stop == stop for each in mends)]
-        mir, shown = _watch([*flags, *start, "-stop-after=irtranslator"], ir, stops)
-        stop = next((s for s in stops if _mended(shown[s], s, mends) != shown[s]), None)
-        if stop is None:
-            return mir
-        halfway = run_tool("llc", [*flags, *start, f"-stop-after={stop}"], ir.encode()).decode()
-        document = halfway.partition("--- |\n")[2].partition("\n...\n")[0]
-        ir, start = _mended(textwrap.dedent(document), stop, mends), [f"-start-after={stop}"]
-        mends = [each for each in mends if each.stop in stops[stops.index(stop) + 1 :]]
-
-
-def _watch(flags: list[str], ir: str, stops: list[str]) -> tuple[str, dict[str, str]]:
-    """What llc prints, and the functions as they were after each of the passes `stops`."""
-    showing = [f"-print-after={stop}" for stop in stops]
-    try:
-        output, log = run_tool_with_log("llc", [*flags, *showing], ir.encode())
-    except ToolchainError:
-        run_tool("llc", flags, ir.encode())  # for a message without all that IR
-        raise
-    parts = re.split(r"(?m)^(?:; )?\*\*\* IR Dump After .*\(([-\w]+)\) \*\*\*", log)
-    dumps = list(zip(parts[1::2], parts[2::2], strict=True))
-    shown = {stop: "\n".join(text for name, text in dumps if name == stop) for stop in stops}
-    return output.decode(), shown
-
-
-def _mended(ir: str, stop: str, mends: list[faults.MendIR]) -> str:
-    for each in mends:
-        if each.stop == stop:
-            ir = each.mend(ir)
-    return ir
+        text = optimized(text, target_flags(subtarget))
+    module = untranslated(
+        ir_passes.as_given(text, subtarget)
+        if as_given
+        else ir_passes.prepared(text, subtarget, optimize)
+    )
+    options = Options(optimize=optimize)
+    for function in module:
+        pipeline.run_pass(pipeline.TRANSLATOR, function, choice.for_function(function), options)
+    return module
 
 
 def translate(ir: str, subtarget: Subtarget, *flags: str, timeout: float | None = None) -> str:

@@ -36,25 +36,12 @@ def _has_exact_mad(c: Combiner, ty: Type) -> bool:
     return c.subtarget.has(feature) and c.mode.flushes_denormals(ty.bits)
 
 
-def _has_fast_fma(c: Combiner, bits: int) -> bool:
-    has = c.subtarget.has
-    if bits == 16:
-        return has("16-bit-insts") and not c.mode.flushes_denormals(16)
-    if bits != 32:
-        return bits == 64
-    if not has("mad-mac-f32-insts"):
-        return has("fast-fmaf")
-    if c.mode.flushes_denormals(32):  # a mad will come, and only V_FMAC is as short
-        return has("fast-fmaf") and has("dl-insts")
-    return has("fast-fmaf") or has("dl-insts")
-
-
 def fused(c: Combiner, instr: Instr) -> Opcode | None:
     """The instruction that a sum of this type and these flags may be fused into."""
     ty = instr.defs[0].type
     if _has_exact_mad(c, ty):
         return op.G_FMAD
-    is_allowed = instr.flags & CONTRACT and _has_fast_fma(c, ty.element.bits)
+    is_allowed = instr.flags & CONTRACT and c.mode.has_fast_fma(ty.element.bits)
     return op.G_FMA if is_allowed and c.can_build(op.G_FMA, ty) else None
 
 

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.inputs import ARCHITECTED_GROUP_IDS, Place, stated_places
+from amdgpu_isel.analysis.inputs import (
+    ARCHITECTED_GROUP_IDS,
+    CALLEE_PLACES,
+    Place,
+    first_argument_offset,
+    hidden_arguments_alignment,
+    stated_places,
+)
 from amdgpu_isel.analysis.workgroup import is_grid_flat, max_workitem_id
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
@@ -22,19 +29,6 @@ from amdgpu_isel.targets import Subtarget
 _AXES = "XYZ"
 _KERNEL_ARGUMENTS = "kernargSegmentPtr"
 _HIDDEN_ARGUMENTS = "implicitArgPtr"
-# Where there is no operating system, nine dwords that describe the grid precede the arguments.
-_GRID_BYTES = 36
-
-# A function that is not an entry point gets its inputs here, unless its header says otherwise.
-_CALLEE_PLACES = {
-    "dispatchPtr": Place("sgpr4_sgpr5"),
-    "queuePtr": Place("sgpr6_sgpr7"),
-    _HIDDEN_ARGUMENTS: Place("sgpr8_sgpr9"),
-    "dispatchID": Place("sgpr10_sgpr11"),
-    **{f"workGroupID{axis}": Place(f"sgpr{12 + n}") for n, axis in enumerate(_AXES)},
-    "LDSKernelId": Place("sgpr15"),
-    **{f"workItemID{axis}": Place("vgpr31", 0x3FF << 10 * n) for n, axis in enumerate(_AXES)},
-}
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
@@ -60,7 +54,7 @@ def _stated_place(b: AMDGPUBuilder, name: str) -> Place | None:
 def _place_of(b: AMDGPUBuilder, name: str) -> Place | None:
     ir = b.function.ir
     is_plain_callee = not ir.is_entry and not ir.calling_convention.startswith("amdgpu_")
-    return _stated_place(b, name) or (_CALLEE_PLACES.get(name) if is_plain_callee else None)
+    return _stated_place(b, name) or (CALLEE_PLACES.get(name) if is_plain_callee else None)
 
 
 def _live_in(b: AMDGPUBuilder, register: PhysReg, ty: Type) -> VReg:
@@ -114,8 +108,8 @@ def load_from_input(b: AMDGPUBuilder, dest: Dest, name: str, offset: int) -> VRe
 
 def _hidden_arguments_offset(b: AMDGPUBuilder) -> int:
     explicit = b.function.header.number("machineFunctionInfo.explicitKernArgSize")
-    start = 0 if b.subtarget.os else _GRID_BYTES
-    return start + round_up(explicit, 8 if b.subtarget.os == "amdhsa" else 4)
+    padded = round_up(explicit, hidden_arguments_alignment(b.subtarget))
+    return first_argument_offset(b.subtarget) + padded
 
 
 def load_hidden_argument(b: AMDGPUBuilder, dest: Dest, offset: int) -> VReg:

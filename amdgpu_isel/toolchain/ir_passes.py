@@ -1,0 +1,80 @@
+"""Has llc parse LLVM IR, run its passes on it, and print it in the form that we read."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+
+from amdgpu_isel.ir.module import IRModule
+from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.toolchain import faults
+from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, run_tool_with_log, target_flags
+
+
+def as_given(ir: str, subtarget: Subtarget) -> IRModule:
+    """Parsed, upgraded and verified, and changed by no pass."""
+    flags = [*_flags(subtarget), f"-stop-before={faults.AT_START}"]
+    text = _module_text(run_tool("llc", flags, _encoded(ir)).decode())
+    return IRModule(faults.name_functions(text), _run_line(subtarget))
+
+
+def prepared(ir: str, subtarget: Subtarget, optimize: bool = True) -> IRModule:
+    """As llc would hand it to its own translator, less the faults of its passes."""
+    flags = [*_flags(subtarget), f"-O{2 * optimize}", *faults.flags()]
+    module = IRModule(_run_soundly(ir, flags), _run_line(subtarget))
+    faults.require_kernels(ir, module)
+    return module
+
+
+def _flags(subtarget: Subtarget) -> list[str]:
+    return [*target_flags(subtarget), "-global-isel", "-o", "-"]
+
+
+def _run_line(subtarget: Subtarget) -> str:
+    return " ".join(["llc", *target_flags(subtarget)])
+
+
+def _encoded(ir: str) -> bytes:
+    return ir.removeprefix("\ufeff").encode()
+
+
+def _module_text(mir: str) -> str:
+    """llc stops only in MIR. Its functions are still empty, and the IR stands above them."""
+    return mir.partition("--- |")[2].partition("\n...\n")[0].rstrip()
+
+
+def _run_soundly(ir: str, flags: list[str]) -> str:
+    """One run of llc, which shows the IR on its way, or several if that needs mending."""
+    mends = faults.ir_mends(ir)
+    start: list[str] = []
+    while True:
+        stops = [stop for stop in faults.STOPS if any(each.stop == stop for each in mends)]
+        mir, shown = _watch([*flags, *start, "-stop-before=irtranslator"], ir, stops)
+        stop = next((s for s in stops if _mended(shown[s], s, mends) != shown[s]), None)
+        if stop is None:
+            return _module_text(mir)
+        halfway = run_tool("llc", [*flags, *start, f"-stop-after={stop}"], _encoded(ir)).decode()
+        ir = _mended(textwrap.dedent(_module_text(halfway)) + "\n", stop, mends)
+        start = [f"-start-after={stop}"]
+        mends = [each for each in mends if each.stop in stops[stops.index(stop) + 1 :]]
+
+
+def _watch(flags: list[str], ir: str, stops: list[str]) -> tuple[str, dict[str, str]]:
+    """What llc prints, and the functions as they were after each of the passes `stops`."""
+    showing = [f"-print-after={stop}" for stop in stops]
+    try:
+        output, log = run_tool_with_log("llc", [*flags, *showing], _encoded(ir))
+    except ToolchainError:
+        run_tool("llc", flags, _encoded(ir))  # for a message without all that IR
+        raise
+    parts = re.split(r"(?m)^(?:; )?\*\*\* IR Dump After .*\(([-\w]+)\) \*\*\*", log)
+    dumps = list(zip(parts[1::2], parts[2::2], strict=True))
+    shown = {stop: "\n".join(text for name, text in dumps if name == stop) for stop in stops}
+    return output.decode(), shown
+
+
+def _mended(ir: str, stop: str, mends: list[faults.MendIR]) -> str:
+    for each in mends:
+        if each.stop == stop:
+            ir = each.mend(ir)
+    return ir

@@ -1,0 +1,1 @@
+"""The pass `irtranslator`: from LLVM IR to generic MIR. `driver` has its entry points."""

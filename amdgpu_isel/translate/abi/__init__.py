@@ -1,0 +1,1 @@
+"""Calling conventions: where arguments, results and the hardware's inputs travel."""

@@ -1,0 +1,135 @@
+"""Translates a function block by block, and says where it is when it cannot go on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.ir.module import IRModule
+from amdgpu_isel.ir.reader import read_body
+from amdgpu_isel.ir.tokens import Malformed, unescape
+from amdgpu_isel.ir.values import Address, BasicBlock, Body, InlineAssembly, Instruction
+from amdgpu_isel.mir.function import Function, Module
+from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.translate import control, debug, memory, operations
+from amdgpu_isel.translate.abi.calls import call_function, is_tail_call
+from amdgpu_isel.translate.abi.entry import Entry
+from amdgpu_isel.translate.inline_assembly import call_assembly
+from amdgpu_isel.translate.intrinsics import call_intrinsic
+from amdgpu_isel.translate.probabilities import weigh_branches
+from amdgpu_isel.translate.translator import CannotTranslate, Handler, Translator
+
+_HANDLERS: dict[str, Handler] = (
+    operations.HANDLERS | memory.HANDLERS | control.HANDLERS | debug.HANDLERS
+)
+# Metadata that a machine instruction keeps, under its name in MIR.
+_KEPT_METADATA = {"!pcsections": "pcsections", "!mmra": "mmra", "!dbg": "debug-location"}
+
+
+def untranslated(ir_module: IRModule) -> Module:
+    """A function without blocks for each one that the IR defines."""
+    functions = [Function(each.name, ir_module) for each in ir_module.functions() if each.has_code]
+    return Module(functions, ir_module)
+
+
+def translate(function: Function, subtarget: Subtarget, options: Options) -> None:
+    """Give a function without blocks those of its IR, and the header that goes with them."""
+    if not function.blocks and function.ir.has_code:
+        _Driver(function, subtarget, options).run()
+
+
+def _post_order(entry: BasicBlock) -> list[BasicBlock]:
+    order, seen = [], {entry}
+    path = [(entry, iter(entry.instructions[-1].targets))]
+    while path:
+        for successor in path[-1][1]:
+            if successor not in seen:
+                seen.add(successor)
+                path.append((successor, iter(successor.instructions[-1].targets)))
+                break
+        else:
+            order.append(path.pop()[0])
+    return order
+
+
+class _Driver:
+    def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
+        self._body: Body = read_body(function.ir)
+        self._translator = Translator(function, subtarget, options.optimize, _HANDLERS)
+        self._entry = Entry(self._translator, self._body)
+        self._current: Instruction | None = None
+        self._phis: list[tuple[Instruction, BasicBlock]] = []
+
+    def run(self) -> None:
+        try:
+            self._translate()
+        except (CannotTranslate, Malformed) as error:
+            t, instr = self._translator, self._current
+            text, reason = instr.line if instr else t.ir.line.removesuffix(" {"), str(error)
+            if instr and (position := t.module.source_position(instr.metadata.get("!dbg", ""))):
+                reason += f" (at {position})"
+            raise CompileError("translate", t.function.name, text[:400], reason) from None
+
+    def _translate(self) -> None:
+        t, post_order = self._translator, _post_order(self._body.blocks[0])
+        self._make_blocks(set(post_order))
+        following = dict(zip(t.blocks, [*t.blocks.values()][1:], strict=False))
+        self._entry.receive_arguments()
+        t.end_prologue()
+        for source in reversed(post_order):
+            t.source, t.following = source, following.get(source)
+            t.enter(t.blocks[source])
+            self._translate_block(source)
+        for phi, source in self._phis:
+            self._current = phi
+            control.finish_phi(t, phi, source)
+        weigh_branches(t, post_order)
+        t.frame.write_header()
+
+    def _make_blocks(self, reachable: set[BasicBlock]) -> None:
+        t = self._translator
+        for source in filter(reachable.__contains__, self._body.blocks):
+            t.blocks[source] = block = t.function.new_block() if t.blocks else t.block
+            if source.name.isdigit():
+                block.attributes.append(f"%ir-block.{source.name}")
+            else:
+                block.name = source.name.strip('"')
+            for _ in range(control.blocks_needed(source) - 1):
+                t.function.new_block()
+
+    def _translate_block(self, source: BasicBlock) -> None:
+        t = self._translator
+        for position, instr in enumerate(source.instructions):
+            self._current, metadata = instr, instr.metadata
+            t.metadata = _machine_metadata(metadata) if metadata else ""
+            if instr.call is not None:
+                t.values[instr] = self._call(instr, source, position)
+                if instr.targets:
+                    control.jump(t, instr.targets[0])
+                elif t.block.last is not None and t.block.last is self._entry.tail_call:
+                    return
+            elif instr.opcode == "ret":
+                self._entry.return_from(instr)
+            elif (handler := _HANDLERS.get(instr.opcode)) is not None:
+                t.values[instr] = handler(t, instr)
+                if instr.opcode == "phi":
+                    self._phis.append((instr, source))
+            else:
+                raise CannotTranslate("AMDGPU has no exceptions")
+
+    def _call(self, instr: Instruction, source: BasicBlock, position: int) -> Sequence[VReg]:
+        assert instr.call is not None
+        t, callee = self._translator, instr.call.callee
+        if isinstance(callee, InlineAssembly):
+            return call_assembly(t, instr, callee)
+        if isinstance(callee, Address) and callee.text.startswith(("@llvm.", '@"llvm.')):
+            return call_intrinsic(self._entry, instr, unescape(callee.text[1:]))
+        is_last = is_tail_call(t, source, position)
+        return call_function(self._entry, instr, is_last)
+
+
+def _machine_metadata(metadata: dict[str, str]) -> str:
+    kept = [f"{name} {metadata[kind]}" for kind, name in _KEPT_METADATA.items() if kind in metadata]
+    return ", ".join(kept)

@@ -1,0 +1,275 @@
+"""Calls of intrinsics. LLVM's own become generic opcodes, and AMDGPU's stay intrinsics."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial, reduce
+
+from amdgpu_isel.ir.module import IRFunction
+from amdgpu_isel.ir.values import Instruction, Metadata, Value
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import NOFPEXCEPT
+from amdgpu_isel.mir.instr import Operand, VReg, implicit_use
+from amdgpu_isel.mir.memory import MemOperand
+from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
+from amdgpu_isel.mir.operands import Symbol
+from amdgpu_isel.mir.types import s8, scalar
+from amdgpu_isel.translate.abi.calls import call_chain, call_whole_wave
+from amdgpu_isel.translate.abi.entry import Entry
+from amdgpu_isel.translate.accesses import alias_facts, is_read_only, pointer_text
+from amdgpu_isel.translate.debug import stack_object
+from amdgpu_isel.translate.intrinsic_accesses import intrinsic_accesses
+from amdgpu_isel.translate.translator import (
+    CannotTranslate,
+    Handler,
+    Translator,
+    constant_integer,
+    flags_of,
+    leaf_types,
+    low_level_type,
+    require,
+)
+
+
+def _named(prefix: str, names: str) -> dict[str, Opcode]:
+    """Those whose opcode is their name in capitals, behind a prefix."""
+    spelled = {name: re.sub(r"\.(?=sat|fix)", "", name).replace(".", "_") for name in names.split()}
+    return {name: OPCODES[prefix + rest.upper()] for name, rest in spelled.items()}
+
+
+# Each takes the intrinsic's operands as they are, with an immediate for each `immarg`.
+_OPCODES = {
+    **_named("G_", "bswap bitreverse ctpop fshl fshr smin smax umin umax scmp ucmp ptrmask"),
+    **_named("G_", "uadd.sat sadd.sat usub.sat ssub.sat ushl.sat sshl.sat"),
+    **_named("G_", "smul.fix umul.fix sdiv.fix udiv.fix"),
+    **_named("G_", "smul.fix.sat umul.fix.sat sdiv.fix.sat udiv.fix.sat"),
+    **_named("G_", "fabs fma lround llround is.fpclass trap debugtrap ubsantrap"),
+    **_named("G_", "readcyclecounter readsteadycounter stacksave stackrestore"),
+    **_named("G_", "get.fpenv set.fpenv reset.fpenv get.fpmode set.fpmode reset.fpmode"),
+    **_named("G_", "get.rounding set.rounding read_register write_register"),
+    **_named("G_F", "sqrt exp exp2 exp10 log log2 log10 pow powi ldexp frexp modf canonicalize"),
+    **_named("G_F", "sin cos tan asin acos atan atan2 sinh cosh tanh sincos copysign"),
+    **_named("G_F", "ceil floor rint nearbyint"),
+    **_named("G_F", "minnum maxnum minimum maximum minimumnum maximumnum"),
+    **_named("G_INTRINSIC_", "trunc round roundeven lrint llrint"),
+    **{
+        f"{sign}{verb}.with.overflow": OPCODES[f"G_{sign}{verb}O".upper()]
+        for sign in "su"
+        for verb in ("add", "sub", "mul")
+    },
+    "fptosi.sat": op.G_FPTOSI_SAT,
+    "fptoui.sat": op.G_FPTOUI_SAT,
+    "read_volatile_register": op.G_READ_REGISTER,
+    "experimental.vector.compress": op.G_VECTOR_COMPRESS,
+    "arithmetic.fence": op.G_CONSTANT_FOLD_BARRIER,
+}
+_STRICT = _named("G_STRICT_", "fadd fsub fmul fdiv frem fma") | _named("G_STRICT_F", "sqrt ldexp")
+_REDUCTIONS = {
+    **_named("G_", "add mul and or xor smin smax umin umax fadd fmul fminimum fmaximum"),
+    "fmin": op.G_FMINNUM,
+    "fmax": op.G_FMAXNUM,
+}
+_BULK = {"memcpy": op.G_MEMCPY, "memmove": op.G_MEMMOVE, "memcpy.inline": op.G_MEMCPY_INLINE}
+_BULK |= {"memset": op.G_MEMSET, "memset.inline": op.G_MEMSET}
+_ROUNDINGS = ("towardzero", "tonearest", "upward", "downward", "tonearestaway")
+_NO_CODE = """assume donothing sideeffect experimental.noalias.scope.decl var.annotation
+    invariant.end codeview.annotation pseudoprobe"""
+_FIRST_OPERAND = """expect expect.with.probability annotation ptr.annotation ssa.copy
+    launder.invariant.group strip.invariant.group threadlocal.address"""
+_MANGLED_TYPE = re.compile(r"\.(?:(?:[va][0-9]+)*(?:[ip][0-9]+|b?f[0-9]+)|sl_\w*s)$")
+
+
+def _operands(t: Translator, instr: Instruction, declaration: IRFunction) -> list[Operand]:
+    operands: list[Operand] = []
+    parameters = declaration.signature().parameters
+    for place, value in enumerate(instr.operands):
+        if isinstance(value, Metadata):
+            operands.append(Symbol(value.text))
+        elif place < len(parameters) and "immarg" in parameters[place][1]:
+            operands.append(_immediate(value))
+        else:
+            require(value.type.leaves == 1, "an operand is an aggregate")
+            operands.append(t.register(value))
+    return operands
+
+
+def _immediate(value: Value) -> int:
+    number = constant_integer(value)
+    if number is None:
+        raise CannotTranslate(f"expected a constant integer, not {value.text}")
+    return number
+
+
+def _unary(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    return (t.build(opcode, low_level_type(instr.type), t.register(instr.operands[0])),)
+
+
+def _count_zeros(
+    plain: Opcode, of_nonzero: Opcode, t: Translator, instr: Instruction
+) -> Sequence[VReg]:
+    return _unary(of_nonzero if _immediate(instr.operands[1]) else plain, t, instr)
+
+
+def _multiply_add(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    ty, flags, (a, b, c) = (
+        low_level_type(instr.type),
+        flags_of(instr),
+        map(t.register, instr.operands),
+    )
+    if t.frame.mode.has_fast_fma(ty.element.bits):
+        return (t.build(op.G_FMA, ty, a, b, c, flags=flags),)
+    return (t.build(op.G_FADD, ty, t.build(op.G_FMUL, ty, a, b, flags=flags), c, flags=flags),)
+
+
+def _strict(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """The rounding mode among the operands only says what the mode register is known to hold."""
+    *values, _, exceptions = instr.operands
+    flags = flags_of(instr) | (NOFPEXCEPT if exceptions.text == '!"fpexcept.ignore"' else 0)
+    sources = map(t.register, values)
+    return (t.build(opcode, low_level_type(instr.type), *sources, flags=flags),)
+
+
+def _truncate_rounding(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    value, mode = instr.operands
+    number = _ROUNDINGS.index(mode.text.strip('!"').removeprefix("round."))
+    ty, flags = low_level_type(instr.type), flags_of(instr)
+    return (t.build(op.G_INTRINSIC_FPTRUNC_ROUND, ty, t.register(value), number, flags=flags),)
+
+
+def _reduce(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """From the first lane on, behind the starting value that a sum or product of floats has."""
+    lanes = [lane for value in instr.operands for lane in t.elements(t.register(value))]
+    return (reduce(partial(t.build, opcode, lanes[0].type, flags=flags_of(instr)), lanes),)
+
+
+def _bulk(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    assert instr.call is not None
+    pointers = instr.operands[: 1 if opcode is op.G_MEMSET else 2]
+    to, source, size = map(t.register, instr.operands[:3])
+    accesses: list[MemOperand] = []
+    for pointer, attributes in zip(pointers, instr.call.argument_attributes, strict=False):
+        is_read = bool(accesses)
+        known = ("volatile",) if _immediate(instr.operands[3]) else ()
+        is_fixed = is_read and t.optimize and constant_integer(instr.operands[2]) is not None
+        unchanging = (
+            ("dereferenceable", "invariant") if is_fixed and is_read_only(t, pointer) else ()
+        )
+        space, alignment = pointer.type.address_space, int(attributes.get("align", 1))
+        text, facts = pointer_text(pointer), alias_facts(instr)
+        accesses.append(
+            MemOperand(
+                is_read, not is_read, s8, space, alignment, known + unchanging, text, metadata=facts
+            )
+        )
+    size = t.fit(op.G_ZEXT, scalar(min(pointer.type.bits for pointer in pointers)), size)
+    is_tail = [] if opcode is op.G_MEMCPY_INLINE else [int("tail" in instr.keywords)]
+    t.emit(opcode, (), (to, source, size, *is_tail), memory=tuple(accesses))
+    return ()
+
+
+def _prefetch(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    pointer, *hints = instr.operands
+    writes, locality, cache = map(_immediate, hints)
+    space, text = pointer.type.address_space, pointer_text(pointer)
+    access = MemOperand(not writes, bool(writes), None, space, 1, (), text)
+    t.emit(op.G_PREFETCH, (), (t.register(pointer), writes, locality, cache), memory=(access,))
+    return ()
+
+
+def _lifetime(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    if t.optimize and (slot := stack_object(t, instr.operands[-1])):
+        t.emit(opcode, (), (slot,))
+    return ()
+
+
+def _token(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    assert instr.call is not None
+    parents = map(t.register, instr.call.bundles.get("convergencectrl", ()))
+    return t.emit(opcode, leaf_types(instr.type), parents).defs
+
+
+def _fake_use(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    t.emit(op.FAKE_USE, (), [reg for value in instr.operands for reg in t.registers(value)])
+    return ()
+
+
+def _constant(value: int, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    return (t.constant(low_level_type(instr.type), value),)
+
+
+def _object_size(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """Unknown, which is 0 for a lower bound and all ones for an upper."""
+    return _constant(0 if _immediate(instr.operands[1]) else -1, t, instr)
+
+
+_HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(_NO_CODE.split(), lambda t, instr: ()),
+    **dict.fromkeys(_FIRST_OPERAND.split(), lambda t, instr: t.registers(instr.operands[0])),
+    **{f"experimental.constrained.{name}": partial(_strict, o) for name, o in _STRICT.items()},
+    **{f"vector.reduce.{name}": partial(_reduce, opcode) for name, opcode in _REDUCTIONS.items()},
+    **{name: partial(_bulk, opcode) for name, opcode in _BULK.items()},
+    **{
+        f"experimental.convergence.{name}": partial(_token, opcode)
+        for name, opcode in _named("CONVERGENCECTRL_", "entry anchor loop").items()
+    },
+    "abs": partial(_unary, op.G_ABS),
+    "ctlz": partial(_count_zeros, op.G_CTLZ, op.G_CTLZ_ZERO_UNDEF),
+    "cttz": partial(_count_zeros, op.G_CTTZ, op.G_CTTZ_ZERO_UNDEF),
+    "convert.from.fp16": partial(_unary, op.G_FPEXT),
+    "convert.to.fp16": partial(_unary, op.G_FPTRUNC),
+    "fmuladd": _multiply_add,
+    "fptrunc.round": _truncate_rounding,
+    "prefetch": _prefetch,
+    "lifetime.start": partial(_lifetime, op.LIFETIME_START),
+    "lifetime.end": partial(_lifetime, op.LIFETIME_END),
+    "invariant.start": lambda t, instr: (t.undef(low_level_type(instr.type)),),
+    "fake.use": _fake_use,
+    "is.constant": partial(_constant, 0),
+    "objectsize": _object_size,
+    "allow.runtime.check": partial(_constant, -1),
+    "allow.ubsan.check": partial(_constant, -1),
+}
+_CALLS: dict[str, Callable[[Entry, Instruction], Sequence[VReg]]] = {
+    "amdgcn.cs.chain": call_chain,
+    "amdgcn.call.whole.wave": call_whole_wave,
+}
+
+
+@lru_cache(maxsize=4096)
+def _base_name(name: str) -> str:
+    """Less the types that an overloaded intrinsic has behind it. Some real names end in a type."""
+    while not _is_known(name) and (mangled := _MANGLED_TYPE.search(name)):
+        name = name[: mangled.start()]
+    return name
+
+
+def _is_known(name: str) -> bool:
+    families = r"llvm\.amdgcn\.(add|ashr|cvt|dot4|fdot2|interp|mfma|pk|sat|smfmac|swmmac|wmma)"
+    is_named_by_types = re.match(families, name) and not re.search(r"\.v[0-9]", name)
+    return bool(is_named_by_types) or name.endswith(("mul.i24", "mulhi.i24"))
+
+
+def call_intrinsic(entry: Entry, instr: Instruction, full_name: str) -> Sequence[VReg]:
+    assert instr.call is not None
+    t, name = entry.translator, _base_name(full_name)
+    short = name.removeprefix("llvm.")
+    if short in _HANDLERS:
+        return _HANDLERS[short](t, instr)
+    if short in _CALLS:
+        return _CALLS[short](entry, instr)
+    declaration = t.module.function(full_name)
+    operands, results = _operands(t, instr, declaration), leaf_types(instr.type)
+    if short in _OPCODES:
+        if len(results) == 1:
+            return (t.build(_OPCODES[short], results[0], *operands, flags=flags_of(instr)),)
+        return t.emit(_OPCODES[short], results, operands, flags_of(instr)).defs
+    if short == "amdgcn.init.whole.wave":
+        t.frame.info["hasInitWholeWave"] = True
+    attributes = declaration.attributes
+    has_effects, is_convergent = attributes.get("memory") != "none", "convergent" in attributes
+    opcode = intrinsic(name, side_effects=has_effects, convergent=is_convergent)
+    tokens = instr.call.bundles.get("convergencectrl", ())
+    implicit = tuple(implicit_use(t.register(token)) for token in tokens)
+    accesses = intrinsic_accesses(t, instr, name, declaration)
+    return t.emit(opcode, results, operands, flags_of(instr), accesses, implicit).defs
