@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from functools import cache
+import re
+from functools import cache, lru_cache
 from typing import Any
 
 from amdgpu_isel import tables
 from amdgpu_isel.errors import UnknownIntrinsicError, suggest
 
 _PREFIX = "llvm.amdgcn."
+_MANGLED_TYPE = re.compile(r"\.(?:(?:[va][0-9]+)*(?:[ip][0-9]+|b?f[0-9]+|sl?_.*s))$")
 
 
 class IntrinsicInfo:
@@ -51,6 +53,14 @@ def intrinsic_info(name: str) -> IntrinsicInfo:
     if row is None:
         raise UnknownIntrinsicError(f"unknown intrinsic {name}{suggest(name, intrinsic_rows())}")
     return IntrinsicInfo(row)
+
+
+@lru_cache(maxsize=4096)
+def without_types(name: str) -> str:
+    """Less the types behind an overloaded intrinsic's name. Some real names end in a type."""
+    while name not in intrinsic_rows() and (mangled := _MANGLED_TYPE.search(name)):
+        name = name[: mangled.start()]
+    return name
 
 
 @cache

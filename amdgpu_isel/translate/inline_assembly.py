@@ -69,7 +69,7 @@ _IMMEDIATE_CODES = {
     "B": range(-(1 << 31), 1 << 31),
 }
 _CODE = re.compile(r"\{[^}]*\}|\^\w\w|[0-9]+|[a-zA-Z]")
-_BALLOT = intrinsic("llvm.amdgcn.ballot", convergent=True)
+_BALLOT = intrinsic("llvm.amdgcn.ballot")
 _INVERSE_BALLOT = intrinsic("llvm.amdgcn.inverse.ballot")
 
 

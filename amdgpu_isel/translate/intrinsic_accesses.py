@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from amdgpu_isel.ir.address_spaces import BUFFER_RESOURCE
-from amdgpu_isel.ir.module import IRFunction
 from amdgpu_isel.ir.values import Instruction
+from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.types import Type, scalar
 from amdgpu_isel.translate.accesses import alias_facts, pointer_text, qualifiers
@@ -45,8 +45,7 @@ _WAVE_SYNC = _Access(_STORE, None, 0, bits=32, resource='custom "GWSResource"')
 _COOPERATIVE = _Access(_LOAD, known=('"amdgpu-cooperative"',), align=8, ordering=-2)
 
 # The first that matches a name, less its `llvm.amdgcn.`, counts.
-_ACCESSES: dict[str, _Access | None] = {
-    "s.buffer.load image.getlod.* image.getresinfo.*": None,
+_ACCESSES: dict[str, _Access] = {
     "s.buffer.prefetch.data": _BUFFER._replace(bits=32, policy=None),
     "*buffer.load.lds": _TO_LDS._replace(known=_SAFE),
     "*buffer.load *buffer.load.format": _BUFFER,
@@ -85,6 +84,8 @@ _ACCESSES: dict[str, _Access | None] = {
 
 @cache
 def _access_of(name: str) -> _Access | None:
+    if not intrinsic_info(name).has_side_effects:
+        return None
     short = name.removeprefix("llvm.amdgcn.")
     for patterns, access in _ACCESSES.items():
         if any(fnmatchcase(short, pattern) for pattern in patterns.split()):
@@ -106,10 +107,8 @@ def _accessed_type(instr: Instruction, access: _Access) -> Type:
     return ty.with_lanes(min(ty.lanes, max(_operand(instr, access.channels).bit_count(), 1)))
 
 
-def intrinsic_accesses(
-    t: Translator, instr: Instruction, name: str, declaration: IRFunction
-) -> tuple[MemOperand, ...]:
-    access = None if declaration.attributes.get("memory") == "none" else _access_of(name)
+def intrinsic_accesses(t: Translator, instr: Instruction, name: str) -> tuple[MemOperand, ...]:
+    access = _access_of(name)
     if access is None:
         return ()
     words = [*access.known, *qualifiers(instr)]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
 
 from amdgpu_isel.ir.module import IRFunction
 from amdgpu_isel.ir.values import Instruction, Metadata, Value
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NOFPEXCEPT
 from amdgpu_isel.mir.instr import Operand, VReg, implicit_use
+from amdgpu_isel.mir.intrinsics import intrinsic_rows, without_types
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
 from amdgpu_isel.mir.operands import Symbol
@@ -77,7 +78,6 @@ _NO_CODE = """assume donothing sideeffect experimental.noalias.scope.decl var.an
     invariant.end codeview.annotation pseudoprobe"""
 _FIRST_OPERAND = """expect expect.with.probability annotation ptr.annotation ssa.copy
     launder.invariant.group strip.invariant.group threadlocal.address"""
-_MANGLED_TYPE = re.compile(r"\.(?:(?:[va][0-9]+)*(?:[ip][0-9]+|b?f[0-9]+)|sl_\w*s)$")
 
 
 def _operands(t: Translator, instr: Instruction, declaration: IRFunction) -> list[Operand]:
@@ -236,28 +236,15 @@ _CALLS: dict[str, Callable[[Entry, Instruction], Sequence[VReg]]] = {
 }
 
 
-@lru_cache(maxsize=4096)
-def _base_name(name: str) -> str:
-    """Less the types that an overloaded intrinsic has behind it. Some real names end in a type."""
-    while not _is_known(name) and (mangled := _MANGLED_TYPE.search(name)):
-        name = name[: mangled.start()]
-    return name
-
-
-def _is_known(name: str) -> bool:
-    families = r"llvm\.amdgcn\.(add|ashr|cvt|dot4|fdot2|interp|mfma|pk|sat|smfmac|swmmac|wmma)"
-    is_named_by_types = re.match(families, name) and not re.search(r"\.v[0-9]", name)
-    return bool(is_named_by_types) or name.endswith(("mul.i24", "mulhi.i24"))
-
-
 def call_intrinsic(entry: Entry, instr: Instruction, full_name: str) -> Sequence[VReg]:
     assert instr.call is not None
-    t, name = entry.translator, _base_name(full_name)
+    t, name = entry.translator, without_types(full_name)
     short = name.removeprefix("llvm.")
     if short in _HANDLERS:
         return _HANDLERS[short](t, instr)
     if short in _CALLS:
         return _CALLS[short](entry, instr)
+    require(short in _OPCODES or name in intrinsic_rows(), f"AMDGPU has no intrinsic {name}")
     declaration = t.module.function(full_name)
     operands, results = _operands(t, instr, declaration), leaf_types(instr.type)
     if short in _OPCODES:
@@ -266,10 +253,7 @@ def call_intrinsic(entry: Entry, instr: Instruction, full_name: str) -> Sequence
         return t.emit(_OPCODES[short], results, operands, flags_of(instr)).defs
     if short == "amdgcn.init.whole.wave":
         t.frame.info["hasInitWholeWave"] = True
-    attributes = declaration.attributes
-    has_effects, is_convergent = attributes.get("memory") != "none", "convergent" in attributes
-    opcode = intrinsic(name, side_effects=has_effects, convergent=is_convergent)
     tokens = instr.call.bundles.get("convergencectrl", ())
     implicit = tuple(implicit_use(t.register(token)) for token in tokens)
-    accesses = intrinsic_accesses(t, instr, name, declaration)
-    return t.emit(opcode, results, operands, flags_of(instr), accesses, implicit).defs
+    accesses = intrinsic_accesses(t, instr, name)
+    return t.emit(intrinsic(name), results, operands, flags_of(instr), accesses, implicit).defs

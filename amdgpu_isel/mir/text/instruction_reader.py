@@ -9,7 +9,7 @@ from amdgpu_isel.mir import generic
 from amdgpu_isel.mir.flags import DEBUG, IMPLICIT, INSTRUCTION_FLAGS
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.intrinsics import intrinsic_rows
+from amdgpu_isel.mir.intrinsics import without_types
 from amdgpu_isel.mir.memory import MemOperand, parse_memory_operands
 from amdgpu_isel.mir.opcode import (
     DEBUG_INFO,
@@ -31,16 +31,6 @@ _METADATA_KEYS = (
 )
 _MOST_OVERLOADS = 8
 _TYPE_SUFFIX = re.compile(r"\.(?:v[0-9]+)?(?:i[0-9]+|b?f16|f32|f64|p[0-9])$")
-
-
-def _without_types(spelled: str) -> str:
-    """An overloaded intrinsic may be spelled with its types, as in `llvm.amdgcn.exp.f32`."""
-    name = spelled
-    for _ in range(_MOST_OVERLOADS):
-        if name in intrinsic_rows():
-            return name
-        name = _TYPE_SUFFIX.sub("", name)
-    return spelled
 
 
 class InstructionReader(OperandReader):
@@ -91,7 +81,7 @@ class InstructionReader(OperandReader):
             )
             if not found:
                 raise Malformed(f"expected intrinsic(@llvm...) after {name}", name)
-            return carried_intrinsic(name, _without_types(found[1]))
+            return carried_intrinsic(name, without_types(found[1]))
         try:
             return opcode(name)
         except KeyError:

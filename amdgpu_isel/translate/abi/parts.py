@@ -18,7 +18,7 @@ from amdgpu_isel.mir.registers import SGPR, PhysReg
 from amdgpu_isel.mir.types import Type, bf16, s16, s32, scalar, v2s16, vector
 from amdgpu_isel.translate.translator import Translator, as_bits, leaves, low_level_type
 
-_READ_FIRST_LANE = intrinsic("llvm.amdgcn.readfirstlane", convergent=True)
+_READ_FIRST_LANE = intrinsic("llvm.amdgcn.readfirstlane")
 
 
 class Part(NamedTuple):
