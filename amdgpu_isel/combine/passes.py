@@ -16,6 +16,7 @@ from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.match.terms import Bindings
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.types import bf16
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
@@ -26,6 +27,10 @@ _SPARE_STEPS = 4096
 
 
 def combine_before_legalizer(function: Function, subtarget: Subtarget, options: Options) -> None:
+    if any(reg.type.element is bf16 for reg in function.registers):
+        from amdgpu_isel.legalize.amdgpu.bfloat import lower_bfloats
+
+        lower_bfloats(function, subtarget)
     _run(Stage.BEFORE_LEGALIZER, function, subtarget, options)
 
 

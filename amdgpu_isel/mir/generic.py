@@ -340,6 +340,8 @@ G_AMDGPU_WHOLE_WAVE_FUNC_RETURN = target(
 G_AMDGPU_FMIN_LEGACY = target("G_AMDGPU_FMIN_LEGACY", "0 = 0 0")
 G_AMDGPU_FMAX_LEGACY = target("G_AMDGPU_FMAX_LEGACY", "0 = 0 0")
 G_AMDGPU_CVT_PK_I16_I32 = target("G_AMDGPU_CVT_PK_I16_I32", "0 = 1 1")
+# Ours, not llc's: two floats, rounded to bfloats, in the halves of a word.
+G_AMDGPU_CVT_PK_BF16_F32 = target("G_AMDGPU_CVT_PK_BF16_F32", "0 = 0 0")
 G_AMDGPU_S_MUL_I64_I32 = target("G_AMDGPU_S_MUL_I64_I32", "0 = 0 0")
 G_AMDGPU_S_MUL_U64_U32 = target("G_AMDGPU_S_MUL_U64_U32", "0 = 0 0")
 G_AMDGPU_SMED3 = target("G_AMDGPU_SMED3", "0 = 0 0 0")

@@ -38,6 +38,7 @@ from amdgpu_isel.legalize.amdgpu import (
     values,
     vectors,
 )
+from amdgpu_isel.legalize.amdgpu.bfloat import lower_bfloats
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
@@ -69,6 +70,10 @@ _FAMILIES = (
 
 class AMDGPULegalizer(AMDGPUBuilder):
     """Applies a rule set for a subtarget, with AMDGPU's convention for library calls."""
+
+    def run(self) -> None:
+        lower_bfloats(self.function, self.subtarget)
+        super().run()
 
     def call_routine(self, name: str, dest: VReg, arguments: Sequence[VReg]) -> None:
         calls.call_routine(self, name, dest, arguments)

@@ -7,7 +7,7 @@ _FAMILIES = (
     *("moves", "aggregates", "bit_ranges", "extensions", "compares", "control", "indexing"),
     *("integer", "bitwise", "short_integers", "packing", "truth_tables", "integer_intrinsics"),
     *("float_arithmetic", "float_functions", "float_min_max", "float_signs", "float_compares"),
-    *("conversions", "scalar_floats", "tiny_floats", "dot_products", "mfma", "wmma"),
+    *("conversions", "scalar_floats", "tiny_floats", "bfloat", "dot_products", "mfma", "wmma"),
     *("memory", "atomics", "buffers", "data_share", "caches", "partial_loads"),
     *("barriers", "lane_masks", "lanes", "hardware", "stack"),
 )
