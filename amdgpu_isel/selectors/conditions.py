@@ -1,26 +1,93 @@
-"""Conditions and extractors that several families of rules share."""
+"""Words for terms, and extractors, that several families of rules share."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.match import extractor, variables
-from amdgpu_isel.match.facts import register_in
+from amdgpu_isel.match.facts import Value, has, register_in
 from amdgpu_isel.match.patterns import Pattern, Source
-from amdgpu_isel.match.terms import Basis, question
+from amdgpu_isel.match.terms import Basis, Term, abbreviation, choose, quantity, question
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.regbank.forms import vop3_name
 from amdgpu_isel.selectors.selector import Selector
+
+# Opcodes that depend on the match.
+
+
+@quantity(Basis.ARITHMETIC)
+def spell(*parts: str | int | None) -> str | None:
+    """Its parts in a row. Nothing, if one of them is missing."""
+    return None if None in parts else "".join(map(str, parts))
+
+
+@quantity(Basis.STATIC)
+def entry(_: Selector, table: Mapping[Any, Any], key: object) -> Any:
+    """Like `look_up`, for a part of an opcode, which may be missing."""
+    return table.get(key)
+
+
+@abbreviation
+def only_if(test: Term, part: Term) -> Term:
+    """A part that an opcode may go without."""
+    return choose(test, part, "")
+
+
+@quantity(Basis.STATIC)
+def in_vop3(selector: Selector, stem: str | None) -> str | None:
+    return stem and vop3_name(stem, selector.subtarget)
+
+
+@question(Basis.STATIC)
+def has_instruction(selector: Selector, opcode: str | None) -> bool:
+    return opcode is not None and selector.subtarget.has_instruction(opcode)
+
+
+@abbreviation
+def wave_size() -> Term:
+    return choose(has("wavefrontsize32"), 32, 64)
+
+
+# Operands.
+
+
+@question(Basis.STATIC)
+def is_read(_: Selector, value: Value) -> bool:
+    """A result that is not read need not be written."""
+    return bool(register_in(value).users)
+
+
+@quantity(Basis.STATIC)
+def bits_of(_: Selector, constant: Operand) -> int:
+    """The operand of a G_CONSTANT as a signed number, or that of a G_FCONSTANT as its bits."""
+    return int(constant.pattern if type(constant) is FloatConst else constant.value)
+
+
+@question(Basis.STATIC)
+def is_inline(selector: Selector, number: int, bits: int) -> bool:
+    """Whether an operand of that width takes it without a literal."""
+    return selector.answers.is_inline(number, bits)
+
+
+def _scalars(sources: tuple[Operand, ...]) -> list[VReg]:
+    return [reg for reg in map(register_in, sources) if type(reg) is VReg and reg.bank == SGPR]
 
 
 @question(Basis.STATIC)
 def bus_can_carry(selector: Selector, *sources: Operand) -> bool:
     """Whether one VALU instruction may read all of these."""
-    registers = (register_in(source) for source in sources)
-    scalars = [reg for reg in registers if type(reg) is VReg and reg.bank == SGPR]
-    return len(scalars) <= selector.subtarget.constant_bus_limit
+    return len(_scalars(sources)) <= selector.subtarget.constant_bus_limit
+
+
+@question(Basis.STATIC)
+def bus_can_share(selector: Selector, *sources: Operand) -> bool:
+    """Like `bus_can_carry`, but a register that is given twice counts once."""
+    return len(set(_scalars(sources))) <= selector.subtarget.constant_bus_limit
 
 
 fits_constant_bus = bus_can_carry(*variables("a b c"))

@@ -5,26 +5,35 @@
 is an instruction with its required sources in order; others go by name, as in `clamp=1`. A source
 is a term over the pattern's variables, a literal operand, or another template, which is
 emitted first: as in llc, from right to left.
+
+    M["GLOBAL_LOAD_", entry(WIDTHS, size(root)), MODE](at=global_address(pointer))
+
+spells its opcode from terms, and takes some of its operands from an address mode.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, TypeAlias
 
 from amdgpu_isel.errors import RuleError, suggest
-from amdgpu_isel.match.rules import Result
-from amdgpu_isel.match.terms import NO_NAMES, Basis, Bindings, Evaluator, Term, Var
+from amdgpu_isel.match.rules import Guard, Result
+from amdgpu_isel.match.terms import NO_NAMES, Basis, Bindings, Evaluator, Term, Var, as_term
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
 from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.regbank.forms import Form, forms_of, vop3_name
+from amdgpu_isel.selectors.accesses import ADDRESS
+from amdgpu_isel.selectors.conditions import has_instruction, spell
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info, instruction_names
 
 # Makes one operand, emitting what it needs. The last argument is the register to define, if any.
 Maker: TypeAlias = Callable[[Selector, Bindings, VReg | None], Operand]
+# Gives an instruction's form and all of its sources, emitting what they need.
+Assembler: TypeAlias = Callable[[Selector, Bindings], tuple[Form, list[Operand]]]
 
 
 class Template(Result):
@@ -46,7 +55,16 @@ class Template(Result):
 
     def prepare(self, subtarget: Subtarget) -> Evaluator:
         make = self.maker(subtarget)
-        return lambda selector, instr, bindings: make(selector, bindings, instr.defs[0])
+
+        def apply(selector: Selector, instr: Instr, bindings: Bindings) -> object:
+            make(selector, bindings, instr.defs[0])
+            return bindings.get(ADDRESS)
+
+        return apply
+
+    def guards(self) -> list[Guard]:
+        templates = (source for source in self.sources if isinstance(source, Template))
+        return [guard for template in templates for guard in template.guards()]
 
     def instructions(self, subtarget: Subtarget) -> Iterator[str]:
         """The machine opcodes that it emits, which decide on which chips its rule applies."""
@@ -76,19 +94,27 @@ def maker_of(source: Any, subtarget: Subtarget) -> Maker:
 
 
 class Machine(Template):
-    """A machine instruction. Get one from `M`."""
+    """A machine instruction. Get one from `M`. Without `flags`, it has the matched one's."""
 
-    __slots__ = ("ordered", "named")
+    __slots__ = ("ordered", "named", "flags")
 
     def __init__(
-        self, name: str, ordered: tuple[Any, ...] = (), named: dict[str, Any] | None = None
+        self,
+        name: str,
+        ordered: tuple[Any, ...] = (),
+        named: dict[str, Any] | None = None,
+        flags: int | None = None,
     ) -> None:
         self.ordered = ordered
         self.named = named or {}
+        self.flags = flags
         super().__init__(name, *ordered, *self.named.values())
 
     def __call__(self, *ordered: Any, **named: Any) -> Machine:
-        return type(self)(self.name, ordered, named)
+        if "at" in named:
+            return Spelled(self.name, as_term(self.name))(*ordered, **named)
+        flags = named.pop("flags", None)
+        return type(self)(self.name, ordered, named, flags)
 
     def opcode_name(self, subtarget: Subtarget) -> str:
         return self.name
@@ -111,11 +137,8 @@ class Machine(Template):
         named = (f"{name}={source}" for name, source in self.named.items())
         return f"{self.name}({', '.join([*map(repr, self.ordered), *named])})"
 
-    def form(self, subtarget: Subtarget) -> Form:
-        return forms_of(subtarget)[self.opcode_name(subtarget)]
-
-    def _sources(self, subtarget: Subtarget) -> Callable[[Selector, Bindings], list[Operand]]:
-        form = self.form(subtarget)
+    def assembler(self, subtarget: Subtarget) -> Assembler:
+        form = forms_of(subtarget)[self.opcode_name(subtarget)]
         arranged = form.arrange(self.ordered, self.named)
         slots = list(enumerate(arranged))
         nested = [
@@ -125,7 +148,7 @@ class Machine(Template):
         ]
         bound = [(i, part.name) for i, part in slots if type(part) is Var]
 
-        def sources(selector: Selector, bindings: Bindings) -> list[Operand]:
+        def assemble(selector: Selector, bindings: Bindings) -> tuple[Form, list[Operand]]:
             uses = arranged.copy()
             for index, make in nested:
                 uses[index] = make(selector, bindings, None)
@@ -135,28 +158,111 @@ class Machine(Template):
                 value = uses[index] = bindings[name]
                 if type(value) is Modified:
                     selector.place_modified(form, uses, index)
-            return uses
+            return form, uses
 
-        return sources
+        return assemble
 
     def prepare(self, subtarget: Subtarget) -> Evaluator:
-        form, sources = self.form(subtarget), self._sources(subtarget)
+        assemble, flags = self.assembler(subtarget), self.flags
 
-        def apply(selector: Selector, _: Instr, bindings: Bindings) -> None:
-            selector.become(form, sources(selector, bindings), True)
+        def apply(selector: Selector, instr: Instr, bindings: Bindings) -> object:
+            form, uses = assemble(selector, bindings)
+            selector.become(form, uses, True)
+            if flags is not None:
+                instr.flags = flags
+            return bindings.get(ADDRESS)
 
         return apply
 
     def maker(self, subtarget: Subtarget) -> Maker:
-        form, sources = self.form(subtarget), self._sources(subtarget)
+        assemble, flags = self.assembler(subtarget), self.flags
 
         def make(selector: Selector, bindings: Bindings, dest: VReg | None) -> VReg:
+            form, uses = assemble(selector, bindings)
             dest = dest or selector.new_result(form, 0)
-            instr = selector.build(form, [dest], sources(selector, bindings), True)
-            selector.inherit_flags(instr, form)
+            instr = selector.build(form, [dest], uses, True)
+            if flags is None:
+                selector.inherit_flags(instr, form)
+            else:
+                instr.flags = flags
+            if form.info.may_load or form.info.may_store:
+                instr.memory = selector.instr.memory
             return dest
 
         return make
+
+
+class Spelled(Machine):
+    """An instruction whose `opcode` is a term, and which may reach memory `at` an address.
+
+    Its rule matches only where the address mode applies and the chip has the opcode.
+    """
+
+    __slots__ = ("opcode", "at", "_key")
+
+    def __init__(
+        self,
+        name: str,
+        opcode: Term,
+        ordered: tuple[Any, ...] = (),
+        named: dict[str, Any] | None = None,
+        flags: int | None = None,
+        at: Term | None = None,
+    ) -> None:
+        super().__init__(name, ordered, named, flags)
+        self.opcode = opcode
+        self.at = at
+        self._key = f"opcode {id(self)}"  # in the bindings, from the guard to the assembler
+        for term in (opcode,) if at is None else (opcode, at):
+            self.names |= term.names
+            self.basis |= term.basis
+
+    def __call__(self, *ordered: Any, **named: Any) -> Machine:
+        flags, at = named.pop("flags", None), named.pop("at", None)
+        return Spelled(self.name, self.opcode, ordered, named, flags, at)
+
+    def instructions(self, subtarget: Subtarget) -> Iterator[str]:
+        return Template.instructions(self, subtarget)
+
+    def check(self) -> None:
+        """Its opcode is known only with the match."""
+        Template.check(self)
+
+    def guards(self) -> list[Guard]:
+        key, spell_out = self._key, self.opcode.evaluator()
+
+        def is_on_the_chip(selector: Selector, instr: Instr, bindings: Bindings) -> bool:
+            name = bindings[key] = spell_out(selector, instr, bindings)
+            return name is not None and selector.subtarget.has_instruction(name)
+
+        guards: list[Guard] = [(has_instruction(self.opcode), is_on_the_chip), *super().guards()]
+        if self.at is None:
+            return guards
+        find_address = self.at.evaluator()
+
+        def has_address(selector: Selector, instr: Instr, bindings: Bindings) -> bool:
+            address = bindings[ADDRESS] = find_address(selector, instr, bindings)
+            return address is not None
+
+        return [(self.at, has_address), *guards]
+
+    def assembler(self, subtarget: Subtarget) -> Assembler:
+        @cache
+        def assembler_for(opcode: str, *address_operands: str) -> Assembler:
+            named = self.named | {name: Var(f"{ADDRESS} {name}") for name in address_operands}
+            return Machine(opcode, self.ordered, named).assembler(subtarget)
+
+        def assemble(selector: Selector, bindings: Bindings) -> tuple[Form, list[Operand]]:
+            operands = {} if self.at is None else bindings[ADDRESS].emit(selector)
+            for name, operand in operands.items():
+                bindings[f"{ADDRESS} {name}"] = operand
+            return assembler_for(bindings[self._key], *operands)(selector, bindings)
+
+        return assemble
+
+    def __repr__(self) -> str:
+        named = self.named if self.at is None else self.named | {"at": self.at}
+        return repr(Machine(repr(self.opcode), self.ordered, named))
 
 
 class vop3(Machine):
@@ -173,13 +279,18 @@ class vop3(Machine):
 
 
 class _MachineOpcodes:
-    """`M.S_ADD_I32` is the template for that opcode, and so is `M["S_ADD_I32"]`."""
+    """`M.S_ADD_I32` is the template for that opcode, and so is `M["S_ADD_I32"]`.
+
+    `M["S_ADD_I", width(a)]` spells an opcode from several parts.
+    """
 
     def __getattr__(self, name: str) -> Machine:
         return Machine(name)
 
-    def __getitem__(self, name: str) -> Machine:
-        return Machine(name)
+    def __getitem__(self, opcode: str | Term | tuple[Any, ...]) -> Machine:
+        if isinstance(opcode, tuple):
+            return Spelled(str(opcode[0]).rstrip("_"), spell(*opcode))
+        return Machine(opcode) if isinstance(opcode, str) else Spelled(repr(opcode), opcode)
 
 
 M = _MachineOpcodes()

@@ -86,8 +86,9 @@ def covers(general, special, seen):
     return repr(general) == repr(special) and type(general) not in (Op, Extract)
 
 
+@cache
 def asks(rule):
-    return {*rule.when, *map(repr, rule.requires + rule.worth)}
+    return {str(condition) for condition, _ in rule.guards()}
 
 
 def shadowed(rules):

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, amdgcn, sized, variables
+from amdgpu_isel.match import G, amdgcn, root, sized, variables
+from amdgpu_isel.match.facts import has, size
 from amdgpu_isel.match.patterns import Op
-from amdgpu_isel.match.rules import Condition
-from amdgpu_isel.mir.instr import Instr, Operand, VReg, implicit_use
+from amdgpu_isel.match.terms import Term, abbreviation, as_term
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import FLAT, GLOBAL, LOCAL, REGION, s32, s64, v2s16
-from amdgpu_isel.selectors.addressing import ds, flat
-from amdgpu_isel.selectors.addressing.address import Address
+from amdgpu_isel.selectors.accesses import (
+    MODE,
+    address_space,
+    ds_address,
+    flat_address,
+    global_address,
+    mubuf_global,
+)
+from amdgpu_isel.selectors.conditions import has_instruction, is_read, only_if, spell
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.rules.memory import accessing, mubuf_address
-from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.selectors.rules.memory import in_all_of_lds
+from amdgpu_isel.selectors.templates import M, Template, copy
+from amdgpu_isel.selectors.wrappers import M0, either, reading
 
 rules = SelectionRules()
 rule = rules.rule
@@ -37,100 +45,70 @@ INTEGER_OPERATIONS = {
     G.ATOMICRMW_UDEC_WRAP: ("DEC", "DEC", "U"),
 }
 
-in_global_memory = accessing("in_global_memory", GLOBAL)
-in_flat_memory = accessing("in_flat_memory", FLAT, GLOBAL)
+is_global = (address_space(root) == GLOBAL) & (size(pointer) == 64)
+is_flat = address_space(root).among(FLAT, GLOBAL) & (size(pointer) == 64)
+in_gds = address_space(root) == REGION
+is_shared = (address_space(root) == LOCAL) | in_gds & has("gds")
+
+if_read, always = is_read(root), as_term(True)
+# Only the newest chips have forms of these that return nothing.
+_GUARDED = ("GLOBAL_CSUB", "FLAT_CSUB_U32", "BUFFER_CSUB", "BUFFER_COND_SUB_U32")
+_WHEN_IT_RETURNS = {
+    **dict.fromkeys(_GUARDED, if_read | ~has("atomic-csub-no-rtn-insts")),
+    **dict.fromkeys(("GLOBAL_ORDERED_ADD_B64", "DS_WRXCHG"), always),
+}
 
 
-def in_lds_or_gds(selector: Selector, instr: Instr) -> bool:
-    space = instr.memory[0].address_space if instr.memory else FLAT
-    return space == LOCAL or (space == REGION and selector.has("gds"))
+def vector_atomic(unit: str, name: str, value: object, at: Term, policy: object = 0) -> Template:
+    """The FLAT, GLOBAL or BUFFER instruction, in its returning form if need be."""
+    stem = f"{unit}_ATOMIC_{name}"
+    returning: Template = M[stem, MODE, "_RTN"](value, at=at, cpol=as_term(policy) | RETURNS)
+    if unit == "BUFFER" and name in _OLD_VALUE:
+        returning = copy(returning, part=_OLD_VALUE[name])
+    returns = _WHEN_IT_RETURNS.get(f"{unit}_{name}", if_read)
+    return either(returns, returning, M[stem, MODE](value, at=at, cpol=policy))
 
 
-def is_unused(_: Selector, instr: Instr) -> bool:
-    return not instr.defs[0].users
+# A buffer atomic returns in its data operand, so a compare-and-swap leaves a spare half.
+_OLD_VALUE = {"CMPSWAP": "sub0", "CMPSWAP_X2": "sub0_sub1"}
 
 
-def _always_returns(selector: Selector, name: str) -> bool:
-    is_clamped = "_CSUB" in name or name.startswith("BUFFER_ATOMIC_COND_SUB")
-    return "ORDERED" in name or (is_clamped and not selector.has("atomic-csub-no-rtn-insts"))
-
-
-def vector_atomic(
-    selector: Selector, name: str, operands: dict[str, Operand], value: VReg, policy: int = 0
-) -> None:
-    """Become the FLAT, GLOBAL or BUFFER instruction `name`, or its returning form if need be."""
-    instr = selector.instr
-    result = instr.defs[0]
-    if not result.users and not _always_returns(selector, name):
-        selector.replace(name, vdata=value, cpol=policy, **operands)
-        return
-    # A buffer atomic returns in its data operand, so a compare-and-swap leaves a spare half.
-    form = selector.forms[f"{name}_RTN"]
-    if "vdata_in" not in form.positions:
-        selector.replace(form.opcode.name, vdata=value, cpol=policy | RETURNS, **operands)
-    elif value.type.bits == result.type.bits:
-        selector.replace(form.opcode.name, vdata_in=value, cpol=policy | RETURNS, **operands)
-    else:
-        pair = selector.new(selector.class_of(value))
-        swap = selector.emit(
-            form.opcode.name, pair, vdata_in=value, cpol=policy | RETURNS, **operands
-        )
-        swap.memory = instr.memory
-        old = selector.part(pair, selector.subregister(0, result.type.bits))
-        selector.copy(selector.constrain(result), old)
-
-
-def _global(atomic: Op, name: str, *needs: str, unused_only: bool = False) -> None:
+def _global(atomic: Op, name: str, *needs: str) -> None:
     """Declare an operation on global memory, for MUBUF and for GLOBAL instructions."""
-    when: list[Condition] = [in_global_memory, is_unused] if unused_only else [in_global_memory]
     pattern = atomic(pointer[SGPR, VGPR], data)
-
-    @rule(pattern, needs=needs, unless="flat-for-global", when=[*when, mubuf_address])
-    def mubuf_atomic(selector: Selector, _: Instr, data: VReg, mubuf_address: Address) -> Address:
-        operands = mubuf_address.emit(selector)
-        vector_atomic(selector, f"BUFFER_ATOMIC_{name}{mubuf_address.suffix}", operands, data)
-        return mubuf_address
-
-    @rule(pattern, needs=["flat-global-insts", *needs], when=when)
-    def global_atomic(selector: Selector, _: Instr, pointer: VReg, data: VReg) -> Address:
-        address = flat.global_address(selector, pointer)
-        operands = address.emit(selector)
-        vector_atomic(selector, f"GLOBAL_ATOMIC_{name}{address.suffix}", operands, data)
-        return address
+    in_buffer = vector_atomic("BUFFER", name, data, mubuf_global(pointer))
+    rule(pattern, in_buffer, requires=is_global, needs=needs, unless="flat-for-global")
+    result = vector_atomic("GLOBAL", name, data, global_address(pointer))
+    rule(pattern, result, requires=is_global, needs=("flat-global-insts", *needs))
 
 
 def _flat(atomic: Op, name: str, *needs: str) -> None:
-    @rule(
-        atomic(pointer[SGPR, VGPR], data), needs=["flat-address-space", *needs], when=in_flat_memory
+    result = vector_atomic("FLAT", name, data, flat_address(pointer))
+    needs = "flat-address-space", *needs
+    rule(atomic(pointer[SGPR, VGPR], data), result, requires=is_flat, needs=needs)
+
+
+@abbreviation
+def without_m0(opcode: Term) -> Term:
+    """The suffix of the form that M0 does not bound. The newest instructions have only one form.
+
+    GDS is always bounded, but not every chip encodes the form that says so.
+    """
+    is_bounded = has("lds-needs-m0") | in_gds & has_instruction(opcode)
+    return only_if(~is_bounded & has_instruction(spell(opcode, "_gfx9")), "_gfx9")
+
+
+def ds_atomic(name: str, kind: str, *values: Term) -> Template:
+    ending = spell(only_if(_WHEN_IT_RETURNS.get(f"DS_{name}", if_read), "_RTN"), f"_{kind}")
+    atomic = M[f"DS_{name}", ending, without_m0(spell(f"DS_{name}", ending))]
+    at = ds_address(pointer)
+    return in_all_of_lds(
+        either(in_gds, reading(M0, atomic(*values, at=at, gds=1)), atomic(*values, at=at))
     )
-    def flat_atomic(selector: Selector, _: Instr, pointer: VReg, data: VReg) -> Address:
-        address = flat.flat(selector, pointer)
-        vector_atomic(selector, f"FLAT_ATOMIC_{name}", address.operands, data)
-        return address
 
 
-def _ds(atomic: Op, name: str, kind: str, *needs: str) -> None:
-    @rule(atomic(pointer, data), needs=needs, when=in_lds_or_gds)
-    def ds_atomic(selector: Selector, _: Instr, pointer: VReg, data: VReg) -> Address:
-        return _ds_atomic(selector, name, kind, pointer, data)
-
-
-def _ds_atomic(selector: Selector, name: str, kind: str, pointer: VReg, *values: VReg) -> Address:
-    instr = selector.instr
-    address = ds.ds(selector, pointer)
-    suffix = ds.lift_limit(selector)
-    is_gds = instr.memory[0].address_space == REGION
-    returns = instr.defs[0].users or name == "WRXCHG"
-    opcode = f"DS_{name}{'_RTN' if returns else ''}_{kind}"
-    # GDS is always bounded by M0, but not every chip encodes the form that says so. Instructions
-    # newer than that bound have only one form.
-    has = selector.subtarget.has_instruction
-    if has(opcode + suffix) and not (is_gds and has(opcode)):
-        opcode += suffix
-    made = selector.replace(opcode, *values, gds=int(is_gds), **address.operands)
-    if is_gds and ds.M0 not in selector.forms[opcode].info.implicit_uses:
-        made.implicit += (implicit_use(ds.M0),)
-    return address
+def _ds(atomic: Op, name: str, kind: str) -> None:
+    rule(atomic(pointer, data), ds_atomic(name, kind, data), requires=is_shared)
 
 
 for bits, wide in ((32, ""), (64, "_X2")):
@@ -141,49 +119,35 @@ for bits, wide in ((32, ""), (64, "_X2")):
     _global(G.AMDGPU_ATOMIC_CMPXCHG[sized(bits), VGPR], "CMPSWAP" + wide)
     _flat(G.AMDGPU_ATOMIC_CMPXCHG[sized(bits), VGPR], "CMPSWAP" + wide)
 
+    swap = G.ATOMIC_CMPXCHG[sized(bits), VGPR](pointer, expected, data)
+    rule(
+        swap,
+        ds_atomic("CMPSTORE", f"B{bits}", data, expected),
+        requires=is_shared,
+        needs="ds-cmpstore",
+    )
+    rule(swap, ds_atomic("CMPST", f"B{bits}", expected, data), requires=is_shared)
 
-@rule(G.ATOMIC_CMPXCHG[sized(32, 64), VGPR](pointer, expected, data), when=in_lds_or_gds)
-def ds_compare_and_swap(
-    selector: Selector, _: Instr, pointer: VReg, expected: VReg, data: VReg
-) -> Address:
-    kind = f"B{data.type.bits}"
-    if selector.has("ds-cmpstore"):
-        return _ds_atomic(selector, "CMPSTORE", kind, pointer, data, expected)
-    return _ds_atomic(selector, "CMPST", kind, pointer, expected, data)
-
-
-_global(G.ATOMICRMW_FADD[s32, VGPR], "ADD_F32", "atomic-fadd-rtn-insts")
-_global(G.ATOMICRMW_FADD[s32, VGPR], "ADD_F32", "atomic-fadd-no-rtn-insts", unused_only=True)
-_global(G.ATOMICRMW_FADD[s64, VGPR], "ADD_F64", "flat-buffer-global-fadd-f64-inst")
-_global(G.ATOMICRMW_FADD[v2s16, VGPR], "PK_ADD_F16", "atomic-buffer-global-pk-add-f16-insts")
-_global(
-    G.ATOMICRMW_FADD[v2s16, VGPR],
-    "PK_ADD_F16",
-    "atomic-buffer-global-pk-add-f16-no-rtn-insts",
-    unused_only=True,
-)
-_flat(G.ATOMICRMW_FADD[s32, VGPR], "ADD_F32", "flat-atomic-fadd-f32-inst")
-_flat(G.ATOMICRMW_FADD[s64, VGPR], "ADD_F64", "flat-buffer-global-fadd-f64-inst")
-_flat(G.ATOMICRMW_FADD[v2s16, VGPR], "PK_ADD_F16", "atomic-flat-pk-add-16-insts")
-_ds(G.ATOMICRMW_FADD[s32, VGPR], "ADD", "F32", "lds-atomic-add-f32")
-_ds(G.ATOMICRMW_FADD[s64, VGPR], "ADD", "F64", "lds-atomic-add-f64")
-_ds(G.ATOMICRMW_FADD[v2s16, VGPR], "PK_ADD", "F16", "atomic-ds-pk-add-16-insts")
+for ty, name, kind in ((s32, "ADD", "F32"), (s64, "ADD", "F64"), (v2s16, "PK_ADD", "F16")):
+    _global(G.ATOMICRMW_FADD[ty, VGPR], f"{name}_{kind}")
+    _flat(G.ATOMICRMW_FADD[ty, VGPR], f"{name}_{kind}")
+    _ds(G.ATOMICRMW_FADD[ty, VGPR], name, kind)
 
 for operation, bound in ((G.ATOMICRMW_FMIN, "MIN"), (G.ATOMICRMW_FMAX, "MAX")):
-    _global(operation[s32, VGPR], f"F{bound}", "atomic-fmin-fmax-global-f32")
-    _global(operation[s64, VGPR], f"{bound}_F64", "atomic-fmin-fmax-global-f64")
-    _flat(operation[s32, VGPR], f"F{bound}", "atomic-fmin-fmax-flat-f32")
-    _flat(operation[s64, VGPR], f"{bound}_F64", "atomic-fmin-fmax-flat-f64")
+    _global(operation[s32, VGPR], f"F{bound}")
+    _global(operation[s64, VGPR], f"{bound}_F64")
+    _flat(operation[s32, VGPR], f"F{bound}")
+    _flat(operation[s64, VGPR], f"{bound}_F64")
     _ds(operation[s32, VGPR], bound, "F32")
     _ds(operation[s64, VGPR], bound, "F64")
     intrinsic = f"atomic.f{bound.lower()}.num"
     _global(amdgcn(f"global.{intrinsic}")[s32, VGPR], f"F{bound}", "atomic-min-max-num")
     _flat(amdgcn(f"flat.{intrinsic}")[s32, VGPR], f"F{bound}", "atomic-min-max-num")
 
-_global(G.ATOMICRMW_USUB_SAT[s32, VGPR], "CSUB", "gfx10_b-encoding")
-_flat(G.ATOMICRMW_USUB_SAT[s32, VGPR], "CSUB_U32", "atomic-guarded-sub")
-_ds(G.ATOMICRMW_USUB_SAT[s32, VGPR], "SUB_CLAMP", "U32", "atomic-guarded-sub")
-_global(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB_U32", "atomic-guarded-sub")
-_flat(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB_U32", "atomic-guarded-sub")
-_ds(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB", "U32", "atomic-guarded-sub")
-_global(amdgcn("global.atomic.ordered.add.b64")[s64, VGPR], "ORDERED_ADD_B64", "atomic-ordered-add")
+_global(G.ATOMICRMW_USUB_SAT[s32, VGPR], "CSUB")
+_flat(G.ATOMICRMW_USUB_SAT[s32, VGPR], "CSUB_U32")
+_ds(G.ATOMICRMW_USUB_SAT[s32, VGPR], "SUB_CLAMP", "U32")
+_global(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB_U32")
+_flat(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB_U32")
+_ds(G.ATOMICRMW_USUB_COND[s32, VGPR], "COND_SUB", "U32")
+_global(amdgcn("global.atomic.ordered.add.b64")[s64, VGPR], "ORDERED_ADD_B64")

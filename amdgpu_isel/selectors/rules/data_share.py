@@ -4,18 +4,28 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import direct_constant, source_of
-from amdgpu_isel.match import amdgcn, sized
+from amdgpu_isel.match import amdgcn, root, sized, variables
+from amdgpu_isel.match.facts import has
 from amdgpu_isel.match.patterns import Op
+from amdgpu_isel.match.terms import Basis, quantity
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.registers import SGPR, reg_class, subreg
+from amdgpu_isel.mir.memory import MemOperand
+from amdgpu_isel.mir.registers import SGPR, reg_class
 from amdgpu_isel.mir.types import BUFFER_RESOURCE, GLOBAL, LOCAL, REGION, s32, scalar
-from amdgpu_isel.selectors.addressing import ds, flat
+from amdgpu_isel.selectors.accesses import (
+    MODE,
+    cache_policy,
+    global_with_offset,
+    swizzle,
+    vector_buffer,
+)
+from amdgpu_isel.selectors.addressing import ds
 from amdgpu_isel.selectors.addressing.address import Address
-from amdgpu_isel.selectors.addressing.buffer import vector_buffer
-from amdgpu_isel.selectors.conditions import takes
+from amdgpu_isel.selectors.conditions import entry, takes
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.rules.buffers import cache_policy, swizzle
 from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.selectors.templates import M, copy
+from amdgpu_isel.selectors.wrappers import M0, setting, with_memory
 
 rules = SelectionRules()
 rule = rules.rule
@@ -23,13 +33,12 @@ rule = rules.rule
 _SHADER_TYPES = {"amdgpu_ps": 1, "amdgpu_vs": 2, "amdgpu_gs": 3}
 _UNORDERED_STAGES = ("amdgpu_hs", "amdgpu_ls", "amdgpu_es")
 _GWS_BASE_SHIFT = 16  # where M0 holds the number of a GWS resource
-_LDS_WIDTHS = {1: "UBYTE", 2: "USHORT", 4: "DWORD"}
-_WIDE_LDS_WIDTHS = {12: "DWORDX3", 16: "DWORDX4"}
+_LDS_WIDTHS = {1: "UBYTE", 2: "USHORT", 4: "DWORD", 12: "DWORDX3", 16: "DWORDX4"}
 _VOLATILE = 1 << 31  # a bit of the auxiliary operand that is only for the compiler
 
 
 def _set_m0(selector: Selector, value: VReg) -> None:
-    selector.copy(ds.M0, selector.constrain(value, "sreg_32"))
+    selector.copy(M0, selector.constrain(value, "sreg_32"))
 
 
 def _operation(instr: Instr, after: str) -> str:
@@ -91,7 +100,7 @@ def global_wave_sync(selector: Selector, instr: Instr) -> None:
     value = read.uses[0] if read else resource
     number = direct_constant(source_of(value))
     if number is not None:
-        selector.emit("S_MOV_B32", ds.M0, 0)
+        selector.emit("S_MOV_B32", M0, 0)
     else:
         base, number, _ = base_and_offset(value, selector.values.masked_is_zero)
         if read:
@@ -105,96 +114,67 @@ def global_wave_sync(selector: Selector, instr: Instr) -> None:
     selector.replace(f"DS_{_operation(instr, '.ds.')}", *values, number & 0xFFFFFFFF)
 
 
-def lds_width(selector: Selector, instr: Instr) -> str | None:
-    size = instr.uses[2]
-    return _LDS_WIDTHS.get(size) or (
-        _WIDE_LDS_WIDTHS.get(size) if selector.has("wide-loads-to-lds") else None
-    )
-
-
-def _describe_both_sides(instr: Instr, space: int, offset: int, lds_align: int) -> None:
+@quantity(Basis.STATIC)
+def both_sides(
+    _: Selector, instr: Instr, count: int, space: int, offset: int, lds_align: int
+) -> tuple[MemOperand, ...]:
     """The intrinsic has one memory operand; the instruction needs one for each memory."""
-    for access in instr.memory[:1]:
-        source = access.replace(
-            loads=True,
-            stores=False,
-            type=scalar(8 * instr.uses[2]),
-            pointer=f"`ptr addrspace({space}) poison`",
-            address_space=space,
-            offset=offset,
-        )
-        target = access.replace(
-            loads=False,
-            stores=True,
-            type=s32,
-            address_space=LOCAL,
-            offset=offset,
-            base_align=lds_align or access.base_align,
-        )
-        instr.memory = source, target
-
-
-@rule(
-    [amdgcn("global.load.lds"), amdgcn("load.to.lds")],
-    needs="vmem-to-lds-load-insts",
-    when=[takes("rriii"), lds_width],
-)
-def global_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
-    pointer, target, _, offset, auxiliary = instr.uses
-    address = flat.global_with_given_offset(pointer, offset)
-    _set_m0(selector, target)
-    _describe_both_sides(instr, GLOBAL, offset, lds_align=4)
-    name = f"GLOBAL_LOAD_LDS_{lds_width}{address.suffix}"
-    selector.replace(name, cpol=auxiliary & (_VOLATILE - 1), **address.emit(selector))
-    return address
-
-
-@rule(
-    [amdgcn(f"{kind}.buffer.load.lds") for kind in ("raw", "raw.ptr", "struct", "struct.ptr")],
-    needs="buffer-loads-to-lds",
-    when=[takes("rrirrii", "rrirrrii"), lds_width],
-)
-def buffer_load_to_lds(selector: Selector, instr: Instr, lds_width: str) -> Address:
-    resource, target, _, *indices, voffset, soffset, offset, auxiliary = instr.uses
-    index = indices[0] if indices else None
-    address = vector_buffer(selector, resource, index, voffset, soffset, offset)
-    _set_m0(selector, target)
-    _describe_both_sides(instr, BUFFER_RESOURCE, 0, lds_align=0)
-    selector.replace(
-        f"BUFFER_LOAD_{lds_width}_LDS{address.suffix}",
-        cpol=cache_policy(selector, auxiliary),
-        swz=swizzle(selector, auxiliary),
-        **address.emit(selector),
+    if not instr.memory:
+        return ()
+    access = instr.memory[0]
+    source = access.replace(
+        loads=True,
+        stores=False,
+        type=scalar(8 * count),
+        pointer=f"`ptr addrspace({space}) poison`",
+        address_space=space,
+        offset=offset,
     )
-    return address
+    target = access.replace(
+        loads=False,
+        stores=True,
+        type=s32,
+        address_space=LOCAL,
+        offset=offset,
+        base_align=lds_align or access.base_align,
+    )
+    return source, target
 
 
-_TRANSPOSED_READS = {
-    "llvm.amdgcn.ds.read.tr4.b64": "DS_READ_B64_TR_B4",
-    "llvm.amdgcn.ds.read.tr6.b96": "DS_READ_B96_TR_B6",
-    "llvm.amdgcn.ds.read.tr8.b64": "DS_READ_B64_TR_B8",
-    "llvm.amdgcn.ds.read.tr16.b64": "DS_READ_B64_TR_B16",
-}
+pointer, target, count, offset, auxiliary = variables("pointer target count offset auxiliary")
+resource, index, voffset, soffset, data = variables("resource index voffset soffset data")
+width, has_the_width = entry(_LDS_WIDTHS, count), (count <= 4) | has("wide-loads-to-lds")
 
-
-@rule([Op(name) for name in _TRANSPOSED_READS], needs="lds-transposed-reads", when=takes("r"))
-def transposed_read(selector: Selector, instr: Instr) -> Address:
-    address = ds.ds(selector, instr.uses[0])
-    selector.replace(_TRANSPOSED_READS[instr.opcode.name], **address.operands)
-    return address
-
-
-@rule(
-    [amdgcn(f"ds.{name}.gs.reg.rtn")[sized(32, 64)] for name in ("add", "sub")],
-    needs="gds-registers",
-    when=takes("ri"),
+load = M["GLOBAL_LOAD_LDS_", width, MODE](
+    at=global_with_offset(pointer, offset), cpol=auxiliary & _VOLATILE - 1
 )
-def streamout_register(selector: Selector, instr: Instr) -> None:
-    """The instruction always returns 64 bits."""
-    name, result = f"DS_{_operation(instr, '.ds.')}", instr.defs[0]
-    if result.type.bits == 64:
-        selector.replace(name, *instr.uses)
-        return
-    whole = selector.emit(name, "vreg_64", *instr.uses)
-    whole.memory = instr.memory
-    selector.copy(selector.constrain(result), selector.part(whole.defs[0], subreg("sub0")))
+rule(
+    [
+        amdgcn(name)(pointer, target, count, offset, auxiliary)
+        for name in ("global.load.lds", "load.to.lds")
+    ],
+    setting(M0, target, with_memory(both_sides(root, count, GLOBAL, offset, 4), load)),
+    requires=has_the_width,
+    needs="vmem-to-lds-load-insts",
+)
+for kind, indices in (("raw", []), ("struct", [index])):
+    operands = resource, target, count, *indices, voffset, soffset, offset, auxiliary
+    at = vector_buffer(resource, index if indices else None, voffset, soffset, offset, True)
+    load = M["BUFFER_LOAD_", width, "_LDS", MODE](
+        at=at, cpol=cache_policy(auxiliary), swz=swizzle(auxiliary)
+    )
+    rule(
+        [amdgcn(f"{name}.buffer.load.lds")(*operands) for name in (kind, f"{kind}.ptr")],
+        setting(M0, target, with_memory(both_sides(root, count, BUFFER_RESOURCE, 0, 0), load)),
+        requires=has_the_width,
+        needs="buffer-loads-to-lds",
+    )
+
+# The registers of a streamout always return 64 bits.
+for name in ("add", "sub"):
+    update, whole = (
+        amdgcn(f"ds.{name}.gs.reg.rtn"),
+        M[f"DS_{name.upper()}_GS_REG_RTN"](data, offset),
+    )
+    rule(update[sized(64)](data, offset), whole)
+    rule(update[sized(32)](data, offset), copy(whole, part="sub0"))
