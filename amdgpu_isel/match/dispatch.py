@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from amdgpu_isel.match.patterns import Op, signature
-from amdgpu_isel.match.rules import Rule, Rules
+from amdgpu_isel.match.rules import LACK, Rule, Rules
 from amdgpu_isel.match.terms import Bindings, Context, Evaluator
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.opcode import Opcode
@@ -146,5 +146,7 @@ def _obstacle(
         return (_SIGNATURE, form.constraint.admits_type(ty), not missing), mismatch
     for passed, (description, holds) in enumerate(rule.guards()):
         if not holds(context, instr, bindings):
+            if lack := bindings.get(LACK):
+                return (_FEATURES, 0, False), missing or lack
             return (_GUARDS, passed, not missing), f"{description} does not hold"
     return (_FEATURES, 0, not missing), missing or ""

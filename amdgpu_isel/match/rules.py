@@ -18,6 +18,8 @@ Condition: TypeAlias = Callable[..., Any] | Term
 Truths: TypeAlias = Term | Sequence[Term]
 # What says in words what it tests, and the test.
 Guard: TypeAlias = tuple[object, Evaluator]
+# Where a guard that fails for want of an instruction says so, in the bindings.
+LACK = "what the chip lacks"
 Action = TypeVar("Action", bound=Callable[..., Any])
 
 

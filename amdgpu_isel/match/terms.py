@@ -162,6 +162,8 @@ class Literal(Term):
 
     def __repr__(self) -> str:
         value = self.value
+        if type(value) is dict:
+            return "{...}"
         return hex(value) if type(value) is int and abs(value) >= 255 else str(value)
 
 

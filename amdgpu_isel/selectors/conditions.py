@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from amdgpu_isel.analysis.floats import is_canonicalized
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.match import extractor, variables
 from amdgpu_isel.match.facts import Value, has, register_in
@@ -72,6 +73,12 @@ def bits_of(_: Selector, constant: Operand) -> int:
 def is_inline(selector: Selector, number: int, bits: int) -> bool:
     """Whether an operand of that width takes it without a literal."""
     return selector.answers.is_inline(number, bits)
+
+
+@question(Basis.ANALYSIS)
+def is_canonical(selector: Selector, value: Value) -> bool:
+    """Whether float arithmetic would neither quiet nor flush it."""
+    return is_canonicalized(register_in(value), selector.mode, selector.subtarget)
 
 
 def _scalars(sources: tuple[Operand, ...]) -> list[VReg]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.match import extractor
+from amdgpu_isel.match.terms import Basis, quantity
 from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.generic import COPY, G_FABS, G_FCONSTANT, G_FNEG, G_FSUB
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.selectors.selector import Modified, Selector
 
 NEG = 1
@@ -69,14 +69,13 @@ def half_mods(selector: Selector, operand: VReg) -> VReg | Modified:
 
 @extractor(size=3)
 def uncopied_mods(_: Selector, operand: VReg) -> Modified:
-    """Like `mods`, but a source stays in its SGPR. Three of them need `fits_the_bus`."""
+    """Like `mods`, but a source stays in its SGPR. Three of them need `bus_can_share`."""
     return Modified(*peel(operand))
 
 
-def fits_the_bus(selector: Selector, _: Instr, **bound: Modified) -> bool:
-    sources = [bound[name] for name in "abc" if name in bound]
-    scalars = {source.reg for source in sources if source.reg.bank == SGPR}
-    return len(scalars) <= selector.subtarget.constant_bus_limit
+@quantity(Basis.STATIC)
+def modifiers_of(_: Selector, source: VReg | Modified) -> int:
+    return source.modifiers if isinstance(source, Modified) else 0
 
 
 @extractor(size=3)

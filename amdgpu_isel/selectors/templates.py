@@ -18,7 +18,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from amdgpu_isel.errors import RuleError, suggest
-from amdgpu_isel.match.rules import Guard, Result
+from amdgpu_isel.match.rules import LACK, Guard, Result
 from amdgpu_isel.match.terms import NO_NAMES, Basis, Bindings, Evaluator, Term, Var, as_term
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
@@ -233,7 +233,10 @@ class Spelled(Machine):
 
         def is_on_the_chip(selector: Selector, instr: Instr, bindings: Bindings) -> bool:
             name = bindings[key] = spell_out(selector, instr, bindings)
-            return name is not None and selector.subtarget.has_instruction(name)
+            if name is None or selector.subtarget.has_instruction(name):
+                return name is not None
+            bindings[LACK] = selector.subtarget.lacks(name)
+            return False
 
         guards: list[Guard] = [(has_instruction(self.opcode), is_on_the_chip), *super().guards()]
         if self.at is None:

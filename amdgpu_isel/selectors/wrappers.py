@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from amdgpu_isel.match.rules import Guard
+from amdgpu_isel.match.rules import LACK, Guard
 from amdgpu_isel.match.terms import Bindings, Evaluator, Term, as_truth
 from amdgpu_isel.mir.instr import Instr, Operand, VReg, implicit_use
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
@@ -64,10 +64,11 @@ def _guards_if(test: Evaluator, answer: bool, branch: object) -> list[Guard]:
     def if_taken(holds: Evaluator) -> Evaluator:
         return lambda s, i, b: bool(test(s, i, b)) is not answer or holds(s, i, b)
 
-    available: Guard = (
-        f"has_instruction({branch.name})",
-        lambda selector, _i, _b: branch.unavailable(selector.subtarget) is None,
-    )
+    def is_on_the_chip(selector: Selector, _: Instr, bindings: Bindings) -> bool:
+        lack = bindings[LACK] = branch.unavailable(selector.subtarget)
+        return lack is None
+
+    available: Guard = f"has_instruction({branch.name})", is_on_the_chip
     return [(words, if_taken(holds)) for words, holds in (available, *branch.guards())]
 
 
@@ -131,6 +132,21 @@ class with_memory(_Wrapper):
 
         def apply(selector: Selector, instr: Instr, bindings: Bindings) -> object:
             instr.memory = describe(selector, instr, bindings)
+            return then(selector, instr, bindings)
+
+        return apply
+
+
+class into(_Wrapper):
+    """`into("sreg_32", inner)` gives the result a class before the instruction has its say."""
+
+    __slots__ = ()
+
+    def prepare(self, subtarget: Subtarget) -> Evaluator:
+        name, then = maker_of(self.sources[0], subtarget), self.sources[1].prepare(subtarget)
+
+        def apply(selector: Selector, instr: Instr, bindings: Bindings) -> object:
+            selector.constrain(instr.defs[0], name(selector, bindings, None))
             return then(selector, instr, bindings)
 
         return apply

@@ -160,7 +160,7 @@ def test_an_offset_folds_on_just_the_chips_that_the_remedy_names(power, sign, nu
             ],
             "tahiti",
             "lds_access",
-            "ds_pieces does not hold",
+            "fits_the_data_share() does not hold",
         ),
     ],
 )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import direct_constant
-from amdgpu_isel.match import amdgcn, variables
+from amdgpu_isel.match import amdgcn, const, variables
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
+from amdgpu_isel.selectors.wrappers import M0, setting
 
 rules = SelectionRules()
 rule = rules.rule
@@ -48,32 +48,23 @@ def signal_and_ask_if_first(selector: Selector, instr: Instr, barrier: int) -> N
     selector.copy(selector.constrain(instr.defs[0], "sreg_32_xm0_xexec"), phys_reg("scc"))
 
 
-@rule(amdgcn("s.get.barrier.state")(barrier), needs="split-barriers")
-def barrier_state(selector: Selector, instr: Instr, barrier: VReg) -> None:
-    number = direct_constant(barrier)
-    if number is None:
-        selector.copy(phys_reg("m0"), selector.constrain(barrier))
-        selector.emit("S_GET_BARRIER_STATE_M0", instr.defs)
-    else:
-        selector.emit("S_GET_BARRIER_STATE_IMM", instr.defs, number)
-
+state, known = amdgcn("s.get.barrier.state"), const(barrier, direct=True)
+rule(state(known), M.S_GET_BARRIER_STATE_IMM(barrier))
+rule(state(barrier), setting(M0, barrier, M.S_GET_BARRIER_STATE_M0()))
 
 # A named barrier is an object in LDS, whose address holds its number in bits 4 to 9.
 
 _NUMBER_SHIFT = 4
 _FIELD_MASK = 0x3F
 _MEMBERS_SHIFT = 16
-_NAMED_BARRIER_OPERATIONS = {
-    "llvm.amdgcn.s.barrier.init": "S_BARRIER_INIT",
-    "llvm.amdgcn.s.barrier.signal.var": "S_BARRIER_SIGNAL",
-    "llvm.amdgcn.s.barrier.join": "S_BARRIER_JOIN",
-    "llvm.amdgcn.s.get.named.barrier.state": "S_GET_BARRIER_STATE",
-}
 
-
-def _barrier_number(selector: Selector, address: VReg) -> VReg:
-    shifted = selector.value("S_LSHR_B32", address, _NUMBER_SHIFT, dead=True)
-    return selector.value("S_AND_B32", shifted, _FIELD_MASK, dead=True)
+number = M.S_AND_B32(M.S_LSHR_B32(barrier, _NUMBER_SHIFT), _FIELD_MASK)
+for name, stem in (
+    ("s.barrier.join", "S_BARRIER_JOIN"),
+    ("s.get.named.barrier.state", "S_GET_BARRIER_STATE"),
+):
+    rule(amdgcn(name)(known), M[f"{stem}_IMM"](barrier >> _NUMBER_SHIFT & _FIELD_MASK))
+    rule(amdgcn(name)(barrier), setting(M0, number, M[f"{stem}_M0"]()))
 
 
 @rule(amdgcn("s.barrier.init")(barrier, members), needs="split-barriers")
@@ -81,20 +72,10 @@ def _barrier_number(selector: Selector, address: VReg) -> VReg:
 def named_barrier_with_count(
     selector: Selector, instr: Instr, barrier: VReg, members: VReg
 ) -> None:
-    number = _barrier_number(selector, barrier)
+    shifted = selector.value("S_LSHR_B32", barrier, _NUMBER_SHIFT, dead=True)
+    number = selector.value("S_AND_B32", shifted, _FIELD_MASK, dead=True)
     count = selector.value("S_AND_B32", members, _FIELD_MASK, dead=True)
     count = selector.value("S_LSHL_B32", count, _MEMBERS_SHIFT, dead=True)
-    selector.copy(phys_reg("m0"), selector.value("S_OR_B32", number, count, dead=True))
-    selector.emit(f"{_NAMED_BARRIER_OPERATIONS[instr.opcode.name]}_M0", [])
-
-
-@rule(amdgcn("s.barrier.join")(barrier), needs="split-barriers")
-@rule(amdgcn("s.get.named.barrier.state")(barrier), needs="split-barriers")
-def named_barrier(selector: Selector, instr: Instr, barrier: VReg) -> None:
-    stem = _NAMED_BARRIER_OPERATIONS[instr.opcode.name]
-    address = direct_constant(barrier)
-    if address is None:
-        selector.copy(phys_reg("m0"), _barrier_number(selector, barrier))
-        selector.emit(f"{stem}_M0", instr.defs)
-    else:
-        selector.emit(f"{stem}_IMM", instr.defs, address >> _NUMBER_SHIFT & _FIELD_MASK)
+    selector.copy(M0, selector.value("S_OR_B32", number, count, dead=True))
+    is_init = instr.opcode.name == "llvm.amdgcn.s.barrier.init"
+    selector.emit("S_BARRIER_INIT_M0" if is_init else "S_BARRIER_SIGNAL_M0", [])

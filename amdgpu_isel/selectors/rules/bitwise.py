@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import direct_constant
-from amdgpu_isel.match import G, extractor, one_use, sized, variables
+from amdgpu_isel.match import G, choose, const, named, one_use, root, sized, variables
+from amdgpu_isel.match.facts import bank_of, is_clear, size
+from amdgpu_isel.match.numbers import bit_length, greatest, is_low_mask, within
 from amdgpu_isel.match.patterns import Pattern, Source
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.conditions import fits_constant_bus, masked_amount, shift_amount
+from amdgpu_isel.selectors.conditions import (
+    fits_constant_bus,
+    masked_amount,
+    shift_amount,
+    wave_size,
+)
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence
@@ -17,7 +23,7 @@ from amdgpu_isel.selectors.templates import M, copy, sequence
 rules = SelectionRules()
 rule = rules.rule
 
-a, b, c, amount = variables("a b c amount")
+a, b, c, amount, k = variables("a b c amount k")
 
 LOGIC = {op.G_AND: "AND", op.G_OR: "OR", op.G_XOR: "XOR"}
 
@@ -30,13 +36,11 @@ for opcode, name in LOGIC.items():
     rule(G[opcode][s16, VGPR](a, b), M[f"V_{name}_B32_e64"](a, b), unless="use-real-true16")
     rule(G[opcode][s16, VGPR](a, b), M[f"V_{name}_B16_t16_e64"](a, b), needs="use-real-true16")
 
-
-@rule([G[opcode][sized(1, 16, 32, 64), SGPR, VCC](a, b) for opcode in LOGIC], bonus=-1)
-def scalar_logic(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
-    """On lane masks, and on scalar values of any type."""
-    dest = instr.defs[0]
-    bits = selector.wave_size if dest.bank == VCC else max(dest.type.bits, 32)
-    selector.replace(f"S_{LOGIC[instr.opcode]}_B{bits}", a, b)
+# On lane masks, and on scalar values of any type.
+register_bits = choose(bank_of(root) == VCC, wave_size(), greatest(size(root), 32))
+for opcode, name in LOGIC.items():
+    logic = G[opcode][sized(1, 16, 32, 64), SGPR, VCC](a, b)
+    rule(logic, M[f"S_{name}_B", register_bits](a, b), bonus=-1)
 
 
 def inverted(pattern: Source) -> Pattern:
@@ -84,7 +88,7 @@ for pattern, fused, feature in (
     (G.OR[s32, VGPR](one_use(G.OR(a, b)), c), M.V_OR3_B32_e64, "fused-integer-ops"),
     (G.XOR[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XOR3_B32_e64, "xor3"),
 ):
-    rule(pattern, fused(a, b, c), needs=feature, when=fits_constant_bus)
+    rule(pattern, fused(a, b, c), needs=feature, requires=fits_constant_bus)
 
 # Shifts.
 
@@ -106,24 +110,17 @@ rule(funnel, M.V_ALIGNBIT_B32_fake16_e64(a, b, amount), needs="use-fake-true16")
 rule(funnel, M.V_ALIGNBIT_B32_opsel_e64(a, b, amount), needs="vop3-op-sel")
 rule(funnel, M.V_ALIGNBIT_B32_e64(a, b, amount))
 
-
-def is_within_a_word(_: Selector, instr: Instr, amount: VReg) -> bool:
-    return direct_constant(amount) in range(32)
-
-
 pair = sequence("sreg_64", b, a)
 funnel = G.FSHR[s32, SGPR](a, b, amount)
-rule(funnel, copy(M.S_LSHR_B64(pair, amount), part="sub0"), when=is_within_a_word)
+rule(
+    G.FSHR[s32, SGPR](a, b, named(amount, const(k, direct=True))),
+    copy(M.S_LSHR_B64(pair, amount), part="sub0"),
+    requires=within(k, 0, 31),
+    bonus=-3,
+)
 rule(funnel, copy(M.S_LSHR_B64(pair, M.S_AND_B32(amount, 31)), part="sub0"))
 
 # Bit fields, counts and reversals.
-
-
-@extractor(size=4, only_on_right=True)
-def low_mask_width(_: Selector, reg: VReg) -> int | None:
-    """How many bits a constant such as 0xFF keeps."""
-    mask = direct_constant(reg)
-    return mask.bit_length() if mask and mask > 0 and not mask & mask + 1 else None
 
 
 def ones(width: Source) -> Pattern:
@@ -133,19 +130,19 @@ def ones(width: Source) -> Pattern:
 for bank, mask in ((SGPR, M.S_BFM_B32), (VGPR, M.V_BFM_B32_e64)):
     rule(G.ADD[s32, bank](G.SHL(1, a), -1), mask(a, 0))
     rule(G.SHL[s32, bank](ones(a), b), mask(a, b))
-rule(G.AND[s32, VGPR](G.LSHR(a, b), low_mask_width(c)), M.V_BFE_U32_e64(a, b, c))
+rule(
+    G.AND[s32, VGPR](G.LSHR(a, b), const(k, direct=True)),
+    M.V_BFE_U32_e64(a, b, bit_length(k)),
+    requires=is_low_mask(k),
+    bonus=1,
+)
 rule(G.AND[s32, VGPR](a, one_use(G.ADD(one_use(G.SHL(1, c)), -1))), M.V_BFE_U32_e64(a, 0, c))
 rule(G.AND[s32, VGPR](a, inverted(one_use(G.SHL(-1, c)))), M.V_BFE_U32_e64(a, 0, c))
-
-
-def is_not_the_whole_word(selector: Selector, _: Instr, c: VReg) -> bool:
-    return selector.values.masked_is_zero(c, 32)
-
 
 # V_BFE reads a width of 32 as 0. A field that wide starts at bit 0, and is the value itself.
 for generic, extract in ((G.UBFX, M.V_BFE_U32_e64), (G.SBFX, M.V_BFE_I32_e64)):
     field = generic[s32, VGPR](a, b, c)
-    rule(field, extract(a, b, c), when=is_not_the_whole_word, bonus=1)
+    rule(field, extract(a, b, c), requires=is_clear(c, 32), bonus=1)
     rule(field, M.V_CNDMASK_B32_e64(extract(a, b, c), a, M.V_CMP_EQ_U32_e64(32, c)))
 
 for ty, bits in ((s32, 32), (s64, 64)):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import amdgcn, computed, variables
+from amdgpu_isel.match import amdgcn, choose, variables
+from amdgpu_isel.match.terms import Term, abbreviation
 from amdgpu_isel.selectors.modifiers import NEG, OP_SEL_HI, mods
 from amdgpu_isel.selectors.packed_modifiers import packed_dot
 from amdgpu_isel.selectors.registry import SelectionRules
@@ -16,9 +17,10 @@ a, b, c, clamp, a_signed, b_signed = variables("a b c clamp a_signed b_signed")
 UNCHANGED = {f"src{index}_modifiers": OP_SEL_HI for index in range(3)}
 
 
-def signedness(is_signed: int) -> int:
+@abbreviation
+def signedness(is_signed: Term) -> Term:
     """The IU instructions read the negation modifier as "these integers are signed"."""
-    return OP_SEL_HI | NEG if is_signed else OP_SEL_HI
+    return choose(is_signed != 0, OP_SEL_HI | NEG, OP_SEL_HI)
 
 
 for name, instruction, needs in (
@@ -46,11 +48,11 @@ for parts, bits in ((4, 8), (8, 4)):
     rule(signed, M[f"{stem}_I32_I{bits}"](a, b, c, clamp=clamp, **UNCHANGED), needs="dot1-insts")
     rule(unsigned, M[f"{stem}_U32_U{bits}"](a, b, c, clamp=clamp, **UNCHANGED), needs="dot7-insts")
     for pattern, first, second in (
-        (signed, signedness(True), signedness(True)),
+        (signed, signedness(1), signedness(1)),
         (
             amdgcn(f"sudot{parts}")(a_signed, a, b_signed, b, c, clamp),
-            computed(signedness, a_signed),
-            computed(signedness, b_signed),
+            signedness(a_signed),
+            signedness(b_signed),
         ),
     ):
         signs = UNCHANGED | {"src0_modifiers": first, "src1_modifiers": second}

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, TypeSet, variables
+from amdgpu_isel.match.facts import size
+from amdgpu_isel.match.numbers import ones
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.mir.flags import IMPLICIT
 from amdgpu_isel.mir.generic import COPY, G_SEXT_INREG, G_ZEXT, REG_SEQUENCE
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16, v2s32
+from amdgpu_isel.selectors.conditions import is_inline
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
@@ -100,21 +103,19 @@ def _inline_mask(selector: Selector, instr: Instr) -> int | None:
     return mask if instr.opcode is G_ZEXT and selector.answers.is_inline(mask, 32) else None
 
 
-def _extensions(result: TypeSet, *banks: str) -> list[Op]:
-    source = a[scalars, *banks]
+def _extensions(result: TypeSet) -> list[Op]:
+    source = a[scalars, SGPR, VCC]
     return [G.SEXT[result](source), G.ZEXT[result](source), G.SEXT_INREG[result](source, width)]
 
 
-@rule(_extensions(narrow, VGPR))
-def extend_vector(selector: Selector, instr: Instr, a: VReg) -> None:
-    if (mask := _inline_mask(selector, instr)) is not None:
-        selector.emit("V_AND_B32_e32", instr.defs[0], mask, a)
-    else:
-        name = "V_BFE_U32_e64" if instr.opcode is G_ZEXT else "V_BFE_I32_e64"
-        selector.emit(name, instr.defs[0], a, 0, _source_bits(instr))
+vector, low_bits = a[scalars, VGPR], ones(size(a))
+rule(G.ZEXT[narrow](vector), M.V_AND_B32_e32(low_bits, a, flags=0), worth=is_inline(low_bits, 32))
+rule(G.ZEXT[narrow](vector), M.V_BFE_U32_e64(a, 0, size(a), flags=0))
+rule(G.SEXT[narrow](vector), M.V_BFE_I32_e64(a, 0, size(a), flags=0))
+rule(G.SEXT_INREG[narrow](vector, width), M.V_BFE_I32_e64(a, 0, width, flags=0))
 
 
-@rule(_extensions(narrow, SGPR, VCC), when=is_not_a_lane_mask)
+@rule(_extensions(narrow), when=is_not_a_lane_mask)
 def extend_scalar(selector: Selector, instr: Instr, a: VReg) -> None:
     bits, is_signed = _source_bits(instr), instr.opcode is not G_ZEXT
     dest = selector.constrain(instr.defs[0], "sreg_32")
@@ -127,7 +128,7 @@ def extend_scalar(selector: Selector, instr: Instr, a: VReg) -> None:
         selector.emit("S_BFE_I32" if is_signed else "S_BFE_U32", dest, a, bits << 16)
 
 
-@rule(_extensions(wide, SGPR, VCC), when=is_not_a_lane_mask)
+@rule(_extensions(wide), when=is_not_a_lane_mask)
 def extend_scalar_wide(selector: Selector, instr: Instr, a: VReg) -> None:
     bits, is_signed = _source_bits(instr), instr.opcode is not G_ZEXT
     dest = selector.constrain(instr.defs[0], "sreg_64")

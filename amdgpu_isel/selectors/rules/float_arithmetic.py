@@ -2,32 +2,29 @@
 
 from __future__ import annotations
 
-import math
-
-from amdgpu_isel.match import G, amdgcn, extractor, variables
-from amdgpu_isel.match.patterns import Pattern
-from amdgpu_isel.mir.generic import G_FCONSTANT
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.match import G, amdgcn, choose, variables
+from amdgpu_isel.match.facts import flushes_denormals
+from amdgpu_isel.match.numbers import is_power_of_two, log2, unsigned, within
+from amdgpu_isel.match.terms import Term, abbreviation
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.modifiers import ABS, NEG, fits_the_bus, mods, no_mods, uncopied_mods
+from amdgpu_isel.selectors.conditions import bits_of, bus_can_share
+from amdgpu_isel.selectors.modifiers import ABS, NEG, mods, no_mods, uncopied_mods
 from amdgpu_isel.selectors.packed_modifiers import packed
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import NARROW_FORMATS, with_mods
 from amdgpu_isel.selectors.rules.mixed_precision import (
     FLAVOURS,
     FUSED,
-    flushes_denormals,
     mixed,
     reads_a_half,
 )
-from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M, sequence, undefined, vop3
 
 rules = SelectionRules()
 rule = rules.rule
 
-a, b, c, d, e, f, exponent = variables("a b c d e f exponent")
+a, b, c, d, e, f, factor = variables("a b c d e f factor")
 
 _SUMS, _PRODUCTS = (G.FADD, G.STRICT_FADD), (G.FMUL, G.STRICT_FMUL)
 
@@ -46,24 +43,26 @@ for generics, name in ((_SUMS, "ADD"), (_PRODUCTS, "MUL")):
 # Scaling by a power of two saves building a 64-bit constant.
 
 
-def _power_of_two(sign: int) -> Pattern:
-    @extractor(size=4)
-    def logarithm(_: Selector, reg: VReg) -> int | None:
-        """The exponent of a power of two that is not an inline constant."""
-        instr = reg.definition
-        if instr is None or instr.opcode is not G_FCONSTANT:
-            return None
-        fraction, power = math.frexp(instr.uses[0].value * sign)
-        return power - 1 if fraction == 0.5 and not -1 <= power - 1 <= 2 else None
-
-    return logarithm(exponent)
+@abbreviation
+def is_double_power_of_two(magnitude: Term) -> Term:
+    is_normal = (unsigned(magnitude, 52) == 0) & within(magnitude >> 52, 1, 2046)
+    return choose(magnitude >> 52 == 0, is_power_of_two(magnitude), is_normal)
 
 
-for source, sign, modifiers in ((mods(a), 1, 0), (a, -1, NEG), (G.FABS(a), -1, NEG | ABS)):
+@abbreviation
+def double_log2(magnitude: Term) -> Term:
+    return choose(magnitude >> 52 == 0, log2(magnitude) - 1074, (magnitude >> 52) - 1023)
+
+
+sign, magnitude = bits_of(factor) >> 63, unsigned(bits_of(factor), 63)
+exponent = double_log2(magnitude)
+for source, is_negative, modifiers in ((mods(a), 0, 0), (a, 1, NEG), (G.FABS(a), 1, NEG | ABS)):
     rule(
-        [generic[s64, VGPR](source, _power_of_two(sign)) for generic in _PRODUCTS],
+        [generic[s64, VGPR](source, G.FCONSTANT(factor)) for generic in _PRODUCTS],
         M.V_LDEXP_F64_e64(a, M.S_MOV_B32(exponent), src0_modifiers=modifiers),
-        bonus=3,
+        requires=(sign == is_negative) & is_double_power_of_two(magnitude),
+        worth=~within(exponent, -1, 2),  # those are inline constants
+        bonus=4,
     )
 
 # Multiply-adds. Those that accumulate in place are shorter, but only without modifiers.
@@ -82,7 +81,7 @@ for generic in (G.FMA, G.STRICT_FMA):
         generic[s16, VGPR](*map(uncopied_mods, (a, b, c))),
         vop3("V_FMA_F16_gfx9")(a, b, c),
         needs="vop3-op-sel",
-        when=fits_the_bus,
+        requires=bus_can_share(a, b, c),
     )
     for ty, kind, needs in (
         (s16, "F16_gfx9", "vop3-op-sel"),
@@ -113,41 +112,34 @@ for (x, y, z), name, needs in (
         G.FADD[s32, VGPR](z, legacy_product(x, y)),
         M[f"V_{name}_LEGACY_F32_e64"](a, b, c),
         needs=needs,
-        when=flushes_denormals,
+        requires=flushes_denormals(32),
     )
 
 # Mixed precision.
 
-
-def high_half_fits_the_bus(
-    selector: Selector, instr: Instr, d: Modified, e: Modified, f: Modified
-) -> bool:
-    return fits_the_bus(selector, instr, a=d, b=e, c=f)
-
-
 for flavour in FLAVOURS:
-    needs, when = flavour.needs, flavour.when
+    for_one = flavour.requires(a, b, c)
     rule(
         flavour.generic[s32, VGPR](mixed(a), mixed(b), mixed(c)),
         M[f"{flavour.prefix}_MIX_F32"](a, b, c),
-        needs=needs,
-        when=(reads_a_half, *when),
+        requires=for_one,
+        worth=reads_a_half(a, b, c),
         bonus=1,
     )
     into_low, into_high = M[f"{flavour.prefix}_MIXLO_F16"], M[f"{flavour.prefix}_MIXHI_F16"]
     nothing = undefined("vgpr_32")
     elements = (G.FPTRUNC(flavour.multiply_add(*sources)) for sources in ((a, b, c), (d, e, f)))
     clamped_pair = G.AMDGPU_CLAMP[v2s16, VGPR](G.BUILD_VECTOR(*elements))
-    for_pair = (*when, high_half_fits_the_bus)
+    for_pair = (*for_one, bus_can_share(d, e, f))
     if flavour is FUSED:
-        into_half, halves = M.V_FMA_MIX_F16_t16, (needs, "use-real-true16")
-        for pattern, result in flavour.narrowed(into_half):
-            rule(pattern, result, needs=halves, when=when)
+        into_half, halves = M.V_FMA_MIX_F16_t16, "use-real-true16"
+        for pattern, result, requires in flavour.narrowed(into_half):
+            rule(pattern, result, needs=halves, requires=requires)
         clamped = G.AMDGPU_CLAMP[s16, VGPR](G.FPTRUNC(flavour.multiply_add(a, b, c)))
         first, second = into_half(a, b, c, clamp=1), into_half(d, e, f, clamp=1)
-        rule(clamped, first, needs=halves, when=when)
-        rule(clamped_pair, sequence("vgpr_32", first, second), needs=halves, when=for_pair)
-    for pattern, result in flavour.narrowed(into_low, nothing):
-        rule(pattern, result, needs=needs, when=when)
+        rule(clamped, first, needs=halves, requires=for_one)
+        rule(clamped_pair, sequence("vgpr_32", first, second), needs=halves, requires=for_pair)
+    for pattern, result, requires in flavour.narrowed(into_low, nothing):
+        rule(pattern, result, requires=requires)
     first = into_low(a, b, c, nothing, clamp=1)
-    rule(clamped_pair, into_high(d, e, f, first, clamp=1), needs=needs, when=for_pair)
+    rule(clamped_pair, into_high(d, e, f, first, clamp=1), requires=for_pair)

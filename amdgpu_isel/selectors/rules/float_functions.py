@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, amdgcn, variables
+from amdgpu_isel.match import G, amdgcn, choose, variables
+from amdgpu_isel.match.facts import width
 from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64
-from amdgpu_isel.selectors.modifiers import fits_the_bus, mods, uncopied_mods
+from amdgpu_isel.selectors.conditions import bus_can_share
+from amdgpu_isel.selectors.modifiers import mods, uncopied_mods
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import FORMATS, NARROW_FORMATS, with_mods
 from amdgpu_isel.selectors.selector import Modified, Selector
@@ -75,7 +77,7 @@ rule(
     amdgcn("div.fixup")[s16, VGPR](*map(uncopied_mods, (a, b, c))),
     vop3("V_DIV_FIXUP_F16_gfx9")(a, b, c),
     needs="vop3-op-sel",
-    when=fits_the_bus,
+    requires=bus_can_share(a, b, c),
 )
 for ty, kind, needs in ((s16, "F16_gfx9", "vop3-op-sel"), *FORMATS):
     fix_up = vop3(f"V_DIV_FIXUP_{kind}")
@@ -90,7 +92,7 @@ def div_fmas(
     selector.replace(f"V_DIV_FMAS_F{instr.defs[0].type.bits}_e64", a, b, c)
 
 
-@rule(amdgcn("div.scale")[s32, s64, VGPR](a, b, scales_numerator))
-def div_scale(selector: Selector, instr: Instr, a: VReg, b: VReg, scales_numerator: int) -> None:
-    scaled = a if scales_numerator else b
-    selector.emit(f"V_DIV_SCALE_F{a.type.bits}_e64", instr.defs, scaled, b, a)
+rule(
+    amdgcn("div.scale")[s32, s64, VGPR](a, b, scales_numerator),
+    M["V_DIV_SCALE_F", width(a), "_e64"](choose(scales_numerator != 0, a, b), b, a, flags=0),
+)

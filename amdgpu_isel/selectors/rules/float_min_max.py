@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.floats import is_never_nan
-from amdgpu_isel.match import G, amdgcn, named, one_use, variables
+from amdgpu_isel.match import G, amdgcn, named, one_use, root, variables
+from amdgpu_isel.match.facts import flagged, flushes_denormals, has, never_nan, source, width
+from amdgpu_isel.match.terms import Term, abbreviation
 from amdgpu_isel.mir.flags import NNAN
 from amdgpu_isel.mir.generic import G_AMDGPU_CLAMP
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
-from amdgpu_isel.selectors.modifiers import fits_the_bus, mods, uncopied_mods
+from amdgpu_isel.selectors.conditions import bus_can_share
+from amdgpu_isel.selectors.modifiers import mods, uncopied_mods
 from amdgpu_isel.selectors.packed_modifiers import packed
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import (
@@ -25,7 +27,7 @@ from amdgpu_isel.selectors.templates import M, vop3
 rules = SelectionRules()
 rule = rules.rule
 
-a, b, c, first, second, third = variables("a b c first second third")
+a, b, c, first, second, third, last = variables("a b c first second third last")
 
 # The mode register decides what a signaling NaN does, so both pairs are the same instructions.
 _NUMBERS = ((G.FMINNUM_IEEE, G.FMAXNUM_IEEE), (G.FMINNUM, G.FMAXNUM))
@@ -44,8 +46,8 @@ for low, high in _NUMBERS:
 
 for generic, name in ((G.FMINIMUM, "MINIMUM"), (G.FMAXIMUM, "MAXIMUM")):
     for ty, kind, _ in FORMATS:
-        source = uncopied_mods if ty is s16 else mods
-        single = generic[ty, VGPR](source(a), source(b))
+        folded_off = uncopied_mods if ty is s16 else mods
+        single = generic[ty, VGPR](folded_off(a), folded_off(b))
         rule(single, vop3(f"V_{name}_{kind}")(a, b), needs="ieee-min-max")
     single, pair = generic[s32, VGPR](mods(a), mods(b)), generic[v2s16, VGPR](packed(a), packed(b))
     rule(single, M[f"V_{name}3_F32_e64"](a, b, b), needs="minimum3-maximum3-f32")
@@ -59,14 +61,16 @@ for generic, name in ((G.AMDGPU_FMIN_LEGACY, "MIN"), (G.AMDGPU_FMAX_LEGACY, "MAX
 # Three sources.
 
 
-def sees_no_nan(_: Selector, __: Instr, first: Instr, second: Instr, third: Instr) -> bool:
+@abbreviation
+def sees_no_nan(first: Term, second: Term, third: Term, last: Term) -> Term:
     """A minimum or maximum hides a NaN from its readers, so their `nnan` says nothing of it.
 
-    llc asks only about the last result. `first` and `second` read the same two values.
+    llc asks only about the last result. `first` and `second` read the same two values, and
+    `third` reads the `last`.
     """
-    pair = bool((first.flags | second.flags) & NNAN) or all(map(is_never_nan, first.uses))
-    last = (reg for reg in third.uses if reg is not second.defs[0])
-    return pair and (bool(third.flags & NNAN) or all(map(is_never_nan, last)))
+    are_numbers = never_nan(source(first, 0)) & never_nan(source(first, 1))
+    pair = flagged(first, NNAN) | flagged(second, NNAN) | are_numbers
+    return pair & (flagged(third, NNAN) | never_nan(last))
 
 
 _MEDIANS = (G.AMDGPU_FMED3, amdgcn("fmed3"))
@@ -75,7 +79,7 @@ rule(
     [op[s16, VGPR](*map(uncopied_mods, (a, b, c))) for op in _MEDIANS],
     vop3("V_MED3_F16")(a, b, c),
     needs="med3-16",
-    when=fits_the_bus,
+    requires=bus_can_share(a, b, c),
 )
 for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
     median = vop3(f"V_MED3_{kind}")(a, b, c)
@@ -84,11 +88,12 @@ for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
     for low, high in _NUMBERS:
         spellings = [
             outer[ty, VGPR](
-                named(first, inner(x, y)), named(third, inner(named(second, outer(x, y)), z))
+                named(first, inner(x, y)),
+                named(third, inner(named(second, outer(x, y)), named(last, z))),
             )
             for outer, inner in ((high, low), (low, high))
         ]
-        rule(spellings, median, needs=needs, when=sees_no_nan)
+        rule(spellings, median, needs=needs, requires=sees_no_nan(first, second, third, last))
 
     for low, high, minimum, maximum, feature in (
         *((*pair, "MIN", "MAX", "minmax-insts") for pair in _NUMBERS),
@@ -102,11 +107,10 @@ for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
 # The maximum of a value and itself is canonical, and can be clamped.
 
 
-def max_is_canonical(selector: Selector, instr: Instr) -> bool:
+@abbreviation
+def max_is_canonical() -> Term:
     """An older maximum never flushes. Single-precision code may be called in either mode."""
-    bits = instr.defs[0].type.element.bits
-    may_keep_denormals = bits != 32 and not selector.mode.flushes_denormals(bits)
-    return selector.has("min-max-denorm-modes") or may_keep_denormals
+    return has("min-max-denorm-modes") | (width(root) != 32) & ~flushes_denormals(width(root))
 
 
 canonicalize = G.FCANONICALIZE
@@ -114,11 +118,11 @@ canonicalize = G.FCANONICALIZE
 for ty, kind, needs in _SPELLINGS:
     larger = vop3(f"V_MAX_{kind}")
     rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), larger(a, a, clamp=1), needs=needs)
-    rule(canonicalize[ty, VGPR](mods(a)), larger(a, a), needs=needs, when=max_is_canonical)
+    rule(canonicalize[ty, VGPR](mods(a)), larger(a, a), needs=needs, requires=max_is_canonical())
 
 
 @rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), needs="vop3p")
-@rule(canonicalize[v2s16, VGPR](packed(a)), needs="vop3p", when=max_is_canonical)
+@rule(canonicalize[v2s16, VGPR](packed(a)), needs="vop3p", requires=max_is_canonical())
 def packed_max_with_itself(selector: Selector, instr: Instr, a: Modified) -> None:
     source = selector.off_the_bus(a, early=True)
     selector.replace("V_PK_MAX_F16", source, source, clamp=int(instr.opcode is G_AMDGPU_CLAMP))

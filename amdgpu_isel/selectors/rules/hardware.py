@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, amdgcn, sized, variables
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.match import G, amdgcn, choose, sized, variables
+from amdgpu_isel.match.numbers import within
 from amdgpu_isel.mir.registers import SGPR, phys_reg
 from amdgpu_isel.mir.types import s32, s64
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import M, sequence
+from amdgpu_isel.selectors.templates import M, sequence, undefined
+from amdgpu_isel.selectors.wrappers import M0, setting
 
 rules = SelectionRules()
 rule = rules.rule
 
 field, value, message = variables("field value message")
-
-
-def names_a_field(_: Selector, instr: Instr, field: int) -> bool:
-    return -0x8000 <= field <= 0xFFFF
-
+names_a_field = within(field, -0x8000, 0xFFFF)
 
 rule(amdgcn("endpgm"), M.S_ENDPGM(0))
 rule(amdgcn("unreachable"), M.SI_MASKED_UNREACHABLE())
 rule(amdgcn("s.getpc")[s64], M.S_GETPC_B64_pseudo())
-rule(amdgcn("s.getreg")[s32](field), M.S_GETREG_B32(field), when=names_a_field)
-rule(amdgcn("s.setreg")(field, value), M.S_SETREG_B32(value, field), when=names_a_field)
+rule(amdgcn("s.getreg")[s32](field), M.S_GETREG_B32(field), requires=names_a_field)
+rule(amdgcn("s.setreg")(field, value), M.S_SETREG_B32(value, field), requires=names_a_field)
 rule(amdgcn("s.get.waveid.in.workgroup"), M.S_GET_WAVEID_IN_WORKGROUP(), needs="get-wave-id-inst")
 rule(
     amdgcn("pops.exiting.wave.id"),
@@ -49,14 +45,9 @@ rule(G.READSTEADYCOUNTER, M.S_SENDMSG_RTN_B64(_GET_REALTIME), needs="sendmsg-rtn
 for bits in (32, 64):
     request = amdgcn("s.sendmsg.rtn")[sized(bits)](message)
     rule(request, M[f"S_SENDMSG_RTN_B{bits}"](message), needs="sendmsg-rtn")
-
-
-@rule([amdgcn("s.sendmsg"), amdgcn("s.sendmsghalt"), amdgcn("s.ttracedata")])
-def send_m0(selector: Selector, instr: Instr) -> None:
-    *immediates, payload = instr.uses
-    selector.copy(phys_reg("m0"), selector.constrain(payload, "sreg_32"))
-    selector.replace(f"S_{instr.opcode.name.rpartition('.')[2].upper()}", *immediates)
-
+rule(amdgcn("s.sendmsg")(message, value), setting(M0, value, M.S_SENDMSG(message)))
+rule(amdgcn("s.sendmsghalt")(message, value), setting(M0, value, M.S_SENDMSGHALT(message)))
+rule(amdgcn("s.ttracedata")(value), setting(M0, value, M.S_TTRACEDATA()))
 
 # Exports.
 
@@ -69,21 +60,13 @@ for is_done, name in ((0, "EXP"), (-1, "EXP_DONE")):
         needs="export-insts",
     )
 
-
-@rule(
+last, nothing = choose(done != 0, "_DONE", ""), undefined("vgpr_32")
+rule(
     amdgcn("exp.compr")(target, enabled, x, y, done, valid),
-    needs=("export-insts", "compressed-export"),
+    M["EXP", last](target, x, y, nothing, nothing, vm=valid, compr=1, en=enabled),
+    needs="compressed-export",
 )
-def export_packed(
-    selector: Selector, _: Instr, target: int, enabled: int, x: VReg, y: VReg, done: int, valid: int
-) -> None:
-    w, z = selector.undefined("vgpr_32"), selector.undefined("vgpr_32")
-    selector.replace("EXP_DONE" if done else "EXP", target, x, y, z, w, valid, 1, enabled)
-
-
-@rule(amdgcn("exp.row")(target, enabled, x, y, z, w, done, row[SGPR]), needs="row-exports")
-def export_row(
-    selector: Selector, instr: Instr, target: int, enabled: int, done: int, row: VReg
-) -> None:
-    selector.copy(phys_reg("m0"), selector.constrain(row, "sreg_32"))
-    selector.replace("EXP_ROW_DONE" if done else "EXP_ROW", target, *instr.uses[2:6], 0, 0, enabled)
+rule(
+    amdgcn("exp.row")(target, enabled, x, y, z, w, done, row[SGPR]),
+    setting(M0, row, M["EXP_ROW", last](target, x, y, z, w, vm=0, compr=0, en=enabled)),
+)

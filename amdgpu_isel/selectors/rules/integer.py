@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import constant_of, direct_constant
-from amdgpu_isel.match import G, amdgcn, extractor, named, one_use, sized, variables
+from amdgpu_isel.match import G, amdgcn, const, named, one_use, root, sized, variables
+from amdgpu_isel.match.facts import bank_of, fits, fits_signed, result
+from amdgpu_isel.match.numbers import within
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, KILLED
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
-from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, phys_reg, subreg
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s32, s64
 from amdgpu_isel.selectors.conditions import fits_constant_bus, masked_amount, shift_amount
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
+from amdgpu_isel.selectors.wrappers import SCC, setting, with_scc
 
 rules = SelectionRules()
 rule = rules.rule
 
-a, b, c, amount = variables("a b c amount")
+a, b, c, k = variables("a b c k")
 
 # Adds and subtracts.
 
@@ -31,28 +33,16 @@ for generic, name in ((G.ADD, "ADD"), (G.SUB, "SUB")):
     rule(generic[s64, SGPR](a, b), M[f"S_{name}_U64_PSEUDO"](a, b))
     rule(generic[s64, VGPR](a, b), M[f"V_{name}_U64_PSEUDO"](a, b))
 
+# -17 to -64 need a literal, although their negations do not.
+addend, inline_when_negated = const(k, direct=True), within(k, -64, -17)
+for bank, subtract in (
+    (SGPR, M.S_SUB_I32),
+    (VGPR, M.V_SUB_U32_e64),
+    (VGPR, M.V_SUB_CO_U32_e64),
+):
+    rule(G.ADD[s32, bank](a, addend), subtract(a, -k), requires=inline_when_negated, bonus=1)
 
-@extractor(size=4, only_on_right=True)
-def inline_when_negated(selector: Selector, reg: VReg) -> int | None:
-    """-17 to -64, which need a literal although their negations do not."""
-    value = direct_constant(reg)
-    return -value if value is not None and -64 <= value < -16 else None
-
-
-rule(G.ADD[s32, SGPR](a, inline_when_negated(b)), M.S_SUB_I32(a, b))
-rule(G.ADD[s32, VGPR](a, inline_when_negated(b)), M.V_SUB_U32_e64(a, b), needs="add-no-carry-insts")
-rule(
-    G.ADD[s32, VGPR](a, inline_when_negated(b)),
-    M.V_SUB_CO_U32_e64(a, b),
-    unless="add-no-carry-insts",
-)
-
-
-@rule(G.PTR_ADD[sized(32), SGPR](a, b))
-def scalar_pointer_add(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
-    selector.emit("S_ADD_U32", instr.defs[0], a, b, dead=True)
-
-
+rule(G.PTR_ADD[sized(32), SGPR](a, b), M.S_ADD_U32(a, b, flags=0))
 rule(G.PTR_ADD[sized(32), VGPR](a, b), M.V_ADD_U32_e64(a, b), needs="add-no-carry-insts")
 
 
@@ -87,32 +77,20 @@ def add_in_halves(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
     selector.sequence(selector.constrain(dest, "sreg_64_xexec" if is_scalar else None), [low, high])
 
 
-_WITH_CARRY = {
-    op.G_UADDO: ("S_ADD_U32", "V_ADD_CO_U32_e64"),
-    op.G_USUBO: ("S_SUB_U32", "V_SUB_CO_U32_e64"),
-    op.G_UADDE: ("S_ADDC_U32", "V_ADDC_U32_e64"),
-    op.G_USUBE: ("S_SUBB_U32", "V_SUBB_U32_e64"),
-}
+carries_in_a_lane_mask = bank_of(result(root, 1)) == VCC
 
-
-def carries_in_a_lane_mask(_: Selector, instr: Instr) -> bool:
-    return bool(instr.defs[1].bank == VCC)
-
-
-@rule([G[opcode][s32, VGPR] for opcode in _WITH_CARRY], when=carries_in_a_lane_mask)
-def vector_carry(selector: Selector, instr: Instr) -> None:
-    selector.replace(_WITH_CARRY[instr.opcode][1], *instr.uses)
-
-
-@rule([G[opcode][s32, SGPR] for opcode in _WITH_CARRY])
-def scalar_carry(selector: Selector, instr: Instr) -> None:
-    dest, carry = instr.defs
-    left, right, *carry_in = (selector.constrain(source, "sreg_32") for source in instr.uses)
-    if carry_in:
-        selector.copy(phys_reg("scc"), carry_in[0])
-    selector.emit(_WITH_CARRY[instr.opcode][0], dest, left, right, dead=not carry.users)
-    if carry.users:
-        selector.copy(selector.constrain(carry), phys_reg("scc"))
+for generic, on_scalars, on_vectors in (
+    (G.UADDO, M.S_ADD_U32, M.V_ADD_CO_U32_e64),
+    (G.USUBO, M.S_SUB_U32, M.V_SUB_CO_U32_e64),
+):
+    rule(generic[s32, SGPR](a, b), with_scc(on_scalars(a, b)))
+    rule(generic[s32, VGPR](a, b), on_vectors(a, b), requires=carries_in_a_lane_mask)
+for generic, on_scalars, on_vectors in (
+    (G.UADDE, M.S_ADDC_U32, M.V_ADDC_U32_e64),
+    (G.USUBE, M.S_SUBB_U32, M.V_SUBB_U32_e64),
+):
+    rule(generic[s32, SGPR](a, b, c), setting(SCC, c, with_scc(on_scalars(a, b))))
+    rule(generic[s32, VGPR](a, b, c), on_vectors(a, b, c), requires=carries_in_a_lane_mask)
 
 
 def _overflow_in_sign(
@@ -129,24 +107,27 @@ def _overflow_in_sign(
     return selector.value(conjoin, flipped, aligned, dead=True)
 
 
-_UNSIGNED = {op.G_SADDE: op.G_UADDE, op.G_SSUBE: op.G_USUBE}
+_WITH_CARRY = {
+    op.G_SADDE: ("S_ADDC_U32", "V_ADDC_U32_e64"),
+    op.G_SSUBE: ("S_SUBB_U32", "V_SUBB_U32_e64"),
+}
 
 
-@rule([G[opcode][s32, VGPR] for opcode in _UNSIGNED], when=carries_in_a_lane_mask)
+@rule([G[opcode][s32, VGPR] for opcode in _WITH_CARRY], requires=carries_in_a_lane_mask)
 def vector_overflow(selector: Selector, instr: Instr) -> None:
     total, overflow = instr.defs
-    selector.emit(_WITH_CARRY[_UNSIGNED[instr.opcode]][1], total, *instr.uses)
+    selector.emit(_WITH_CARRY[instr.opcode][1], total, *instr.uses)
     if overflow.users:
         sign = _overflow_in_sign(selector, instr, total, "V_XOR_B32_e64", "V_AND_B32_e64")
         selector.emit("V_CMP_LT_I32_e64", overflow, sign, 0)
 
 
-@rule([G[opcode][s32, SGPR] for opcode in _UNSIGNED])
+@rule([G[opcode][s32, SGPR] for opcode in _WITH_CARRY])
 def scalar_overflow(selector: Selector, instr: Instr) -> None:
     total, overflow = instr.defs
     left, right, carry = (selector.constrain(source, "sreg_32") for source in instr.uses)
-    selector.copy(phys_reg("scc"), carry)
-    selector.emit(_WITH_CARRY[_UNSIGNED[instr.opcode]][0], total, left, right, dead=True)
+    selector.copy(SCC, carry)
+    selector.emit(_WITH_CARRY[instr.opcode][0], total, left, right, dead=True)
     if overflow.users:
         sign = _overflow_in_sign(selector, instr, total, "S_XOR_B32", "S_AND_B32")
         selector.emit("S_LSHR_B32", overflow, sign, 31, dead=True)
@@ -211,7 +192,7 @@ for pattern, fused in (
     (G.PTR_ADD[sized(32), VGPR](one_use(G.PTR_ADD(a, b)), c), M.V_ADD3_U32_e64),
     (G.ADD[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XAD_U32_e64),
 ):
-    rule(pattern, fused(a, b, c), needs="fused-integer-ops", when=fits_constant_bus)
+    rule(pattern, fused(a, b, c), needs="fused-integer-ops", requires=fits_constant_bus)
 
 for shift in (1, 2, 3, 4):
     rule(
@@ -220,29 +201,23 @@ for shift in (1, 2, 3, 4):
         needs="scalar-shift-add",
     )
 
-
-def shifts_by_at_most_4(_: Selector, instr: Instr, b: VReg) -> bool:
-    return constant_of(b) in (0, 1, 2, 3, 4)
-
-
+shifted = one_use(G.SHL(a, named(b, const(k))))
 rule(
-    [
-        G.ADD[s64, VGPR](one_use(G.SHL(a, b)), c),
-        G.PTR_ADD[sized(64), VGPR](c, one_use(G.SHL(a, b))),
-    ],
+    [G.ADD[s64, VGPR](shifted, c), G.PTR_ADD[sized(64), VGPR](c, shifted)],
     M.V_LSHL_ADD_U64_e64(a, b, c),
     needs="lshl-add-u64-inst",
-    when=(shifts_by_at_most_4, fits_constant_bus),
+    requires=within(k, 0, 4) & fits_constant_bus,
+    bonus=-3,
 )
 
 # The wide multiply-add is as fast as a multiply, so its low half saves the add.
 for mad, feature in ((M.V_MAD_U64_U32_gfx11_e64, ["mad-intra-fwd-bug"]), (M.V_MAD_U64_U32_e64, [])):
-    addend = sequence("vreg_64", c, undefined("vgpr_32"))
+    wide_addend = sequence("vreg_64", c, undefined("vgpr_32"))
     rule(
         G.ADD[s32, VGPR](c, one_use(G.MUL(a, b))),
-        copy(mad(a, b, addend), part="sub0"),
+        copy(mad(a, b, wide_addend), part="sub0"),
         needs=("full-rate-mad-64", *feature),
-        when=fits_constant_bus,
+        requires=fits_constant_bus,
         bonus=1,
     )
 
@@ -250,40 +225,32 @@ rule(
     G.ADD[s32, VGPR](one_use(G.SUB(one_use(G.UMAX(a, b)), one_use(G.UMIN(a, b)))), c),
     M.V_SAD_U32_e64(a, b, c),
     needs="sad-insts",
-    when=fits_constant_bus,
+    requires=fits_constant_bus,
 )
 
 for low, high, kind in ((G.SMIN, G.SMAX, "I32"), (G.UMIN, G.UMAX, "U32")):
     median = M[f"V_MED3_{kind}_e64"](a, b, c)
-    rule(low[s32, VGPR](high(a, b), high(low(a, b), c)), median, when=fits_constant_bus)
-    rule(high[s32, VGPR](low(a, b), low(high(a, b), c)), median, when=fits_constant_bus)
+    rule(low[s32, VGPR](high(a, b), high(low(a, b), c)), median, requires=fits_constant_bus)
+    rule(high[s32, VGPR](low(a, b), low(high(a, b), c)), median, requires=fits_constant_bus)
     for outer, inner, name in ((high, low, "MINMAX"), (low, high, "MAXMIN")):
         rule(
             outer[s32, VGPR](one_use(inner(a, b)), c),
             M[f"V_{name}_{kind}_e64"](a, b, c),
             needs="minmax-insts",
-            when=fits_constant_bus,
+            requires=fits_constant_bus,
         )
 rule(G.AMDGPU_SMED3[s32, VGPR](a, b, c), M.V_MED3_I32_e64(a, b, c))
 rule(G.AMDGPU_UMED3[s32, VGPR](a, b, c), M.V_MED3_U32_e64(a, b, c))
 rule(G.AMDGPU_CVT_PK_I16_I32[VGPR](a, b), M.V_CVT_PK_I16_I32_e64(a, b))
 
-
-def are_24_bit_values(selector: Selector, _: Instr, product: Instr) -> bool:
-    """Whether the high bytes, which a 24-bit multiply ignores, change nothing. llc does not ask."""
-    if product.opcode.name.endswith("u24"):
-        return all(selector.values.known_bits(reg).leading_zeros >= 8 for reg in product.uses)
-    return all(selector.values.sign_bits(reg) > 8 for reg in product.uses)
-
-
-(product,) = variables("product")
-for sign in "UI":
+# A 24-bit multiply ignores the high bytes, and the wide one does not. llc does not ask.
+for sign, is_short in (("U", fits), ("I", fits_signed)):
     short_product = amdgcn(f"mul.{sign.lower()}24")(a, b)
     rule(G.ADD[s32, VGPR](short_product, c), M[f"V_MAD_{sign}32_{sign}24_e64"](a, b, c), bonus=5)
     rule(
-        G.ADD[s64, VGPR](named(product, short_product), c),
+        G.ADD[s64, VGPR](short_product, c),
         M[f"V_MAD_{sign}64_{sign}32_e64"](a, b, c),
         needs="mad-u64-u32",
         unless="mad-intra-fwd-bug",
-        when=are_24_bit_values,
+        requires=is_short(a, 24) & is_short(b, 24),
     )

@@ -16,7 +16,7 @@ from amdgpu_isel.mir.types import s16
 from amdgpu_isel.regbank.forms import vop3_name
 from amdgpu_isel.selectors.modifiers import mods
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.rules.compares import vector_compare_name
+from amdgpu_isel.selectors.rules.compares import INTEGER_TESTS
 from amdgpu_isel.selectors.rules.float_compares import FLOAT_TESTS
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M
@@ -129,7 +129,8 @@ def integer_compare_mask(selector: Selector, instr: Instr, a: VReg, b: VReg, cod
     with _mask_result(selector, instr.defs[0]) as dest:
         if 0 <= code - _FIRST_INT_PREDICATE < len(INT_PREDICATES):
             predicate = int_predicate(INT_PREDICATES[code - _FIRST_INT_PREDICATE])
-            selector.emit(vector_compare_name(selector, predicate, a.type.bits), dest, a, b)
+            stem = f"V_CMP_{INTEGER_TESTS[predicate]}{a.type.bits}"
+            selector.emit(vop3_name(stem, selector.subtarget), dest, a, b)
         else:
             selector.insert(op.IMPLICIT_DEF, [dest], [])
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of
-from amdgpu_isel.match import amdgcn, computed, sized, variables
-from amdgpu_isel.mir import generic as op
+from amdgpu_isel.match import amdgcn, choose, const, named, sized, variables
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import s32
@@ -16,20 +15,14 @@ from amdgpu_isel.selectors.templates import M, undefined
 rules = SelectionRules()
 rule = rules.rule
 
-a, b, old, lane, control = variables("a b old lane control")
+a, b, old, lane, control, k = variables("a b old lane control k")
 one_register = sized(16, 32)
 
 # One lane.
 
 rule(amdgcn("readfirstlane")[one_register](a), M.V_READFIRSTLANE_B32(a))
 rule(amdgcn("readlane")[one_register](a, lane), M.V_READLANE_B32(a, lane))
-
-
-def is_constant(_: Selector, instr: Instr, a: VReg) -> bool:
-    return a.definition is not None and a.definition.opcode is op.G_CONSTANT
-
-
-rule(amdgcn("readfirstlane")[s32](a), M.S_MOV_B32(a), when=is_constant, bonus=1)
+rule(amdgcn("readfirstlane")[s32](named(a, const(k, direct=True))), M.S_MOV_B32(a))
 
 
 @rule(amdgcn("writelane")[one_register](a, lane, old))
@@ -64,19 +57,10 @@ for encoding in ("gfx12", "gfx11", "gfx10"):
         needs=("dpp8", f"{encoding}-insts"),
     )
 
-
-def as_op_sel(flag: int) -> int:
-    return OP_SEL if flag else 0
-
-
-def as_bit(flag: int) -> int:
-    return flag & 1
-
-
 low, high, fetch_inactive, bound = variables("low high fetch_inactive bound")
 flags = {
-    "src0_modifiers": computed(as_op_sel, fetch_inactive),
-    "src1_modifiers": computed(as_op_sel, bound),
+    "src0_modifiers": choose(fetch_inactive != 0, OP_SEL, 0),
+    "src1_modifiers": choose(bound != 0, OP_SEL, 0),
 }
 for name in ("permlane16", "permlanex16"):
     rule(
@@ -92,7 +76,7 @@ for name in ("permlane16", "permlanex16"):
 for name in ("permlane16", "permlane32"):
     rule(
         amdgcn(f"{name}.swap")(a, b, fetch_inactive, bound),
-        M[f"V_{name.upper()}_SWAP_B32_e64"](a, b, bound, fi=computed(as_bit, fetch_inactive)),
+        M[f"V_{name.upper()}_SWAP_B32_e64"](a, b, bound, fi=fetch_inactive & 1),
         needs=f"{name}-swap",
     )
 rule(amdgcn("permlane64")[one_register](a), M.V_PERMLANE64_B32(a), needs="permlane-64")
@@ -106,10 +90,11 @@ rule(
     amdgcn("ds.bpermute.fi.b32")(lane, a), M.DS_BPERMUTE_FI_B32(lane, a, 0), needs="ds-bpermute-fi"
 )
 
-
-@rule(amdgcn("wave.shuffle")[s32](a, lane), needs="ds-permute", unless="bpermute-within-halves")
-def shuffle(selector: Selector, instr: Instr, a: VReg, lane: VReg) -> None:
-    selector.emit("DS_BPERMUTE_B32", instr.defs, selector.value("V_LSHLREV_B32_e64", 2, lane), a, 0)
+rule(
+    amdgcn("wave.shuffle")[s32](a, lane),
+    M.DS_BPERMUTE_B32(M.V_LSHLREV_B32_e64(2, lane), a, 0),
+    unless="bpermute-within-halves",
+)
 
 
 @rule(amdgcn("wave.shuffle")[s32](a, lane), needs=("bpermute-within-halves", "permlane-64"))

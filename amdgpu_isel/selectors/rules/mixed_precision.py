@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from amdgpu_isel.match import G, computed, extractor, named, variables
+from amdgpu_isel.match import G, choose, extractor, named, variables
+from amdgpu_isel.match.facts import flagged, flushes_denormals
 from amdgpu_isel.match.patterns import Op
-from amdgpu_isel.match.rules import Condition
-from amdgpu_isel.match.terms import Var
+from amdgpu_isel.match.terms import Term, Var, abbreviation
 from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.generic import G_BITCAST, G_FPEXT, G_TRUNC
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32
-from amdgpu_isel.selectors.modifiers import ABS, NEG, OP_SEL, OP_SEL_HI, fits_the_bus, peel
+from amdgpu_isel.selectors.conditions import bus_can_share
+from amdgpu_isel.selectors.modifiers import ABS, NEG, OP_SEL, OP_SEL_HI, modifiers_of, peel
 from amdgpu_isel.selectors.packed_modifiers import high_half_of
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import Machine
@@ -48,17 +49,9 @@ def mixed(selector: Selector, operand: VReg) -> Modified:
     return Modified(reg, modifiers)
 
 
-def reads_a_half(_: Selector, instr: Instr, a: Modified, b: Modified, c: Modified) -> bool:
-    return bool((a.modifiers | b.modifiers | c.modifiers) & OP_SEL_HI)
-
-
-def flushes_denormals(selector: Selector, _: Instr) -> bool:
-    return selector.mode.flushes_denormals(32)
-
-
-def neutral_zero_sign(product: Instr) -> int:
-    """Only a negative zero leaves every product as it is: -0 + 0 is 0."""
-    return 0 if product.flags & NSZ else NEG
+@abbreviation
+def reads_a_half(a: Term, b: Term, c: Term) -> Term:
+    return (modifiers_of(a) | modifiers_of(b) | modifiers_of(c)) & OP_SEL_HI != 0
 
 
 class Flavour(NamedTuple):
@@ -66,21 +59,28 @@ class Flavour(NamedTuple):
 
     generic: Op
     prefix: str
-    needs: str
-    when: tuple[Condition, ...]
+    in_mode: tuple[Term, ...]
+
+    def requires(self, *sources: Var) -> tuple[Term, ...]:
+        return *self.in_mode, bus_can_share(*sources)
 
     def multiply_add(self, a: Var, b: Var, c: Var) -> Op:
         return self.generic[s32](mixed(a), mixed(b), mixed(c))
 
-    def narrowed(self, result: Machine, *rest: Any) -> Iterator[tuple[Op, Machine]]:
+    def narrowed(
+        self, result: Machine, *rest: Any
+    ) -> Iterator[tuple[Op, Machine, tuple[Term, ...]]]:
         """Each single-precision operation that `result` can do and round to a half, and how."""
         a, b, c, product = variables("a b c product")
-        yield G.FPTRUNC[s16, VGPR](self.multiply_add(a, b, c)), result(a, b, c, *rest)
+        to_half = G.FPTRUNC[s16, VGPR]
+        yield to_half(self.multiply_add(a, b, c)), result(a, b, c, *rest), self.requires(a, b, c)
+        # Only a negative zero leaves every product as it is: -0 + 0 is 0.
         yield (
-            G.FPTRUNC[s16, VGPR](named(product, G.FMUL[s32](mixed(a), mixed(b)))),
-            result(a, b, 0, *rest, src2_modifiers=computed(neutral_zero_sign, product)),
+            to_half(named(product, G.FMUL[s32](mixed(a), mixed(b)))),
+            result(a, b, 0, *rest, src2_modifiers=choose(flagged(product, NSZ), 0, NEG)),
+            self.requires(a, b),
         )
 
 
-FUSED = Flavour(G.FMA, "V_FMA", "fma-mix-insts", (fits_the_bus,))
-FLAVOURS = (FUSED, Flavour(G.FMAD, "V_MAD", "mad-mix-insts", (flushes_denormals, fits_the_bus)))
+FUSED = Flavour(G.FMA, "V_FMA", ())
+FLAVOURS = (FUSED, Flavour(G.FMAD, "V_MAD", (flushes_denormals(32),)))

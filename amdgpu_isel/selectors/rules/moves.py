@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of
-from amdgpu_isel.match import G, computed, sized, variables
+from amdgpu_isel.match import G, sized, variables
+from amdgpu_isel.match.numbers import signed
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.opcode import HINT
-from amdgpu_isel.mir.operands import FloatConst, to_signed
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, phys_reg
-from amdgpu_isel.mir.types import s1
+from amdgpu_isel.mir.types import s1, s64
+from amdgpu_isel.selectors.conditions import bits_of, is_inline
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M
@@ -98,38 +99,18 @@ def drop_hint(selector: Selector, instr: Instr) -> None:
     selector.function.replace_uses(dest, source)
 
 
-def signed_bits(constant: Operand) -> int:
-    if type(constant) is FloatConst:
-        return to_signed(constant.pattern, constant.bits)
-    return int(constant.value)
-
-
-def unsigned_bits(constant: FloatConst) -> int:
-    return constant.pattern
-
-
-for constant, bits in (
-    (G.CONSTANT, computed(signed_bits, value)),
-    (G.FCONSTANT, computed(unsigned_bits, value)),
-):
+bits = bits_of(value)
+for constant, wide in ((G.CONSTANT, bits), (G.FCONSTANT, signed(bits, 64))):
     rule(constant[sized(16, 32), SGPR](value), M.S_MOV_B32(bits))
     rule(constant[sized(32), VGPR](value), M.V_MOV_B32_e32(bits))
     rule(constant[sized(16), VGPR](value), M.V_MOV_B32_e32(bits), unless="use-real-true16")
     rule(constant[sized(16), VGPR](value), M.V_MOV_B16_t16_e64(bits), needs="use-real-true16")
-
-
-def is_inline_64(selector: Selector, instr: Instr, value: Operand) -> bool:
-    return instr.defs[0].type.is_scalar and selector.answers.is_inline(signed_bits(value), 64)
-
-
-for constant in (G.CONSTANT, G.FCONSTANT):
-    bits = computed(signed_bits, value)
-    rule(constant[sized(64), SGPR](value), M.S_MOV_B64(bits), when=is_inline_64)
-    rule(constant[sized(64), SGPR](value), M.S_MOV_B64_IMM_PSEUDO(bits))
-    rule(constant[sized(64), VGPR](value), M.V_MOV_B64_PSEUDO(bits))
+    rule(constant[s64, SGPR](value), M.S_MOV_B64(wide), requires=is_inline(wide, 64))
+    rule(constant[sized(64), SGPR](value), M.S_MOV_B64_IMM_PSEUDO(wide))
+    rule(constant[sized(64), VGPR](value), M.V_MOV_B64_PSEUDO(wide))
 
 for wave, move in (("wavefrontsize32", M.S_MOV_B32), ("wavefrontsize64", M.S_MOV_B64)):
-    rule(G.CONSTANT[s1, VCC, SGPR](value), move(computed(signed_bits, value)), needs=wave)
+    rule(G.CONSTANT[s1, VCC, SGPR](value), move(bits), needs=wave)
 
 rule(G.FRAME_INDEX[SGPR](a), M.S_MOV_B32(a))
 rule(G.FRAME_INDEX[VGPR](a), M.V_MOV_B32_e32(a))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.floats import is_canonicalized
 from amdgpu_isel.analysis.values import constant_of, defined_by
-from amdgpu_isel.match import G, extractor, one_use, sized, variables
+from amdgpu_isel.match import G, extractor, one_use, root, sized, variables
+from amdgpu_isel.match.facts import source
+from amdgpu_isel.match.numbers import unsigned
 from amdgpu_isel.match.patterns import Op, Source
-from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir.generic import G_IMPLICIT_DEF
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s16, s32, v2s16
+from amdgpu_isel.selectors.conditions import is_canonical
 from amdgpu_isel.selectors.modifiers import mods
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.mixed_precision import FLAVOURS
@@ -30,16 +31,18 @@ scalar_trunc, vector_trunc = G.BUILD_VECTOR_TRUNC[v2s16, SGPR], G.BUILD_VECTOR_T
 _FIRST, _LAST = 100, -100
 
 
-def constant_elements(_: Selector, instr: Instr) -> int | None:
-    low, high = (constant_of(element, floats=True, any_extend=True) for element in instr.uses)
-    return None if low is None or high is None else high % 0x10000 << 16 | low % 0x10000
+@extractor()
+def element_bits(_: Selector, reg: VReg) -> int | None:
+    """Unlike `const`, this sees through an extension that leaves the high bits undefined."""
+    return constant_of(reg, floats=True, any_extend=True)
 
 
 for pair, trunc, move in (
     (scalar_pair, scalar_trunc, M.S_MOV_B32),
     (vector_pair, vector_trunc, M.V_MOV_B32_e32),
 ):
-    rule([pair, trunc], move(Var(constant_elements.__name__)), when=constant_elements, bonus=_FIRST)
+    both = move(unsigned(high, 16) << 16 | unsigned(low, 16))
+    rule([op(element_bits(low), element_bits(high)) for op in (pair, trunc)], both, bonus=_FIRST)
 
 
 def high_half(whole: Source) -> Op:
@@ -102,37 +105,24 @@ rule(
     needs="use-real-true16",
 )
 
-
-def both_canonical(selector: Selector, instr: Instr) -> bool:
-    """V_PACK is float arithmetic, so it would quiet or flush any other value."""
-    return all(
-        is_canonicalized(element, selector.mode, selector.subtarget) for element in instr.uses
-    )
-
-
+# V_PACK is float arithmetic, so it would quiet or flush any other value.
 rule(
     vector_pair(mods(low), mods(high)),
     vop3("V_PACK_B32_F16")(low, high),
     needs="vop3-op-sel",
     unless="use-real-true16",
-    when=both_canonical,
+    requires=is_canonical(source(root, 0)) & is_canonical(source(root, 1)),
     bonus=7,
 )
 
 for flavour in FLAVOURS:
     into_high_half = M[f"{flavour.prefix}_MIXHI_F16"]
     clamped = G.AMDGPU_CLAMP(G.FPTRUNC(flavour.multiply_add(a, b, c)))
-    for element, result in (
-        (clamped, into_high_half(a, b, c, low, clamp=1)),
+    for element, result, requires in (
+        (clamped, into_high_half(a, b, c, low, clamp=1), flavour.requires(a, b, c)),
         *flavour.narrowed(into_high_half, low),
     ):
-        rule(
-            vector_pair(low[s16], element),
-            result,
-            needs=flavour.needs,
-            unless="use-real-true16",
-            when=flavour.when,
-        )
+        rule(vector_pair(low[s16], element), result, requires=requires, unless="use-real-true16")
 
 # Whatever the sources' widths and banks.
 

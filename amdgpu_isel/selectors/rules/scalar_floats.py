@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, amdgcn, extractor, variables
+from amdgpu_isel.match import G, amdgcn, extractor, root, variables
+from amdgpu_isel.match.facts import flagged
 from amdgpu_isel.mir.flags import AFN
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.mir.types import s16, s32, v2s16
 from amdgpu_isel.selectors.modifiers import mods
@@ -77,23 +78,10 @@ def from_high_half(_: Selector, reg: VReg) -> VReg | None:
     return high_half_of(reg)
 
 
-@rule(G.FPEXT[s32, SGPR](from_high_half(a)), needs="salu-float")
-def extend_high_half(selector: Selector, instr: Instr, a: VReg) -> None:
-    selector.emit("S_CVT_HI_F32_F16", instr.defs[0], a)
-
+rule(G.FPEXT[s32, SGPR](from_high_half(a)), M.S_CVT_HI_F32_F16(a, flags=0))
 
 for generic, name in ((G.FEXP2, "EXP"), (G.FLOG2, "LOG"), (G.FSQRT, "SQRT")):
     rule(generic[s16, SGPR](mods(a)), M[f"V_S_{name}_F16_e64"](a), needs="pseudo-scalar-trans")
 
-
-def may_be_approximate(_: Selector, instr: Instr) -> bool:
-    """The hardware's root of a float can be off by one place, and takes a denormal for zero."""
-    return bool(instr.flags & AFN)
-
-
-rule(
-    G.FSQRT[s32, SGPR](mods(a)),
-    M.V_S_SQRT_F32_e64(a),
-    needs="pseudo-scalar-trans",
-    when=may_be_approximate,
-)
+# The hardware's root of a float can be off by one place, and takes a denormal for zero.
+rule(G.FSQRT[s32, SGPR](mods(a)), M.V_S_SQRT_F32_e64(a), requires=flagged(root, AFN))

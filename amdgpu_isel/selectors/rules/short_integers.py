@@ -8,13 +8,13 @@ from amdgpu_isel.mir.types import s16, s32, s64, v2s16
 from amdgpu_isel.selectors.conditions import shift_amount
 from amdgpu_isel.selectors.packed_modifiers import packed_integers
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.rules.integer import inline_when_negated
+from amdgpu_isel.selectors.rules.integer import addend, inline_when_negated
 from amdgpu_isel.selectors.templates import M, sequence, vop3
 
 rules = SelectionRules()
 rule = rules.rule
 
-a, b, c = variables("a b c")
+a, b, c, k = variables("a b c k")
 
 pairs = packed_integers(a), packed_integers(b)
 count = shift_amount(16)(b[s16])
@@ -31,7 +31,6 @@ _OPERATIONS = (
     (G.ASHR, count, "ASHRREV_I16", (b, a)),
 )
 _SUMS = ((G.ADD, b, "ADD"), (G.SUB, b, "SUB"))
-_NEGATED_SUM = (G.ADD, inline_when_negated(b), "SUB")
 
 for generic, second, name, sources in _OPERATIONS:
     rule(generic[s16, VGPR](a, second), vop3(f"V_{name}")(*sources), needs="16-bit-insts")
@@ -41,13 +40,18 @@ for generic, second, name, sources in _OPERATIONS:
         needs="vop3p",
     )
 
-for generic, second, name in (*_SUMS, _NEGATED_SUM):
+for generic, second, name in _SUMS:
     rule(
         generic[s16, VGPR](a, second),
         vop3(f"V_{name}_NC_U16")(a, b),
         needs="vop3-only-short-integers",
     )
     rule(generic[s16, VGPR](a, second), M[f"V_{name}_U16_e64"](a, b), needs="16-bit-insts")
+for subtract, needs in ((vop3("V_SUB_NC_U16"), "vop3-only-short-integers"), (M.V_SUB_U16_e64, ())):
+    difference = subtract(a, -k)
+    rule(
+        G.ADD[s16, VGPR](a, addend), difference, requires=inline_when_negated, needs=needs, bonus=1
+    )
 rule(G.ADD[v2s16, VGPR](*pairs), M.V_PK_ADD_U16(a, b), needs="vop3p")
 rule(G.SUB[v2s16, VGPR](*pairs), M.V_PK_SUB_I16(a, b), needs="vop3p")
 
@@ -99,8 +103,15 @@ for operation, result in (
         sequence("vreg_64", result, M.V_MOV_B32_e32(0)),
         needs="zeroes-high-16-bits",
     )
-for operation, result in (
-    (G.ADD[s16](a, inline_when_negated(b)), M.V_SUB_U16_e64(a, b)),
-    (G.ADD[s16](G.MUL(a, b), c), M.V_MAD_U16_e64(a, b, c)),
-):
-    rule(G.ZEXT[s32, VGPR](operation), result, needs="zeroes-high-16-bits")
+rule(
+    G.ZEXT[s32, VGPR](G.ADD[s16](a, addend)),
+    M.V_SUB_U16_e64(a, -k),
+    requires=inline_when_negated,
+    needs="zeroes-high-16-bits",
+    bonus=1,
+)
+rule(
+    G.ZEXT[s32, VGPR](G.ADD[s16](G.MUL(a, b), c)),
+    M.V_MAD_U16_e64(a, b, c),
+    needs="zeroes-high-16-bits",
+)

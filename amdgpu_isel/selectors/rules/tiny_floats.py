@@ -6,7 +6,7 @@ immediate, whose bits the instructions take as op_sel bits among their sources' 
 
 from __future__ import annotations
 
-from amdgpu_isel.match import amdgcn, computed, variables
+from amdgpu_isel.match import amdgcn, variables
 from amdgpu_isel.match.terms import Term, Var
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors.modifiers import OP_SEL, mods
@@ -21,39 +21,12 @@ a, b, old, seed, scale, byte, half = variables("a b old seed scale byte half")
 _DST_OP_SEL = 8  # in the first source's modifiers: write the high half
 _SDWA_WORD_1 = 5
 
-
-def bit_0_as_op_sel(index: int) -> int:
-    return OP_SEL if index & 1 else 0
-
-
-def bit_1_as_op_sel(index: int) -> int:
-    return OP_SEL if index & 2 else 0
-
-
-def bit_0_as_dst_op_sel(index: int) -> int:
-    return _DST_OP_SEL if index & 1 else 0
-
-
-def bit_1_as_dst_op_sel(index: int) -> int:
-    return _DST_OP_SEL if index & 2 else 0
-
-
-def byte_into_half(byte: int, half: int) -> int:
-    return bit_0_as_op_sel(byte) | bit_0_as_dst_op_sel(half)
-
-
 _NOTHING: dict[str, Term] = {}
-_FROM_HALF = {"src0_modifiers": computed(bit_0_as_op_sel, half)}
-_FROM_BYTE = {
-    "src0_modifiers": computed(bit_0_as_op_sel, byte),
-    "src1_modifiers": computed(bit_1_as_op_sel, byte),
-}
-_FROM_BYTE_TO_HALF = {**_FROM_BYTE, "src0_modifiers": computed(byte_into_half, byte, half)}
-_TO_HALF = {"src0_modifiers": computed(bit_0_as_dst_op_sel, half)}
-_TO_BYTE = {
-    "src0_modifiers": computed(bit_1_as_dst_op_sel, byte),
-    "src2_modifiers": computed(bit_0_as_op_sel, byte),
-}
+_FROM_HALF = {"src0_modifiers": (half & 1) * OP_SEL}
+_FROM_BYTE = {"src0_modifiers": (byte & 1) * OP_SEL, "src1_modifiers": (byte >> 1 & 1) * OP_SEL}
+_TO_HALF = {"src0_modifiers": (half & 1) * _DST_OP_SEL}
+_TO_BYTE = {"src0_modifiers": (byte >> 1 & 1) * _DST_OP_SEL, "src2_modifiers": (byte & 1) * OP_SEL}
+_FROM_BYTE_TO_HALF = _FROM_BYTE | {"src0_modifiers": (byte & 1) * OP_SEL | (half & 1) * _DST_OP_SEL}
 
 # Without a scale.
 

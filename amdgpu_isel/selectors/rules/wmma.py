@@ -14,7 +14,7 @@ from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.selectors.modifiers import ABS, NEG, NEG_HI, OP_SEL, OP_SEL_HI
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.rules.dot_products import UNCHANGED, signedness
+from amdgpu_isel.selectors.rules.dot_products import UNCHANGED
 from amdgpu_isel.selectors.selector import Modified, Selector
 
 rules = SelectionRules()
@@ -36,8 +36,8 @@ def _integer_options(given: dict[str, Operand]) -> dict[str, Operand]:
     if "clamp" not in given:
         return {}
     return {
-        "src0_modifiers": signedness(given["a_signed"]),
-        "src1_modifiers": signedness(given["b_signed"]),
+        "src0_modifiers": OP_SEL_HI | NEG * bool(given["a_signed"]),
+        "src1_modifiers": OP_SEL_HI | NEG * bool(given["b_signed"]),
         "clamp": given["clamp"],
     }
 
