@@ -17,8 +17,10 @@ def test_output_is_the_expected_one(path):
 @each_input
 def test_output_is_the_same_as_llc(path):
     for flags in golden.run_lines(path):
-        theirs = golden.bodies(run("llc", *flags, "-global-isel-abort=0", path, "-o", "-"))
         ours = golden.bodies(golden.our_output(path, flags))
+        if all(name.endswith("_unlike_llc") for name in ours):
+            pytest.skip("llc has nothing to compare, and may not even read it")
+        theirs = golden.bodies(run("llc", *flags, "-global-isel-abort=0", path, "-o", "-"))
         assert ours.keys() == theirs.keys()
         for name in ours:
             if not name.endswith("_unlike_llc"):

@@ -16,7 +16,7 @@ from amdgpu_isel.match.terms import (
     root,
 )
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.types import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, Type
+from amdgpu_isel.mir.types import CONSTANT, CONSTANT_32BIT, FLAT, GLOBAL, LOCAL, PRIVATE, Type, bf16
 from amdgpu_isel.selectors.addressing import buffer, ds, flat, mubuf, scratch, smem
 from amdgpu_isel.selectors.addressing.address import Address
 from amdgpu_isel.selectors.selector import Selector
@@ -28,6 +28,11 @@ from amdgpu_isel.selectors.selector import Selector
 def address_space(_: Selector, instr: Instr) -> int | None:
     """Nothing, without a memory operand. So ask this before the rest."""
     return instr.memory[0].address_space if instr.memory else None
+
+
+@question(Basis.STATIC)
+def accesses_bfloats(_: Selector, instr: Instr) -> bool:
+    return any(access.type and access.type.element is bf16 for access in instr.memory)
 
 
 @quantity(Basis.STATIC)

@@ -15,7 +15,7 @@ from amdgpu_isel.mir.intrinsics import intrinsic_rows, without_types
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
 from amdgpu_isel.mir.operands import Symbol
-from amdgpu_isel.mir.types import s8, scalar
+from amdgpu_isel.mir.types import bf16, s8, scalar
 from amdgpu_isel.translate.abi.calls import call_chain, call_whole_wave
 from amdgpu_isel.translate.abi.entry import Entry
 from amdgpu_isel.translate.accesses import alias_facts, is_read_only, pointer_text
@@ -117,7 +117,7 @@ def _multiply_add(t: Translator, instr: Instruction) -> Sequence[VReg]:
         flags_of(instr),
         map(t.register, instr.operands),
     )
-    if t.frame.mode.has_fast_fma(ty.element.bits):
+    if ty.element is not bf16 and t.frame.mode.has_fast_fma(ty.element.bits):
         return (t.build(op.G_FMA, ty, a, b, c, flags=flags),)
     return (t.build(op.G_FADD, ty, t.build(op.G_FMUL, ty, a, b, flags=flags), c, flags=flags),)
 

@@ -18,7 +18,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import AFN, NNAN
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, Operand, VReg, register_of
-from amdgpu_isel.mir.opcode import ATOMIC, Opcode, intrinsic
+from amdgpu_isel.mir.opcode import ATOMIC, Kind, Opcode, intrinsic
 from amdgpu_isel.mir.operands import FloatConst, int_const
 from amdgpu_isel.mir.types import bf16, s16, s32, scalar, vector
 from amdgpu_isel.targets import Subtarget
@@ -51,22 +51,26 @@ class _Lowering(BfloatRounder):
 
     def lower(self, instr: Instr) -> None:
         self.before(instr)
-        if instr.opcode in _UNSUPPORTED:
-            reason = "it is not supported for bfloat: extend to float first"
-            raise CompileError("legalize", self.function.name, str(instr), reason)
         if instr.opcode in _ARITHMETIC:
             self.compute(instr, _ARITHMETIC[instr.opcode])
         elif instr.opcode is op.G_FCONSTANT:
             instr.update(op.G_CONSTANT, uses=[int_const(16, instr.uses[0].pattern)])
         elif instr.opcode is op.G_BITCAST and len(_types(instr)) == 1:
             instr.update(op.COPY)
+        elif instr.opcode.kind is Kind.FLOATING or instr.opcode in _UNSUPPORTED:
+            raise self.refusal(instr, "it is not supported for bfloat: extend to float first")
         elif instr.memory:
             self.retype_access(instr)
+        elif instr.opcode.traits & ATOMIC == ATOMIC:
+            raise self.refusal(instr, "it needs a memory operand, to say that these are bfloats")
+
+    def refusal(self, instr: Instr, reason: str) -> CompileError:
+        return CompileError("legalize", self.function.name, str(instr), reason)
 
     def retype_access(self, instr: Instr) -> None:
         """An atomic operation's access is the one place where `bf16` stays, to choose its adder."""
         (access,) = instr.memory
-        if instr.opcode.traits & ATOMIC == ATOMIC and instr.opcode not in _EXCHANGES and instr.defs:
+        if access.loads and access.stores and instr.opcode not in _EXCHANGES and instr.defs:
             instr.memory = (access.replace(type=instr.defs[0].type.with_element(bf16)),)
         elif access.type and access.type.element is bf16:
             instr.memory = (access.replace(type=access.type.with_element(s16)),)
@@ -116,7 +120,7 @@ class _Lowering(BfloatRounder):
         made, count = reg.definition, reg.type.lanes
         if made and made.opcode is op.G_EXTRACT_VECTOR_ELT and made.uses[0] in self.bfloats:
             whole, index = made.uses[0], constant_of(made.uses[1])
-            if index in range(whole.type.lanes) and whole.type.lanes <= _FEW_ELEMENTS:
+            if index is not None and 0 <= index < whole.type.lanes <= _FEW_ELEMENTS:
                 return [self.as_floats(whole)[index]]
         if made and made.opcode is op.G_CONSTANT:
             return [self.float_constant(s32, FloatConst("float", made.uses[0].unsigned << 16))]
@@ -242,8 +246,7 @@ _ARITHMETIC: dict[Opcode, _Operation] = {
     op.G_UITOFP: _from_integer,
 }
 _UNSUPPORTED = {
-    *(op.G_STRICT_FADD, op.G_STRICT_FSUB, op.G_STRICT_FMUL, op.G_STRICT_FDIV, op.G_STRICT_FREM),
-    *(op.G_STRICT_FMA, op.G_STRICT_FSQRT, op.G_STRICT_FLDEXP, op.G_INTRINSIC_FPTRUNC_ROUND),
+    op.G_INTRINSIC_FPTRUNC_ROUND,
     *(op.G_VECREDUCE_FADD, op.G_VECREDUCE_FMUL, op.G_VECREDUCE_SEQ_FADD, op.G_VECREDUCE_SEQ_FMUL),
     *(op.G_VECREDUCE_FMIN, op.G_VECREDUCE_FMAX, op.G_VECREDUCE_FMINIMUM, op.G_VECREDUCE_FMAXIMUM),
     *_amdgcn("fract", "div.scale", "div.fmas", "div.fixup", "trig.preop", "fmad.ftz"),

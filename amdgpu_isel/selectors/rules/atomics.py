@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from amdgpu_isel.match import G, amdgcn, root, sized, variables
 from amdgpu_isel.match.facts import has, size
 from amdgpu_isel.match.patterns import Op
@@ -10,6 +12,7 @@ from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import FLAT, GLOBAL, LOCAL, REGION, s32, s64, v2s16
 from amdgpu_isel.selectors.accesses import (
     MODE,
+    accesses_bfloats,
     address_space,
     ds_address,
     flat_address,
@@ -73,19 +76,19 @@ def vector_atomic(unit: str, name: str, value: object, at: Term, policy: object 
 _OLD_VALUE = {"CMPSWAP": "sub0", "CMPSWAP_X2": "sub0_sub1"}
 
 
-def _global(atomic: Op, name: str, *needs: str) -> None:
+def _global(atomic: Op, name: str, *needs: str, guards: Sequence[Term] = ()) -> None:
     """Declare an operation on global memory, for MUBUF and for GLOBAL instructions."""
     pattern = atomic(pointer[SGPR, VGPR], data)
     in_buffer = vector_atomic("BUFFER", name, data, mubuf_global(pointer))
-    rule(pattern, in_buffer, requires=is_global, needs=needs, unless="flat-for-global")
+    rule(pattern, in_buffer, requires=(is_global, *guards), needs=needs, unless="flat-for-global")
     result = vector_atomic("GLOBAL", name, data, global_address(pointer))
-    rule(pattern, result, requires=is_global, needs=("flat-global-insts", *needs))
+    rule(pattern, result, requires=(is_global, *guards), needs=("flat-global-insts", *needs))
 
 
-def _flat(atomic: Op, name: str, *needs: str) -> None:
+def _flat(atomic: Op, name: str, *needs: str, guards: Sequence[Term] = ()) -> None:
     result = vector_atomic("FLAT", name, data, flat_address(pointer))
     needs = "flat-address-space", *needs
-    rule(atomic(pointer[SGPR, VGPR], data), result, requires=is_flat, needs=needs)
+    rule(atomic(pointer[SGPR, VGPR], data), result, requires=(is_flat, *guards), needs=needs)
 
 
 @abbreviation
@@ -107,8 +110,8 @@ def ds_atomic(name: str, kind: str, *values: Term) -> Template:
     )
 
 
-def _ds(atomic: Op, name: str, kind: str) -> None:
-    rule(atomic(pointer, data), ds_atomic(name, kind, data), requires=is_shared)
+def _ds(atomic: Op, name: str, kind: str, guards: Sequence[Term] = ()) -> None:
+    rule(atomic(pointer, data), ds_atomic(name, kind, data), requires=(is_shared, *guards))
 
 
 for bits, wide in ((32, ""), (64, "_X2")):
@@ -128,10 +131,17 @@ for bits, wide in ((32, ""), (64, "_X2")):
     )
     rule(swap, ds_atomic("CMPST", f"B{bits}", expected, data), requires=is_shared)
 
-for ty, name, kind in ((s32, "ADD", "F32"), (s64, "ADD", "F64"), (v2s16, "PK_ADD", "F16")):
-    _global(G.ATOMICRMW_FADD[ty, VGPR], f"{name}_{kind}")
-    _flat(G.ATOMICRMW_FADD[ty, VGPR], f"{name}_{kind}")
-    _ds(G.ATOMICRMW_FADD[ty, VGPR], name, kind)
+# Each float addition, and what tells the two kinds of pair apart.
+FLOAT_ADDITIONS = (
+    (s32, "ADD", "F32", ()),
+    (s64, "ADD", "F64", ()),
+    (v2s16, "PK_ADD", "F16", (~accesses_bfloats(root),)),
+    (v2s16, "PK_ADD", "BF16", (accesses_bfloats(root),)),
+)
+for ty, name, kind, guards in FLOAT_ADDITIONS:
+    _global(G.ATOMICRMW_FADD[ty, VGPR], f"{name}_{kind}", guards=guards)
+    _flat(G.ATOMICRMW_FADD[ty, VGPR], f"{name}_{kind}", guards=guards)
+    _ds(G.ATOMICRMW_FADD[ty, VGPR], name, kind, guards)
 
 for operation, bound in ((G.ATOMICRMW_FMIN, "MIN"), (G.ATOMICRMW_FMAX, "MAX")):
     _global(operation[s32, VGPR], f"F{bound}")

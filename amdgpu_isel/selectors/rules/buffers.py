@@ -8,7 +8,7 @@ from amdgpu_isel.match.numbers import greatest
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.match.terms import Term, abbreviation
 from amdgpu_isel.mir.registers import SGPR, VGPR
-from amdgpu_isel.mir.types import s16, s32, s64, v2s16, vector
+from amdgpu_isel.mir.types import s16, s32, s64, vector
 from amdgpu_isel.selectors.accesses import (
     MODE,
     cache_policy,
@@ -19,7 +19,7 @@ from amdgpu_isel.selectors.accesses import (
 )
 from amdgpu_isel.selectors.conditions import entry, only_if, spell
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.rules.atomics import INTEGER_OPERATIONS, vector_atomic
+from amdgpu_isel.selectors.rules.atomics import FLOAT_ADDITIONS, INTEGER_OPERATIONS, vector_atomic
 from amdgpu_isel.selectors.rules.memory import DWORDS, SCALAR_DWORDS
 from amdgpu_isel.selectors.templates import M, sequence
 
@@ -84,15 +84,18 @@ for operation, ty, name in (
     ("FMAX", s32, "FMAX"),
     ("FMIN", s64, "MIN_F64"),
     ("FMAX", s64, "MAX_F64"),
-    ("FADD", s32, "ADD_F32"),
-    ("FADD", s64, "ADD_F64"),
-    ("FADD", v2s16, "PK_ADD_F16"),
     ("SUB_CLAMP_U32", s32, "CSUB"),
     ("COND_SUB_U32", s32, "COND_SUB_U32"),
 ):
     rule(
         _generic(f"BUFFER_ATOMIC_{operation}")[ty, VGPR](data, *place, auxiliary, is_indexed),
         vector_atomic("BUFFER", name, data, at, policy),
+    )
+for ty, name, kind, guards in FLOAT_ADDITIONS:
+    rule(
+        G.AMDGPU_BUFFER_ATOMIC_FADD[ty, VGPR](data, *place, auxiliary, is_indexed),
+        vector_atomic("BUFFER", f"{name}_{kind}", data, at, policy),
+        requires=guards,
     )
 for bits, name in ((32, "CMPSWAP"), (64, "CMPSWAP_X2")):
     swap = G.AMDGPU_BUFFER_ATOMIC_CMPSWAP[sized(bits), VGPR]
