@@ -6,22 +6,25 @@ where inputs arrive, how wide a lane mask is, which errata to avoid. No later pa
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.errors import TargetError
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.intrinsics import intrinsic_info, intrinsic_rows
+from amdgpu_isel.tables import expand
 from amdgpu_isel.targets.subtarget import Subtarget
 
 _INPUTS = "machineFunctionInfo.argumentInfo"
 _SEGMENT_CASTS = ("G_ADDRSPACE_CAST", "llvm.amdgcn.is.shared", "llvm.amdgcn.is.private")
-_FLOAT_ATOMICS = ("G_ATOMICRMW_F",)
-_ANY = ("",)
+_FLOAT_ATOMICS = expand("G_ATOMICRMW_F{ADD,SUB,MAX,MIN,MAXIMUM,MINIMUM}")
+_BARRIERS = expand("llvm.amdgcn.s.barrier{,.signal,.wait}")
+_ANY = ("function",)
 _LATER_IDS = {"workItemIDY", "workItemIDZ"}
 
-# A feature, what it settles, and how the names start of the traits that make it matter.
-_Dependence = tuple[str, str, tuple[str, ...]]
+# A feature, what it settles, and the traits of a function that make it matter.
+_Dependence = tuple[str, str, Sequence[str]]
 _TRANSLATION: tuple[_Dependence, ...] = (
     ("wavefrontsize32", "the width of a lane mask", _ANY),
     ("flat-scratch-enabled", "how scratch is reached", _ANY),
@@ -33,8 +36,8 @@ _TRANSLATION: tuple[_Dependence, ...] = (
     ("16-bit-insts", "how 16-bit values are passed", ("signature",)),
     ("aperture-regs", "where apertures are found", _SEGMENT_CASTS),
     ("doorbell-id", "what a trap is given", ("G_TRAP",)),
-    ("split-barriers", "how a barrier is written", ("llvm.amdgcn.s.barrier",)),
-    ("gfx90a-insts", "which registers hold accumulators", ("llvm.amdgcn.mfma",)),
+    ("split-barriers", "how a barrier is written", _BARRIERS),
+    ("vgpr-accumulators", "which registers hold accumulators", ("matrix product",)),
     ("agent-scope-fine-grained-remote-memory-atomics", "which atomics work", _FLOAT_ATOMICS),
     ("memory-atomic-fadd-f32-denormal-support", "which atomics flush", _FLOAT_ATOMICS),
 )
@@ -75,9 +78,9 @@ def _misfits(function: Function, origin: Subtarget, chip: Subtarget) -> Iterator
     if header.has(_INPUTS) or header.number("machineFunctionInfo.occupancy"):
         traits = _traits(function)
         dependences = _TRANSLATION + (_LEGALIZATION if header.flag("legalized") else ())
-        for feature, subject, starts in dependences:
+        for feature, subject, relevant in dependences:
             differs = origin.has(feature) != chip.has(feature)
-            if differs and any(trait.startswith(starts) for trait in traits):
+            if differs and not traits.isdisjoint(relevant):
                 yield _chip_with(feature, origin.has(feature), subject)
         if origin.os != chip.os:
             yield f"the triple {origin.triple}, which settles where its inputs arrive"
@@ -89,6 +92,10 @@ def _misfits(function: Function, origin: Subtarget, chip: Subtarget) -> Iterator
 def _traits(function: Function) -> set[str]:
     """Its opcodes, and what else about it a feature may bear on."""
     traits = {instr.opcode.name for instr in function.instructions()}
+    called = map(intrinsic_info, traits & intrinsic_rows().keys())
+    if any(info.banks == "matrix_product" for info in called):
+        traits.add("matrix product")
+    traits.update(_ANY)
     if function.ir.is_entry:
         traits.add("entry")
     if function.ir.is_kernel and stated_places(function).keys() & _LATER_IDS:

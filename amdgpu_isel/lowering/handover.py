@@ -8,6 +8,7 @@ from collections.abc import Callable
 from itertools import product
 
 from amdgpu_isel.analysis.inputs import stated_places
+from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEAD
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
@@ -168,7 +169,9 @@ def drop_unnamed_lifetimes(function: Function) -> None:
     unnamed = {index for index, each in enumerate(objects) if not unquote(each.get("name", ""))}
     if len(objects) < 2 or not unnamed:
         return
-    markers = [i for i in function.instructions() if i.opcode.name.startswith("LIFETIME_")]
+    markers = [
+        i for i in function.instructions() if i.opcode in (op.LIFETIME_START, op.LIFETIME_END)
+    ]
     if len({marker.uses[0].index for marker in markers}) > 1:
         for marker in markers:
             if marker.uses[0].index in unnamed:

@@ -15,7 +15,11 @@ from amdgpu_isel.regbank.constrain import Fit, classes_of
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import OperandInfo, instruction_info, instruction_names
 
-_HALF_VARIANTS = (("use-real-true16", "t16"), ("true16", "fake16"), ("gfx10-insts", "opsel"))
+_HALF_VARIANTS = (
+    ("use-real-true16", "t16"),
+    ("true16", "fake16"),
+    ("vop3-only-short-integers", "opsel"),
+)
 
 
 class Form:

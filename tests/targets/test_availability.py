@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from amdgpu_isel import Options, select
+from amdgpu_isel.errors import CompileError
+from amdgpu_isel.mir import parse
 from amdgpu_isel.mir.registers import phys_reg
+from amdgpu_isel.rules import G, M, SelectionRules, variables
 from amdgpu_isel.targets import builtin_catalog, load_subtargets, subtarget
 from amdgpu_isel.targets.instructions import instruction_info, instruction_names
 from support.llvm import attempt, needs_llvm
@@ -123,3 +127,44 @@ def test_a_table_of_the_first_release_gives_each_chip_the_same_instructions():
     stored = load_subtargets(Path(__file__).with_name("subtargets_of_first_release.yaml"))
     for cpu in builtin_catalog().aliases():
         assert stored.subtarget(cpu).features == subtarget(cpu).features
+
+
+def selected(body, cpu, mine=None, header=""):
+    (function,) = parse(f"""---
+name: f
+legalized: true
+regBankSelected: true
+{header}
+body: |
+  bb.0:
+    %0:vgpr(s32) = COPY $vgpr0
+    %1:vgpr(p2) = COPY $vgpr1
+    %2:vgpr(s32) = {body}
+    S_ENDPGM 0, implicit %2
+""").functions
+    return str(select(function, subtarget(cpu), Options(rules=[mine] if mine else [])))
+
+
+def test_no_rule_emits_what_the_chip_lacks():
+    a, b = variables("a b")
+    term, function = SelectionRules(), SelectionRules()
+    term.rule(G.ADD(a, b), M.V_ADD3_U32_e64(a, b, 0))
+
+    @function.rule(G.ADD(a, b))
+    def three_way(selector, instr, a, b):
+        selector.replace("V_ADD3_U32_e64", a, b, 0)
+
+    assert "V_ADD3_U32" in selected("G_ADD %0, %0", "gfx900", term)
+    assert "V_ADD3_U32" in selected("G_ADD %0, %0", "gfx900", function)
+    assert "V_ADD_CO_U32" in selected("G_ADD %0, %0", "tahiti", term)
+    with pytest.raises(CompileError, match=r"G_ADD.*function: f\): tahiti lacks V_ADD3_U32_e64"):
+        selected("G_ADD %0, %0", "tahiti", function)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "suffix"), [("fiji", ""), ("gfx900", ""), ("gfx1030", "_gfx9"), ("gfx1100", "_gfx9")]
+)
+def test_a_gds_atomic_has_an_encoding_and_its_bound_in_m0(cpu, suffix):
+    atomic = "G_ATOMICRMW_ADD %1, %0 :: (load store seq_cst (s32), addrspace 2)"
+    text = selected(atomic, cpu, header="machineFunctionInfo: {gdsSize: 128}")
+    assert re.search(rf"\$m0 = S_MOV_B32 128\n.* DS_ADD_RTN_U32{suffix} .*, 1, .*\$m0", text)

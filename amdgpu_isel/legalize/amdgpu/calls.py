@@ -89,7 +89,7 @@ def call_routine(b: AMDGPUBuilder, name: str, dest: VReg, arguments: Sequence[VR
     for register, word in zip(passed, words, strict=True):
         b.emit(op.COPY, (register,), (word,))
 
-    preserved = Symbol("csr_amdgpu" + "_gfx90ainsts" * b.subtarget.has("gfx90a-insts"))
+    preserved = Symbol("csr_amdgpu" + "_gfx90ainsts" * b.subtarget.has("vgpr-accumulators"))
     implicit = (*map(implicit_use, passed), *map(implicit_def, returned))
     return_address = phys_reg("sgpr30_sgpr31")
     b.emit(op.G_SI_CALL, (return_address,), (target, callee, preserved), implicit=implicit)

@@ -53,7 +53,7 @@ _FLOAT_ADDS = {
     "atomic-fadd-rtn-insts": [(s32, p1)],
     "atomic-fadd-no-rtn-insts": [(s32, p1)],
     "flat-atomic-fadd-f32-inst": [(s32, p0)],
-    "gfx90a-insts": [(s32, p1), (s64, p1), (s64, p0)],
+    "flat-buffer-global-fadd-f64-inst": [(s64, p1), (s64, p0)],
     "atomic-buffer-global-pk-add-f16-no-rtn-insts": [(v2s16, p1)],
     "atomic-buffer-global-pk-add-f16-insts": [(v2s16, p1)],
     "atomic-global-pk-add-bf16-inst": [(v2s16, p1)],
