@@ -24,16 +24,26 @@ def file_of(name: str) -> str | None:
     return next((file for start, file in index()["files"].items() if name.startswith(start)), None)
 
 
+def has_row(name: str) -> bool:
+    return _located(name) is not None
+
+
 @cache
 def machine_row(name: str) -> Row | None:
     """All that the table says of an opcode, with its `suffix`. Features and flags are tuples."""
+    found = _located(name)
+    return _merged(*found) if found else None
+
+
+@cache
+def _located(name: str) -> tuple[Row, Row, Row, str] | None:
     if not (file := file_of(name)):
         return None
     stems, stem = _stems(file), name
     while stem:
         suffix = name[len(stem) :]
         if stem in stems and suffix in _forms(stems[stem][1]):
-            return _merged(*stems[stem], suffix)
+            return *stems[stem], suffix
         stem = stem.rpartition("_")[0]
     return None
 
@@ -52,20 +62,19 @@ def _merged(defaults: Row, profile: Row, family: Row, suffix: str) -> Row:
         row["kinds"] = row["kinds"] | dict(own)
 
     of_suffix = [index()["suffixes"].get(word, {}) for word in suffix.split("_")]
-    of_form = [
-        features
-        for layer in (profile, family)
-        for suffixes, features in layer.get("by_form", {}).items()
-        if suffix in (tables.expand(suffixes) or [""])
-    ]
-    for key in "needs", "unless":
-        row[key] = _words(key, profile, family, *of_form, *of_suffix)
-    row["flags"] = _words("flags", row, *of_suffix)
+    layers = [profile, family]
+    for layer in profile, family:
+        for suffixes, features in layer.get("by_form", {}).items():
+            if suffix in (tables.expand(suffixes) or [""]):
+                layers.append(features)
+    row["needs"] = _words("needs", layers + of_suffix)
+    row["unless"] = _words("unless", layers + of_suffix)
+    row["flags"] = _words("flags", [row, *of_suffix])
     return row
 
 
-def _words(key: str, *layers: Row) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(word for layer in layers for word in layer.get(key, "").split()))
+def _words(key: str, layers: list[Row]) -> tuple[str, ...]:
+    return tuple(" ".join([layer[key] for layer in layers if key in layer]).split())
 
 
 @cache

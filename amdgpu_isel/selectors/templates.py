@@ -21,6 +21,7 @@ from amdgpu_isel.errors import RuleError, suggest
 from amdgpu_isel.match.rules import LACK, Guard, Result
 from amdgpu_isel.match.terms import NO_NAMES, Basis, Bindings, Evaluator, Term, Var, as_term
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.machine_rows import has_row
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
 from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.regbank.forms import Form, forms_of, vop3_name
@@ -124,13 +125,13 @@ class Machine(Template):
         yield from super().instructions(subtarget)
 
     def check(self) -> None:
-        info = instruction_info(self.name, 64, False)
-        if info is None:
+        if not has_row(self.name):
             hint = suggest(self.name, instruction_names())
             raise RuleError(f"unknown instruction {self.name}{hint}")
-        for name in self.named:
-            if all(use.name != name for use in info.uses):
-                raise RuleError(f"{self.name} takes {list(info.uses)}, not {name}")
+        if self.named and (info := instruction_info(self.name, 64, False)):
+            for name in self.named:
+                if all(use.name != name for use in info.uses):
+                    raise RuleError(f"{self.name} takes {list(info.uses)}, not {name}")
         super().check()
 
     def __repr__(self) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from amdgpu_isel.errors import TargetError, suggest
 from amdgpu_isel.mir import types
-from amdgpu_isel.mir.machine_rows import machine_row
+from amdgpu_isel.mir.machine_rows import has_row, machine_row
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.targets.frozen import Frozen
 from amdgpu_isel.targets.immediates import InlineConstants
@@ -127,7 +127,7 @@ class Subtarget(Frozen):
 
     def has_instruction(self, name: str) -> bool:
         """Whether the instruction table has that machine opcode, and gives it to this chip."""
-        return machine_row(name) is not None and self.lacks(name) is None
+        return has_row(name) and self.lacks(name) is None
 
     def lacks(self, name: str) -> str | None:
         """Why this chip cannot have a machine opcode. None if it can, or if there is no row."""

@@ -445,7 +445,8 @@ profiles:
       - kinds: v32 i32 i32
         early_clobber: ""
         needs: sad-insts
-        opcodes: V_MSAD_U8 V_SAD_HI_U8 V_SAD_{U8,U16,U32}
+        opcodes: V_SAD_HI_U8 V_SAD_{U8,U16,U32}
+      - {kinds: v32 i32 i32, early_clobber: "", opcodes: V_MSAD_U8}
 
   like_v_s_exp_f16:
     reads: mode exec

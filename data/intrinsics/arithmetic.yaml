@@ -18,7 +18,8 @@
     lerp: {operands: b32 = b32 b32 b32, needs: lerp-inst}
     mqsad.pk.u16.u8: {operands: b64 = b64 b32 b64}
     mqsad.u32.u8: {operands: b128 = b64 b32 b128, needs: ci-insts qsad-insts}
-    msad.u8 sad.hi.u8 sad.{u8,u16}: {operands: b32 = b32 b32 b32, needs: sad-insts}
+    msad.u8: {operands: b32 = b32 b32 b32}
+    sad.hi.u8 sad.{u8,u16}: {operands: b32 = b32 b32 b32, needs: sad-insts}
     mul.{i24,u24}: {operands: v = s32 s32}
     mulhi.{i24,u24}: {operands: s32 = s32 s32}
     perm: {operands: b32 = b32 b32 b32, needs: byte-permute}

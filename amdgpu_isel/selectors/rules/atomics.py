@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from amdgpu_isel.match import G, amdgcn, root, sized, variables
 from amdgpu_isel.match.facts import has, size
 from amdgpu_isel.match.patterns import Op
-from amdgpu_isel.match.terms import Term, abbreviation, as_term
+from amdgpu_isel.match.terms import Basis, Term, abbreviation, as_term, quantity
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import FLAT, GLOBAL, LOCAL, REGION, s32, s64, v2s16
 from amdgpu_isel.selectors.accesses import (
@@ -22,8 +22,9 @@ from amdgpu_isel.selectors.accesses import (
 from amdgpu_isel.selectors.conditions import has_instruction, is_read, only_if, spell
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.memory import in_all_of_lds
+from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, Template, copy
-from amdgpu_isel.selectors.wrappers import M0, either, reading
+from amdgpu_isel.selectors.wrappers import M0, either, reading, setting
 
 rules = SelectionRules()
 rule = rules.rule
@@ -101,13 +102,19 @@ def without_m0(opcode: Term) -> Term:
     return only_if(~is_bounded & has_instruction(spell(opcode, "_gfx9")), "_gfx9")
 
 
+@quantity(Basis.STATIC)
+def gds_size(selector: Selector) -> int:
+    """The bytes of GDS that the function owns, which M0 must hold for an access to reach them."""
+    return selector.function.header.number("machineFunctionInfo.gdsSize")
+
+
 def ds_atomic(name: str, kind: str, *values: Term) -> Template:
     ending = spell(only_if(_WHEN_IT_RETURNS.get(f"DS_{name}", if_read), "_RTN"), f"_{kind}")
     atomic = M[f"DS_{name}", ending, without_m0(spell(f"DS_{name}", ending))]
     at = ds_address(pointer)
-    return in_all_of_lds(
-        either(in_gds, reading(M0, atomic(*values, at=at, gds=1)), atomic(*values, at=at))
-    )
+    on_gds = reading(M0, atomic(*values, at=at, gds=1))
+    elsewhere = in_all_of_lds(either(in_gds, on_gds, atomic(*values, at=at)))
+    return either(in_gds & (gds_size() > 0), setting(M0, gds_size(), on_gds), elsewhere)
 
 
 def _ds(atomic: Op, name: str, kind: str, guards: Sequence[Term] = ()) -> None:
