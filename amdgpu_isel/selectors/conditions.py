@@ -12,7 +12,7 @@ from amdgpu_isel.match.facts import Value, has, register_in
 from amdgpu_isel.match.patterns import Pattern, Source
 from amdgpu_isel.match.terms import Basis, Term, abbreviation, choose, quantity, question
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.regbank.forms import vop3_name
@@ -98,16 +98,6 @@ def bus_can_share(selector: Selector, *sources: Operand) -> bool:
 
 
 fits_constant_bus = bus_can_carry(*variables("a b c"))
-
-
-def takes(*signatures: str) -> Callable[[Selector, Instr], bool]:
-    """The condition that an intrinsic's operands are registers and immediates, as in `rri`."""
-
-    def has_its_operands(_: Selector, instr: Instr) -> bool:
-        kinds = ({VReg: "r", int: "i"}.get(type(use), "?") for use in instr.uses)
-        return "".join(kinds) in signatures
-
-    return has_its_operands
 
 
 def _under_needless_mask(selector: Selector, amount: VReg, bits: int) -> VReg | None:

@@ -15,29 +15,24 @@ rule = rules.rule
 
 a, b, c, barrier, members = variables("a b c barrier members")
 
-rule(amdgcn("s.barrier"), M.S_BARRIER(), unless="split-barriers")
+rule(amdgcn("s.barrier"), M.S_BARRIER())
 rule(amdgcn("wave.barrier"), M.WAVE_BARRIER())
 rule(amdgcn("sched.group.barrier")(a, b, c), M.SCHED_GROUP_BARRIER(a, b, c))
 rule(amdgcn("s.wait.event.export.ready"), M.S_WAIT_EVENT(2), needs="gfx12-insts")
-rule(amdgcn("s.wait.event.export.ready"), M.S_WAIT_EVENT(0), needs="gfx11-insts")
+rule(amdgcn("s.wait.event.export.ready"), M.S_WAIT_EVENT(0))
 
 # Each is the instruction of the same name, with the same one operand.
-for names, needs in (
-    ("sched.barrier iglp.opt s.waitcnt s.nop s.sleep s.sethalt s.setprio", ()),
-    ("s.incperflevel s.decperflevel", ()),
-    ("s.ttracedata.imm", "gfx10-insts"),
-    ("s.sleep.var", "gfx12-insts"),
-    ("s.wait.loadcnt s.wait.storecnt s.wait.dscnt s.wait.kmcnt", "split-wait-counters"),
-    ("s.wait.expcnt s.wait.samplecnt s.wait.bvhcnt", "split-wait-counters"),
-    ("s.barrier.wait", "split-barriers"),
+for name in (
+    *("sched.barrier", "iglp.opt", "s.waitcnt", "s.nop", "s.sleep", "s.sleep.var", "s.sethalt"),
+    *("s.setprio", "s.incperflevel", "s.decperflevel", "s.ttracedata.imm", "s.barrier.wait"),
+    *(f"s.wait.{kind}cnt" for kind in ("load", "store", "ds", "km", "exp", "sample", "bvh")),
 ):
-    for name in names.split():
-        rule(amdgcn(name)(a), M[name.upper().replace(".", "_")](a), needs=needs)
+    rule(amdgcn(name)(a), M[name.upper().replace(".", "_")](a))
 
 # Split barriers: a wave signals that it has arrived, and later waits for the others.
 
-rule(amdgcn("s.barrier.signal")(a), M.S_BARRIER_SIGNAL_IMM(a), needs="split-barriers")
-rule(amdgcn("s.barrier.leave"), M.S_BARRIER_LEAVE(), needs="split-barriers")
+rule(amdgcn("s.barrier.signal")(a), M.S_BARRIER_SIGNAL_IMM(a))
+rule(amdgcn("s.barrier.leave"), M.S_BARRIER_LEAVE())
 
 
 @rule(amdgcn("s.barrier.signal.isfirst")(barrier), needs="split-barriers")

@@ -34,7 +34,7 @@ for opcode, name in LOGIC.items():
     rule(G[opcode][s64, SGPR](a, b), M[f"S_{name}_B64"](a, b))
     rule(G[opcode][s32, v2s16, VGPR](a, b), M[f"V_{name}_B32_e64"](a, b))
     rule(G[opcode][s16, VGPR](a, b), M[f"V_{name}_B32_e64"](a, b), unless="use-real-true16")
-    rule(G[opcode][s16, VGPR](a, b), M[f"V_{name}_B16_t16_e64"](a, b), needs="use-real-true16")
+    rule(G[opcode][s16, VGPR](a, b), M[f"V_{name}_B16_t16_e64"](a, b))
 
 # On lane masks, and on scalar values of any type.
 register_bits = choose(bank_of(root) == VCC, wave_size(), greatest(size(root), 32))
@@ -64,7 +64,6 @@ rule(G.XOR[s32, VGPR](a, -1), M.V_NOT_B32_e32(a))
 rule(
     [G.XOR[s32, VGPR](one_use(G.XOR(a, b)), -1), G.XOR[s32, VGPR](one_use(inverted(a)), b)],
     M.V_XNOR_B32_e64(a, b),
-    needs="dl-insts",
 )
 
 # V_BFI takes each bit from its second source where its first is set, and else from its third.
@@ -77,18 +76,14 @@ rule(
     G.OR[s32, VGPR](G.AND(a, c), G.AND(b, G.OR(a, c))), M.V_BFI_B32_e64(M.V_XOR_B32_e64(x, y), z, y)
 )
 
-for pattern, fused, feature in (
-    (G.OR[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_OR_B32_e64, "fused-integer-ops"),
-    (
-        G.OR[s32, VGPR](one_use(G.SHL(a, masked_amount(b))), c),
-        M.V_LSHL_OR_B32_e64,
-        "fused-integer-ops",
-    ),
-    (G.OR[s32, VGPR](one_use(G.AND(a, b)), c), M.V_AND_OR_B32_e64, "fused-integer-ops"),
-    (G.OR[s32, VGPR](one_use(G.OR(a, b)), c), M.V_OR3_B32_e64, "fused-integer-ops"),
-    (G.XOR[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XOR3_B32_e64, "xor3"),
+for pattern, fused in (
+    (G.OR[s32, VGPR](one_use(G.SHL(a, b)), c), M.V_LSHL_OR_B32_e64),
+    (G.OR[s32, VGPR](one_use(G.SHL(a, masked_amount(b))), c), M.V_LSHL_OR_B32_e64),
+    (G.OR[s32, VGPR](one_use(G.AND(a, b)), c), M.V_AND_OR_B32_e64),
+    (G.OR[s32, VGPR](one_use(G.OR(a, b)), c), M.V_OR3_B32_e64),
+    (G.XOR[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XOR3_B32_e64),
 ):
-    rule(pattern, fused(a, b, c), needs=feature, requires=fits_constant_bus)
+    rule(pattern, fused(a, b, c), requires=fits_constant_bus)
 
 # Shifts.
 
@@ -98,14 +93,14 @@ for ty, bits in ((s32, 32), (s64, 64)):
         rule(generic[ty, SGPR](a, count), M[f"S_{name}_{kind}{bits}"](a, amount))
         on_vectors = generic[ty, VGPR](a, count)
         if ty is s64:
-            rule(on_vectors, M[f"V_{name}_{kind}64_e64"](a, amount), needs="unreversed-valu-shifts")
+            rule(on_vectors, M[f"V_{name}_{kind}64_e64"](a, amount))
         if ty is s64 and generic is G.SHL:
-            rule(on_vectors, M.V_LSHLREV_B64_pseudo_e64(amount, a), needs="vop2-64-bit")
+            rule(on_vectors, M.V_LSHLREV_B64_pseudo_e64(amount, a))
         rule(on_vectors, M[f"V_{name}REV_{kind}{bits}_e64"](amount, a))
 
 funnel = G.FSHR[s32, VGPR](a, b, amount)
 low_half = copy(copy(amount, "vgpr_32"), part="lo16")
-rule(funnel, M.V_ALIGNBIT_B32_t16_e64(a, b, low_half), needs="use-real-true16")
+rule(funnel, M.V_ALIGNBIT_B32_t16_e64(a, b, low_half))
 rule(funnel, M.V_ALIGNBIT_B32_fake16_e64(a, b, amount), needs="use-fake-true16")
 rule(funnel, M.V_ALIGNBIT_B32_opsel_e64(a, b, amount), needs="vop3-op-sel")
 rule(funnel, M.V_ALIGNBIT_B32_e64(a, b, amount))
@@ -168,7 +163,7 @@ rule(
 )
 rule(G.BITREVERSE[s32, VGPR](a), M.V_BFREV_B32_e64(a))
 
-rule(G.BSWAP[s32, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x00010203)), needs="byte-permute")
+rule(G.BSWAP[s32, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x00010203)))
 rule(
     G.BSWAP[s32, VGPR](a),
     M.V_BFI_B32_e64(
@@ -180,9 +175,9 @@ rule(
 
 swap_half = M.V_PERM_B32_e64(0, copy(a, "vgpr_32"), M.S_MOV_B32(0x0C0C0001))  # 0x0C is a zero byte
 rule(G.BSWAP[s16, VGPR](a), copy(swap_half, part="lo16"), needs="use-real-true16")
-rule(G.BSWAP[s16, VGPR](a), swap_half, needs="byte-permute")
-rule(G.ZEXT[s32, VGPR](G.BSWAP[s16](a)), swap_half, needs="byte-permute")
-rule(G.BSWAP[v2s16, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x02030001)), needs="byte-permute")
+rule(G.BSWAP[s16, VGPR](a), swap_half)
+rule(G.ZEXT[s32, VGPR](G.BSWAP[s16](a)), swap_half)
+rule(G.BSWAP[v2s16, VGPR](a), M.V_PERM_B32_e64(0, a, M.S_MOV_B32(0x02030001)))
 
 
 @rule(G.PTRMASK[SGPR, VGPR](a, b))

@@ -46,9 +46,5 @@ rule(
     G.SELECT[s32, VGPR](condition[VCC], sign_mods(a), sign_mods(b)),
     M.V_CNDMASK_B32_e64(b, a, condition),
 )
-rule(
-    G.SELECT[s16, VGPR](condition[VCC], a, b),
-    M.V_CNDMASK_B16_t16_e64(b, a, condition),
-    needs="use-real-true16",
-)
+rule(G.SELECT[s16, VGPR](condition[VCC], a, b), M.V_CNDMASK_B16_t16_e64(b, a, condition))
 rule(G.SELECT[sized(16, 32), VGPR](condition[VCC], a, b), M.V_CNDMASK_B32_e64(b, a, condition))

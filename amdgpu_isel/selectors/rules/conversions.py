@@ -24,15 +24,11 @@ rule(G.FPTRUNC[s16, VGPR](half_mods(a[s32])), narrow(a))
 rule(G.FPTRUNC[s32, VGPR](mods(a[s64])), M.V_CVT_F32_F64_e64(a))
 
 for to_integer, to_float, sign in ((G.FPTOSI, G.SITOFP, "I"), (G.FPTOUI, G.UITOFP, "U")):
-    for ty, kind, needs in FORMATS:
+    for ty, kind in FORMATS:
         integer = s16 if ty is s16 else s32
         name = f"{sign}{integer.bits}"
-        rule(
-            to_integer[integer, VGPR](with_mods(a[ty], ty)),
-            vop3(f"V_CVT_{name}_{kind}")(a),
-            needs=needs,
-        )
-        rule(to_float[ty, VGPR](a[integer]), vop3(f"V_CVT_{kind}_{name}")(a), needs=needs)
+        rule(to_integer[integer, VGPR](with_mods(a[ty], ty)), vop3(f"V_CVT_{name}_{kind}")(a))
+        rule(to_float[ty, VGPR](a[integer]), vop3(f"V_CVT_{kind}_{name}")(a))
     rule(to_integer[s32, VGPR](a[s16]), M[f"V_CVT_{sign}32_F32_e32"](widen(a)))
     to_short, to_word = to_integer[s16, VGPR](mods(a[s32])), M[f"V_CVT_{sign}32_F32_e64"](a)
     rule(to_short, copy(to_word, part="lo16"), needs="use-real-true16")
@@ -42,12 +38,12 @@ for to_integer, to_float, sign in ((G.FPTOSI, G.SITOFP, "I"), (G.FPTOUI, G.UITOF
     # As a number, a true boolean is 1, or -1 if it is signed.
     true = {ty: negated(one, ty) if sign == "I" else one for ty, one in ONE.items()}
     reaches = "GE" if sign == "I" else "LE"  # llc asks for equality, and so makes 1.5 false
-    for ty, kind, needs in FORMATS:
+    for ty, kind in FORMATS:
         compare = vop3(f"V_CMP_{reaches}_{kind}")
-        rule(to_integer[VCC](mods(a[ty])), compare(true[ty], a), needs=needs)
+        rule(to_integer[VCC](mods(a[ty])), compare(true[ty], a))
     single = M.V_CNDMASK_B32_e64(0, true[s32], a)
     rule(to_float[s32, VGPR](a[s1]), single)
-    rule(to_float[s16, VGPR](a[s1]), M.V_CVT_F16_F32_e32(single), unless="true16")
+    rule(to_float[s16, VGPR](a[s1]), M.V_CVT_F16_F32_e32(single))
     rule(to_float[s16, VGPR](a[s1]), narrow(single), needs="true16")
     rule(
         to_float[s64, VGPR](a[s1]),
@@ -64,11 +60,7 @@ _HARDWARE_ROUNDING = (3, 0, 1, 2)
 for mode, hardware in enumerate(_HARDWARE_ROUNDING):
     to_half = G.INTRINSIC_FPTRUNC_ROUND[s16, VGPR]
     pseudo = "FPTRUNC_ROUND_F16_F32_PSEUDO"
-    rule(
-        to_half(half_mods(a[s32]), mode),
-        M[f"{pseudo}_t16_e64"](a, hardware),
-        needs="use-real-true16",
-    )
+    rule(to_half(half_mods(a[s32]), mode), M[f"{pseudo}_t16_e64"](a, hardware))
     rule(to_half(a[s32], mode), M[f"{pseudo}_fake16_e32"](a, hardware), needs="use-fake-true16")
     rule(to_half(a[s32], mode), M[pseudo](a, hardware))
     rule(
@@ -83,7 +75,6 @@ rule(amdgcn("cvt.off.f32.i4")[s32, VGPR](a), M.V_CVT_OFF_F32_I4_e64(a))
 rule(
     G.FPTRUNC[v2s16, VGPR](a[v2s32]),
     M.V_CVT_PK_F16_F32_e64(copy(a, part="sub0"), copy(a, part="sub1")),
-    needs="cvt-pk-f16-f32-inst",
 )
 rule(amdgcn("cvt.pkrtz")[v2s16, VGPR](mods(a), mods(b)), M.V_CVT_PKRTZ_F16_F32_e64(a, b))
 for sign in "IU":
@@ -93,6 +84,5 @@ for sign in "IU":
     rule(
         amdgcn(f"ashr.pk.{sign.lower()}8.i32")[s16, VGPR](a, b, c),
         M[f"V_ASHR_PK_{sign}8_I32_e64"](a, b, c),
-        needs="ashr-pk-insts",
     )
 rule(amdgcn("cvt.pk.u8.f32")[s32, VGPR](mods(a), mods(b), mods(c)), M.V_CVT_PK_U8_F32_e64(a, b, c))

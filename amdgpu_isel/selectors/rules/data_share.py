@@ -6,7 +6,6 @@ from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import direct_constant, source_of
 from amdgpu_isel.match import amdgcn, root, sized, variables
 from amdgpu_isel.match.facts import has
-from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.match.terms import Basis, quantity
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
@@ -21,7 +20,7 @@ from amdgpu_isel.selectors.accesses import (
 )
 from amdgpu_isel.selectors.addressing import ds
 from amdgpu_isel.selectors.addressing.address import Address
-from amdgpu_isel.selectors.conditions import entry, takes
+from amdgpu_isel.selectors.conditions import entry
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy
@@ -29,6 +28,8 @@ from amdgpu_isel.selectors.wrappers import M0, setting, with_memory
 
 rules = SelectionRules()
 rule = rules.rule
+
+data, resource = variables("data resource")
 
 _SHADER_TYPES = {"amdgpu_ps": 1, "amdgpu_vs": 2, "amdgpu_gs": 3}
 _UNORDERED_STAGES = ("amdgpu_hs", "amdgpu_ls", "amdgpu_es")
@@ -46,7 +47,7 @@ def _operation(instr: Instr, after: str) -> str:
     return instr.opcode.name.partition(after)[2].upper().replace(".", "_")
 
 
-@rule([amdgcn("ds.append"), amdgcn("ds.consume")], when=takes("ri"))
+@rule([amdgcn("ds.append"), amdgcn("ds.consume")])
 def append_or_consume(selector: Selector, instr: Instr) -> Address:
     pointer = instr.uses[0]
     address = ds.ds(selector, pointer)
@@ -56,7 +57,7 @@ def append_or_consume(selector: Selector, instr: Instr) -> Address:
     return address
 
 
-@rule([amdgcn("ds.ordered.add"), amdgcn("ds.ordered.swap")], needs="gds", when=takes("rriiiiii"))
+@rule([amdgcn("ds.ordered.add"), amdgcn("ds.ordered.swap")], needs="gds")
 def ordered_count(selector: Selector, instr: Instr) -> None:
     """The offset field holds the counter's number and the controls."""
     pointer, value, _, _, _, index, releases, is_done = instr.uses
@@ -80,17 +81,14 @@ def ordered_count(selector: Selector, instr: Instr) -> None:
     selector.replace("DS_ORDERED_COUNT", value, counter << 2 | controls << 8)
 
 
-def has_scalar_resource(_: Selector, instr: Instr) -> bool:
-    return bool(instr.uses[-1].bank == SGPR)
-
-
-def _gws(*names: str) -> list[Op]:
-    return [amdgcn(f"ds.gws.{name}") for name in names]
-
-
-@rule(_gws("init", "barrier", "sema.br"), needs="gws", when=[takes("rr"), has_scalar_resource])
-@rule(_gws("sema.v", "sema.p"), needs="gws", when=[takes("r"), has_scalar_resource])
-@rule(_gws("sema.release.all"), needs=["gws", "ci-insts"], when=[takes("r"), has_scalar_resource])
+@rule(
+    [amdgcn(f"ds.gws.{name}")(data, resource[SGPR]) for name in ("init", "barrier", "sema.br")],
+    needs="gws",
+)
+@rule(
+    [amdgcn(f"ds.gws.sema.{name}")(resource[SGPR]) for name in ("v", "p", "release.all")],
+    needs="gws",
+)
 def global_wave_sync(selector: Selector, instr: Instr) -> None:
     *values, resource = instr.uses
     # A number that varies has been read from the first lane; a constant may hide behind that.
@@ -142,7 +140,7 @@ def both_sides(
 
 
 pointer, target, count, offset, auxiliary = variables("pointer target count offset auxiliary")
-resource, index, voffset, soffset, data = variables("resource index voffset soffset data")
+index, voffset, soffset = variables("index voffset soffset")
 width, has_the_width = entry(_LDS_WIDTHS, count), (count <= 4) | has("wide-loads-to-lds")
 
 load = M["GLOBAL_LOAD_LDS_", width, MODE](

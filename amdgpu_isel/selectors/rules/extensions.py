@@ -110,9 +110,12 @@ def _extensions(result: TypeSet) -> list[Op]:
 
 vector, low_bits = a[scalars, VGPR], ones(size(a))
 rule(G.ZEXT[narrow](vector), M.V_AND_B32_e32(low_bits, a, flags=0), worth=is_inline(low_bits, 32))
-rule(G.ZEXT[narrow](vector), M.V_BFE_U32_e64(a, 0, size(a), flags=0))
-rule(G.SEXT[narrow](vector), M.V_BFE_I32_e64(a, 0, size(a), flags=0))
-rule(G.SEXT_INREG[narrow](vector, width), M.V_BFE_I32_e64(a, 0, width, flags=0))
+for pattern, extract, bits in (
+    (G.ZEXT[narrow](vector), M.V_BFE_U32_e64, size(a)),
+    (G.SEXT[narrow](vector), M.V_BFE_I32_e64, size(a)),
+    (G.SEXT_INREG[narrow](vector, width), M.V_BFE_I32_e64, width),
+):
+    rule(pattern, extract(a, 0, bits, flags=0))
 
 
 @rule(_extensions(narrow), when=is_not_a_lane_mask)
@@ -169,7 +172,7 @@ half, word = a[s16, VGPR], a[s32, VGPR]
 padded = sequence("vgpr_32", a, undefined("vgpr_16"))
 zero_padded = sequence("vgpr_32", a, M.V_MOV_B16_t16_e64(0))
 rule(G.ANYEXT[s32, VGPR](half), padded, needs="use-real-true16", bonus=1)
-rule(G.ZEXT[s32, VGPR](half), zero_padded, needs="use-real-true16", bonus=1)
+rule(G.ZEXT[s32, VGPR](half), zero_padded, bonus=1)
 rule(G.SEXT[s32, VGPR](half), M.V_BFE_I32_e64(padded, 0, 16), needs="use-real-true16", bonus=1)
 masked = M.V_AND_B32_e64(M.S_MOV_B32(0xFFFF), a)
 rule(G.ZEXT[s32, VGPR](half), masked, bonus=1)

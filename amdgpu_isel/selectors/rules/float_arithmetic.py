@@ -29,16 +29,16 @@ a, b, c, d, e, f, factor = variables("a b c d e f factor")
 _SUMS, _PRODUCTS = (G.FADD, G.STRICT_FADD), (G.FMUL, G.STRICT_FMUL)
 
 for generics, name in ((_SUMS, "ADD"), ((G.FSUB, G.STRICT_FSUB), "SUB"), (_PRODUCTS, "MUL")):
-    for ty, kind, needs in NARROW_FORMATS:
+    for ty, kind in NARROW_FORMATS:
         singles = [generic[ty, VGPR](with_mods(a, ty), with_mods(b, ty)) for generic in generics]
-        rule(singles, vop3(f"V_{name}_{kind}")(a, b), needs=needs)
+        rule(singles, vop3(f"V_{name}_{kind}")(a, b))
 for generics, name in ((_SUMS, "ADD"), (_PRODUCTS, "MUL")):
     doubles = [generic[s64, VGPR](mods(a), mods(b)) for generic in generics]
-    rule(doubles, M[f"V_{name}_F64_pseudo_e64"](a, b), needs="vop2-64-bit")
+    rule(doubles, M[f"V_{name}_F64_pseudo_e64"](a, b))
     rule(doubles, M[f"V_{name}_F64_e64"](a, b))
-    for ty, kind, needs in ((v2s16, "F16", "vop3p"), (v2s32, "F32", "packed-fp32-ops")):
+    for ty, kind in ((v2s16, "F16"), (v2s32, "F32")):
         pairs = [generic[ty, VGPR](packed(a), packed(b)) for generic in generics]
-        rule(pairs, M[f"V_PK_{name}_{kind}"](a, b), needs=needs)
+        rule(pairs, M[f"V_PK_{name}_{kind}"](a, b))
 
 # Scaling by a power of two saves building a 64-bit constant.
 
@@ -70,48 +70,34 @@ for source, is_negative, modifiers in ((mods(a), 0, 0), (a, 1, NEG), (G.FABS(a),
 plain = no_mods(a), no_mods(b), no_mods(c)
 modified = mods(a), mods(b), mods(c)
 
-for ty, kind, needs in (
-    (s16, "F16", "fmac-f16"),
-    (s32, "F32", "dl-insts"),
-    (s64, "F64", "fmacf64-inst"),
-):
-    rule(G.FMA[ty, VGPR](*plain), vop3(f"V_FMAC_{kind}")(a, b, c), needs=needs)
+for ty, kind in ((s16, "F16"), (s32, "F32"), (s64, "F64")):
+    rule(G.FMA[ty, VGPR](*plain), vop3(f"V_FMAC_{kind}")(a, b, c))
 for generic in (G.FMA, G.STRICT_FMA):
     rule(
         generic[s16, VGPR](*map(uncopied_mods, (a, b, c))),
         vop3("V_FMA_F16_gfx9")(a, b, c),
-        needs="vop3-op-sel",
         requires=bus_can_share(a, b, c),
     )
-    for ty, kind, needs in (
-        (s16, "F16_gfx9", "vop3-op-sel"),
-        (s16, "F16", "16-bit-insts"),
-        (s32, "F32", ()),
-        (s64, "F64", ()),
-    ):
-        rule(generic[ty, VGPR](*modified), vop3(f"V_FMA_{kind}")(a, b, c), needs=needs)
-    for ty, kind, needs in ((v2s16, "F16", "vop3p"), (v2s32, "F32", "packed-fp32-ops")):
+    for ty, kind in ((s16, "F16_gfx9"), (s16, "F16"), (s32, "F32"), (s64, "F64")):
+        rule(generic[ty, VGPR](*modified), vop3(f"V_FMA_{kind}")(a, b, c))
+    for ty, kind in ((v2s16, "F16"), (v2s32, "F32")):
         of_pairs = generic[ty, VGPR](packed(a), packed(b), packed(c))
-        rule(of_pairs, M[f"V_PK_FMA_{kind}"](a, b, c), needs=needs)
-for ty, kind, needs in ((s16, "F16", "mad-f16"), (s32, "F32", "mad-mac-f32-insts")):
+        rule(of_pairs, M[f"V_PK_FMA_{kind}"](a, b, c))
+for ty, kind in ((s16, "F16"), (s32, "F32")):
     for generic in (G.FMAD, amdgcn("fmad.ftz")):
-        rule(generic[ty, VGPR](*plain), M[f"V_MAC_{kind}_e64"](a, b, c), needs=needs)
-        rule(generic[ty, VGPR](*modified), M[f"V_MAD_{kind}_e64"](a, b, c), needs=needs)
+        rule(generic[ty, VGPR](*plain), M[f"V_MAC_{kind}_e64"](a, b, c))
+        rule(generic[ty, VGPR](*modified), M[f"V_MAD_{kind}_e64"](a, b, c))
 
 # The legacy multiply, in which zero times anything is zero.
 
 legacy_product, legacy_fma = amdgcn("fmul.legacy"), amdgcn("fma.legacy")[s32, VGPR]
 rule(legacy_product[s32, VGPR](mods(a), mods(b)), M.V_MUL_LEGACY_F32_e64(a, b))
-rule(legacy_fma(*plain), M.V_FMAC_LEGACY_F32_e64(a, b, c), needs="fmac-legacy")
-rule(legacy_fma(*modified), M.V_FMA_LEGACY_F32_e64(a, b, c), needs="fma-legacy")
-for (x, y, z), name, needs in (
-    (plain, "MAC", "mac-legacy"),
-    (modified, "MAD", "mad-mac-f32-insts"),
-):
+rule(legacy_fma(*plain), M.V_FMAC_LEGACY_F32_e64(a, b, c))
+rule(legacy_fma(*modified), M.V_FMA_LEGACY_F32_e64(a, b, c))
+for (x, y, z), name in ((plain, "MAC"), (modified, "MAD")):
     rule(
         G.FADD[s32, VGPR](z, legacy_product(x, y)),
         M[f"V_{name}_LEGACY_F32_e64"](a, b, c),
-        needs=needs,
         requires=flushes_denormals(32),
     )
 
@@ -132,13 +118,13 @@ for flavour in FLAVOURS:
     clamped_pair = G.AMDGPU_CLAMP[v2s16, VGPR](G.BUILD_VECTOR(*elements))
     for_pair = (*for_one, bus_can_share(d, e, f))
     if flavour is FUSED:
-        into_half, halves = M.V_FMA_MIX_F16_t16, "use-real-true16"
+        into_half = M.V_FMA_MIX_F16_t16
         for pattern, result, requires in flavour.narrowed(into_half):
-            rule(pattern, result, needs=halves, requires=requires)
+            rule(pattern, result, requires=requires)
         clamped = G.AMDGPU_CLAMP[s16, VGPR](G.FPTRUNC(flavour.multiply_add(a, b, c)))
         first, second = into_half(a, b, c, clamp=1), into_half(d, e, f, clamp=1)
-        rule(clamped, first, needs=halves, requires=for_one)
-        rule(clamped_pair, sequence("vgpr_32", first, second), needs=halves, requires=for_pair)
+        rule(clamped, first, requires=for_one)
+        rule(clamped_pair, sequence("vgpr_32", first, second), requires=for_pair)
     for pattern, result, requires in flavour.narrowed(into_low, nothing):
         rule(pattern, result, requires=requires)
     first = into_low(a, b, c, nothing, clamp=1)

@@ -48,9 +48,8 @@ rule(G.FCMP[SGPR](predicate, a[s16, s32], b), with_scc(M["S_CMP_", test, "_F", w
 rule(
     amdgcn("class")[VCC](sign_mods(a[s16]), classes),
     M.V_CMP_CLASS_F16_t16_e64(a, copy(copy(classes, "vgpr_32"), part="lo16")),
-    needs="use-real-true16",
 )
-for ty, kind, needs in FORMATS:
+for ty, kind in FORMATS:
     classify, value = vop3(f"V_CMP_CLASS_{kind}"), sign_mods(a[ty])
-    rule(G.IS_FPCLASS[VCC](value, classes), classify(a, M.V_MOV_B32_e32(classes)), needs=needs)
-    rule(amdgcn("class")[VCC](value, classes), classify(a, classes), needs=needs)
+    rule(G.IS_FPCLASS[VCC](value, classes), classify(a, M.V_MOV_B32_e32(classes)))
+    rule(amdgcn("class")[VCC](value, classes), classify(a, classes))

@@ -1,4 +1,4 @@
-"""The float formats: each one's type, its name in opcodes, and the features that it needs."""
+"""The float formats: each one's type, and its name in opcodes."""
 
 from __future__ import annotations
 
@@ -8,10 +8,8 @@ from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.types import Type, s16, s32, s64
 from amdgpu_isel.selectors.modifiers import half_mods, mods
 
-Format = tuple[Type, str, str | tuple[str, ...]]
-
-NARROW_FORMATS: tuple[Format, ...] = ((s16, "F16", "16-bit-insts"), (s32, "F32", ()))
-FORMATS: tuple[Format, ...] = (*NARROW_FORMATS, (s64, "F64", ()))
+NARROW_FORMATS = ((s16, "F16"), (s32, "F32"))
+FORMATS = (*NARROW_FORMATS, (s64, "F64"))
 
 ONE = {s16: 0x3C00, s32: 0x3F80_0000, s64: 0x3FF0_0000_0000_0000}
 

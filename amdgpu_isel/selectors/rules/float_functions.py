@@ -20,18 +20,13 @@ rule = rules.rule
 
 a, b, c, condition, scales_numerator = variables("a b c condition scales_numerator")
 
-_ROUNDED = (*NARROW_FORMATS, (s64, "F64", "round-f64"))
 _HALF, _SINGLE, _DOUBLE = FORMATS
-_OLD_SINGLE, _OLD_DOUBLE = (
-    (s32, "F32", "legacy-transcendentals"),
-    (s64, "F64", "legacy-transcendentals"),
-)
 
 for generic, name, formats in (
-    (G.FCEIL, "CEIL", _ROUNDED),
-    (G.FFLOOR, "FLOOR", _ROUNDED),
-    (G.INTRINSIC_TRUNC, "TRUNC", _ROUNDED),
-    (G.INTRINSIC_ROUNDEVEN, "RNDNE", _ROUNDED),
+    (G.FCEIL, "CEIL", FORMATS),
+    (G.FFLOOR, "FLOOR", FORMATS),
+    (G.INTRINSIC_TRUNC, "TRUNC", FORMATS),
+    (G.INTRINSIC_ROUNDEVEN, "RNDNE", FORMATS),
     (amdgcn("fract"), "FRACT", FORMATS),
     (amdgcn("frexp.mant"), "FREXP_MANT", FORMATS),
     (amdgcn("rcp"), "RCP", FORMATS),
@@ -46,22 +41,21 @@ for generic, name, formats in (
     (G.FEXP2, "EXP", [_HALF]),
     (G.FLOG2, "LOG", [_HALF]),
     (G.AMDGPU_RCP_IFLAG, "RCP_IFLAG", [_SINGLE]),
-    (amdgcn("rcp.legacy"), "RCP_LEGACY", [_OLD_SINGLE]),
-    (amdgcn("rsq.legacy"), "RSQ_LEGACY", [_OLD_SINGLE]),
-    (amdgcn("log.clamp"), "LOG_CLAMP", [_OLD_SINGLE]),
-    (amdgcn("rsq.clamp"), "RSQ_CLAMP", [_OLD_SINGLE, _OLD_DOUBLE]),
+    (amdgcn("rcp.legacy"), "RCP_LEGACY", [_SINGLE]),
+    (amdgcn("rsq.legacy"), "RSQ_LEGACY", [_SINGLE]),
+    (amdgcn("log.clamp"), "LOG_CLAMP", [_SINGLE]),
+    (amdgcn("rsq.clamp"), "RSQ_CLAMP", [_SINGLE, _DOUBLE]),
 ):
-    for ty, kind, needs in formats:
-        rule(generic[ty, VGPR](with_mods(a, ty)), vop3(f"V_{name}_{kind}")(a), needs=needs)
+    for ty, kind in formats:
+        rule(generic[ty, VGPR](with_mods(a, ty)), vop3(f"V_{name}_{kind}")(a))
 
-for ty, kind, needs in FORMATS:
+for ty, kind in FORMATS:
     exponent = s16 if ty is s16 else s32
     scalings = [op[ty, VGPR](mods(a), mods(b[exponent])) for op in (G.FLDEXP, G.STRICT_FLDEXP)]
-    rule(scalings, vop3(f"V_LDEXP_{kind}")(a, b), needs=needs)
+    rule(scalings, vop3(f"V_LDEXP_{kind}")(a, b))
     rule(
         amdgcn("frexp.exp")[exponent, VGPR](with_mods(a[ty], ty)),
         vop3(f"V_FREXP_EXP_I{exponent.bits}_{kind}")(a),
-        needs=needs,
     )
 rule(amdgcn("trig.preop")[s64, VGPR](mods(a), mods(b)), M.V_TRIG_PREOP_F64_e64(a, b))
 
@@ -69,19 +63,18 @@ modified = mods(a), mods(b), mods(c)
 
 for name in ("cubeid", "cubema", "cubesc", "cubetc"):
     cube = M[f"V_{name.upper()}_F32_e64"]
-    rule(amdgcn(name)[s32, VGPR](*modified), cube(a, b, c), needs="cube-insts")
+    rule(amdgcn(name)[s32, VGPR](*modified), cube(a, b, c))
 
 # Division.
 
 rule(
     amdgcn("div.fixup")[s16, VGPR](*map(uncopied_mods, (a, b, c))),
     vop3("V_DIV_FIXUP_F16_gfx9")(a, b, c),
-    needs="vop3-op-sel",
     requires=bus_can_share(a, b, c),
 )
-for ty, kind, needs in ((s16, "F16_gfx9", "vop3-op-sel"), *FORMATS):
+for ty, kind in ((s16, "F16_gfx9"), *FORMATS):
     fix_up = vop3(f"V_DIV_FIXUP_{kind}")
-    rule(amdgcn("div.fixup")[ty, VGPR](*modified), fix_up(a, b, c), needs=needs)
+    rule(amdgcn("div.fixup")[ty, VGPR](*modified), fix_up(a, b, c))
 
 
 @rule(amdgcn("div.fmas")[s32, s64, VGPR](*modified, condition))

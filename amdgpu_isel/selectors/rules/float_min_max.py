@@ -32,31 +32,30 @@ a, b, c, first, second, third, last = variables("a b c first second third last")
 # The mode register decides what a signaling NaN does, so both pairs are the same instructions.
 _NUMBERS = ((G.FMINNUM_IEEE, G.FMAXNUM_IEEE), (G.FMINNUM, G.FMAXNUM))
 # As FORMATS, and first the newer name of the double-precision instructions.
-_SPELLINGS = ((s64, "NUM_F64", "min-max-num"), *FORMATS)
+_SPELLINGS = ((s64, "NUM_F64"), *FORMATS)
 
 for low, high in _NUMBERS:
     for generic, name in ((low, "MIN"), (high, "MAX")):
-        for ty, kind, needs in _SPELLINGS:
+        for ty, kind in _SPELLINGS:
             rule(
                 generic[ty, VGPR](with_mods(a, ty), with_mods(b, ty)),
                 vop3(f"V_{name}_{kind}")(a, b),
-                needs=needs,
             )
-        rule(generic[v2s16, VGPR](packed(a), packed(b)), M[f"V_PK_{name}_F16"](a, b), needs="vop3p")
+        rule(generic[v2s16, VGPR](packed(a), packed(b)), M[f"V_PK_{name}_F16"](a, b))
 
 for generic, name in ((G.FMINIMUM, "MINIMUM"), (G.FMAXIMUM, "MAXIMUM")):
-    for ty, kind, _ in FORMATS:
+    for ty, kind in FORMATS:
         folded_off = uncopied_mods if ty is s16 else mods
         single = generic[ty, VGPR](folded_off(a), folded_off(b))
-        rule(single, vop3(f"V_{name}_{kind}")(a, b), needs="ieee-min-max")
+        rule(single, vop3(f"V_{name}_{kind}")(a, b))
     single, pair = generic[s32, VGPR](mods(a), mods(b)), generic[v2s16, VGPR](packed(a), packed(b))
-    rule(single, M[f"V_{name}3_F32_e64"](a, b, b), needs="minimum3-maximum3-f32")
-    rule(pair, M[f"V_PK_{name}_F16"](a, b), needs="ieee-min-max")
-    rule(pair, M[f"V_PK_{name}3_F16"](a, b, b), needs="minimum3-maximum3-pkf16")
+    rule(single, M[f"V_{name}3_F32_e64"](a, b, b))
+    rule(pair, M[f"V_PK_{name}_F16"](a, b))
+    rule(pair, M[f"V_PK_{name}3_F16"](a, b, b))
 
 for generic, name in ((G.AMDGPU_FMIN_LEGACY, "MIN"), (G.AMDGPU_FMAX_LEGACY, "MAX")):
     single = generic[s32, VGPR](mods(a), mods(b))
-    rule(single, M[f"V_{name}_LEGACY_F32_e64"](a, b), needs="fmin-fmax-legacy")
+    rule(single, M[f"V_{name}_LEGACY_F32_e64"](a, b))
 
 # Three sources.
 
@@ -78,13 +77,12 @@ _MEDIANS = (G.AMDGPU_FMED3, amdgcn("fmed3"))
 rule(
     [op[s16, VGPR](*map(uncopied_mods, (a, b, c))) for op in _MEDIANS],
     vop3("V_MED3_F16")(a, b, c),
-    needs="med3-16",
     requires=bus_can_share(a, b, c),
 )
-for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
+for ty, kind in ((s16, "F16"), (s32, "F32")):
     median = vop3(f"V_MED3_{kind}")(a, b, c)
     x, y, z = mods(a), mods(b), mods(c)
-    rule([op[ty, VGPR](x, y, z) for op in _MEDIANS], median, needs=needs)
+    rule([op[ty, VGPR](x, y, z) for op in _MEDIANS], median)
     for low, high in _NUMBERS:
         spellings = [
             outer[ty, VGPR](
@@ -93,16 +91,16 @@ for ty, kind, needs in ((s16, "F16", "med3-16"), (s32, "F32", ())):
             )
             for outer, inner in ((high, low), (low, high))
         ]
-        rule(spellings, median, needs=needs, requires=sees_no_nan(first, second, third, last))
+        rule(spellings, median, requires=sees_no_nan(first, second, third, last))
 
-    for low, high, minimum, maximum, feature in (
-        *((*pair, "MIN", "MAX", "minmax-insts") for pair in _NUMBERS),
-        (G.FMINIMUM, G.FMAXIMUM, "MINIMUM", "MAXIMUM", "ieee-min-max"),
+    for low, high, minimum, maximum in (
+        *((*pair, "MIN", "MAX") for pair in _NUMBERS),
+        (G.FMINIMUM, G.FMAXIMUM, "MINIMUM", "MAXIMUM"),
     ):
         for inner, outer, name in ((low, high, minimum + maximum), (high, low, maximum + minimum)):
             folded = one_use(inner(x, y))
             spellings = [outer[ty, VGPR](z, folded), outer[ty, VGPR](z, G.FCANONICALIZE(folded))]
-            rule(spellings, vop3(f"V_{name}_{kind}")(a, b, c), needs=feature)
+            rule(spellings, vop3(f"V_{name}_{kind}")(a, b, c))
 
 # The maximum of a value and itself is canonical, and can be clamped.
 
@@ -115,10 +113,10 @@ def max_is_canonical() -> Term:
 
 canonicalize = G.FCANONICALIZE
 
-for ty, kind, needs in _SPELLINGS:
+for ty, kind in _SPELLINGS:
     larger = vop3(f"V_MAX_{kind}")
-    rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), larger(a, a, clamp=1), needs=needs)
-    rule(canonicalize[ty, VGPR](mods(a)), larger(a, a), needs=needs, requires=max_is_canonical())
+    rule(G.AMDGPU_CLAMP[ty, VGPR](mods(a)), larger(a, a, clamp=1))
+    rule(canonicalize[ty, VGPR](mods(a)), larger(a, a), requires=max_is_canonical())
 
 
 @rule(G.AMDGPU_CLAMP[v2s16, VGPR](packed(a)), needs="vop3p")
@@ -130,10 +128,10 @@ def packed_max_with_itself(selector: Selector, instr: Instr, a: Modified) -> Non
 
 # So is its product with one, in any mode.
 
-for ty, kind, needs in FORMATS:
+for ty, kind in FORMATS:
     product = M[f"V_MUL_{kind}_e64"]
-    rule(canonicalize[ty, VGPR](mods(a)), product(ONE[ty], a), needs=needs, bonus=-5)
-for ty, kind, needs in NARROW_FORMATS:
+    rule(canonicalize[ty, VGPR](mods(a)), product(ONE[ty], a), bonus=-5)
+for ty, kind in NARROW_FORMATS:
     product = M[f"V_MUL_{kind}_e64"](negated(ONE[ty], ty), a)
-    rule(canonicalize[ty, VGPR](G.FNEG(mods(a))), product, needs=needs, bonus=-5)
-rule(canonicalize[v2s32, VGPR](packed(a)), M.V_PK_MUL_F32(ONE[s32], a), needs="packed-fp32-ops")
+    rule(canonicalize[ty, VGPR](G.FNEG(mods(a))), product, bonus=-5)
+rule(canonicalize[v2s32, VGPR](packed(a)), M.V_PK_MUL_F32(ONE[s32], a))

@@ -22,11 +22,7 @@ for generic, source, logic in ((G.FNEG, a, "XOR"), (G.FNEG, G.FABS(a), "OR"), (G
         ty: signs ^ (1 << ty.bits) - 1 if logic == "AND" else signs
         for ty, signs in ((s16, 0x8000), (s32, _SIGN), (v2s16, 0x8000_8000))
     }
-    rule(
-        generic[s16, VGPR](source),
-        M[f"V_{logic}_B16_t16_e64"](masks[s16], a),
-        needs="use-real-true16",
-    )
+    rule(generic[s16, VGPR](source), M[f"V_{logic}_B16_t16_e64"](masks[s16], a))
     for ty, mask in masks.items():
         rule(generic[ty, SGPR](source), on_scalars(a, M.S_MOV_B32(mask)))
         rule(generic[ty, VGPR](source), on_vectors(M.S_MOV_B32(mask), a))

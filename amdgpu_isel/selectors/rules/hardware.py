@@ -21,7 +21,7 @@ rule(amdgcn("unreachable"), M.SI_MASKED_UNREACHABLE())
 rule(amdgcn("s.getpc")[s64], M.S_GETPC_B64_pseudo())
 rule(amdgcn("s.getreg")[s32](field), M.S_GETREG_B32(field), requires=names_a_field)
 rule(amdgcn("s.setreg")(field, value), M.S_SETREG_B32(value, field), requires=names_a_field)
-rule(amdgcn("s.get.waveid.in.workgroup"), M.S_GET_WAVEID_IN_WORKGROUP(), needs="get-wave-id-inst")
+rule(amdgcn("s.get.waveid.in.workgroup"), M.S_GET_WAVEID_IN_WORKGROUP())
 rule(
     amdgcn("pops.exiting.wave.id"),
     M.S_MOV_B32_sideeffects(phys_reg("src_pops_exiting_wave_id")),
@@ -34,17 +34,17 @@ _SHADER_CYCLES = 29 | (20 - 1) << 11  # the 20 bits of hardware register 29
 _GET_REALTIME = 0x83
 
 short_count = sequence("sreg_64", M.S_GETREG_B32(_SHADER_CYCLES), M.S_MOV_B32(0))
-rule(G.READCYCLECOUNTER, M.GET_SHADERCYCLESHILO(), needs="shader-cycles-hi-lo-registers")
-rule([G.READCYCLECOUNTER, amdgcn("s.memtime")], M.S_MEMTIME(), needs="s-memtime-inst")
+rule(G.READCYCLECOUNTER, M.GET_SHADERCYCLESHILO())
+rule([G.READCYCLECOUNTER, amdgcn("s.memtime")], M.S_MEMTIME())
 rule(G.READCYCLECOUNTER, short_count, needs="shader-cycles-register")
-rule([G.READSTEADYCOUNTER, amdgcn("s.memrealtime")], M.S_MEMREALTIME(), needs="s-memrealtime")
-rule(G.READSTEADYCOUNTER, M.S_SENDMSG_RTN_B64(_GET_REALTIME), needs="sendmsg-rtn")
+rule([G.READSTEADYCOUNTER, amdgcn("s.memrealtime")], M.S_MEMREALTIME())
+rule(G.READSTEADYCOUNTER, M.S_SENDMSG_RTN_B64(_GET_REALTIME))
 
 # Messages.
 
 for bits in (32, 64):
     request = amdgcn("s.sendmsg.rtn")[sized(bits)](message)
-    rule(request, M[f"S_SENDMSG_RTN_B{bits}"](message), needs="sendmsg-rtn")
+    rule(request, M[f"S_SENDMSG_RTN_B{bits}"](message))
 rule(amdgcn("s.sendmsg")(message, value), setting(M0, value, M.S_SENDMSG(message)))
 rule(amdgcn("s.sendmsghalt")(message, value), setting(M0, value, M.S_SENDMSGHALT(message)))
 rule(amdgcn("s.ttracedata")(value), setting(M0, value, M.S_TTRACEDATA()))
@@ -57,7 +57,6 @@ for is_done, name in ((0, "EXP"), (-1, "EXP_DONE")):
     rule(
         amdgcn("exp")(target, enabled, x[sized(32)], y, z, w, is_done, valid),
         M[name](target, x, y, z, w, vm=valid, compr=0, en=enabled),
-        needs="export-insts",
     )
 
 last, nothing = choose(done != 0, "_DONE", ""), undefined("vgpr_32")

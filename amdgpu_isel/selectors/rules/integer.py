@@ -25,8 +25,8 @@ a, b, c, k = variables("a b c k")
 
 rule(G.ADD[s32, SGPR](a, b), M.S_ADD_I32(a, b))
 rule(G.SUB[s32, SGPR](a, b), M.S_SUB_I32(a, b))
-rule(G.ADD[s32, VGPR](a, b), M.V_ADD_U32_e64(a, b), needs="add-no-carry-insts")
-rule(G.SUB[s32, VGPR](a, b), M.V_SUB_U32_e64(a, b), needs="add-no-carry-insts")
+rule(G.ADD[s32, VGPR](a, b), M.V_ADD_U32_e64(a, b))
+rule(G.SUB[s32, VGPR](a, b), M.V_SUB_U32_e64(a, b))
 rule(G.ADD[s32, VGPR](a, b), M.V_ADD_CO_U32_e64(a, b), unless="add-no-carry-insts")
 rule(G.SUB[s32, VGPR](a, b), M.V_SUB_CO_U32_e64(a, b), unless="add-no-carry-insts")
 for generic, name in ((G.ADD, "ADD"), (G.SUB, "SUB")):
@@ -43,7 +43,7 @@ for bank, subtract in (
     rule(G.ADD[s32, bank](a, addend), subtract(a, -k), requires=inline_when_negated, bonus=1)
 
 rule(G.PTR_ADD[sized(32), SGPR](a, b), M.S_ADD_U32(a, b, flags=0))
-rule(G.PTR_ADD[sized(32), VGPR](a, b), M.V_ADD_U32_e64(a, b), needs="add-no-carry-insts")
+rule(G.PTR_ADD[sized(32), VGPR](a, b), M.V_ADD_U32_e64(a, b))
 
 
 def _unread_carry(selector: Selector) -> RegRef:
@@ -134,9 +134,7 @@ def scalar_overflow(selector: Selector, instr: Instr) -> None:
 
 
 for generic, name in ((G.UADDSAT, "ADD"), (G.USUBSAT, "SUB")):
-    rule(
-        generic[s32, VGPR](a, b), M[f"V_{name}_U32_e64"](a, b, clamp=1), needs="add-no-carry-insts"
-    )
+    rule(generic[s32, VGPR](a, b), M[f"V_{name}_U32_e64"](a, b, clamp=1))
     rule(
         generic[s32, VGPR](a, b),
         M[f"V_{name}_CO_U32_e64"](a, b, clamp=1),
@@ -144,9 +142,7 @@ for generic, name in ((G.UADDSAT, "ADD"), (G.USUBSAT, "SUB")):
         unless="add-no-carry-insts",
     )
 for generic, name in ((G.SADDSAT, "ADD"), (G.SSUBSAT, "SUB")):
-    rule(
-        generic[s32, VGPR](a, b), M[f"V_{name}_I32_e64"](a, b, clamp=1), needs="add-no-carry-insts"
-    )
+    rule(generic[s32, VGPR](a, b), M[f"V_{name}_I32_e64"](a, b, clamp=1))
 
 # One instruction for each bank.
 
@@ -160,18 +156,18 @@ for generic, on_scalars, on_vectors in (
     rule(generic[s32, SGPR](a, b), on_scalars(a, b))
     rule(generic[s32, VGPR](a, b), on_vectors(a, b))
 for generic, kind in ((G.UMULH, "U32"), (G.SMULH, "I32")):
-    rule(generic[s32, SGPR](a, b), M[f"S_MUL_HI_{kind}"](a, b), needs="scalar-mul-hi")
+    rule(generic[s32, SGPR](a, b), M[f"S_MUL_HI_{kind}"](a, b))
     rule(generic[s32, VGPR](a, b), M[f"V_MUL_HI_{kind}_e64"](a, b))
 
 rule(G.ABS[s32, SGPR](a), M.S_ABS_I32(a))
 rule(G.SMAX[s32, SGPR](a, G.SUB(0, a)), M.S_ABS_I32(a))
 rule(G.ABS[s32, SGPR](one_use(G.SUB(a, b))), M.S_ABSDIFF_I32(a, b))
-rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(M.V_SUB_U32_e32(0, a), a), needs="add-no-carry-insts")
+rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(M.V_SUB_U32_e32(0, a), a))
 rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(M.V_SUB_CO_U32_e32(0, a), a))
 
 # Wide multiplies.
 
-rule(G.MUL[s64, SGPR](a, b), M.S_MUL_U64(a, b), needs="scalar-mul-64")
+rule(G.MUL[s64, SGPR](a, b), M.S_MUL_U64(a, b))
 
 
 @rule([G.AMDGPU_MAD_U64_U32[VGPR], G.AMDGPU_MAD_I64_I32[VGPR]], needs="mad-u64-u32")
@@ -192,20 +188,15 @@ for pattern, fused in (
     (G.PTR_ADD[sized(32), VGPR](one_use(G.PTR_ADD(a, b)), c), M.V_ADD3_U32_e64),
     (G.ADD[s32, VGPR](one_use(G.XOR(a, b)), c), M.V_XAD_U32_e64),
 ):
-    rule(pattern, fused(a, b, c), needs="fused-integer-ops", requires=fits_constant_bus)
+    rule(pattern, fused(a, b, c), requires=fits_constant_bus)
 
 for shift in (1, 2, 3, 4):
-    rule(
-        G.ADD[s32, SGPR](one_use(G.SHL(a, shift)), b),
-        M[f"S_LSHL{shift}_ADD_U32"](a, b),
-        needs="scalar-shift-add",
-    )
+    rule(G.ADD[s32, SGPR](one_use(G.SHL(a, shift)), b), M[f"S_LSHL{shift}_ADD_U32"](a, b))
 
 shifted = one_use(G.SHL(a, named(b, const(k))))
 rule(
     [G.ADD[s64, VGPR](shifted, c), G.PTR_ADD[sized(64), VGPR](c, shifted)],
     M.V_LSHL_ADD_U64_e64(a, b, c),
-    needs="lshl-add-u64-inst",
     requires=within(k, 0, 4) & fits_constant_bus,
     bonus=-3,
 )
@@ -224,7 +215,6 @@ for mad, feature in ((M.V_MAD_U64_U32_gfx11_e64, ["mad-intra-fwd-bug"]), (M.V_MA
 rule(
     G.ADD[s32, VGPR](one_use(G.SUB(one_use(G.UMAX(a, b)), one_use(G.UMIN(a, b)))), c),
     M.V_SAD_U32_e64(a, b, c),
-    needs="sad-insts",
     requires=fits_constant_bus,
 )
 
@@ -236,7 +226,6 @@ for low, high, kind in ((G.SMIN, G.SMAX, "I32"), (G.UMIN, G.UMAX, "U32")):
         rule(
             outer[s32, VGPR](one_use(inner(a, b)), c),
             M[f"V_{name}_{kind}_e64"](a, b, c),
-            needs="minmax-insts",
             requires=fits_constant_bus,
         )
 rule(G.AMDGPU_SMED3[s32, VGPR](a, b, c), M.V_MED3_I32_e64(a, b, c))
@@ -250,7 +239,6 @@ for sign, is_short in (("U", fits), ("I", fits_signed)):
     rule(
         G.ADD[s64, VGPR](short_product, c),
         M[f"V_MAD_{sign}64_{sign}32_e64"](a, b, c),
-        needs="mad-u64-u32",
         unless="mad-intra-fwd-bug",
         requires=is_short(a, 24) & is_short(b, 24),
     )

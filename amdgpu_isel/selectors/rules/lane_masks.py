@@ -32,7 +32,7 @@ for bits in (32, 64):
     rule(amdgcn("wqm.vote")(mask), M[f"S_WQM_B{bits}"](mask), needs=wave)
     rule(amdgcn("s.wqm")[sized(bits)](a), M[f"S_WQM_B{bits}"](a))
     rule(amdgcn("s.quadmask")[sized(bits)](a), M[f"S_QUADMASK_B{bits}"](a))
-rule(amdgcn("s.bitreplicate")(a), M.S_BITREPLICATE_B64_B32(a), needs="scalar-bit-replicate")
+rule(amdgcn("s.bitreplicate")(a), M.S_BITREPLICATE_B64_B32(a))
 
 for name, pseudo in (("kill", M.SI_KILL_I1_PSEUDO), ("wqm.demote", M.SI_DEMOTE_I1)):
     rule(amdgcn(name)(mask), pseudo(mask, 0))

@@ -46,15 +46,14 @@ rule(amdgcn("mbcnt.hi")(a, b), M.V_MBCNT_HI_U32_B32_e64(a, b))
 
 dpp = variables("control rows banks bound")
 for size, move in ((one_register, M.V_MOV_B32_dpp), (sized(64), M.V_MOV_B64_DPP_PSEUDO)):
-    rule(amdgcn("mov.dpp")[size](a, *dpp), move(a, a, *dpp), needs="dpp")
-    rule(amdgcn("update.dpp")[size](old, a, *dpp), move(old, a, *dpp), needs="dpp")
+    rule(amdgcn("mov.dpp")[size](a, *dpp), move(a, a, *dpp))
+    rule(amdgcn("update.dpp")[size](old, a, *dpp), move(old, a, *dpp))
 
 _DPP8_SKIPS_INACTIVE = 0xE9
 for encoding in ("gfx12", "gfx11", "gfx10"):
     rule(
         amdgcn("mov.dpp8")[one_register](a, control),
         M[f"V_MOV_B32_dpp8_{encoding}"](a, a, control, fi=_DPP8_SKIPS_INACTIVE),
-        needs=("dpp8", f"{encoding}-insts"),
     )
 
 low, high, fetch_inactive, bound = variables("low high fetch_inactive bound")
@@ -66,29 +65,24 @@ for name in ("permlane16", "permlanex16"):
     rule(
         amdgcn(name)[one_register](old, a, low, high, fetch_inactive, bound),
         M[f"V_{name.upper()}_B32_e64"](a, low, high, old, **flags),
-        needs="permlane-x16",
     )
     rule(
         amdgcn(f"{name}.var")(old, a, lane, fetch_inactive, bound),
         M[f"V_{name.upper()}_VAR_B32_e64"](a, lane, old, **flags),
-        needs="permlane-var",
     )
 for name in ("permlane16", "permlane32"):
     rule(
         amdgcn(f"{name}.swap")(a, b, fetch_inactive, bound),
         M[f"V_{name.upper()}_SWAP_B32_e64"](a, b, bound, fi=fetch_inactive & 1),
-        needs=f"{name}-swap",
     )
-rule(amdgcn("permlane64")[one_register](a), M.V_PERMLANE64_B32(a), needs="permlane-64")
+rule(amdgcn("permlane64")[one_register](a), M.V_PERMLANE64_B32(a))
 
 # Any pattern, through the LDS crossbar.
 
 rule(amdgcn("ds.swizzle")(a, control), M.DS_SWIZZLE_B32(a, control))
-rule(amdgcn("ds.permute")(lane, a), M.DS_PERMUTE_B32(lane, a, 0), needs="ds-permute")
-rule(amdgcn("ds.bpermute")(lane, a), M.DS_BPERMUTE_B32(lane, a, 0), needs="ds-permute")
-rule(
-    amdgcn("ds.bpermute.fi.b32")(lane, a), M.DS_BPERMUTE_FI_B32(lane, a, 0), needs="ds-bpermute-fi"
-)
+rule(amdgcn("ds.permute")(lane, a), M.DS_PERMUTE_B32(lane, a, 0))
+rule(amdgcn("ds.bpermute")(lane, a), M.DS_BPERMUTE_B32(lane, a, 0))
+rule(amdgcn("ds.bpermute.fi.b32")(lane, a), M.DS_BPERMUTE_FI_B32(lane, a, 0))
 
 rule(
     amdgcn("wave.shuffle")[s32](a, lane),

@@ -104,7 +104,7 @@ for constant, wide in ((G.CONSTANT, bits), (G.FCONSTANT, signed(bits, 64))):
     rule(constant[sized(16, 32), SGPR](value), M.S_MOV_B32(bits))
     rule(constant[sized(32), VGPR](value), M.V_MOV_B32_e32(bits))
     rule(constant[sized(16), VGPR](value), M.V_MOV_B32_e32(bits), unless="use-real-true16")
-    rule(constant[sized(16), VGPR](value), M.V_MOV_B16_t16_e64(bits), needs="use-real-true16")
+    rule(constant[sized(16), VGPR](value), M.V_MOV_B16_t16_e64(bits))
     rule(constant[s64, SGPR](value), M.S_MOV_B64(wide), requires=is_inline(wide, 64))
     rule(constant[sized(64), SGPR](value), M.S_MOV_B64_IMM_PSEUDO(wide))
     rule(constant[sized(64), VGPR](value), M.V_MOV_B64_PSEUDO(wide))

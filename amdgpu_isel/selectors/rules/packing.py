@@ -64,7 +64,7 @@ rule(
     scalar_pair(only_high_half(x), only_high_half(y)), M.S_PACK_HH_B32_B16(low, high), needs="vop3p"
 )
 rule(scalar_pair(x, only_high_half(y)), M.S_PACK_LH_B32_B16(low, high), needs="vop3p")
-rule(scalar_pair(only_high_half(x), y), M.S_PACK_HL_B32_B16(low, high), needs="scalar-pack-hl")
+rule(scalar_pair(only_high_half(x), y), M.S_PACK_HL_B32_B16(low, high))
 rule(scalar_pair(x, y), M.S_PACK_LL_B32_B16(low, high), needs="vop3p")
 
 # In a VGPR.
@@ -141,21 +141,18 @@ for pair, trunc, kind in (
 rule(
     [vector_pair(low, high), vector_trunc(low, high)],
     M.V_LSHL_OR_B32_e64(high, 16, M.V_AND_B32_e32(0xFFFF, low)),
-    needs="fused-integer-ops",
     bonus=_LAST,
 )
 
 shifted_low, shifted_high = one_use(G.LSHR(low, 16)), one_use(G.LSHR(high, 16))
-for first, second, result, needs in (
-    (shifted_low, shifted_high, M.S_PACK_HH_B32_B16(low, high), "scalar-pack"),
-    (low, shifted_high, M.S_PACK_LH_B32_B16(low, high), "scalar-pack"),
-    (shifted_low, 0, M.S_LSHR_B32(low, 16), ()),
-    (shifted_low, high, M.S_PACK_HL_B32_B16(low, high), "scalar-pack-hl"),
-    (low, high, M.S_PACK_LL_B32_B16(low, high), "scalar-pack"),
+for first, second, result in (
+    (shifted_low, shifted_high, M.S_PACK_HH_B32_B16(low, high)),
+    (low, shifted_high, M.S_PACK_LH_B32_B16(low, high)),
+    (shifted_low, 0, M.S_LSHR_B32(low, 16)),
+    (shifted_low, high, M.S_PACK_HL_B32_B16(low, high)),
+    (low, high, M.S_PACK_LL_B32_B16(low, high)),
 ):
-    rule(
-        [scalar_pair(first, second), scalar_trunc(first, second)], result, needs=needs, bonus=_LAST
-    )
+    rule([scalar_pair(first, second), scalar_trunc(first, second)], result, bonus=_LAST)
 
 
 def high_half_is_read(_: Selector, instr: Instr) -> bool:

@@ -20,7 +20,7 @@ rule = rules.rule
 
 a, b, c = variables("a b c")
 
-for ty, kind, _ in NARROW_FORMATS:
+for ty, kind in NARROW_FORMATS:
     for generic, name, sources in (
         (G.FCEIL, "CEIL", (a,)),
         (G.FFLOOR, "FLOOR", (a,)),
@@ -39,13 +39,9 @@ for ty, kind, _ in NARROW_FORMATS:
         (G.FMA, "FMAC", (a, b, c)),
         (G.STRICT_FMA, "FMAC", (a, b, c)),
     ):
-        rule(generic[ty, SGPR](*sources), M[f"S_{name}_{kind}"](*sources), needs="salu-float")
+        rule(generic[ty, SGPR](*sources), M[f"S_{name}_{kind}"](*sources))
     for generic, name in ((G.FMINIMUM, "MINIMUM"), (G.FMAXIMUM, "MAXIMUM")):
-        rule(
-            generic[ty, SGPR](a, b),
-            M[f"S_{name}_{kind}"](a, b),
-            needs=("salu-float", "ieee-min-max"),
-        )
+        rule(generic[ty, SGPR](a, b), M[f"S_{name}_{kind}"](a, b))
     for generic, name in (
         (amdgcn("exp2"), "EXP"),
         (amdgcn("log"), "LOG"),
@@ -53,11 +49,7 @@ for ty, kind, _ in NARROW_FORMATS:
         (amdgcn("rsq"), "RSQ"),
         (amdgcn("sqrt"), "SQRT"),
     ):
-        rule(
-            generic[ty, SGPR](mods(a)),
-            M[f"V_S_{name}_{kind}_e64"](a),
-            needs="pseudo-scalar-trans",
-        )
+        rule(generic[ty, SGPR](mods(a)), M[f"V_S_{name}_{kind}_e64"](a))
 
 for generic, result, source, name in (
     (G.SITOFP, s32, s32, "F32_I32"),
@@ -69,8 +61,8 @@ for generic, result, source, name in (
     (G.FPEXT, s32, s16, "F32_F16"),
     (G.FPTRUNC, s16, s32, "F16_F32"),
 ):
-    rule(generic[result, SGPR](a[source]), M[f"S_CVT_{name}"](a), needs="salu-float")
-rule(amdgcn("cvt.pkrtz")[v2s16, SGPR](a, b), M.S_CVT_PK_RTZ_F16_F32(a, b), needs="salu-float")
+    rule(generic[result, SGPR](a[source]), M[f"S_CVT_{name}"](a))
+rule(amdgcn("cvt.pkrtz")[v2s16, SGPR](a, b), M.S_CVT_PK_RTZ_F16_F32(a, b))
 
 
 @extractor(size=1)
@@ -81,7 +73,7 @@ def from_high_half(_: Selector, reg: VReg) -> VReg | None:
 rule(G.FPEXT[s32, SGPR](from_high_half(a)), M.S_CVT_HI_F32_F16(a, flags=0))
 
 for generic, name in ((G.FEXP2, "EXP"), (G.FLOG2, "LOG"), (G.FSQRT, "SQRT")):
-    rule(generic[s16, SGPR](mods(a)), M[f"V_S_{name}_F16_e64"](a), needs="pseudo-scalar-trans")
+    rule(generic[s16, SGPR](mods(a)), M[f"V_S_{name}_F16_e64"](a))
 
 # The hardware's root of a float can be off by one place, and takes a denormal for zero.
 rule(G.FSQRT[s32, SGPR](mods(a)), M.V_S_SQRT_F32_e64(a), requires=flagged(root, AFN))

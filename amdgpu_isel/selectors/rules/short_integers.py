@@ -34,38 +34,23 @@ _SUMS = ((G.ADD, b, "ADD"), (G.SUB, b, "SUB"))
 
 for generic, second, name, sources in _OPERATIONS:
     rule(generic[s16, VGPR](a, second), vop3(f"V_{name}")(*sources), needs="16-bit-insts")
-    rule(
-        generic[v2s16, VGPR](*pairs),
-        M[f"V_PK_{name}"](*sources),
-        needs="vop3p",
-    )
+    rule(generic[v2s16, VGPR](*pairs), M[f"V_PK_{name}"](*sources))
 
 for generic, second, name in _SUMS:
-    rule(
-        generic[s16, VGPR](a, second),
-        vop3(f"V_{name}_NC_U16")(a, b),
-        needs="vop3-only-short-integers",
-    )
-    rule(generic[s16, VGPR](a, second), M[f"V_{name}_U16_e64"](a, b), needs="16-bit-insts")
-for subtract, needs in ((vop3("V_SUB_NC_U16"), "vop3-only-short-integers"), (M.V_SUB_U16_e64, ())):
-    difference = subtract(a, -k)
-    rule(
-        G.ADD[s16, VGPR](a, addend), difference, requires=inline_when_negated, needs=needs, bonus=1
-    )
-rule(G.ADD[v2s16, VGPR](*pairs), M.V_PK_ADD_U16(a, b), needs="vop3p")
-rule(G.SUB[v2s16, VGPR](*pairs), M.V_PK_SUB_I16(a, b), needs="vop3p")
+    rule(generic[s16, VGPR](a, second), vop3(f"V_{name}_NC_U16")(a, b))
+    rule(generic[s16, VGPR](a, second), M[f"V_{name}_U16_e64"](a, b))
+for subtract in (vop3("V_SUB_NC_U16"), M.V_SUB_U16_e64):
+    rule(G.ADD[s16, VGPR](a, addend), subtract(a, -k), requires=inline_when_negated, bonus=1)
+rule(G.ADD[v2s16, VGPR](*pairs), M.V_PK_ADD_U16(a, b))
+rule(G.SUB[v2s16, VGPR](*pairs), M.V_PK_SUB_I16(a, b))
 
 for unsigned, signed, name in ((G.UADDSAT, G.SADDSAT, "ADD"), (G.USUBSAT, G.SSUBSAT, "SUB")):
-    rule(
-        unsigned[s16, VGPR](a, b),
-        vop3(f"V_{name}_NC_U16")(a, b, clamp=1),
-        needs="vop3-only-short-integers",
-    )
-    rule(unsigned[s16, VGPR](a, b), M[f"V_{name}_U16_e64"](a, b, clamp=1), needs="16-bit-insts")
+    rule(unsigned[s16, VGPR](a, b), vop3(f"V_{name}_NC_U16")(a, b, clamp=1))
+    rule(unsigned[s16, VGPR](a, b), M[f"V_{name}_U16_e64"](a, b, clamp=1))
     rule(signed[s16, VGPR](a, b), vop3(f"V_{name}_I16")(a, b, clamp=1), needs="vop3-op-sel")
     for generic, kind in ((unsigned, "U16"), (signed, "I16")):
         pair = generic[v2s16, VGPR](*pairs)
-        rule(pair, M[f"V_PK_{name}_{kind}"](a, b, clamp=1), needs="vop3p")
+        rule(pair, M[f"V_PK_{name}_{kind}"](a, b, clamp=1))
 
 rule(
     G.ADD[s16, VGPR](G.TRUNC(G.CTPOP[s32](a[s32])), b),
@@ -77,8 +62,8 @@ rule(
 
 multiply_add = G.ADD[s16, VGPR](G.MUL(a, b), c)
 rule(multiply_add, vop3("V_MAD_U16_gfx9")(a, b, c), needs="vop3-only-short-integers")
-rule(multiply_add, M.V_MAD_U16_e64(a, b, c), needs="16-bit-insts")
-rule(G.ADD[v2s16, VGPR](packed_integers(c), G.MUL(*pairs)), M.V_PK_MAD_U16(a, b, c), needs="vop3p")
+rule(multiply_add, M.V_MAD_U16_e64(a, b, c))
+rule(G.ADD[v2s16, VGPR](packed_integers(c), G.MUL(*pairs)), M.V_PK_MAD_U16(a, b, c))
 
 for low, high, generic, kind in (
     (G.SMIN, G.SMAX, G.AMDGPU_SMED3, "I16"),
@@ -89,7 +74,7 @@ for low, high, generic, kind in (
         high[s16, VGPR](low(a, b), low(high(a, b), c)),
         low[s16, VGPR](high(a, b), high(low(a, b), c)),
     ]
-    rule(spellings, vop3(f"V_MED3_{kind}")(a, b, c), needs="med3-16")
+    rule(spellings, vop3(f"V_MED3_{kind}")(a, b, c))
 
 # Where a 16-bit result clears the rest of its register, it is already zero-extended.
 

@@ -31,73 +31,59 @@ _FROM_BYTE_TO_HALF = _FROM_BYTE | {"src0_modifiers": (byte & 1) * OP_SEL | (half
 # Without a scale.
 
 for kind in ("fp8", "bf8"):
-    name, fp8, newer = kind.upper(), "fp8-conversion-insts", ("fp8-conversion-insts", "gfx12-insts")
+    name = kind.upper()
 
     single = amdgcn(f"cvt.f32.{kind}")[VGPR]
-    rule(single(a, byte), M[f"V_CVT_F32_{name}_OP_SEL_e64"](a, byte_sel=byte), needs=newer)
-    rule(
-        single(a, 0),
-        M[f"V_CVT_F32_{name}_e32"](a),
-        needs=fp8,
-        unless=("cvt-fp8-vop1-bug", "gfx12-insts"),
-    )
-    rule(single(a, byte), M[f"V_CVT_F32_{name}_sdwa"](a, src0_sel=byte), needs=fp8)
+    rule(single(a, byte), M[f"V_CVT_F32_{name}_OP_SEL_e64"](a, byte_sel=byte))
+    rule(single(a, 0), M[f"V_CVT_F32_{name}_e32"](a), unless="cvt-fp8-vop1-bug")
+    rule(single(a, byte), M[f"V_CVT_F32_{name}_sdwa"](a, src0_sel=byte))
 
     pair, widen = amdgcn(f"cvt.pk.f32.{kind}")[VGPR], f"V_CVT_PK_F32_{name}"
-    rule(pair(a, 0), M[f"{widen}_fake16_e32"](a), needs=newer)
-    rule(pair(a, half), M[f"{widen}_fake16_e64"](a, src0_modifiers=OP_SEL), needs=newer)
-    rule(pair(a, 0), M[f"{widen}_e32"](a), needs=fp8)
-    rule(pair(a, half), M[f"{widen}_sdwa"](a, src0_sel=_SDWA_WORD_1), needs=fp8)
+    rule(pair(a, 0), M[f"{widen}_fake16_e32"](a))
+    rule(pair(a, half), M[f"{widen}_fake16_e64"](a, src0_modifiers=OP_SEL))
+    rule(pair(a, 0), M[f"{widen}_e32"](a))
+    rule(pair(a, half), M[f"{widen}_sdwa"](a, src0_sel=_SDWA_WORD_1))
 
     pair = amdgcn(f"cvt.pk.{kind}.f32")[VGPR](a, b, old, half)
-    rule(pair, M[f"V_CVT_PK_{name}_F32_fake16_e64"](a, b, old, **_TO_HALF), needs=newer)
-    rule(pair, M[f"V_CVT_PK_{name}_F32_e64"](a, b, old, **_TO_HALF), needs=fp8)
+    rule(pair, M[f"V_CVT_PK_{name}_F32_fake16_e64"](a, b, old, **_TO_HALF))
+    rule(pair, M[f"V_CVT_PK_{name}_F32_e64"](a, b, old, **_TO_HALF))
 
     rounded, narrow = amdgcn(f"cvt.sr.{kind}.f32")[VGPR], f"V_CVT_SR_{name}_F32"
-    rule(
-        rounded(mods(a), seed, old, byte),
-        M[f"{narrow}_gfx12_e64"](a, seed, old, byte_sel=byte),
-        needs=newer,
-    )
-    rule(rounded(a, seed, old, byte), M[f"{narrow}_e64"](a, seed, old, **_TO_BYTE), needs=fp8)
+    rule(rounded(mods(a), seed, old, byte), M[f"{narrow}_gfx12_e64"](a, seed, old, byte_sel=byte))
+    rule(rounded(a, seed, old, byte), M[f"{narrow}_e64"](a, seed, old, **_TO_BYTE))
 
 
-def _convert(
-    name: str, needs: str, operands: tuple[Var, ...], selects: dict[str, Term] = _NOTHING
-) -> None:
+def _convert(name: str, operands: tuple[Var, ...], selects: dict[str, Term] = _NOTHING) -> None:
     """An instruction named as its intrinsic is, and which takes the value to update last."""
     sources = [source for source in operands if source.name not in ("old", "byte", "half")]
     if any(source is old for source in operands):
         sources.append(old)
     convert = M[f"V_CVT_{name.upper().replace('.', '_')}_e64"]
-    rule(amdgcn(f"cvt.{name}")[VGPR](*operands), convert(*sources, **selects), needs=needs)
+    rule(amdgcn(f"cvt.{name}")[VGPR](*operands), convert(*sources, **selects))
 
 
 for wide in ("f16", "bf16"):
-    _convert(f"sr.{wide}.f32", "f32-to-f16bf16-cvt-sr-insts", (old, a, seed, half), _TO_HALF)
+    _convert(f"sr.{wide}.f32", (old, a, seed, half), _TO_HALF)
 
 # With a scale.
 
 for kind in ("fp8", "bf8"):
-    needs = f"{kind}-cvt-scale-insts"
-    _convert(f"scalef32.f32.{kind}", needs, (a, scale, byte), _FROM_BYTE)
-    _convert(f"scalef32.f16.{kind}", needs, (old, a, scale, byte, half), _FROM_BYTE_TO_HALF)
+    _convert(f"scalef32.f32.{kind}", (a, scale, byte), _FROM_BYTE)
+    _convert(f"scalef32.f16.{kind}", (old, a, scale, byte, half), _FROM_BYTE_TO_HALF)
     for wide, values in (("f32", (a, b)), ("f16", (a,)), ("bf16", (a,))):
-        _convert(f"scalef32.pk.{wide}.{kind}", needs, (a, scale, half), _FROM_HALF)
-        _convert(f"scalef32.pk.{kind}.{wide}", needs, (old, *values, scale, half), _TO_HALF)
-        _convert(f"scalef32.sr.{kind}.{wide}", needs, (old, a, seed, scale, byte), _TO_BYTE)
+        _convert(f"scalef32.pk.{wide}.{kind}", (a, scale, half), _FROM_HALF)
+        _convert(f"scalef32.pk.{kind}.{wide}", (old, *values, scale, half), _TO_HALF)
+        _convert(f"scalef32.sr.{kind}.{wide}", (old, a, seed, scale, byte), _TO_BYTE)
 
-needs = "fp4-cvt-scale-insts"
 for wide, values in (("f32", (a, b)), ("f16", (a,)), ("bf16", (a,))):
-    _convert(f"scalef32.pk.{wide}.fp4", needs, (a, scale, byte), _FROM_BYTE)
-    _convert(f"scalef32.pk.fp4.{wide}", needs, (old, *values, scale, byte), _TO_BYTE)
-    _convert(f"scalef32.sr.pk.fp4.{wide}", needs, (old, a, seed, scale, byte), _TO_BYTE)
+    _convert(f"scalef32.pk.{wide}.fp4", (a, scale, byte), _FROM_BYTE)
+    _convert(f"scalef32.pk.fp4.{wide}", (old, *values, scale, byte), _TO_BYTE)
+    _convert(f"scalef32.sr.pk.fp4.{wide}", (old, a, seed, scale, byte), _TO_BYTE)
 
-needs = "fp6bf6-cvt-scale-insts"
 for kind in ("fp6", "bf6"):
-    _convert(f"scalef32.2xpk16.{kind}.f32", needs, (a, b, scale))
+    _convert(f"scalef32.2xpk16.{kind}.f32", (a, b, scale))
     for wide in ("f32", "f16", "bf16"):
-        _convert(f"scalef32.pk32.{wide}.{kind}", needs, (a, scale))
-        _convert(f"scalef32.sr.pk32.{kind}.{wide}", needs, (a, seed, scale))
+        _convert(f"scalef32.pk32.{wide}.{kind}", (a, scale))
+        _convert(f"scalef32.sr.pk32.{kind}.{wide}", (a, seed, scale))
     for wide in ("f16", "bf16"):
-        _convert(f"scalef32.pk32.{kind}.{wide}", "f16bf16-to-fp6bf6-cvt-scale-insts", (a, scale))
+        _convert(f"scalef32.pk32.{kind}.{wide}", (a, scale))
