@@ -120,7 +120,7 @@ def vector_buffer(
 
 @quantity(Basis.STATIC)
 def mode_suffix(_: Selector, address: Address | None) -> str | None:
-    return address and address.suffix
+    return None if address is None else address.suffix
 
 
 ADDRESS = "the address"  # its name in the bindings of a match

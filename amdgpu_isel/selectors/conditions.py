@@ -17,6 +17,7 @@ from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.regbank.forms import vop3_name
 from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.targets.instructions import instruction_info
 
 # Opcodes that depend on the match.
 
@@ -47,6 +48,17 @@ def in_vop3(selector: Selector, stem: str | None) -> str | None:
 @question(Basis.STATIC)
 def has_instruction(selector: Selector, opcode: str | None) -> bool:
     return opcode is not None and selector.subtarget.has_instruction(opcode)
+
+
+@question(Basis.STATIC)
+def has_operand_sizes(selector: Selector, opcode: str, *values: Value) -> bool:
+    """Whether a result and the first sources are as large as the instruction's registers."""
+    info = instruction_info(opcode, selector.wave_size, False)
+    if info is None:
+        return False
+    wanted = [operand.reg_class.bits for operand in (*info.defs, *info.uses) if operand.reg_class]
+    sizes = [register_in(value).type.bits for value in values]
+    return sizes == wanted[: len(sizes)]
 
 
 @abbreviation

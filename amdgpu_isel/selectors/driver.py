@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 from amdgpu_isel import check
 from amdgpu_isel.check.machine import machine_problem, overruns_bus
@@ -16,15 +15,13 @@ from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_
 from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.constant_bus import relieve_bus
+from amdgpu_isel.selectors.debug import DebugValues
 from amdgpu_isel.selectors.frame import finish_frame
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules import RULES
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
-
-if TYPE_CHECKING:
-    from amdgpu_isel.selectors.debug import DebugValues
 
 
 def select_instructions(function: Function, subtarget: Subtarget, options: Options) -> None:
@@ -99,8 +96,6 @@ class Driver(Selector):
 
     @cached_property
     def _debug_values(self) -> DebugValues:
-        from amdgpu_isel.selectors.debug import DebugValues
-
         return DebugValues(self.function)
 
     def _is_dead(self, instr: Instr) -> bool:

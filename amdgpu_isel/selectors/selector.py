@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from amdgpu_isel.analysis.float_mode import FloatMode
+from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir.builder import debug_location
 from amdgpu_isel.mir.flags import DEAD
@@ -27,9 +28,6 @@ from amdgpu_isel.regbank.constrain import Fit, classes_of, narrowed
 from amdgpu_isel.regbank.forms import Form, forms_of
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.answers import Answers
-
-if TYPE_CHECKING:
-    from amdgpu_isel.analysis.known_bits import ValueTracker
 
 _answers_of = cache(Answers)
 
@@ -76,8 +74,6 @@ class Selector:
 
     @cached_property
     def values(self) -> ValueTracker:
-        from amdgpu_isel.analysis.known_bits import ValueTracker
-
         return ValueTracker(self.function, self.subtarget, optimize=self.options.optimize)
 
     @cached_property

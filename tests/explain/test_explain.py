@@ -145,7 +145,7 @@ def test_an_offset_folds_on_just_the_chips_that_the_remedy_names(power, sign, nu
             ["%0:vgpr(<2 x s32>) = COPY $vgpr0_vgpr1", "%1:vgpr(<2 x s32>) = G_FADD %0, %0"],
             "gfx900",
             "V_PK_ADD_F32",
-            "gfx900 lacks packed-fp32-ops",
+            "gfx900 lacks V_PK_ADD_F32, which needs the feature packed-fp32-ops",
         ),
         (
             ["%0:vgpr(p0) = COPY $vgpr0_vgpr1", "%1:vgpr(s32) = G_LOAD %0 :: (load (s32))"],

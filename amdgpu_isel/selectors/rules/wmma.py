@@ -7,15 +7,17 @@ modifiers that apply to a whole matrix.
 from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of, float_constant_of, source_of
-from amdgpu_isel.match import amdgcn, variables
-from amdgpu_isel.match.patterns import Op
+from amdgpu_isel.match import amdgcn, choose, root, variables
+from amdgpu_isel.match.terms import Term
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.selectors.conditions import has_operand_sizes, spell, wave_size
 from amdgpu_isel.selectors.modifiers import ABS, NEG, NEG_HI, OP_SEL, OP_SEL_HI
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.rules.dot_products import UNCHANGED
+from amdgpu_isel.selectors.rules.dot_products import UNCHANGED, signedness
 from amdgpu_isel.selectors.selector import Modified, Selector
+from amdgpu_isel.selectors.templates import M
 
 rules = SelectionRules()
 rule = rules.rule
@@ -27,8 +29,36 @@ _EIGHT_BIT_FLOATS = ("fp8.fp8", "fp8.bf8", "bf8.fp8", "bf8.bf8")
 _VECTOR_BUILDERS = (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_CONCAT_VECTORS)
 
 
-def _stem(instr: Instr) -> str:
-    return f"V_{instr.opcode.name.removeprefix('llvm.amdgcn.').upper().replace('.', '_')}"
+def _stem(name: str) -> str:
+    return f"V_{name.upper().replace('.', '_')}"
+
+
+def _fits(opcode: Term) -> Term:
+    return has_operand_sizes(opcode, root, a, b)
+
+
+# GFX11. A 16-bit result goes in the low or the `high` halves of its VGPRs.
+
+_SIGNS = {"src0_modifiers": signedness(a_signed), "src1_modifiers": signedness(b_signed)}
+_IN_HALVES = {"src2_modifiers": OP_SEL_HI | choose(high != 0, OP_SEL, 0)}
+integers = a_signed, a, b_signed, b, c
+
+for names, operands, options in (
+    ("f32.16x16x16.f16 f32.16x16x16.bf16", (a, b, c), {}),
+    ("f16.16x16x16.f16 f16.16x16x16.f16.tied", (a, b, c, high), _IN_HALVES),
+    ("bf16.16x16x16.bf16 bf16.16x16x16.bf16.tied", (a, b, c, high), _IN_HALVES),
+    ("i32.16x16x16.iu8 i32.16x16x16.iu4", (*integers, clamp), _SIGNS | {"clamp": clamp}),
+):
+    for name in names.split():
+        parts = _stem(f"wmma.{name}"), "_twoaddr_w", wave_size()
+        rule(
+            amdgcn(f"wmma.{name}")(*operands),
+            M[parts](a, b, c, **(UNCHANGED | options)),
+            requires=_fits(spell(*parts)),
+            needs="wmma-replicated",
+        )
+
+# GFX12. Its modifiers fold from matrices that are put together from any number of registers.
 
 
 def _integer_options(given: dict[str, Operand]) -> dict[str, Operand]:
@@ -40,57 +70,6 @@ def _integer_options(given: dict[str, Operand]) -> dict[str, Operand]:
         "src1_modifiers": OP_SEL_HI | NEG * bool(given["b_signed"]),
         "clamp": given["clamp"],
     }
-
-
-def _fits(selector: Selector, name: str, *registers: VReg) -> bool:
-    """Whether a result and its first sources have the sizes that the instruction takes."""
-    info = selector.forms[name].info
-    wanted = [operand.reg_class.bits for operand in (*info.defs, *info.uses) if operand.reg_class]
-    return all(reg.type.bits == bits for reg, bits in zip(registers, wanted, strict=False))
-
-
-def _dense(*names: str) -> list[Op]:
-    return [amdgcn(f"wmma.f32.16x16x16.{name}")(a, b, c) for name in names]
-
-
-def _dense_integers(*names: str) -> list[Op]:
-    return [amdgcn(f"wmma.i32.{name}")(a_signed, a, b_signed, b, c, clamp) for name in names]
-
-
-def _dense_halves(half: Operand, *endings: str) -> list[Op]:
-    """Products with a 16-bit result, which `half` places in the low or high halves of VGPRs."""
-    return [
-        amdgcn(f"wmma.{kind}.16x16x16.{kind}{ending}")(a, b, c, half)
-        for kind in ("f16", "bf16")
-        for ending in endings
-    ]
-
-
-def repeated_form(selector: Selector, instr: Instr, a: VReg, b: VReg) -> str | None:
-    name = f"{_stem(instr)}_twoaddr_w{selector.wave_size}"
-    return name if _fits(selector, name, instr.defs[0], a, b) else None
-
-
-@rule(
-    _dense("f16", "bf16")
-    + _dense_halves(high, "", ".tied")
-    + _dense_integers("16x16x16.iu8", "16x16x16.iu4"),
-    needs="wmma-replicated",
-    when=repeated_form,
-)
-def multiply_repeated(
-    selector: Selector,
-    _: Instr,
-    repeated_form: str,
-    a: VReg,
-    b: VReg,
-    c: VReg,
-    **given: Operand,
-) -> None:
-    options: dict[str, Operand] = UNCHANGED | _integer_options(given)
-    if given.get("high"):
-        options["src2_modifiers"] |= OP_SEL
-    selector.replace(repeated_form, a, b, c, **options)
 
 
 def _registers_of(matrix: VReg) -> list[VReg]:
@@ -112,9 +91,8 @@ def _gathered(selector: Selector, matrix: VReg, parts: list[VReg]) -> VReg:
     return selector.sequence(selector.new(selector.bank_class(matrix)), parts)
 
 
-def _factor(selector: Selector, instr: Instr, matrix: VReg) -> VReg | Modified:
+def _factor(selector: Selector, kind: str, matrix: VReg) -> VReg | Modified:
     """A or B. Only a matrix of halves can be negated."""
-    kind = instr.opcode.name.rpartition(".")[2]
     if kind == "f16" and (parts := _all_under(op.G_FNEG, _registers_of(matrix))):
         return Modified(_gathered(selector, matrix, parts), OP_SEL_HI | NEG | NEG_HI)
     return Modified(matrix, OP_SEL_HI) if kind in ("f16", "bf16") else matrix
@@ -148,48 +126,28 @@ def _inline_splat(selector: Selector, matrix: VReg) -> int | None:
     return value if selector.answers.is_inline(value, matrix.type.element.bits, kind) else None
 
 
-def spread_form(selector: Selector, instr: Instr, a: VReg, b: VReg) -> str | None:
-    name = f"{_stem(instr)}_w{selector.wave_size}_twoaddr"
-    return name if _fits(selector, name, instr.defs[0], a, b) else None
+def _spread(result_kind: str, depth: int, kind: str, *operands: object) -> None:
+    name = f"wmma.{result_kind}.16x16x{depth}.{kind}"
+    fits = _fits(spell(_stem(name), "_w", wave_size(), "_twoaddr"))
+
+    @rule(amdgcn(name)(*operands), requires=fits, needs="wmma-spread")
+    def multiply_spread(
+        selector: Selector, _: Instr, a: VReg, b: VReg, c: VReg, **given: Operand
+    ) -> None:
+        stem, options = f"{_stem(name)}_w{selector.wave_size}", _integer_options(given)
+        factors = _factor(selector, kind, a), _factor(selector, kind, b)
+        constant = _inline_splat(selector, c)
+        if constant is None:
+            accumulator = _accumulator(selector, result_kind, c)
+            selector.replace(f"{stem}_twoaddr", *factors, accumulator, **options)
+        else:
+            if result_kind != "i32":
+                options["src2_modifiers"] = OP_SEL_HI
+            selector.replace(f"{stem}_threeaddr", *factors, constant, **options)
 
 
-@rule(
-    _dense("f16", "bf16", *_EIGHT_BIT_FLOATS)
-    + _dense_halves(0, "")
-    + _dense_integers("16x16x16.iu8", "16x16x16.iu4", "16x16x32.iu4"),
-    needs="wmma-spread",
-    when=spread_form,
-)
-def multiply_spread(
-    selector: Selector,
-    instr: Instr,
-    spread_form: str,
-    a: VReg,
-    b: VReg,
-    c: VReg,
-    **given: Operand,
-) -> None:
-    factors = _factor(selector, instr, a), _factor(selector, instr, b)
-    options = _integer_options(given)
-    result_kind = instr.opcode.name.split(".")[3]
-    constant = _inline_splat(selector, c)
-    if constant is None:
-        selector.replace(spread_form, *factors, _accumulator(selector, result_kind, c), **options)
-    else:
-        if result_kind != "i32":
-            options["src2_modifiers"] = OP_SEL_HI
-        selector.replace(spread_form.replace("twoaddr", "threeaddr"), *factors, constant, **options)
-
-
-def _index_and_key(
-    selector: Selector, instr: Instr, index: VReg
-) -> tuple[VReg, dict[str, Operand]]:
-    """One VGPR holds the sparsity indices of several products; a key picks among them."""
-    # The bits that a lane reads: one for each two elements of the 16 rows of a dense A.
-    depth = 64 if ".16x16x64." in instr.opcode.name else 32
-    bits = 16 * depth // selector.wave_size
-    if instr.opcode.name.endswith("iu4"):
-        bits = max(bits, 16)
+def _index_and_key(index: VReg, bits: int) -> tuple[VReg, dict[str, Operand]]:
+    """One VGPR holds the sparsity indices of several products, of `bits` each; a key picks one."""
     if bits == 32:
         return index, {}
     shift = source_of(index).definition
@@ -200,33 +158,28 @@ def _index_and_key(
     return index, {}
 
 
-_SPARSE_FLOATS = (
-    *(f"f32.16x16x32.{kind}" for kind in ("f16", "bf16", *_EIGHT_BIT_FLOATS)),
-    *("f16.16x16x32.f16", "bf16.16x16x32.bf16"),
-)
-_SPARSE_INTEGERS = ("i32.16x16x32.iu8", "i32.16x16x32.iu4", "i32.16x16x64.iu4")
+def _sparse(result_kind: str, depth: int, kind: str, *operands: object) -> None:
+    name = f"swmmac.{result_kind}.16x16x{depth}.{kind}"
+    fits = _fits(spell(_stem(name), "_w", wave_size(), "_twoaddr"))
+
+    @rule(amdgcn(name)(*operands), requires=fits, needs="wmma-spread")
+    def multiply_sparse(
+        selector: Selector, _: Instr, a: VReg, b: VReg, c: VReg, index: VReg, **given: Operand
+    ) -> None:
+        factors = _factor(selector, kind, a), _factor(selector, kind, b)
+        # The bits that a lane reads: one for each two elements of the 16 rows of a dense A.
+        bits = 16 * depth // selector.wave_size
+        index, key = _index_and_key(index, max(bits, 16) if kind == "iu4" else bits)
+        opcode = f"{_stem(name)}_w{selector.wave_size}_twoaddr"
+        selector.replace(opcode, *factors, c, index, **key, **_integer_options(given))
 
 
-@rule(
-    [amdgcn(f"swmmac.{name}")(a, b, c, index) for name in _SPARSE_FLOATS]
-    + [
-        amdgcn(f"swmmac.{name}")(a_signed, a, b_signed, b, c, index, clamp)
-        for name in _SPARSE_INTEGERS
-    ],
-    needs="wmma-spread",
-    when=spread_form,
-)
-def multiply_sparse(
-    selector: Selector,
-    instr: Instr,
-    spread_form: str,
-    a: VReg,
-    b: VReg,
-    c: VReg,
-    index: VReg,
-    **given: Operand,
-) -> None:
-    factors = _factor(selector, instr, a), _factor(selector, instr, b)
-    index, key = _index_and_key(selector, instr, index)
-    options = _integer_options(given)
-    selector.replace(spread_form, *factors, c, index, **key, **options)
+for kind in ("f16", "bf16", *_EIGHT_BIT_FLOATS):
+    _spread("f32", 16, kind, a, b, c)
+    _sparse("f32", 32, kind, a, b, c, index)
+for kind in ("f16", "bf16"):
+    _spread(kind, 16, kind, a, b, c, 0)
+    _sparse(kind, 32, kind, a, b, c, index)
+for depth, kind in ((16, "iu8"), (16, "iu4"), (32, "iu4")):
+    _spread("i32", depth, kind, *integers, clamp)
+    _sparse("i32", 2 * depth, kind, *integers, index, clamp)
