@@ -258,6 +258,10 @@ CASES = {
         f"{SHIFT}({LOGIC}(S(a, 2), b), 3)",
         "ushlsat(or_(b, ushlsat(a, 2)), 3)",
     ],
+    "half_to_top": [
+        "s32 post: shl(lshr(a, 16), 16), shl(and_(b, 0xFFFF), 16)",
+        "s32 post: shl(E{zext,anyext}[s32](unmerge[s16](av4s16)[N{0,1,2,3}]), 16)",
+    ],
     "shift_pair_to_sext_inreg": ["ashr(shl(a, 3), 3)"],
     "narrow_shl_of_extension": [f"shl.nsw({EXTEND}[s16](lshr(a, 3)), N{{2,3}})"],
     "shift_constant_outwards": ["shl(X{add,or_}(a, 5), 2)"],

@@ -18,6 +18,7 @@ _FAMILIES = (
     "logic",
     "compares",
     "selects",
+    "high_halves",
     "shifts",
     "fields",
     "division",
