@@ -7,13 +7,24 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from attrs import frozen
 
-from amdgpu_isel.interpret.memory import APERTURES, LINE, key_addresses, key_lanes, key_trials
-from amdgpu_isel.interpret.values import Array, Value, ones
+from amdgpu_isel.interpret.bounds import judge
+from amdgpu_isel.interpret.memory import (
+    APERTURES,
+    FLOAT_SIZES,
+    LINE,
+    float_parts,
+    key_addresses,
+    key_lanes,
+    key_trials,
+)
+from amdgpu_isel.interpret.outputs import Output, Tally
+from amdgpu_isel.interpret.values import Array, Bounded, Value, constant, spread
 from amdgpu_isel.interpret.wave import Effect, Wave
 from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic, types
 from amdgpu_isel.mir.flags import DEF
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.registers import SGPR, VCC
+from amdgpu_isel.semantics.domain import ones
 
 _GENERAL_REGISTERS = ("sgpr", "vgpr", "agpr")
 _SPACE_NAMES = {
@@ -61,8 +72,10 @@ def spelled(value: Value, row: int, trial: int) -> str:
         return f"{number:0{-(-value.bits // 4)}x}"
 
     text = digits(value.data)
-    doubts = "0" * len(text) if value.undefined is None else digits(value.undefined)
-    return "0x" + "".join(d if doubt == "0" else "?" for d, doubt in zip(text, doubts, strict=True))
+    if type(value) is Bounded and (low := digits(value.low)).strip("f"):
+        return f"0x{low}" if low == digits(value.high) else f"0x{low} to 0x{digits(value.high)}"
+    marks = "0" * len(text) if value.undefined is None else digits(value.undefined)
+    return "0x" + "".join(d if mark == "0" else "?" for d, mark in zip(text, marks, strict=True))
 
 
 def _maker(wave: Wave, operand: Operand, user: Instr | None = None) -> Instr | None:
@@ -82,6 +95,45 @@ def _maker(wave: Wave, operand: Operand, user: Instr | None = None) -> Instr | N
     return instr or user
 
 
+def _judged(expected: Value, actual: Array) -> tuple[Array, Array]:
+    """For a value of at most 64 bits: the bits that could be judged, and those that are wrong."""
+    defined = constant(expected.bits, -1).data
+    if expected.undefined is not None:
+        defined = defined ^ expected.undefined
+    wrong = (expected.data ^ actual) & defined
+    if type(expected) is Bounded:
+        is_bounded, outside, tight = judge(actual, expected.low, expected.high, expected.bits)
+        defined = np.where(is_bounded, spread(tight, expected.bits), defined)
+        wrong = np.where(is_bounded, spread(outside, expected.bits), wrong)
+    return defined, wrong
+
+
+def _bytes_of(mask: Array, lanes: Array, size: int) -> Array:
+    """A row for each of those lanes, which says of each byte of the mask whether it is not zero."""
+    chosen = np.broadcast_to(mask, lanes.shape)[lanes].astype("<u8")
+    return np.asarray(chosen.view(np.uint8).reshape(-1, 8)[:, :size] != 0)
+
+
+def _judged_bytes(lines: dict[str, Array], actual: Array) -> tuple[Array, Array]:
+    """The same for lines of memory, byte by byte."""
+    judged, wrong = lines["undefined"] != 0xFF, (lines["data"] ^ actual) & ~lines["undefined"] != 0
+    for size in FLOAT_SIZES if "part" in lines else ():
+        found, low, high, parts = (
+            array.view(f"<u{size}").astype(np.uint64)
+            for array in (actual, lines["low"], lines["high"], lines["part"])
+        )
+        is_bounded, outside, tight = judge(found, low, high, 8 * size)
+        is_bounded &= parts == float_parts(size)
+        is_bounded, outside, tight = (at.repeat(size, 1) for at in (is_bounded, outside, tight))
+        judged, wrong = np.where(is_bounded, tight, judged), np.where(is_bounded, outside, wrong)
+    return judged, wrong
+
+
+def _writer(wave: Wave, number: int) -> Instr | None:
+    earlier = (instr for (instr, _), first in reversed(wave.writers.items()) if first <= number)
+    return next(earlier, None)
+
+
 class Comparison:
     """`after` may do anything where `before` is undefined. Only `trials` count."""
 
@@ -89,32 +141,37 @@ class Comparison:
         self.before = before
         self.after = after
         self.trials = trials
-        self.compared = 0  # values that had a defined bit
+        self.tally = Tally()
 
     def first_mismatch(self) -> Mismatch | None:
-        checks = self._effects, self._registers, self._memory
-        return next((mismatch for check in checks for mismatch in check()), None)
+        """The tally is complete afterwards, whatever was found."""
+        with np.errstate(all="ignore"):
+            return next(iter([*self._effects(), *self._registers(), *self._memory()]), None)
 
     def _values(
         self,
-        what: str,
+        output: Output,
         lanes: Array,
         expected: Value,
         actual: Value,
         makers: Callable[[], tuple[Instr | None, Instr | None]],
-    ) -> Iterator[Mismatch]:
-        bits = min(expected.bits, actual.bits)
-        pairs = zip(expected.zext(bits).split(64), actual.zext(bits).split(64), strict=True)
-        for wanted, found in pairs:
-            wrong, counted = wanted.data ^ found.data, lanes
-            if wanted.undefined is not None:
-                wrong = wrong & ~wanted.undefined
-                counted = lanes & (wanted.undefined != ones(wanted.bits))
-            self.compared += int(np.count_nonzero(counted))
-            if (differs := (wrong != 0) & lanes).any():
-                trial, row = map(int, np.argwhere(differs.T)[0])
-                texts = spelled(expected, row, trial), spelled(actual, row, trial)
-                yield Mismatch(what, trial, row, *texts, *makers())
+    ) -> Mismatch | None:
+        bits, width = min(expected.bits, actual.bits), expected.bounded_bits or 64
+        pairs = zip(expected.zext(bits).split(width), actual.zext(bits).split(width), strict=True)
+        differs = np.zeros(lanes.shape, bool)
+        for index, (wanted, found) in enumerate(pairs):
+            size, first = -(-wanted.bits // 8), index * width // 8
+            judged, wrong = (_bytes_of(mask, lanes, size) for mask in _judged(wanted, found.data))
+            places = ((first + np.flatnonzero(at.any(axis=0))).tolist() for at in (judged, wrong))
+            self.tally.note(output, *places)
+            self.tally.values += judged.size
+            self.tally.values_compared += int(np.count_nonzero(judged))
+            differs[lanes] |= wrong.any(axis=1)
+        if not differs.any():
+            return None
+        trial, row = map(int, np.argwhere(differs.T)[0])
+        texts = spelled(expected, row, trial), spelled(actual, row, trial)
+        return Mismatch(output.what, trial, row, *texts, *makers())
 
     def _effects(self) -> Iterator[Mismatch]:
         """Each lane must have the same effects in the same order, whatever the others do."""
@@ -164,7 +221,7 @@ class Comparison:
 
             readings = self._readings(operand, other, actual_value)
             verdicts = [
-                next(self._values(what, lanes, expected_value, reading, makers), None)
+                self._values(Output(what, wanted.instr), lanes, expected_value, reading, makers)
                 for reading in readings
             ]
             if verdicts[0] and all(verdicts):
@@ -186,7 +243,22 @@ class Comparison:
                 return _maker(self.before, register), _maker(self.after, register)
 
             values = self.before.read(register), self.after.read(register)
-            yield from self._values(register.text, lanes, *values, makers)
+            output = Output(register.text, self.before.unit_writers[register.units[0]])
+            if mismatch := self._values(output, lanes, *values, makers):
+                yield mismatch
+
+    def _tally_stores(self, stored: Array, judged: Array, wrong: Array) -> None:
+        """Each argument lists the writers of some bytes."""
+        self.tally.values += len(stored)
+        self.tally.values_compared += len(judged)
+        kept, *noted = (
+            set(np.flatnonzero(np.bincount(x)).tolist()) for x in (stored, judged, wrong)
+        )
+        for (instr, bits), first in self.before.writers.items():
+            numbers = range(first, first + bits // 8)
+            if not kept.isdisjoint(numbers):
+                places = ([n - first for n in numbers if n in writers] for writers in noted)
+                self.tally.note(Output("a stored value", instr), *places)
 
     def _memory(self) -> Iterator[Mismatch]:
         """The final contents, and between which effects each byte got them."""
@@ -202,11 +274,12 @@ class Comparison:
         # Stack objects that only `after` has are its own business.
         offsets = addresses - (APERTURES[types.PRIVATE] << 32)
         first, end = (wave.program.layout.stack_end for wave in waves)
-        counted = (wanted["undefined"] != 0xFF) & ~((offsets >= first) & (offsets < end))
+        counted = ~((offsets >= first) & (offsets < end))
+        judged, wrong = (counted & at for at in _judged_bytes(wanted, found["data"]))
         stored = counted & (wanted["writer"] != 0)
-        self.compared += int(np.count_nonzero(stored)) // 4 + bool(stored.any())
+        self._tally_stores(*(wanted["writer"][stored & at] for at in (stored, judged, wrong)))
+        stored &= wanted["undefined"] != 0xFF
 
-        wrong = counted & ((wanted["data"] ^ found["data"]) & ~wanted["undefined"] != 0)
         moved = stored & (found["writer"] != 0) & (wanted["epoch"] != found["epoch"])
         for line, byte in np.argwhere(wrong if wrong.any() else moved)[:1]:
             word = slice(byte - byte % 4, byte - byte % 4 + 4)
@@ -219,11 +292,16 @@ class Comparison:
                     side[name][line, word].view("<u4")[None, :] for name in ("data", "undefined")
                 )
                 text = spelled(Value(32, data, undefined), 0, 0)
+                if "part" in side and (part := int(side["part"][line, byte])):
+                    size = 1 << part.bit_length() - 1
+                    span = slice(byte - part + size, byte - part + 2 * size)
+                    ends = (side[end][line, span][::-1].tobytes().hex() for end in ("low", "high"))
+                    text += " (a float from 0x{} to 0x{})".format(*ends)
                 if not wrong.any():
                     text += f", stored after {side['epoch'][line, byte]} effects"
                 writer = side["writer"][line, byte]
                 texts.append(text if writer else f"{text} (not stored)")
-                makers.append(wave.writers[writer - 1] if writer else None)
+                makers.append(_writer(wave, writer))
             key = keys[line : line + 1]
             row = int(key_lanes(key)[0])
             trial = int(key_trials(key)[0])

@@ -10,17 +10,23 @@ from attrs import field, frozen
 from amdgpu_isel.check import encoding_problems
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret.compare import Comparison, Mismatch, spelled
+from amdgpu_isel.interpret.domain import ArbitraryDomain, MarkingDomain
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.executor import Budget, Outcome, execute
 from amdgpu_isel.interpret.inputs import Inputs
+from amdgpu_isel.interpret.instructions.registry import handler_for
 from amdgpu_isel.interpret.memory import MAX_TRIALS
-from amdgpu_isel.interpret.program import Program, subtarget_for
+from amdgpu_isel.interpret.outputs import Tally
+from amdgpu_isel.interpret.program import subtarget_for
+from amdgpu_isel.interpret.routines import Executable
 from amdgpu_isel.interpret.sampling import RandomInputs
-from amdgpu_isel.interpret.values import Array, truth
+from amdgpu_isel.interpret.values import Array, Value, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Function, Instr, PhysReg, generic
 from amdgpu_isel.mir.instr import register_of
+from amdgpu_isel.semantics.domain import Domain
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.instructions import instruction_info
 
 DEFAULT_TRIALS = 256
 _QUICK = Budget(iterations=40)
@@ -58,8 +64,8 @@ class Difference:
 class Report:
     """The result of `check`. It is true when the verdict is `equal`.
 
-    `executed` of the two functions' `instructions` ran in the `trials` that counted, and
-    `compared` values were defined and were compared.
+    `executed` of the two functions' `instructions` ran in the `trials` that counted. In those,
+    BEFORE gave `outputs` bytes, of which `compared` were defined and were compared.
     """
 
     function: str
@@ -70,6 +76,7 @@ class Report:
     compared: int = 0
     executed: int = 0
     instructions: int = 0
+    outputs: int = 0
 
     def __bool__(self) -> bool:
         return self.verdict == "equal"
@@ -78,6 +85,7 @@ class Report:
         detail = str(self.difference or self.reason)
         if self:
             detail = f"{self.executed / self.instructions:.0%} executed, {self.trials} trials"
+            detail += f", {self.compared / self.outputs:.0%} of the outputs compared"
         return f"{self.function}: {self.verdict}: {detail}"
 
 
@@ -96,8 +104,9 @@ def check(
     subtarget = subtarget_for(before, subtarget)
     if not 1 <= trials <= MAX_TRIALS or seed < 0:
         raise Error(f"a check needs 1 to {MAX_TRIALS} trials, and a seed that is not negative")
+    _refuse_unknown_opcodes(after, subtarget)
     try:
-        reference, candidate = Program(before, subtarget), Program(after, subtarget)
+        reference, candidate = Executable(before, subtarget), Executable(after, subtarget)
         if problem := next(encoding_problems(after, subtarget), None):
             instr, reason, _ = problem
             difference = Difference("the encoding", "valid", reason, actual_from=repr(instr))
@@ -113,43 +122,70 @@ def check(
         return Report(before.name, "unsupported", str(error))
 
 
+def _refuse_unknown_opcodes(function: Function, subtarget: Subtarget) -> None:
+    for opcode in dict.fromkeys(instr.opcode for instr in function.instructions()):
+        if opcode.is_generic or hasattr(generic, opcode.name) or handler_for(opcode):
+            continue
+        if instruction_info(opcode.name, subtarget.wave_size, subtarget.aligned_vgprs) is None:
+            raise Error(f"{function.name}: unknown opcode {opcode.name}")
+
+
 class _Check:
-    def __init__(self, reference: Program, candidate: Program, inputs: Inputs) -> None:
+    def __init__(self, reference: Executable, candidate: Executable, inputs: Inputs) -> None:
         self.reference = reference
         self.candidate = candidate
         self.inputs = inputs
         self.name = reference.function.name
 
-    def _wave(self, program: Program, *, tracks: bool = True, lenient: bool = False) -> Wave:
-        memory = self.inputs.memory.copy()
-        return Wave(program, self.inputs, memory, tracks=tracks, lenient=lenient)
+    def _execute(
+        self, program: Executable, domain: Domain[Value], budget: Budget, trials: Array | None
+    ) -> tuple[Wave, Outcome]:
+        wave = Wave(program, self.inputs, self.inputs.memory.copy(), domain)
+        return wave, execute(program, wave, budget, trials)
 
     def run(self) -> Report:
-        budget, before = _QUICK, self._wave(self.reference)
-        expected = execute(before, budget)
+        budget = _QUICK
+        before, expected = self._execute(self.reference, MarkingDomain(), budget, None)
         if expected.finished.sum() < _ENOUGH_TRIALS and expected.cut_off.any():
             # The loops are long for most inputs, so give more time to fewer trials.
             chosen = expected.cut_off & (expected.cut_off.cumsum() <= _PATIENT_TRIALS)
-            budget, before = _PATIENT, self._wave(self.reference)
-            expected = execute(before, budget, chosen | expected.finished)
+            budget, trials = _PATIENT, chosen | expected.finished
+            before, expected = self._execute(self.reference, MarkingDomain(), budget, trials)
         if not expected.finished.any():
             raise UnsupportedError(_why_no_trial(before))
 
         # Waterfall loops add iterations: at most one for each lane, in each pass through a block.
         loops = len(self.candidate.loop_headers) * len(self.inputs.lane_ids) + 1
-        after = self._wave(self.candidate, tracks=False)
-        actual = execute(after, Budget((budget.iterations + 1) * loops), expected.finished)
+        longer, arbitrary = (
+            Budget((budget.iterations + 1) * loops),
+            ArbitraryDomain(before.valid.size),
+        )
+        after, actual = self._execute(self.candidate, arbitrary, longer, expected.finished)
 
-        report = self._judge(before, expected, after, actual)
+        report, exact = self._judge(before, expected, after, actual)
+        undefined = [
+            output
+            for output, places in exact.compared.items()
+            if not places and output.instr not in before.leaves_undefined
+        ]
         if report.verdict == "different":
             # Most passes leave float results alone, and strictness lets more of them be compared.
             # Only now ask whether the difference is one that the float rules allow.
-            before = self._wave(self.reference, lenient=True)
-            expected = execute(before, budget, expected.finished)
-            report = self._judge(before, expected, after, actual)
+            lenient = MarkingDomain(lenient=True)
+            before, expected = self._execute(self.reference, lenient, budget, expected.finished)
+            report, bounded = self._judge(before, expected, after, actual)
+            if report and (left := exact.left_open(bounded)):
+                output, byte = left
+                raise UnsupportedError(f"the float rules leave byte {byte} of {output} open")
+        if report and undefined:
+            raise UnsupportedError(f"{undefined[0]} is undefined in every trial")
+        if report and not report.compared:
+            raise UnsupportedError("nothing was compared: every result is undefined or absent")
         return report
 
-    def _judge(self, before: Wave, expected: Outcome, after: Wave, actual: Outcome) -> Report:
+    def _judge(
+        self, before: Wave, expected: Outcome, after: Wave, actual: Outcome
+    ) -> tuple[Report, Tally]:
         trials = expected.finished
         if not trials.any():
             raise UnsupportedError(_why_no_trial(before))
@@ -159,19 +195,18 @@ class _Check:
             trial = int(stuck.argmax())
             fate = "does not end" if actual.cut_off[0, trial] else _why_no_trial(after)
             mismatch = Mismatch("the run", trial, None, "ends", fate, None, None)
-        if mismatch is None and not comparison.compared:
-            why = "left open by the float rules" if before.floats.lenient else "undefined or absent"
-            raise UnsupportedError(f"nothing observable was compared: every result is {why}")
-        return Report(
+        report = Report(
             self.name,
             "different" if mismatch else "equal",
             difference=self._describe(mismatch, before) if mismatch else None,
             trials=int(trials.sum()),
-            compared=comparison.compared,
+            compared=comparison.tally.values_compared,
+            outputs=comparison.tally.values,
             executed=_executed(self.reference, expected, trials)
             + _executed(self.candidate, actual, trials),
             instructions=self.reference.size + self.candidate.size,
         )
+        return report, comparison.tally
 
     def _describe(self, mismatch: Mismatch, before: Wave) -> Difference:
         row, trial = mismatch.row, mismatch.trial
@@ -207,7 +242,7 @@ def _live_ins(function: Function) -> list[PhysReg]:
     return [register for register in found if not register.name.startswith("exec")]
 
 
-def _executed(program: Program, outcome: Outcome, trials: Array) -> int:
+def _executed(program: Executable, outcome: Outcome, trials: Array) -> int:
     visited = (block for block, visitors in outcome.visits.items() if np.any(visitors & trials))
     return sum(program.routines[block].size for block in visited)
 

@@ -1,10 +1,9 @@
 """Why the interpreter may decline to run a function."""
 
 from amdgpu_isel.errors import Error
+from amdgpu_isel.semantics.domain import UnsupportedError
 
-
-class UnsupportedError(Error):
-    """A function uses something that the interpreter does not model."""
+__all__ = ["UnsupportedError", "ExecutionError"]
 
 
 class ExecutionError(Error):

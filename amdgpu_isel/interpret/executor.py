@@ -9,7 +9,7 @@ import numpy as np
 from attrs import frozen
 
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.program import Routine, Step
+from amdgpu_isel.interpret.routines import Executable, Routine, Step
 from amdgpu_isel.interpret.schedule import Stop
 from amdgpu_isel.interpret.values import Array, Value
 from amdgpu_isel.interpret.wave import Wave
@@ -35,13 +35,16 @@ class Outcome:
     visits: dict[Block, Array]
 
 
-def execute(wave: Wave, budget: Budget, trials: Array | None = None) -> Outcome:
+def execute(
+    program: Executable, wave: Wave, budget: Budget, trials: Array | None = None
+) -> Outcome:
     with np.errstate(all="ignore"):
-        return _Execution(wave, budget).run(wave.valid if trials is None else trials)
+        return _Execution(program, wave, budget).run(wave.valid if trials is None else trials)
 
 
 class _Execution:
-    def __init__(self, wave: Wave, budget: Budget) -> None:
+    def __init__(self, program: Executable, wave: Wave, budget: Budget) -> None:
+        self.program = program
         self.wave = wave
         self.budget = budget
         self.steps = 0
@@ -52,7 +55,7 @@ class _Execution:
         self.queue: list[Stop] = []
 
     def run(self, trials: Array) -> Outcome:
-        wave, program = self.wave, self.wave.program
+        wave, program = self.wave, self.program
         finished = np.zeros(trials.shape, bool)
         visits: dict[Block, Array] = {}
         self._send(trials, None, program.function.blocks[0])
@@ -125,7 +128,7 @@ class _Execution:
                 value = wave.unpack(value) if wave.is_boolean(result) else wave.anyext(value, bits)
             if result in wave.program.uniform:
                 value = wave.first_lane(value)
-            if old := self.incoming.get(phi):
+            if (old := self.incoming.get(phi)) is not None:
                 value = wave.merged(value, old, whole=result in wave.program.unmasked)
             self.incoming[phi] = value
 
@@ -136,8 +139,9 @@ class _Execution:
         is_header = routine.block in wave.program.loop_headers
         for phi in routine.phis:
             result = register_of(phi.defs[0])
-            value = self.incoming.get(phi) or wave.undefined(wave.bits(result))
-            if old := wave.registers.get(result):
+            value = self.incoming.get(phi)
+            value = wave.undefined(wave.bits(result)) if value is None else value
+            if (old := wave.registers.get(result)) is not None:
                 whole = not is_header or result in wave.program.unmasked
                 value = wave.merged(value, old, whole=whole)
             wave.registers[result] = value

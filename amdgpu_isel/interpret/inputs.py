@@ -8,9 +8,10 @@ import numpy as np
 
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.memory import APERTURES, Memory
-from amdgpu_isel.interpret.values import Array, Value, constant, join
+from amdgpu_isel.interpret.values import Array, Value, constant
 from amdgpu_isel.mir import Function, PhysReg, types
 from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.targets import Subtarget
 
 _MOST_USER_SGPRS = 32
@@ -44,7 +45,7 @@ class Inputs:
 
     def arbitrary(self, label: str, *, varies: bool, salt: Array | None = None) -> Value:
         """A 32-bit input that is the same whenever its label and salt are."""
-        return constant(32, 0).doubting(np.ones((1, 1), bool))
+        return constant(32, 0).undefined_in(np.ones((1, 1), bool))
 
     def unit(self, name: str, *, varies: bool) -> Value:
         """The first value of one 32-bit register."""

@@ -13,15 +13,18 @@ from numpy.typing import ArrayLike
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.compare import result_registers
+from amdgpu_isel.interpret.domain import MarkingDomain
 from amdgpu_isel.interpret.errors import ExecutionError
 from amdgpu_isel.interpret.executor import Budget, execute
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, LINE, Memory, key_addresses, line_keys
-from amdgpu_isel.interpret.program import Program, subtarget_for
-from amdgpu_isel.interpret.values import Array, Value, constant, fit, join
+from amdgpu_isel.interpret.program import subtarget_for
+from amdgpu_isel.interpret.routines import Executable
+from amdgpu_isel.interpret.values import Array, Value, constant, fit
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Function, PhysReg, phys_reg
 from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.targets import Subtarget
 
 Lanes: TypeAlias = "np.ma.MaskedArray[Any, Any]"
@@ -65,7 +68,7 @@ def run(
     lanes = subtarget.wave_size if lanes is None else lanes
     if not 1 <= lanes <= subtarget.wave_size or workgroups < 1:
         raise Error(f"a run needs at least one work-group, of 1 to {subtarget.wave_size} lanes")
-    program = Program(function, subtarget)
+    program = Executable(function, subtarget)
     launch = _Launch(function, subtarget, lanes)
     launch.set_up_grid(workgroups)
     for name, buffer in (symbols or {}).items():  # first, as their addresses are fixed
@@ -78,8 +81,8 @@ def run(
     for group in range(workgroups):
         if workgroups > 1:
             launch.preload("workGroupIDX", constant(32, group))
-        wave = Wave(program, launch, launch.memory)
-        if not execute(wave, Budget(max_iterations)).finished.all():
+        wave = Wave(program, launch, launch.memory, MarkingDomain())
+        if not execute(program, wave, Budget(max_iterations)).finished.all():
             why = next(iter(wave.abandoned), f"more than {max_iterations} loop iterations")
             raise ExecutionError(f"{function.name} runs into {why}")
         launch.memory.end_workgroup()
@@ -94,7 +97,9 @@ def _lanes_of(value: Value, lanes: int) -> Lanes:
 
     data = column(value.data)
     data = data.astype(f"u{value.bits // 8}") if value.bits in (16, 32) else data
-    return np.ma.masked_array(data, False if value.doubtful is None else column(value.doubtful))
+    return np.ma.masked_array(
+        data, False if value.undefined_lanes is None else column(value.undefined_lanes)
+    )
 
 
 class _Launch(Inputs):

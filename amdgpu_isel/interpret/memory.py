@@ -7,13 +7,15 @@ aperture. Lines of 16 bytes come into being when they are first touched.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import count, repeat
 
 import numpy as np
 
-from amdgpu_isel.interpret.values import Array, Value, join, ones
+from amdgpu_isel.interpret.values import Array, Bounded, Value, bounds_of
 from amdgpu_isel.mir import types
+from amdgpu_isel.semantics.domain import join, ones
 
 # The high word of the flat addresses of each 32-bit address space.
 APERTURES = {types.LOCAL: 0x7A5B, types.PRIVATE: 0x7C3D, types.REGION: 0x7E1F}
@@ -24,9 +26,18 @@ _LINE_BITS = _ADDRESS_BITS - 4
 _OWNERS_PER_TRIAL = 65  # the wave, then each lane
 MAX_TRIALS = (1 << 64 - _LINE_BITS) // _OWNERS_PER_TRIAL
 
-# `writer` numbers the instruction that stored a byte, from 1, and `epoch` is how many ordered
-# effects its lane had had by then.
+# `writer` numbers, from 1, the instruction that stored a byte together with the byte's place in the
+# stored value. `epoch` is how many ordered effects its lane had had by then.
 _BYTE_FIELDS = {"data": np.uint8, "undefined": np.uint8, "writer": np.int32, "epoch": np.int32}
+# These are added once a float with error bounds is stored: the bytes of its bounds, and in `part`
+# its size plus the place of the byte in it.
+_BOUND_FIELDS = ("low", "high", "part")
+FLOAT_SIZES = (2, 4, 8)
+
+
+def float_parts(size: int) -> int:
+    """The `part` bytes of a whole float, as one number."""
+    return int.from_bytes(bytes(range(size, 2 * size)), "little")
 
 
 def line_keys(address: int, size: int) -> Array:
@@ -120,15 +131,33 @@ class Memory:
     def load(self, space: int, address: Array, size: int, lanes: Array) -> Value:
         places = self._places(space, address, size, lanes)
 
-        def words(found: Array) -> Array:
-            padded = np.zeros((*lanes.shape, size + -size % 4), np.uint8)
-            padded[lanes, :size] = found
-            return np.moveaxis(padded.view("<u4"), 2, 0).astype(np.uint64, order="C")
+        found = {name: self.bytes[name][places] for name in ("data", "undefined")}
+        unit = self._bounded_size(places)
+        if unit:
+            found |= {name: self.bytes[name][places] for name in _BOUND_FIELDS}
 
-        data, unknown = words(self.bytes["data"][places]), self.bytes["undefined"][places]
-        undefined = words(unknown) if unknown.any() else [None] * len(data)
+        def words(name: str) -> Array:
+            padded = np.zeros((*lanes.shape, size + -size % (unit or 4)), np.uint8)
+            padded[lanes, :size] = found[name]
+            return np.moveaxis(padded.view(f"<u{unit or 4}"), 2, 0).astype(np.uint64, order="C")
+
+        data = words("data")
+        undefined = words("undefined") if found["undefined"].any() else [None] * len(data)
+        if unit:
+            is_whole = words("part") == float_parts(unit)
+            ends = (np.where(is_whole, words(end), ones(8 * unit)) for end in ("low", "high"))
+            rows = zip(data, undefined, *ends, strict=True)
+            return join([Bounded(8 * unit, *row) for row in rows])
         parts = [Value(32, *word) for word in zip(data, undefined, strict=True)]
         return join(parts).field(0, 8 * size)
+
+    def _bounded_size(self, places: Array) -> int:
+        """The size of the floats with error bounds that a load finds, or 0."""
+        if "part" in self.bytes and (parts := self.bytes["part"][places]).any():
+            for size in FLOAT_SIZES:
+                if not places.shape[1] % size and (parts[:, ::size] == size).any():
+                    return size
+        return 0
 
     def store(
         self,
@@ -144,23 +173,36 @@ class Memory:
         """Where lanes collide the last one wins, or with `mark_races` the byte is undefined."""
         size = value.bits // 8
         places = self._places(space, address, size, lanes)
-        words = value.split(32)
+        unit = value.bounded_bits // 8 or 4
+        words = value.split(8 * unit)
 
-        def scattered(arrays: list[Array | None]) -> Array:
-            packed = np.zeros((*lanes.shape, len(arrays)), "<u4")
+        def scattered(arrays: Sequence[Array | None]) -> Array:
+            packed = np.zeros((*lanes.shape, len(arrays)), f"<u{unit}")
             for index, array in enumerate(arrays):
                 if array is not None:
                     packed[..., index] = array
             return packed[lanes].view(np.uint8)[:, :size]
 
-        data = scattered([word.data for word in words])
-        undefined = scattered([word.undefined for word in words])
-        self.bytes["data"][places] = data
-        self.bytes["undefined"][places] = undefined
-        self.bytes["writer"][places] = writer
+        stored = {
+            "data": scattered([word.data for word in words]),
+            "undefined": scattered([word.undefined for word in words]),
+        }
+        if value.bounded_bits:
+            for name in () if "part" in self.bytes else _BOUND_FIELDS:
+                self.bytes[name] = np.zeros_like(self.bytes["data"])
+            stored["low"], stored["high"] = map(scattered, zip(*map(bounds_of, words), strict=True))
+            whole = np.full((1, 1), float_parts(unit), np.uint64)
+            stored["part"] = scattered([whole if type(w) is Bounded else None for w in words])
+        elif "part" in self.bytes:
+            self.bytes["part"][places] = 0
+        for name, contents in stored.items():
+            self.bytes[name][places] = contents
+        self.bytes["writer"][places] = writer and writer + np.arange(size)
         if epoch is not None:
             self.bytes["epoch"][places] = epoch[lanes][:, None]
         if mark_races:
-            lost = self.bytes["data"][places] != data
-            lost |= self.bytes["undefined"][places] != undefined
-            self.bytes["undefined"][places[lost]] = 0xFF
+            changed = (self.bytes[name][places] != contents for name, contents in stored.items())
+            lost = places[reduce(np.logical_or, changed)]
+            self.bytes["undefined"][lost] = 0xFF
+            if "part" in self.bytes:
+                self.bytes["part"][lost] = 0

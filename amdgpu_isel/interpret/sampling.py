@@ -16,9 +16,10 @@ from amdgpu_isel.analysis.workgroup import max_workitem_id
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, Memory, key_addresses, key_trials
-from amdgpu_isel.interpret.values import Array, Value, blend, constant, fit, join, mix, ones
+from amdgpu_isel.interpret.values import Array, Value, blend, constant, fit, mix
 from amdgpu_isel.mir import Function, types
 from amdgpu_isel.mir.operands import FloatConst, IntConst
+from amdgpu_isel.semantics.domain import join, ones
 from amdgpu_isel.targets import Subtarget
 
 _POOL = 4096

@@ -7,18 +7,19 @@ of them, so semantics that are written with these operators need not mention the
 
 from __future__ import annotations
 
+import operator
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from amdgpu_isel.semantics.domain import Bits, join, ones
+
 Array: TypeAlias = NDArray[Any]
-
-
-def ones(bits: int) -> int:
-    return (1 << bits) - 1
 
 
 def fit(data: Array, bits: int) -> Array:
@@ -37,7 +38,7 @@ def spread(lanes: Array, bits: int) -> Array:
     return fit(-lanes.astype(np.int64), bits)
 
 
-def either(*masks: Array | None) -> Array | None:
+def union(*masks: Array | None) -> Array | None:
     """The union of masks, of which None is an empty one."""
     union = None
     for mask in masks:
@@ -55,8 +56,10 @@ def _unless_empty(mask: Array | None) -> Array | None:
     return mask if mask is not None and np.count_nonzero(mask) else None
 
 
-class Value:
+class Value(Bits):
     """`data` has no bit set above `bits`. `undefined` marks bits that could as well be others."""
+
+    bounded_bits = 0  # the width of the floats in it that have error bounds
 
     def __init__(self, bits: int, data: Array, undefined: Array | None = None) -> None:
         self.bits = bits
@@ -76,16 +79,29 @@ class Value:
         return extended if self.bits > 64 else extended.view(np.int64)
 
     @property
-    def doubtful(self) -> Array | None:
+    def undefined_lanes(self) -> Array | None:
         """The lanes in which any bit is undefined."""
         return None if self.undefined is None else self.undefined != 0
 
     @property
-    def sign(self) -> Value:
-        return self.field(self.bits - 1, 1)
+    def known(self) -> int | None:
+        return int(self.data.item()) if self.data.size == 1 and self.undefined is None else None
+
+    def constant(self, bits: int, number: int) -> Value:
+        return constant(bits, number)
+
+    def followed_by(self, higher: Sequence[Value]) -> Value:
+        parts: list[Value] = []
+        for value in (self, *higher):
+            parts += value.parts if type(value) is _Joined else [value]
+        return _Joined(parts)
+
+    def across_lanes(self, move: Callable[[Array], Array]) -> Value:
+        """The result of a function that only exchanges lanes."""
+        return self.rearranged(self.bits, move)
 
     def rearranged(self, bits: int, move: Callable[[Array], Array]) -> Value:
-        """The result of a function that only moves, copies or drops bits or lanes."""
+        """The result of a function that only moves, copies or drops bits."""
         undefined = None if self.undefined is None else _unless_empty(move(self.undefined))
         return Value(bits, move(self.data), undefined)
 
@@ -94,18 +110,7 @@ class Value:
             return self
         return self.rearranged(bits, lambda data: fit(data >> offset if offset else data, bits))
 
-    def split(self, bits: int) -> list[Value]:
-        """Its pieces of that width, lowest first. The last may be narrower."""
-        return [self.field(at, min(bits, self.bits - at)) for at in range(0, self.bits, bits)]
-
-    def with_field(self, offset: int, part: Value) -> Value:
-        end = offset + part.bits
-        below = [self.field(0, offset)] if offset else []
-        above = [self.field(end, self.bits - end)] if end < self.bits else []
-        return join([*below, part, *above])
-
     def zext(self, bits: int) -> Value:
-        """Zero-extended, or truncated, to that width."""
         if bits <= self.bits:
             return self.field(0, bits)
         if bits <= 64:
@@ -113,7 +118,6 @@ class Value:
         return join([self, constant(bits - self.bits, 0)])
 
     def sext(self, bits: int) -> Value:
-        """Sign-extended, or truncated, to that width."""
         if bits <= self.bits:
             return self.field(0, bits)
         return self.rearranged(bits, lambda data: fit(Value(self.bits, data).signed, bits))
@@ -121,38 +125,62 @@ class Value:
     def like(self, other: Value | int) -> Value:
         return constant(self.bits, other) if isinstance(other, int) else other
 
-    def _carried(self, data: Array, other: Value) -> Value:
-        """A result in which each bit depends on the operands' bits at and below it."""
-        undefined = either(self.undefined, other.undefined)
-        if undefined is not None:
-            undefined = fit(undefined | -undefined, self.bits)
-        return Value(self.bits, fit(data, self.bits), undefined)
+    def _extremes(self) -> tuple[Array, Array]:
+        if self.undefined is None:
+            return self.data, self.data
+        return self.data & ~self.undefined, self.data | self.undefined
+
+    def _summed(self, other: Value, combine: Callable[[Array, Array], Array], side: int) -> Value:
+        """A carry is defined if it is the same for the least and the greatest result."""
+        data = fit(combine(self.data, other.data), self.bits)
+        if (undefined := union(self.undefined, other.undefined)) is None:
+            return Value(self.bits, data)
+        least, greatest = map(combine, self._extremes(), other._extremes()[::side])
+        return Value(self.bits, data, fit(least ^ greatest | undefined, self.bits))
 
     def __add__(self, other: Value | int) -> Value:
-        other = self.like(other)
-        return self._carried(self.data + other.data, other)
+        return self._summed(self.like(other), operator.add, 1)
 
     def __sub__(self, other: Value | int) -> Value:
-        other = self.like(other)
-        return self._carried(self.data - other.data, other)
+        return self._summed(self.like(other), operator.sub, -1)
 
     def __mul__(self, other: Value | int) -> Value:
         other = self.like(other)
-        return self._carried(self.data * other.data, other)
+        undefined = union(self.undefined, other.undefined)
+        if undefined is not None:  # each bit depends on those at and below it
+            undefined = fit(undefined | -undefined, self.bits)
+        return Value(self.bits, fit(self.data * other.data, self.bits), undefined)
 
-    def __neg__(self) -> Value:
-        return self._carried(-self.data, self)
+    def divide(self, divisor: Value) -> tuple[Value, Value]:
+        safe = np.maximum(divisor.data, 1)
+        quotient, remainder = self.data // safe, self.data % safe
+        return derived(self.bits, quotient, self, divisor), derived(
+            self.bits, remainder, self, divisor
+        )
+
+    def compare(self, predicate: str, other: Value) -> Value:
+        sides = (self.signed, other.signed) if predicate[0] == "s" else (self.data, other.data)
+        return derived(1, getattr(operator, predicate[-2:])(*sides), self, other)
+
+    def choose(self, chosen: Value, other: Value) -> Value:
+        if (known := self.known) is not None:
+            return chosen if known else other
+        return blend(self.data != 0, chosen, other).undefined_in(self.undefined_lanes)
+
+    def population(self) -> Value:
+        counts = [np.bitwise_count(part.data).astype(np.uint64) for part in self.split(64)]
+        return derived(32, sum(counts[1:], counts[0]), self)
 
     def __invert__(self) -> Value:
         return Value(self.bits, self.data ^ ones(self.bits), self.undefined)
 
     def __xor__(self, other: Value | int) -> Value:
         other = self.like(other)
-        return Value(self.bits, self.data ^ other.data, either(self.undefined, other.undefined))
+        return Value(self.bits, self.data ^ other.data, union(self.undefined, other.undefined))
 
     def __and__(self, other: Value | int) -> Value:
         other = self.like(other)
-        undefined = either(self.undefined, other.undefined)
+        undefined = union(self.undefined, other.undefined)
         if undefined is not None:  # a known zero on either side decides the bit
             undefined = _unless_empty(undefined & self._may_be_set() & other._may_be_set())
         return Value(self.bits, self.data & other.data, undefined)
@@ -170,10 +198,9 @@ class Value:
         amount = constant(32, amount) if isinstance(amount, int) else amount
         places = fit(np.minimum(amount.data, self.bits), max(self.bits, 32))
         moved = self.rearranged(self.bits, lambda data: fit(shift(data, places), self.bits))
-        return moved.doubting(amount.doubtful)
+        return moved.undefined_in(amount.undefined_lanes)
 
     def __lshift__(self, amount: Value | int) -> Value:
-        """Like the other shifts, it takes any amount: bits that leave are lost."""
         return self._shifted(amount, np.left_shift)
 
     def __rshift__(self, amount: Value | int) -> Value:
@@ -186,26 +213,74 @@ class Value:
 
         return self._shifted(amount, shift)
 
-    def doubting(self, lanes: Array | None) -> Value:
+    def undefined_in(self, lanes: Array | None) -> Value:
         """The same, with every bit undefined in those lanes."""
         if lanes is None or not np.count_nonzero(lanes):
             return self
-        return Value(self.bits, self.data, either(self.undefined, spread(lanes, self.bits)))
+        return Value(self.bits, self.data, union(self.undefined, spread(lanes, self.bits)))
+
+
+class Bounded(Value):
+    """A float that may be any from `low` to `high`. Both are all ones in lanes without such bounds.
+
+    `undefined` covers the interval, so an operation that ignores the bounds is merely less sharp.
+    """
+
+    def __init__(
+        self, bits: int, data: Array, undefined: Array | None, low: Array, high: Array
+    ) -> None:
+        super().__init__(bits, data, undefined)
+        self.bounded_bits = bits
+        self.low = low
+        self.high = high
+
+    def _with_ends(self, value: Value, low: Array, high: Array) -> Value:
+        kept, none = self.low != ones(self.bits), ones(self.bits)
+        low, high = np.where(kept, low, none), np.where(kept, high, none)
+        return Bounded(self.bits, value.data, value.undefined, low, high)
+
+    def across_lanes(self, move: Callable[[Array], Array]) -> Value:
+        moved = super().across_lanes(move)
+        return Bounded(self.bits, moved.data, moved.undefined, move(self.low), move(self.high))
+
+    def with_sign_flipped(self) -> Value:
+        sign = 1 << self.bits - 1
+        return self._with_ends(super().with_sign_flipped(), self.high ^ sign, self.low ^ sign)
+
+    def with_sign_cleared(self) -> Value:
+        sizes = self.low & ones(self.bits - 1), self.high & ones(self.bits - 1)
+        least = np.where((self.low ^ self.high) >> self.bits - 1, 0, np.minimum(*sizes))
+        return self._with_ends(super().with_sign_cleared(), least, np.maximum(*sizes))
+
+    def undefined_in(self, lanes: Array | None) -> Value:
+        if (marked := super().undefined_in(lanes)) is self or lanes is None:
+            return self
+        low, high = (np.where(lanes, ones(self.bits), end) for end in (self.low, self.high))
+        return Bounded(self.bits, self.data, marked.undefined, low, high)
+
+
+def bounds_of(value: Value) -> tuple[Array, Array]:
+    if type(value) is Bounded:
+        return value.low, value.high
+    none = constant(value.bits, -1).data
+    return none, none
 
 
 class _Joined(Value):
     """Values side by side. Most are only taken apart again, so the whole is made on demand."""
 
     def __init__(self, parts: list[Value]) -> None:
-        self.bits = sum(part.bits for part in parts)
         self.parts = parts
+        self._starts = [0, *accumulate(part.bits for part in parts)]
+        self.bits = self._starts[-1]
+        self.bounded_bits = max(part.bounded_bits for part in parts)
 
     def _assemble(self, arrays: Iterable[Array | None]) -> Array | None:
         whole, offset = None, 0
         for part, array in zip(self.parts, arrays, strict=True):
             if array is not None:
                 array = array.astype(object) if self.bits > 64 else array
-                whole = either(whole, array << offset if offset else array)
+                whole = union(whole, array << offset if offset else array)
             offset += part.bits
         return whole
 
@@ -226,37 +301,30 @@ class _Joined(Value):
     def field(self, offset: int, bits: int) -> Value:
         if bits == self.bits and not offset:
             return self
-        found, start, end = [], 0, offset + bits
-        for part in self.parts:
-            low, high = max(offset, start), min(end, start + part.bits)
-            if low < high:
-                found.append(part.field(low - start, high - low))
-            start += part.bits
-        if start < end:
-            found.append(constant(end - max(start, offset), 0))
+        found, end = [], offset + bits
+        for at in range(bisect_right(self._starts, offset) - 1, len(self.parts)):
+            start, stop = self._starts[at : at + 2]
+            if start >= end:
+                break
+            low = max(offset, start)
+            found.append(self.parts[at].field(low - start, min(end, stop) - low))
+        if self.bits < end:
+            found.append(constant(end - max(self.bits, offset), 0))
         return join(found)
 
-    def doubting(self, lanes: Array | None) -> Value:
+    def undefined_in(self, lanes: Array | None) -> Value:
         if lanes is None or not np.count_nonzero(lanes):
             return self
-        return join([part.doubting(lanes) for part in self.parts])
-
-
-def join(values: Sequence[Value]) -> Value:
-    """The values side by side, the first lowest."""
-    if len(values) == 1:
-        return values[0]
-    parts: list[Value] = []
-    for value in values:
-        parts += value.parts if isinstance(value, _Joined) else [value]
-    return _Joined(parts)
+        return join([part.undefined_in(lanes) for part in self.parts])
 
 
 def piecewise(function: Callable[..., Value], *values: Value) -> Value:
-    """A function that treats all bits alike, kept off the slow arithmetic of wide values."""
-    if values[0].bits <= 64:
+    """A function that treats all bits alike, kept off the slow arithmetic of wide values, and
+    applied to each bounded float by itself."""
+    width = max(value.bounded_bits for value in values)
+    if values[0].bits <= (width or 64):
         return function(*values)
-    return join(list(map(function, *(value.split(32) for value in values))))
+    return join(list(map(function, *(value.split(width or 32) for value in values))))
 
 
 @lru_cache(maxsize=4096)
@@ -264,13 +332,13 @@ def constant(bits: int, number: int) -> Value:
     return Value(bits, np.array([[number & ones(bits)]], object if bits > 64 else np.uint64))
 
 
-def doubts(*values: Value) -> Array | None:
-    return either(*[value.doubtful for value in values])
+def undefined_among(*values: Value) -> Array | None:
+    return union(*[value.undefined_lanes for value in values])
 
 
 def derived(bits: int, data: Array, *sources: Value) -> Value:
     """A result of which every bit may depend on every bit of its sources."""
-    return Value(bits, fit(data, bits)).doubting(doubts(*sources))
+    return Value(bits, fit(data, bits)).undefined_in(undefined_among(*sources))
 
 
 def mix(keys: Array) -> Array:
@@ -295,22 +363,10 @@ def blend(lanes: Array, chosen: Value, other: Value) -> Value:
         if first.undefined is not None or second.undefined is not None:
             masks = [np.uint64(0) if v.undefined is None else v.undefined for v in (first, second)]
             undefined = _unless_empty(np.where(lanes, masks[0], masks[1]))
-        return Value(first.bits, np.where(lanes, first.data, second.data), undefined)
+        data = np.where(lanes, first.data, second.data)
+        if undefined is not None and Bounded in (type(first), type(second)):
+            ends = zip(bounds_of(first), bounds_of(second), strict=True)
+            return Bounded(first.bits, data, undefined, *(np.where(lanes, *pair) for pair in ends))
+        return Value(first.bits, data, undefined)
 
     return chosen if chosen is other else piecewise(blend_piece, chosen, other)
-
-
-def select(condition: Value, chosen: Value, other: Value | int) -> Value:
-    """`chosen` where the condition is not zero."""
-    return blend(condition.data != 0, chosen, chosen.like(other)).doubting(condition.doubtful)
-
-
-def pick(index: Value, choices: Sequence[Value], otherwise: Value) -> Value:
-    """The choice that each lane's index names."""
-    if index.data.size == 1 and index.undefined is None:
-        only = int(index.data.item())
-        return choices[only] if only < len(choices) else otherwise
-    picked = reduce(
-        lambda rest, at: blend(index.data == at, choices[at], rest), range(len(choices)), otherwise
-    )
-    return picked.doubting(index.doubtful)

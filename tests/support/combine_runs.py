@@ -10,7 +10,7 @@ from amdgpu_isel.check import verify
 from amdgpu_isel.combine import passes
 from amdgpu_isel.interpret import check
 from amdgpu_isel.interpret.equivalence import _Check
-from amdgpu_isel.interpret.program import Program
+from amdgpu_isel.interpret.routines import Executable
 from amdgpu_isel.interpret.sampling import RandomInputs
 from amdgpu_isel.interpret.values import Value
 from amdgpu_isel.mir import phys_reg, types
@@ -68,7 +68,7 @@ class Run:
         if not any(instr.memory for instr in self.before.instructions()):
             inputs.set_register(phys_reg("vgpr0"), Value(32, numbers & 255))
             inputs.set_register(phys_reg("vgpr1"), Value(32, numbers >> 8))
-        programs = (Program(function, self.subtarget) for function in (self.before, self.after))
+        programs = (Executable(function, self.subtarget) for function in (self.before, self.after))
         return _Check(*programs, inputs).run()
 
 

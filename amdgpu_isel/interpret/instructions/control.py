@@ -6,25 +6,18 @@ import numpy as np
 
 from amdgpu_isel.analysis.workgroup import max_workgroup_size
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.integers import nonzero
-from amdgpu_isel.interpret.semantics.moves import source
-from amdgpu_isel.interpret.semantics.registry import Handler, executes, register
-from amdgpu_isel.interpret.values import Array, Value, any_lane, constant, join, truth
+from amdgpu_isel.interpret.instructions.registry import Handler, executes, register
+from amdgpu_isel.interpret.program import saved_mask
+from amdgpu_isel.interpret.values import Array, Value, any_lane, constant, truth
 from amdgpu_isel.interpret.wave import Wave
-from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic, phys_reg
+from amdgpu_isel.mir import Instr, PhysReg, VReg, phys_reg
 from amdgpu_isel.mir.flags import DEF
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.semantics.domain import join
+from amdgpu_isel.semantics.integers import nonzero
 
-_IF, _ELSE, _LOOP, _BREAK, _END = (
-    f"llvm.amdgcn.{name}" for name in ("if", "else", "loop", "if.break", "end.cf")
-)
-# Which operand of each is a saved EXEC mask.
-_MASK_OPERANDS = {
-    **dict.fromkeys((_ELSE, _LOOP, _END, "SI_ELSE", "SI_LOOP", "SI_END_CF"), 0),
-    **dict.fromkeys((_BREAK, "SI_IF_BREAK"), 1),
-}
 _MACHINE_STATE = ("exec", "exec_lo", "mode")
 
 
@@ -66,33 +59,9 @@ register("SI_WATERFALL_LOOP", _branch_on("exec", when_set=True))
 # Divergent control flow. The intrinsics say whether to go on, and leave the branch to a G_BRCOND.
 
 
-def _saved_mask(instr: Instr) -> Operand:
-    if (index := _MASK_OPERANDS[instr.opcode.name]) >= len(instr.uses):
-        raise UnsupportedError(f"it lacks its mask: {instr!r}")
-    return register_of(instr.uses[index])
-
-
-def mask_registers(function: Function) -> set[VReg]:
-    """The registers that carry saved EXEC masks. They are scalar even before they have a bank."""
-    pending = [
-        _saved_mask(instr)
-        for instr in function.instructions()
-        if instr.opcode.name in _MASK_OPERANDS
-    ]
-    found = set()
-    while pending:
-        mask = pending.pop()
-        if type(mask) is VReg and mask not in found:
-            found.add(mask)
-            maker = mask.definition
-            if maker and (maker.opcode.traits & PHI_LIKE or maker.opcode is generic.COPY):
-                pending += map(register_of, maker.uses)
-    return found
-
-
 def _saved_lanes(wave: Wave, operand: Operand) -> Array:
     lanes = wave.read_mask(operand)
-    wave.abandon(lanes.doubtful, "an undefined EXEC")
+    wave.abandon(lanes.undefined_lanes, "an undefined EXEC")
     saved: Array = lanes.data != 0
     return saved
 
@@ -103,9 +72,9 @@ def _rejoin(wave: Wave, instr: Instr) -> None:
 
 def reconverges(instr: Instr) -> Handler | None:
     """What an instruction does as soon as its block is entered, wherever in it it stands."""
-    if instr.opcode.name not in (_ELSE, _END, "SI_ELSE", "SI_END_CF"):
+    if instr.opcode.name not in ("llvm.amdgcn.else", "llvm.amdgcn.end.cf", "SI_ELSE", "SI_END_CF"):
         return None
-    maker = getattr(_saved_mask(instr), "definition", None)
+    maker = getattr(saved_mask(instr), "definition", None)
     made_here = maker and maker.block is instr.block and not maker.opcode.traits & PHI_LIKE
     return None if made_here else _rejoin
 
@@ -137,7 +106,7 @@ def _else(wave: Wave, instr: Instr) -> None:
 @executes("SI_IF_BREAK if.break")
 def _break(wave: Wave, instr: Instr) -> None:
     leaving = wave.pack(wave.read_mask(instr.uses[0]) & truth(wave.exec))
-    wave.write(instr.defs[0], leaving | source(wave, instr.uses[1], wave.size))
+    wave.write(instr.defs[0], leaving | wave.source(instr.uses[1], wave.size))
 
 
 @executes("SI_LOOP loop")
@@ -196,7 +165,7 @@ def _call(wave: Wave, instr: Instr) -> None:
     if not wave.inputs.is_arbitrary:
         raise UnsupportedError("a call can be compared, but not run")
     position = wave.effect_counts
-    callee = source(wave, instr.uses[0], 64), register_of(instr.uses[0])
+    callee = wave.source(instr.uses[0], 64), register_of(instr.uses[0])
     wave.observe("call", {"callee": callee, **_implicit_uses(wave, instr)})
     for ref in instr.implicit:
         if ref.flags & DEF and type(ref.reg) is PhysReg:
@@ -215,10 +184,10 @@ def _event(name: str, *, between_waves: bool = False) -> Handler:
     """An effect whose operands are compared. One `between_waves` is void in a group of one."""
 
     def execute(wave: Wave, instr: Instr) -> None:
-        if between_waves and max_workgroup_size(wave.program.function, wave.subtarget) <= wave.size:
+        if between_waves and max_workgroup_size(wave.function, wave.subtarget) <= wave.size:
             return
         operands = enumerate(instr.uses)
-        wave.observe(name, {f"operand {at}": (source(wave, x, 16), x) for at, x in operands})
+        wave.observe(name, {f"operand {at}": (wave.source(x, 16), x) for at, x in operands})
 
     return execute
 
@@ -238,7 +207,7 @@ register("s.barrier.wait S_BARRIER_WAIT", _event("barrier wait", between_waves=T
 
 @executes("s.barrier S_BARRIER")
 def _barrier(wave: Wave, instr: Instr) -> None:
-    if max_workgroup_size(wave.program.function, wave.subtarget) > wave.size:
+    if max_workgroup_size(wave.function, wave.subtarget) > wave.size:
         whole_group = {"operand 0": (constant(16, -1), -1)}
         wave.observe("barrier signal", whole_group)
         wave.observe("barrier wait", whole_group)

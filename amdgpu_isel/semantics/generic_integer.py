@@ -6,64 +6,59 @@ import operator
 from collections.abc import Callable
 from functools import partial, reduce
 
-from amdgpu_isel.interpret import integers
-from amdgpu_isel.interpret.floats import is_infinite, is_nan
-from amdgpu_isel.interpret.integers import Binary, Extension, compare, nonzero, sext, zext
-from amdgpu_isel.interpret.semantics.registry import (
-    Handler,
+from amdgpu_isel.mir import Instr, flags, generic
+from amdgpu_isel.mir.instr import register_of
+from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.semantics import integers
+from amdgpu_isel.semantics.domain import Bits, join, ones, select
+from amdgpu_isel.semantics.floats import is_infinite, is_nan
+from amdgpu_isel.semantics.integers import Binary, Extension, compare, nonzero, sext, zext
+from amdgpu_isel.semantics.operands import (
     Results,
     element_bits,
-    elements,
-    executes,
     listed,
-    makers,
     map_elements,
-    register,
 )
-from amdgpu_isel.interpret.values import Array, Value, constant, either, join, ones, select, truth
-from amdgpu_isel.interpret.wave import Wave
-from amdgpu_isel.mir import Instr, flags, generic
-from amdgpu_isel.mir.instr import Operand, register_of
-from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.semantics.registry import AnyState, Handler, executes, register
 
-Condition = Callable[..., Value]
-
-_RESHAPING = (generic.G_ANYEXT, generic.G_TRUNC, generic.G_BITCAST, generic.G_UNMERGE_VALUES)
+Condition = Callable[..., Bits]
 
 
-def _number(immediate: Value) -> int:
-    return int(immediate.data.item())
-
-
-def _with_flag(overflows: Binary, compute: Binary) -> Callable[[Value, Value], Results]:
+def _with_flag(overflows: Binary, compute: Binary) -> Callable[[Bits, Bits], Results]:
     return lambda a, b: (compute(a, b), overflows(a, b))
 
 
-def _distance(lower: Binary, upper: Binary, a: Value, b: Value) -> Value:
+def _distance(lower: Binary, upper: Binary, a: Bits, b: Bits) -> Bits:
     return upper(a, b) - lower(a, b)
 
 
-def _average(extend: Extension, rounding: int, a: Value, b: Value) -> Value:
+def _average(extend: Extension, rounding: int, a: Bits, b: Bits) -> Bits:
     return (extend(a, a.bits + 1) + extend(b, a.bits + 1) + rounding) >> 1
 
 
-def _loses_bits(a: Value, amount: Value) -> Value:
+def _loses_bits(a: Bits, amount: Bits) -> Bits:
     return compare("ne", a << amount >> amount, a)
 
 
-def _changes_sign(a: Value, amount: Value) -> Value:
+def _changes_sign(a: Bits, amount: Bits) -> Bits:
     return compare("ne", (a << amount).ashr(amount), a)
 
 
-def _drops_low_bits(a: Value, amount: Value) -> Value:
+def _drops_low_bits(a: Bits, amount: Bits) -> Bits:
     return compare("ne", a >> amount << amount, a)
 
 
-def _three_way(kind: str, a: Value, b: Value) -> Value:
+def _three_way(kind: str, a: Bits, b: Bits) -> Bits:
     return compare(f"{kind}gt", a, b).zext(64) - compare(f"{kind}lt", a, b).zext(64)
 
 
-def _hardware_field(extract: Callable[..., Value], a: Value, offset: Value, width: Value) -> Value:
+def _extend_in_register(a: Bits, width: Bits) -> Bits:
+    if (bits := width.known) is not None:
+        return a.field(0, bits).sext(a.bits)
+    return integers.signed_field(a, width.like(0), width)
+
+
+def _hardware_field(extract: Callable[..., Bits], a: Bits, offset: Bits, width: Bits) -> Bits:
     return extract(a, offset & a.bits - 1, width & a.bits - 1)
 
 
@@ -76,7 +71,7 @@ OPERATIONS: dict[str, Callable[..., Results]] = {
     "G_XOR": operator.xor,
     "G_SHL": operator.lshift,
     "G_LSHR": operator.rshift,
-    "G_ASHR": Value.ashr,
+    "G_ASHR": lambda a, amount: a.ashr(amount),
     "G_ROTL": lambda a, amount: integers.funnel_left(a, a, amount),
     "G_ROTR": lambda a, amount: integers.funnel_right(a, a, amount),
     "G_FSHL": integers.funnel_left,
@@ -119,7 +114,7 @@ OPERATIONS: dict[str, Callable[..., Results]] = {
     "G_CTLZ G_CTLZ_ZERO_UNDEF": integers.leading_zeros,
     "G_CTTZ G_CTTZ_ZERO_UNDEF": integers.trailing_zeros,
     "G_CTPOP": integers.population,
-    "G_SEXT_INREG": lambda a, width: a.field(0, _number(width)).sext(a.bits),
+    "G_SEXT_INREG": _extend_in_register,
     "G_ZEXT G_TRUNC G_PTRTOINT G_INTTOPTR G_ASSERT_ZEXT G_ASSERT_SEXT": lambda a, *_: a,
     "G_ASSERT_ALIGN": lambda a, _: a,
     "G_PTR_ADD": lambda base, offset: base + offset.sext(base.bits),
@@ -147,21 +142,21 @@ OPERATIONS: dict[str, Callable[..., Results]] = {
 }
 
 
-def _oversized(a: Value, amount: Value) -> Value:
-    return truth(amount.data >= a.bits)
+def _oversized(a: Bits, amount: Bits) -> Bits:
+    return compare("uge", amount.zext(max(amount.bits, 32)), a.bits)
 
 
-def _field_misfits(a: Value, offset: Value, width: Value) -> Value:
+def _field_misfits(a: Bits, offset: Bits, width: Bits) -> Bits:
     """The hardware reads the width modulo the size, so LLVM gives no meaning to the full one."""
-    empty_or_past_end = (width.data == 0) | (offset.data + width.data > a.bits)
-    return truth(empty_or_past_end) | _oversized(a, offset) | _oversized(a, width)
+    empty_or_past_end = ~nonzero(width) | compare("ugt", offset.zext(32) + width.zext(32), a.bits)
+    return empty_or_past_end | _oversized(a, offset) | _oversized(a, width)
 
 
-def _signed_division_fails(a: Value, b: Value) -> Value:
+def _signed_division_fails(a: Bits, b: Bits) -> Bits:
     return ~nonzero(b) | compare("eq", a, 1 << a.bits - 1) & compare("eq", b, -1)
 
 
-def _offset_wraps(base: Value, offset: Value) -> Value:
+def _offset_wraps(base: Bits, offset: Bits) -> Bits:
     """Whether an unsigned address plus a signed offset leaves the address space."""
     offset = offset.sext(base.bits)
     return integers.add_carry(base, offset)[1] ^ offset.sign
@@ -197,8 +192,8 @@ _POISON: dict[str, dict[int, Condition]] = {
     "G_CTLZ_ZERO_UNDEF G_CTTZ_ZERO_UNDEF": {0: lambda a: ~nonzero(a)},
     "G_ZEXT": {flags.NNEG: lambda a: a.sign},
     "G_ASSERT_ZEXT": {0: lambda a, width: nonzero(a >> width)},
-    "G_ASSERT_SEXT": {0: lambda a, width: _misfits(sext, _number(width), a)},
-    "G_ASSERT_ALIGN": {0: lambda a, alignment: nonzero(a & _number(alignment) - 1)},
+    "G_ASSERT_SEXT": {0: lambda a, width: compare("ne", _extend_in_register(a, width), a)},
+    "G_ASSERT_ALIGN": {0: lambda a, alignment: nonzero(a & (alignment - 1).zext(a.bits))},
     "G_PTR_ADD": {
         flags.NUW: lambda base, offset: integers.add_carry(base, offset.sext(base.bits))[1],
         flags.NUSW | flags.INBOUNDS: _offset_wraps,
@@ -211,64 +206,43 @@ _POISON: dict[str, dict[int, Condition]] = {
 _POISON_BY_OPCODE = {name: rules for names, rules in _POISON.items() for name in names.split()}
 
 
-def _misfits(extend: Extension, bits: int, a: Value) -> Value:
+def _misfits(extend: Extension, bits: int, a: Bits) -> Bits:
     return compare("ne", extend(a.zext(bits), a.bits), a)
 
 
-def _selects(test: Callable[[Value], Array], condition: Value, a: Value, b: Value) -> Value:
+def _selects(test: Callable[[Bits], Bits], condition: Bits, a: Bits, b: Bits) -> Bits:
     if a.bits not in (16, 32, 64):
-        return constant(1, 0)
-    return truth(test(select(condition, a, b)))
+        return a.constant(1, 0)
+    return test(select(condition, a, b))
 
 
-def _conditions(instr: Instr, promises: int) -> list[Condition]:
+def _conditions(instr: Instr) -> list[tuple[int, Condition]]:
     rules = _POISON_BY_OPCODE.get(instr.opcode.name, {})
-    if instr.opcode.name == "G_TRUNC" and instr.flags:
+    if instr.opcode is generic.G_TRUNC and instr.flags:
         bits = element_bits(instr)
         rules = {flags.NUW: partial(_misfits, zext, bits), flags.NSW: partial(_misfits, sext, bits)}
-    return [condition for flag, condition in rules.items() if not flag or flag & promises]
-
-
-def _is_merely_undefined(operand: Operand) -> bool:
-    origins = generic.G_IMPLICIT_DEF, generic.G_FREEZE
-    return any(maker.opcode in origins for maker in makers(operand, _RESHAPING))
-
-
-def _infected(instr: Instr, operands: tuple[Value, ...]) -> Array | None:
-    """The lanes with a poison operand, which even masking or extending does not make safe.
-
-    Poison is not told apart from a value of which every bit is undefined. Logic on booleans is
-    exempt, since it guards such values all the time.
-    """
-    if instr.opcode is generic.G_SELECT or (len(operands) > 1 and operands[0].bits == 1):
-        return None
-    lanes = None
-    for operand, value in zip(instr.uses, operands, strict=True):
-        if value.undefined is not None and not _is_merely_undefined(operand):
-            lanes = either(lanes, value.undefined == ones(value.bits))
-    return lanes
+    return [(flag, holds) for flag, holds in rules.items() if not flag or flag & instr.flags]
 
 
 def _handler(compute: Callable[..., Results]) -> Handler:
-    def execute(wave: Wave, instr: Instr) -> None:
-        conditions = _conditions(instr, instr.flags if wave.tracks else 0)
+    def execute(state: AnyState, instr: Instr) -> None:
+        domain, conditions = state.domain, _conditions(instr)
         # llc's bank assignment leaves other bits above the amount of a scalar shift.
-        is_scalar = register_of(instr.defs[0]).bank == SGPR
-        shifts_like_hardware = is_scalar and instr.opcode is generic.G_SHL and not wave.tracks
+        is_scalar_shift = instr.opcode is generic.G_SHL and register_of(instr.defs[0]).bank == SGPR
 
-        def guarded(*operands: Value) -> Results:
-            if shifts_like_hardware:
+        def guarded(*operands: Bits) -> Results:
+            if is_scalar_shift and not domain.is_reference:
                 return compute(operands[0], operands[1] & operands[0].bits - 1)
             results = compute(*operands)
-            lanes = either(
-                *(holds(*operands).data != 0 for holds in conditions), _infected(instr, operands)
-            )
-            if lanes is None:
-                return results
-            bits = element_bits(instr)
-            return [wave.poison(part.zext(max(bits, part.bits)), lanes) for part in listed(results)]
+            causes = [(flag, holds(*operands)) for flag, holds in conditions]
+            if instr.opcode is not generic.G_SELECT:  # even masking or extending keeps poison
+                causes += [(0, when) for when in state.poison_among(instr, operands)]
+            for flag, when in causes:
+                spoil, bits = domain.assume if flag else domain.poison, element_bits(instr)
+                results = [spoil(part.zext(max(bits, part.bits)), when) for part in listed(results)]
+            return results
 
-        map_elements(wave, instr, guarded)
+        map_elements(state, instr, guarded)
 
     return execute
 
@@ -278,18 +252,18 @@ for _names, _compute in OPERATIONS.items():
 
 
 @executes("G_ICMP")
-def _compare(wave: Wave, instr: Instr) -> None:
-    def compared(a: Value, b: Value) -> Value:
+def _compare(state: AnyState, instr: Instr) -> None:
+    def compared(a: Bits, b: Bits) -> Bits:
         result = compare(instr.uses[0].name, a, b)
         if instr.flags & flags.SAMESIGN:
-            return wave.assume(result, (a ^ b).sign.data != 0)
+            return state.domain.assume(result, (a ^ b).sign)
         return result
 
-    map_elements(wave, instr, compared)
+    map_elements(state, instr, compared)
 
 
 # Those that need the width of their result.
-_RESIZING: dict[str, Callable[..., Value]] = {
+_RESIZING: dict[str, Callable[..., Bits]] = {
     "G_SEXT": lambda bits, a: a.sext(bits),
     "G_UCMP": lambda bits, a, b: _three_way("u", a, b).sext(bits),
     "G_SCMP": lambda bits, a, b: _three_way("s", a, b).sext(bits),
@@ -300,25 +274,25 @@ _RESIZING: dict[str, Callable[..., Value]] = {
 
 
 @executes(" ".join(_RESIZING))
-def _resize(wave: Wave, instr: Instr) -> None:
-    map_elements(wave, instr, partial(_RESIZING[instr.opcode.name], element_bits(instr)))
+def _resize(state: AnyState, instr: Instr) -> None:
+    map_elements(state, instr, partial(_RESIZING[instr.opcode.name], element_bits(instr)))
 
 
 @executes("G_ANYEXT")
-def _any_extend(wave: Wave, instr: Instr) -> None:
-    map_elements(wave, instr, lambda a: wave.anyext(a, element_bits(instr)))
+def _any_extend(state: AnyState, instr: Instr) -> None:
+    map_elements(state, instr, lambda a: state.anyext(a, element_bits(instr)))
 
 
 @executes("G_AMDGPU_COPY_SCC_VCC")
-def _any_lane(wave: Wave, instr: Instr) -> None:
-    mask = wave.pack(wave.read_mask(instr.uses[0]) & truth(wave.exec))
-    wave.write(instr.defs[0], nonzero(mask).zext(32))
+def _any_lane(state: AnyState, instr: Instr) -> None:
+    mask = state.pack(state.read_mask(instr.uses[0]) & state.is_enabled())
+    state.write(instr.defs[0], nonzero(mask).zext(32))
 
 
 def _reduction(combine: Callable[..., Results]) -> Handler:
-    def execute(wave: Wave, instr: Instr) -> None:
-        total = reduce(combine, elements(wave, instr.uses[0]))  # type: ignore[arg-type]
-        wave.write(instr.defs[0], total)
+    def execute(state: AnyState, instr: Instr) -> None:
+        total = reduce(combine, state.elements(instr.uses[0]))  # type: ignore[arg-type]
+        state.write(instr.defs[0], total)
 
     return execute
 

@@ -9,12 +9,13 @@ import re
 import zlib
 
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.semantics.moves import source
-from amdgpu_isel.interpret.semantics.operands import modified
-from amdgpu_isel.interpret.semantics.registry import Handler, executes, family
-from amdgpu_isel.interpret.values import Value, constant, derived, join, mix
+from amdgpu_isel.interpret.instructions.registry import Handler, executes, register
+from amdgpu_isel.interpret.values import Value, constant, derived, mix
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
+from amdgpu_isel.semantics.domain import join
+from amdgpu_isel.semantics.operands import modified
+from amdgpu_isel.targets.instructions import instruction_names
 
 
 def _write_hash(wave: Wave, instr: Instr, name: str, operands: list[Value]) -> None:
@@ -34,13 +35,12 @@ def _trig_preop(wave: Wave, instr: Instr) -> None:
         modifiers, (value, segment) = 0, instr.uses
     else:
         modifiers, value, _, segment = instr.uses[:4]
-    operands = [modified(source(wave, value, 64), modifiers), source(wave, segment, 32)]
+    operands = [modified(wave.source(value, 64), modifiers), wave.source(segment, 32)]
     _write_hash(wave, instr, "trig.preop", operands)
 
 
-@family(r"llvm\.amdgcn\.(mfma\.[fi][\w.]+)|V_(MFMA_[FI]\w+?)(?:_mac)?(?:_vgprcd)?_e64")
-def _matrix(parts: re.Match[str]) -> Handler:
-    name = re.sub(r"[._]", "", (parts[1] or parts[2]).lower())
+def _matrix(stem: str) -> Handler:
+    name = stem.removeprefix("V_").replace("_", "").lower()
     element_bits = 64 if name.startswith("mfmaf64") else 32
 
     def execute(wave: Wave, instr: Instr) -> None:
@@ -50,7 +50,16 @@ def _matrix(parts: re.Match[str]) -> Handler:
             addend = join([constant(element_bits, accumulator)] * count)
         else:
             addend = wave.read(accumulator)
-        immediates = [source(wave, setting, 32) for setting in settings]
+        immediates = [wave.source(setting, 32) for setting in settings]
         _write_hash(wave, instr, name, [wave.read(a), wave.read(b), addend, *immediates])
 
     return execute
+
+
+for _opcode in instruction_names():
+    _stem = _opcode.removesuffix("_e64")
+    if _stem.startswith(("V_MFMA_F", "V_MFMA_I")) and _stem.isupper():
+        _intrinsic = _stem.removeprefix("V_").lower().replace("_", ".")
+        # Some of them have a dot that their opcodes lack.
+        _intrinsic = re.sub(r"(32x32x4|16x16x8|32x32x16|16x16x32)(xf32|i8)", r"\1.\2", _intrinsic)
+        register(f"{_stem} {_intrinsic}", _matrix(_stem), "mac vgprcd e64")

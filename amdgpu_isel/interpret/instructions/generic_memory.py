@@ -2,36 +2,29 @@
 
 from __future__ import annotations
 
-import re
-from functools import reduce
+from functools import partial, reduce
+from itertools import product
 
 import numpy as np
 
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.integers import compare
+from amdgpu_isel.interpret.instructions.accesses import Access, access_at, scalar_buffer_load
+from amdgpu_isel.interpret.instructions.preloads import widen_constant_pointer
+from amdgpu_isel.interpret.instructions.registry import Handler, executes, register
 from amdgpu_isel.interpret.memory import APERTURES
-from amdgpu_isel.interpret.semantics.accesses import (
-    ATOMICS,
-    Access,
-    atomic_update,
-    buffer_access,
-    scalar_buffer_load,
-)
-from amdgpu_isel.interpret.semantics.moves import widen_constant_pointer
-from amdgpu_isel.interpret.semantics.registry import (
-    Handler,
-    element_bits,
-    elements,
-    executes,
-    family,
-)
-from amdgpu_isel.interpret.values import Array, Value, either, join
+from amdgpu_isel.interpret.values import Array, Value, truth, union
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, MemOperand, Type, generic, types
 from amdgpu_isel.mir.instr import Operand, register_of
+from amdgpu_isel.semantics.addresses import in_buffer
+from amdgpu_isel.semantics.atomics import ATOMICS, atomic_update
+from amdgpu_isel.semantics.domain import join
+from amdgpu_isel.semantics.integers import compare
+from amdgpu_isel.semantics.operands import element_bits
 
 _LONGEST_COPY = 1024
 _ATOMIC_NAMES = {
+    **{name: name for name in ATOMICS},
     "XCHG": "SWAP",
     "MIN": "SMIN",
     "MAX": "SMAX",
@@ -61,7 +54,7 @@ def _extent(wave: Wave, operand: Operand, size: int) -> tuple[int, Value]:
     invalid = (~wave.read(operand)).data < size
     if space in (types.GLOBAL, types.CONSTANT):
         invalid |= (address + size).field(32, 16).data - APERTURES[types.PRIVATE] <= 1
-    return space, wave.assume(address, invalid)
+    return space, wave.domain.assume(address, truth(invalid))
 
 
 def _memory_type(instr: Instr) -> Type:
@@ -73,7 +66,7 @@ def _memory_type(instr: Instr) -> Type:
 def _out_of_range(wave: Wave, access: MemOperand, value: Value) -> Array | None:
     """The lanes in which a loaded value is outside its `!range`."""
     node = next((entry.split()[1] for entry in access.metadata if entry.startswith("!range")), None)
-    if node is None or not (bounds := wave.program.function.ir_module.integers(node)):
+    if node is None or not (bounds := wave.function.ir_module.integers(node)):
         return None
     spans = zip(bounds[::2], bounds[1::2], strict=False)
     outside = (compare("uge", value - low, high - low).data != 0 for low, high in spans)
@@ -93,35 +86,23 @@ def _load(wave: Wave, instr: Instr) -> None:
     if stored.bits == 8 and users and all(u.opcode is generic.G_ASSERT_ZEXT for u in users):
         extend = Value.zext  # llc's way to load fewer than 8 bits, which relies on the hardware
     parts = value.split(stored.element.bits) if stored.lanes == result.lanes else [value]
-    loaded = [
-        wave.assume(
-            extend(part, result.bits // len(parts)),
-            either(misfits, _out_of_range(wave, instr.memory[0], part)),
-        )
-        for part in parts
-    ]
+    loaded = [extend(part, result.bits // len(parts)) for part in parts]
+    for at, part in enumerate(parts):
+        if (broken := union(misfits, _out_of_range(wave, instr.memory[0], part))) is not None:
+            loaded[at] = wave.domain.assume(loaded[at], truth(broken))
     wave.write(instr.defs[0], join(loaded))
 
 
 @executes("G_STORE")
 def _store(wave: Wave, instr: Instr) -> None:
-    stored, parts = _memory_type(instr), elements(wave, instr.uses[0])
+    stored, parts = _memory_type(instr), wave.elements(instr.uses[0])
     if stored.lanes == len(parts):
         parts = [part.zext(stored.element.bits) for part in parts]
     value = join(parts).zext(stored.bits)
     wave.store(*_extent(wave, instr.uses[1], stored.bytes), wave.anyext(value, 8 * stored.bytes))
 
 
-def _atomic_name(spelled: str) -> str | None:
-    name = _ATOMIC_NAMES.get(spelled, spelled)
-    return name if name in ATOMICS else None
-
-
-@family(r"G_ATOMICRMW_(\w+)")
-def _read_modify_write(parts: re.Match[str]) -> Handler | None:
-    if (name := _atomic_name(parts[1])) is None:
-        return None
-
+def _read_modify_write(name: str) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
         update = atomic_update(wave, name, element_bits(instr))
         value = wave.read(instr.uses[1]).zext(_memory_type(instr).bits)
@@ -129,6 +110,10 @@ def _read_modify_write(parts: re.Match[str]) -> Handler | None:
         wave.write(instr.defs[0], access.atomic(update, [value]))
 
     return execute
+
+
+for _spelled, _name in _ATOMIC_NAMES.items():
+    register(f"G_ATOMICRMW_{_spelled}", _read_modify_write(_name))
 
 
 @executes("G_ATOMIC_CMPXCHG G_ATOMIC_CMPXCHG_WITH_SUCCESS G_AMDGPU_ATOMIC_CMPXCHG")
@@ -157,7 +142,7 @@ def _copy_bytes(wave: Wave, instr: Instr) -> None:
     origin_space, origin = _pointer(wave, instr.uses[1])
     contents = wave.load(origin_space, origin, size)
     wave.store(space, target, contents)
-    if wave.tracks and instr.opcode is not generic.G_MEMMOVE:
+    if wave.domain.is_reference and instr.opcode is not generic.G_MEMMOVE:
         # Any lane's target may overlap any lane's source, and then the order of the parts counts.
         afterwards = wave.load(origin_space, origin, size)
         for old, new in zip(contents.split(32), afterwards.split(32), strict=True):
@@ -182,59 +167,51 @@ def _access_buffer(
         access.store(value.zext(narrow or value.bits))
     else:
         width = register_of(data[0]).type.element.bits
-        update = atomic_update(wave, _atomic_name(detail) or detail, width)
+        update = atomic_update(wave, _ATOMIC_NAMES[detail], width)
         old = access.atomic(update, [wave.read(operand) for operand in data])
         for target in instr.defs:
             wave.write(target, old)
 
 
-def _is_modelled(action: str) -> bool:
-    kind, _, detail = action.partition("_")
-    if kind == "ATOMIC":
-        return _atomic_name(detail) is not None
-    return re.fullmatch(r"(LOAD|STORE)(_[US]?(BYTE|SHORT))?", action) is not None
+def _buffer_instruction(action: str, wave: Wave, instr: Instr) -> None:
+    *data, descriptor, index, offset, soffset, immediate, _, indexed = instr.uses
+    place = in_buffer(
+        wave.read(descriptor),
+        wave.read(index) if indexed else None,
+        wave.read(offset) + immediate,
+        wave.read(soffset),
+    )
+    _access_buffer(wave, instr, action, access_at(wave, place), data)
 
 
-@family(r"G_AMDGPU_BUFFER_(\w+)")
-def _buffer_instruction(parts: re.Match[str]) -> Handler | None:
-    def execute(wave: Wave, instr: Instr) -> None:
-        *data, descriptor, index, offset, soffset, immediate, _, indexed = instr.uses
-        access = buffer_access(
-            wave,
-            wave.read(descriptor),
-            wave.read(index) if indexed else None,
-            wave.read(offset) + immediate,
-            wave.read(soffset),
-        )
-        _access_buffer(wave, instr, parts[1], access, data)
-
-    return execute if _is_modelled(parts[1]) else None
+def _buffer_intrinsic(action: str, is_indexed: bool, wave: Wave, instr: Instr) -> None:
+    *head, offset, soffset, _ = instr.uses
+    index = wave.read(head.pop()) if is_indexed else None
+    place = in_buffer(wave.read(head.pop()), index, wave.read(offset), wave.read(soffset))
+    _access_buffer(wave, instr, action, access_at(wave, place), head)
 
 
-@family(r"llvm\.amdgcn\.(raw|struct)\.(?:ptr\.)?(?:atomic\.)?buffer\.([\w.]+)")
-def _buffer_intrinsic(parts: re.Match[str]) -> Handler | None:
-    action = parts[2].upper().replace(".", "_")
-
-    def execute(wave: Wave, instr: Instr) -> None:
-        *head, offset, soffset, _ = instr.uses
-        index = wave.read(head.pop()) if parts[1] == "struct" else None
-        descriptor = wave.read(head.pop())
-        access = buffer_access(wave, descriptor, index, wave.read(offset), wave.read(soffset))
-        _access_buffer(wave, instr, action, access, head)
-
-    return execute if _is_modelled(action) else None
+_NARROW_LOADS = {"UBYTE": 1, "SBYTE": 1, "USHORT": 2, "SSHORT": 2}
+_ACTIONS = ["LOAD", "STORE", *(f"ATOMIC_{name}" for name in _ATOMIC_NAMES)]
+for _action in (*_ACTIONS, "STORE_BYTE", "STORE_SHORT", *(f"LOAD_{end}" for end in _NARROW_LOADS)):
+    register(f"G_AMDGPU_BUFFER_{_action}", partial(_buffer_instruction, _action))
+for _kind, _form, _action in product(("raw", "struct"), ("", ".ptr"), _ACTIONS):
+    _handler = partial(_buffer_intrinsic, _action, _kind == "struct")
+    register(f"{_kind}{_form}.buffer.{_action.lower().replace('_', '.')}", _handler)
+    if _action == "LOAD":
+        register(f"{_kind}{_form}.atomic.buffer.load", _handler)
 
 
-@family(r"llvm\.amdgcn\.s\.buffer\.load|G_AMDGPU_S_BUFFER_LOAD(?:_([US])(BYTE|SHORT))?")
-def _scalar_buffer_load(parts: re.Match[str]) -> Handler:
-    def execute(wave: Wave, instr: Instr) -> None:
-        descriptor, offset = map(wave.read, instr.uses[:2])
-        bits = wave.bits(instr.defs[0])
-        size = {"BYTE": 1, "SHORT": 2}.get(parts[2], bits // 8)
-        value = scalar_buffer_load(wave, descriptor, offset.zext(64), size)
-        wave.write(instr.defs[0], value.sext(bits) if parts[1] == "S" else value.zext(bits))
+def _scalar_buffer_load(size: int | None, signed: bool, wave: Wave, instr: Instr) -> None:
+    descriptor, offset = map(wave.read, instr.uses[:2])
+    bits = wave.bits(instr.defs[0])
+    value = scalar_buffer_load(wave, descriptor, offset.zext(64), size or bits // 8)
+    wave.write(instr.defs[0], value.sext(bits) if signed else value.zext(bits))
 
-    return execute
+
+register("s.buffer.load G_AMDGPU_S_BUFFER_LOAD", partial(_scalar_buffer_load, None, False))
+for _end, _size in _NARROW_LOADS.items():
+    register(f"G_AMDGPU_S_BUFFER_LOAD_{_end}", partial(_scalar_buffer_load, _size, _end[0] == "S"))
 
 
 @executes("make.buffer.rsrc")

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import partial, reduce
 
 import numpy as np
 
-from amdgpu_isel.interpret import integers
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.semantics.accesses import atomic_update
-from amdgpu_isel.interpret.semantics.moves import source
-from amdgpu_isel.interpret.semantics.registry import Handler, executes, family, register
-from amdgpu_isel.interpret.values import Array, Value, any_lane, blend, constant, select, truth
+from amdgpu_isel.interpret.instructions.registry import BY_LANE_NUMBER, Handler, executes, register
+from amdgpu_isel.interpret.values import Array, Value, any_lane, blend, constant, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.mir.operands import FLOAT_PREDICATES, INT_PREDICATES
-
-# These name lanes by number, so that a few lanes cannot stand in for the wave.
-NEEDS_WHOLE_WAVE = re.compile(r"readlane|writelane|permlane|permute|swizzle|dpp", re.IGNORECASE)
+from amdgpu_isel.semantics import integers
+from amdgpu_isel.semantics.atomics import atomic_update
+from amdgpu_isel.semantics.domain import select
 
 _FIRST_INT_PREDICATE = 32
 _REDUCTIONS = ("ADD", "SUB", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX")
@@ -31,7 +27,7 @@ def _own_lane(wave: Wave) -> Value:
 
 
 def _data(wave: Wave, instr: Instr, operand: Operand) -> Value:
-    return source(wave, operand, wave.bits(instr.defs[0]))
+    return wave.source(operand, wave.bits(instr.defs[0]))
 
 
 @executes("readfirstlane V_READFIRSTLANE_B32")
@@ -65,11 +61,11 @@ def _ballot_of_comparison(wave: Wave, instr: Instr) -> None:
 
 @executes("inverse.ballot S_INVERSE_BALLOT_U32 S_INVERSE_BALLOT_U64")
 def _inverse_ballot(wave: Wave, instr: Instr) -> None:
-    wave.write(instr.defs[0], wave.first_lane(source(wave, instr.uses[0], wave.size)))
+    wave.write(instr.defs[0], wave.first_lane(wave.source(instr.uses[0], wave.size)))
 
 
 def _count_lower_lanes(first: int, wave: Wave, instr: Instr) -> None:
-    mask, addend = (source(wave, operand, 32) for operand in instr.uses[:2])
+    mask, addend = (wave.source(operand, 32) for operand in instr.uses[:2])
     below = integers.low_mask(64, _own_lane(wave)).field(first, 32)
     wave.write(instr.defs[0], integers.population(mask & below) + addend)
 
@@ -87,35 +83,38 @@ def _gather(wave: Wave, value: Value, lanes: Array) -> tuple[Value, Array]:
 def _shuffle(wave: Wave, instr: Instr, operand: Operand, lanes: Value) -> None:
     """What an inactive lane holds depends on register allocation."""
     value, is_active = _gather(wave, _data(wave, instr, operand), lanes.data)
-    wave.write(instr.defs[0], wave.poison(value, ~is_active).doubting(lanes.doubtful))
+    wave.write(
+        instr.defs[0],
+        wave.domain.poison(value, truth(~is_active)).undefined_in(lanes.undefined_lanes),
+    )
 
 
-@executes("readlane V_READLANE_B32")
+@BY_LANE_NUMBER.executes("readlane V_READLANE_B32")
 def _read_lane(wave: Wave, instr: Instr) -> None:
-    _shuffle(wave, instr, instr.uses[0], wave.first_lane(source(wave, instr.uses[1], 32)))
+    _shuffle(wave, instr, instr.uses[0], wave.first_lane(wave.source(instr.uses[1], 32)))
 
 
-@executes("writelane V_WRITELANE_B32")
+@BY_LANE_NUMBER.executes("writelane V_WRITELANE_B32")
 def _write_lane(wave: Wave, instr: Instr) -> None:
     new, lane, old = instr.uses
-    chosen = wave.first_lane(source(wave, lane, 32)) & wave.size - 1
+    chosen = wave.first_lane(wave.source(lane, 32)) & wave.size - 1
     is_chosen = integers.compare("eq", _own_lane(wave), chosen)
     value = wave.first_lane(_data(wave, instr, new))
     wave.write(instr.defs[0], select(is_chosen, value, _data(wave, instr, old)))
 
 
-@executes("ds.bpermute DS_BPERMUTE_B32")
+@BY_LANE_NUMBER.executes("ds.bpermute DS_BPERMUTE_B32")
 def _pull(wave: Wave, instr: Instr) -> None:
     address, data, *offset = instr.uses
-    _shuffle(wave, instr, data, source(wave, address, 32) + sum(offset) >> 2)
+    _shuffle(wave, instr, data, wave.source(address, 32) + sum(offset) >> 2)
 
 
-@executes("permlane64 V_PERMLANE64_B32")
+@BY_LANE_NUMBER.executes("permlane64 V_PERMLANE64_B32")
 def _swap_halves(wave: Wave, instr: Instr) -> None:
     _shuffle(wave, instr, instr.uses[0], _own_lane(wave) ^ 32)
 
 
-@executes("ds.swizzle DS_SWIZZLE_B32")
+@BY_LANE_NUMBER.executes("ds.swizzle DS_SWIZZLE_B32")
 def _swizzle(wave: Wave, instr: Instr) -> None:
     lane, pattern = _own_lane(wave), instr.uses[1] & 0xFFFF
     if pattern >> 14 == 3:
@@ -127,16 +126,16 @@ def _swizzle(wave: Wave, instr: Instr) -> None:
     _shuffle(wave, instr, instr.uses[0], origin)
 
 
-@family(r"llvm\.amdgcn\.permlane(x?)16|V_PERMLANE(X?)16_B32_e64")
-def _permute_rows(parts: re.Match[str]) -> Handler:
-    def execute(wave: Wave, instr: Instr) -> None:
-        data, *selectors = instr.uses[1:4] if instr.opcode.is_generic else instr.uses[1:6:2]
-        low, high = (wave.first_lane(source(wave, selector, 32)) for selector in selectors)
-        lane = _own_lane(wave)
-        within = select(lane & 8, high, low) >> ((lane & 7) << 2) & 15
-        _shuffle(wave, instr, data, (lane & ~15 | within) ^ (16 if parts[1] or parts[2] else 0))
+def _permute_rows(row_change: int, wave: Wave, instr: Instr) -> None:
+    data, *selectors = instr.uses[1:4] if instr.opcode.is_generic else instr.uses[1:6:2]
+    low, high = (wave.first_lane(wave.source(selector, 32)) for selector in selectors)
+    lane = _own_lane(wave)
+    within = select(lane & 8, high, low) >> ((lane & 7) << 2) & 15
+    _shuffle(wave, instr, data, (lane & ~15 | within) ^ row_change)
 
-    return execute
+
+BY_LANE_NUMBER.register("permlane16 V_PERMLANE16_B32", partial(_permute_rows, 0), "e64")
+BY_LANE_NUMBER.register("permlanex16 V_PERMLANEX16_B32", partial(_permute_rows, 16), "e64")
 
 
 def _dpp_origins(lane: Array, control: int) -> tuple[Array, Array]:
@@ -167,7 +166,7 @@ def _dpp_origins(lane: Array, control: int) -> tuple[Array, Array]:
     return found
 
 
-@executes("update.dpp mov.dpp V_MOV_B32_dpp V_MOV_B64_DPP_PSEUDO")
+@BY_LANE_NUMBER.executes("update.dpp mov.dpp V_MOV_B32_dpp V_MOV_B64_DPP_PSEUDO")
 def _move_dpp(wave: Wave, instr: Instr) -> None:
     *registers, control, row_mask, bank_mask, zero_fill = instr.uses
     old, data = _data(wave, instr, registers[0]), _data(wave, instr, registers[-1])
@@ -179,11 +178,7 @@ def _move_dpp(wave: Wave, instr: Instr) -> None:
     wave.write(instr.defs[0], blend(enabled != 0, result, old))
 
 
-@family(r"llvm\.amdgcn\.wave\.reduce\.(\w+)|WAVE_REDUCE_([A-Z]+)_PSEUDO_\w+")
-def _reduce(parts: re.Match[str]) -> Handler | None:
-    name = (parts[1] or parts[2]).upper()
-    name = {"MIN": "SMIN", "MAX": "SMAX"}.get(name, name)
-
+def _reduce(name: str) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
         value = _data(wave, instr, instr.uses[0])
         combine: Callable[..., Value] = atomic_update(wave, name, value.bits)
@@ -198,4 +193,10 @@ def _reduce(parts: re.Match[str]) -> Handler | None:
 
         wave.write(instr.defs[0], reduce(add_lane, range(len(wave.exec)), value.like(0)))
 
-    return execute if name in _REDUCTIONS else None
+    return execute
+
+
+for _name in _REDUCTIONS:
+    _spelled = _name.replace("SM", "M")
+    _names = f"wave.reduce.{_spelled.lower()} WAVE_REDUCE_{_spelled}_PSEUDO"
+    register(_names, _reduce(_name), "B32 B64 I32 I64 U32 U64")

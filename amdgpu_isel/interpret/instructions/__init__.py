@@ -1,0 +1,10 @@
+"""What the instructions that are not pure do. Importing a module registers its opcodes."""
+
+from amdgpu_isel.interpret.instructions import (  # noqa: F401
+    control,
+    generic_memory,
+    lanes,
+    machine_memory,
+    opaque,
+    preloads,
+)

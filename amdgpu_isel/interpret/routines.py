@@ -1,0 +1,68 @@
+"""A function's blocks as lists of steps, each an instruction with its handler."""
+
+from __future__ import annotations
+
+from attrs import define, field
+
+from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.instructions.control import reconverges, synchronize
+from amdgpu_isel.interpret.instructions.registry import BY_LANE_NUMBER, Handler, handler_for
+from amdgpu_isel.interpret.program import Program
+from amdgpu_isel.mir import Block, Function, Instr
+from amdgpu_isel.mir.instr import Operand
+from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE, TERMINATOR
+from amdgpu_isel.targets import Subtarget
+
+Step = tuple[Handler, Instr]
+
+
+@define(eq=False)
+class Routine:
+    """A block, in the order in which its parts take effect."""
+
+    block: Block
+    fallthrough: Block | None
+    phis: list[Instr] = field(factory=list)
+    prologue: list[Step] = field(factory=list)  # what turns lanes back on
+    body: list[Step] = field(factory=list)
+    handovers: list[tuple[Instr, Operand]] = field(factory=list)  # to the phis of successors
+    terminators: list[Step] = field(factory=list)
+    size: int = 0
+
+
+class Executable(Program):
+    """A program that is ready to run. Raises UnsupportedError for an opcode that we lack."""
+
+    def __init__(self, function: Function, subtarget: Subtarget) -> None:
+        super().__init__(function, subtarget)
+        following = [*function.blocks[1:], None]
+        self.routines = {
+            block: Routine(block, after if after in block.successors else None)
+            for block, after in zip(function.blocks, following, strict=True)
+        }
+        for routine in self.routines.values():
+            self._prepare(routine)
+        self.size = sum(routine.size for routine in self.routines.values())
+        opcodes = {instr.opcode for instr in function.instructions()}
+        self.needs_whole_wave = any(BY_LANE_NUMBER.get(opcode.name) for opcode in opcodes)
+
+    def _prepare(self, routine: Routine) -> None:
+        for instr in routine.block:
+            traits = instr.opcode.traits
+            if traits & DEBUG_INFO:
+                continue
+            routine.size += 1
+            if traits & PHI_LIKE:
+                routine.phis.append(instr)
+                for value, source in zip(instr.uses[::2], instr.uses[1::2], strict=True):
+                    self.routines[source].handovers.append((instr, value))
+                continue
+            handler = handler_for(instr.opcode)
+            if handler is None:
+                raise UnsupportedError(f"no semantics for {instr.opcode.name}")
+            if rejoin := reconverges(instr):
+                routine.prologue.append((rejoin, instr))
+            in_tail = traits & TERMINATOR or routine.terminators
+            (routine.terminators if in_tail else routine.body).append((handler, instr))
+            if any(access.ordering not in ("", "unordered") for access in instr.memory):
+                routine.body.append((synchronize, instr))
