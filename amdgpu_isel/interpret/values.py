@@ -135,6 +135,8 @@ class Value(Bits):
         data = fit(combine(self.data, other.data), self.bits)
         if (undefined := union(self.undefined, other.undefined)) is None:
             return Value(self.bits, data)
+        if undefined.size == 1 and undefined.item() == ones(self.bits):
+            return Value(self.bits, data, undefined)
         least, greatest = map(combine, self._extremes(), other._extremes()[::side])
         return Value(self.bits, data, fit(least ^ greatest | undefined, self.bits))
 
@@ -217,7 +219,13 @@ class Value(Bits):
         """The same, with every bit undefined in those lanes."""
         if lanes is None or not np.count_nonzero(lanes):
             return self
-        return Value(self.bits, self.data, union(self.undefined, spread(lanes, self.bits)))
+        if (
+            (mask := self.undefined) is not None
+            and mask.size == 1
+            and mask.item() == ones(self.bits)
+        ):
+            return self
+        return Value(self.bits, self.data, union(mask, spread(lanes, self.bits)))
 
 
 class Bounded(Value):
@@ -243,11 +251,11 @@ class Bounded(Value):
         moved = super().across_lanes(move)
         return Bounded(self.bits, moved.data, moved.undefined, move(self.low), move(self.high))
 
-    def with_sign_flipped(self) -> Value:
+    def with_sign_flipped(self) -> Value:  # type: ignore[override]
         sign = 1 << self.bits - 1
         return self._with_ends(super().with_sign_flipped(), self.high ^ sign, self.low ^ sign)
 
-    def with_sign_cleared(self) -> Value:
+    def with_sign_cleared(self) -> Value:  # type: ignore[override]
         sizes = self.low & ones(self.bits - 1), self.high & ones(self.bits - 1)
         least = np.where((self.low ^ self.high) >> self.bits - 1, 0, np.minimum(*sizes))
         return self._with_ends(super().with_sign_cleared(), least, np.maximum(*sizes))
@@ -298,7 +306,7 @@ class _Joined(Value):
     def varies(self) -> bool:
         return any(part.varies for part in self.parts)
 
-    def field(self, offset: int, bits: int) -> Value:
+    def field(self, offset: int, bits: int) -> Value:  # type: ignore[override]
         if bits == self.bits and not offset:
             return self
         found, end = [], offset + bits

@@ -8,9 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from amdgpu_isel.interpret import floats, integers
-from amdgpu_isel.interpret.values import Value, constant, join, ones
+from amdgpu_isel.interpret import arithmetic
+from amdgpu_isel.interpret.values import Value, constant
 from amdgpu_isel.mir.operands import to_signed
+from amdgpu_isel.semantics import integers
+from amdgpu_isel.semantics.domain import join, ones
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 widths = st.sampled_from([1, 8, 24, 32, 33, 64, 65, 96, 128])
@@ -57,12 +59,12 @@ def test_integers_of_any_width(name, bits, a, b):
 
 @pytest.mark.parametrize("name", [*REFERENCES])
 @quick
-@given(a=patterns, b=patterns, doubt=st.integers(1, 255), noise=st.integers(0, 255))
-def test_defined_bits_do_not_depend_on_undefined_ones(name, a, b, doubt, noise):
+@given(a=patterns, b=patterns, mask=st.integers(1, 255), noise=st.integers(0, 255))
+def test_defined_bits_do_not_depend_on_undefined_ones(name, a, b, mask, noise):
     operation = REFERENCES[name][0]
-    doubtful = Value(8, constant(8, a).data, constant(8, doubt).data)
-    result = operation(doubtful, constant(8, b))
-    other = operation(constant(8, a ^ noise & doubt), constant(8, b))
+    marked = Value(8, constant(8, a).data, constant(8, mask).data)
+    result = operation(marked, constant(8, b))
+    other = operation(constant(8, a ^ noise & mask), constant(8, b))
     undefined = 0 if result.undefined is None else result.undefined.item()
     assert (result.data.item() ^ other.data.item()) & ~undefined == 0
 
@@ -83,7 +85,7 @@ def test_fused_multiply_add_rounds_once(bits, dtype):
     random = np.random.default_rng(bits)
     a, b, c = random.normal(size=(3, 300)).astype(dtype)
     c[::2] = -(a * b)[::2]  # all that is left is the product's rounding error
-    results = floats.fused(*(x.astype(np.float64) for x in (a, b, c)), bits).astype(dtype)
+    results = arithmetic.fused(*(x.astype(np.float64) for x in (a, b, c)), bits).astype(dtype)
     for x, y, z, result in zip(a.tolist(), b.tolist(), c.tolist(), results, strict=True):
         exact = Fraction(x) * Fraction(y) + Fraction(z)
         neighbours = [np.nextafter(result, dtype(side)) for side in (-np.inf, np.inf)]

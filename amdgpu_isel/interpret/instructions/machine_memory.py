@@ -80,6 +80,7 @@ _VECTOR_ATOMICS = {
     **{f"{name}_X2": (name, 64, 64) for name in ATOMICS},
     **{f"{name}_F{n}": (f"F{name}", n, n) for name in ("ADD", "MIN", "MAX") for n in (32, 64)},
     "CSUB": ("SUB_CLAMP", 32, 32),
+    "CSUB_U32": ("SUB_CLAMP", 32, 32),
     "PK_ADD_F16": ("FADD", 32, 16),
 }
 

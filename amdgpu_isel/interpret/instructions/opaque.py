@@ -61,5 +61,5 @@ for _opcode in instruction_names():
     if _stem.startswith(("V_MFMA_F", "V_MFMA_I")) and _stem.isupper():
         _intrinsic = _stem.removeprefix("V_").lower().replace("_", ".")
         # Some of them have a dot that their opcodes lack.
-        _intrinsic = re.sub(r"(32x32x4|16x16x8|32x32x16|16x16x32)(xf32|i8)", r"\1.\2", _intrinsic)
+        _intrinsic = re.sub(r"(?<=x16|x32)(?<!16x16x16)i8|xf32", r".\g<0>", _intrinsic)
         register(f"{_stem} {_intrinsic}", _matrix(_stem), "mac vgprcd e64")
