@@ -29,7 +29,7 @@ _POLES = {"divide": (1,), "v_rcp": (0,), "v_rsq": (0,), "pow": (0,), "atan2": (0
 _SLOPES = {"sin": 1.0, "cos": 1.0, "v_sin": 2 * np.pi, "v_cos": 2 * np.pi}
 _NOT_MONOTONIC = ("remainder", "tan", "asin", "acos")
 _TIGHT = 1 / 16  # an interval wider than this share of its ends says too little of the value
-_NOWHERE = np.zeros((1, 1), bool)
+_NOWHERE: Array = np.zeros((1, 1), bool)
 
 
 def rank(data: Array, bits: int) -> Array:

@@ -10,7 +10,7 @@ from amdgpu_isel.semantics import division, floats
 from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.floats import FloatUnit, number
 from amdgpu_isel.semantics.hardware_floats import BY_SOURCES, Unit, byte_to_float
-from amdgpu_isel.semantics.isa import Compute, Operation, plain
+from amdgpu_isel.semantics.isa import Operation, plain
 
 _WIDTHS = (16, 32, 64)
 
@@ -34,7 +34,7 @@ def _convert(to: str, bits: int, origin: str, unit: Unit, a: Bits) -> Bits:
 
 
 def _conversions() -> Iterator[tuple[str, Operation]]:
-    for to, bits, origin, from_bits in product("FIU", _WIDTHS, repeat=2):
+    for to, bits, origin, from_bits in product("FIU", _WIDTHS, "FIU", _WIDTHS):
         if "F" in (to, origin):
             operation = Operation(
                 partial(_convert, to, bits, origin), (from_bits,), bits, to == "F"
@@ -46,7 +46,9 @@ def _towards_zero(unit: Unit, a: Bits) -> Bits:
     return unit.convert(a, 16, towards_zero=True)
 
 
-def _rounded(bits: int, signed: bool, rounding: str, *steps: tuple[str, float]) -> Compute:
+def _rounded(
+    bits: int, signed: bool, rounding: str, *steps: tuple[str, float]
+) -> Callable[[Unit, Bits], Bits]:
     """A single as an integer, after some steps with constants. Doubles keep those exact."""
 
     def convert(unit: Unit, a: Bits) -> Bits:
@@ -71,9 +73,9 @@ def _from_bfloat(a: Bits) -> Bits:
     return join([a.like(0), a])
 
 
-def _pairwise(convert: Compute, bits: int = 32) -> Operation:
+def _pairwise(convert: Callable[[Unit, Bits], Bits], bits: int = 32) -> Operation:
     def both(unit: Unit, *pair: Bits) -> Bits:
-        return join([convert(unit, half) for half in pair])  # type: ignore[misc]
+        return join([convert(unit, half) for half in pair])
 
     return Operation(both, (bits, bits), 32)
 

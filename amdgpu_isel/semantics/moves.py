@@ -107,7 +107,7 @@ def _shuffle(state: AnyState, instr: Instr) -> None:
         *state.elements(second),
         state.undefined(element_bits(instr)),
     ]
-    state.write(instr.defs[0], join([choices[at] for at in mask.lanes]))
+    state.write(instr.defs[0], join([choices[at] for at in mask.picks]))
 
 
 def _subregister(operand: Operand) -> SubReg:
