@@ -58,7 +58,7 @@ _REGISTER_CODES = {
     "r": ("SReg_32", "SGPR_*", ""),
     "v": ("VGPR_32", "VReg_*", ""),
     "a": ("AGPR_32", "AReg_*", "mai-insts"),
-    "^VA": ("AV_32", "AV_*", "gfx90a-insts"),
+    "^VA": ("AV_32", "AV_*", "vgpr-accumulators"),
 }
 _ANY = range(-(1 << 63), 1 << 64)
 # The assembler checks those that must be inline constants.

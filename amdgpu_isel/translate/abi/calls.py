@@ -218,7 +218,7 @@ def _pass(
 
 
 def _preserved(t: Translator, convention: Convention) -> Symbol:
-    return Symbol(convention.preserved + "_gfx90ainsts" * t.subtarget.has("gfx90a-insts"))
+    return Symbol(convention.preserved + "_gfx90ainsts" * t.subtarget.has("vgpr-accumulators"))
 
 
 def is_tail_call(t: Translator, source: BasicBlock, position: int) -> bool:
