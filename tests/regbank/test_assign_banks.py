@@ -7,10 +7,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from amdgpu_isel import CompileError, Options, parse, subtarget
+from amdgpu_isel.check import verify
 from amdgpu_isel.interpret import check
 from amdgpu_isel.mir.generic import COPY, G_PHI
 from amdgpu_isel.mir.types import parse_type
-from amdgpu_isel.pipeline import run_pass, verify
+from amdgpu_isel.pipeline import run_pass
 
 CHIPS = ("tahiti", "gfx900", "gfx90a", "gfx1200")
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
