@@ -7,7 +7,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
+from amdgpu_isel.mir import Instr
+from amdgpu_isel.mir.types import bf16
 from amdgpu_isel.semantics import integers
+from amdgpu_isel.semantics.bfloat import in_bfloats, is_bfloat
 from amdgpu_isel.semantics.domain import Bits, V, join, select
 from amdgpu_isel.semantics.hardware_floats import OPERATIONS
 from amdgpu_isel.semantics.integers import compare, nonzero
@@ -44,6 +47,14 @@ _FLOAT_ATOMICS = {
     f"F{name}": OPERATIONS[name] for name in ("ADD", "SUB", "MIN", "MAX", "MINIMUM", "MAXIMUM")
 }
 ATOMICS = (*_INTEGER_ATOMICS, *_FLOAT_ATOMICS)
+_FLOAT_ATOMICS |= {f"B{name}": partial(in_bfloats, each) for name, each in _FLOAT_ATOMICS.items()}
+
+
+def for_operands_of(instr: Instr, name: str) -> str:
+    """The atomic `name`, or its twin if a generic instruction's values or memory are bfloats."""
+    in_memory = any(access.type and access.type.element is bf16 for access in instr.memory)
+    has_bfloats = in_memory or any(map(is_bfloat, instr.uses))
+    return f"B{name}" if has_bfloats and name in _FLOAT_ATOMICS else name
 
 
 def atomic_update(state: State[V], name: str, element_bits: int) -> Callable[..., V]:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 
 from amdgpu_isel.semantics import division, floats
+from amdgpu_isel.semantics.bfloat import widened
 from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.floats import FloatUnit, number
 from amdgpu_isel.semantics.hardware_floats import BY_SOURCES, Unit, byte_to_float
@@ -69,10 +70,6 @@ def _to_bfloat(unit: Unit, a: Bits) -> Bits:
     return select(unit.compare("ord", a, a), rounded.field(16, 16), 0x7FC0)
 
 
-def _from_bfloat(a: Bits) -> Bits:
-    return join([a.like(0), a])
-
-
 def _pairwise(convert: Callable[[Unit, Bits], Bits], bits: int = 32) -> Operation:
     def both(unit: Unit, *pair: Bits) -> Bits:
         return join([convert(unit, half) for half in pair])
@@ -112,7 +109,7 @@ _IRREGULAR: dict[str, Operation] = {
         f"CVT_F32_UBYTE{n}": Operation(partial(byte_to_float, n), (32,), 32, True) for n in range(4)
     },
     "CVT_HI_F32_F16": Operation(lambda unit, a: _to_single(unit, a.field(16, 16)), (32,), 32, True),
-    "CVT_F32_BF16": Operation(plain(_from_bfloat), (16,), 32, True),
+    "CVT_F32_BF16": Operation(plain(widened), (16,), 32, True),
     "CVT_FLR_I32_F32": Operation(_rounded(32, True, "floor"), (32,), 32),
     "CVT_RPI_I32_F32": Operation(_rounded(32, True, "floor", ("add", 0.5)), (32,), 32),
     "CVT_PKRTZ_F16_F32": _pairwise(_towards_zero),
@@ -129,8 +126,8 @@ _IRREGULAR: dict[str, Operation] = {
     "DOT2_F32_F16": _float_dot(_to_single, 32),
     "DOT2C_F32_F16": _float_dot(_to_single, 32),
     "DOT2_F16_F16": _float_dot(_to_single, 16),
-    "DOT2_F32_BF16": _float_dot(lambda _, a: _from_bfloat(a), 32),
-    "DOT2C_F32_BF16": _float_dot(lambda _, a: _from_bfloat(a), 32),
+    "DOT2_F32_BF16": _float_dot(lambda _, a: widened(a), 32),
+    "DOT2C_F32_BF16": _float_dot(lambda _, a: widened(a), 32),
 }
 
 _FLOAT_CONDITIONS = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from amdgpu_isel.mir import Instr, flags, generic
+from amdgpu_isel.semantics.bfloat import is_bfloat
 from amdgpu_isel.semantics.domain import Bits
 from amdgpu_isel.semantics.floats import (
     biased_exponent,
@@ -58,6 +59,8 @@ class Freedoms:
         for side, operand in enumerate(self.instr.uses):
             chain = list(makers(operand, _BETWEEN_PRODUCT_AND_SUM))
             if not chain or chain[-1].opcode is not generic.G_FMUL:
+                continue
+            if is_bfloat(chain[-1].defs[0]):  # which we never fuse
                 continue
             if self._flags(chain[-1]) & flags.CONTRACT:
                 negations = sum(maker.opcode is generic.G_FNEG for maker in chain)

@@ -8,11 +8,12 @@ from itertools import count
 
 from amdgpu_isel.mir import Instr, flags, generic
 from amdgpu_isel.semantics import division, floats, hardware_floats
-from amdgpu_isel.semantics.domain import Bits, select
+from amdgpu_isel.semantics.bfloat import map_floats, rounded
+from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.floats import FloatUnit, copy_sign, is_signaling, magnitude, negate
 from amdgpu_isel.semantics.freedoms import Freedoms
 from amdgpu_isel.semantics.hardware_floats import Operation, Unit, exact
-from amdgpu_isel.semantics.operands import Results, element_bits, listed, map_elements
+from amdgpu_isel.semantics.operands import Results, element_bits, listed
 from amdgpu_isel.semantics.registry import AnyState, Handler, executes, register
 
 
@@ -153,7 +154,7 @@ def _handler(operation: Callable[..., Results]) -> Handler:
                 results = freedoms.grant(next(indices), operands, results)
             return [_promised(state, instr, result, *checked) for result in results]
 
-        map_elements(state, instr, compute)
+        map_floats(state, instr, compute)
 
     return execute
 
@@ -167,17 +168,17 @@ def _compare(state: AnyState, instr: Instr) -> None:
     def compared(a: Bits, b: Bits) -> Bits:
         return _promised(state, instr, state.floats.compare(instr.uses[0].name, a, b), a, b)
 
-    map_elements(state, instr, compared)
+    map_floats(state, instr, compared)
 
 
 @executes("G_IS_FPCLASS class")
 def _classify(state: AnyState, instr: Instr) -> None:
-    map_elements(state, instr, floats.in_class)
+    map_floats(state, instr, floats.in_class)
 
 
 @executes("frexp.exp")
 def _exponent(state: AnyState, instr: Instr) -> None:
-    map_elements(state, instr, lambda a: state.floats.frexp(a)[1])
+    map_floats(state, instr, lambda a: state.floats.frexp(a)[1])
 
 
 @executes("G_FPEXT G_FPTRUNC")
@@ -188,7 +189,12 @@ def _resize(state: AnyState, instr: Instr) -> None:
             result = state.floats.arithmetic.near(result, 1)
         return _promised(state, instr, result, a, nearest)
 
-    map_elements(state, instr, converted)
+    map_floats(state, instr, converted)
+
+
+@executes("G_AMDGPU_CVT_PK_BF16_F32")
+def _to_bfloats(state: AnyState, instr: Instr) -> None:
+    map_floats(state, instr, lambda *pair: join([rounded(state.floats, x) for x in pair]))
 
 
 @executes("G_SITOFP G_UITOFP")
@@ -198,7 +204,7 @@ def _from_integer(state: AnyState, instr: Instr) -> None:
         result = state.floats.arithmetic.from_integer(a, element_bits(instr), signed=signed)
         return state.domain.assume(result, a.sign) if instr.flags & flags.NNEG else result
 
-    map_elements(state, instr, converted)
+    map_floats(state, instr, converted)
 
 
 def _to_integer(rounding: str | None, *, signed: bool, saturates: bool = False) -> Handler:
@@ -209,7 +215,7 @@ def _to_integer(rounding: str | None, *, signed: bool, saturates: bool = False) 
             result, misfits = unit.arithmetic.to_integer(whole, bits, signed=signed)
             return result if saturates else state.domain.poison(result, misfits)
 
-        map_elements(state, instr, converted)
+        map_floats(state, instr, converted)
 
     return execute
 

@@ -17,7 +17,7 @@ from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, MemOperand, Type, generic, types
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.semantics.addresses import in_buffer
-from amdgpu_isel.semantics.atomics import ATOMICS, atomic_update
+from amdgpu_isel.semantics.atomics import ATOMICS, atomic_update, for_operands_of
 from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.semantics.integers import compare
 from amdgpu_isel.semantics.operands import element_bits
@@ -104,7 +104,7 @@ def _store(wave: Wave, instr: Instr) -> None:
 
 def _read_modify_write(name: str) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
-        update = atomic_update(wave, name, element_bits(instr))
+        update = atomic_update(wave, for_operands_of(instr, name), element_bits(instr))
         value = wave.read(instr.uses[1]).zext(_memory_type(instr).bits)
         access = Access(wave, *_pointer(wave, instr.uses[0]))
         wave.write(instr.defs[0], access.atomic(update, [value]))
@@ -167,7 +167,7 @@ def _access_buffer(
         access.store(value.zext(narrow or value.bits))
     else:
         width = register_of(data[0]).type.element.bits
-        update = atomic_update(wave, _ATOMIC_NAMES[detail], width)
+        update = atomic_update(wave, for_operands_of(instr, _ATOMIC_NAMES[detail]), width)
         old = access.atomic(update, [wave.read(operand) for operand in data])
         for target in instr.defs:
             wave.write(target, old)

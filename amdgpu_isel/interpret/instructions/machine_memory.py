@@ -82,6 +82,7 @@ _VECTOR_ATOMICS = {
     "CSUB": ("SUB_CLAMP", 32, 32),
     "CSUB_U32": ("SUB_CLAMP", 32, 32),
     "PK_ADD_F16": ("FADD", 32, 16),
+    "PK_ADD_BF16": ("BFADD", 32, 16),
 }
 
 for (_kind, _locate), _half in product(_LOCATORS.items(), _HALVES):
@@ -115,6 +116,7 @@ _LDS_ATOMICS = {
     **{(name, ty): sign + name for name in ("MIN", "MAX") for ty, sign in ("IS", "UU", "FF")},
     ("ADD", "F"): "FADD",
     ("PK_ADD", "F"): "FADD",
+    ("PK_ADD", "BF"): "BFADD",
     ("WRXCHG", "B"): "SWAP",
     ("CMPST", "B"): "CMPSWAP",
     ("CMPSTORE", "B"): "CMPSWAP",

@@ -1,0 +1,106 @@
+"""Generic float instructions on `bf16`: those on floats, with each result rounded to 8 digits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from amdgpu_isel.mir import Instr, flags, generic
+from amdgpu_isel.mir.instr import Operand, VReg, register_of
+from amdgpu_isel.mir.operands import Symbol
+from amdgpu_isel.mir.types import bf16
+from amdgpu_isel.semantics import floats, integers
+from amdgpu_isel.semantics.domain import Bits, join, select
+from amdgpu_isel.semantics.hardware_floats import Unit
+from amdgpu_isel.semantics.operands import Results, listed, map_elements
+from amdgpu_isel.semantics.registry import AnyState
+
+_DOUBLE = floats.float_format(64)
+_LEAST_POWER, _PAST_LARGEST_POWER, _FRACTION_BITS = -126, 128, 7
+_SIGN_OPERATIONS = (generic.G_FNEG, generic.G_FABS, generic.G_FCOPYSIGN)
+
+
+def is_bfloat(operand: Operand) -> bool:
+    register = register_of(operand)
+    return type(register) is VReg and register.type.element is bf16
+
+
+def widened(value: Bits) -> Bits:
+    return join([value.like(0), value])
+
+
+def rounded(unit: Unit, value: Bits) -> Bits:
+    """The nearest bfloat to a float or a double.
+
+    Adding a power of two whose last place is the bfloat's makes IEEE 754 do the rounding.
+    """
+    arithmetic = unit.arithmetic
+    size = arithmetic.convert(floats.magnitude(value), 64)
+    power = floats.biased_exponent(size)
+    power = integers.umax(power, power.like(_DOUBLE.bias + _LEAST_POWER))
+    power = integers.umin(power, power.like(_DOUBLE.bias + _PAST_LARGEST_POWER))
+    large = (power + (_DOUBLE.fraction - _FRACTION_BITS)).zext(64) << _DOUBLE.fraction
+    short = arithmetic.compute("subtract", arithmetic.compute("add", size, large), large)
+    return join([arithmetic.convert(short, 32).field(16, 15), value.sign])
+
+
+def in_bfloats(operation: Callable[..., Bits], unit: Unit, *operands: Bits) -> Bits:
+    return rounded(unit, operation(unit, *map(widened, operands)))
+
+
+def _fused(unit: Unit, *operands: Bits) -> Bits:
+    """In a double whose last bit is set if it is inexact, so that it may be rounded again."""
+    compute, compare = unit.arithmetic.compute, unit.arithmetic.compare
+    x, y, addend = (unit.convert(operand, 64) for operand in operands)
+    product = compute("multiply", x, y)
+    total = compute("add", product, addend)
+    share = compute("subtract", total, product)
+    rest = compute("subtract", product, compute("subtract", total, share))
+    lost = compute("add", rest, compute("subtract", addend, share))
+    towards_zero = total - (lost.sign ^ total.sign).zext(64)
+    return select(compare("one", lost, lost.like(0)), towards_zero | 1, total)
+
+
+def _from_integer(unit: Unit, value: Bits, *, signed: bool) -> Bits:
+    """In a double, with a sticky bit for the digits that it cannot hold."""
+    is_negative = value.sign if signed else value.constant(1, 0)
+    size = select(is_negative, -value, value).zext(max(value.bits, 64))
+    digits = size.constant(32, size.bits) - integers.leading_zeros(size)
+    excess = integers.usubsat(digits, digits.like(_DOUBLE.fraction))
+    kept = size >> excess
+    sticky = integers.compare("ne", kept << excess, size).zext(size.bits)
+    real = unit.arithmetic.from_integer((kept | sticky) << excess, 64, signed=False)
+    return select(is_negative, floats.negate(real), real)
+
+
+def map_floats(state: AnyState, instr: Instr, compute: Callable[..., Results]) -> None:
+    """`map_elements`, for a `compute` that knows halves, floats and doubles."""
+    narrow = [is_bfloat(use) for use in instr.uses if not isinstance(use, Symbol)]
+    if not (any(narrow) or is_bfloat(instr.defs[0])):
+        map_elements(state, instr, compute)
+        return
+    unit, opcode = state.floats, instr.opcode
+
+    def unrounded(operands: list[Bits]) -> Results:
+        if opcode is generic.G_FPTRUNC:
+            return operands
+        if opcode in (generic.G_SITOFP, generic.G_UITOFP):
+            return _from_integer(unit, operands[0], signed=opcode is generic.G_SITOFP)
+        if opcode is generic.G_FMA and not instr.flags & flags.AFN:
+            return _fused(unit, *operands)
+        if opcode is generic.G_FMAD:
+            product = widened(rounded(unit, unit.compute("multiply", *operands[:2])))
+            return unit.compute("add", product, operands[2])
+        # A float has over twice the digits, so a sum, product, quotient or root may round twice.
+        return compute(*operands)
+
+    def narrowed(result: Bits) -> Bits:
+        if opcode in _SIGN_OPERATIONS:  # which keep even a NaN's bits
+            return result.field(16, 16)
+        return unit.result(widened(rounded(unit, result))).field(16, 16)
+
+    def computed(*elements: Bits) -> Results:
+        operands = [widened(x) if narrow[at] else x for at, x in enumerate(elements)]
+        results = zip(instr.defs, listed(unrounded(operands)), strict=False)
+        return [narrowed(result) if is_bfloat(target) else result for target, result in results]
+
+    map_elements(state, instr, computed)
