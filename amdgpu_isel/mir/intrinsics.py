@@ -11,6 +11,7 @@ from amdgpu_isel import tables
 from amdgpu_isel.errors import UnknownIntrinsicError, suggest
 
 _PREFIX = "llvm.amdgcn."
+_MOST_OVERLOADS = 12
 _MANGLED_TYPE = re.compile(r"\.(?:(?:[va][0-9]+)*(?:[ip][0-9]+|b?f[0-9]+|sl?_.*s))$")
 
 
@@ -58,8 +59,9 @@ def intrinsic_info(name: str) -> IntrinsicInfo:
 @lru_cache(maxsize=4096)
 def without_types(name: str) -> str:
     """Less the types behind an overloaded intrinsic's name. Some real names end in a type."""
-    while name not in intrinsic_rows() and (mangled := _MANGLED_TYPE.search(name)):
-        name = name[: mangled.start()]
+    for _ in range(_MOST_OVERLOADS):
+        if name not in intrinsic_rows():
+            name = _MANGLED_TYPE.sub("", name)
     return name
 
 

@@ -24,34 +24,37 @@ def jump(t: Translator, target: BasicBlock) -> None:
         t.emit(op.G_BR, (), (block,))
 
 
+def fork(t: Translator, condition: VReg, taken: Block, skipped: Block) -> None:
+    t.block.successors |= dict.fromkeys((taken, skipped), Block.CERTAIN)
+    t.emit(op.G_BRCOND, (), (condition, taken))
+    t.emit(op.G_BR, (), (skipped,))
+
+
+def continue_in(t: Translator, block: Block) -> None:
+    """Translate the rest of an IR block into a new one, from which nothing falls through."""
+    if block not in t.block.successors:
+        t.block.successors[block] = Block.CERTAIN
+        t.emit(op.G_BR, (), (block,))
+    t.enter(block)
+    t.following = None
+
+
 def _branch(t: Translator, instr: Instruction) -> Sequence[VReg]:
     if instr.operands:
-        taken, skipped = (_edge_to(t, target) for target in instr.targets)
-        t.emit(op.G_BRCOND, (), (t.register(instr.operands[0]), taken))
-        t.emit(op.G_BR, (), (skipped,))
+        fork(t, t.register(instr.operands[0]), *(_edge_to(t, target) for target in instr.targets))
     else:
         jump(t, instr.targets[0])
     return ()
 
 
-def blocks_needed(source: BasicBlock) -> int:
-    """A switch becomes a chain of comparisons, each in a block of its own."""
-    last = source.instructions[-1]
-    return max(len(last.targets) - 1, 1) if last.opcode == "switch" else 1
-
-
 def _switch(t: Translator, instr: Instruction) -> Sequence[VReg]:
-    """Only IR that has not been through llc's passes has one: they make a tree of branches."""
+    """A chain of comparisons. Only IR as it was given has one: llc's passes make a tree of it."""
     (value, *cases), (default, *targets) = map(t.register, instr.operands), instr.targets
-    first = int(t.block.text.removeprefix("%bb."))
-    for number, (case, target) in enumerate(zip(cases, targets, strict=True), 1):
-        t.emit(op.G_BRCOND, (), (t.icmp("eq", value, case), _edge_to(t, target)))
-        if number < len(cases):
-            following = t.function.blocks[first + number]
-            t.block.successors[following] = Block.CERTAIN
-            t.emit(op.G_BR, (), (following,))
-            t.enter(following)
-    t.emit(op.G_BR, (), (_edge_to(t, default),))
+    for case, target in zip(cases, targets, strict=True):
+        rest = t.function.new_block()
+        fork(t, t.icmp("eq", value, case), _edge_to(t, target), rest)
+        continue_in(t, rest)
+    jump(t, default)
     return ()
 
 

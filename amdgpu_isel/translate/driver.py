@@ -96,8 +96,6 @@ class _Driver:
                 block.attributes.append(f"%ir-block.{source.name}")
             else:
                 block.name = source.name.strip('"')
-            for _ in range(control.blocks_needed(source) - 1):
-                t.function.new_block()
 
     def _translate_block(self, source: BasicBlock) -> None:
         t = self._translator

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import partial
 
 from amdgpu_isel.ir.module import IRFunction
-from amdgpu_isel.ir.values import Instruction, Metadata, Value
+from amdgpu_isel.ir.values import Instruction, Metadata
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NOFPEXCEPT
 from amdgpu_isel.mir.instr import Operand, VReg, implicit_use
 from amdgpu_isel.mir.intrinsics import intrinsic_rows, without_types
 from amdgpu_isel.mir.memory import MemOperand
-from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
-from amdgpu_isel.mir.operands import Symbol
+from amdgpu_isel.mir.opcode import MAY_RAISE, OPCODES, Opcode, intrinsic
+from amdgpu_isel.mir.operands import Symbol, float_predicate
 from amdgpu_isel.mir.types import bf16, s8, scalar
+from amdgpu_isel.translate import vector_intrinsics
 from amdgpu_isel.translate.abi.calls import call_chain, call_whole_wave
 from amdgpu_isel.translate.abi.entry import Entry
 from amdgpu_isel.translate.accesses import alias_facts, is_read_only, pointer_text
 from amdgpu_isel.translate.debug import stack_object
 from amdgpu_isel.translate.intrinsic_accesses import intrinsic_accesses
 from amdgpu_isel.translate.translator import (
-    CannotTranslate,
     Handler,
     Translator,
     constant_integer,
     flags_of,
+    immediate,
     leaf_types,
     low_level_type,
     require,
@@ -65,11 +66,14 @@ _OPCODES = {
     "experimental.vector.compress": op.G_VECTOR_COMPRESS,
     "arithmetic.fence": op.G_CONSTANT_FOLD_BARRIER,
 }
-_STRICT = _named("G_STRICT_", "fadd fsub fmul fdiv frem fma") | _named("G_STRICT_F", "sqrt ldexp")
-_REDUCTIONS = {
-    **_named("G_", "add mul and or xor smin smax umin umax fadd fmul fminimum fmaximum"),
-    "fmin": op.G_FMINNUM,
-    "fmax": op.G_FMAXNUM,
+# The constrained forms. As in SelectionDAG, those without a strict opcode become the plain one.
+_CONSTRAINED = {
+    **_OPCODES,
+    **_named("G_", "fptrunc fpext fptosi fptoui sitofp uitofp fcmp"),
+    "fcmps": op.G_FCMP,
+    **_named("G_STRICT_", "fadd fsub fmul fdiv frem fma"),
+    **_named("G_STRICT_F", "sqrt ldexp"),
+    "fmuladd": op.G_STRICT_FMA,
 }
 _BULK = {"memcpy": op.G_MEMCPY, "memmove": op.G_MEMMOVE, "memcpy.inline": op.G_MEMCPY_INLINE}
 _BULK |= {"memset": op.G_MEMSET, "memset.inline": op.G_MEMSET}
@@ -87,18 +91,11 @@ def _operands(t: Translator, instr: Instruction, declaration: IRFunction) -> lis
         if isinstance(value, Metadata):
             operands.append(Symbol(value.text))
         elif place < len(parameters) and "immarg" in parameters[place][1]:
-            operands.append(_immediate(value))
+            operands.append(immediate(value))
         else:
             require(value.type.leaves == 1, "an operand is an aggregate")
             operands.append(t.register(value))
     return operands
-
-
-def _immediate(value: Value) -> int:
-    number = constant_integer(value)
-    if number is None:
-        raise CannotTranslate(f"expected a constant integer, not {value.text}")
-    return number
 
 
 def _unary(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
@@ -108,7 +105,7 @@ def _unary(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
 def _count_zeros(
     plain: Opcode, of_nonzero: Opcode, t: Translator, instr: Instruction
 ) -> Sequence[VReg]:
-    return _unary(of_nonzero if _immediate(instr.operands[1]) else plain, t, instr)
+    return _unary(of_nonzero if immediate(instr.operands[1]) else plain, t, instr)
 
 
 def _multiply_add(t: Translator, instr: Instruction) -> Sequence[VReg]:
@@ -122,11 +119,18 @@ def _multiply_add(t: Translator, instr: Instruction) -> Sequence[VReg]:
     return (t.build(op.G_FADD, ty, t.build(op.G_FMUL, ty, a, b, flags=flags), c, flags=flags),)
 
 
-def _strict(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
-    """The rounding mode among the operands only says what the mode register is known to hold."""
-    *values, _, exceptions = instr.operands
-    flags = flags_of(instr) | (NOFPEXCEPT if exceptions.text == '!"fpexcept.ignore"' else 0)
-    sources = map(t.register, values)
+def _constrained(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """A rounding mode among the operands only says what the mode register is known to hold."""
+    words = [value.text.strip('!"') for value in instr.operands if isinstance(value, Metadata)]
+    sources: list[Operand] = [t.register(v) for v in instr.operands if not isinstance(v, Metadata)]
+    flags = flags_of(instr)
+    if opcode.traits & MAY_RAISE:
+        flags |= NOFPEXCEPT if "fpexcept.ignore" in words else 0
+    elif opcode is op.G_FCMP:
+        sources.insert(0, float_predicate(words[0]))
+    elif words[0].startswith("round.") and words[0] != "round.tonearest":
+        # It must be neither worked out now nor shared with one that runs in another mode.
+        sources[0] = t.emit(op.G_CONSTANT_FOLD_BARRIER, (sources[0].type,), sources[:1]).defs[0]
     return (t.build(opcode, low_level_type(instr.type), *sources, flags=flags),)
 
 
@@ -137,12 +141,6 @@ def _truncate_rounding(t: Translator, instr: Instruction) -> Sequence[VReg]:
     return (t.build(op.G_INTRINSIC_FPTRUNC_ROUND, ty, t.register(value), number, flags=flags),)
 
 
-def _reduce(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
-    """From the first lane on, behind the starting value that a sum or product of floats has."""
-    lanes = [lane for value in instr.operands for lane in t.elements(t.register(value))]
-    return (reduce(partial(t.build, opcode, lanes[0].type, flags=flags_of(instr)), lanes),)
-
-
 def _bulk(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
     assert instr.call is not None
     pointers = instr.operands[: 1 if opcode is op.G_MEMSET else 2]
@@ -150,7 +148,7 @@ def _bulk(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
     accesses: list[MemOperand] = []
     for pointer, attributes in zip(pointers, instr.call.argument_attributes, strict=False):
         is_read = bool(accesses)
-        known = ("volatile",) if _immediate(instr.operands[3]) else ()
+        known = ("volatile",) if immediate(instr.operands[3]) else ()
         is_fixed = is_read and t.optimize and constant_integer(instr.operands[2]) is not None
         unchanging = (
             ("dereferenceable", "invariant") if is_fixed and is_read_only(t, pointer) else ()
@@ -170,7 +168,7 @@ def _bulk(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
 
 def _prefetch(t: Translator, instr: Instruction) -> Sequence[VReg]:
     pointer, *hints = instr.operands
-    writes, locality, cache = map(_immediate, hints)
+    writes, locality, cache = map(immediate, hints)
     space, text = pointer.type.address_space, pointer_text(pointer)
     access = MemOperand(not writes, bool(writes), None, space, 1, (), text)
     t.emit(op.G_PREFETCH, (), (t.register(pointer), writes, locality, cache), memory=(access,))
@@ -200,14 +198,17 @@ def _constant(value: int, t: Translator, instr: Instruction) -> Sequence[VReg]:
 
 def _object_size(t: Translator, instr: Instruction) -> Sequence[VReg]:
     """Unknown, which is 0 for a lower bound and all ones for an upper."""
-    return _constant(0 if _immediate(instr.operands[1]) else -1, t, instr)
+    return _constant(0 if immediate(instr.operands[1]) else -1, t, instr)
 
 
 _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(_NO_CODE.split(), lambda t, instr: ()),
     **dict.fromkeys(_FIRST_OPERAND.split(), lambda t, instr: t.registers(instr.operands[0])),
-    **{f"experimental.constrained.{name}": partial(_strict, o) for name, o in _STRICT.items()},
-    **{f"vector.reduce.{name}": partial(_reduce, opcode) for name, opcode in _REDUCTIONS.items()},
+    **{
+        f"experimental.constrained.{name}": partial(_constrained, opcode)
+        for name, opcode in _CONSTRAINED.items()
+    },
+    **vector_intrinsics.HANDLERS,
     **{name: partial(_bulk, opcode) for name, opcode in _BULK.items()},
     **{
         f"experimental.convergence.{name}": partial(_token, opcode)

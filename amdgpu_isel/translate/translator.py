@@ -205,3 +205,10 @@ def constant_integer(value: Value) -> int | None:
         lanes = set(map(constant_integer, value.members))
         return lanes.pop() if len(lanes) == 1 else None
     return 0 if isinstance(value, Zero) else None
+
+
+def immediate(value: Value) -> int:
+    number = constant_integer(value)
+    if number is None:
+        raise CannotTranslate(f"expected a constant integer, not {value.text}")
+    return number

@@ -29,8 +29,6 @@ _METADATA_KEYS = (
     *("pre-instr-symbol ", "post-instr-symbol ", "heap-alloc-marker ", "pcsections ", "mmra "),
     *("cfi-type ", "deactivation-symbol ", "debug-instr-number ", "debug-location "),
 )
-_MOST_OVERLOADS = 8
-_TYPE_SUFFIX = re.compile(r"\.(?:v[0-9]+)?(?:i[0-9]+|b?f16|f32|f64|p[0-9])$")
 
 
 class InstructionReader(OperandReader):
