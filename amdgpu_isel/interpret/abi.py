@@ -35,7 +35,7 @@ HIDDEN_GRID_BYTES = 72  # group counts and sizes, remainders, global offsets and
 
 STACK_POINTER = 0x8000  # for one lane
 _STACK_OBJECTS = 0x4000
-_FIXED_STACK_OBJECTS = 0x2000
+FIXED_STACK_OBJECTS = 0x2000
 _GLOBALS = 0x7100_0000_0000
 _GOT_DISTANCE = 0x8000_0000
 
@@ -132,8 +132,8 @@ class Layout:
             start = _aligned(self.stack_end, max(number(entry, "alignment"), 1))
             self._objects[False, index] = start
             self.stack_end = start + max(number(entry, "size"), 1)
-        for index, entry in enumerate(function.header.entries("fixedStack")):
-            self._objects[True, index] = _FIXED_STACK_OBJECTS + number(entry, "offset")
+        for index, entry in enumerate(reversed(function.header.entries("fixedStack"))):
+            self._objects[True, index] = FIXED_STACK_OBJECTS + number(entry, "offset")
 
     def stack_object(self, slot: FrameIndex) -> int:
         return self._objects[slot.is_fixed, slot.index]
