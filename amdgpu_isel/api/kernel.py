@@ -239,7 +239,7 @@ class KernelBuilder(Builder):
         function.ir_module = kernel_abi.ir_definition(
             function, self._signature, self.subtarget, self._sizes, used
         )
-        inputs = kernel_abi.argument_info(self.subtarget, used)
+        inputs = kernel_abi.argument_info(function, self.subtarget)
         function.header.fields["machineFunctionInfo"] += inputs
         _verify(function)
         return Module([function], function.ir_module)

@@ -1,7 +1,7 @@
 """The HSA calling convention of a kernel: what it asks the hardware for, and where that arrives.
 
-llc writes a kernel's descriptor and metadata from an IR definition and from the MIR header. Both
-are made here, from the same list of inputs, so that they agree with each other and with the code.
+llc writes a kernel's descriptor and metadata from an IR definition and from the MIR header. The
+definition declines the inputs that the code does not read, and the header follows from it.
 """
 
 from __future__ import annotations
@@ -12,6 +12,9 @@ from math import prod
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.mir import Function, Type
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.translate import frame
+from amdgpu_isel.translate.abi import inputs
+from amdgpu_isel.translate.abi.conventions import convention_named
 
 AXES = "xyz"
 # A G_FENCE names its scope by number. LLVM has two built in, and numbers the others as it meets
@@ -41,8 +44,6 @@ _FALLBACKS = (
     ("aperture-regs", {"G_ADDRSPACE_CAST", "is.shared", "is.private"}, "implicitarg.ptr"),
     ("doorbell-id", {"G_TRAP"}, "queue.ptr"),
 )
-_PADDED_SGPRS = 16
-_PACKED_ID_BITS = 10
 
 
 def ir_type(ty: Type) -> str:
@@ -57,7 +58,7 @@ def _operations(function: Function) -> set[str]:
 
 def used_inputs(function: Function, subtarget: Subtarget, sizes: Sequence[int]) -> set[str]:
     names = _operations(function)
-    used = names.intersection((*_OPTIONAL_INPUTS, "kernarg.segment.ptr"))
+    used = names.intersection(_OPTIONAL_INPUTS)
     for feature, operations, needed in _FALLBACKS:
         if names & operations and not subtarget.has(feature):
             used.add(needed)
@@ -96,52 +97,9 @@ def ir_definition(
     return IRModule("".join(f"\n  {line}" for line in lines))
 
 
-def argument_info(subtarget: Subtarget, used: set[str]) -> str:
-    """The header's `argumentInfo`, to append to `machineFunctionInfo`."""
-    places = _scalar_inputs(subtarget, used) | _vector_inputs(subtarget, used)
-    lines = (f"\n    {name}: {{ {place} }}" for name, place in places.items())
-    return "\n  argumentInfo:" + "".join(lines)
-
-
-def _scalar_inputs(subtarget: Subtarget, used: set[str]) -> dict[str, str]:
-    """The hardware packs the enabled inputs into SGPRs in this order."""
-    flat_scratch = subtarget.has("flat-scratch-enabled")
-    finds_own_scratch = subtarget.has("architected-flat-scratch")
-    user_sgprs = {
-        "privateSegmentBuffer": 4 * (not flat_scratch),
-        "dispatchPtr": 2 * ("dispatch.ptr" in used),
-        "queuePtr": 2 * ("queue.ptr" in used),
-        "kernargSegmentPtr": 2 * bool(used & {"kernarg.segment.ptr", "implicitarg.ptr"}),
-        "dispatchID": 2 * ("dispatch.id" in used),
-        "flatScratchInit": 2 * (flat_scratch and not finds_own_scratch),
-    }
-    group_ids = {
-        f"workGroupID{axis.upper()}": 1
-        for axis in AXES
-        if (axis == "x" or f"workgroup.id.{axis}" in used)
-        and not subtarget.has("architected-sgprs")
-    }
-    padding = 0
-    if subtarget.has("user-sgpr-init16-bug-in-effect"):
-        padding = max(0, _PADDED_SGPRS - sum(user_sgprs.values()) - len(group_ids))
-    wave_offset = {"privateSegmentWaveByteOffset": int(not finds_own_scratch)}
-
-    places, first = {}, 0
-    for name, count in (user_sgprs | {"": padding} | group_ids | wave_offset).items():
-        if name and count:
-            places[name] = f"reg: '${'_'.join(f'sgpr{first + n}' for n in range(count))}'"
-        first += count
-    return places
-
-
-def _vector_inputs(subtarget: Subtarget, used: set[str]) -> dict[str, str]:
-    """Asking for the work-item's id along one axis brings those of the axes before it."""
-    last = max((n for n, axis in enumerate(AXES) if f"workitem.id.{axis}" in used), default=0)
-    places = {}
-    for number, axis in enumerate(AXES[: last + 1].upper()):
-        place = f"reg: '$vgpr{number}'"
-        if last and subtarget.has("packed-tid"):
-            mask = (1 << _PACKED_ID_BITS) - 1 << _PACKED_ID_BITS * number
-            place = f"reg: '$vgpr0', mask: {mask}"
-        places[f"workItemID{axis}"] = place
-    return places
+def argument_info(function: Function, subtarget: Subtarget) -> str:
+    """The header's `argumentInfo` for a function that has its IR definition."""
+    kernel = convention_named(function.ir.calling_convention)
+    user = inputs.user_sgprs(function, subtarget, kernel)
+    places = user.places | inputs.system_inputs(function, subtarget, kernel, user.size)
+    return frame.argument_info(places)

@@ -44,7 +44,7 @@ class OperandReader(Tokens):
             found = self.locals.get(token)
             if found is None:
                 found = self.locals[token] = Instruction(ty, token)
-            found.is_used = True
+            found.uses += 1
             return found
         found = self._constants.get((ty.text, token))
         if found is None:
@@ -58,11 +58,8 @@ class OperandReader(Tokens):
     def metadata(self) -> Value:
         """A node or a string, or a value that is wrapped as metadata."""
         if self.token[:1] != "!":
-            ty = self.type()
-            wrapped = self.locals.get(self.token)
-            was_used = wrapped is not None and wrapped.is_used
-            value = self.value(ty)
-            value.is_used = was_used
+            value = self.typed_value()
+            value.uses -= value.text[0] == "%"
             return value
         text = self.take()
         if text == "!":
@@ -88,6 +85,8 @@ class OperandReader(Tokens):
             return self._expression(ty, token, depth)
         if token in ("dso_local_equivalent", "no_cfi"):
             return self.value(ty, depth)
+        if token == "blockaddress":
+            return Value(ty, f"{token}({self.parenthesized()})")
         if ty.kind == types.INTEGER:
             return Number(ty, token, _integer(token))
         if ty.kind == types.FLOAT:

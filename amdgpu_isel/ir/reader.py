@@ -17,7 +17,10 @@ from amdgpu_isel.ir.types import VOID, IRType
 from amdgpu_isel.ir.values import Argument, BasicBlock, Body, Call, Instruction, Value
 
 _LABEL = re.compile(rf" *+({NAME}):")
-_TERMINATORS = ("ret", "br", "switch", "unreachable", "invoke", "callbr", "resume")
+_TERMINATORS = (
+    *("ret", "br", "switch", "unreachable", "invoke", "callbr"),
+    *("resume", "indirectbr", "catchswitch", "catchret", "cleanupret"),
+)
 _TAIL_MARKERS = ("tail", "musttail", "notail")
 _CONTINUATIONS = ("to ", "cleanup", "catch ", "filter ")
 _BOOLEAN = types.integer(1)
@@ -118,7 +121,7 @@ class _BodyReader(OperandReader):
         made.opcode, made.line = self.take(), line
         form = _FORMS.get(made.opcode)
         if form is None:
-            raise Malformed(f"the instruction '{made.opcode}' is not supported", made.opcode)
+            raise Malformed(f"unknown instruction '{made.opcode}'", made.opcode)
         form(self, made)
         if self.token:
             self._ending(made)
@@ -126,7 +129,7 @@ class _BodyReader(OperandReader):
 
     def _ending(self, made: Instruction) -> None:
         """Orderings, indices, the alignment and the like, and then the metadata."""
-        if self.token[0] != "!":
+        if self.token and self.token[0] != "!":
             keywords, words = made.keywords.copy(), []
             while self.token and self.token[0] != "!":
                 word = self.take()
@@ -183,16 +186,12 @@ class _BodyReader(OperandReader):
 
     def _extract_value(self, made: Instruction) -> None:
         ty = self._operands(made, 1)
-        self._ending_if_any(made)
+        self._ending(made)
         for word in made.words:
             if not (ty.is_aggregate and re.fullmatch("[0-9]{1,19}", word) and int(word) < ty.count):
                 raise Malformed(f"expected an index into {ty.text}", word)
             ty = ty.member(int(word))[0]
         made.type = ty
-
-    def _ending_if_any(self, made: Instruction) -> None:
-        if self.token:
-            self._ending(made)
 
     def _insert_value(self, made: Instruction) -> None:
         made.type = self._operands(made, 2)
@@ -212,7 +211,7 @@ class _BodyReader(OperandReader):
         made.keywords = self.keywords()
         made.element = self.type()
         made.operands = [self.typed_value()] if self.at_type() else []
-        self._ending_if_any(made)
+        self._ending(made)
         space = made.keywords.get("addrspace", "0")
         if not re.fullmatch("[0-9]{1,8}", space):
             raise Malformed("expected an address space", space)
@@ -237,10 +236,10 @@ class _BodyReader(OperandReader):
     def _bare(self, made: Instruction) -> None:
         pass
 
-    def _landing_pad(self, made: Instruction) -> None:
-        """Nothing is ever thrown on a GPU, so its clauses do not matter."""
-        made.type = self.type()
-        self.start("")
+    def _opaque(self, made: Instruction) -> None:
+        """One that AMDGPU cannot run. Only its metadata is read, for the message that says so."""
+        while self.token and self.token[0] != "!":
+            self.take()
 
     def _phi(self, made: Instruction) -> None:
         made.keywords = self.keywords()
@@ -302,8 +301,7 @@ class _BodyReader(OperandReader):
         self._call(made)
         self.expect("to")
         made.targets = [self._target()]
-        while self.token and self.token[0] != "!":
-            self.take()
+        self._opaque(made)
 
     def _debug_record(self, made: Instruction) -> None:
         made.operands = self._list(self.metadata)
@@ -329,7 +327,7 @@ _FORMS: dict[str, Callable[[_BodyReader, Instruction], None]] = {
         ("icmp fcmp", _BodyReader._compare),
         ("trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp", _BodyReader._cast),
         ("ptrtoint ptrtoaddr inttoptr bitcast addrspacecast", _BodyReader._cast),
-        ("fneg freeze resume", _BodyReader._unary),
+        ("fneg freeze", _BodyReader._unary),
         ("select", _BodyReader._select),
         ("extractelement", _BodyReader._extract_element),
         ("insertelement", _BodyReader._insert_element),
@@ -343,7 +341,8 @@ _FORMS: dict[str, Callable[[_BodyReader, Instruction], None]] = {
         ("atomicrmw", _BodyReader._read_modify_write),
         ("cmpxchg", _BodyReader._compare_exchange),
         ("fence unreachable", _BodyReader._bare),
-        ("landingpad", _BodyReader._landing_pad),
+        ("va_arg indirectbr landingpad resume catchswitch catchpad", _BodyReader._opaque),
+        ("catchret cleanuppad cleanupret", _BodyReader._opaque),
         ("phi", _BodyReader._phi),
         ("ret", _BodyReader._return),
         ("br", _BodyReader._branch),

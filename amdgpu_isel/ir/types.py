@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 from amdgpu_isel.ir.address_spaces import pointer_bits
 
@@ -45,6 +46,7 @@ class IRType:
         "members",
         "offsets",
         "leaves",
+        "first_leaves",
         "depth",
     )
 
@@ -59,6 +61,7 @@ class IRType:
         self.members: Sequence[IRType] = ()
         self.offsets: list[int] = []
         self.leaves = 0 if text == "void" else 1
+        self.first_leaves: list[int] = []
         self.depth = 0
 
     @property
@@ -75,6 +78,10 @@ class IRType:
         if self.kind == STRUCT:
             return self.members[index], self.offsets[index]
         return self.members[0], index * self.members[0].size
+
+    def first_leaf(self, index: int) -> int:
+        """How many leaves lie in front of a member."""
+        return self.first_leaves[index] if self.kind == STRUCT else index * self.members[0].leaves
 
     def flattened(self, start: int = 0) -> list[tuple[IRType, int]]:
         """Its leaves in order, each with its offset in bytes."""
@@ -127,7 +134,7 @@ def structure(members: Sequence[IRType], is_packed: bool) -> IRType:
         f"<{text}>" if is_packed else text, STRUCT, 8 * aligned(end, alignment), alignment
     )
     made.count, made.members, made.offsets = len(members), members, offsets
-    made.leaves = sum(member.leaves for member in members)
+    *made.first_leaves, made.leaves = accumulate((each.leaves for each in members), initial=0)
     made.depth = 1 + max((member.depth for member in members), default=0)
     return made
 

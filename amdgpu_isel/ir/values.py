@@ -11,12 +11,12 @@ from amdgpu_isel.ir.types import IRType
 class Value:
     """`text` is how an operand spells it, less its type: `%x`, `@table`, `-1`, `null`."""
 
-    __slots__ = ("type", "text", "is_used")
+    __slots__ = ("type", "text", "uses")
 
     def __init__(self, type: IRType, text: str) -> None:
         self.type = type
         self.text = text
-        self.is_used = False  # kept for arguments and instructions; debug records do not count
+        self.uses = 0  # counted for arguments and instructions, and not in debug records
 
     def __repr__(self) -> str:
         return f"{self.type.text} {self.text}"
@@ -108,7 +108,7 @@ class Instruction(Value):
     def __init__(self, type: IRType, text: str) -> None:
         self.type = type
         self.text = text
-        self.is_used = False
+        self.uses = 0
         self.opcode = ""
         self.line = ""
         self.operands: list[Value] = []

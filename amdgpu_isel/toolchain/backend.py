@@ -7,8 +7,10 @@ import tempfile
 from pathlib import Path
 
 from amdgpu_isel.errors import Error
+from amdgpu_isel.legalize.amdgpu.bfloat import lower_bfloats
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.function_writer import without_bfloat
+from amdgpu_isel.mir.types import bf16
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain import faults
@@ -22,6 +24,8 @@ def for_llc(module: Module) -> str:
     """A module's text, in a form that llc reads, and from which it resumes without loss."""
     functions = [function.copy() for function in module]
     for function in functions:
+        if any(reg.type.element is bf16 for reg in function.registers):  # llc 22 has no such type
+            lower_bfloats(function, TargetChoice().for_function(function))
         faults.mend_selected(function)
     return module.ir_module.document + "".join(without_bfloat(str(each)) for each in functions)
 

@@ -115,7 +115,7 @@ class _Driver:
                 if instr.opcode == "phi":
                     self._phis.append((instr, source))
             else:
-                raise CannotTranslate("AMDGPU has no exceptions")
+                raise CannotTranslate(f"AMDGPU has no {instr.opcode}")
 
     def _call(self, instr: Instruction, source: BasicBlock, position: int) -> Sequence[VReg]:
         assert instr.call is not None

@@ -73,7 +73,7 @@ def _alloca(t: Translator, instr: Instruction) -> Sequence[VReg]:
     """One of a fixed size in the entry block is a stack object, and any other moves the stack."""
     ty, size = low_level_type(instr.type), allocated_size(instr)
     alignment = int(instr.keywords["align"])
-    if size is not None and t.block is t.function.blocks[0]:
+    if size is not None and t.blocks[t.source] is t.function.blocks[0]:
         slot = t.frame.new_object(max(size, 1), alignment, instr.text[1:])
         return (t.build(op.G_FRAME_INDEX, ty, slot),)
     word = scalar(ty.bits)

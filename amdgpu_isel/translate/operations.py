@@ -125,10 +125,7 @@ def _first_leaf(instr: Instruction) -> int:
     """Where the member that the indices name starts, among the leaves of the aggregate."""
     ty, start = instr.operands[0].type, 0
     for index in map(int, instr.words):
-        if ty.kind == ir_types.ARRAY:
-            start += index * ty.members[0].leaves
-        else:
-            start += sum(member.leaves for member in ty.members[:index])
+        start += ty.first_leaf(index)
         ty = ty.member(index)[0]
     return start
 
@@ -139,8 +136,16 @@ def _extract_value(t: Translator, instr: Instruction) -> Sequence[VReg]:
 
 
 def _insert_value(t: Translator, instr: Instruction) -> Sequence[VReg]:
-    start, (whole, member) = _first_leaf(instr), map(t.registers, instr.operands)
-    return [*whole[:start], *member, *whole[start + len(member) :]]
+    """A chain of these fills one list, or building a large aggregate would be quadratic."""
+    source, start = instr.operands[0], _first_leaf(instr)
+    whole, member = map(t.registers, instr.operands)
+    is_link = isinstance(source, Instruction) and source.opcode == "insertvalue"
+    if is_link and source.uses == 1 and isinstance(whole, list):
+        del t.values[source]
+    else:
+        whole = [*whole]
+    whole[start : start + len(member)] = member
+    return whole
 
 
 def _in_every_lane(t: Translator, reg: VReg, lanes: int) -> VReg:

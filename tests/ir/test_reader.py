@@ -71,7 +71,7 @@ def test_a_value_may_be_used_above_its_definition():
 
 def test_a_debug_record_does_not_use_its_value():
     read = body("  #dbg_value(i32 %x, !1, !DIExpression(), !2)", "store i8 0, ptr %p, align 1")
-    assert [argument.is_used for argument in read.arguments] == [False, True]
+    assert [argument.uses for argument in read.arguments] == [0, 1]
 
 
 @llvm.needs_llvm
@@ -96,8 +96,8 @@ def test_types_are_laid_out_as_llvm_does():
         ("%r = add i32 %x, %y", "%y is never defined"),
         ("%x = add i32 1, 1", "%x is defined twice"),
         ("%r = add i32 %x", "the line ends too soon"),
-        ("%r = add int %x, 1", "expected a type|the line ends too soon|expected an? "),
-        ("%r = va_arg ptr %p, i32", "'va_arg' is not supported"),
+        ("%r = add i32 %x, 1.5", "expected an integer"),
+        ("%r = plus i32 %x, 1", "unknown instruction 'plus'"),
         ("%r = load %missing, ptr %p, align 1", "the type %missing is never defined"),
         ("%r = extractvalue { i8 } undef, 1", "expected an index"),
         ("store <2 x i8> <i8 1>, ptr %p, align 1", "expected a constant of type <2 x i8>"),

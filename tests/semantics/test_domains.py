@@ -167,7 +167,10 @@ def test_machine_integer_operations():
         tested.add(stem)
         clamps = getattr(isa.OPERATIONS.get(mnemonic), "clamped", None) is not None
         instr = machine_instruction(name, int(clamps))
-        inputs = [use for use in instr.uses if type(use) is not int] + [phys_reg("scc"), phys_reg("vcc")]
+        inputs = [use for use in instr.uses if type(use) is not int] + [
+            phys_reg("scc"),
+            phys_reg("vcc"),
+        ]
         results = instr.defs + [ref.reg for ref in instr.implicit]
         assert_domains_agree(function, [instr], inputs, results)
     assert len(tested) > 250

@@ -8,6 +8,7 @@ import pytest
 from amdgpu_isel import parse, select, subtarget, toolchain
 from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.mir import generic as op
+from amdgpu_isel.toolchain.llvm import target_flags
 from support import llvm
 
 pytestmark = llvm.needs_llvm
@@ -15,11 +16,19 @@ pytestmark = llvm.needs_llvm
 EVERY_FORM = (Path(__file__).parents[1] / "ir" / "every_form.ll").read_text()
 FEW_INPUTS = " ".join(
     f'"amdgpu-no-{name}"'
-    for name in "dispatch-ptr queue-ptr dispatch-id workitem-id-z workgroup-id-y cluster-id-y".split()
+    for name in [
+        "dispatch-ptr",
+        "queue-ptr",
+        "dispatch-id",
+        "workitem-id-z",
+        "workgroup-id-y",
+        "cluster-id-y",
+    ]
 )
 KERNELS = f"""
 define amdgpu_kernel void @empty() "amdgpu-no-implicitarg-ptr" {FEW_INPUTS} {{ ret void }}
-define amdgpu_kernel void @mixed(i8 %a, <3 x float> %b, ptr addrspace(4) byref([3 x i16]) align 32 %c,
+define amdgpu_kernel void @mixed(i8 %a, <3 x float> %b,
+  ptr addrspace(4) byref([3 x i16]) align 32 %c,
     {{ i8, i64 }} %d) "denormal-fp-math-f32"="preserve-sign,ieee" !reqd_work_group_size !0 {{
   ret void
 }}
@@ -36,7 +45,9 @@ define amdgpu_kernel void @hidden(ptr addrspace(1) inreg %p) {FEW_INPUTS} {{
 }}
 !0 = !{{i32 64, i32 2, i32 1}}"""
 SHADERS = """
-define amdgpu_ps { i32, float } @pixel(i32 inreg %a, <2 x float> %unused, <2 x float> %b, i64 inreg %c) {
+define amdgpu_ps { i32, float } @pixel(i32 inreg %a, <2 x float> %unused, <2 x float> %b,
+  i64 inreg %c) {
+entry:
   %x = extractelement <2 x float> %b, i32 1
   %0 = insertvalue { i32, float } { i32 1, float poison }, float %x, 1
   ret { i32, float } %0
@@ -50,24 +61,29 @@ define amdgpu_cs void @compute(i32 inreg %a, i32 %b) {
 }
 define amdgpu_kernel void @kernel(i32 %a) { ret void }"""
 ACCESSES = """
-@table = addrspace(1) constant [8 x i32] zeroinitializer, align 16
+@table = external addrspace(1) constant [8 x i32], align 16
 define amdgpu_gfx void @f(ptr addrspace(1) align 8 dereferenceable(16) %p, ptr addrspace(8) %r,
     <8 x i32> %image, ptr addrspace(3) %l, i32 %i) {
+entry:
   %near = getelementptr inbounds i32, ptr addrspace(1) %p, i32 2
   %far = getelementptr i32, ptr addrspace(1) %p, i32 4
   %0 = load i32, ptr addrspace(1) %near, !range !{i32 0, i32 9}, !noalias !1
   %1 = load i32, ptr addrspace(1) %far, !nontemporal !{i32 1}
-  %entry = getelementptr i32, ptr addrspace(1) @table, i32 %i
-  %2 = load i32, ptr addrspace(1) %entry
+  %row = getelementptr i32, ptr addrspace(1) @table, i32 %i
+  %2 = load i32, ptr addrspace(1) %row
   %3 = atomicrmw volatile umax ptr addrspace(3) %l, i32 %0 syncscope("wavefront") acquire
-  %4 = call i32 @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %r, i32 %1, i32 0, i32 -2147483648)
-  %5 = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.cmpswap(i32 %2, i32 %3, ptr addrspace(8) %r, i32 %4,
+  %4 = call i32 @llvm.amdgcn.raw.ptr.buffer.load(ptr addrspace(8) %r, i32 %1, i32 0,
+    i32 -2147483648)
+  %5 = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.cmpswap(i32 %2, i32 %3, ptr addrspace(8) %r,
+    i32 %4,
     i32 0, i32 0)
   %6 = call <4 x float> @llvm.amdgcn.image.load.1d(i32 5, i32 %5, <8 x i32> %image, i32 0, i32 0)
-  call void @llvm.amdgcn.image.store.1d(<4 x float> %6, i32 7, i32 %i, <8 x i32> %image, i32 0, i32 0)
-  call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %p, ptr addrspace(3) %l, i32 2, i32 0, i32 0)
+  call void @llvm.amdgcn.image.store.1d(<4 x float> %6, i32 7, i32 %i, <8 x i32> %image,
+    i32 0, i32 0)
+  call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %p, ptr addrspace(3) %l, i32 2, i32 0,
+    i32 0)
   call void @llvm.amdgcn.ds.gws.barrier(i32 %i, i32 0)
-  store { i8, i32 } { i8 1, i32 2 }, ptr addrspace(1) %p, align 8
+  store { i8, i32 } { i8 1, i32 2 }, ptr addrspace(1) %p, align 4
   ret void
 }
 !1 = !{!2}
@@ -76,7 +92,7 @@ define amdgpu_gfx void @f(ptr addrspace(1) align 8 dereferenceable(16) %p, ptr a
 
 
 def llc(ir, chip, *flags):
-    return llvm.run("llc", f"-mtriple={chip.triple}", f"-mcpu={chip.name}", *flags, stdin=ir)
+    return llvm.run("llc", *target_flags(chip), *flags, stdin=ir)
 
 
 def both(ir, chip):
@@ -132,7 +148,7 @@ def test_inline_assembly_names_its_classes_by_llvm_s_numbers(name):
     codes = ["v", "s", *["a"] * chip.has("mai-insts"), *["^VA"] * chip.has("gfx90a-insts")]
     types = ["i16", "i32", *(f"<{n} x i32>" for n in (*range(2, 13), 16, 32))]
     calls = [f'call {ty} asm sideeffect "", "=&{code}"()' for ty in types for code in codes]
-    calls.append('call i32 asm "", "={v3},0,{s[4:5]},I,~{vcc},~{memory}"(i32 1, i64 2, i32 3) #0')
+    calls.append('call i32 asm "", "={v3},v,{s[4:5]},n,~{vcc},~{memory}"(i32 1, i64 2, i32 3) #0')
     ir = "define amdgpu_gfx void @f() {{ {} ret void }} attributes #0 = {{ convergent }}"
     ((ours, theirs),) = both(ir.format(" ".join(calls)), chip)
 

@@ -49,7 +49,8 @@ define amdgpu_kernel void @caller(ptr addrspace(1) %out) {{
   %h = icmp ugt i32 %id, 1
   %f = insertelement {WIDE} splat (i32 9), i32 %id, i32 27
   %r = call {RESULT} @callee(i8 signext %a, i1 %b, <3 x half> <half 1.0, half 2.0, half -0.5>,
-    i64 u0x700000008, {{ i16, <2 x i8> }} {{ i16 3, <2 x i8> <i8 4, i8 5> }}, {WIDE} %f, i16 600, i1 %h)
+    i64 u0x700000008, {{ i16, <2 x i8> }} {{ i16 3, <2 x i8> <i8 4, i8 5> }}, {WIDE} %f, i16 600,
+      i1 %h)
   %place = getelementptr {RESULT}, ptr addrspace(1) %out, i32 %id
   store {RESULT} %r, ptr addrspace(1) %place
   ret void

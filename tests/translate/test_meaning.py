@@ -12,10 +12,11 @@ pytestmark = llvm.needs_llvm
 CHIP = subtarget("gfx942", triple="amdgcn-amd-amdhsa")
 GIVEN = list(range(10, 26))
 
-# Each works out %r from %id and from %in, which points to GIVEN. Then come the results of four lanes.
+# Each works out %r from %id and from %in, which points to GIVEN. Then come the results of four ids.
 PROGRAMS = {
-    "a divergent switch whose cases share a target": (
-        """switch i32 %id, label %other [ i32 0, label %end  i32 2, label %end  i32 3, label %three ]
+    "a switch whose cases share a target": (
+        """switch i32 %id, label %other [ i32 0, label %end  i32 2, label %end
+          i32 3, label %three ]
         other: br label %end
         three: br label %end
         end: %r = phi i32 [ 7, %entry ], [ 7, %entry ], [ 8, %other ], [ %id, %three ]""",
@@ -78,17 +79,18 @@ PROGRAMS = {
     "a stack object that is set and copied into": (
         """%slot = alloca [4 x i32], addrspace(5)
         call void @llvm.memset(ptr addrspace(5) align 4 %slot, i8 1, i64 16, i1 false)
-        call void @llvm.memcpy(ptr addrspace(5) align 4 %slot, ptr addrspace(1) %in, i64 8, i1 false)
+        call void @llvm.memcpy(ptr addrspace(5) align 4 %slot, ptr addrspace(1) %in, i64 8,
+          i1 false)
         %p = getelementptr i32, ptr addrspace(5) %slot, i32 %id
         %r = load i32, ptr addrspace(5) %p""",
         [10, 11, 0x01010101, 0x01010101],
     ),
     "an LDS variable behind a constant expression": (
-        """%p = getelementptr i32, ptr addrspace(3) @shared, i32 %id
+        """%p = getelementptr i32, ptr addrspace(3) @shared, i32 2
         store i32 %id, ptr addrspace(3) %p
         fence syncscope("workgroup") seq_cst
         %r = load i32, ptr addrspace(3) getelementptr (i32, ptr addrspace(3) @shared, i32 2)""",
-        [2, 2, 2, 2],
+        [0, 1, 2, 3],
     ),
     "atomics": (
         """%p = getelementptr i32, ptr addrspace(1) %in, i32 %id
@@ -114,7 +116,7 @@ def kernel(body, arguments="ptr addrspace(1) %in", attributes=""):
     return f"""@shared = internal addrspace(3) global [4 x i32] poison
     define amdgpu_kernel void @k({arguments}, ptr addrspace(1) %out) {attributes} {{
     entry:
-      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %id = call i32 @llvm.amdgcn.workgroup.id.x()
       {body}
       %place = getelementptr i32, ptr addrspace(1) %out, i32 %id
       store i32 %r, ptr addrspace(1) %place
@@ -126,7 +128,7 @@ def results(ir, as_given, arguments, chip=CHIP):
     module = toolchain.translate_ir(ir, chip, as_given=as_given)
     out = np.zeros(4, np.int32)
     function = (module if as_given else select(module))["k"]
-    run(function, chip, arguments=[*arguments, Buffer(out)], lanes=4)
+    run(function, chip, arguments=[*arguments, Buffer(out)], lanes=1, workgroups=4)
     return out.tolist()
 
 

@@ -18,10 +18,12 @@ DEBUG_INFO = """
 !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
 !1 = !DIFile(filename: "blur.c", directory: "")
 !2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = distinct !DISubprogram(name: "f", file: !1, spFlags: DISPFlagDefinition, unit: !0)
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !DISubroutineType(types: !{null}),
+   spFlags: DISPFlagDefinition, unit: !0)
 !4 = !DILocation(line: 12, column: 5, scope: !3)
-!5 = !DILocalVariable(name: "total", scope: !3)
-!6 = !DILocalVariable(name: "array", scope: !3)"""
+!5 = !DILocalVariable(name: "total", scope: !3, type: !7)
+!6 = !DILocalVariable(name: "array", scope: !3, type: !7)
+!7 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)"""
 
 
 def translated(ir, chip=CHIP, **more):
@@ -61,13 +63,25 @@ def test_an_inreg_argument_goes_where_a_callee_reads_it():
 
 def test_a_result_that_fits_no_registers_goes_through_the_stack():
     ir = """define [33 x i32] @g() { ret [33 x i32] zeroinitializer }
-    define i32 @f() { %r = call [33 x i32] @g()  %x = extractvalue [33 x i32] %r, 32  ret i32 %x }"""
+    define i32 @f() { %r = call [33 x i32] @g()  %x = extractvalue [33 x i32] %r, 32
+      ret i32 %x }"""
     module = translated(ir)
     assert str(module["g"]).count("G_STORE") == 33
     assert re.search(
         r"(%\d+):_\(p5\) = G_FRAME_INDEX[^$]*\$.*(?s:.*)\$vgpr0 = COPY \1", str(module["f"])
     )
     assert "from %stack.0 + 128" in str(module["f"])
+
+
+def test_inline_assembly_takes_ties_and_masks_of_lanes():
+    ir = """define i32 @f(i32 %x, i8 %y) {
+      %sum = call i32 asm "v_add_nc_u32 $0, $0, $2", "={v7},0,v"(i32 %x, i8 %y)
+      %odd = trunc i32 %sum to i1
+      %even = call i1 asm "s_not_b32 $0, $1", "=s,0,~{scc}"(i1 %odd)
+      %r = select i1 %even, i32 %sum, i32 5
+      ret i32 %r }"""
+    steps = r"v_mov_b32_e32 v7, v0.*v_add_nc_u32 v7, v7, v1.*v_cmp\w+ (\w+),.*s_not_b32 \1, \1"
+    assert re.search(rf"(?s){steps}.*v_cndmask_b32\w+ v0, 5, v7, \1", compiled(ir))
 
 
 def test_a_fence_keeps_its_scope_when_a_pass_removes_an_earlier_one():
@@ -100,6 +114,7 @@ def test_variables_and_lines_reach_the_assembly():
         ('call void asm "", "{v[0:1]}"(i32 1)', "is not a register that holds a s32"),
         ("call void @llvm.clear_cache(ptr null, ptr null)", "no intrinsic llvm.clear_cache"),
         ("call amdgpu_gfx void (...) @f(i32 1)", "no variadic calls"),
+        ("va_arg ptr null, i32", "AMDGPU has no va_arg"),
         ("call ghccc void @f()", "no calling convention ghccc"),
         ("store i99999 0, ptr null", f"past the limit of {limits.TYPE_BITS} bits"),
         ("store [99999999 x i8] zeroinitializer, ptr null", "the aggregate is past the limit"),
@@ -108,7 +123,7 @@ def test_variables_and_lines_reach_the_assembly():
 def test_an_error_names_the_function_the_instruction_and_the_line(instruction, reason):
     ir = f"define void @f() !dbg !3 {{ {instruction}, !dbg !4 ret void }} {DEBUG_INFO}"
     opcode = instruction.split()[0]
-    message = rf"cannot translate: {opcode} .* \(in function: f\): .*{reason}.* \(at blur.c:12:5\)"
+    message = rf"translate: (%1 = )?{opcode} .*function: f\): .*{reason}.* \(at blur.c:12:5\)"
     with pytest.raises(CompileError, match=message):
         translated(ir, as_given=True)
 

@@ -221,14 +221,21 @@ def _preserved(t: Translator, convention: Convention) -> Symbol:
     return Symbol(convention.preserved + "_gfx90ainsts" * t.subtarget.has("vgpr-accumulators"))
 
 
+def _makes_code(instr: Instruction) -> bool:
+    if instr.call:
+        return not instr.call.callee.text.startswith(("@llvm.lifetime.end", "@llvm.assume"))
+    return not instr.opcode.startswith("#dbg")
+
+
 def is_tail_call(t: Translator, source: BasicBlock, position: int) -> bool:
     """Whether a call is marked as one, and nothing follows but the return of its result."""
     instr = source.instructions[position]
     is_wanted = "tail" in instr.keywords and t.ir.attributes.get("disable-tail-calls") != "true"
-    if not (is_wanted or "musttail" in instr.keywords) or len(source.instructions) > position + 3:
+    if not (is_wanted or "musttail" in instr.keywords):
         return False
-    *between, last = source.instructions[position + 1 :] or [instr]
-    if last.opcode != "ret" or any(each.opcode[0] != "#" for each in between):
+    rest = map(source.instructions.__getitem__, range(position + 1, len(source.instructions)))
+    last = next(filter(_makes_code, rest), instr)
+    if last.opcode != "ret":
         return False
     if not last.operands or isinstance(last.operands[0], Undefined):
         return True

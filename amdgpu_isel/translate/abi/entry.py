@@ -94,7 +94,7 @@ class Entry:
         self._keeps_stack_arguments = not any(
             instr.call and ("tail" in instr.keywords or "musttail" in instr.keywords)
             for block in body.blocks
-            for instr in block.instructions[-3:]
+            for instr in block.instructions
         )
 
     def receive_arguments(self) -> None:
@@ -142,7 +142,7 @@ class Entry:
             return set()
         offered = [each for each in self._arguments if "inreg" not in each.attributes]
         numbered = list(enumerate(offered[:_PIXEL_INPUTS]))
-        enabled = sum(1 << number for number, argument in numbered if argument.is_used)
+        enabled = sum(1 << number for number, argument in numbered if argument.uses)
         allocated = enabled | (attribute_number(t.ir.attributes, "InitialPSInputAddr") or 0)
         skipped = {argument for number, argument in numbered if not allocated >> number & 1}
         if _lacks_interpolation(allocated):

@@ -81,7 +81,7 @@ def receive_kernel_arguments(t: Translator, arguments: list[Argument], first_sgp
         return t.load(ty, _address(t, offset), access)
 
     for argument, start in placed:
-        if not argument.is_used:
+        if not argument.uses:
             continue
         if "byref" in argument.attributes:
             address, ty = _address(t, start), low_level_type(argument.type)
