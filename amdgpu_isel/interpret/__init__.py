@@ -17,8 +17,9 @@ observed with `S_ENDPGM 0, implicit %x`. `seed` and `trials` choose the inputs.
 `run` executes one function on given registers and numpy buffers.
 """
 
-from amdgpu_isel.interpret.equivalence import Difference, Report, check
+from amdgpu_isel.interpret.equivalence import check
 from amdgpu_isel.interpret.errors import ExecutionError, UnsupportedError
 from amdgpu_isel.interpret.launch import Buffer, run
+from amdgpu_isel.interpret.report import Difference, Report
 
 __all__ = ["check", "Report", "Difference", "run", "Buffer", "ExecutionError", "UnsupportedError"]

@@ -16,12 +16,12 @@ from amdgpu_isel.mir.operands import FLOAT_PREDICATES
 from amdgpu_isel.semantics.domain import Arithmetic, ones
 from amdgpu_isel.semantics.floats import float_format
 
-_DTYPES = {16: (np.float16, np.uint16), 32: (np.float32, np.uint32), 64: (np.float64, np.uint64)}
+DTYPES = {16: (np.float16, np.uint16), 32: (np.float32, np.uint32), 64: (np.float64, np.uint64)}
 
 
 def reals_of(data: Array, bits: int) -> Array:
     """Bit patterns as doubles, exactly."""
-    real, pattern = _DTYPES[float_format(bits).bits]
+    real, pattern = DTYPES[float_format(bits).bits]
     return data.astype(pattern, copy=False).view(real).astype(np.float64, copy=False)
 
 
@@ -31,7 +31,7 @@ def numbers(value: Value) -> Array:
 
 def patterns(reals: Array, bits: int) -> Array:
     """Doubles rounded to a format. Every NaN becomes the default one."""
-    nan, (real, pattern) = float_format(bits).quiet_nan, _DTYPES[bits]
+    nan, (real, pattern) = float_format(bits).quiet_nan, DTYPES[bits]
     data: Array = reals.astype(real).view(pattern).astype(np.uint64)
     data[np.isnan(reals)] = nan
     return data

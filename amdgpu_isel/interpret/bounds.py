@@ -7,13 +7,14 @@ extremes at the corners of the operands' intervals, and those are all that it is
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from amdgpu_isel.interpret.arithmetic import (
+    DTYPES,
     ArrayArithmetic,
     any_outcome,
-    denormal,
     flushed,
     numbers,
     patterns,
@@ -38,10 +39,6 @@ def rank(data: Array, bits: int) -> Array:
     return np.where(data >> bits - 1 != 0, ~size, size)
 
 
-def _of_rank(ranks: Array, bits: int) -> Array:
-    return np.where(ranks < 0, (~ranks).view(np.uint64) | 1 << bits - 1, ranks.view(np.uint64))
-
-
 def judge(actual: Array, low: Array, high: Array, bits: int) -> tuple[Array, Array, Array]:
     """Where there is an interval, where `actual` lies outside it, and where it is tight."""
     least, most, place = reals_of(low, bits), reals_of(high, bits), rank(actual, bits)
@@ -53,6 +50,8 @@ def judge(actual: Array, low: Array, high: Array, bits: int) -> tuple[Array, Arr
 
 def _ends(value: Value) -> tuple[Array, Array]:
     """The ends of a value's interval along a first axis, and the lanes in which it has none."""
+    if type(value) is _Computed:
+        return value.ends, value.unknown
     if (mask := value.undefined) is None:
         return numbers(value)[None], _NOWHERE
     layout, bits = float_format(value.bits), value.bits
@@ -60,7 +59,7 @@ def _ends(value: Value) -> tuple[Array, Array]:
     size = filled & ones(bits - 1)
     is_known = (size < layout.infinity) & (mask < layout.sign) | (size == 0) | (mask == 0)
     is_known |= cleared & layout.quiet_nan == layout.quiet_nan
-    if type(value) is Bounded:
+    if isinstance(value, Bounded):
         is_bounded = value.low != ones(bits)
         cleared = np.where(is_bounded, value.low, cleared)
         filled = np.where(is_bounded, value.high, filled)
@@ -68,33 +67,64 @@ def _ends(value: Value) -> tuple[Array, Array]:
     return reals_of(np.stack(np.broadcast_arrays(cleared, filled)), bits), ~is_known
 
 
+class _Computed(Bounded):
+    """The result of a float operation. Most only meet another one, which wants `ends` as they are.
+
+    Both ends are NaNs where the result is one. `unknown` lanes have no interval.
+    """
+
+    def __init__(self, bits: int, data: Array, ends: Array, unknown: Array) -> None:
+        self.bits = self.bounded_bits = bits
+        self.data = data
+        self.ends = ends
+        self.unknown = unknown
+
+    def _pattern(self, end: Array) -> Array:
+        return np.where(self.unknown | np.isnan(end), ones(self.bits), patterns(end, self.bits))
+
+    @cached_property
+    def low(self) -> Array:  # type: ignore[override]
+        return self._pattern(self.ends[0])
+
+    @cached_property
+    def high(self) -> Array:  # type: ignore[override]
+        return self._pattern(self.ends[1])
+
+    @cached_property
+    def undefined(self) -> Array:  # type: ignore[override]
+        mask = differing = self.low ^ self.high
+        for step in range(self.bits.bit_length() - 1):
+            mask = mask | mask >> (1 << step)
+        mask = np.where((self.ends == 0).all(axis=0), differing, mask)  # only the sign, if that
+        sign_and_payload = ones(self.bits) ^ float_format(self.bits).quiet_nan
+        mask = np.where(np.isnan(self.ends[0]), sign_and_payload, mask)
+        return np.where(self.unknown, ones(self.bits), mask)
+
+
 def _enclosing(usual: Array, others: Sequence[Array], unknown: Array, bits: int) -> Value:
     """The pattern `usual`, in the least interval that holds the doubles along the first axes of
     `others`, once they are rounded."""
-    layout = float_format(bits)
-    low = high = rank(usual, bits)
-    all_nan = any_nan = usual & ones(bits - 1) > layout.infinity
+    real, pattern = DTYPES[bits]
+    shape = np.broadcast(usual, *(reals[0] for reals in others)).shape
+    rounded = np.empty((1 + sum(map(len, others)), *shape), real)
+    rounded[0], start = usual.astype(pattern).view(real), 1
     for reals in others:
-        ranks, is_nan = rank(patterns(reals, bits), bits), np.isnan(reals)
-        low, high = np.minimum(low, ranks.min(axis=0)), np.maximum(high, ranks.max(axis=0))
-        all_nan, any_nan = all_nan & is_nan.all(axis=0), any_nan | is_nan.any(axis=0)
-    # Between the infinities lies a zero, which may have made a NaN.
-    unknown = unknown | any_nan & ~all_nan | (low == ~layout.infinity) & (high == layout.infinity)
-    lacking = unknown | any_nan
-    first, last = (np.where(lacking, ones(bits), _of_rank(end, bits)) for end in (low, high))
-    mask = _changing(first, last, bits)
-    mask = np.where(unknown, ones(bits), np.where(all_nan, ones(bits) ^ layout.quiet_nan, mask))
-    if not mask.any():
+        rounded[start : start + len(reals)] = reals
+        start += len(reals)
+
+    def reordered(signed: Array) -> Array:  # its own inverse; it puts -0 below +0
+        return np.asarray(signed ^ (signed >> bits - 1 & ones(bits - 1)))
+
+    ranks = reordered(rounded.view(f"i{bits // 8}"))
+    ends = reordered(np.array([ranks.min(axis=0), ranks.max(axis=0)])).view(real).astype(np.float64)
+    if not np.isfinite(ends).all():
+        is_nan = np.isnan(rounded)
+        # Between the infinities lies a zero, which may have made a NaN.
+        is_everything = (ends[0] == -np.inf) & (ends[1] == np.inf)
+        unknown = unknown | is_nan.any(axis=0) & ~is_nan.all(axis=0) | is_everything
+    elif not unknown.any() and (ranks == ranks[0]).all():
         return Value(bits, usual)
-    return Bounded(bits, usual, mask, first, last)
-
-
-def _changing(low: Array, high: Array, bits: int) -> Array:
-    """The bits in which the patterns of an interval differ."""
-    mask = differing = low ^ high
-    for step in range(bits.bit_length() - 1):
-        mask = mask | mask >> (1 << step)
-    return np.where((low | high) & ones(bits - 1) == 0, differing, mask)  # the two zeros
+    return _Computed(bits, usual, ends, unknown)
 
 
 class BoundedArithmetic(ArrayArithmetic):
@@ -104,7 +134,7 @@ class BoundedArithmetic(ArrayArithmetic):
         self, function: Callable[..., Array], operands: Sequence[Value], bits: int, name: str = ""
     ) -> Value:
         usual = patterns(function(*map(numbers, operands)), bits)
-        if all(operand.undefined is None for operand in operands):
+        if not any(x.bounded_bits or x.undefined is not None for x in operands):
             return _enclosing(usual, [], _NOWHERE, bits)
         corners, unknown = [], _NOWHERE
         for place, operand in enumerate(operands):
@@ -122,9 +152,12 @@ class BoundedArithmetic(ArrayArithmetic):
             reals = np.stack([reals[0] - reach, reals[0] + reach])
         return _enclosing(usual, [reals], unknown, bits)
 
+    def may_signal(self, value: Value) -> bool:
+        return type(value) is not _Computed
+
     def flush(self, value: Value) -> Value:
-        ends = (value.low, value.high) if type(value) is Bounded else ()
-        if not any(denormal(data, value.bits).any() for data in (value.data, *ends)):
+        sizes = np.abs(_ends(value)[0])
+        if not ((sizes > 0) & (sizes < 2.0 ** (1 - float_format(value.bits).bias))).any():
             return value
         return self.evaluate(
             lambda x: reals_of(flushed(patterns(x, value.bits), value.bits), value.bits),

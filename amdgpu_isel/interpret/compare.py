@@ -72,7 +72,7 @@ def spelled(value: Value, row: int, trial: int) -> str:
         return f"{number:0{-(-value.bits // 4)}x}"
 
     text = digits(value.data)
-    if type(value) is Bounded and (low := digits(value.low)).strip("f"):
+    if isinstance(value, Bounded) and (low := digits(value.low)).strip("f"):
         return f"0x{low}" if low == digits(value.high) else f"0x{low} to 0x{digits(value.high)}"
     marks = "0" * len(text) if value.undefined is None else digits(value.undefined)
     return "0x" + "".join(d if mark == "0" else "?" for d, mark in zip(text, marks, strict=True))
@@ -101,7 +101,7 @@ def _judged(expected: Value, actual: Array) -> tuple[Array, Array]:
     if expected.undefined is not None:
         defined = defined ^ expected.undefined
     wrong = (expected.data ^ actual) & defined
-    if type(expected) is Bounded:
+    if isinstance(expected, Bounded):
         is_bounded, outside, tight = judge(actual, expected.low, expected.high, expected.bits)
         defined = np.where(is_bounded, spread(tight, expected.bits), defined)
         wrong = np.where(is_bounded, spread(outside, expected.bits), wrong)

@@ -108,7 +108,7 @@ class _Execution:
                 wave.instr = instr
                 handler(wave, instr)
         except UnsupportedError as error:
-            raise UnsupportedError(f"{error}: {wave.instr!r}") from None
+            raise type(error)(f"{error}: {wave.instr!r}") from None
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
             # Nothing has checked the operands of an intrinsic, or of an opcode outside the table.
             raise UnsupportedError(f"unexpected operands ({error}): {wave.instr!r}") from error

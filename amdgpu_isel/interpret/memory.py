@@ -7,12 +7,14 @@ aperture. Lines of 16 bytes come into being when they are first touched.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import count, repeat
 
 import numpy as np
 
+from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.values import Array, Bounded, Value, bounds_of
 from amdgpu_isel.mir import types
 from amdgpu_isel.semantics.domain import join, ones
@@ -58,11 +60,16 @@ def key_addresses(keys: Array) -> Array:
     return (keys & ones(_LINE_BITS)) * LINE
 
 
+class MemoryFullError(UnsupportedError):
+    """The trials touch more lines than a check may hold."""
+
+
 class Memory:
     """`fill` gives the first contents of lines, as 16 bytes for each key; None is undefined."""
 
     def __init__(self, fill: Callable[[Array], Array] | None) -> None:
         self._fill = fill
+        self.most_lines = math.inf
         self._rows: dict[int, int] = {}
         self._transient: list[int] = []  # the rows of LDS and private memory
         self.bytes: dict[str, Array] = {
@@ -71,6 +78,7 @@ class Memory:
 
     def copy(self) -> Memory:
         twin = Memory(self._fill)
+        twin.most_lines = self.most_lines
         twin._rows = self._rows.copy()
         twin._transient = self._transient.copy()
         twin.bytes = {name: array.copy() for name, array in self.bytes.items()}
@@ -96,6 +104,8 @@ class Memory:
 
     def _add(self, keys: Array) -> int:
         first = len(self._rows)
+        if first + len(keys) > self.most_lines:
+            raise MemoryFullError("one trial touches too much memory")
         self._rows.update(zip(keys.tolist(), count(first)))
         segments = key_addresses(keys) >> 32
         is_transient = (segments == APERTURES[types.LOCAL]) | (segments == APERTURES[types.PRIVATE])
@@ -192,7 +202,7 @@ class Memory:
                 self.bytes[name] = np.zeros_like(self.bytes["data"])
             stored["low"], stored["high"] = map(scattered, zip(*map(bounds_of, words), strict=True))
             whole = np.full((1, 1), float_parts(unit), np.uint64)
-            stored["part"] = scattered([whole if type(w) is Bounded else None for w in words])
+            stored["part"] = scattered([whole if isinstance(w, Bounded) else None for w in words])
         elif "part" in self.bytes:
             self.bytes["part"][places] = 0
         for name, contents in stored.items():

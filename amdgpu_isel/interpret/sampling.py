@@ -25,12 +25,18 @@ from amdgpu_isel.targets import Subtarget
 _POOL = 4096
 _SMALL, _SPARSE, _ANY_SIZE, _EDGE, _RANDOM = range(5)
 _SHORT_FLOAT, _FLOAT, _EXTREME_FLOAT, _DOUBLE, _HALVES = range(5, 10)
-_MIXED = 10  # all the others
+# Moderate numbers, whether they are read as bfloats, halves, singles or doubles.
+_ACTIVATION, _POSITIVE = 10, 11
+_MIXED = 12  # all the others
 _CONSTANTS_IN_POOL = _POOL // 4
 
 # The styles of a trial. Each register, and each buffer, takes one of the four.
 _TAME_THEMES = [
     [_SMALL] * 4,
+    [_ACTIVATION] * 4,
+    [_POSITIVE] * 4,
+    [_ACTIVATION, _ACTIVATION, _POSITIVE, _SMALL],
+    [_HALVES] * 4,
     [_SPARSE, _SPARSE, _SPARSE, _SMALL],
     [_SHORT_FLOAT] * 4,
     [_FLOAT] * 4,
@@ -52,6 +58,8 @@ _WILD_THEMES = [
 _THEMES = np.array(_TAME_THEMES + _WILD_THEMES)
 
 _BUFFERS = 0x10_0000_0000
+_COUNTS = [0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 9, 12, 16, 24, 40]
+_EXTENTS = [48, 64, 96, 128, 200, 256, 1000, 1024, 4096, 5000, 1 << 16]  # these reach past a tile
 
 
 def _edges() -> list[int]:
@@ -81,6 +89,9 @@ def _pools(seed: int) -> Array:
     exponents = random.choice([0, 1, 1, 1, 1, 254, 255], _POOL)
     exponents = np.where(exponents == 1, random.integers(1, 255, _POOL), exponents)
     has_fraction = (exponents != 255) & (random.random(_POOL) < 0.7)
+    # Few enough bits that no byte is a NaN among the 8-bit floats.
+    bfloats = random.integers(0x3E00, 0x4080, (2, 2 * _POOL), np.uint16) & 0xFFFD
+    bfloats[0] |= random.integers(0, 2, 2 * _POOL, np.uint16) << 15
     pools: dict[int, Array] = {
         _SMALL: random.integers(0, random.choice([2, 4, 8, 8, 16, 33, 70], _POOL)),
         # Pairs of these are often small.
@@ -93,6 +104,8 @@ def _pools(seed: int) -> Array:
         _EXTREME_FLOAT: words & 1 << 31 | exponents << 23 | (words & ones(23)) * has_fraction,
         _DOUBLE: reals(_POOL, 4).view(np.uint64) >> 32,
         _HALVES: reals(2 * _POOL, 2).astype(np.float16).view(np.uint32),
+        _ACTIVATION: bfloats[0].view(np.uint32),
+        _POSITIVE: bfloats[1].view(np.uint32),
     }
     table = np.array([fit(pools[style], 32) for style in range(_MIXED)], np.uint32)
     mixed = table[random.integers(0, len(table), _POOL), np.arange(_POOL)]
@@ -115,18 +128,30 @@ class RandomInputs(Inputs):
     is_arbitrary = True
 
     def __init__(
-        self, function: Function, subtarget: Subtarget, seed: int, trials: int, lane_ids: list[int]
+        self,
+        function: Function,
+        subtarget: Subtarget,
+        seed: int,
+        trials: int,
+        lane_ids: list[int],
+        first: int = 0,
     ) -> None:
-        self._random = random = np.random.default_rng([seed, zlib.crc32(function.name.encode())])
+        """`first` is the number of the first trial, where others came before."""
+        name = zlib.crc32(function.name.encode())
+        self._random = random = np.random.default_rng([seed, name, first])
         self._pools = _pools(seed).copy()
-        if constants := _constants(function):
+        self._constants = constants = _constants(function)
+        if constants:
             chosen = random.choice(constants, _CONSTANTS_IN_POOL)
             self._pools[[_EDGE, _MIXED], :_CONSTANTS_IN_POOL] = chosen
-        themes = np.arange(trials) % len(_THEMES)
+        themes = np.arange(first, first + trials) % len(_THEMES)
         self._styles = _THEMES[themes]
         self._tame = themes[None, :] < len(_TAME_THEMES)
         # A kernel with many arguments gets past its guards only if nearly all are usual.
         self._usual_share = random.choice([0.6, 0.95], self._tame.shape)
+        # Some trials take most of their integers from the extents, and some from the constants.
+        self._extent_share = random.choice([0, 0, 0, 0.3, 0.8], self._tame.shape)
+        self._constant_share = random.choice([0, 0, 0, 0.5], self._tame.shape)
         self._salt = int(random.integers(1 << 63))
         self._slots = random.integers(0, 1 << 63, (len(lane_ids), trials)).astype(np.uint64)
         # Where the lanes agree, a trial is not lost to the one lane that loops for too long.
@@ -209,7 +234,14 @@ class RandomInputs(Inputs):
 
     def _plain(self, kind: str, bits: int) -> Value:
         if kind.startswith("i"):
-            return self._draw([0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 9, 12, 16, 24, 40], bits)
+            value = self._draw(_COUNTS, bits)
+            for pool, share in (
+                (_EXTENTS, self._extent_share),
+                (self._constants, self._constant_share),
+            ):
+                is_taken = self._random.random(self._tame.shape) < share
+                value = blend(is_taken, self._draw(pool or _COUNTS, bits), value)
+            return value
         styles, shares = [_SHORT_FLOAT, _FLOAT, _EXTREME_FLOAT], [0.45, 0.45, 0.1]
         style = self._random.choice(styles, self._tame.shape, p=shares)
         singles = self._pools[style, self._random.integers(0, _POOL, self._tame.shape)]

@@ -268,7 +268,7 @@ class Bounded(Value):
 
 
 def bounds_of(value: Value) -> tuple[Array, Array]:
-    if type(value) is Bounded:
+    if isinstance(value, Bounded):
         return value.low, value.high
     none = constant(value.bits, -1).data
     return none, none
@@ -372,7 +372,7 @@ def blend(lanes: Array, chosen: Value, other: Value) -> Value:
             masks = [np.uint64(0) if v.undefined is None else v.undefined for v in (first, second)]
             undefined = _unless_empty(np.where(lanes, masks[0], masks[1]))
         data = np.where(lanes, first.data, second.data)
-        if undefined is not None and Bounded in (type(first), type(second)):
+        if undefined is not None and (isinstance(first, Bounded) or isinstance(second, Bounded)):
             ends = zip(bounds_of(first), bounds_of(second), strict=True)
             return Bounded(first.bits, data, undefined, *(np.where(lanes, *pair) for pair in ends))
         return Value(first.bits, data, undefined)

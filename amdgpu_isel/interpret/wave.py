@@ -37,6 +37,12 @@ class Effect:
     values: dict[str, tuple[Value, Operand]]
 
 
+def _is_always_undefined(value: Value) -> bool:
+    """Whether it starts with bits that are undefined whatever the inputs."""
+    mask = value.zext(min(value.bits, 32)).undefined
+    return mask is not None and mask.size == 1
+
+
 class Wave(State[Value]):
     """A write changes the active lanes of a vector register, or a whole scalar one."""
 
@@ -55,7 +61,9 @@ class Wave(State[Value]):
         # Each byte that an instruction stores has a number, from 1. These are the first of each.
         self.writers: dict[tuple[Instr, int], int] = {}
         self._next_writer = 1
-        self.leaves_undefined: set[Instr] = set()  # what these output is so whatever the inputs
+        self.stored_in: dict[Instr, Array] = {}  # the trials in which each stored something
+        # The instructions, and the operands of effects, that output an always undefined value.
+        self.leaves_undefined: set[Instr | tuple[str, Instr]] = set()
 
         trials = inputs.active.shape[1]
         self.instr: Instr
@@ -108,8 +116,10 @@ class Wave(State[Value]):
     def observe(self, name: str, values: dict[str, tuple[Value, Operand]]) -> None:
         self.effects.append(Effect(name, self.instr, self.active, self.effect_counts, values))
         self.effect_counts = self.effect_counts + self.active
-        for value, _ in values.values():
-            self._note_if_undefined(value)
+        for label, (value, operand) in values.items():
+            writers = {self.unit_writers.get(unit) for unit in getattr(operand, "units", ())}
+            if _is_always_undefined(value) or not self.leaves_undefined.isdisjoint(writers):
+                self.leaves_undefined.add((f"{label} of the {name}", self.instr))
 
     def poison_among(self, instr: Instr, operands: Sequence[Value]) -> list[Value]:
         """Marks do not tell poison from other undefined bits, so look at where those came from.
@@ -193,7 +203,8 @@ class Wave(State[Value]):
         old = self.read_unit(name, is_scalar=is_scalar)
         self.units[name] = self.merged(value, old, whole=is_scalar)
         self.unit_writers[name] = self.instr
-        self._note_if_undefined(value)
+        if _is_always_undefined(value):
+            self.leaves_undefined.add(self.instr)
 
     def write_virtual(self, register: VReg, value: Value) -> None:
         program = self.program
@@ -202,11 +213,6 @@ class Wave(State[Value]):
         if register in program.long_lived and register in self.registers:
             value = self.merged(value, self.registers[register], whole=register in program.unmasked)
         self.registers[register] = value
-
-    def _note_if_undefined(self, output: Value) -> None:
-        mask = output.zext(min(output.bits, 32)).undefined
-        if mask is not None and mask.size == 1:
-            self.leaves_undefined.add(self.instr)
 
     def merged(self, new: Value, old: Value, *, whole: bool) -> Value:
         """`new` in the active lanes, or with `whole` in all lanes of the running trials."""
@@ -229,7 +235,9 @@ class Wave(State[Value]):
             self.abandon(undefined & lanes, "a store to an undefined address")
         writer = self.writers.setdefault((self.instr, value.bits), self._next_writer)
         self._next_writer = max(self._next_writer, writer + value.bits // 8)
-        self._note_if_undefined(value)
+        if _is_always_undefined(value):
+            self.leaves_undefined.add(self.instr)
+        self.stored_in[self.instr] = any_lane(lanes) | self.stored_in.get(self.instr, False)
         self.memory.store(
             space,
             address.zext(64).data,

@@ -216,6 +216,10 @@ class Arithmetic(ABC, Generic[V]):
     def flush(self, value: V) -> V:
         """A denormal becomes the zero of its sign."""
 
+    def may_signal(self, value: V) -> bool:
+        """False if it is plainly no signaling NaN. It only serves a shortcut."""
+        return True
+
     def either(self, usual: V, other: V) -> V:
         """One of the two, as the compiler chooses."""
         return usual

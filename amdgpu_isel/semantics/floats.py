@@ -143,7 +143,9 @@ class FloatUnit(Generic[V]):
         return self._flushed(value, 1, flush, exact)
 
     def _unless_signaling(self, result: V, *sources: V) -> V:
-        for source in sources if self.arithmetic.lenient else ():
+        for source in filter(
+            self.arithmetic.may_signal, sources if self.arithmetic.lenient else ()
+        ):
             result = self.domain.unspecified(result, is_signaling(source))
         return result
 

@@ -5,9 +5,10 @@ import textwrap
 
 import pytest
 
-from amdgpu_isel import parse, subtarget
+from amdgpu_isel import Error, parse, subtarget
 from amdgpu_isel.cli.main import main
-from amdgpu_isel.interpret import check
+from amdgpu_isel.interpret import check, equivalence
+from amdgpu_isel.interpret.batch import Batch
 from amdgpu_isel.interpret.schedule import schedule
 from support.llvm import needs_llvm, run
 
@@ -111,6 +112,91 @@ def test_an_offset_must_fit_its_field(cpu, expected):
 )
 def test_what_cannot_be_compared_is_never_equal(body):
     assert verdict(body, body) == "unsupported"
+
+
+def report(before, after):
+    return check(parse(document(before))["f"], parse(document(after))["f"], "gfx900")
+
+
+POWERS = "%x:_(s32) = G_FEXP2 %a; %y:_(s32) = G_FEXP2 %b; "
+# The same but for an error of one unit in the last place.
+ROUGH_POWERS = (
+    "%one:_(s32) = G_CONSTANT i32 1; %e:_(s32) = G_FEXP2 %a; %inf:_(s1) = G_IS_FPCLASS %e, 515; "
+    "%n:_(s32) = G_XOR %e, %one; %x:_(s32) = G_SELECT %inf, %e, %n; %y:_(s32) = G_FEXP2 %b; "
+)
+WAYS_OUT = {
+    "a register": "%r:_(s32) = COPY %s",
+    "half of a store": "%v:_(<2 x s32>) = G_BUILD_VECTOR %c, %s; "
+    "G_STORE %v, %p :: (store (<2 x s32>), addrspace 1)",
+    "private memory": "%z:_(s32) = G_CONSTANT i32 0; %q:_(p5) = G_INTTOPTR %z; "
+    "G_STORE %s, %q :: (store (s32), addrspace 5); %l:_(s32) = G_LOAD %q :: (load (s32), addrspace 5); "
+    "G_STORE %z, %q :: (store (s32), addrspace 5); %r:_(s32) = G_FMUL %l, %l",
+    "a narrower float": "%t:_(s16) = G_FPTRUNC %s; G_STORE %t, %p :: (store (s16), addrspace 1)",
+}
+
+
+@pytest.mark.parametrize("way", WAYS_OUT)
+def test_an_error_bound_is_carried_to_the_output(way):
+    total, difference = (f"%s:_(s32) = G_F{op} %x, %y; {WAYS_OUT[way]}" for op in ("ADD", "SUB"))
+    close = report(POWERS + total, ROUGH_POWERS + total)
+    assert close and close.compared > 0.7 * close.outputs
+    assert report(POWERS + total, POWERS + difference).verdict == "different"
+
+
+def test_a_product_may_be_fused_through_a_shuffle():
+    before = (
+        "%u:_(<2 x s32>) = G_BUILD_VECTOR %b, %a; %m:_(<2 x s32>) = contract G_FMUL %u, %u; "
+        "%s:_(<2 x s32>) = G_SHUFFLE_VECTOR %m, %m, shufflemask(3, 0); "
+        "%x:_(s32), %y:_(s32) = G_UNMERGE_VALUES %s; %r:_(s32) = contract G_FADD %x, %c"
+    )
+    assert report(before, "%r:_(s32) = G_FMA %a, %a, %c")
+    assert report(before, "%r:_(s32) = G_FMA %b, %b, %c").verdict == "different"
+
+
+@pytest.mark.parametrize(("flag", "expected"), [("reassoc", "equal"), ("", "different")])
+def test_a_sum_in_another_order(flag, expected):
+    before = f"%x:_(s32) = {flag} G_FADD %a, %b; %r:_(s32) = {flag} G_FADD %x, %c"
+    assert verdict(before, "%x:_(s32) = G_FADD %b, %c; %r:_(s32) = G_FADD %a, %x") == expected
+
+
+GUARDED = (
+    "%x:_(s32) = G_MUL %a, %a; %k:_(s32) = G_CONSTANT i32 2; %t:_(s1) = G_ICMP intpred(ne), %x, %k; "
+    f"G_BRCOND %t, %bb.2; G_BR %bb.1; bb.1:; {STORE}; bb.2:; %r:_(s32) = COPY %b"
+)
+GAPS = {
+    "the float rules leave byte 0 of $vgpr0": (
+        f"{STORE}; %r:_(s32) = afn G_FREM %a, %b",
+        f"{STORE}; %r:_(s32) = G_FADD %a, %b",
+    ),
+    "is undefined in every trial": (
+        f"{STORE}; %z:_(s32) = G_SUB %b, %b; %r:_(s32) = G_UDIV %a, %z",
+        f"{STORE}; %r:_(s32) = COPY %a",
+    ),
+    "no trial reaches G_STORE": (GUARDED, GUARDED),
+}
+
+
+@pytest.mark.parametrize("reason", GAPS)
+def test_one_output_that_was_not_compared_is_named(reason):
+    found = report(*GAPS[reason])
+    assert found.verdict == "unsupported" and reason in found.reason
+
+
+def test_an_argument_may_be_left_undefined():
+    body = "%u:_(s32) = G_IMPLICIT_DEF; $vgpr1 = COPY %u; S_ENDPGM 0, implicit $vgpr1, implicit %a"
+    assert report(body, body)
+
+
+def test_an_unknown_opcode_is_bad_input():
+    with pytest.raises(Error, match="V_NO_SUCH_THING"):
+        report("%r:_(s32) = G_ADD %a, %b", "%r:vgpr_32 = V_NO_SUCH_THING %a, %b")
+
+
+def test_trials_that_do_not_fit_at_once_run_in_batches(monkeypatch):
+    monkeypatch.setattr(equivalence, "_BATCH_BYTES", 600_000)
+    runs = []
+    monkeypatch.setattr(Batch, "run", lambda batch, run=Batch.run: runs.append(run(batch)))
+    assert report(STORE, STORE).trials == 256 and len(runs) > 1
 
 
 DIVERGENT_LOOP = """

@@ -9,7 +9,8 @@ from amdgpu_isel import pipeline
 from amdgpu_isel.check import verify
 from amdgpu_isel.combine import passes
 from amdgpu_isel.interpret import check
-from amdgpu_isel.interpret.equivalence import _Check
+from amdgpu_isel.interpret.batch import Batch
+from amdgpu_isel.interpret.outputs import Findings
 from amdgpu_isel.interpret.routines import Executable
 from amdgpu_isel.interpret.sampling import RandomInputs
 from amdgpu_isel.interpret.values import Value
@@ -69,7 +70,7 @@ class Run:
             inputs.set_register(phys_reg("vgpr0"), Value(32, numbers & 255))
             inputs.set_register(phys_reg("vgpr1"), Value(32, numbers >> 8))
         programs = (Executable(function, self.subtarget) for function in (self.before, self.after))
-        return _Check(*programs, inputs).run()
+        return Batch(inputs, Findings(*programs)).run().report()
 
 
 def body(function):
