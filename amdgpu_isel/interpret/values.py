@@ -84,6 +84,12 @@ class Value(Bits):
         return None if self.undefined is None else self.undefined != 0
 
     @property
+    def is_never_defined(self) -> bool:
+        """Whether every bit is undefined whatever the inputs, which a mask of one element shows."""
+        mask = self.undefined
+        return mask is not None and mask.size == 1 and mask.item() == ones(self.bits)
+
+    @property
     def known(self) -> int | None:
         return int(self.data.item()) if self.data.size == 1 and self.undefined is None else None
 
@@ -135,8 +141,8 @@ class Value(Bits):
         data = fit(combine(self.data, other.data), self.bits)
         if (undefined := union(self.undefined, other.undefined)) is None:
             return Value(self.bits, data)
-        if undefined.size == 1 and undefined.item() == ones(self.bits):
-            return Value(self.bits, data, undefined)
+        if self.is_never_defined or other.is_never_defined:
+            return Value(self.bits, data, self.like(-1).data)
         least, greatest = map(combine, self._extremes(), other._extremes()[::side])
         return Value(self.bits, data, fit(least ^ greatest | undefined, self.bits))
 
@@ -217,15 +223,10 @@ class Value(Bits):
 
     def undefined_in(self, lanes: Array | None) -> Value:
         """The same, with every bit undefined in those lanes."""
-        if lanes is None or not np.count_nonzero(lanes):
+        if lanes is None or not np.count_nonzero(lanes) or self.is_never_defined:
             return self
-        if (
-            (mask := self.undefined) is not None
-            and mask.size == 1
-            and mask.item() == ones(self.bits)
-        ):
-            return self
-        return Value(self.bits, self.data, union(mask, spread(lanes, self.bits)))
+        earlier = None if lanes.size == 1 else self.undefined
+        return Value(self.bits, self.data, union(earlier, spread(lanes, self.bits)))
 
 
 class Bounded(Value):
@@ -368,7 +369,9 @@ def blend(lanes: Array, chosen: Value, other: Value) -> Value:
         if first is second:
             return first
         undefined = None
-        if first.undefined is not None or second.undefined is not None:
+        if first.is_never_defined and second.is_never_defined:
+            undefined = first.undefined
+        elif first.undefined is not None or second.undefined is not None:
             masks = [np.uint64(0) if v.undefined is None else v.undefined for v in (first, second)]
             undefined = _unless_empty(np.where(lanes, masks[0], masks[1]))
         data = np.where(lanes, first.data, second.data)

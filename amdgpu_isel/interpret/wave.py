@@ -229,6 +229,9 @@ class Wave(State[Value]):
         value = self.memory.load(space, address.zext(64).data, size, lanes & self.valid)
         return value.undefined_in(address.undefined_lanes)
 
+    def note_store(self, lanes: Array) -> None:
+        self.stored_in[self.instr] = any_lane(lanes) | self.stored_in.get(self.instr, False)
+
     def store(self, space: int, address: Value, value: Value, lanes: Array | None = None) -> None:
         lanes = self.active if lanes is None else lanes
         if (undefined := address.undefined_lanes) is not None:
@@ -237,7 +240,7 @@ class Wave(State[Value]):
         self._next_writer = max(self._next_writer, writer + value.bits // 8)
         if _is_always_undefined(value):
             self.leaves_undefined.add(self.instr)
-        self.stored_in[self.instr] = any_lane(lanes) | self.stored_in.get(self.instr, False)
+        self.note_store(lanes)
         self.memory.store(
             space,
             address.zext(64).data,

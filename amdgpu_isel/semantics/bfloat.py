@@ -40,7 +40,9 @@ def rounded(unit: Unit, value: Bits) -> Bits:
     power = integers.umin(power, power.like(_DOUBLE.bias + _PAST_LARGEST_POWER))
     large = (power + (_DOUBLE.fraction - _FRACTION_BITS)).zext(64) << _DOUBLE.fraction
     short = arithmetic.compute("subtract", arithmetic.compute("add", size, large), large)
-    return join([arithmetic.convert(short, 32).field(16, 15), value.sign])
+    single = arithmetic.convert(short, 32)
+    sign = select(arithmetic.compare("ord", value, value), value.sign, single.sign)
+    return join([single.field(16, 15), sign])
 
 
 def in_bfloats(operation: Callable[..., Bits], unit: Unit, *operands: Bits) -> Bits:

@@ -7,6 +7,7 @@ from functools import cache
 
 from amdgpu_isel.mir import Instr, flags, generic
 from amdgpu_isel.mir.instr import Operand
+from amdgpu_isel.semantics.bfloat import is_bfloat, widened
 from amdgpu_isel.semantics.domain import Bits
 from amdgpu_isel.semantics.floats import (
     biased_exponent,
@@ -118,6 +119,8 @@ class Freedoms:
                 continue
             product, at, is_negated = found
             x, y = (self._elements(factor)[at] for factor in product.uses)
+            if is_bfloat(product.defs[0]):
+                x, y = widened(x), widened(y)
             if x.bits != result.bits:
                 x, y = unit.convert(x, result.bits), unit.convert(y, result.bits)
             x = negate(x) if is_negated ^ (subtracts and side == 1) else x

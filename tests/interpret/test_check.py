@@ -129,7 +129,8 @@ WAYS_OUT = {
     "half of a store": "%v:_(<2 x s32>) = G_BUILD_VECTOR %c, %s; "
     "G_STORE %v, %p :: (store (<2 x s32>), addrspace 1)",
     "private memory": "%z:_(s32) = G_CONSTANT i32 0; %q:_(p5) = G_INTTOPTR %z; "
-    "G_STORE %s, %q :: (store (s32), addrspace 5); %l:_(s32) = G_LOAD %q :: (load (s32), addrspace 5); "
+    "G_STORE %s, %q :: (store (s32), addrspace 5); "
+    "%l:_(s32) = G_LOAD %q :: (load (s32), addrspace 5); "
     "G_STORE %z, %q :: (store (s32), addrspace 5); %r:_(s32) = G_FMUL %l, %l",
     "a narrower float": "%t:_(s16) = G_FPTRUNC %s; G_STORE %t, %p :: (store (s16), addrspace 1)",
 }
@@ -160,7 +161,8 @@ def test_a_sum_in_another_order(flag, expected):
 
 
 GUARDED = (
-    "%x:_(s32) = G_MUL %a, %a; %k:_(s32) = G_CONSTANT i32 2; %t:_(s1) = G_ICMP intpred(ne), %x, %k; "
+    "%x:_(s32) = G_MUL %a, %a; %k:_(s32) = G_CONSTANT i32 2; "
+    "%t:_(s1) = G_ICMP intpred(ne), %x, %k; "
     f"G_BRCOND %t, %bb.2; G_BR %bb.1; bb.1:; {STORE}; bb.2:; %r:_(s32) = COPY %b"
 )
 GAPS = {

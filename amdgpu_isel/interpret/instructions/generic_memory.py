@@ -135,6 +135,7 @@ def _copy_bytes(wave: Wave, instr: Instr) -> None:
     if length.data.size > 1 or length.undefined is not None or length.data.item() > _LONGEST_COPY:
         raise UnsupportedError(f"the length is not a constant of at most {_LONGEST_COPY}")
     if not (size := int(length.data.item())):
+        wave.note_store(wave.active)
         return
     if instr.opcode is generic.G_MEMSET:
         wave.store(space, target, join([wave.read(instr.uses[1]).zext(8)] * size))
