@@ -71,7 +71,7 @@ def translate_ir(
 ) -> Module:
     """The generic MIR of LLVM IR. With `run_opt`, LLVM's optimizer goes over the IR first.
 
-    With `as_given` no pass of llc does. Such a module can be run and compared with others, but not
+    With `as_given` no pass of llc does. Such a module has the program's meaning, but cannot be
     compiled, as its divergent branches are not structured.
     """
     choice, text = TargetChoice.of(target), text.removeprefix("\ufeff")
