@@ -216,6 +216,10 @@ derived:
   export-insts: {all: [not gfx90a-insts]}
   # EXP has the COMPR flag
   compressed-export: {all: [not gfx11-insts]}
+  # IMAGE_ATOMIC_FMIN and IMAGE_ATOMIC_FMAX
+  image-atomic-fmin-fmax: {all: [not gfx11-insts], any: [not gfx8-insts, gfx10-insts]}
+  # samples without a result, which only fill the cache
+  image-prefetch: {all: [gfx10-insts]}
   # S_PREFETCH_DATA
   prefetch: {all: [gfx12-insts]}
   # a kernel's preloaded SGPRs are padded to 16

@@ -11,6 +11,7 @@ from typing import Any
 from amdgpu_isel import tables
 
 Row = dict[str, Any]
+_IMAGES = "images"
 
 
 @cache
@@ -39,6 +40,11 @@ def machine_row(name: str) -> Row | None:
 def _located(name: str) -> tuple[Row, Row, Row, str] | None:
     if not (file := file_of(name)):
         return None
+    if file == _IMAGES:
+        from amdgpu_isel.mir.image_opcodes import image_profile
+
+        profile = image_profile(name)
+        return None if profile is None else ({}, profile, {}, "")
     stems, stem = _stems(file), name
     while stem:
         suffix = name[len(stem) :]
@@ -49,7 +55,8 @@ def _located(name: str) -> tuple[Row, Row, Row, str] | None:
 
 
 def opcodes_in(file: str) -> list[str]:
-    stems = _stems(file).items()
+    """Those of images are too many to list."""
+    stems = () if file == _IMAGES else _stems(file).items()
     return [stem + suffix for stem, (_, profile, _) in stems for suffix in _forms(profile)]
 
 

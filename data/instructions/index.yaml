@@ -64,6 +64,7 @@ files:
   V_SET_INACTIVE_: move
   V_: vector
   S_: scalar
+  DS_BVH_: ray_tracing
   DS_: lds
   BUFFER_: buffer
   TBUFFER_: buffer
@@ -88,7 +89,8 @@ files:
   ENDPGM_TRAP: pseudo
   SIMULATED_TRAP: pseudo
   FPTRUNC_: pseudo
-  IMAGE_: ""
+  IMAGE_BVH: ray_tracing
+  IMAGE_: images  # no file here: the rows are spelled from data/images.yaml
   TENSOR_: ""
   CLUSTER_: ""
   LDS_: ""
@@ -132,6 +134,7 @@ kinds:
   v32_lo128: {class: vgpr_32_lo128}
   v64: {class: vreg_64, aligned: vreg_64_align2}
   v64_unaligned: {class: vreg_64}
+  v96: {class: vreg_96, aligned: vreg_96_align2}
   v96_unaligned: {class: vreg_96}
   v128: {class: vreg_128, aligned: vreg_128_align2}
   v128_unaligned: {class: vreg_128}
@@ -220,6 +223,7 @@ kinds:
   s192: {class: sreg_192}
   s224: {class: sreg_224}
   s256: {class: sreg_256}
+  s256_xnull: {class: sreg_256_xnull}
   s288: {class: sreg_288}
   s320: {class: sreg_320}
   s352: {class: sreg_352}

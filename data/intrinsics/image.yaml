@@ -33,8 +33,10 @@
     image.{load,store}.mip.{1d,2d,3d,cube,1darray,2darray}:
     image.msaa.load{,.x}.{2dmsaa,2darraymsaa}:
     image.getresinfo.{1d,2d,3d,cube,1darray,2darray,2dmsaa,2darraymsaa}: {flags: ""}
-    image.bvh.intersect.ray: {needs: gfx10_a-encoding}
-    image.{bvh.dual,bvh8}.intersect.ray: {needs: bvh-dual-bvh-8-insts}
+    image.bvh.intersect.ray: {needs: gfx10_a-encoding, legalize: intersect_ray}
+    image.bvh.dual.intersect.ray:
+      {needs: bvh-dual-bvh-8-insts, legalize: [intersect_instances, BVH_DUAL]}
+    image.bvh8.intersect.ray: {needs: bvh-dual-bvh-8-insts, legalize: [intersect_instances, BVH8]}
 
 - operands: ...
   flags: side_effects

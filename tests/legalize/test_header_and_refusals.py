@@ -60,7 +60,7 @@ def test_lds_outside_a_kernel_traps_with_a_warning():
 @pytest.mark.parametrize(
     ("instruction", "reason"),
     [
-        ("G_INTRINSIC intrinsic(@llvm.amdgcn.image.getlod.1d), 1, %0", "image intrinsics"),
+        ("G_INTRINSIC intrinsic(@llvm.amdgcn.image.getlod.1d), 1, %0", "are malformed"),
         ("G_INTRINSIC intrinsic(@llvm.amdgcn.wave.id)", "does not number"),
         ("G_INTRINSIC intrinsic(@llvm.amdgcn.raw.buffer.load), %0", "memory operand"),
         ("G_INTRINSIC intrinsic(@llvm.amdgcn.raw.buffer.load), %0 :: (load (s32))", "malformed"),

@@ -11,6 +11,7 @@ _FAMILIES = (
     "known_bits",
     "casts",
     "loads",
+    "images",
     "vectors",
     "merges",
     "arithmetic",

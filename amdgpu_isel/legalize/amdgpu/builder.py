@@ -10,6 +10,7 @@ from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.legalize.amdgpu import alignment
 from amdgpu_isel.legalize.amdgpu.lds import SharedMemory
 from amdgpu_isel.legalize.legalizer import Legalizer
+from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg
@@ -46,6 +47,11 @@ class AMDGPUBuilder(Legalizer):
 
     def allows_misaligned(self, bits: int, address_space: int, align: int) -> bool:
         return alignment.allows_misaligned(self.subtarget, bits, address_space, align)
+
+    def need(self, what: str, needs: Sequence[str] = (), unless: Sequence[str] = ()) -> None:
+        """Refuse the instruction at hand, if the chip's features rule out `what` it asks for."""
+        if reason := self.subtarget.unmet(needs, unless):
+            raise CannotLegalize(f"{self.subtarget.name} lacks {what}, which {reason}")
 
     def warn(self, message: str) -> None:
         if self.options.warn:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from importlib import import_module
+
 from amdgpu_isel.legalize.amdgpu import rounding
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder, hardware_field
-from amdgpu_isel.legalize.query import CannotLegalize, require
+from amdgpu_isel.legalize.query import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -31,7 +34,9 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         widen_comparands=_widen_comparands,
         median=_median,
         undefined=_undefined,
-        image=_image,
+        image=_on_first_use("images", "legalize_image"),
+        intersect_ray=_on_first_use("rays", "intersect_ray"),
+        intersect_instances=_on_first_use("rays", "intersect_instances"),
     )
 
     rules.on(op.G_READCYCLECOUNTER, op.G_READSTEADYCOUNTER).legal_for([s64])
@@ -101,8 +106,9 @@ def _undefined(b: AMDGPUBuilder, instr: Instr) -> None:
         b.undef(dest)
 
 
-def _image(b: AMDGPUBuilder, instr: Instr) -> None:
-    raise CannotLegalize("image intrinsics are not supported")
+def _on_first_use(module: str, handler: str) -> Callable[..., None]:
+    """A handler that most programs never need, and whose module they need not import."""
+    return lambda *arguments: getattr(import_module(f"{__package__}.{module}"), handler)(*arguments)
 
 
 def _get_environment(b: AMDGPUBuilder, instr: Instr) -> None:

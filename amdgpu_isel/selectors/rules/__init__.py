@@ -8,7 +8,7 @@ _FAMILIES = (
     *("integer", "bitwise", "short_integers", "packing", "truth_tables", "integer_intrinsics"),
     *("float_arithmetic", "float_functions", "float_min_max", "float_signs", "float_compares"),
     *("conversions", "scalar_floats", "tiny_floats", "bfloat", "dot_products", "mfma", "wmma"),
-    *("memory", "atomics", "buffers", "data_share", "caches", "partial_loads"),
+    *("memory", "atomics", "buffers", "data_share", "caches", "partial_loads", "images"),
     *("barriers", "lane_masks", "lanes", "hardware", "stack"),
 )
 RULES = Library(__name__, __path__[0], _FAMILIES)
