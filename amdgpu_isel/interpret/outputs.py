@@ -51,6 +51,7 @@ class Findings:
         self.has_long_loops = False
         self.visited: tuple[set[Block], set[Block]] = set(), set()
         self.reached: set[Instr] = set()  # the instructions that stored something
+        self.uninterpreted: set[str] = set()
         self._tally = Tally()
         self._defined: dict[Output, bool] = {}
         self._stores = [
@@ -102,4 +103,5 @@ class Findings:
             outputs=self._tally.values,
             executed=sum(side.routines[block].size for side, blocks in sides for block in blocks),
             instructions=sum(program.size for program in programs),
+            uninterpreted=tuple(sorted(self.uninterpreted)),
         )

@@ -36,7 +36,8 @@ class Report:
     """The result of `check`. It is true when the verdict is `equal`.
 
     `executed` of the two functions' `instructions` ran in the `trials` that counted. In those,
-    BEFORE gave `outputs` bytes, of which `compared` were defined and were compared.
+    BEFORE gave `outputs` bytes, of which `compared` were defined and were compared. Of the
+    `uninterpreted` operations, only the operands were.
     """
 
     function: str
@@ -48,6 +49,7 @@ class Report:
     executed: int = 0
     instructions: int = 0
     outputs: int = 0
+    uninterpreted: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.verdict == "equal"
@@ -57,4 +59,6 @@ class Report:
         if self:
             detail = f"{self.executed / self.instructions:.0%} executed, {self.trials} trials"
             detail += f", {self.compared / self.outputs:.0%} of the outputs compared"
+            if self.uninterpreted:
+                detail += f"; by operands only: {', '.join(self.uninterpreted)}"
         return f"{self.function}: {self.verdict}: {detail}"

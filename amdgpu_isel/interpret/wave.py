@@ -64,6 +64,7 @@ class Wave(State[Value]):
         self.stored_in: dict[Instr, Array] = {}  # the trials in which each stored something
         # The instructions, and the operands of effects, that output an always undefined value.
         self.leaves_undefined: set[Instr | tuple[str, Instr]] = set()
+        self.uninterpreted: set[str] = set()  # the operations for which a hash stood in
 
         trials = inputs.active.shape[1]
         self.instr: Instr

@@ -2,9 +2,12 @@
 
 from amdgpu_isel.interpret.instructions import (  # noqa: F401
     control,
+    formatted_buffers,
     generic_memory,
+    images,
     lanes,
     machine_memory,
     opaque,
     preloads,
+    rays,
 )

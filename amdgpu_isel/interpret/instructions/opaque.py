@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 import zlib
+from collections.abc import Sequence
 
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.registry import Handler, executes, register
@@ -18,15 +19,22 @@ from amdgpu_isel.semantics.operands import modified
 from amdgpu_isel.targets.instructions import instruction_names
 
 
-def _write_hash(wave: Wave, instr: Instr, name: str, operands: list[Value]) -> None:
+def hashed(wave: Wave, name: str, operands: Sequence[Value], bits: int) -> Value:
+    """What stands for the result of the operation `name`. Its first word goes into the report."""
     if not wave.inputs.is_arbitrary:
         raise UnsupportedError("this operation can be compared, but not run")
+    wave.uninterpreted.add(name.split()[0])
     words = [word for operand in operands for word in operand.split(32)]
     state = constant(64, zlib.crc32(name.encode())).data
     for word in words:
         state = mix(state + word.data)
-    count = -(-wave.bits(instr.defs[0]) // 32)
-    wave.write(instr.defs[0], join([derived(32, mix(state + at), *words) for at in range(count)]))
+    parts = [derived(32, mix(state + at), *words) for at in range(-(-bits // 32))]
+    return join(parts).field(0, bits)
+
+
+def write_hashes(wave: Wave, instr: Instr, name: str, operands: Sequence[Value]) -> None:
+    for index, result in enumerate(instr.defs):
+        wave.write(result, hashed(wave, f"{name} {index}", operands, wave.bits(result)))
 
 
 @executes("trig.preop V_TRIG_PREOP_F64_e64")
@@ -36,7 +44,7 @@ def _trig_preop(wave: Wave, instr: Instr) -> None:
     else:
         modifiers, value, _, segment = instr.uses[:4]
     operands = [modified(wave.source(value, 64), modifiers), wave.source(segment, 32)]
-    _write_hash(wave, instr, "trig.preop", operands)
+    write_hashes(wave, instr, "trig.preop", operands)
 
 
 def _matrix(stem: str) -> Handler:
@@ -51,7 +59,7 @@ def _matrix(stem: str) -> Handler:
         else:
             addend = wave.read(accumulator)
         immediates = [wave.source(setting, 32) for setting in settings]
-        _write_hash(wave, instr, name, [wave.read(a), wave.read(b), addend, *immediates])
+        write_hashes(wave, instr, name, [wave.read(a), wave.read(b), addend, *immediates])
 
     return execute
 
