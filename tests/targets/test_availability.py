@@ -57,7 +57,8 @@ def instance(info):
         "early-clobber " * result.early_clobber + text
         for result, text in zip(info.defs, defs, strict=True)
     ]
-    return f"{', '.join(defs)}{' = ' * bool(defs)}{info.name} {', '.join(uses)}"
+    memory = " :: (load (s128))" * info.name.startswith("IMAGE_")
+    return f"{', '.join(defs)}{' = ' * bool(defs)}{info.name} {', '.join(uses)}{memory}"
 
 
 @functools.cache

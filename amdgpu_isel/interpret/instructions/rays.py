@@ -24,7 +24,8 @@ def _intersect(wave: Wave, instr: Instr) -> None:
 
 
 @executes(
-    "G_AMDGPU_BVH_INTERSECT_RAY IMAGE_BVH_INTERSECT_RAY IMAGE_BVH64_INTERSECT_RAY", _ENCODINGS
+    "G_AMDGPU_BVH_INTERSECT_RAY IMAGE_BVH_INTERSECT_RAY IMAGE_BVH64_INTERSECT_RAY",
+    "a16 sa nsa gfx10 gfx11 gfx12",
 )
 def _intersect_packed(wave: Wave, instr: Instr) -> None:
     """Where halves have an operand of their own, each direction lies beside its inverse."""
