@@ -95,7 +95,8 @@ def instance(info, numbers, aligned):
         uses.append("0" if constant else f"undef {register(operand)}")
     uses += [f"implicit-def {register}" for register in info.implicit_defs]
     uses += [f"implicit {register}" for register in info.implicit_uses]
-    return f"{', '.join(defs)}{' = ' * bool(defs)}{info.name} {', '.join(uses)}"
+    memory = " :: (load (s128))" * info.name.startswith("IMAGE_")
+    return f"{', '.join(defs)}{' = ' * bool(defs)}{info.name} {', '.join(uses)}{memory}"
 
 
 def stands_alone(info):

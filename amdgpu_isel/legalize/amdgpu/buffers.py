@@ -14,6 +14,7 @@ from amdgpu_isel.legalize.actions.memory import access_of
 from amdgpu_isel.legalize.amdgpu import shapes
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
+from amdgpu_isel.legalize.amdgpu.dwords import unpack
 from amdgpu_isel.legalize.amdgpu.memory import (
     AccessRules,
     define_resource_from_dwords,
@@ -104,13 +105,15 @@ def _load(b: AMDGPUBuilder, instr: Instr, access: str, rules: AccessRules) -> No
     require(len(instr.defs) <= 2, "it gives at most a value and a status")
     in_memory, has_status = _memory_type(instr), len(instr.defs) == 2
     is_d16 = is_formatted and instr.defs[0].type.element.bits == 16
-    require(not has_status or not (is_d16 or access == "typed"), "such a load cannot give a status")
+    require(not has_status or access != "typed", "no typed load has TFE, to give a status")
+    is_unpacked = is_d16 and b.subtarget.has("unpacked-d16-vmem")
     if is_d16:
         stem += "_D16"
     elif not is_formatted and in_memory.bits in _SMALL_SIZES:
         stem += f"_U{_SMALL_SIZES[in_memory.bits]}"
     address = _address(b, instr, 0)
-    _give_register_type(b, instr, in_memory, rules)
+    if not is_d16:
+        _give_register_type(b, instr, in_memory, rules)
     dest = instr.defs[0]
     ty = dest.type
 
@@ -119,8 +122,13 @@ def _load(b: AMDGPUBuilder, instr: Instr, access: str, rules: AccessRules) -> No
         result: VReg = b.emit(chosen, (into,), address, memory=instr.memory).defs[0]
         return result
 
-    if has_status:
-        require(instr.defs[1].type is s32, "the status must be an s32")
+    require(not has_status or instr.defs[1].type is s32, "the status must be an s32")
+    if has_status and is_d16:
+        count = ty.lanes if is_unpacked else -(-ty.lanes // 2)
+        *words, status = b.unmerge(s32, load(vector(count + 1, s32)))
+        b.copy(instr.defs[1], status)
+        unpack(b, dest, words, is_unpacked=is_unpacked)
+    elif has_status:
         count = -(-ty.bits // 32)
         words = [dest] if ty.bits == 32 else [b.function.new_register(s32) for _ in range(count)]
         b.emit(op.G_UNMERGE_VALUES, (*words, instr.defs[1]), (load(vector(count + 1, s32)),))
@@ -131,10 +139,9 @@ def _load(b: AMDGPUBuilder, instr: Instr, access: str, rules: AccessRules) -> No
             b.merge_bits(dest, words)
     elif ty.bits < 32:
         b.build(op.G_TRUNC, dest, load(s32))
-    elif is_d16 and b.subtarget.has("unpacked-d16-vmem"):
-        words = b.unmerge(s32, load(ty.with_element(s32)))
-        b.merge(dest, [b.build(op.G_TRUNC, s16, word) for word in words])
-    elif is_d16 and ty.lanes % 2 and b.subtarget.has("use-real-true16"):
+    elif is_unpacked:
+        unpack(b, dest, b.unmerge(s32, load(ty.with_element(s32))), is_unpacked=True)
+    elif is_d16 and ty.lanes % 2:
         # No register class has an odd number of halves. The memory operand says how many are read.
         b.trim_vector(dest, load(ty.with_lanes(ty.lanes + 1)))
     else:

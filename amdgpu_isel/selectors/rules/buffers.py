@@ -33,6 +33,7 @@ resource, *_, offset = place = variables("resource index voffset soffset offset"
 at, policy = vector_buffer(*place, is_indexed), cache_policy(auxiliary)
 
 _COMPONENTS = {1: "X", 2: "XY", 3: "XYZ", 4: "XYZW"}
+_HALVES = {s16.with_lanes(count): name for count, name in _COMPONENTS.items()}
 _STATUS_BITS = 32  # what TFE adds to a result
 
 
@@ -68,6 +69,9 @@ for action, value in (("LOAD", root), ("STORE", data)):
 loaded = size(root) - _STATUS_BITS
 _transfer("BUFFER_LOAD_TFE", "BUFFER_LOAD_", entry(DWORDS, loaded), "_TFE")
 _transfer("BUFFER_LOAD_FORMAT_TFE", "BUFFER_LOAD_FORMAT_", entry(_COMPONENTS, loaded // 32), "_TFE")
+# The result is dwords, so only the memory operand can tell three halves from four.
+halves = entry(_HALVES, memory_type(root)), only_if(has("unpacked-d16-vmem"), "_gfx80")
+_transfer("BUFFER_LOAD_FORMAT_D16_TFE", "BUFFER_LOAD_FORMAT_D16_", *halves, "_TFE")
 for part in ("BYTE", "SHORT"):
     loads = (f"BUFFER_LOAD_{sign}{part}{status}" for sign in "US" for status in ("", "_TFE"))
     for name in (f"BUFFER_STORE_{part}", *loads):
