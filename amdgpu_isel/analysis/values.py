@@ -75,9 +75,10 @@ def splat_of(reg: VReg, *, floats: bool = False) -> int | None:
     instr = source_of(reg).definition
     if instr is None or instr.opcode not in (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC):
         return constant_of(reg, floats=floats)
-    elements = {constant_of(element, floats=floats, any_extend=True) for element in instr.uses}
-    value = elements.pop() if len(elements) == 1 else None
-    return None if value is None else to_signed(value, reg.type.element.bits)
+    value, *others = (constant_of(each, floats=floats, any_extend=True) for each in instr.uses)
+    if value is None or any(other != value for other in others):
+        return None
+    return to_signed(value, reg.type.element.bits)
 
 
 def integer_of(reg: VReg, *, floats: bool = False) -> int | None:

@@ -37,6 +37,12 @@ def _verify() -> Subcommand:
     return verify
 
 
+def _prove() -> Subcommand:
+    from amdgpu_isel.cli import prove
+
+    return prove
+
+
 def _explain() -> Subcommand:
     from amdgpu_isel.cli import explain
 
@@ -74,6 +80,7 @@ SUBCOMMANDS = {
     ),
     "targets": (_targets, "list the chips, or show one chip's address modes and offset ranges"),
     "verify": (_verify, "execute MIR before and after a pass, and compare the results"),
+    "prove": (_prove, "prove the built-in rules, or your own, with an SMT solver"),
     "explain": (
         _explain,
         "say what each instruction became, by which rule, and why an offset did not fold",

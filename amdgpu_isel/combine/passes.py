@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from numbers import Integral
+from typing import Any, cast
 
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.names import combine_names
@@ -84,7 +86,7 @@ def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:
         found = dispatch.find(instr, combiner)
         if found is None:
             continue
-        _apply(combiner, instr, *found)
+        apply_combine(combiner, instr, *found)
         combiner.values.forget()
         worklist.settle()
         steps_left -= 1
@@ -93,14 +95,16 @@ def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:
             return
 
 
-def _apply(combiner: Combiner, instr: Instr, candidate: Candidate, bindings: Bindings) -> None:
+def apply_combine(
+    combiner: Combiner, instr: Instr, candidate: Candidate, bindings: Bindings
+) -> None:
     result = instr.defs[0] if instr.defs and type(instr.defs[0]) is VReg else None
     combiner.before(instr).bank = result.bank if result else None
-    replacement = candidate.apply(combiner, instr, bindings)
+    replacement: Any = candidate.apply(combiner, instr, bindings)
     if result is None or instr.block is None:
         return
-    if isinstance(replacement, int):
-        replacement = combiner.constant(result, replacement)
+    if isinstance(replacement, Integral):
+        replacement = combiner.constant(result, cast(int, replacement))
     if isinstance(replacement, VReg) and replacement is not result:
         combiner.replace(result, replacement)
         instr.erase()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Integral
 from typing import Any
 
 from amdgpu_isel.combine.combiner import Combiner
@@ -176,8 +177,8 @@ class Planner:
             return results[index]
         if isinstance(node, resize):
             return self._resized(node.parts[0], ty)
-        if isinstance(node, (int, float, FloatConst)):
-            opcode = op.G_CONSTANT if isinstance(node, int) else op.G_FCONSTANT
+        if isinstance(node, (Integral, float, FloatConst)):
+            opcode = op.G_CONSTANT if isinstance(node, Integral) else op.G_FCONSTANT
             return self._add(_Step(opcode, [node], 0, None), [ty]).results[0]
         return node
 

@@ -39,7 +39,7 @@ class Rewrite(Result):
 
     def __init__(self, expression: Any, keeps: int) -> None:
         names, basis = NO_NAMES, Basis.ARITHMETIC
-        for node in _nodes(expression):
+        for node in nodes_of(expression):
             if isinstance(node, Term):
                 names, basis = names | node.names, basis | node.basis
             elif _is_function(node):
@@ -50,7 +50,7 @@ class Rewrite(Result):
         self._leaves: dict[int, Evaluator] | None = None
 
     def check(self) -> None:
-        for node in _nodes(self.expression):
+        for node in nodes_of(self.expression):
             opcode = OPCODES.get(node.name) if isinstance(node, Op) else None
             if opcode is None or opcode.is_variadic:
                 continue
@@ -64,7 +64,7 @@ class Rewrite(Result):
         if self._leaves is None:
             self._leaves = {
                 id(node): node.evaluator() if isinstance(node, Term) else by_name(node)
-                for node in _nodes(self.expression)
+                for node in nodes_of(self.expression)
                 if isinstance(node, Term) or _is_function(node)
             }
         planner = Planner(combiner, instr, bindings, self._leaves)
@@ -86,7 +86,7 @@ def _is_function(node: object) -> bool:
     return callable(node) and not isinstance(node, Op)
 
 
-def _nodes(node: Any) -> Iterator[Any]:
+def nodes_of(node: Any) -> Iterator[Any]:
     yield node
     if isinstance(node, Op):
         parts = (*(node.operands or ()), *(node.constraint.choices if node.constraint else ()))
@@ -96,4 +96,4 @@ def _nodes(node: Any) -> Iterator[Any]:
     else:
         parts = node if type(node) is tuple else ()
     for part in parts:
-        yield from _nodes(part)
+        yield from nodes_of(part)

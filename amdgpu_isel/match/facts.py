@@ -165,19 +165,19 @@ def clamps_nan_to_zero(context: Context) -> bool:
 
 
 @quantity(ANALYSIS)
-def known_zeros(context: Context, value: Value) -> int:
-    return int(context.values.remembered_bits(register_in(value)).zeros)
+def known_zeros(context: Context, value: Value) -> Any:
+    return context.values.remembered_bits(register_in(value)).zeros
 
 
 @quantity(ANALYSIS)
-def known_ones(context: Context, value: Value) -> int:
-    return int(context.values.remembered_bits(register_in(value)).ones)
+def known_ones(context: Context, value: Value) -> Any:
+    return context.values.remembered_bits(register_in(value)).ones
 
 
 @quantity(ANALYSIS)
-def sign_bits(context: Context, value: Value) -> int:
+def sign_bits(context: Context, value: Value) -> Any:
     """How many of its highest bits, at least, are alike."""
-    return int(context.values.sign_bits(register_in(value)))
+    return context.values.sign_bits(register_in(value))
 
 
 @question(ANALYSIS)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Generic, NamedTuple
 
 from amdgpu_isel.analysis.float_mode import FloatMode
@@ -36,9 +37,13 @@ class Format(NamedTuple):
 FORMATS = {16: Format(16, 10), 32: Format(32, 23), 64: Format(64, 52)}
 
 
+class NoSuchFloatError(UnsupportedError):
+    """A float operation on a width that no format has."""
+
+
 def float_format(bits: int) -> Format:
     if bits not in FORMATS:
-        raise UnsupportedError(f"floats of {bits} bits are not modelled")
+        raise NoSuchFloatError(f"floats of {bits} bits are not modelled")
     return FORMATS[bits]
 
 
@@ -143,11 +148,10 @@ class FloatUnit(Generic[V]):
         return self._flushed(value, 1, flush, exact)
 
     def _unless_signaling(self, result: V, *sources: V) -> V:
-        for source in filter(
-            self.arithmetic.may_signal, sources if self.arithmetic.lenient else ()
-        ):
-            result = self.domain.unspecified(result, is_signaling(source))
-        return result
+        if not self.arithmetic.lenient:
+            return result
+        signals = [is_signaling(each) for each in sources if self.arithmetic.may_signal(each)]
+        return self.domain.unspecified(result, reduce(operator.or_, signals)) if signals else result
 
     def apply(self, function: Callable[..., V], *sources: V, flush: bool | None = None) -> V:
         """A function of floats that gives a float. `flush` overrides the mode."""

@@ -11,7 +11,7 @@ from amdgpu_isel.mir.instr import register_of
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.semantics import integers
 from amdgpu_isel.semantics.domain import Bits, join, ones, select
-from amdgpu_isel.semantics.floats import is_infinite, is_nan
+from amdgpu_isel.semantics.floats import FORMATS, is_infinite, is_nan
 from amdgpu_isel.semantics.integers import Binary, Extension, compare, nonzero, sext, zext
 from amdgpu_isel.semantics.operands import (
     Results,
@@ -234,6 +234,8 @@ def _handler(compute: Callable[..., Results]) -> Handler:
             if is_scalar_shift and not domain.is_reference:
                 return compute(operands[0], operands[1] & operands[0].bits - 1)
             results = compute(*operands)
+            if instr.flags & flags.NSZ and element_bits(instr) in FORMATS:  # a select of floats
+                results = domain.arithmetic.either_zero(listed(results)[0])
             causes = [(flag, holds(*operands)) for flag, holds in conditions]
             if instr.opcode is not generic.G_SELECT:  # even masking or extending keeps poison
                 causes += [(0, when) for when in state.poison_among(instr, operands)]

@@ -44,7 +44,7 @@ class Run:
         self.is_narrow = ty.bits <= 8 and before is None
         verify(self.before)
         self.after = self.before.copy()
-        with mock.patch.object(passes, "_apply", wraps=passes._apply) as apply:
+        with mock.patch.object(passes, "apply_combine", wraps=passes.apply_combine) as apply:
             pipeline.run_pass(self.pass_name, self.after, self.subtarget, options or Options())
         self.fired = [call.args[2].rule for call in apply.call_args_list]
         self.names = {rule.name for rule in self.fired}

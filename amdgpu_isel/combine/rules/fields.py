@@ -26,8 +26,7 @@ def field(name: str, pattern: Op, extract: Op, start: Term, bits: Term, requires
     combine(
         pattern,
         extracted if name == "signed_field" else after(count, extracted),
-        requires=requires,
-        worth=type_of(x).among(s32, s64),
+        requires=type_of(x).among(s32, s64) & requires & (bits < width(x)),
         name=name,
     )
 

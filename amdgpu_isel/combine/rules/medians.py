@@ -69,7 +69,9 @@ def is_cheap(c: Combiner, bound: VReg, number: FloatConst) -> bool:
     return bool(is_inline) or not source_of(bound).has_one_use
 
 
-_MEETS_NO_NAN = flagged(root, NNAN) | flagged(inner, NNAN) | never_nan(x)
+_SHARED_FLAGS = flags_of(root) & flags_of(inner) & FAST_MATH
+# The first of the two drops a NaN, so what the second promises is not about `x`.
+_MEETS_NO_NAN = flagged(inner, NNAN) | never_nan(x)
 _FLOAT_BOUNDS = float_const(j), float_const(k)
 for minimum, maximum in ((G.FMINNUM, G.FMAXNUM), (G.FMINNUM_IEEE, G.FMAXNUM_IEEE)):
     units, spans = bounded(minimum, maximum, 0.0, 1.0), bounded(minimum, maximum, *_FLOAT_BOUNDS)
@@ -80,15 +82,14 @@ for minimum, maximum in ((G.FMINNUM, G.FMAXNUM), (G.FMINNUM_IEEE, G.FMAXNUM_IEEE
             treats_nan_alike |= in_ieee_mode()
         combine(
             unit,
-            G.AMDGPU_CLAMP(x),
+            G.AMDGPU_CLAMP(x, flags=_SHARED_FLAGS),
             requires=clamps,
-            keeps=FAST_MATH,
             stages=Stage.AFTER_BANKS,
             name="form_clamp",
         )
         combine(
             span,
-            G.AMDGPU_FMED3(x, low, high, flags=flags_of(root)),
+            G.AMDGPU_FMED3(x, low, high, flags=_SHARED_FLAGS),
             requires=[_HAS_MEDIAN, ~is_nan(j) & ~is_nan(k), rank(j) <= rank(k), treats_nan_alike],
             worth=is_cheap(low, j) & is_cheap(high, k),
             stages=Stage.AFTER_BANKS,

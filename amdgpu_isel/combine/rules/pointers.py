@@ -7,7 +7,7 @@ from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import SINGLE, a, b, inner, j, k, some_users, x
 from amdgpu_isel.match import G, choose, const, named, one_use, root
-from amdgpu_isel.match.facts import bank_of, flags_of, is_constant, type_of, width
+from amdgpu_isel.match.facts import bank_of, flags_of, is_constant, same_type, type_of, width
 from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir.flags import INBOUNDS, NUSW, NUW
 from amdgpu_isel.mir.instr import Instr
@@ -52,6 +52,7 @@ def keeps_offsets_foldable(c: Combiner, instr: Instr, j: int, k: int) -> bool:
 
 
 _SHARED = flags_of(root) & flags_of(inner)
+_WRAPS_ALIKE = width(b) >= width(a)  # a narrower sum of offsets may wrap where the address does not
 _BOTH_NUW = _SHARED & NUW != 0
 
 combine(
@@ -61,6 +62,7 @@ combine(
         G.CONSTANT[type_of(b), bank_of(b)](j + k),
         flags=_SHARED & NUW | choose(_SHARED & INBOUNDS != 0, INBOUNDS | NUSW, 0),
     ),
+    requires=_WRAPS_ALIKE,
     worth=keeps_offsets_foldable(root, j, k),
     stages=Stage.ALWAYS,
     name="offset_chain",
@@ -69,8 +71,9 @@ combine(
 # Only if neither step wraps does `a + x` lie between the two ends.
 _KEPT = choose(_BOTH_NUW, _SHARED, 0)
 combine(
-    G.PTR_ADD[SINGLE](one_use(named(inner, G.PTR_ADD(a, const(k)))), x),
+    G.PTR_ADD[SINGLE](one_use(named(inner, G.PTR_ADD(a, named(b, const(k))))), x),
     G.PTR_ADD(G.PTR_ADD(a, x, flags=_KEPT), k, flags=_KEPT),
+    requires=same_type(b, x),
     worth=~is_constant(x),
     name="offset_constant_last",
 )
@@ -78,5 +81,6 @@ _KEPT = choose(_BOTH_NUW, flags_of(root), 0)
 combine(
     G.PTR_ADD[SINGLE](a, named(inner, G.ADD(x, named(b, const(k))))),
     G.PTR_ADD(G.PTR_ADD(a, x, flags=_KEPT), b, flags=_KEPT),
+    requires=_WRAPS_ALIKE,
     name="offset_out_of_index",
 )

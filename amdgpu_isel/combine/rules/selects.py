@@ -15,6 +15,7 @@ from amdgpu_isel.match.facts import (
     flags_of,
     holds_pointers,
     is_constant,
+    keeps_denormals,
     known_ones,
     same_type,
     width,
@@ -46,7 +47,8 @@ for sign, low, high in (("u", G.UMIN, G.UMAX), ("s", G.SMIN, G.SMAX)):
             )
 
 # The legacy minimum and maximum are selects on `<` and `>`, so a NaN gives their second operand.
-# A test that also holds for equal operands would take the other one of two zeros.
+# A test that also holds for equal operands would take the other one of two zeros, or of
+# two denormals that count as zero.
 for exact, loose, legacy, operands in (
     ("olt", "ole", G.AMDGPU_FMIN_LEGACY, (x, y)),
     ("ogt", "oge", G.AMDGPU_FMAX_LEGACY, (x, y)),
@@ -55,9 +57,9 @@ for exact, loose, legacy, operands in (
 ):
     for name, left, right, requires in (
         (exact, x, y, []),
-        (loose, x, y, [flagged(root, NSZ)]),
-        (loose, named(x, float_const(k)), y, [magnitude(k) != 0]),
-        (loose, x, named(y, float_const(k)), [magnitude(k) != 0]),
+        (loose, x, y, [flagged(root, NSZ), keeps_denormals(32)]),
+        (loose, named(x, float_const(k)), y, [magnitude(k) >> 23 != 0]),
+        (loose, x, named(y, float_const(k)), [magnitude(k) >> 23 != 0]),
     ):
         test = float_predicate(name)
         combine(

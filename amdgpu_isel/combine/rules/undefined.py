@@ -34,7 +34,7 @@ _TO_UNDEF = [
     *each((G.ADD, G.SUB, G.XOR), x, UNDEF),
     G.SUB(UNDEF, x),
     *each((*SHIFTS, G.EXTRACT_VECTOR_ELT), x, UNDEF),
-    *each((G.TRUNC, G.BITCAST, G.ANYEXT, G.PTRTOINT, G.INTTOPTR, G.FPTOSI, G.FPTOUI), UNDEF),
+    *each((G.TRUNC, G.BITCAST, G.ANYEXT, G.FPTOSI, G.FPTOUI), UNDEF),
     G.EXTRACT_VECTOR_ELT(UNDEF, x),
     G.INSERT_VECTOR_ELT(x, y, UNDEF),
 ]
@@ -44,6 +44,12 @@ _TO_ZERO = [
     G.ABS(UNDEF),
 ]
 combine(_TO_UNDEF, G.IMPLICIT_DEF(), name="propagate_undef")
+combine(  # a wider result has zeros on top
+    each((G.PTRTOINT, G.INTTOPTR), named(x, UNDEF)),
+    G.IMPLICIT_DEF(),
+    requires=width(root) <= width(x),
+    name="propagate_undef",
+)
 combine(_TO_ZERO, 0, name="undef_to_constant")
 combine(G.OR(x, UNDEF), -1, name="undef_to_constant")
 combine(each((G.SITOFP, G.UITOFP), UNDEF), 0.0, name="undef_to_constant")

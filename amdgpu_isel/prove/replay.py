@@ -1,0 +1,81 @@
+"""Runs the solver's counterexample in the interpreter, which shares none of its formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from amdgpu_isel.interpret import check
+from amdgpu_isel.mir import Builder, Function
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Operand, VReg
+from amdgpu_isel.mir.operands import FloatConst, IntConst, to_signed
+from amdgpu_isel.mir.types import s32, scalar
+from amdgpu_isel.prove.formulas import Formula
+from amdgpu_isel.prove.integers import Unknown
+from amdgpu_isel.prove.refinement import Counterexample
+from amdgpu_isel.prove.solver import Model
+from amdgpu_isel.prove.values import Value
+from amdgpu_isel.targets import Subtarget
+
+
+def _number_in(operand: Operand) -> Any:
+    if isinstance(operand, IntConst | FloatConst):
+        return operand.value if isinstance(operand, IntConst) else operand.pattern
+    return operand
+
+
+def unknowns_in(function: Function) -> Iterator[Formula]:
+    numbers = (_number_in(use) for instr in function.instructions() for use in instr.uses)
+    return (number.formula for number in numbers if isinstance(number, Unknown))
+
+
+def settled(function: Function, model: Model) -> Function:
+    """A copy, with the model's value for each unknown constant."""
+    copy = function.copy()
+    for instr in copy.instructions():
+        for index, use in enumerate(instr.uses):
+            if isinstance(unknown := _number_in(use), Unknown):
+                number = to_signed(model[unknown.formula], unknown.formula.bits)
+                if isinstance(use, FloatConst):
+                    instr.uses[index] = FloatConst(use.kind, number)
+                else:
+                    instr.uses[index] = number if use is unknown else IntConst(use.bits, number)
+    return copy
+
+
+def confirms(
+    pair: tuple[Function, Function],
+    inputs: Mapping[int, Value],
+    example: Counterexample,
+    chip: Subtarget,
+) -> bool:
+    """Whether the two differ there too. `inputs` are by their places among the registers."""
+    model = example.model
+    before, after = (settled(function, model) for function in pair)
+    for function in before, after:
+        for place, value in inputs.items():
+            _define(function, function.registers[place], model[value.formula], model[value.poison])
+    if check(before, after, chip, trials=4).verdict == "different":
+        return True
+    # The interpreter follows poison only in a reference, where it leaves nothing to compare.
+    pairs = zip(example.expected, example.actual, strict=True)
+    adds_poison = any(model[new.poison] & ~model[old.poison] for old, new in pairs)
+    return adds_poison and not check(after, after, chip, trials=4)
+
+
+def _define(function: Function, reg: VReg, number: int, poison: int) -> None:
+    origin, ty = reg.definition, reg.type
+    assert origin is not None
+    builder = Builder(function, reg.bank).before(origin)
+    element, elements = scalar(ty.element.bits), []
+    for offset in range(0, ty.bits, element.bits):
+        made = builder.constant(element, number >> offset)
+        if poison >> offset & 1:
+            made = builder.build(op.G_LSHR, element, made, builder.constant(s32, element.bits))
+        elements.append(builder.cast(ty.element, made))
+    if ty.is_vector:
+        builder.merge(reg, elements)
+    else:
+        builder.copy(reg, elements[0])
+    origin.erase()

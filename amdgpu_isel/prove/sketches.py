@@ -1,0 +1,173 @@
+"""The code that a pattern matches, as instructions whose types and constants are still open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any, NamedTuple
+
+from amdgpu_isel.match.patterns import (
+    Bind,
+    Constraint,
+    Exactly,
+    Extract,
+    Named,
+    Op,
+    Pattern,
+    as_pattern,
+)
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.intrinsics import intrinsic_info
+from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
+from amdgpu_isel.prove.shapes import SHAPES, TRANSPARENT
+from amdgpu_isel.semantics import UnsupportedError
+
+_PARTS = 2  # of an instruction that takes or gives any number
+IMMEDIATE_KINDS = ("i", "int", "float", "intpred", "floatpred")
+
+
+class Slot:
+    """A register. `kinds` are what the signatures of its instructions say of it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.constraints: list[Constraint] = []
+        self.kinds: list[tuple[Step, str]] = []
+        self.maker: Step | None = None
+
+
+class Open(NamedTuple):
+    """An operand that is no register, and may have any value."""
+
+    kind: str
+    name: str
+
+
+class Step:
+    """An instruction. Its `uses` are slots, open operands and literal ones."""
+
+    def __init__(self, opcode: Opcode) -> None:
+        self.opcode = opcode
+        self.defs: list[Slot] = []
+        self.uses: list[Any] = []
+
+
+class Sketch:
+    """The last of `steps` is the root. Each extractor sees its shape of the number `turn`.
+
+    `blind` names the extractors of which no shapes are known, and so were given plain registers.
+    """
+
+    def __init__(self, form: Op, turn: int) -> None:
+        self.form = form
+        self.turn = turn
+        self.turns = 1
+        self.steps: list[Step] = []
+        self.slots: list[Slot] = []
+        self.blind: list[str] = []
+        self._named: dict[str, Slot] = {}
+        self._numbers = count()
+        self._shaped = count()
+        self._instruction(form, None, "")
+
+    def _slot(self, name: str = "") -> Slot:
+        if name in self._named:
+            return self._named[name]
+        self.slots.append(slot := Slot(name or f"t{next(self._numbers)}"))
+        self._named[slot.name] = slot
+        return slot
+
+    def _instruction(self, pattern: Op, result: Slot | None, scope: str) -> None:
+        step = Step(_opcode(pattern.name))
+        def_kinds, use_kinds = _signature(step.opcode, pattern)
+        for position, kind in enumerate(def_kinds):
+            step.defs.append(slot := result if result and not position else self._slot())
+            slot.kinds.append((step, kind))
+            slot.maker = step
+        patterns: list[Pattern | None] = [*pattern.children] or [None] * len(use_kinds)
+        for kind, child in zip(use_kinds, patterns, strict=True):
+            if kind in IMMEDIATE_KINDS:
+                step.uses.append(self._immediate(kind, child))
+            elif kind.isdigit() or kind in ("r", "v") or kind[1:].isdigit():
+                step.uses.append(slot := self._register(child, scope))
+                slot.kinds.append((step, kind))
+            else:
+                raise UnsupportedError(f"an operand of {pattern.name} is no value")
+        constrained = next(iter(step.defs or step.uses), None)
+        if pattern.constraint and isinstance(constrained, Slot):
+            constrained.constraints.append(pattern.constraint)
+        self.steps.append(step)
+
+    def _immediate(self, kind: str, pattern: Pattern | None) -> Any:
+        if isinstance(pattern, Exactly):
+            return pattern.value
+        names = sorted(pattern.names) if pattern else []
+        return Open(kind, names[0] if names else f"i{next(self._numbers)}")
+
+    def _register(self, pattern: Pattern | None, scope: str, name: str = "") -> Slot:
+        if isinstance(pattern, Named):
+            return self._register(pattern.inner, scope, name or scope + pattern.name)
+        if isinstance(pattern, Extract):
+            return self._extracted(pattern, scope, name)
+        if isinstance(pattern, Bind):
+            slot = self._slot(scope + pattern.name)
+            slot.constraints += [pattern.constraint] if pattern.constraint else []
+            return slot
+        slot = self._slot(name)
+        if isinstance(pattern, Op):
+            self._instruction(pattern, slot, scope)
+        elif isinstance(pattern, Exactly):
+            self._constant(slot, isinstance(pattern.value, float), pattern.value)
+        return slot
+
+    def _constant(self, slot: Slot, is_float: bool, value: Any) -> None:
+        slot.maker = step = Step(op.G_FCONSTANT if is_float else op.G_CONSTANT)
+        step.defs, step.uses = [slot], [value]
+        self.steps.insert(0, step)
+
+    def _extracted(self, pattern: Extract, scope: str, name: str) -> Slot:
+        extractor, inner = pattern.extractor.name, pattern.inner
+        if extractor in TRANSPARENT:
+            return self._register(inner, scope, name)
+        if extractor in ("const", "float_const"):
+            slot, is_float = self._slot(name), extractor != "const"
+            label = f"{min(inner.names, default='k')}'{len(self.slots)}"
+            self._constant(slot, is_float, Open("float" if is_float else "int", label))
+            return slot
+        if extractor not in SHAPES or not isinstance(inner, Bind):
+            self.blind.append(extractor)
+            return self._register(inner, scope, name) if isinstance(inner, Op) else self._slot(name)
+        shapes = SHAPES[extractor]
+        self.turns = max(self.turns, len(shapes))
+        shape = as_pattern(shapes[(self.turn + next(self._shaped)) % len(shapes)])
+        slot = self._register(shape, f"{scope}{inner.name}.", name)
+        slot.constraints += [inner.constraint] if inner.constraint else []
+        return slot
+
+
+def sketches(pattern: Op) -> Iterator[Sketch]:
+    """Every commuted form, with each extractor seeing each of its shapes at least once."""
+    for form in pattern.variants():
+        yield (first := Sketch(form, 0))
+        for turn in range(1, first.turns):
+            yield Sketch(form, turn)
+
+
+def _opcode(name: str) -> Opcode:
+    return OPCODES.get(name) or intrinsic(name)
+
+
+def _signature(opcode: Opcode, pattern: Op) -> tuple[list[str], list[str]]:
+    defs, uses = opcode.def_kinds, opcode.use_kinds
+    if opcode.is_intrinsic:
+        results, _, sources = intrinsic_info(opcode.name).operands.rpartition("=")
+        defs, uses = results.split(), sources.split()
+    if "..." in (*defs, *uses):
+        raise UnsupportedError(f"{opcode.name} takes operands of any kind")
+    if defs and defs[0].endswith("..."):
+        defs = [defs[0][0]] * _PARTS
+    if uses and uses[0].endswith("..."):
+        uses = [uses[0][0]] * (len(pattern.children) or _PARTS)
+    if pattern.children and len(pattern.children) != len(uses):
+        raise UnsupportedError(f"{opcode.name} does not take {len(pattern.children)} operands")
+    return defs, uses

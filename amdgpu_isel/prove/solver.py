@@ -1,0 +1,112 @@
+"""Asks z3 whether a condition can hold."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from typing import Any
+
+from amdgpu_isel.errors import Error
+from amdgpu_isel.prove.formulas import FALSE, Formula, every, in_order
+from amdgpu_isel.prove.products import is_costly, lemmas
+
+Model = dict[Formula, int]
+
+
+class OutOfTimeError(Error):
+    """The solver gave no answer."""
+
+
+def require_solver() -> None:
+    if find_spec("z3") is None:
+        raise Error(
+            "proofs need z3: install amdgpu-isel[prove], as with `pip install '.[prove]'` in a "
+            "checkout, or `pip install z3-solver`"
+        )
+
+
+def can_hold(condition: Formula, seconds: float) -> bool:
+    if condition.known is not None:
+        return bool(condition.known)
+    return solve(condition, seconds) is not None
+
+
+def solve(condition: Formula, seconds: float, wanted: Sequence[Formula] = ()) -> Model | None:
+    """None if it never holds. Else values for which it does: of its unknowns, and of `wanted`."""
+    if condition is FALSE:
+        return None
+    if costly := [formula for formula in in_order([condition]) if is_costly(formula)]:
+        with contextlib.suppress(OutOfTimeError):
+            sketch = _script(every([condition, *lemmas(costly)]), (), costly)
+            if _check(sketch, seconds / 2) is None:
+                return None
+    if _check(_script(condition, (), ()), seconds) is None:
+        return None
+    asked = [*filter(_is_unknown, in_order([*wanted, condition])), *wanted] if wanted else []
+    model = _check(_script(condition, asked, ()), seconds)
+    return {
+        formula: _answer(model, f"a{index}", formula.bits) for index, formula in enumerate(asked)
+    }
+
+
+def _is_unknown(formula: Formula) -> bool:
+    return formula.kind in ("variable", "function")
+
+
+def _script(condition: Formula, asked: Sequence[Formula], hidden: Sequence[Formula]) -> str:
+    """SMT-LIB, in which each of `hidden` may have any value, and `a0` is the first of `asked`."""
+    formulas = in_order([*asked, condition])
+    names = {formula: f"t{index}" for index, formula in enumerate(formulas)}
+    lines = list(dict.fromkeys(map(_declaration, filter(_is_unknown, formulas))))
+    lines += [f"(declare-const {names[formula]} {_sort(formula)})" for formula in hidden]
+    lines += [f"(declare-const a{index} {_sort(formula)})" for index, formula in enumerate(asked)]
+    lets = [
+        f"(let (({names[formula]} {formula.spelling.format(*map(names.get, formula.parts))}))"
+        for formula in formulas
+        if formula not in hidden
+    ]
+    answers = " ".join(f"(= a{index} {names[formula]})" for index, formula in enumerate(asked))
+    claim = f"(and (= {names[condition]} #b1) {answers})"
+    return "\n".join([*lines, "(assert", *lets, claim, ")" * (len(lets) + 1)])
+
+
+def _sort(formula: Formula) -> str:
+    return f"(_ BitVec {formula.bits})"
+
+
+def _declaration(unknown: Formula) -> str:
+    name = unknown.spelling.split("|")[1]
+    return f"(declare-fun |{name}| ({' '.join(map(_sort, unknown.parts))}) {_sort(unknown)})"
+
+
+@lru_cache(maxsize=4096)
+def _check(script: str, seconds: float) -> Any:
+    """z3's model, or None."""
+    import z3
+
+    solver = _strategy("fp" in script).solver()
+    solver.set(timeout=max(int(seconds * 1000), 1))
+    solver.from_string(script)
+    answer = solver.check()
+    if answer == z3.unknown:
+        raise OutOfTimeError(f"the solver gave no answer in {seconds:g} s")
+    return solver.model() if answer == z3.sat else None
+
+
+@cache
+def _strategy(has_floats: bool) -> Any:
+    """Straight to bits. z3's own choice of tactics takes longer to set up than most proofs do."""
+    import z3
+
+    if has_floats:
+        return z3.Tactic("smt")
+    steps = ("simplify", "propagate-values", "solve-eqs", "ackermannize_bv", "simplify")
+    return z3.Then(*steps, "max-bv-sharing", "bit-blast", "aig", "sat")
+
+
+def _answer(model: Any, name: str, bits: int) -> int:
+    import z3
+
+    return int(model.eval(z3.BitVec(name, bits), model_completion=True).as_long())
