@@ -34,7 +34,8 @@ def rounded(unit: Unit, value: Bits) -> Bits:
     Adding a power of two whose last place is the bfloat's makes IEEE 754 do the rounding.
     """
     arithmetic = unit.arithmetic
-    size = arithmetic.convert(floats.magnitude(value), 64)
+    value = arithmetic.convert(value, 64)
+    size = floats.magnitude(value)
     power = floats.biased_exponent(size)
     power = integers.umax(power, power.like(_DOUBLE.bias + _LEAST_POWER))
     power = integers.umin(power, power.like(_DOUBLE.bias + _PAST_LARGEST_POWER))
@@ -84,7 +85,7 @@ def map_floats(state: AnyState, instr: Instr, compute: Callable[..., Results]) -
 
     def unrounded(operands: list[Bits]) -> Results:
         if opcode is generic.G_FPTRUNC:
-            return operands
+            return unit.convert(operands[0], 64)
         if opcode in (generic.G_SITOFP, generic.G_UITOFP):
             return _from_integer(unit, operands[0], signed=opcode is generic.G_SITOFP)
         if opcode is generic.G_FMA and not instr.flags & flags.AFN:

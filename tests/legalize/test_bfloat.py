@@ -227,6 +227,11 @@ def test_atomic_addition_of_pairs(space, name):
     assert check(adding("<2 x bf16>"), halves, "gfx942", trials=8).verdict == "different"
 
 
+def test_the_checker_leaves_the_sign_of_a_nan_free():
+    before = subject("%k:_(s32) = G_CONSTANT i32 -1; %r = G_FPTRUNC %k", "bf16")
+    assert check(before, select(before, "gfx950"), "gfx950", trials=1)
+
+
 def test_one_instruction_rounds_a_pair():
     body = "%v:_(<2 x s32>) = G_BUILD_VECTOR %a, %b; %r = G_FPTRUNC %v"
     text = str(select(subject(body, "<2 x bf16>", "s32", "s32"), "gfx950"))
