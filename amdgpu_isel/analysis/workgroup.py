@@ -20,6 +20,14 @@ def max_workgroup_size(function: Function, subtarget: Subtarget) -> int:
     return subtarget.wave_size if ir.is_graphics else LARGEST_WORKGROUP
 
 
+def min_waves(function: Function, subtarget: Subtarget) -> int:
+    """How many waves must share a SIMD, for its work-group or as its attributes ask."""
+    waves = subtarget.min_waves_per_eu(max_workgroup_size(function, subtarget))
+    asked = re.search(r"[0-9]{1,9}", function.ir.attributes.get("amdgpu-waves-per-eu", ""))
+    is_valid = asked and waves <= int(asked[0]) <= subtarget.max_waves_per_eu
+    return int(asked[0]) if asked and is_valid else waves
+
+
 def is_grid_flat(function: Function) -> bool:
     """Whether it is an entry point that is launched with no third dimension of work-groups."""
     ir = function.ir

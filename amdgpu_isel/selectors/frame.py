@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from amdgpu_isel.analysis.workgroup import max_workgroup_size
+from amdgpu_isel.analysis.workgroup import min_waves
 from amdgpu_isel.mir.function import FRAME_PLACEHOLDERS, Function
 from amdgpu_isel.mir.generic import COPY, INLINEASM
 from amdgpu_isel.mir.instr import Instr, RegRef, register_of
@@ -69,10 +69,6 @@ def _is_call(instr: Instr) -> bool:
 def _usable_sgprs(function: Function, subtarget: Subtarget) -> int:
     """How many SGPRs the function may use, at the occupancy that its attributes ask for."""
     ir = function.ir
-    waves = subtarget.min_waves_per_eu(max_workgroup_size(function, subtarget))
-    asked = re.search(r"[0-9]{1,9}", ir.attributes.get("amdgpu-waves-per-eu", ""))
-    if asked and waves <= int(asked[0]) <= subtarget.max_waves_per_eu:
-        waves = int(asked[0])
     flat_scratch_init = (
         subtarget.has("flat-address-space")
         and ir.is_entry
@@ -82,7 +78,7 @@ def _usable_sgprs(function: Function, subtarget: Subtarget) -> int:
             or not (ir.is_shader or "amdgpu-no-flat-scratch-init" in ir.attributes)
         )
     )
-    return subtarget.max_sgprs(waves, flat_scratch_init=flat_scratch_init)
+    return subtarget.max_sgprs(min_waves(function, subtarget), flat_scratch_init=flat_scratch_init)
 
 
 def _entry_registers(function: Function, subtarget: Subtarget, sgprs: int) -> dict[str, str]:

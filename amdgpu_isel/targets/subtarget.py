@@ -180,6 +180,14 @@ class Subtarget(Frozen):
         lanes = self.wave_size * (2 if half_processor else 4)
         return -(-workgroup_size // lanes)
 
+    def vgpr_share(self, waves_per_eu: int) -> int:
+        """How much of a SIMD's file of VGPRs each wave has while that many share it."""
+        size, granule = (512, 8) if self.has("vgpr-accumulators") else (256, 4)
+        if self.has("workgroup-processors"):
+            scale = 64 // self.wave_size * (3 if self.has("allocate1_5xvgprs") else 2)
+            size, granule = 256 * scale, (4 if self.has("gfx10-3-insts") else 2) * scale
+        return size // waves_per_eu // granule * granule
+
     def max_sgprs(self, waves_per_eu: int = 1, *, flat_scratch_init: bool = False) -> int:
         """How many SGPRs a function may use while that many waves share a SIMD."""
         share = self.allocatable_sgprs

@@ -76,6 +76,7 @@ def _alloca(t: Translator, instr: Instruction) -> Sequence[VReg]:
     if size is not None and t.blocks[t.source] is t.function.blocks[0]:
         slot = t.frame.new_object(max(size, 1), alignment, instr.text[1:])
         return (t.build(op.G_FRAME_INDEX, ty, slot),)
+    t.require_stack_pointer()
     word = scalar(ty.bits)
     if size is None:
         count = t.fit(op.G_ZEXT, word, t.register(instr.operands[0]))

@@ -27,6 +27,7 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import COMMUTATIVE, HINT, Opcode
 from amdgpu_isel.mir.operands import FloatConst, Global
+from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import Type, bf16, pointer, s16, scalar, vector
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.translate.frame import Frame
@@ -143,6 +144,11 @@ class Translator(Builder):
 
     def assemble(self, ty: Type, parts: Sequence[VReg]) -> VReg:
         return self.merge(ty, parts) if len(parts) > 1 else parts[0]
+
+    def require_stack_pointer(self) -> None:
+        """A shader with many arguments has one in that register."""
+        is_taken = self.ir.is_entry and phys_reg("sgpr32") in self.function.blocks[0].live_ins
+        require(not is_taken, "it needs the stack pointer, but an argument arrives in s32")
 
     def declaration(self, callee: Value) -> IRFunction | None:
         """That of a function that is called by its name."""

@@ -135,6 +135,21 @@ def test_shaders_have_their_values_in_the_same_registers(name, system):
         assert facts(ours) == facts(theirs), ours.name
 
 
+@pytest.mark.parametrize("name", ["gfx900", "gfx90a", "gfx1010", "gfx1030", "gfx1100", "gfx1102"])
+def test_the_same_results_are_too_large_for_registers(name):
+    chip = subtarget(name, triple="amdgcn--amdpal")
+    ir = "".join(
+        f'define amdgpu_gfx [{n} x i32] @f{n}.{waves}() "amdgpu-waves-per-eu"="{waves}" {{'
+        f" ret [{n} x i32] poison }}"
+        for n in (48, 49, 64, 65, 96, 97, 128, 129, 136, 137)
+        for waves in (1, 10)
+    )
+    theirs = parse(llc(ir, chip, "-stop-after=finalize-isel"))
+    ours = toolchain.translate_ir(ir, chip)
+    returned = [{f.name: len(f.blocks[0].last.implicit) for f in each} for each in (ours, theirs)]
+    assert returned[0] == returned[1]
+
+
 def test_memory_operands_are_the_same():
     ((ours, theirs),) = both(ACCESSES, subtarget("gfx900", triple="amdgcn--amdpal"))
     accesses = [[str(i.memory) for i in f.instructions() if i.memory] for f in (ours, theirs)]

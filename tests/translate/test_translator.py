@@ -128,6 +128,12 @@ def test_an_error_names_the_function_the_instruction_and_the_line(instruction, r
         translated(ir, as_given=True)
 
 
+def test_a_shader_cannot_call_with_an_argument_in_the_stack_pointer():
+    ir = "define amdgpu_vs void @f([33 x i32] inreg %a) { call amdgpu_gfx void null() ret void }"
+    with pytest.raises(CompileError, match="an argument arrives in s32"):
+        translated(ir, as_given=True)
+
+
 def test_llc_s_translator_is_never_run(monkeypatch):
     commands, run = [], tools.subprocess.run
     monkeypatch.setattr(tools.subprocess, "run", lambda c, **k: commands.append(c) or run(c, **k))

@@ -289,6 +289,7 @@ def _call(
         return ()
     require("musttail" not in instr.keywords, "it cannot be made a tail call, as musttail demands")
 
+    t.require_stack_pointer()
     status = (implicit_def(phys_reg("scc")),)
     t.emit(opcode("ADJCALLSTACKUP"), (), (0, 0), implicit=status)
     target = t.emit(op.G_GLOBAL_VALUE, (p0,), (symbol,)).defs[0] if symbol else t.register(callee)

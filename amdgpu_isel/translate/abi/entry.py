@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.inputs import CALLEE_PLACES, Place
+from amdgpu_isel.analysis.workgroup import min_waves
 from amdgpu_isel.ir.tokens import Attributes
 from amdgpu_isel.ir.types import IRType
 from amdgpu_isel.ir.values import Argument, Body, Instruction
@@ -53,7 +54,11 @@ def result_registers(
     t: Translator, convention: Convention, ty: IRType, attributes: Attributes
 ) -> list[tuple[Part, PhysReg]] | None:
     """None if the result does not fit: it is then stored where a hidden first argument points."""
-    allocator, placed = Allocator(convention.results), []
+    registers = convention.results
+    if not convention.is_entry:  # it must not need more VGPRs than the occupancy leaves
+        most = t.subtarget.vgpr_share(min_waves(t.function, t.subtarget))
+        registers = registers._replace(vgprs=registers.vgprs[:most])
+    allocator, placed = Allocator(registers), []
     for part in parts_of(t, ty):
         if convention.is_shader:
             register = allocator.register(is_scalar=not part.is_float)
