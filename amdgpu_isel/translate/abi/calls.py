@@ -194,7 +194,8 @@ def _inputs(t: Translator, attributes: Attributes) -> list[tuple[PhysReg, VReg]]
     values = {name: _own_input(t, name) for name in wanted if name not in ITEM_IDS}
     values[ITEM_IDS[0]] = _item_ids(t, wanted)
     if t.ir.is_kernel and "implicitArgPtr" in wanted:
-        values["implicitArgPtr"] = t.build(_HIDDEN_ARGUMENTS, p4)
+        # Anew for each call, as keeping it would take two of the SGPRs that calls preserve.
+        values["implicitArgPtr"] = t.emit(_HIDDEN_ARGUMENTS, (p4,), ()).defs[0]
     if t.ir.is_kernel and "LDSKernelId" in wanted:
         for number in t.ir.metadata_integers("llvm.amdgcn.lds.kernel.id"):
             values["LDSKernelId"] = t.constant(s32, number)
