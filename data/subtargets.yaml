@@ -254,6 +254,8 @@ derived:
   min-max-num: {all: [gfx12-insts]}
   # V_CMP_F and V_CMP_TRU
   constant-float-compares: {all: [not gfx12-insts]}
+  # 8-bit floats have one zero, one NaN and no infinity, unlike those of the OCP
+  fp8-fnuz: {all: [fp8-insts, not gfx950-insts]}
   # DS_PERMUTE_B32 and DS_BPERMUTE_B32
   ds-permute: {all: [gfx8-insts]}
   # DS_BPERMUTE_FI_B32

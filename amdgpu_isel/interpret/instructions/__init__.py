@@ -7,6 +7,7 @@ from amdgpu_isel.interpret.instructions import (  # noqa: F401
     images,
     lanes,
     machine_memory,
+    matrices,
     opaque,
     preloads,
     rays,

@@ -45,29 +45,3 @@ def _trig_preop(wave: Wave, instr: Instr) -> None:
         modifiers, value, _, segment = instr.uses[:4]
     operands = [modified(wave.source(value, 64), modifiers), wave.source(segment, 32)]
     write_hashes(wave, instr, "trig.preop", operands)
-
-
-def _matrix(stem: str) -> Handler:
-    name = stem.removeprefix("V_").replace("_", "").lower()
-    element_bits = 64 if name.startswith("mfmaf64") else 32
-
-    def execute(wave: Wave, instr: Instr) -> None:
-        a, b, accumulator, *settings = instr.uses
-        if type(accumulator) is int:  # an inline constant fills every element
-            count = wave.bits(instr.defs[0]) // element_bits
-            addend = join([constant(element_bits, accumulator)] * count)
-        else:
-            addend = wave.read(accumulator)
-        immediates = [wave.source(setting, 32) for setting in settings]
-        write_hashes(wave, instr, name, [wave.read(a), wave.read(b), addend, *immediates])
-
-    return execute
-
-
-for _opcode in instruction_names():
-    _stem = _opcode.removesuffix("_e64")
-    if _stem.startswith(("V_MFMA_F", "V_MFMA_I")) and _stem.isupper():
-        _intrinsic = _stem.removeprefix("V_").lower().replace("_", ".")
-        # Some of them have a dot that their opcodes lack.
-        _intrinsic = re.sub(r"(?<=x16|x32)(?<!16x16x16)i8|xf32", r".\g<0>", _intrinsic)
-        register(f"{_stem} {_intrinsic}", _matrix(_stem), "mac vgprcd e64")
