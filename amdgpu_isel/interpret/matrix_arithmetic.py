@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -27,10 +28,14 @@ def stacked(parts: Sequence[Value], shape: tuple[int, ...]) -> Value:
     if all(part.undefined is None for part in parts):
         return Value(bits, data)
     undefined = stack([part.undefined for part in parts])
-    if not any(type(part) is Bounded for part in parts):
+    if not any(isinstance(part, Bounded) for part in parts):
         return Value(bits, data, undefined)
     low, high = map(stack, zip(*map(bounds_of, parts), strict=True))
     return Bounded(bits, data, undefined, low, high)
+
+
+def unstacked(value: Value) -> list[Value]:
+    return [value.across_lanes(itemgetter(at)) for at in range(len(value.data))]
 
 
 def moved(value: Value, move: Callable[[Array], Array]) -> Value:

@@ -73,6 +73,7 @@ class Program:
         self.subtarget = subtarget
         self.layout = abi.Layout(function)
         self.preloads = abi.preloads(function, subtarget)
+        self.is_ssa = function.header.flag("isSSA", True)
         self.booleans: set[VReg] = set()
         self.uniform: set[VReg] = set()
         self.unmasked: set[VReg] = set()

@@ -7,6 +7,7 @@ from attrs import define, field
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.control import reconverges, synchronize
 from amdgpu_isel.interpret.instructions.registry import BY_LANE_NUMBER, Handler, handler_for
+from amdgpu_isel.interpret.instructions.whole_wave import computed_in_whole_wave, in_whole_wave
 from amdgpu_isel.interpret.program import Program
 from amdgpu_isel.mir import Block, Function, Instr
 from amdgpu_isel.mir.instr import Operand
@@ -40,6 +41,7 @@ class Executable(Program):
             block: Routine(block, after if after in block.successors else None)
             for block, after in zip(function.blocks, following, strict=True)
         }
+        self._whole_wave = computed_in_whole_wave(function)
         for routine in self.routines.values():
             self._prepare(routine)
         self.size = sum(routine.size for routine in self.routines.values())
@@ -60,6 +62,8 @@ class Executable(Program):
             handler = handler_for(instr.opcode)
             if handler is None:
                 raise UnsupportedError(f"no semantics for {instr.opcode.name}")
+            if instr in self._whole_wave:
+                handler = in_whole_wave(handler)
             if rejoin := reconverges(instr):
                 routine.prologue.append((rejoin, instr))
             in_tail = traits & TERMINATOR or routine.terminators

@@ -167,13 +167,29 @@ class Value(Bits):
         )
 
     def compare(self, predicate: str, other: Value) -> Value:
-        sides = (self.signed, other.signed) if predicate[0] == "s" else (self.data, other.data)
-        return derived(1, getattr(operator, predicate[-2:])(*sides), self, other)
+        """It is defined where the defined bits settle it."""
+        holds = getattr(operator, predicate[-2:])
+        a, b = (
+            (self, other) if predicate[0] != "s" else (x ^ 1 << x.bits - 1 for x in (self, other))
+        )
+        result = truth(holds(a.data, b.data))
+        if (undefined := union(a.undefined, b.undefined)) is None:
+            return result
+        if a.is_never_defined or b.is_never_defined:
+            return result.undefined_in(np.ones((1, 1), bool))
+        if predicate in ("eq", "ne"):
+            is_open = (a.data ^ b.data) & ~undefined == 0
+        else:
+            (a_low, a_high), (b_low, b_high) = a._extremes(), b._extremes()
+            is_open = holds(a_low, b_high) != holds(a_high, b_low)
+        may_be_poison = undefined == ones(self.bits)
+        return result.undefined_in(is_open & (undefined != 0) | may_be_poison)
 
     def choose(self, chosen: Value, other: Value) -> Value:
         if (known := self.known) is not None:
             return chosen if known else other
-        return blend(self.data != 0, chosen, other).undefined_in(self.undefined_lanes)
+        holds = self if self.bits == 1 else self.compare("ne", self.like(0))
+        return blend(holds.data != 0, chosen, other).undefined_in(holds.undefined_lanes)
 
     def population(self) -> Value:
         counts = [np.bitwise_count(part.data).astype(np.uint64) for part in self.split(64)]

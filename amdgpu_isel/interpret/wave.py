@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from attrs import frozen
@@ -17,6 +18,7 @@ from amdgpu_isel.mir import Block, Instr, RegRef, VReg, generic, types
 from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.mir.operands import FrameIndex, Global, Symbol
 from amdgpu_isel.semantics.domain import Domain
+from amdgpu_isel.semantics.floats import MODE_BITS
 from amdgpu_isel.semantics.operands import makers
 from amdgpu_isel.semantics.state import EXEC_HALVES, State
 
@@ -73,6 +75,8 @@ class Wave(State[Value]):
         self.exec = inputs.active
         self.next_exec: Array | None = None  # takes effect when the block ends
         self.branches: list[tuple[Array, Block | None]] = []
+        self.mode = constant(32, self.floats.mode)
+        self.has_set_mode = False
         self.set_running(self.valid)
 
         for name in program.got_symbols:
@@ -87,10 +91,27 @@ class Wave(State[Value]):
         self.running = trials
         self._all_running = bool(trials.all())
         self.set_exec(self.exec)
+        if self.has_set_mode and trials.any():
+            fields = self.mode.field(0, MODE_BITS)
+            settings = np.unique(np.broadcast_to(fields.data, trials.shape)[trials])
+            self.floats.set_mode(int(settings[0]) if len(settings) == 1 else None)
+
+    def set_mode(self, mode: Value) -> None:
+        self.mode, self.has_set_mode = self.merged(mode, self.mode, whole=True), True
+        self.abandon(self.mode.field(0, MODE_BITS).undefined_lanes, "an undefined float mode")
+        self.set_running(self.running)
 
     def set_exec(self, lanes: Array) -> None:
         self.exec = np.where(self.running, lanes, self.exec)
         self.active: Array = self.exec & self.running
+
+    @contextmanager
+    def enabling(self, lanes: Array) -> Iterator[None]:
+        """For an instruction that acts on other lanes than those of EXEC."""
+        saved = self.exec
+        self.set_exec(lanes)
+        yield
+        self.set_exec(saved)
 
     def branch(self, trials: Array, target: Block | None) -> None:
         """Send some of the running trials to a block, or out of the function."""

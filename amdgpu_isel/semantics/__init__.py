@@ -4,7 +4,14 @@
 Importing a module enters its opcodes in `PURE`.
 """
 
-from amdgpu_isel.semantics import alu, generic_float, generic_integer, indexing, moves, tiny_conversions  # noqa: F401
+from amdgpu_isel.semantics import (  # noqa: F401
+    alu,
+    generic_float,
+    generic_integer,
+    indexing,
+    moves,
+    tiny_conversions,
+)
 from amdgpu_isel.semantics.domain import Arithmetic, Bits, Domain, UnsupportedError
 from amdgpu_isel.semantics.lane import Lane
 from amdgpu_isel.semantics.registry import PURE

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from amdgpu_isel.mir import Instr, phys_reg
+from amdgpu_isel.mir import Instr, PhysReg, phys_reg
 from amdgpu_isel.mir.flags import DEAD, DEF
-from amdgpu_isel.mir.instr import Operand
+from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.semantics import float_isa, integers, isa
 from amdgpu_isel.semantics.domain import Bits, UnsupportedError, join
 from amdgpu_isel.semantics.floats import negate, number
@@ -27,12 +27,14 @@ from amdgpu_isel.semantics.operands import (
     modified,
     named_uses,
 )
-from amdgpu_isel.semantics.registry import AnyState, executes, register
+from amdgpu_isel.semantics.registry import PURE, AnyState, executes, register
 
 _SCC = phys_reg("scc")
 _OPERATIONS = isa.OPERATIONS | float_isa.OPERATIONS
 _FORMS = "e32 e64 sdwa t16 fake16 opsel gfx9 gfx11 pseudo PSEUDO IMM term sideeffects"
 _SOURCE_NAMES = ("src0", "src1", "src2", "imm", "bitop3")
+# GFX9 changed these to keep the high half, although they have no op_sel.
+_KEEPING = ("V_MAC_F16", "V_MADAK_F16", "V_MADMK_F16")
 _OUTPUT_SCALES = (1, 2, 4, 0.5)
 # SDWA's selections, as an offset and a width.
 _SELECTIONS = ((0, 8), (8, 8), (16, 8), (24, 8), (0, 16), (16, 16), (0, 32))
@@ -41,6 +43,15 @@ _UNUSED_SEXT, _UNUSED_PRESERVE = 1, 2
 
 def _condition_register(state: AnyState, name: str) -> Operand:
     return phys_reg(name if state.size == 64 else f"{name}_lo")
+
+
+def _scaled(state: AnyState, result: Bits, factor: float) -> Bits:
+    """An output modifier makes no denormal and no -0. Where a mode asks for those, it is off."""
+    unit = state.floats
+    if state.subtarget.has("ieee-mode") and (unit.ieee or unit.denormals[result.bits][1]):
+        return result
+    product = unit.compute("multiply", result, number(result, factor), flush=True)
+    return unit.compute("add", product, product.like(0))
 
 
 def _compute(state: AnyState, operation: Operation, uses: Uses, sources: list[Bits]) -> list[Bits]:
@@ -53,7 +64,7 @@ def _compute(state: AnyState, operation: Operation, uses: Uses, sources: list[Bi
     first, *others = listed(compute(state.floats, *sources))
     first = first.zext(operation.bits)
     if operation.is_float and (omod := uses.get("omod")):
-        first = state.floats.compute("multiply", first, number(first, _OUTPUT_SCALES[omod & 3]))
+        first = _scaled(state, first, _OUTPUT_SCALES[omod & 3])
     return [clamp(state.floats, first) if clamps and operation.is_float else first, *others]
 
 
@@ -76,11 +87,17 @@ def _vector_source(state: AnyState, uses: Uses, name: str, bits: int) -> Bits:
 
 def _place_half(state: AnyState, instr: Instr, uses: Uses, half: Bits) -> Bits:
     """A 16-bit result in its 32-bit register. Old chips, and old opcodes, clear the other half."""
-    if "op_sel" in uses:
-        is_high = uses["src0_modifiers"] & DST_OP_SEL and state.bits(instr.defs[0]) == 32
-        return join([state.undefined(16), half]) if is_high else half
-    clears = state.subtarget.has("zeroes-high-16-bits") or not state.subtarget.has("16-bit-insts")
-    return half.zext(32) if clears else half
+    has, target = state.subtarget.has, instr.defs[0]
+    if state.bits(target) != 32:
+        return half
+    keeps = "op_sel" in uses or (has("gfx9-insts") and PURE.stem(instr.opcode.name) in _KEEPING)
+    if not keeps and (has("zeroes-high-16-bits") or not has("16-bit-insts")):
+        return half.zext(32)
+    # Before allocation nobody can say what the register held.
+    is_allocated = type(register_of(target)) is PhysReg
+    old = state.source(register_of(target), 32) if is_allocated else state.undefined(32)
+    is_high = "op_sel" in uses and uses["src0_modifiers"] & DST_OP_SEL
+    return old.with_field(16 if is_high else 0, half)
 
 
 def _place_selection(state: AnyState, instr: Instr, uses: Uses, result: Bits) -> Bits:
@@ -111,6 +128,13 @@ def _vector(operation: Operation, state: AnyState, instr: Instr) -> None:
             state.write(
                 target, _place_half(state, instr, uses, result) if result.bits == 16 else result
             )
+
+
+@executes("FPTRUNC_ROUND_F16_F32_PSEUDO FPTRUNC_ROUND_F32_F64_PSEUDO", "fake16 t16 e32 e64")
+def _narrow_in_direction(state: AnyState, instr: Instr) -> None:
+    uses, bits = named_uses(state.subtarget, instr), 64 if "F64" in instr.opcode.name else 32
+    value = _vector_source(state, uses, "src0", bits)
+    state.write(instr.defs[0], state.floats.convert(value, bits // 2, instr.uses[-1] & 3))
 
 
 def _packed_source(state: AnyState, uses: Uses, name: str, bits: int) -> list[Bits]:
@@ -210,8 +234,8 @@ _SCALAR: dict[str, tuple[isa.Compute, tuple[int, ...]]] = {
     "SUB_I32": (integers.subtract_overflow, (32, 32)),
     "MIN_I32": (_choice("slt", integers.smin), (32, 32)),
     "MIN_U32": (_choice("ult", integers.umin), (32, 32)),
-    "MAX_I32": (_choice("sgt", integers.smax), (32, 32)),
-    "MAX_U32": (_choice("ugt", integers.umax), (32, 32)),
+    "MAX_I32": (_choice("sge", integers.smax), (32, 32)),
+    "MAX_U32": (_choice("uge", integers.umax), (32, 32)),
     **{f"LSHL{n}_ADD_U32": (partial(_shift_add, n), (32, 32)) for n in range(1, 5)},
     **{f"BFE_U{bits}": (_scalar_field(integers.unsigned_field), (bits, 32)) for bits in (32, 64)},
     **{f"BFE_I{bits}": (_scalar_field(integers.signed_field), (bits, 32)) for bits in (32, 64)},

@@ -13,6 +13,7 @@ from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.hardware_floats import Unit
 from amdgpu_isel.semantics.operands import Results, listed, map_elements
 from amdgpu_isel.semantics.registry import AnyState
+from amdgpu_isel.semantics.rounding import fused_to_odd
 
 _DOUBLE = floats.float_format(64)
 _LEAST_POWER, _PAST_LARGEST_POWER, _FRACTION_BITS = -126, 128, 7
@@ -50,19 +51,6 @@ def in_bfloats(operation: Callable[..., Bits], unit: Unit, *operands: Bits) -> B
     return rounded(unit, operation(unit, *map(widened, operands)))
 
 
-def _fused(unit: Unit, *operands: Bits) -> Bits:
-    """In a double whose last bit is set if it is inexact, so that it may be rounded again."""
-    compute, compare = unit.arithmetic.compute, unit.arithmetic.compare
-    x, y, addend = (unit.convert(operand, 64) for operand in operands)
-    product = compute("multiply", x, y)
-    total = compute("add", product, addend)
-    share = compute("subtract", total, product)
-    rest = compute("subtract", product, compute("subtract", total, share))
-    lost = compute("add", rest, compute("subtract", addend, share))
-    towards_zero = total - (lost.sign ^ total.sign).zext(64)
-    return select(compare("one", lost, lost.like(0)), towards_zero | 1, total)
-
-
 def _from_integer(unit: Unit, value: Bits, *, signed: bool) -> Bits:
     """In a double, with a sticky bit for the digits that it cannot hold."""
     is_negative = value.sign if signed else value.constant(1, 0)
@@ -89,7 +77,7 @@ def map_floats(state: AnyState, instr: Instr, compute: Callable[..., Results]) -
         if opcode in (generic.G_SITOFP, generic.G_UITOFP):
             return _from_integer(unit, operands[0], signed=opcode is generic.G_SITOFP)
         if opcode is generic.G_FMA and not instr.flags & flags.AFN:
-            return _fused(unit, *operands)
+            return fused_to_odd(unit.arithmetic, *(unit.convert(x, 64) for x in operands))
         if opcode is generic.G_FMAD:
             product = widened(rounded(unit, unit.compute("multiply", *operands[:2])))
             return unit.compute("add", product, operands[2])

@@ -17,15 +17,16 @@ from amdgpu_isel.semantics.floats import (
 )
 from amdgpu_isel.semantics.integers import compare, nonzero
 
-# For each width: the power of two to scale by, and the gap in exponents that calls for it.
-_SCALES = {32: (64, 96), 64: (128, 768)}
+# For each width: the power of two to scale by, the gap in exponents that calls for it, and the
+# exponent up to which a numerator does.
+_SCALES = {32: (64, 96, 23), 64: (128, 768, 53)}
 
 
 def scale(unit: FloatUnit[Bits], chosen: Bits, below: Bits, above: Bits) -> tuple[Bits, Bits]:
     """The denominator or the numerator, scaled so that no step of the division meets a denormal;
     and whether the quotient of the scaled operands needs scaling back."""
     layout, arithmetic = float_format(chosen.bits), unit.arithmetic
-    power, gap = _SCALES[chosen.bits]
+    power, gap, tiny = _SCALES[chosen.bits]
     up, size = chosen.constant(32, power), magnitude(below)
     tiny_reciprocal = arithmetic.compare("ogt", size, number(below, 2.0 ** (layout.bias - 1)))
     raised = arithmetic.scale(magnitude(above), up.like(layout.bias - 1))
@@ -38,7 +39,7 @@ def scale(unit: FloatUnit[Bits], chosen: Bits, below: Bits, above: Bits) -> tupl
         (tiny_reciprocal & tiny_quotient, -up_if_below, 1),
         (tiny_reciprocal, -up, 0),
         (tiny_quotient, up_if_above, 1),
-        (compare("ule", biased_exponent(above), layout.fraction + 1), up, 0),
+        (compare("ule", biased_exponent(above), tiny), up, 0),
     ]
     steps, flag = up.like(0), up.constant(1, 0)
     for applies, case_steps, case_flag in reversed(cases):

@@ -12,6 +12,7 @@ from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.floats import FloatUnit, number
 from amdgpu_isel.semantics.hardware_floats import BY_SOURCES, Unit, byte_to_float
 from amdgpu_isel.semantics.isa import Operation, plain
+from amdgpu_isel.semantics.rounding import TOWARDS_ZERO
 
 _WIDTHS = (16, 32, 64)
 
@@ -28,6 +29,7 @@ def _arithmetic() -> Iterator[tuple[str, Operation]]:
 
 def _convert(to: str, bits: int, origin: str, unit: Unit, a: Bits) -> Bits:
     if origin != "F":
+        unit.require_nearest(bits)
         return unit.arithmetic.from_integer(a, bits, signed=origin == "I")
     if to != "F":
         return unit.arithmetic.to_integer(a, bits, signed=to == "I")[0]
@@ -44,7 +46,7 @@ def _conversions() -> Iterator[tuple[str, Operation]]:
 
 
 def _towards_zero(unit: Unit, a: Bits) -> Bits:
-    return unit.convert(a, 16, towards_zero=True)
+    return unit.convert(a, 16, TOWARDS_ZERO)
 
 
 def _rounded(

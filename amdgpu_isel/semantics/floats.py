@@ -11,6 +11,8 @@ from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.semantics.domain import Arithmetic, Domain, UnsupportedError, V, join, ones, select
 from amdgpu_isel.semantics.integers import compare, leading_zeros, nonzero
+from amdgpu_isel.semantics.rounding import DOWN, NEAREST, multiply_add, narrowed
+from amdgpu_isel.targets import Subtarget
 
 
 class Format(NamedTuple):
@@ -115,17 +117,27 @@ def in_class(value: V, classes: V) -> V:
     return nonzero(join([signaling, is_nan(value) & ~signaling, signed]) & classes.zext(10))
 
 
+# The mode register. Each field has two bits for singles, then two for halves and doubles.
+ROUNDING_FIELD, DENORMAL_FIELD, _DX10_CLAMP_BIT, _IEEE_BIT, MODE_BITS = 0, 4, 8, 9, 10
+_WITHIN_FIELD = {32: 0, 16: 2, 64: 2}
+_ROUNDED_OPERATIONS = ("add", "subtract", "multiply", "fma", "divide", "sqrt")
+
+
 class FloatUnit(Generic[V]):
     """Arithmetic under a function's mode register.
 
     If it is lenient, a denormal need not really be flushed, and a signaling NaN gives any result.
     """
 
-    def __init__(self, domain: Domain[V], mode: FloatMode, *, min_max_flushes: bool) -> None:
+    def __init__(self, domain: Domain[V], mode: FloatMode, subtarget: Subtarget) -> None:
         self.domain = domain
         self.ieee = mode.ieee
         self.dx10_clamp = mode.dx10_clamp
-        self.min_max_flushes = min_max_flushes
+        self.subtarget = subtarget
+        self.min_max_flushes = subtarget.has("min-max-denorm-modes")
+        self.min_max_signals = not subtarget.has("min-max-num")
+        self.rounding = dict.fromkeys(FORMATS, NEAREST)
+        self._is_mode_known = True
         # For each width: whether denormal inputs, and denormal results, are kept.
         self.denormals = {bits: mode.denormals(bits) for bits in FORMATS}
 
@@ -133,7 +145,38 @@ class FloatUnit(Generic[V]):
     def arithmetic(self) -> Arithmetic[V]:
         return self.domain.arithmetic
 
+    @property
+    def mode(self) -> int:
+        """The mode register."""
+        has, mode = self.subtarget.has, 0
+        for bits, at in _WITHIN_FIELD.items():
+            inputs, results = self.denormals[bits]
+            mode |= self.rounding[bits] << ROUNDING_FIELD + at
+            mode |= (inputs + 2 * results) << DENORMAL_FIELD + at
+        mode |= (self.dx10_clamp and has("dx10-clamp-mode")) << _DX10_CLAMP_BIT
+        return mode | (self.ieee and has("ieee-mode")) << _IEEE_BIT
+
+    def set_mode(self, mode: int | None) -> None:
+        """None is a mode that depends on the inputs, under which nothing can be computed."""
+        self._is_mode_known = mode is not None
+        if mode is None:
+            return
+        for bits, at in _WITHIN_FIELD.items():
+            self.rounding[bits] = mode >> ROUNDING_FIELD + at & 3
+            kept = mode >> DENORMAL_FIELD + at
+            self.denormals[bits] = bool(kept & 1), bool(kept & 2)
+        if self.subtarget.has("dx10-clamp-mode"):
+            self.dx10_clamp = bool(mode >> _DX10_CLAMP_BIT & 1)
+        if self.subtarget.has("ieee-mode"):
+            self.ieee = bool(mode >> _IEEE_BIT & 1)
+
+    def require_nearest(self, bits: int) -> None:
+        if self.rounding[bits] != NEAREST or not self._is_mode_known:
+            raise UnsupportedError("it is only modelled when it rounds to nearest")
+
     def _flushed(self, value: V, side: int, flush: bool | None, exact: bool) -> V:
+        if not self._is_mode_known:
+            raise UnsupportedError("a float mode that depends on the inputs is not modelled")
         keeps = self.denormals[float_format(value.bits).bits]
         arithmetic = self.arithmetic
         usual = arithmetic.flush(value) if (not keeps[side] if flush is None else flush) else value
@@ -159,7 +202,19 @@ class FloatUnit(Generic[V]):
         return self._unless_signaling(self.result(result, flush), *sources)
 
     def compute(self, name: str, *sources: V, flush: bool | None = None) -> V:
-        return self.apply(partial(self.arithmetic.compute, name), *sources, flush=flush)
+        is_directed = self.rounding.get(sources[0].bits) and name in _ROUNDED_OPERATIONS
+        compute = self._directed if is_directed else self.arithmetic.compute
+        return self.apply(partial(compute, name), *sources, flush=flush)
+
+    def _directed(self, name: str, a: V, *others: V) -> V:
+        if a.bits == 64 or name in ("divide", "sqrt"):
+            self.require_nearest(a.bits)
+        direction, b = self.rounding[a.bits], others[0]
+        if name == "multiply":  # with the zero that changes no sum
+            others = b, number(a, 0.0 if direction == DOWN else -0.0)
+        elif name != "fma":
+            others = number(a, 1), negate(b) if name == "subtract" else b
+        return multiply_add(self.arithmetic, direction, a, *others)
 
     def function(self, name: str, *sources: V, flush: bool | None = None) -> V:
         return self.apply(partial(self.arithmetic.function, name), *sources, flush=flush)
@@ -168,12 +223,13 @@ class FloatUnit(Generic[V]):
         quiet = self.arithmetic.compute("copy", self.read(value, exact=True))
         return self.result(quiet, exact=True)
 
-    def convert(self, value: V, bits: int, *, towards_zero: bool = False) -> V:
-        return self.apply(
-            lambda x: self.arithmetic.convert(x, bits, towards_zero=towards_zero), value
-        )
+    def convert(self, value: V, bits: int, rounding: int | None = None) -> V:
+        """Unless told otherwise, it rounds as halves and doubles do."""
+        direction = self.rounding[64] if rounding is None else rounding
+        return self.apply(lambda x: narrowed(self.arithmetic, x, bits, direction), value)
 
     def ldexp(self, value: V, power: V) -> V:
+        self.require_nearest(float_format(value.bits).bits)
         return self.apply(lambda x: self.arithmetic.scale(x, power), value)
 
     def frexp(self, value: V) -> tuple[V, V]:

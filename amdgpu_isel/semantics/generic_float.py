@@ -7,7 +7,7 @@ from functools import partial, reduce
 from itertools import count
 
 from amdgpu_isel.mir import Instr, flags, generic
-from amdgpu_isel.semantics import division, floats, hardware_floats
+from amdgpu_isel.semantics import division, floats, hardware_floats, rounding
 from amdgpu_isel.semantics.bfloat import map_floats, rounded
 from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.floats import FloatUnit, copy_sign, is_signaling, magnitude, negate
@@ -195,6 +195,12 @@ def _resize(state: AnyState, instr: Instr) -> None:
 @executes("G_AMDGPU_CVT_PK_BF16_F32")
 def _to_bfloats(state: AnyState, instr: Instr) -> None:
     map_floats(state, instr, lambda *pair: join([rounded(state.floats, x) for x in pair]))
+
+
+@executes("G_INTRINSIC_FPTRUNC_ROUND")
+def _narrow_in_direction(state: AnyState, instr: Instr) -> None:
+    direction = (rounding.TOWARDS_ZERO, rounding.NEAREST, rounding.UP, rounding.DOWN)[instr.uses[1]]
+    map_floats(state, instr, lambda a, _: state.floats.convert(a, element_bits(instr), direction))
 
 
 @executes("G_SITOFP G_UITOFP")

@@ -47,9 +47,10 @@ def clamp(unit: Unit, a: Bits) -> Bits:
 
 
 def _extreme(name: str, unit: Unit, a: Bits, b: Bits) -> Bits:
-    """It passes over a NaN, but in IEEE mode only over a quiet one."""
+    """It passes over a NaN, but before GFX12 in IEEE mode only over a quiet one."""
     chosen = unit.compute(name, a, b, flush=None if unit.min_max_flushes else False)
-    if not unit.ieee or unit.arithmetic.lenient:  # which leaves the result open
+    signals = unit.ieee and unit.min_max_signals
+    if not signals or unit.arithmetic.lenient:  # which leaves the result open
         return chosen
     return select(is_signaling(a) | is_signaling(b), default_nan(a), chosen)
 
@@ -59,10 +60,15 @@ _minimum, _maximum = exact("minimum"), exact("maximum")
 
 
 def _median(unit: Unit, a: Bits, b: Bits, c: Bits) -> Bits:
-    """With a NaN among the operands it is their minimum."""
+    """The larger of two, without the first that equals the largest. With a NaN, the minimum."""
+    largest = _max(unit, _max(unit, a, b), c)
+    is_a, is_b = (unit.compare("oeq", largest, each) for each in (a, b))
+    middle = _max(unit, select(is_a, b, a), select(is_a | is_b, c, b))
     low, high = _min(unit, a, b), _max(unit, a, b)
+    if unit.arithmetic.lenient:  # the same but for a zero's sign, and it keeps error bounds
+        middle = unit.arithmetic.either_zero(_max(unit, low, _min(unit, high, c)))
     any_nan = unit.compare("uno", a, b) | unit.compare("uno", c, c)
-    return select(any_nan, _min(unit, low, c), _max(unit, low, _min(unit, high, c)))
+    return select(any_nan, _min(unit, low, c), middle)
 
 
 def _then(first: Operation, second: Operation) -> Operation:

@@ -162,7 +162,10 @@ def leading_zeros(value: V) -> V:
 
 
 def trailing_zeros(value: V) -> V:
-    return population(~value & value - 1)
+    """Spreading the lowest set bit upwards hides whatever is undefined above it."""
+    for step in range((value.bits - 1).bit_length()):
+        value |= value << (1 << step)
+    return population(~value)
 
 
 def first_bit_high(value: V) -> V:

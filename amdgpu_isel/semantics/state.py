@@ -47,11 +47,7 @@ class State(ABC, Generic[V]):
         self.function = function
         self.subtarget = subtarget
         self.size: int = subtarget.wave_size
-        self.floats = FloatUnit(
-            domain,
-            FloatMode(function, subtarget),
-            min_max_flushes=subtarget.has("min-max-denorm-modes"),
-        )
+        self.floats = FloatUnit(domain, FloatMode(function, subtarget), subtarget)
         self.registers: dict[VReg, V] = {}
         self.constant = domain.constant
         self.undefined = domain.undefined

@@ -135,6 +135,8 @@ def _implicit_uses(wave: Wave, instr: Instr) -> dict[str, tuple[Value, Operand]]
             virtual += 1
         elif ref.reg.name not in _MACHINE_STATE:
             values[ref.reg.text.replace("vcc_lo", "vcc")] = wave.read(ref), ref.reg
+    if (wave.has_set_mode or not wave.domain.is_reference) and not wave.function.ir.is_entry:
+        values["$mode"] = wave.mode, 0
     return values
 
 
@@ -155,7 +157,7 @@ def _use(wave: Wave, instr: Instr) -> None:
     for index, operand in enumerate(instr.uses):
         if type(operand) is not int:
             values[f"argument {index}"] = wave.read(operand), register_of(operand)
-    if values:
+    if values.keys() - {"$mode"}:
         wave.observe("use", values)
 
 
@@ -218,33 +220,3 @@ def _barrier(wave: Wave, instr: Instr) -> None:
 @executes("SCHED_GROUP_BARRIER sched.group.barrier IGLP_OPT iglp.opt")
 def _hint(wave: Wave, instr: Instr) -> None:
     pass
-
-
-# The mode register.
-
-_MODE_REGISTER = 1
-_DENORMAL_FIELD = 4
-
-
-def _set_denormal_bits(wave: Wave, offset: int, width: int, setting: int) -> None:
-    """The field has a bit for inputs and one for results: single precision, then the others."""
-    for bits, first in (32, 0), (16, 2), (64, 2):
-        inputs, results = (
-            bool(setting >> at - offset & 1) if offset <= at < offset + width else old
-            for at, old in enumerate(wave.floats.denormals[bits], first)
-        )
-        wave.floats.denormals[bits] = inputs, results
-
-
-@executes("S_DENORM_MODE")
-def _denormal_mode(wave: Wave, instr: Instr) -> None:
-    _set_denormal_bits(wave, 0, 4, instr.uses[0])
-
-
-@executes("S_SETREG_IMM32_B32 S_SETREG_IMM32_B32_mode")
-def _set_hardware_register(wave: Wave, instr: Instr) -> None:
-    setting, place = instr.uses
-    offset, width = (place >> 6 & 31) - _DENORMAL_FIELD, (place >> 11 & 31) + 1
-    if place & 63 != _MODE_REGISTER or offset < 0 or offset + width > 4:
-        raise UnsupportedError("of the hardware registers, only the denormal mode is modelled")
-    _set_denormal_bits(wave, offset, width, setting)

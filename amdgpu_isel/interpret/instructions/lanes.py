@@ -20,6 +20,7 @@ from amdgpu_isel.semantics.domain import select
 
 _FIRST_INT_PREDICATE = 32
 _REDUCTIONS = ("ADD", "SUB", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX")
+_FLOAT_REDUCTIONS = ("FADD", "FSUB", "FMIN", "FMAX")
 
 
 def _own_lane(wave: Wave) -> Value:
@@ -103,41 +104,6 @@ def _write_lane(wave: Wave, instr: Instr) -> None:
     wave.write(instr.defs[0], select(is_chosen, value, _data(wave, instr, old)))
 
 
-@BY_LANE_NUMBER.executes("ds.bpermute DS_BPERMUTE_B32")
-def _pull(wave: Wave, instr: Instr) -> None:
-    address, data, *offset = instr.uses
-    _shuffle(wave, instr, data, wave.source(address, 32) + sum(offset) >> 2)
-
-
-@BY_LANE_NUMBER.executes("permlane64 V_PERMLANE64_B32")
-def _swap_halves(wave: Wave, instr: Instr) -> None:
-    _shuffle(wave, instr, instr.uses[0], _own_lane(wave) ^ 32)
-
-
-@BY_LANE_NUMBER.executes("ds.swizzle DS_SWIZZLE_B32")
-def _swizzle(wave: Wave, instr: Instr) -> None:
-    lane, pattern = _own_lane(wave), instr.uses[1] & 0xFFFF
-    if pattern >> 14 == 3:
-        raise UnsupportedError("the rotate and FFT modes are not modelled")
-    if pattern >> 15:
-        origin = lane & ~3 | constant(32, pattern) >> ((lane & 3) << 1) & 3
-    else:
-        origin = lane & 32 | (lane & pattern & 31 | pattern >> 5 & 31) ^ pattern >> 10 & 31
-    _shuffle(wave, instr, instr.uses[0], origin)
-
-
-def _permute_rows(row_change: int, wave: Wave, instr: Instr) -> None:
-    data, *selectors = instr.uses[1:4] if instr.opcode.is_generic else instr.uses[1:6:2]
-    low, high = (wave.first_lane(wave.source(selector, 32)) for selector in selectors)
-    lane = _own_lane(wave)
-    within = select(lane & 8, high, low) >> ((lane & 7) << 2) & 15
-    _shuffle(wave, instr, data, (lane & ~15 | within) ^ row_change)
-
-
-BY_LANE_NUMBER.register("permlane16 V_PERMLANE16_B32", partial(_permute_rows, 0), "e64")
-BY_LANE_NUMBER.register("permlanex16 V_PERMLANEX16_B32", partial(_permute_rows, 16), "e64")
-
-
 def _dpp_origins(lane: Array, control: int) -> tuple[Array, Array]:
     """The lane that each lane reads, and whether there is one."""
     row, place, amount = lane & ~15, lane & 15, control & 15
@@ -186,7 +152,7 @@ def _reduce(name: str) -> Handler:
         def add_lane(total: Value, row: int) -> Value:
             lane = wave.from_lanes(value, np.full(wave.running.shape, row))
             is_first = ~any_lane(wave.exec[:row])
-            start = -lane if name == "SUB" else lane
+            start = -lane if name == "SUB" else lane.with_sign_flipped() if name == "FSUB" else lane
             return blend(
                 wave.exec[row : row + 1], blend(is_first, start, combine(total, lane)), total
             )
@@ -196,7 +162,7 @@ def _reduce(name: str) -> Handler:
     return execute
 
 
-for _name in _REDUCTIONS:
+for _name in _REDUCTIONS + _FLOAT_REDUCTIONS:
     _spelled = _name.replace("SM", "M")
     _names = f"wave.reduce.{_spelled.lower()} WAVE_REDUCE_{_spelled}_PSEUDO"
-    register(_names, _reduce(_name), "B32 B64 I32 I64 U32 U64")
+    register(_names, _reduce(_name), "F32 B32 B64 I32 I64 U32 U64")

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import re
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 from attrs import define, frozen
 
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.registry import BY_LANE_NUMBER
-from amdgpu_isel.interpret.matrix_arithmetic import float_product, integer_product, moved, stacked
+from amdgpu_isel.interpret.matrix_arithmetic import (
+    float_product,
+    integer_product,
+    moved,
+    stacked,
+    unstacked,
+)
 from amdgpu_isel.interpret.matrix_layouts import LAYOUTS, Layout, Shape, places
 from amdgpu_isel.interpret.values import Array, Value, truth
 from amdgpu_isel.interpret.wave import Wave
@@ -118,7 +124,10 @@ def _factors(wave: Wave, product: _Product, uses: Uses) -> tuple[_Factor, _Facto
     else:
         blocks = wave.bits(wave.instr.defs[0]) // 32 * wave.size // product.side**2
         sharing = (min(1 << cbsz, blocks) - 1) * product.side  # these blocks all read one's A
-        a.lanes, b.lanes = lane & ~sharing | uses["abid"] * product.side & sharing, _b_lanes(lane, blgp)
+        a.lanes, b.lanes = (
+            lane & ~sharing | uses["abid"] * product.side & sharing,
+            _b_lanes(lane, blgp),
+        )
         a.modifiers = b.modifiers = NEG * product.is_integer
     return a, b
 
@@ -157,7 +166,9 @@ def _factor_matrix(wave: Wave, factor: _Factor, layout: Layout, axes: str) -> Va
     parts = wave.source(factor.operand, count * bits).split(bits)
     if is_float := "f" in factor.kind:
         negated = [factor.modifiers & (NEG_HI if at % 2 else NEG) for at in range(count)]
-        parts = [negate(x) if is_negated else x for x, is_negated in zip(parts, negated, strict=True)]
+        parts = [
+            negate(x) if is_negated else x for x, is_negated in zip(parts, negated, strict=True)
+        ]
     elements = stacked(parts, wave.exec.shape)
     if is_float:
         elements = _real(wave, factor.kind, elements)
@@ -221,7 +232,9 @@ def _multiply(product: _Product, wave: Wave, instr: Instr) -> None:
         slots = [wave.source(uses["src2"], slot)] * count
     else:
         slots = wave.source(uses["src2"], count * slot).split(slot)
-    addends = [modified(each.field(start, bits), modifiers * (not product.is_integer)) for each in slots]
+    addends = [
+        modified(each.field(start, bits), modifiers * (not product.is_integer)) for each in slots
+    ]
     found = places(layouts.result, "bij")
     z = _matrix(wave, stacked(addends, wave.exec.shape), found)
     x, y = _factor_matrix(wave, a, layouts.a, "bik"), _factor_matrix(wave, b, layouts.b, "bkj")
@@ -231,8 +244,7 @@ def _multiply(product: _Product, wave: Wave, instr: Instr) -> None:
     total = _accumulate(wave, product, uses, x, y, z)
 
     order = np.argsort(found, axis=None).reshape(count, wave.size)
-    total = moved(total, lambda array: array.reshape(len(array), -1).T[order])
-    results = [total.across_lanes(lambda array, at=at: array[at]) for at in range(count)]  # type: ignore[misc]
+    results = unstacked(moved(total, lambda array: array.reshape(len(array), -1).T[order]))
     if slot > bits:
         rest = slots if product.keeps_other_half else [wave.undefined(slot)] * count
         results = [old.with_field(start, new) for old, new in zip(rest, results, strict=True)]
@@ -241,7 +253,9 @@ def _multiply(product: _Product, wave: Wave, instr: Instr) -> None:
 
 def _register_all() -> None:
     intrinsics = (name.removeprefix("llvm.amdgcn.") for name in intrinsic_rows())
-    found = filter(None, (_MNEMONIC.match(name.lower()) for name in (*intrinsics, *instruction_names())))
+    found = filter(
+        None, (_MNEMONIC.match(name.lower()) for name in (*intrinsics, *instruction_names()))
+    )
     for match in {match[0]: match for match in found}.values():
         family, result, side, depth, a, b, tied = match.groups()
         product = _Product(family, result, int(side), int(depth), a, b or a, bool(tied))

@@ -5,18 +5,16 @@ That shows a wrong opcode, operand or modifier, but the values mean nothing.
 
 from __future__ import annotations
 
-import re
 import zlib
 from collections.abc import Sequence
 
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.instructions.registry import Handler, executes, register
+from amdgpu_isel.interpret.instructions.registry import executes
 from amdgpu_isel.interpret.values import Value, constant, derived, mix
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.semantics.operands import modified
-from amdgpu_isel.targets.instructions import instruction_names
 
 
 def hashed(wave: Wave, name: str, operands: Sequence[Value], bits: int) -> Value:
