@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from amdgpu_isel.mir.images import Operation, operations, table
+from amdgpu_isel.mir.image_operations import Operation, operations, table
 
 _NAME = re.compile(r"IMAGE_(\w+?)(_G16)?(_NORTN|_nortn)?(?:_V([1-5]))?_V(1[0-2]|[1-9])(\D\w*)?")
 _FLAGS = {"load": "load", "store": "store", "atomic": "load store side_effects", "query": ""}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import AGPR, SGPR, VCC, VGPR, Bank
 from amdgpu_isel.mir.types import s16, s32
@@ -38,10 +39,24 @@ def vgprs_then(*last: str) -> Mapping:
     """Like `banks`, for any number of VGPRs in front of the last sources."""
 
     def mapping(mapper: Mapper, instr: Instr) -> None:
-        registers = sum(type(use) is VReg for use in instr.uses)
-        banks(*[VGPR] * (registers - len(last)), *last)(mapper, instr)
+        registers = [index for index, use in enumerate(instr.uses) if type(use) is VReg]
+        leading = registers[: -len(last)]
+        for index in leading if mapper.options.optimize else ():
+            instr.set_use(index, _built_in_vgprs(mapper.before(instr), instr.uses[index]))
+        banks(*[VGPR] * len(leading), *last)(mapper, instr)
 
     return mapping
+
+
+def _built_in_vgprs(mapper: Mapper, value: VReg) -> VReg:
+    """A uniform tuple need not be put together in SGPRs, only to be copied."""
+    maker = value.definition
+    if value.bank != SGPR or maker is None or maker.opcode is not op.G_BUILD_VECTOR:
+        return value
+    if value.type.element is not s32:
+        return value
+    parts = [mapper.moved(part, VGPR) for part in maker.uses]
+    return mapper.merge(mapper.new(value.type, VGPR), parts)
 
 
 def _satisfy(mapper: Mapper, instr: Instr, needs: list[str]) -> None:

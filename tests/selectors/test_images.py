@@ -9,7 +9,7 @@ import amdgpu_isel
 from amdgpu_isel import subtarget
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.interpret import check
-from amdgpu_isel.mir.images import dimensions, operations
+from amdgpu_isel.mir.image_operations import dimensions, operations
 from amdgpu_isel.mir.intrinsics import intrinsic_rows
 from amdgpu_isel.mir.opcode import intrinsic
 from support.llvm import attempt, needs_llvm

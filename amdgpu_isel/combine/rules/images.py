@@ -7,7 +7,7 @@ from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.match import G
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.images import image_access
+from amdgpu_isel.mir.image_operands import image_access
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.types import s32
 

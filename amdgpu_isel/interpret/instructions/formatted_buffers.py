@@ -10,7 +10,7 @@ from amdgpu_isel.interpret.instructions.texels import Texel
 from amdgpu_isel.interpret.values import Value, constant
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
-from amdgpu_isel.mir.images import TFE
+from amdgpu_isel.mir.image_operations import TFE
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.semantics.addresses import Place, in_buffer, locate_buffer
 from amdgpu_isel.semantics.operands import named_uses

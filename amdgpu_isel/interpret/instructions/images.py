@@ -12,7 +12,8 @@ from amdgpu_isel.interpret.values import Value, constant
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.mir.image_opcodes import encodings, image_opcode
-from amdgpu_isel.mir.images import (
+from amdgpu_isel.mir.image_operands import image_access
+from amdgpu_isel.mir.image_operations import (
     A16,
     G16,
     LWE,
@@ -20,7 +21,6 @@ from amdgpu_isel.mir.images import (
     Dimension,
     Operation,
     dimensions,
-    image_access,
     operations,
 )
 from amdgpu_isel.mir.instr import Operand, register_of

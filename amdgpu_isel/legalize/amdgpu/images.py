@@ -10,7 +10,8 @@ from amdgpu_isel.legalize.amdgpu.dwords import as_tuples, elements, joined, pack
 from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.image_opcodes import Encoding, encodings
-from amdgpu_isel.mir.images import A16, G16, LWE, TFE, ImageAccess, image_access
+from amdgpu_isel.mir.image_operands import ImageAccess, image_access
+from amdgpu_isel.mir.image_operations import A16, G16, LWE, TFE
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type, s32, vector

@@ -5,7 +5,8 @@ from __future__ import annotations
 from amdgpu_isel.match import G, amdgcn, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.image_opcodes import ImageOpcode, encodings
-from amdgpu_isel.mir.images import A16, G16, LWE, TFE, ImageAccess, image_access
+from amdgpu_isel.mir.image_operands import ImageAccess, image_access
+from amdgpu_isel.mir.image_operations import A16, G16, LWE, TFE
 from amdgpu_isel.mir.instr import Instr, Operand, VReg, implicit_use
 from amdgpu_isel.mir.registers import VGPR, RegClass
 from amdgpu_isel.selectors.accesses import cache_policy
@@ -113,12 +114,12 @@ def image_instruction(selector: Selector, instr: Instr) -> None:
     data = [_widened(selector, value, opcode.data) for value in access.data]
     descriptors = filter(None, (access.resource, access.sampler))
     fields = _fields(selector, access, opcode)
-    settings = {name: value for name, value in fields.items() if name in form.positions}
+    settings = [fields[use.name] for use in form.info.uses if use.name in fields]
 
     results = instr.defs[: opcode.has_result]
     is_partial = bool(results) and _dwords(results[0]) < opcode.data
     written = [selector.new(_vgprs(selector, opcode.data))] if is_partial else results
-    made = selector.emit(opcode.name, written, *data, *address, *descriptors, **settings)
+    made = selector.build(form, [*written], [*data, *address, *descriptors, *settings], False)
     made.memory = instr.memory
     if pair:
         made.update(implicit=(*made.implicit, implicit_use(pair)))
