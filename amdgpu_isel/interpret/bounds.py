@@ -92,7 +92,8 @@ class _Computed(Bounded):
 
     @cached_property
     def undefined(self) -> Array:  # type: ignore[override]
-        mask = differing = self.low ^ self.high
+        differing: Array = self.low ^ self.high
+        mask = differing
         for step in range(self.bits.bit_length() - 1):
             mask = mask | mask >> (1 << step)
         mask = np.where((self.ends == 0).all(axis=0), differing, mask)  # only the sign, if that
@@ -143,6 +144,8 @@ class BoundedArithmetic(ArrayArithmetic):
                 lacking = lacking | (np.signbit(ends[0]) != np.signbit(ends[-1]))
             elif name in _NOT_MONOTONIC:
                 lacking = lacking | (ends[0] != ends[-1])
+            elif name == "pow":  # a negative base has powers only for whole exponents
+                lacking = lacking | np.signbit(corners[0][0]) & (ends[0] != ends[-1])
             unknown = unknown | lacking
             corners.append(ends.reshape(len(ends), *[1] * place, *ends.shape[1:]))
         reals = function(*corners)

@@ -158,15 +158,15 @@ class Comparison:
     ) -> Mismatch | None:
         bits, width = min(expected.bits, actual.bits), expected.bounded_bits or 64
         pairs = zip(expected.zext(bits).split(width), actual.zext(bits).split(width), strict=True)
+        masks = [(_judged(wanted, found.data), -(-wanted.bits // 8)) for wanted, found in pairs]
+        judged, wrong = (
+            np.hstack([_bytes_of(pair[side], lanes, size) for pair, size in masks])
+            for side in (0, 1)
+        )
+        self.tally.note(output, judged.sum(axis=0), wrong.sum(axis=0))
+        self.tally.values += judged.size
         differs = np.zeros(lanes.shape, bool)
-        for index, (wanted, found) in enumerate(pairs):
-            size, first = -(-wanted.bits // 8), index * width // 8
-            judged, wrong = (_bytes_of(mask, lanes, size) for mask in _judged(wanted, found.data))
-            places = ((first + np.flatnonzero(at.any(axis=0))).tolist() for at in (judged, wrong))
-            self.tally.note(output, *places)
-            self.tally.values += judged.size
-            self.tally.values_compared += int(np.count_nonzero(judged))
-            differs[lanes] |= wrong.any(axis=1)
+        differs[lanes] = wrong.any(axis=1)
         if not differs.any():
             return None
         trial, row = map(int, np.argwhere(differs.T)[0])
@@ -250,15 +250,13 @@ class Comparison:
     def _tally_stores(self, stored: Array, judged: Array, wrong: Array) -> None:
         """Each argument lists the writers of some bytes."""
         self.tally.values += len(stored)
-        self.tally.values_compared += len(judged)
-        kept, *noted = (
-            set(np.flatnonzero(np.bincount(x)).tolist()) for x in (stored, judged, wrong)
-        )
+        counts = [
+            np.bincount(x, minlength=self.before.next_writer) for x in (stored, judged, wrong)
+        ]
         for (instr, bits), first in self.before.writers.items():
-            numbers = range(first, first + bits // 8)
-            if not kept.isdisjoint(numbers):
-                places = ([n - first for n in numbers if n in writers] for writers in noted)
-                self.tally.note(Output("a stored value", instr), *places)
+            kept, compared, differed = (each[first : first + bits // 8] for each in counts)
+            if kept.any():
+                self.tally.note(Output("a stored value", instr), compared, differed)
 
     def _memory(self) -> Iterator[Mismatch]:
         """The final contents, and between which effects each byte got them."""

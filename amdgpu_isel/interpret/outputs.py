@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
 from attrs import define, field
 
 from amdgpu_isel.interpret.report import Difference, Report
 from amdgpu_isel.interpret.routines import Executable
+from amdgpu_isel.interpret.values import Array
 from amdgpu_isel.mir import Block, Instr
+
+_MOST_LEFT_OPEN = 2 / 3
 
 
 class Output(NamedTuple):
@@ -24,19 +28,29 @@ class Output(NamedTuple):
 
 @define
 class Tally:
-    """For each output, the bytes that were `compared` in some trial, and those that `differed`.
+    """For each output, how often each of its bytes was `compared`, and how often it `differed`.
 
-    `values` counts the bytes of all outputs in all trials, and `values_compared` those compared.
+    `values` counts the bytes of all outputs in all trials.
     """
 
-    compared: dict[Output, set[int]] = field(factory=dict)
-    differed: dict[Output, set[int]] = field(factory=dict)
+    compared: dict[Output, Array] = field(factory=dict)
+    differed: dict[Output, Array] = field(factory=dict)
     values: int = 0
-    values_compared: int = 0
 
-    def note(self, output: Output, compared: Iterable[int], differed: Iterable[int] = ()) -> None:
-        self.compared.setdefault(output, set()).update(compared)
-        self.differed.setdefault(output, set()).update(differed)
+    @property
+    def values_compared(self) -> int:
+        return sum(int(counts.sum()) for counts in self.compared.values())
+
+    def note(self, output: Output, compared: Array, differed: Array) -> None:
+        for table, counts in (self.compared, compared), (self.differed, differed):
+            longer, shorter = sorted((counts, table.get(output, counts[:0])), key=len, reverse=True)
+            table[output] = total = longer.copy()
+            total[: len(shorter)] += shorter
+
+    def include(self, other: Tally) -> None:
+        for output, counts in other.compared.items():
+            self.note(output, counts, other.differed[output])
+        self.values += other.values
 
 
 class Findings:
@@ -52,42 +66,41 @@ class Findings:
         self.visited: tuple[set[Block], set[Block]] = set(), set()
         self.reached: set[Instr] = set()  # the instructions that stored something
         self.uninterpreted: set[str] = set()
-        self._tally = Tally()
-        self._defined: dict[Output, bool] = {}
+        self._exact, self._final = Tally(), Tally()
+        self._excused: set[object] = set()
         self._stores = [
             instr
             for instr in reference.function.instructions()
             if any(access.stores for access in instr.memory)
         ]
 
-    def add(self, exact: Tally, final: Tally, excused: Container[object]) -> None:
+    def add(self, exact: Tally, final: Tally, excused: Iterable[object]) -> None:
         """`final` allows the float freedoms if need be. The `excused` may output only poison."""
-        for output, places in exact.compared.items():
-            self._tally.note(output, final.compared.get(output, ()), exact.differed[output])
-            is_defined = bool(places) or output in excused or output.instr in excused
-            self._defined[output] = self._defined.get(output, False) or is_defined
-        self._tally.values += final.values
-        self._tally.values_compared += final.values_compared
+        self._exact.include(exact)
+        self._final.include(final)
+        self._excused.update(excused)
 
     def _gap(self) -> str | None:
         """Why the trials do not yet show that every output is the same."""
         if not self.trials:
             return self.why_no_trial
-        for output, places in self._tally.differed.items():
-            if left := places - self._tally.compared[output]:
-                return f"the float rules leave byte {min(left)} of {output} open"
-        for output, is_defined in self._defined.items():
-            if not is_defined:
+        for output, defined in self._exact.compared.items():
+            if not defined.any() and self._excused.isdisjoint((output, output.instr)):
                 return f"{output} is undefined in every trial"
+            judged, differed = self._final.compared.get(output, 0), self._exact.differed[output]
+            # Trials of zeros and NaNs agree even with wrong code, so a few do not suffice.
+            is_open = np.minimum(differed, defined - judged) > _MOST_LEFT_OPEN * defined
+            for byte in np.flatnonzero(is_open | (differed > 0) & (judged == 0)):
+                return f"the float rules leave byte {byte} of {output} open"
         for store in self._stores:
             if store not in self.reached:
                 return f"no trial reaches {store!r}"
-        if not self._tally.values_compared:
+        if not self._final.values_compared:
             return "nothing was compared: every result is undefined or absent"
         return None
 
     def may_improve(self) -> bool:
-        return self._gap() is not None and bool(self._stores or self._defined)
+        return self._gap() is not None and bool(self._stores or self._exact.compared)
 
     def report(self) -> Report:
         name, programs = self.reference.function.name, (self.reference, self.candidate)
@@ -99,8 +112,8 @@ class Findings:
             "different" if self.difference else "equal",
             difference=self.difference,
             trials=self.trials,
-            compared=self._tally.values_compared,
-            outputs=self._tally.values,
+            compared=self._final.values_compared,
+            outputs=self._final.values,
             executed=sum(side.routines[block].size for side, blocks in sides for block in blocks),
             instructions=sum(program.size for program in programs),
             uninterpreted=tuple(sorted(self.uninterpreted)),

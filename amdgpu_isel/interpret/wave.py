@@ -62,7 +62,7 @@ class Wave(State[Value]):
         self.effect_counts = np.zeros(inputs.active.shape, np.int32)
         # Each byte that an instruction stores has a number, from 1. These are the first of each.
         self.writers: dict[tuple[Instr, int], int] = {}
-        self._next_writer = 1
+        self.next_writer = 1
         self.stored_in: dict[Instr, Array] = {}  # the trials in which each stored something
         # The instructions, and the operands of effects, that output an always undefined value.
         self.leaves_undefined: set[Instr | tuple[str, Instr]] = set()
@@ -258,8 +258,8 @@ class Wave(State[Value]):
         lanes = self.active if lanes is None else lanes
         if (undefined := address.undefined_lanes) is not None:
             self.abandon(undefined & lanes, "a store to an undefined address")
-        writer = self.writers.setdefault((self.instr, value.bits), self._next_writer)
-        self._next_writer = max(self._next_writer, writer + value.bits // 8)
+        writer = self.writers.setdefault((self.instr, value.bits), self.next_writer)
+        self.next_writer = max(self.next_writer, writer + value.bits // 8)
         if _is_always_undefined(value):
             self.leaves_undefined.add(self.instr)
         self.note_store(lanes)

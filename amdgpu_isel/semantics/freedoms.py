@@ -37,9 +37,10 @@ def _length(operand: Operand) -> int:
     return ty.lanes if ty and ty.is_vector else 1
 
 
-def _constant(operand: Operand) -> int | None:
+def _constant(operand: Operand) -> int:
+    """-1 if it is none."""
     maker = getattr(operand, "definition", None)
-    return maker.uses[0].value if maker and maker.opcode is generic.G_CONSTANT else None
+    return maker.uses[0].value if maker and maker.opcode is generic.G_CONSTANT else -1
 
 
 def _moved_from(maker: Instr, result: Operand, index: int) -> tuple[Operand, int] | None:
@@ -54,7 +55,7 @@ def _moved_from(maker: Instr, result: Operand, index: int) -> tuple[Operand, int
     if name in ("G_BUILD_VECTOR", "G_CONCAT_VECTORS", "G_SHUFFLE_VECTOR"):
         part, index = divmod(index, _length(uses[0]))
         return uses[part], index
-    if name.endswith("_VECTOR_ELT") and (at := _constant(uses[-1])) in range(_length(uses[0])):
+    if name.endswith("_VECTOR_ELT") and 0 <= (at := _constant(uses[-1])) < _length(uses[0]):
         if name == "G_EXTRACT_VECTOR_ELT":
             return uses[0], at
         return (uses[1], 0) if at == index else (uses[0], index)
