@@ -30,5 +30,5 @@ if __name__ == "__main__":
     chip = sys.argv[1] if len(sys.argv) > 1 else "gfx1100"
     with Context(DEV=f"NULL:AMDLLVM:{chip}"):
         Device[Device.DEFAULT].renderer.compiler = IselCompiler(chip)
-        a, b = (Tensor.empty(64, 64, dtype=dtypes.half) for _ in range(2))
+        a, b = (Tensor.empty(64, 64, dtype=dtypes.bfloat16) for _ in range(2))
         (a @ b).relu().realize()

@@ -41,7 +41,7 @@ def softmax(out, rows, columns, BLOCK: tl.constexpr):
 
 
 chip = amdgpu_isel.subtarget(sys.argv[1] if len(sys.argv) > 1 else "gfx942")
-signature = {"out": "*fp16", "rows": "*fp16", "columns": "i32", "BLOCK": "constexpr"}
+signature = {"out": "*bf16", "rows": "*bf16", "columns": "i32", "BLOCK": "constexpr"}
 kernel = triton.compile(
     triton.compiler.ASTSource(softmax, signature, constexprs={"BLOCK": 512}),
     target=GPUTarget("hip", chip.name, chip.wave_size),
