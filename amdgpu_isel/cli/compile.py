@@ -9,6 +9,9 @@ from amdgpu_isel import pipeline, toolchain
 from amdgpu_isel.cli import inputs
 from amdgpu_isel.cli.output import write_output
 from amdgpu_isel.errors import Error
+from amdgpu_isel.mir import Module
+from amdgpu_isel.options import Options
+from amdgpu_isel.targets.choice import TargetChoice
 
 _KINDS = {".s": "asm", ".asm": "asm", ".o": "obj", ".hsaco": "hsaco", ".co": "hsaco"}
 
@@ -17,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=".cl, .hip, .ll, .bc or .mir; - is stdin")
     parser.add_argument("-o", dest="output", default="-", metavar="OUT", help=".s, .o or .hsaco")
     parser.add_argument("--emit", choices=("asm", "obj", "hsaco"), help="if OUT does not say")
+    parser.add_argument(
+        "--verify", action="store_true", help="write only if `verify` finds every function equal"
+    )
     inputs.add_target_arguments(parser)
     inputs.add_pass_arguments(parser)
 
@@ -28,9 +34,12 @@ def run(arguments: argparse.Namespace) -> int:
         raise Error(f"{arguments.output} does not end in .s, .o or .hsaco: give --emit")
     inputs.protect([arguments.file], [arguments.output], arguments)
     choice, options = inputs.target_choice(arguments), inputs.pass_options(arguments)
-    module = inputs.read_module(arguments.file, choice, arguments)
-    for function in module:
-        pipeline.run(function, choice.for_function(function), options)
+    source = inputs.read_input(arguments.file, choice, arguments)
+    if arguments.verify:
+        module = _verified(source, choice, options, arguments)
+    else:
+        module = inputs.read_module(arguments.file, choice, arguments, source=source)
+        _select(module, choice, options)
     if kind == "asm":
         result = toolchain.assembly(module, choice, optimize=options.optimize).encode()
     else:
@@ -38,3 +47,30 @@ def run(arguments: argparse.Namespace) -> int:
         result = finish(module, choice, optimize=options.optimize)
     write_output(arguments.output, [result])
     return 0
+
+
+def _select(module: Module, choice: TargetChoice, options: Options) -> None:
+    for function in module:
+        pipeline.run(function, choice.for_function(function), options)
+
+
+def _verified(
+    source: inputs.Input, choice: TargetChoice, options: Options, arguments: argparse.Namespace
+) -> Module:
+    """The selected module, once the final code that llc makes of it has passed the check."""
+    from amdgpu_isel.interpret import check
+    from amdgpu_isel.toolchain import stages, verification
+
+    if source.is_ir:
+        compiler = stages.OurCompiler(source.text, choice, options, run_opt=arguments.opt)
+        module = compiler.selected
+        reports = list(verification.verify(compiler, compiler.source, check))
+    else:
+        module = inputs.read_module(arguments.file, choice, arguments, source=source)
+        originals = [function.copy() for function in module]
+        _select(module, choice, options)
+        final = stages.finished(module, choice, options.optimize)
+        reports = [verification.judge(f, final, choice.for_function(f), check) for f in originals]
+    if failed := [str(report) for report in reports if not report]:
+        raise Error("\n".join(["nothing is written, as the check did not pass", *failed]))
+    return module

@@ -7,6 +7,7 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import product
+from typing import NamedTuple
 
 from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.cli.output import refuse_to_overwrite, warn
@@ -19,6 +20,13 @@ from amdgpu_isel.targets import Catalog, builtin_catalog, load_subtargets
 from amdgpu_isel.targets.choice import TargetChoice
 
 _CLANG_SUFFIXES = (".cl", ".hip")
+
+
+class Input(NamedTuple):
+    """LLVM IR, which source code has been compiled to, or else MIR."""
+
+    text: str
+    is_ir: bool
 
 
 def add_target_arguments(parser: argparse.ArgumentParser, *, cpu: bool = True) -> None:
@@ -118,7 +126,7 @@ def pass_options(arguments: argparse.Namespace, *, batch: bool = False) -> Optio
 
 def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | None = None) -> str:
     """The MIR that an input stands for; "-" is standard input."""
-    found = _read_input(path, choice, arguments)
+    found = _as_mir(path, choice, arguments, None)
     if isinstance(found, str):
         return found
     from amdgpu_isel.toolchain.frontend import with_run_line
@@ -126,22 +134,28 @@ def mir_text(path: str, choice: TargetChoice, arguments: argparse.Namespace | No
     return with_run_line(found)
 
 
-def _read_input(
-    path: str, choice: TargetChoice, arguments: argparse.Namespace | None
+def _as_mir(
+    path: str, choice: TargetChoice, arguments: argparse.Namespace | None, source: Input | None
 ) -> str | Module:
     """MIR as text, or the translation of source code, which goes through LLVM."""
-    text = None
-    if not path.lower().endswith((*_CLANG_SUFFIXES, ".ll", ".bc")):
-        text = read_text(0 if path == "-" else path)
-        if path != "-" or not is_ir(text):
-            return text
-    from amdgpu_isel.toolchain import read_source, translate_ir
+    text, is_source = source or read_input(path, choice, arguments)
+    if not is_source:
+        return text
+    from amdgpu_isel.toolchain import translate_ir
 
     optimize = arguments is None or arguments.level != "0"
-    if text is None:
-        flags = [] if arguments is None else _clang_flags(arguments)
-        text = read_source(path, choice, optimize=optimize, clang_flags=flags)
     return translate_ir(text, choice, optimize=optimize, run_opt=bool(arguments and arguments.opt))
+
+
+def read_input(path: str, choice: TargetChoice, arguments: argparse.Namespace | None) -> Input:
+    if not path.lower().endswith((*_CLANG_SUFFIXES, ".ll", ".bc")):
+        text = read_text(0 if path == "-" else path)
+        return Input(text, path == "-" and is_ir(text))
+    from amdgpu_isel.toolchain import read_source
+
+    optimize = arguments is None or arguments.level != "0"
+    flags = [] if arguments is None else _clang_flags(arguments)
+    return Input(read_source(path, choice, optimize=optimize, clang_flags=flags), True)
 
 
 def read_module(
@@ -150,20 +164,22 @@ def read_module(
     arguments: argparse.Namespace | None = None,
     *,
     must_fit: bool = True,
+    source: Input | None = None,
 ) -> Module:
     """An input's functions, ready for `choice.for_function`. `arguments` has the pass flags.
 
-    Code that was made for another chip is refused, unless it is only to be shown.
+    Code that was made for another chip is refused, unless it is only to be shown. `source` is
+    the input, if it has been read already.
     """
-    found = _read_input(path, choice, arguments)
+    found = _as_mir(path, choice, arguments, source)
     if isinstance(found, Module):
         return found
     reader = ModuleReader(found, path)
-    source = reader.ir_module
-    reader.ir_module = choice.retargeted(source)
+    original = reader.ir_module
+    reader.ir_module = choice.retargeted(original)
     module = Module(list(reader), reader.ir_module)
     for function in module if must_fit else ():
-        ensure_fit(function, choice.for_function(function), source)
+        ensure_fit(function, choice.for_function(function), original)
     return module
 
 

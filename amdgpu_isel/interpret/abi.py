@@ -15,7 +15,8 @@ from amdgpu_isel.analysis.inputs import (
 )
 from amdgpu_isel.analysis.workgroup import is_grid_flat
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.mir import Function, PhysReg, generic, phys_reg, types
+from amdgpu_isel.ir.tokens import unescape
+from amdgpu_isel.mir import Function, Instr, PhysReg, generic, phys_reg, types
 from amdgpu_isel.mir.operands import FrameIndex, Global
 from amdgpu_isel.targets import Subtarget
 
@@ -36,6 +37,9 @@ HIDDEN_GRID_BYTES = 72  # group counts and sizes, remainders, global offsets and
 STACK_POINTER = 0x8000  # for one lane
 _STACK_OBJECTS = 0x4000
 FIXED_STACK_OBJECTS = 0x2000
+# Beside the arguments at the stack pointer. Those of BEFORE lie so far apart that a stray shows.
+_OBJECTS_ABOVE_ARGUMENTS, _DISTANT_OBJECTS, _OBJECT_DISTANCE = 0x1_0000, 0x1234_0000, 0x2_7100
+PROGRAM_COUNTER = 0x7100_8000_0000
 _GLOBALS = 0x7100_0000_0000
 _GOT_DISTANCE = 0x8000_0000
 
@@ -56,7 +60,7 @@ class KernelArgument:
     size: int
 
 
-def _aligned(offset: int, alignment: int) -> int:
+def aligned(offset: int, alignment: int) -> int:
     return offset + -offset % alignment
 
 
@@ -89,7 +93,7 @@ def kernel_arguments(function: Function, subtarget: Subtarget) -> list[KernelArg
         size, alignment = layout
         if by_reference and (stated := re.search(r"\balign (\d{1,9})", text)):
             alignment = int(stated[1]) or 1
-        start = _aligned(end, alignment)
+        start = aligned(end, alignment)
         arguments.append(KernelArgument(text, start + first_argument_offset(subtarget), size))
         end = start + size
     return arguments
@@ -100,7 +104,7 @@ def implicit_arguments(function: Function, subtarget: Subtarget) -> int:
     if not function.ir.is_kernel:
         return SEGMENTS["implicitArgPtr"]
     size = function.header.number("machineFunctionInfo.explicitKernArgSize")
-    offset = _aligned(size, hidden_arguments_alignment(subtarget))
+    offset = aligned(size, hidden_arguments_alignment(subtarget))
     return SEGMENTS["kernargSegmentPtr"] + offset + first_argument_offset(subtarget)
 
 
@@ -113,15 +117,34 @@ def got_entry(name: str) -> int:
     return symbol_address(name) - _GOT_DISTANCE
 
 
+def relative_address(instr: Instr, symbol: Global) -> int:
+    """What the linker puts in a literal that is added to the result of `S_GETPC_B64`."""
+    is_in_got = "gotprel" in symbol.target_flags
+    address = (got_entry if is_in_got else symbol_address)(symbol.name) + symbol.offset
+    place, earlier = PROGRAM_COUNTER + 4, instr.prev
+    while earlier and not earlier.opcode.name.startswith("S_GETPC"):
+        place += 8 if any(type(operand) is Global for operand in earlier.uses) else 4
+        earlier = earlier.prev
+    return address - place >> (32 if symbol.target_flags.endswith("-hi") else 0)
+
+
 class Layout:
     """The addresses of one function's stack objects and LDS variables."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(
+        self, function: Function, lds: dict[str, int] | None = None, *, is_spread: bool = False
+    ) -> None:
+        """With `lds`, which places some variables, it is compared through its interface."""
+        self._placed = lds or {}
+        self.extents: list[tuple[int, int]] = []  # of the stack objects
         self._function = function
         self._objects: dict[tuple[bool, int], int] = {}
         self._lds: dict[str, int] | None = None
         self.lds_size = function.header.number("machineFunctionInfo.ldsSize")
-        self.stack_end = _STACK_OBJECTS
+        self.stack_end, arguments = _STACK_OBJECTS, _FIXED_STACK_OBJECTS
+        if lds is not None:
+            self.stack_end = _DISTANT_OBJECTS if is_spread else _OBJECTS_ABOVE_ARGUMENTS
+            arguments = STACK_POINTER
         self._dynamic_lds = 0
 
         def number(entry: dict[str, str], key: str, default: int = 0) -> int:
@@ -129,9 +152,11 @@ class Layout:
             return int(text) if re.fullmatch(r"-?[0-9]{1,9}", text) else default
 
         for index, entry in enumerate(function.header.entries("stack")):
-            start = _aligned(self.stack_end, max(number(entry, "alignment"), 1))
+            start = self.stack_end + _OBJECT_DISTANCE * is_spread
+            start = aligned(start, max(number(entry, "alignment"), 1))
             self._objects[False, index] = start
             self.stack_end = start + max(number(entry, "size"), 1)
+            self.extents.append((start, self.stack_end))
         for index, entry in enumerate(reversed(function.header.entries("fixedStack"))):
             self._objects[True, index] = FIXED_STACK_OBJECTS + number(entry, "offset")
 
@@ -146,6 +171,8 @@ class Layout:
             return symbol_address(symbol.name) + symbol.offset
         if variable.absolute_address is not None:
             return variable.absolute_address + symbol.offset
+        if (address := self._placed.get(unescape(symbol.name))) is not None:
+            return address + symbol.offset
         if self._lds is None:
             self._lds = self._allocate_lds()
         return self._lds.get(symbol.name, self._dynamic_lds) + symbol.offset
@@ -153,7 +180,10 @@ class Layout:
     def _allocate_lds(self) -> dict[str, int]:
         """In the order in which a legalizer meets them: from the last instruction up."""
         offsets: dict[str, int] = {}
-        ends = {types.LOCAL: self.lds_size, types.REGION: 0}
+        variables = map(self._function.ir_module.global_value, self._placed)
+        pairs = zip(self._placed.values(), variables, strict=True)
+        taken = [address + (variable.size or 0) for address, variable in pairs if variable]
+        ends = {types.LOCAL: max([self.lds_size, *taken]), types.REGION: 0}
         dynamic_alignment = 1
         for block in self._function.post_order():
             for instr in reversed(block):
@@ -167,10 +197,10 @@ class Layout:
                     continue
                 start = variable.absolute_address
                 if start is None:
-                    start = _aligned(ends[variable.address_space], variable.alignment)
+                    start = aligned(ends[variable.address_space], variable.alignment)
                 offsets[instr.uses[0].name] = start
                 ends[variable.address_space] = max(
                     ends[variable.address_space], start + variable.size
                 )
-        self._dynamic_lds = _aligned(ends[types.LOCAL], dynamic_alignment)
+        self._dynamic_lds = aligned(ends[types.LOCAL], dynamic_alignment)
         return offsets

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from attrs import frozen
 
+from amdgpu_isel.interpret.abi import STACK_POINTER
 from amdgpu_isel.interpret.bounds import judge
 from amdgpu_isel.interpret.memory import (
     APERTURES,
@@ -234,6 +235,8 @@ class Comparison:
         return [self.after.unpack(actual), *[actual] * (operand.bank is None)]
 
     def _registers(self) -> Iterator[Mismatch]:
+        if self.before.program.interface:
+            return
         lanes = self.before.inputs.active & self.trials
         for register in result_registers(self.before.program.function):
             if not register.units or register.units[0] not in self.before.units:
@@ -258,6 +261,21 @@ class Comparison:
             if kept.any():
                 self.tally.note(Output("a stored value", instr), compared, differed)
 
+    def _is_visible(self, addresses: Array) -> Array:
+        """Stack objects that only `after` has are its own business. Through an interface, all are."""
+
+        def outside(space: int, first: int, end: int = 1 << 32) -> Array:
+            offsets = addresses - (APERTURES[space] << 32)
+            return np.asarray((offsets < first) | (offsets >= end))
+
+        program = self.before.program
+        if program.interface is None:
+            ends = program.layout.stack_end, self.after.program.layout.stack_end
+            return outside(types.PRIVATE, *ends)
+        visible = outside(types.PRIVATE, 0 if program.function.ir.is_entry else STACK_POINTER)
+        arrays = program.interface.variables.private_start
+        return visible if arrays is None else visible & outside(types.LOCAL, arrays)
+
     def _memory(self) -> Iterator[Mismatch]:
         """The final contents, and between which effects each byte got them."""
         waves = self.before, self.after
@@ -269,10 +287,7 @@ class Comparison:
             for wave, at in zip(waves, places, strict=True)
         )
         addresses = key_addresses(keys)[:, None] + np.arange(LINE, dtype=np.uint64)
-        # Stack objects that only `after` has are its own business.
-        offsets = addresses - (APERTURES[types.PRIVATE] << 32)
-        first, end = (wave.program.layout.stack_end for wave in waves)
-        counted = ~((offsets >= first) & (offsets < end))
+        counted = self._is_visible(addresses)
         judged, wrong = (counted & at for at in _judged_bytes(wanted, found["data"]))
         stored = counted & (wanted["writer"] != 0)
         self._tally_stores(*(wanted["writer"][stored & at] for at in (stored, judged, wrong)))

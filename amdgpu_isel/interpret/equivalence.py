@@ -7,6 +7,7 @@ from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret.batch import Batch
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.registry import handler_for
+from amdgpu_isel.interpret.interface import interface_between
 from amdgpu_isel.interpret.memory import MAX_TRIALS, MemoryFullError
 from amdgpu_isel.interpret.outputs import Findings
 from amdgpu_isel.interpret.program import subtarget_for
@@ -42,12 +43,16 @@ def check(
         raise Error(f"a check needs 1 to {MAX_TRIALS} trials, and a seed that is not negative")
     _refuse_unknown_opcodes(after, subtarget)
     try:
-        reference, candidate = Executable(before, subtarget), Executable(after, subtarget)
+        interface = interface_between(before, after)
+        reference, candidate = (Executable(each, subtarget, interface) for each in (before, after))
         if problem := next(encoding_problems(after, subtarget), None):
             instr, reason, _ = problem
             difference = Difference("the encoding", "valid", reason, actual_from=repr(instr))
             return Report(before.name, "different", difference=difference)
-        return _run_batches(reference, candidate, seed, trials).report()
+        report = _run_batches(reference, candidate, seed, trials).report()
+        if report.difference and interface and (leak := interface.leaked_address()):
+            raise UnsupportedError(f"results may depend on the address of a stack object: {leak!r}")
+        return report
     except UnsupportedError as error:
         return Report(before.name, "unsupported", str(error))
 

@@ -1,4 +1,7 @@
-"""Runs a program: each trial follows its own path, and trials in the same block run together."""
+"""Runs a program: each trial follows its own path, and trials in the same block run together.
+
+In IR as it was given, each lane does. Lanes that part meet again at the first block that they can.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from attrs import frozen
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.routines import Executable, Routine, Step
 from amdgpu_isel.interpret.schedule import Stop
-from amdgpu_isel.interpret.values import Array, Value
+from amdgpu_isel.interpret.values import Array, Value, any_lane
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Block, Instr
 from amdgpu_isel.mir.instr import register_of
@@ -58,28 +61,33 @@ class _Execution:
         wave, program = self.wave, self.program
         finished = np.zeros(trials.shape, bool)
         visits: dict[Block, Array] = {}
-        self._send(trials, None, program.function.blocks[0])
+        self._send(
+            trials & wave.exec if program.is_per_lane else trials, None, program.function.blocks[0]
+        )
         while self.queue:
             stop = heapq.heappop(self.queue)
-            block, trials = stop.block, self.waiting.pop(stop)
+            block, arrivals = stop.block, self.waiting.pop(stop)
+            trials = any_lane(arrivals)
             visits[block] = visits.get(block, trials) | trials
             wave.set_running(trials)
+            if program.is_per_lane:
+                wave.set_exec(arrivals)
             self._run_block(program.routines[block])
             for taken, target in wave.branches:
                 if target is None:
-                    finished |= taken
+                    finished |= any_lane(taken)
                 else:
                     self._send(taken & wave.valid, block, target)
-        return Outcome(finished & wave.valid, self.cut_off, visits)
+        return Outcome(finished & wave.valid & ~self.cut_off, self.cut_off, visits)
 
     def _send(self, trials: Array, source: Block | None, target: Block) -> None:
         stop = self.wave.program.stops.get((source, target))
         if stop is None:
             raise UnsupportedError(f"{source} branches to {target}, which is not a successor")
         if stop.is_back:
-            self.iterations += trials
+            self.iterations += any_lane(trials)
             limit = self.budget.iterations if self.steps < self.budget.steps else 0
-            self.cut_off |= trials & (self.iterations > limit)
+            self.cut_off |= any_lane(trials) & (self.iterations > limit)
             trials = trials & ~self.cut_off
         if stop in self.waiting:
             self.waiting[stop] = self.waiting[stop] | trials
@@ -99,6 +107,8 @@ class _Execution:
             wave.set_exec(wave.next_exec)
             wave.next_exec = None
         self._run_steps(routine.terminators)
+        if routine.fallthrough is None and wave.program.is_per_lane:
+            wave.abandon(wave.active, "unreachable code")
         wave.branch(wave.running, routine.fallthrough)
 
     def _run_steps(self, steps: list[Step]) -> None:
@@ -136,7 +146,7 @@ class _Execution:
         """Lanes that are about to be turned back on get their values too, except in a loop's
         header, where the lanes that have left keep those of their last iteration."""
         wave = self.wave
-        is_header = routine.block in wave.program.loop_headers
+        is_header = routine.block in wave.program.loop_headers or wave.program.is_per_lane
         for phi in routine.phis:
             result = register_of(phi.defs[0])
             value = self.incoming.get(phi)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from copy import copy
 
 import numpy as np
 
 from amdgpu_isel.interpret import abi
+from amdgpu_isel.interpret.constants import constant_data
 from amdgpu_isel.interpret.memory import APERTURES, Memory
 from amdgpu_isel.interpret.values import Array, Value, constant
 from amdgpu_isel.mir import Function, PhysReg, types
@@ -40,7 +42,10 @@ class Inputs:
         self.memory = memory
         self.preloads = abi.preloads(function, subtarget)
         self.implicit_arguments = abi.implicit_arguments(function, subtarget)
+        self._function = function
         self._units: dict[str, Value] = {}
+        self._given: dict[str, Value] = {}
+        memory.constants = constant_data(function.ir_module)
         self._set_up_runtime(function, subtarget)
 
     def arbitrary(self, label: str, *, varies: bool, salt: Array | None = None) -> Value:
@@ -63,11 +68,29 @@ class Inputs:
 
     def preload(self, name: str, value: Value) -> None:
         """Give a value to an entry of `argumentInfo`, if the function has that entry."""
+        self._given[name] = value
         if (place := self.preloads.get(name)) is None:
             return
         is_new = place.register.units[0] not in self._units
         whole = constant(place.register.bits, 0) if is_new else self.register(place.register)
         self.set_register(place.register, whole.with_field(place.offset, value.zext(place.bits)))
+
+    def seated_for(self, function: Function, subtarget: Subtarget) -> Inputs:
+        """The same launch, in the registers that another version of the kernel asks for."""
+        if function is self._function or not self._function.ir.is_kernel:
+            return self
+        twin = copy(self)
+        twin.preloads = abi.preloads(function, subtarget)
+        if twin.preloads == self.preloads:
+            return self
+        twin._units, twin._given = {}, {}
+        twin._set_up_runtime(function, subtarget)
+        for name, place in self.preloads.items():
+            twin.preload(name, self.register(place.register).field(place.offset, place.bits))
+        for name in self._given.keys() - self.preloads.keys():
+            twin.preload(name, self._given[name])
+        twin.preload_arguments(function)
+        return twin
 
     def preload_arguments(self, function: Function) -> None:
         """Once the kernel's arguments are in place, copy the first of them as the hardware does."""

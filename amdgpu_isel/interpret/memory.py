@@ -70,6 +70,8 @@ class Memory:
     def __init__(self, fill: Callable[[Array], Array] | None) -> None:
         self._fill = fill
         self.most_lines = math.inf
+        self.constants: Sequence[tuple[int, bytes]] = ()  # what lies at some global addresses
+        self.undefined_private = 1 << 32  # from here on, private memory starts undefined
         self._rows: dict[int, int] = {}
         self._transient: list[int] = []  # the rows of LDS and private memory
         self.bytes: dict[str, Array] = {
@@ -79,6 +81,7 @@ class Memory:
     def copy(self) -> Memory:
         twin = Memory(self._fill)
         twin.most_lines = self.most_lines
+        twin.constants = self.constants
         twin._rows = self._rows.copy()
         twin._transient = self._transient.copy()
         twin.bytes = {name: array.copy() for name, array in self.bytes.items()}
@@ -119,9 +122,25 @@ class Memory:
             self.bytes["undefined"][start:end] = 0xFF
         else:
             self.bytes["data"][start:end] = self._fill(keys).ravel()
+        self._initialize(key_addresses(keys), first)
         return first
 
-    def _places(self, space: int, address: Array, size: int, lanes: Array) -> Array:
+    def _initialize(self, addresses: Array, first: int) -> None:
+        data, undefined = (self.bytes[n].reshape(-1, LINE)[first:] for n in ("data", "undefined"))
+        offsets = addresses - (APERTURES[types.PRIVATE] << 32)
+        undefined[np.flatnonzero((offsets >= self.undefined_private) & (offsets < 1 << 32))] = 0xFF
+        for address, contents in self.constants:
+            if len(rows := np.flatnonzero(addresses - address < len(contents))):
+                lines = np.frombuffer(contents + bytes(-len(contents) % LINE), np.uint8)
+                data[rows] = lines.reshape(-1, LINE)[(addresses[rows] - address) // LINE]
+                undefined[rows] = 0
+
+    def make_undefined(self, places: Array) -> None:
+        self.bytes["undefined"][places] = 0xFF
+        if "part" in self.bytes:
+            self.bytes["part"][places] = 0
+
+    def places(self, space: int, address: Array, size: int, lanes: Array) -> Array:
         """For each lane that takes part, the places of the bytes that it accesses."""
         lane, trial = (index.astype(np.uint64)[:, None] for index in np.nonzero(lanes))
         start = np.broadcast_to(address, lanes.shape)[lanes][:, None]
@@ -139,7 +158,7 @@ class Memory:
         return places
 
     def load(self, space: int, address: Array, size: int, lanes: Array) -> Value:
-        places = self._places(space, address, size, lanes)
+        places = self.places(space, address, size, lanes)
 
         found = {name: self.bytes[name][places] for name in ("data", "undefined")}
         unit = self._bounded_size(places)
@@ -182,7 +201,7 @@ class Memory:
     ) -> None:
         """Where lanes collide the last one wins, or with `mark_races` the byte is undefined."""
         size = value.bits // 8
-        places = self._places(space, address, size, lanes)
+        places = self.places(space, address, size, lanes)
         unit = value.bounded_bits // 8 or 4
         words = value.split(8 * unit)
 
@@ -212,7 +231,4 @@ class Memory:
             self.bytes["epoch"][places] = epoch[lanes][:, None]
         if mark_races:
             changed = (self.bytes[name][places] != contents for name, contents in stored.items())
-            lost = places[reduce(np.logical_or, changed)]
-            self.bytes["undefined"][lost] = 0xFF
-            if "part" in self.bytes:
-                self.bytes["part"][lost] = 0
+            self.make_undefined(places[reduce(np.logical_or, changed)])

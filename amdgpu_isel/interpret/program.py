@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.interface import Interface
 from amdgpu_isel.interpret.schedule import schedule
 from amdgpu_isel.mir import Function, Instr, Module, VReg, generic
 from amdgpu_isel.mir.instr import Operand, register_of
@@ -64,14 +65,24 @@ class Program:
 
     `booleans` hold a bit for each lane, and `uniform` registers one value for the wave. A write to
     an `unmasked` register ignores EXEC. Only `long_lived` registers are read outside their block.
+    Where it `is_per_lane`, each lane takes its own way at a branch, and nothing saves EXEC.
     """
 
-    def __init__(self, function: Function, subtarget: Subtarget) -> None:
+    def __init__(
+        self, function: Function, subtarget: Subtarget, interface: Interface | None = None
+    ) -> None:
         if not function.blocks:
             raise UnsupportedError("the function has no body")
         self.function = function
         self.subtarget = subtarget
-        self.layout = abi.Layout(function)
+        self.interface = interface
+        self.layout = abi.Layout(
+            function,
+            interface.variables.addresses if interface else None,
+            is_spread=bool(interface and function is interface.before),
+        )
+        is_structured = any(i.opcode.name in _MASK_OPERANDS for i in function.instructions())
+        self.is_per_lane = function.ir_module.is_as_given and not is_structured
         self.preloads = abi.preloads(function, subtarget)
         self.is_ssa = function.header.flag("isSSA", True)
         self.booleans: set[VReg] = set()

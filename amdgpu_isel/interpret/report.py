@@ -50,6 +50,7 @@ class Report:
     instructions: int = 0
     outputs: int = 0
     uninterpreted: tuple[str, ...] = ()
+    first_pass: str = ""  # after which a difference shows, if passes were searched
 
     def __bool__(self) -> bool:
         return self.verdict == "equal"
@@ -61,4 +62,6 @@ class Report:
             detail += f", {self.compared / self.outputs:.0%} of the outputs compared"
             if self.uninterpreted:
                 detail += f"; by operands only: {', '.join(self.uninterpreted)}"
+        if self.first_pass:
+            detail += f"\n  first seen after {self.first_pass}"
         return f"{self.function}: {self.verdict}: {detail}"

@@ -5,9 +5,15 @@ from __future__ import annotations
 from attrs import define, field
 
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.instructions.control import reconverges, synchronize
-from amdgpu_isel.interpret.instructions.registry import BY_LANE_NUMBER, Handler, handler_for
+from amdgpu_isel.interpret.instructions.control import (
+    ORDERING_LANES,
+    order_lanes,
+    reconverges,
+    synchronize,
+)
+from amdgpu_isel.interpret.instructions.registry import Handler, handler_for, names_lanes
 from amdgpu_isel.interpret.instructions.whole_wave import computed_in_whole_wave, in_whole_wave
+from amdgpu_isel.interpret.interface import Interface
 from amdgpu_isel.interpret.program import Program
 from amdgpu_isel.mir import Block, Function, Instr
 from amdgpu_isel.mir.instr import Operand
@@ -34,8 +40,10 @@ class Routine:
 class Executable(Program):
     """A program that is ready to run. Raises UnsupportedError for an opcode that we lack."""
 
-    def __init__(self, function: Function, subtarget: Subtarget) -> None:
-        super().__init__(function, subtarget)
+    def __init__(
+        self, function: Function, subtarget: Subtarget, interface: Interface | None = None
+    ) -> None:
+        super().__init__(function, subtarget, interface)
         following = [*function.blocks[1:], None]
         self.routines = {
             block: Routine(block, after if after in block.successors else None)
@@ -46,7 +54,7 @@ class Executable(Program):
             self._prepare(routine)
         self.size = sum(routine.size for routine in self.routines.values())
         opcodes = {instr.opcode for instr in function.instructions()}
-        self.needs_whole_wave = any(BY_LANE_NUMBER.get(opcode.name) for opcode in opcodes)
+        self.needs_whole_wave = any(map(names_lanes, opcodes))
 
     def _prepare(self, routine: Routine) -> None:
         for instr in routine.block:
@@ -68,5 +76,7 @@ class Executable(Program):
                 routine.prologue.append((rejoin, instr))
             in_tail = traits & TERMINATOR or routine.terminators
             (routine.terminators if in_tail else routine.body).append((handler, instr))
+            if self.interface and instr.opcode.name in ORDERING_LANES:
+                routine.body.append((order_lanes, instr))
             if any(access.ordering not in ("", "unordered") for access in instr.memory):
                 routine.body.append((synchronize, instr))

@@ -14,6 +14,7 @@ import numpy as np
 
 from amdgpu_isel.analysis.workgroup import max_workitem_id
 from amdgpu_isel.interpret import abi
+from amdgpu_isel.interpret.geometry import place_work_items
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, Memory, key_addresses, key_trials
 from amdgpu_isel.interpret.values import Array, Value, blend, constant, fit, mix
@@ -202,7 +203,10 @@ class RandomInputs(Inputs):
             self.preload(f"workItemID{axis}", Value(32, fit(ids, 32)))
             group = self._mostly(self._draw([0, 0, 0, 0, 1, 1, 2]), f"group{axis}")
             self.preload(f"workGroupID{axis}", group)
-        if "dispatchPtr" in self.preloads:
+        if function.ir_module.is_as_given:
+            sizes = place_work_items(self, function, subtarget, self._random)
+            self.place_dispatch(sizes, [size.zext(32) * self._draw([1, 2, 4]) for size in sizes])
+        elif "dispatchPtr" in self.preloads:
             sizes = [self._draw([1, 2, 4, 8, 16], 16) for _ in "XYZ"]
             grid = [self._draw([4, 8, 16, 64]) for _ in "XYZ"]
             self.place_dispatch(sizes, grid)

@@ -10,6 +10,7 @@ import numpy as np
 from attrs import frozen
 
 from amdgpu_isel.interpret import abi
+from amdgpu_isel.interpret.hazards import Hazards
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import Memory
 from amdgpu_isel.interpret.program import Program
@@ -53,7 +54,7 @@ class Wave(State[Value]):
     ) -> None:
         super().__init__(domain, program.function, program.subtarget)
         self.program = program
-        self.inputs = inputs
+        self.inputs = inputs.seated_for(program.function, program.subtarget)
         self.lane_ids = inputs.lane_ids
         self.memory = memory
         self.units: dict[str, Value] = {}
@@ -69,7 +70,10 @@ class Wave(State[Value]):
         self.uninterpreted: set[str] = set()  # the operations for which a hash stood in
 
         trials = inputs.active.shape[1]
-        self.instr: Instr
+        self.hazards = None
+        if program.interface and domain.is_reference:
+            self.hazards = Hazards(program, memory, trials)
+        self.instr = Instr(generic.IMPLICIT_DEF, [], [])  # the one that is running
         self.valid = np.ones((1, trials), bool)  # not yet abandoned
         self.abandoned: Counter[str] = Counter()
         self.exec = inputs.active
@@ -114,7 +118,11 @@ class Wave(State[Value]):
         self.set_exec(saved)
 
     def branch(self, trials: Array, target: Block | None) -> None:
-        """Send some of the running trials to a block, or out of the function."""
+        """Send some of the running trials, or of their lanes, to a block or out of the function."""
+        if self.program.is_per_lane:
+            self.branches.append((trials & self.active, target))
+            self.set_exec(self.exec & ~trials)
+            return
         self.branches.append((trials & self.running, target))
         self.set_running(self.running & ~trials)
 
@@ -136,6 +144,8 @@ class Wave(State[Value]):
         return holds
 
     def observe(self, name: str, values: dict[str, tuple[Value, Operand]]) -> None:
+        if self.program.interface and not self.program.interface.shows(name):
+            return
         self.effects.append(Effect(name, self.instr, self.active, self.effect_counts, values))
         self.effect_counts = self.effect_counts + self.active
         for label, (value, operand) in values.items():
@@ -162,8 +172,12 @@ class Wave(State[Value]):
     def address_of(self, symbol: Symbol) -> int:
         if type(symbol) is FrameIndex:
             return self.program.layout.stack_object(symbol)
+        if symbol.text.startswith("&SCRATCH_RSRC_"):  # the loader fills it in
+            return 0
         if type(symbol) is not Global:
             return super().address_of(symbol)
+        if "rel32" in symbol.target_flags and self.instr.opcode.name.startswith("S_ADD"):
+            return abi.relative_address(self.instr, symbol)
         if "gotprel" in symbol.target_flags:
             return abi.got_entry(symbol.name)
         address = self.program.layout.global_address(symbol)
@@ -248,6 +262,9 @@ class Wave(State[Value]):
         if lanes is None:
             is_shared = not address.varies and space not in (types.FLAT, types.PRIVATE)
             lanes = self.running if is_shared else self.active
+            self._look_for_hazards(space, address, size, self.active, stores=False)
+        else:
+            self._look_for_hazards(space, address, size, lanes, stores=False)
         value = self.memory.load(space, address.zext(64).data, size, lanes & self.valid)
         return value.undefined_in(address.undefined_lanes)
 
@@ -272,3 +289,15 @@ class Wave(State[Value]):
             epoch=self.effect_counts,
             mark_races=self.domain.is_reference,
         )
+        self._look_for_hazards(space, address, value.bits // 8, lanes, stores=True)
+
+    def _look_for_hazards(
+        self, space: int, address: Value, size: int, lanes: Array, *, stores: bool
+    ) -> None:
+        if self.hazards is None:
+            return
+        data, lanes = address.zext(64).data, lanes & self.valid
+        if (strays := self.hazards.strays(space, data, size)) is not None:
+            self.abandon(strays & lanes, "an access outside its object")
+        racing = self.hazards.races(self.instr, space, data, size, lanes, stores=stores)
+        self.abandon(racing, "a race between lanes")

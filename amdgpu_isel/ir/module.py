@@ -57,6 +57,7 @@ class IRGlobal:
             or (self.visibility != "default" and self.linkage != "extern_weak")
         )
         self.is_constant = False
+        self.contents = ""  # a variable's type, and its initializer if it has one
         self.size: int | None = None
         self.alignment = 1
         self.absolute_address: int | None = None
@@ -174,6 +175,7 @@ class IRModule:
     def __init__(self, text: str = "", run_line: str = "") -> None:
         self.text = text
         self.run_line = run_line  # the file's first `# RUN:` comment, which may name a target
+        self.is_as_given = False  # llc has not prepared it, so a branch may part the lanes
         self._matches: dict[str, list[str]] = {}
         self._tables: dict[str, dict[str, str]] = {}
         self._function_lines: dict[str, tuple[str, int]] | None = None
@@ -248,6 +250,10 @@ class IRModule:
             self._functions[name] = IRFunction(self, name, line, end)
         return self._functions[name]
 
+    def variable_names(self) -> list[str]:
+        """As operands spell them."""
+        return self._all(rf"\n *+@({NAME}) *=")
+
     def global_value(self, spelled: str) -> IRGlobal | None:
         """The variable or function that a `Global` operand names."""
         name = unescape(spelled)
@@ -266,6 +272,7 @@ class IRModule:
         variable = IRGlobal(parts[1].split(), int(space[1]) if space else 0)
         variable.is_constant = parts[2] == "constant"
         typed, *rest = split_list(parts[3] + ")", 0)[0] or [""]
+        variable.contents = typed
         variable.size, variable.alignment = self.layout(typed) or (None, 1)
         for attribute in rest:
             if aligned := re.fullmatch(r"align (\d{1,10})", attribute):

@@ -29,6 +29,10 @@ INBOUNDS = 1 << 20
 FAST_MATH = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 POISON_GENERATING = NNAN | NINF | NUW | NSW | EXACT | NNEG | DISJOINT | NUSW | SAMESIGN | INBOUNDS
 
+# Freedoms that llc's IR passes use up. An instruction of IR as given has them for its metadata.
+MAY_SPLIT = "fmuladd"
+MAY_ERR = "fpmath "  # and the error in ulp
+
 INSTRUCTION_FLAGS = {
     "frame-setup": FRAME_SETUP,
     "frame-destroy": FRAME_DESTROY,

@@ -73,6 +73,8 @@ def write_lines(instr: Instr, count: int, indent: str, words: list[str]) -> Inst
             words += separator, instr.metadata
         if instr.memory:
             words += " :: ", ", ".join([access.text for access in instr.memory])
+        if opcode is op.BUNDLE:
+            words.append(" {")
         if instr.next is None:
             return None
         instr = instr.next

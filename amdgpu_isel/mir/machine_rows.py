@@ -6,11 +6,11 @@ A file is read when one of its opcodes is first asked for, and only that row is 
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
 
 from amdgpu_isel import tables
+from amdgpu_isel.mir.encodings import Row as Row
+from amdgpu_isel.mir.encodings import encoded_row
 
-Row = dict[str, Any]
 _IMAGES = "images"
 
 
@@ -26,6 +26,7 @@ def file_of(name: str) -> str | None:
 
 
 def has_row(name: str) -> bool:
+    """Whether a table lists it. The encodings that llc's later passes choose are not listed."""
     return _located(name) is not None
 
 
@@ -33,7 +34,7 @@ def has_row(name: str) -> bool:
 def machine_row(name: str) -> Row | None:
     """All that the table says of an opcode, with its `suffix`. Features and flags are tuples."""
     found = _located(name)
-    return _merged(*found) if found else None
+    return _merged(*found) if found else encoded_row(name, machine_row)
 
 
 @cache

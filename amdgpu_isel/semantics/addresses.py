@@ -59,8 +59,9 @@ def _is_scratch(state: State[V], instr: Instr, descriptor: Operand) -> bool:
     if type(register := register_of(descriptor)) is not PhysReg:
         return False
     named = state.function.header.get("machineFunctionInfo.scratchRSrcReg")
-    in_private = any(access.address_space == types.PRIVATE for access in instr.memory)
-    return in_private or register.text in (named, "$private_rsrc_reg")
+    spaces = {access.address_space for access in instr.memory}
+    is_named = register.text in (named, "$private_rsrc_reg")
+    return types.PRIVATE in spaces or (is_named and types.GLOBAL not in spaces)
 
 
 def locate_buffer(state: State[V], instr: Instr, uses: Uses) -> Place[V]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -286,6 +287,27 @@ for _stem in "AND", "OR", "XOR", "NAND", "NOR", "XNOR", "ANDN1", "ANDN2", "ORN1"
 @executes("S_MOVK_I32")
 def _move_short(state: AnyState, instr: Instr) -> None:
     state.write(instr.defs[0], state.source(instr.uses[0], 16).sext(32))
+
+
+def _with_short_constant(
+    operation: Operation, is_signed: bool, state: AnyState, instr: Instr
+) -> None:
+    *registers, short = instr.uses
+    constant = (sext if is_signed else zext)(state.source(short, 16), 32)
+    widened = Instr(instr.opcode, instr.defs, [*registers, constant], implicit=instr.implicit)
+    _scalar(operation, state, widened)
+
+
+for _name, _operation in _SCALAR_OPERATIONS.items():
+    if re.fullmatch(r"(ADD|MUL)_I32|CMP_(EQ|L[GTE]|G[TE])_[IU]32", _name):
+        _handler = partial(_with_short_constant, _operation, _name.endswith("I32"))
+        register(f"S_{_name.replace('_', 'K_', 1)}", _handler)
+
+
+@executes("V_SWAP_B32")
+def _swap(state: AnyState, instr: Instr) -> None:
+    for target, value in zip(instr.defs, [*map(state.read, instr.uses)], strict=True):
+        state.write(target, value)
 
 
 # Intrinsics that stand for one instruction. A last operand that it has no source for is its clamp.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -105,6 +106,10 @@ class Freedoms:
             others = [self._approximated(others[0], *operands)]
         if self.flags & flags.CONTRACT and self.instr.opcode in _SUMS:
             first = self._contracted(index, operands, first)
+        if self.instr.opcode is generic.G_FMA and self.instr.metadata == flags.MAY_SPLIT:
+            unit = self.state.floats
+            apart = unit.compute("add", unit.compute("multiply", *operands[:2]), operands[2])
+            first = self.arithmetic.either(first, apart)
         if self.flags & flags.REASSOC:
             first = self._reassociated(first, operands)
         first = self._approximated(first, *operands)
@@ -178,8 +183,10 @@ class Freedoms:
     def _quotient_or_root(self, result: Bits, operand: Bits) -> Bits:
         """`operand` is the divisor or the radicand. A fast expansion takes its reciprocal."""
         is_fast = self.flags & (flags.AFN | flags.ARCP | flags.CONTRACT)
-        if not is_fast and not self.instr.opcode.is_intrinsic:
+        stated = self.instr.metadata.partition(flags.MAY_ERR)[2]
+        if not is_fast and not stated and not self.instr.opcode.is_intrinsic:
             # The exact expansions for halves and doubles round a denormal quotient twice.
             return result if result.bits == 32 else self.arithmetic.near(result, 2)
         lost = _is_extreme(operand) | _is_extreme(result) & ~is_zero(result) & ~is_denormal(result)
-        return self.unspecified(self._or_flushed(self.arithmetic.near(result, _ULPS)), lost)
+        ulps = max(math.ceil(float(stated or 0)), _ULPS if is_fast or not stated else 0)
+        return self.unspecified(self._or_flushed(self.arithmetic.near(result, ulps)), lost)

@@ -124,7 +124,7 @@ class State(ABC, Generic[V]):
             return self._read_physical(operand)
         if type(operand) is not RegRef:
             raise UnsupportedError(f"expected a register, not {operand}")
-        if operand.flags & UNDEF:
+        if operand.flags & UNDEF and (self.domain.is_reference or type(operand.reg) is VReg):
             return self.undefined(self.bits(operand))
         value = self.read(operand.reg)
         if part := operand.subreg:

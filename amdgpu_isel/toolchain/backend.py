@@ -32,18 +32,19 @@ def for_llc(module: Module) -> str:
 
 def assembly(module: Module, target: Target = None, *, optimize: bool = True) -> str:
     """Have llc allocate registers for a selected module, and print it."""
-    return _finish(module, target, optimize, "asm").decode(errors="replace")
+    return resume(module, target, optimize, "-filetype=asm").decode(errors="replace")
 
 
 def object_file(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
     """A relocatable ELF object for a selected module."""
-    return _finish(module, target, optimize, "obj")
+    return resume(module, target, optimize, "-filetype=obj")
 
 
-def _finish(module: Module, target: Target, optimize: bool, file_type: str) -> bytes:
+def resume(module: Module, target: Target, optimize: bool, goal: str) -> bytes:
+    """llc's output for a selected module. The flag `goal` names a file type or a last pass."""
     subtarget = _module_subtarget(module, target)
-    resume = ["-x", "mir", "-global-isel", "-start-after=instruction-select", f"-O{2 * optimize}"]
-    arguments = [*target_flags(subtarget), *resume, f"-filetype={file_type}", "-o", "-"]
+    start = ["-x", "mir", "-global-isel", "-start-after=instruction-select", f"-O{2 * optimize}"]
+    arguments = [*target_flags(subtarget), *start, goal, "-o", "-"]
     return run_tool("llc", arguments, for_llc(module).encode())
 
 

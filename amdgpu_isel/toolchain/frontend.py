@@ -74,20 +74,28 @@ def translate_ir(
     With `as_given` no pass of llc does. Such a module has the program's meaning, but cannot be
     compiled, as its divergent branches are not structured.
     """
-    choice, text = TargetChoice.of(target), text.removeprefix("\ufeff")
+    choice = TargetChoice.of(target)
+    text, subtarget = retargeted(text, choice, run_opt=run_opt)
+    if not as_given:
+        return translated(ir_passes.prepared(text, subtarget, optimize), choice, optimize)
+    source = ir_passes.as_given(text, subtarget)
+    source.is_as_given = True
+    return translated(source, choice, optimize)
+
+
+def retargeted(text: str, choice: TargetChoice, *, run_opt: bool = False) -> tuple[str, Subtarget]:
+    """The IR that llc is given, and the target that it is told."""
+    text = text.removeprefix("\ufeff")
     run_line = re.search(
         r"(?m)^[ \t]*;+[ \t]*RUN:(.*\bllc\b.*)", re.sub(r"\\\s*;\s*RUN:", "", text)
     )
     source = choice.retargeted(IRModule(f"\n{text}", run_line[1] if run_line else ""))
     text, subtarget = source.text.removeprefix("\n"), _subtarget(choice, source)
-    if run_opt:
-        text = optimized(text, target_flags(subtarget))
-    module = untranslated(
-        ir_passes.as_given(text, subtarget)
-        if as_given
-        else ir_passes.prepared(text, subtarget, optimize)
-    )
-    options = Options(optimize=optimize)
+    return optimized(text, target_flags(subtarget)) if run_opt else text, subtarget
+
+
+def translated(ir: IRModule, choice: TargetChoice, optimize: bool) -> Module:
+    module, options = untranslated(ir), Options(optimize=optimize)
     for function in module:
         pipeline.run_pass(pipeline.TRANSLATOR, function, choice.for_function(function), options)
     return module

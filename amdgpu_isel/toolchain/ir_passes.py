@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Container
 
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.targets import Subtarget
@@ -14,14 +15,28 @@ from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, run_tool_with_l
 def as_given(ir: str, subtarget: Subtarget) -> IRModule:
     """Parsed, upgraded and verified, and changed by no pass."""
     flags = [*_flags(subtarget), f"-stop-before={faults.AT_START}"]
-    text = _module_text(run_tool("llc", flags, _encoded(ir)).decode())
-    return IRModule(faults.name_functions(text), _run_line(subtarget))
+    return embedded_module(run_tool("llc", flags, _encoded(ir)).decode(), subtarget)
 
 
-def prepared(ir: str, subtarget: Subtarget, optimize: bool = True) -> IRModule:
-    """As llc would hand it to its own translator, less the faults of its passes."""
+def embedded_module(mir: str, subtarget: Subtarget) -> IRModule:
+    """The IR that llc prints when it stops among its IR passes."""
+    return IRModule(faults.name_functions(_module_text(mir)), _run_line(subtarget))
+
+
+def prepared(
+    ir: str,
+    subtarget: Subtarget,
+    optimize: bool = True,
+    end: str = "-stop-before=irtranslator",
+    passed: Container[str] = faults.STOPS,
+) -> IRModule:
+    """As llc would hand it to its own translator, less the faults of its passes.
+
+    Or as it is at an earlier `end`, in front of which lie the passes in `passed`.
+    """
     flags = [*_flags(subtarget), f"-O{2 * optimize}", *faults.flags()]
-    module = IRModule(_run_soundly(ir, flags), _run_line(subtarget))
+    mends = [each for each in faults.ir_mends(ir) if each.stop in passed]
+    module = IRModule(_run_soundly(ir, flags, end, mends), _run_line(subtarget))
     faults.require_kernels(ir, module)
     return module
 
@@ -43,13 +58,12 @@ def _module_text(mir: str) -> str:
     return mir.partition("--- |")[2].partition("\n...\n")[0].rstrip()
 
 
-def _run_soundly(ir: str, flags: list[str]) -> str:
+def _run_soundly(ir: str, flags: list[str], end: str, mends: list[faults.MendIR]) -> str:
     """One run of llc, which shows the IR on its way, or several if that needs mending."""
-    mends = faults.ir_mends(ir)
     start: list[str] = []
     while True:
         stops = [stop for stop in faults.STOPS if any(each.stop == stop for each in mends)]
-        mir, shown = _watch([*flags, *start, "-stop-before=irtranslator"], ir, stops)
+        mir, shown = _watch([*flags, *start, end], ir, stops)
         stop = next((s for s in stops if _mended(shown[s], s, mends) != shown[s]), None)
         if stop is None:
             return _module_text(mir)

@@ -9,6 +9,8 @@ from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.ir.reader import read_body
 from amdgpu_isel.ir.tokens import Malformed, unescape
 from amdgpu_isel.ir.values import Address, BasicBlock, Body, InlineAssembly, Instruction
+from amdgpu_isel.mir.flags import MAY_ERR
+from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.function import Function, Module
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.options import Options
@@ -102,6 +104,8 @@ class _Driver:
         for position, instr in enumerate(source.instructions):
             self._current, metadata = instr, instr.metadata
             t.metadata = _machine_metadata(metadata) if metadata else ""
+            if "!fpmath" in metadata and t.module.is_as_given:
+                t.metadata = MAY_ERR + _allowed_error(t.module.node(metadata["!fpmath"]))
             if instr.call is not None:
                 t.values[instr] = self._call(instr, source, position)
                 if instr.targets:
@@ -126,6 +130,13 @@ class _Driver:
             return call_intrinsic(self._entry, instr, unescape(callee.text[1:]))
         is_last = is_tail_call(t, source, position)
         return call_function(self._entry, instr, is_last)
+
+
+def _allowed_error(node: str) -> str:
+    """From `!{float 2.5}`."""
+    digits = node.rstrip("}").rpartition(" ")[2]
+    is_pattern = digits.startswith("0x")
+    return str(FloatConst("double", int(digits, 16)).value if is_pattern else float(digits))
 
 
 def _machine_metadata(metadata: dict[str, str]) -> str:

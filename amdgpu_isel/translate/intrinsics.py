@@ -10,6 +10,7 @@ from amdgpu_isel.ir.module import IRFunction
 from amdgpu_isel.ir.values import Instruction, Metadata
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NOFPEXCEPT
+from amdgpu_isel.mir.flags import CONTRACT, MAY_SPLIT
 from amdgpu_isel.mir.instr import Operand, VReg, implicit_use
 from amdgpu_isel.mir.intrinsics import intrinsic_rows, without_types
 from amdgpu_isel.mir.memory import MemOperand
@@ -114,6 +115,8 @@ def _multiply_add(t: Translator, instr: Instruction) -> Sequence[VReg]:
         flags_of(instr),
         map(t.register, instr.operands),
     )
+    if t.module.is_as_given:  # the choice is still open
+        t.metadata, flags = MAY_SPLIT, flags | CONTRACT
     if ty.element is not bf16 and t.frame.mode.has_fast_fma(ty.element.bits):
         return (t.build(op.G_FMA, ty, a, b, c, flags=flags),)
     return (t.build(op.G_FADD, ty, t.build(op.G_FMUL, ty, a, b, flags=flags), c, flags=flags),)

@@ -30,6 +30,8 @@
 #   unless          Features that it must not have.
 #   by_form         More of both, for the forms with the given suffixes.
 
+# encodings.yaml derives the short, SDWA, DPP, CMPX and dual forms that these files do not list.
+
 # What a word in the suffix of a form means, in every file.
 suffixes:
   e64: {flags: vop3}

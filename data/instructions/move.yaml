@@ -121,6 +121,15 @@ profiles:
       - {kinds: v32 i32, opcodes: V_MOV_B32}
       - {kinds: v64 i64, needs: gfx940-insts, opcodes: V_MOV_B64}
 
+  like_v_mov_b32_indirect_read:
+    flags: ""
+    forms:
+      _read: vdst = src0
+      _write: vdst src0
+    needs: vgpr-index-mode
+    kinds: {vdst: v32, src0: i32}
+    opcodes: V_MOV_B32_indirect
+
   like_v_mov_b16:
     reads: exec
     flags: ""

@@ -211,6 +211,37 @@ profiles:
       - {kinds: mask, reads: exec, flags: load, divergence: varies, opcodes: SI_LIVE_MASK}
       - {kinds: mask, divergence: varies, opcodes: SI_PS_LIVE}
 
+  like_si_spill_s32:
+    reads: exec
+    forms:
+      _SAVE: {operands: data addr, flags: store}
+      _RESTORE: {operands: data = addr, flags: load}
+    kinds: {data: any, addr: any}
+    opcodes: SI_SPILL_S{32,64,96,128,160,192,224,256,288,320,352,384,512,1024}
+
+  like_si_spill_s32_to_vgpr:
+    reads: ""
+    flags: convergent
+    operands: vdst = src0 src1 vdst_in@vdst
+    kinds: {vdst: v32, src0: s32}
+    opcodes: SI_SPILL_S32_TO_VGPR
+
+  like_si_restore_s32_from_vgpr:
+    reads: ""
+    flags: convergent
+    operands: sdst = src0 src1
+    kinds: {sdst: s32, src0: v32}
+    opcodes: SI_RESTORE_S32_FROM_VGPR
+
+  like_si_spill_v32:
+    forms:
+      _SAVE: {operands: data addr soffset offset, flags: store}
+      _RESTORE: {operands: data = addr soffset offset, flags: load}
+    kinds: {data: any, addr: any, soffset: s32}
+    opcodes: >-
+      SI_SPILL_{V,A,AV}{32,64,96,128,160,192,224,256,288,320,352,384,512,1024}
+      SI_SPILL_WWM_{V,AV}32
+
   like_si_tcreturn:
     unit: control
     reads: ""

@@ -292,6 +292,13 @@ profiles:
         needs: vgpr-index-mode
         opcodes: S_SET_GPR_IDX_ON
 
+  like_s_cmpk_eq_i32:
+    writes: scc
+    unless: gfx12-insts
+    operands: sdst simm16
+    kinds: {sdst: s32}
+    opcodes: S_CMPK_{EQ,GE,GT,LE,LG,LT}_{I32,U32}
+
   like_s_fmaak_f32:
     reads: mode
     flags: fp_exception

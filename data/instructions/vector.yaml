@@ -448,6 +448,12 @@ profiles:
         opcodes: V_SAD_HI_U8 V_SAD_{U8,U16,U32}
       - {kinds: v32 i32 i32, early_clobber: "", opcodes: V_MSAD_U8}
 
+  like_v_swap_b32:
+    operands: vdst vdst1 = src0@vdst1 src1@vdst
+    kinds: {vdst: v32, vdst1: v32}
+    needs: gfx9-insts
+    opcodes: V_SWAP_B32
+
   like_v_s_exp_f16:
     reads: mode exec
     flags: fp_exception

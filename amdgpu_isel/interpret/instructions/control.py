@@ -19,6 +19,7 @@ from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.semantics.integers import nonzero
 
 _MACHINE_STATE = ("exec", "exec_lo", "mode")
+_RELEASE_VGPRS = 3
 
 
 # Uniform branches.
@@ -31,10 +32,12 @@ def _jump(wave: Wave, instr: Instr) -> None:
 
 @executes("G_BRCOND")
 def _branch_if(wave: Wave, instr: Instr) -> None:
-    """The whole wave branches if the condition holds in any active lane."""
+    """In structured code, the whole wave branches if the condition holds in any active lane."""
     condition = wave.read(instr.uses[0])
     holds = wave.decide(condition)
-    wave.branch(any_lane(holds & wave.active) if condition.varies else holds, instr.uses[1])
+    if condition.varies and not wave.program.is_per_lane:
+        holds = any_lane(holds & wave.active)
+    wave.branch(holds, instr.uses[1])
 
 
 def _branch_on(name: str, *, when_set: bool) -> Handler:
@@ -140,9 +143,15 @@ def _implicit_uses(wave: Wave, instr: Instr) -> dict[str, tuple[Value, Operand]]
     return values
 
 
+def _contents(wave: Wave, registers: list[PhysReg]) -> dict[str, tuple[Value, Operand]]:
+    return {register.text: (wave.read(register), register) for register in registers}
+
+
 @executes("S_ENDPGM SI_RETURN SI_RETURN_TO_EPILOG S_SETPC_B64 S_SETPC_B64_return")
 def _return(wave: Wave, instr: Instr) -> None:
-    wave.observe("return", _implicit_uses(wave, instr))
+    interface = wave.program.interface
+    values = _contents(wave, interface.returned) if interface else _implicit_uses(wave, instr)
+    wave.observe("return", values)
     wave.branch(wave.running, None)
 
 
@@ -168,7 +177,10 @@ def _call(wave: Wave, instr: Instr) -> None:
         raise UnsupportedError("a call can be compared, but not run")
     position = wave.effect_counts
     callee = wave.source(instr.uses[0], 64), register_of(instr.uses[0])
-    wave.observe("call", {"callee": callee, **_implicit_uses(wave, instr)})
+    passed = _implicit_uses(wave, instr)
+    if (interface := wave.program.interface) and wave.function is not interface.before:
+        passed = _contents(wave, interface.passed)
+    wave.observe("call", {"callee": callee, **passed})
     for ref in instr.implicit:
         if ref.flags & DEF and type(ref.reg) is PhysReg:
             varies = ref.reg.bank != SGPR
@@ -200,6 +212,19 @@ def synchronize(wave: Wave, instr: Instr) -> None:
     wave.observe(f"{access.ordering} access, of {access.sync_scope or 'system'} scope", {})
 
 
+ORDERING_LANES = (
+    "G_FENCE",
+    *(f"llvm.amdgcn.{name}" for name in ("s.barrier", "s.barrier.wait", "wave.barrier")),
+)
+
+
+def order_lanes(wave: Wave, instr: Instr) -> None:
+    """Accesses on either side of a barrier, or of a fence that all lanes pass, do not race."""
+    if wave.hazards:
+        is_partial = any_lane(wave.inputs.active & ~wave.exec) & (instr.opcode.name == "G_FENCE")
+        wave.hazards.synchronize(wave.running & ~is_partial)
+
+
 register("G_FENCE ATOMIC_FENCE", _event("fence"))
 for _intrinsic in ("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel", "s.waitcnt"):
     register(f"{_intrinsic} {_intrinsic.upper().replace('.', '_')}", _event(_intrinsic))
@@ -213,6 +238,12 @@ def _barrier(wave: Wave, instr: Instr) -> None:
         whole_group = {"operand 0": (constant(16, -1), -1)}
         wave.observe("barrier signal", whole_group)
         wave.observe("barrier wait", whole_group)
+
+
+@executes("S_SENDMSG")
+def _message(wave: Wave, instr: Instr) -> None:
+    if instr.uses[0] != _RELEASE_VGPRS or not wave.subtarget.has("gfx11-insts"):
+        raise UnsupportedError("messages are not modelled")
 
 
 @executes("ADJCALLSTACKUP ADJCALLSTACKDOWN LIFETIME_START LIFETIME_END KILL EH_LABEL G_PREFETCH")

@@ -90,18 +90,24 @@ def _shuffle(wave: Wave, instr: Instr, operand: Operand, lanes: Value) -> None:
     )
 
 
-@BY_LANE_NUMBER.executes("readlane V_READLANE_B32")
+@BY_LANE_NUMBER.executes("readlane V_READLANE_B32 SI_RESTORE_S32_FROM_VGPR")
 def _read_lane(wave: Wave, instr: Instr) -> None:
-    _shuffle(wave, instr, instr.uses[0], wave.first_lane(wave.source(instr.uses[1], 32)))
+    lane = wave.first_lane(wave.source(instr.uses[1], 32))
+    if wave.program.is_ssa:
+        _shuffle(wave, instr, instr.uses[0], lane)
+    else:
+        rows = (lane.data % wave.size).astype(np.intp)
+        wave.write(instr.defs[0], wave.from_lanes(_data(wave, instr, instr.uses[0]), rows))
 
 
-@BY_LANE_NUMBER.executes("writelane V_WRITELANE_B32")
+@BY_LANE_NUMBER.executes("writelane V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR")
 def _write_lane(wave: Wave, instr: Instr) -> None:
     new, lane, old = instr.uses
     chosen = wave.first_lane(wave.source(lane, 32)) & wave.size - 1
     is_chosen = integers.compare("eq", _own_lane(wave), chosen)
     value = wave.first_lane(_data(wave, instr, new))
-    wave.write(instr.defs[0], select(is_chosen, value, _data(wave, instr, old)))
+    with wave.enabling(np.ones_like(wave.exec)):
+        wave.write(instr.defs[0], select(is_chosen, value, _data(wave, instr, old)))
 
 
 def _dpp_origins(lane: Array, control: int) -> tuple[Array, Array]:
@@ -132,16 +138,23 @@ def _dpp_origins(lane: Array, control: int) -> tuple[Array, Array]:
     return found
 
 
-@BY_LANE_NUMBER.executes("update.dpp mov.dpp V_MOV_B32_dpp V_MOV_B64_DPP_PSEUDO")
-def _move_dpp(wave: Wave, instr: Instr) -> None:
-    *registers, control, row_mask, bank_mask, zero_fill = instr.uses
-    old, data = _data(wave, instr, registers[0]), _data(wave, instr, registers[-1])
+def dpp_source(
+    wave: Wave, data: Value, control: int, row_mask: int, bank_mask: int, zero_fill: int
+) -> tuple[Value, Array]:
+    """What each lane reads, and whether it then writes a result."""
     lane = wave.lane_ids.astype(np.int64)
     origins, exists = _dpp_origins(lane, control)
     moved, is_active = _gather(wave, data, origins)
-    result = blend(exists & is_active, moved, constant(old.bits, 0) if zero_fill else old)
-    enabled = row_mask >> lane // 16 & bank_mask >> lane // 4 % 4 & 1
-    wave.write(instr.defs[0], blend(enabled != 0, result, old))
+    is_valid, enabled = exists & is_active, row_mask >> lane // 16 & bank_mask >> lane // 4 % 4 & 1
+    return blend(is_valid, moved, data.like(0)), (is_valid | bool(zero_fill)) & (enabled != 0)
+
+
+@BY_LANE_NUMBER.executes("update.dpp mov.dpp V_MOV_B32_dpp V_MOV_B64_DPP_PSEUDO")
+def _move_dpp(wave: Wave, instr: Instr) -> None:
+    registers, controls = instr.uses[:-4], instr.uses[-4:]
+    old, data = _data(wave, instr, registers[0]), _data(wave, instr, registers[-1])
+    moved, is_written = dpp_source(wave, data, *controls)
+    wave.write(instr.defs[0], blend(is_written, moved, old))
 
 
 def _reduce(name: str) -> Handler:

@@ -8,6 +8,8 @@ from typing import TypeAlias, cast
 
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, Opcode
+from amdgpu_isel.mir.machine_rows import machine_row
+from amdgpu_isel.mir.opcode import opcode as opcode_named
 from amdgpu_isel.semantics import PURE
 from amdgpu_isel.semantics.registry import Registry
 
@@ -19,7 +21,23 @@ BY_LANE_NUMBER = Registry[Wave]()
 register, executes = WAVE.register, WAVE.executes
 
 
+# For each encoding that does more than rearrange operands, what makes its handler of the plain ones.
+ENCODINGS: dict[str, Callable[..., Handler]] = {}
+
+
+def _encoding(opcode: Opcode) -> str:
+    row = None if opcode.is_generic else machine_row(opcode.name)
+    return row.get("encoding", "") if row else ""
+
+
 @cache
 def handler_for(opcode: Opcode) -> Handler | None:
     name = opcode.name
+    if (make := ENCODINGS.get(_encoding(opcode))) and (row := machine_row(name)):
+        parts = [*map(opcode_named, row["parts"])]
+        return make(*parts) if all(map(handler_for, parts)) else None
     return cast(Handler | None, WAVE.get(name) or BY_LANE_NUMBER.get(name) or PURE.get(name))
+
+
+def names_lanes(opcode: Opcode) -> bool:
+    return "dpp" in _encoding(opcode) or BY_LANE_NUMBER.get(opcode.name) is not None

@@ -37,6 +37,10 @@ class InstructionReader(OperandReader):
         self._accesses: dict[str, tuple[MemOperand, ...]] = {}
 
     def instruction(self, line: str) -> Instr:
+        if re.fullmatch(r"}\s*+(;.*)?", line):
+            return Instr(generic.BUNDLE_END, [], [])
+        if "BUNDLE" in line:
+            line = re.sub(r"(\bBUNDLE\b[^;]*)\{\s*+(;.*)?$", r"\1", line)
         results, tokens, accesses = split_line(line)
         if not tokens:
             raise Malformed("expected a machine instruction", line)
@@ -149,7 +153,7 @@ def split_line(line: str) -> tuple[list[str], list[str], str | None]:
                 results, items = items, []
     if depth:
         is_bundle = line[:end].rstrip().endswith(("{", "}"))
-        reason = "instruction bundles are not supported" if is_bundle else "unbalanced brackets"
+        reason = "a bundle must start with BUNDLE" if is_bundle else "unbalanced brackets"
         raise Malformed(reason, line[start:end].strip())
     if accesses_start is not None:
         return results, items, line[accesses_start:end]

@@ -1,0 +1,45 @@
+"""The contents of a module's constants, which a compiler may read ahead of time."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import lru_cache
+
+from amdgpu_isel.interpret.abi import symbol_address
+from amdgpu_isel.ir import types, values
+from amdgpu_isel.ir.module import IRModule
+from amdgpu_isel.ir.operands import OperandReader
+from amdgpu_isel.ir.tokens import Malformed
+from amdgpu_isel.semantics.domain import ones
+
+
+@lru_cache(maxsize=2)
+def constant_data(module: IRModule) -> list[tuple[int, bytes]]:
+    """The address and the bytes of each. One that holds an expression is left arbitrary."""
+    found = []
+    for name in module.variable_names():
+        variable = module.global_value(name)
+        if variable and variable.is_constant and variable.size:
+            reader = OperandReader(module)
+            with suppress(Malformed):
+                reader.start(variable.contents)
+                found.append((symbol_address(name), _encoded(reader.typed_value())))
+    return found
+
+
+def _encoded(value: values.Value) -> bytes:
+    ty = value.type
+    if isinstance(value, values.Zero | values.Undefined):
+        return bytes(ty.size)
+    if isinstance(value, values.Number):
+        return (value.value & ones(ty.bits)).to_bytes(ty.size, "little")
+    if isinstance(value, values.Address) and ty.size == 8:
+        return symbol_address(value.text[1:]).to_bytes(8, "little")
+    is_packed = ty.kind == types.VECTOR and ty.members[0].bits != 8 * ty.members[0].size
+    if not isinstance(value, values.Composite) or is_packed:
+        raise Malformed("it is not plain data", value.text)
+    data = bytearray(ty.size)
+    for index, member in enumerate(value.members):
+        offset = ty.member(index)[1]
+        data[offset : offset + member.type.size] = _encoded(member)
+    return bytes(data)
