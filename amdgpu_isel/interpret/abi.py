@@ -141,7 +141,7 @@ class Layout:
         self._objects: dict[tuple[bool, int], int] = {}
         self._lds: dict[str, int] | None = None
         self.lds_size = function.header.number("machineFunctionInfo.ldsSize")
-        self.stack_end, arguments = _STACK_OBJECTS, _FIXED_STACK_OBJECTS
+        self.stack_end, arguments = _STACK_OBJECTS, FIXED_STACK_OBJECTS
         if lds is not None:
             self.stack_end = _DISTANT_OBJECTS if is_spread else _OBJECTS_ABOVE_ARGUMENTS
             arguments = STACK_POINTER
@@ -158,7 +158,7 @@ class Layout:
             self.stack_end = start + max(number(entry, "size"), 1)
             self.extents.append((start, self.stack_end))
         for index, entry in enumerate(reversed(function.header.entries("fixedStack"))):
-            self._objects[True, index] = FIXED_STACK_OBJECTS + number(entry, "offset")
+            self._objects[True, index] = arguments + number(entry, "offset")
 
     def stack_object(self, slot: FrameIndex) -> int:
         return self._objects[slot.is_fixed, slot.index]

@@ -262,7 +262,7 @@ class Comparison:
                 self.tally.note(Output("a stored value", instr), compared, differed)
 
     def _is_visible(self, addresses: Array) -> Array:
-        """Stack objects that only `after` has are its own business. Through an interface, all are."""
+        """The stack objects that only `after` has are hidden; behind an interface, all are."""
 
         def outside(space: int, first: int, end: int = 1 << 32) -> Array:
             offsets = addresses - (APERTURES[space] << 32)

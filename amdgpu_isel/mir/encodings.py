@@ -79,9 +79,8 @@ def _reshaped(row: Row, encoding: str, plain: str) -> Row:
         absent = {"omod": not is_float, "src1_sel": len(sources) < 2}
         absent |= dict.fromkeys(("dst_sel", "dst_unused"), is_compare)
         added = [use for use in added if not absent.get(use)]
-    elif "dpp" in encoding and not is_compare:
-        if encoding != "dpp" or not any("@" in use for use in uses):
-            uses.insert(0, "old@vdst")
+    elif "dpp" in encoding and not is_compare and not (encoding == "dpp" and "@" in "".join(uses)):
+        uses.insert(0, "old@vdst")
     return _encoded(row, encoding, plain, defs, uses + added) | changes
 
 

@@ -10,9 +10,9 @@ from amdgpu_isel.ir.reader import read_body
 from amdgpu_isel.ir.tokens import Malformed, unescape
 from amdgpu_isel.ir.values import Address, BasicBlock, Body, InlineAssembly, Instruction
 from amdgpu_isel.mir.flags import MAY_ERR
-from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.function import Function, Module
 from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.translate import control, debug, memory, operations

@@ -9,8 +9,7 @@ from functools import partial
 from amdgpu_isel.ir.module import IRFunction
 from amdgpu_isel.ir.values import Instruction, Metadata
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import NOFPEXCEPT
-from amdgpu_isel.mir.flags import CONTRACT, MAY_SPLIT
+from amdgpu_isel.mir.flags import CONTRACT, MAY_SPLIT, NOFPEXCEPT
 from amdgpu_isel.mir.instr import Operand, VReg, implicit_use
 from amdgpu_isel.mir.intrinsics import intrinsic_rows, without_types
 from amdgpu_isel.mir.memory import MemOperand

@@ -21,7 +21,7 @@ BY_LANE_NUMBER = Registry[Wave]()
 register, executes = WAVE.register, WAVE.executes
 
 
-# For each encoding that does more than rearrange operands, what makes its handler of the plain ones.
+# For an encoding that does more than rearrange operands: its handler, given the plain opcodes.
 ENCODINGS: dict[str, Callable[..., Handler]] = {}
 
 
