@@ -28,7 +28,8 @@ _SMALL, _SPARSE, _ANY_SIZE, _EDGE, _RANDOM = range(5)
 _SHORT_FLOAT, _FLOAT, _EXTREME_FLOAT, _DOUBLE, _HALVES = range(5, 10)
 # Moderate numbers, whether they are read as bfloats, halves, singles or doubles.
 _ACTIVATION, _POSITIVE = 10, 11
-_MIXED = 12  # all the others
+_NARROW_EDGE = 12  # limits of bytes and halves, side by side
+_MIXED = 13  # all the others
 _CONSTANTS_IN_POOL = _POOL // 4
 
 # The styles of a trial. Each register, and each buffer, takes one of the four.
@@ -51,6 +52,7 @@ _WILD_THEMES = [
     [_DOUBLE] * 4,
     [_HALVES, _HALVES, _HALVES, _SMALL],
     [_EDGE] * 4,
+    [_NARROW_EDGE] * 4,
     [_RANDOM, _RANDOM, _RANDOM, _SMALL],
     [_ANY_SIZE, _ANY_SIZE, _SMALL, _EDGE],
     [_MIXED] * 4,
@@ -73,6 +75,12 @@ def _edges() -> list[int]:
     pairs = [(half | sign << 15) * 0x1_0001 for half in halves for sign in (0, 1)]
     apertures = [APERTURES[types.LOCAL], APERTURES[types.PRIVATE]]
     return powers + (signed + pairs + apertures) * 3 + [0, -1] * 30
+
+
+def _narrow_edges(random: np.random.Generator, size: int) -> Array:
+    least = 1 << 8 * size - 1
+    parts = random.choice([0, 1, least - 1, least, least, -1, -1], _POOL * 4 // size)
+    return parts.astype(f"u{size}").view(np.uint32)
 
 
 @cache
@@ -99,6 +107,7 @@ def _pools(seed: int) -> Array:
         _SPARSE: random.choice([0, 0, 0, 0, 0, 0, 1, 2, 3, 5, 9], _POOL),
         _ANY_SIZE: (words >> random.integers(0, 32, _POOL)) * random.choice([1, 1, -1], _POOL),
         _EDGE: random.choice(_edges(), _POOL),
+        _NARROW_EDGE: np.where(words & 1, *(_narrow_edges(random, size) for size in (1, 2))),
         _RANDOM: words,
         _SHORT_FLOAT: (random.integers(-8, 25, _POOL) / 4).astype(np.float32).view(np.uint32),
         _FLOAT: reals(_POOL, 3).astype(np.float32).view(np.uint32),

@@ -9,7 +9,7 @@ import numpy as np
 
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.registry import BY_LANE_NUMBER, Handler, executes, register
-from amdgpu_isel.interpret.values import Array, Value, any_lane, blend, constant, truth
+from amdgpu_isel.interpret.values import Array, Value, any_lane, blend, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.mir.instr import Operand
