@@ -12,6 +12,7 @@ class Options:
     llc's -amdgpu-global-isel-new-legality. `batch` answers immediates through numpy, which pays
     for its import only over several files. `warn` receives each warning as a line of text.
     `rules` are a user's own sets of selection rules and combines; each pass picks out its kind.
+    `like_llc` leaves off what only makes better code than llc's GlobalISel does.
     """
 
     __slots__ = (
@@ -22,6 +23,7 @@ class Options:
         "batch",
         "warn",
         "rules",
+        "like_llc",
     )
 
     def __init__(
@@ -34,6 +36,7 @@ class Options:
         batch: bool = True,
         warn: Callable[[str], object] | None = None,
         rules: Collection[object] = (),
+        like_llc: bool = False,
     ) -> None:
         self.optimize = optimize
         self.enable = frozenset(enable)
@@ -41,6 +44,7 @@ class Options:
         self.new_legality = new_legality
         self.batch = batch
         self.warn = warn
+        self.like_llc = like_llc
         self.rules = tuple(rules)
         # One set, or one name, is itself iterable, and would be taken apart without a word.
         if not all(hasattr(each, "for_opcode") for each in self.rules):

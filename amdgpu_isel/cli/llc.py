@@ -72,6 +72,7 @@ def documents(flags: Flags) -> Iterator[str]:
         batch=False,
         warn=warn,
         rules=rules,
+        like_llc=bool(flags.value("run-pass")),  # RUN lines pin what one pass gives
     )
     texts: list[str] = []
     for function in reader:

@@ -47,7 +47,9 @@ def combine_after_banks(function: Function, subtarget: Subtarget, options: Optio
 def _run(stage: Stage, function: Function, subtarget: Subtarget, options: Options) -> None:
     own = tuple(rules for rules in options.rules if isinstance(rules, Combines))
     size = sum(rules.count for rules in own)
-    dispatch = _dispatch(stage, subtarget, options.enable, options.disable, own, size)
+    dispatch = _dispatch(
+        stage, subtarget, options.like_llc, options.enable, options.disable, own, size
+    )
     if not options.optimize or not function.blocks:
         return
     combiner = Combiner(function, subtarget, options, stage)
@@ -60,6 +62,7 @@ def _run(stage: Stage, function: Function, subtarget: Subtarget, options: Option
 def _dispatch(
     stage: Stage,
     subtarget: Subtarget,
+    like_llc: bool,
     enable: frozenset[str],
     disable: frozenset[str],
     own: tuple[Combines, ...],
@@ -75,7 +78,7 @@ def _dispatch(
         is_wanted = rule.name in enable or not rule.optional
         return stage in rule.stages and is_wanted and rule.name not in disable
 
-    return Dispatch([*own, COMBINES], subtarget, is_enabled)
+    return Dispatch([*own, COMBINES.chosen(like_llc=like_llc)], subtarget, is_enabled)
 
 
 def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:

@@ -29,9 +29,11 @@ def select_instructions(function: Function, subtarget: Subtarget, options: Optio
 
 
 @lru_cache(maxsize=256)
-def _dispatch(subtarget: Subtarget, own: tuple[RuleSet, ...], _size: int) -> Dispatch:
+def _dispatch(
+    subtarget: Subtarget, like_llc: bool, own: tuple[RuleSet, ...], _size: int
+) -> Dispatch:
     """`_size` only keeps a table from outliving an addition to the user's `own` rules."""
-    return Dispatch([*own, RULES], subtarget)
+    return Dispatch([*own, RULES.chosen(like_llc=like_llc)], subtarget)
 
 
 class Driver(Selector):
@@ -40,7 +42,9 @@ class Driver(Selector):
     def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
         super().__init__(function, subtarget, options)
         own = tuple(rules for rules in options.rules if isinstance(rules, SelectionRules))
-        self.dispatch = _dispatch(subtarget, own, sum(rules.count for rules in own))
+        self.dispatch = _dispatch(
+            subtarget, options.like_llc, own, sum(rules.count for rules in own)
+        )
 
     def run(self) -> None:
         function = self.function

@@ -31,4 +31,5 @@ _FAMILIES = (
     "products",
 )
 
-COMBINES = Library(__name__, __path__[0], _FAMILIES)
+_BEYOND_LLC: tuple[str, ...] = ()
+COMBINES = Library(__name__, __path__[0], _FAMILIES, _BEYOND_LLC)

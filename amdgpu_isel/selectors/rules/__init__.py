@@ -11,4 +11,5 @@ _FAMILIES = (
     *("memory", "atomics", "buffers", "data_share", "caches", "partial_loads", "images"),
     *("barriers", "lane_masks", "lanes", "hardware", "stack"),
 )
-RULES = Library(__name__, __path__[0], _FAMILIES)
+_BEYOND_LLC: tuple[str, ...] = ()
+RULES = Library(__name__, __path__[0], _FAMILIES, _BEYOND_LLC)
