@@ -258,6 +258,10 @@ CASES = {
         f"{SHIFT}({LOGIC}(S(a, 2), b), 3)",
         "ushlsat(or_(b, ushlsat(a, 2)), 3)",
     ],
+    "round_two_bfloats": [
+        "post gfx950 s32: build[v2s16]("
+        "trunc[s16](cvt_pk_bf16_f32(a, b)), trunc[s16](cvt_pk_bf16_f32(c, d)))"
+    ],
     "half_to_top": [
         "s32 post: shl(lshr(a, 16), 16), shl(and_(b, 0xFFFF), 16)",
         "s32 post: shl(E{zext,anyext}[s32](unmerge[s16](av4s16)[N{0,1,2,3}]), 16)",

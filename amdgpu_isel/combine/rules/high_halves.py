@@ -1,15 +1,15 @@
-"""Halves of a word that are moved to the top of another, as when a bfloat becomes a float."""
+"""Between bfloats and floats: halves that move to the top of a word, and pairs of roundings."""
 
 from __future__ import annotations
 
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import x, z
+from amdgpu_isel.combine.vocabulary import a, b, x, y, z
 from amdgpu_isel.match import G, named
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.types import s16, s32, vector
+from amdgpu_isel.mir.types import s16, s32, v2s16, vector
 
 rules = Combines()
 combine = rules.combine
@@ -19,6 +19,14 @@ _LATE = Stage.AFTER_LEGALIZER  # which is what takes vectors apart
 
 combine(G.SHL[s32](G.LSHR(x, 16), 16), G.AND(x, _HIGH_HALF), stages=_LATE, name="half_to_top")
 combine(G.SHL[s32](G.AND(x, 0xFFFF), named(z, 16)), G.SHL(x, z), stages=_LATE, name="half_to_top")
+
+_ROUNDED = G.AMDGPU_CVT_PK_BF16_F32[s32]
+combine(
+    G.BUILD_VECTOR[v2s16](G.TRUNC(_ROUNDED(x, a)), G.TRUNC(_ROUNDED(y, b))),
+    G.BITCAST(_ROUNDED(x, y)),
+    stages=_LATE,
+    name="round_two_bfloats",
+)
 
 
 def split(c: Combiner, _: Instr, x: VReg) -> Instr | None:
