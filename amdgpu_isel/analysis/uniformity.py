@@ -178,6 +178,8 @@ def _is_source(instr: Instr) -> bool:
     opcode = instr.opcode
     if opcode in _LOADS:  # each lane has its own private memory, which a flat address may name
         return not instr.memory or any(m.address_space in (PRIVATE, FLAT) for m in instr.memory)
+    if opcode is op.G_AMDGPU_INTRIN_IMAGE_LOAD:  # it stands for the atomics too
+        return any(access.stores for access in instr.memory)
     if opcode is op.COPY:
         source = register_of(instr.uses[0])
         return type(source) is PhysReg and source.bank in (VGPR, AGPR)

@@ -7,6 +7,9 @@ import pytest
 
 import amdgpu_isel
 from amdgpu_isel import subtarget
+from amdgpu_isel.analysis.cycles import Cycles
+from amdgpu_isel.analysis.dominators import Dominators
+from amdgpu_isel.analysis.uniformity import Uniformity
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.interpret import check
 from amdgpu_isel.mir.image_operations import dimensions, operations
@@ -250,3 +253,14 @@ def test_a_formatted_access_keeps_its_channels(cpu, bits, lanes, name):
     memory = f"{action} ({f'<{lanes} x s{bits}>' if lanes > 1 else f's{bits}'})"
     before = shader.call(f"struct.{name}", results, [*data, *place], memory).function()
     assert check(before, amdgpu_isel.select(before, cpu), cpu, trials=8)
+
+
+@pytest.mark.parametrize(("name", "varies"), [("atomic.add.1d", True), ("load.1d", False)])
+def test_an_atomic_varies_though_its_operands_do_not(name, varies):
+    uniform = amdgpu_isel.parse(image(name, dmask=1).text().replace("$vgpr", "$sgpr2"))["shader"]
+    function = amdgpu_isel.run_passes(uniform, ["legalizer"], "gfx900")
+    (access,) = (each for each in function.instructions() if "IMAGE" in each.opcode.name)
+    tree = Dominators(function)
+    assert (
+        access.defs[0] in Uniformity(function, tree, Cycles(function, tree)).divergent
+    ) == varies
