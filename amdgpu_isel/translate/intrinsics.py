@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from amdgpu_isel.ir.module import IRFunction
-from amdgpu_isel.ir.values import Instruction, Metadata
+from amdgpu_isel.ir.values import Instruction, Metadata, Undefined
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import CONTRACT, MAY_SPLIT, NOFPEXCEPT
 from amdgpu_isel.mir.instr import Operand, VReg, implicit_use
@@ -145,6 +145,8 @@ def _truncate_rounding(t: Translator, instr: Instruction) -> Sequence[VReg]:
 
 def _bulk(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
     assert instr.call is not None
+    if isinstance(instr.operands[1], Undefined) and not immediate(instr.operands[3]):
+        return ()
     pointers = instr.operands[: 1 if opcode is op.G_MEMSET else 2]
     to, source, size = map(t.register, instr.operands[:3])
     accesses: list[MemOperand] = []
