@@ -33,10 +33,6 @@
     image.{load,store}.mip.{1d,2d,3d,cube,1darray,2darray}:
     image.msaa.load{,.x}.{2dmsaa,2darraymsaa}:
     image.getresinfo.{1d,2d,3d,cube,1darray,2darray,2dmsaa,2darraymsaa}: {flags: ""}
-    image.bvh.intersect.ray: {needs: gfx10_a-encoding, legalize: intersect_ray}
-    image.bvh.dual.intersect.ray:
-      {needs: bvh-dual-bvh-8-insts, legalize: [intersect_instances, BVH_DUAL]}
-    image.bvh8.intersect.ray: {needs: bvh-dual-bvh-8-insts, legalize: [intersect_instances, BVH8]}
 
 - operands: ...
   flags: side_effects
@@ -50,3 +46,19 @@
     image.atomic.{s,u,f}{min,max}.{1d,2d,3d,cube,1darray,2darray,2dmsaa,2darraymsaa}:
     image.atomic.{add,min,max}.flt.{1d,2d,3d,cube,1darray,2darray,2dmsaa,2darraymsaa}:
     image.atomic.pk.add.{f16,bf16}.{1d,2d,3d,cube,1darray,2darray,2dmsaa,2darraymsaa}:
+
+- flags: side_effects
+  divergence: follows
+  banks: none
+  needs: bvh-dual-bvh-8-insts
+  rows:
+    image.bvh.intersect.ray:
+      operands: b128 = v s32 b96 0 0 b128
+      legalize: intersect_ray
+      needs: gfx10_a-encoding
+    image.bvh.dual.intersect.ray:
+      operands: b320 b96 b96 = s64 s32 s8 b96 b96 b64 b128
+      legalize: [intersect_instances, BVH_DUAL]
+    image.bvh8.intersect.ray:
+      operands: b320 b96 b96 = s64 s32 s8 b96 b96 s32 b128
+      legalize: [intersect_instances, BVH8]

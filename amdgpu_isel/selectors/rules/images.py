@@ -48,19 +48,19 @@ def _widened(selector: Selector, value: VReg, dwords: int) -> VReg:
 
 def _data_dwords(selector: Selector, instr: Instr, access: ImageAccess) -> int:
     """Two errata make an instruction claim a register for each half, though it packs them."""
-    operation, is_d16 = access.operation, instr.opcode in _D16
-    channels = 4 if operation.gathers else access.dmask.bit_count()
-    if access.data:
-        has_bug = is_d16 and selector.has("image-store-d16-bug")
-        return max(_dwords(access.data[0]), channels * has_bug)
-    if not instr.defs:
+    operation, values = access.operation, access.data or instr.defs
+    if not values:
         return 0
-    dwords = _dwords(instr.defs[0])
-    if operation.gathers and operation.has_sampler and is_d16:
-        if selector.has("image-gather4-d16-bug"):
-            return channels + bool(access.texfail)
-        return dwords + (dwords == 3)  # no opcode gathers into three registers
-    return dwords
+    is_gather = operation.gathers and operation.has_sampler
+    channels = 4 if operation.gathers else access.dmask.bit_count()
+    is_spread = (
+        selector.has("unpacked-d16-vmem")
+        or (is_gather and selector.has("image-gather4-d16-bug"))
+        or (bool(access.data) and selector.has("image-store-d16-bug"))
+    )
+    claimed = -(-channels // 2) if instr.opcode in _D16 and not is_spread else channels
+    dwords = max(_dwords(values[0]), claimed + bool(access.texfail and not access.data))
+    return 4 if is_gather and dwords == 3 else dwords  # no opcode gathers into three
 
 
 def _opcode(selector: Selector, instr: Instr, access: ImageAccess) -> ImageOpcode:
