@@ -189,6 +189,15 @@ def test_an_argument_may_be_left_undefined():
     assert report(body, body)
 
 
+def test_a_buffer_store_at_a_poison_offset_may_go_anywhere():
+    body = (
+        "%d:_(<4 x s32>) = COPY $sgpr0_sgpr1_sgpr2_sgpr3; %z:_(s32) = G_CONSTANT i32 0; "
+        "%o:_(s32) = {} %a, %b; G_AMDGPU_BUFFER_STORE %c, %d, %z, %o, %z, 0, 0, 0 "
+        ":: (store (s32), addrspace 8)"
+    )
+    assert report(body.format("disjoint G_OR"), body.format("G_XOR"))
+
+
 def test_an_unknown_opcode_is_bad_input():
     with pytest.raises(Error, match="V_NO_SUCH_THING"):
         report("%r:_(s32) = G_ADD %a, %b", "%r:vgpr_32 = V_NO_SUCH_THING %a, %b")

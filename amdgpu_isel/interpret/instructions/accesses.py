@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from attrs import frozen
 
-from amdgpu_isel.interpret.values import Array, Value, blend, constant
+from amdgpu_isel.interpret.values import Array, Value, blend, constant, union
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import types
 from amdgpu_isel.semantics.addresses import Place
@@ -50,7 +50,8 @@ def access_at(wave: Wave, place: Place[Value]) -> Access:
     if (in_range := place.in_range) is None:
         return Access(wave, place.space, place.address)
     address = place.address.undefined_in(in_range.undefined_lanes)
-    return Access(wave, place.space, address, in_range.data != 0)
+    # Where it is undefined whether the access takes place, it is one to an undefined address.
+    return Access(wave, place.space, address, union(in_range.data != 0, in_range.undefined_lanes))
 
 
 def scalar_buffer_load(wave: Wave, descriptor: Value, offset: Value, size: int) -> Value:
