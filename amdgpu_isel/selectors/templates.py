@@ -315,7 +315,7 @@ class copy(Template):
 
     def maker(self, subtarget: Subtarget) -> Maker:
         make_source = maker_of(self.sources[0], subtarget)
-        into = _aligned(self.into, subtarget) if self.into else None
+        into = aligned_class(self.into, subtarget) if self.into else None
         index = subreg(self.part) if self.part else None
 
         def make(selector: Selector, bindings: Bindings, dest: VReg | None) -> Operand:
@@ -346,7 +346,7 @@ class sequence(Template):
         self.into = into
 
     def maker(self, subtarget: Subtarget) -> Maker:
-        into = _aligned(self.into, subtarget)
+        into = aligned_class(self.into, subtarget)
         makers = [maker_of(part, subtarget) for part in self.sources]
         bits = into.bits // len(makers)
         indices = (subreg_at(offset, bits) for offset in range(0, into.bits, bits))
@@ -374,7 +374,7 @@ class undefined(Template):
         self.into = into
 
     def maker(self, subtarget: Subtarget) -> Maker:
-        into = _aligned(self.into, subtarget)
+        into = aligned_class(self.into, subtarget)
 
         def make(selector: Selector, _bindings: Bindings, _dest: VReg | None) -> Operand:
             result = selector.undefined(into)
@@ -389,7 +389,7 @@ def _keep_flags(selector: Selector, dest: VReg) -> None:
     dest.definition.flags = selector.instr.flags
 
 
-def _aligned(name: str, subtarget: Subtarget) -> RegClass:
+def aligned_class(name: str, subtarget: Subtarget) -> RegClass:
     """The class `name`, or its even-aligned subclass where VGPR tuples need that."""
     is_tuple = name.startswith(("vreg_", "areg_")) and not name.endswith("_align2")
     return reg_class(f"{name}_align2" if is_tuple and subtarget.aligned_vgprs else name)

@@ -10,7 +10,7 @@ from amdgpu_isel.match.terms import Bindings, Evaluator, Term, as_truth
 from amdgpu_isel.mir.instr import Instr, Operand, VReg, implicit_use
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
 from amdgpu_isel.selectors.selector import Selector
-from amdgpu_isel.selectors.templates import Machine, Maker, Template, maker_of
+from amdgpu_isel.selectors.templates import Machine, Maker, Template, aligned_class, maker_of
 from amdgpu_isel.targets import Subtarget
 
 M0, SCC = phys_reg("m0"), phys_reg("scc")
@@ -73,7 +73,7 @@ def _guards_if(test: Evaluator, answer: bool, branch: object) -> list[Guard]:
 
 
 class _Wrapper(Template):
-    """The whole result of a rule. Its last source is the template inside it."""
+    """Its last source is the template inside it. All but `into` are a rule's whole result."""
 
     __slots__ = ()
 
@@ -150,6 +150,16 @@ class into(_Wrapper):
             return then(selector, instr, bindings)
 
         return apply
+
+    def maker(self, subtarget: Subtarget) -> Maker:
+        name, then = (maker_of(source, subtarget) for source in self.sources)
+
+        def make(selector: Selector, bindings: Bindings, dest: VReg | None) -> Operand:
+            wanted = aligned_class(name(selector, bindings, None), subtarget)
+            dest = selector.constrain(dest, wanted) if dest else selector.new(wanted)
+            return then(selector, bindings, dest)
+
+        return make
 
 
 class with_scc(_Wrapper):

@@ -24,7 +24,7 @@ from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.memory import in_all_of_lds
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, Template, copy
-from amdgpu_isel.selectors.wrappers import M0, either, reading, setting
+from amdgpu_isel.selectors.wrappers import M0, either, into, reading, setting
 
 rules = SelectionRules()
 rule = rules.rule
@@ -68,13 +68,14 @@ def vector_atomic(unit: str, name: str, value: object, at: Term, policy: object 
     stem = f"{unit}_ATOMIC_{name}"
     returning: Template = M[stem, MODE, "_RTN"](value, at=at, cpol=as_term(policy) | RETURNS)
     if unit == "BUFFER" and name in _OLD_VALUE:
-        returning = copy(returning, part=_OLD_VALUE[name])
+        pair, part = _OLD_VALUE[name]
+        returning = copy(into(pair, returning), part=part)
     returns = _WHEN_IT_RETURNS.get(f"{unit}_{name}", if_read)
     return either(returns, returning, M[stem, MODE](value, at=at, cpol=policy))
 
 
 # A buffer atomic returns in its data operand, so a compare-and-swap leaves a spare half.
-_OLD_VALUE = {"CMPSWAP": "sub0", "CMPSWAP_X2": "sub0_sub1"}
+_OLD_VALUE = {"CMPSWAP": ("vreg_64", "sub0"), "CMPSWAP_X2": ("vreg_128", "sub0_sub1")}
 
 
 def _global(atomic: Op, name: str, *needs: str, guards: Sequence[Term] = ()) -> None:
