@@ -214,6 +214,10 @@ derived:
   dot-op-sel-hazard: {any: [gfx940-insts, gfx11-insts]}
   # EXP
   export-insts: {all: [not gfx90a-insts]}
+  # V_INTERP fetches its parameters from LDS
+  lds-interpolation: {all: [not gfx90a-insts, not gfx11-insts]}
+  # V_INTERP takes its parameters in VGPRs, from LDS_PARAM_LOAD
+  register-interpolation: {all: [gfx11-insts, not gfx90a-insts]}
   # EXP has the COMPR flag
   compressed-export: {all: [not gfx11-insts]}
   # IMAGE_ATOMIC_FMIN and IMAGE_ATOMIC_FMAX

@@ -57,6 +57,13 @@ def mods(_: Selector, operand: VReg) -> VReg | Modified:
 
 
 @extractor(size=3)
+def negation(_: Selector, operand: VReg) -> VReg | Modified:
+    """Like `mods`, for an instruction that cannot take an absolute value."""
+    reg, modifiers = peel(operand, absolute=False)
+    return Modified(reg, modifiers, operand) if modifiers else operand
+
+
+@extractor(size=3)
 def half_mods(selector: Selector, operand: VReg) -> VReg | Modified:
     """Like `mods`, for one or two sources of an instruction on halves.
 

@@ -57,6 +57,7 @@ files:
   V_FMA: multiply_add
   V_MAC_: multiply_add
   V_MAD: multiply_add
+  V_INTERP_: interpolation
   V_MOV: move
   V_ACCVGPR_: move
   V_INDIRECT_: move
@@ -67,6 +68,9 @@ files:
   V_: vector
   S_: scalar
   DS_BVH_: ray_tracing
+  LDS_: interpolation
+  DS_PARAM_: interpolation
+  DS_DIRECT_: interpolation
   DS_: lds
   BUFFER_: buffer
   TBUFFER_: buffer
@@ -95,7 +99,6 @@ files:
   IMAGE_: images  # no file here: the rows are spelled from data/images.yaml
   TENSOR_: ""
   CLUSTER_: ""
-  LDS_: ""
 
 # Immediates that a rule may leave out, and that are then 0.
 optional: [src0_modifiers, src1_modifiers, src2_modifiers, clamp, omod, op_sel, op_sel_hi, neg_lo,

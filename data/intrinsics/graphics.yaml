@@ -2,19 +2,26 @@
 
 - flags: ""
   divergence: varies
-  banks: vgprs
   legalize: legal
+  needs: lds-interpolation
   rows:
-    interp.inreg.p10.f16 interp.p10.rtz.f16: {operands: b32 = b32 b32 b32 i, needs: gfx11-insts}
-    interp.inreg.p2.f16 interp.p2.rtz.f16: {operands: b16 = b32 b32 b32 i, needs: gfx11-insts}
-    interp.inreg.{p2,p10}: {operands: b32 = b32 b32 b32, needs: gfx11-insts}
     interp.mov: {operands: b32 = i i i b32, banks: vgpr = first}
     interp.p1: {operands: b32 = b32 i i b32, banks: vgpr = vgpr first}
     interp.p1.f16: {operands: b32 = b32 i i i b32, banks: vgpr = vgpr first}
     interp.p2: {operands: b32 = b32 b32 i i b32, banks: vgpr = vgpr vgpr first}
     interp.p2.f16: {operands: b16 = b32 b32 i i i b32, banks: vgpr = vgpr vgpr first}
-    lds.param.load: {operands: b32 = i i b32, banks: vgpr = first, needs: gfx11-insts}
-    ps.live: {operands: b1 =, banks: vcc = vcc}
+
+- flags: ""
+  divergence: varies
+  banks: vgprs
+  legalize: legal
+  needs: register-interpolation
+  rows:
+    interp.inreg.p10.f16 interp.p10.rtz.f16: {operands: b32 = b32 b32 b32 i}
+    interp.inreg.p2.f16 interp.p2.rtz.f16: {operands: b16 = b32 b32 b32 i}
+    interp.inreg.{p2,p10}: {operands: b32 = b32 b32 b32}
+    lds.direct.load: {operands: v = b32, flags: side_effects, banks: vgpr = first}
+    lds.param.load: {operands: b32 = i i b32, banks: vgpr = first}
 
 - flags: side_effects
   divergence: follows
@@ -50,9 +57,10 @@
     init.exec: {operands: = i}
     init.exec.from.input: {operands: = b32 i, banks: salu}
 
-- flags: side_effects
+- operands: b1 =
   divergence: varies
+  banks: vcc = vcc
   legalize: legal
   rows:
-    lds.direct.load: {operands: v = b32, banks: vgpr = first, needs: gfx11-insts}
-    live.mask: {operands: b1 =, banks: vcc = vcc}
+    live.mask: {flags: side_effects}
+    ps.live: {flags: ""}
