@@ -238,6 +238,8 @@ derived:
   scalar-shift-add: {all: [gfx9-insts]}
   # V_MAD_U64_U32 is as fast as a 32-bit multiply
   full-rate-mad-64: {all: [gfx9-insts]}
+  # the mode register has the FP16_OVFL bit
+  half-overflow-mode: {all: [gfx9-insts]}
   # V_XOR3_B32
   xor3: {all: [gfx10-insts]}
   # V_PERM_B32

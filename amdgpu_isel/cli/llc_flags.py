@@ -33,11 +33,14 @@ _SWITCHES = (
     "amdgpu-global-isel-new-legality",
     "amdgpu-vgpr-index-mode",
     "regbankselect-fast",
+    "new-reg-bank-select",
     "disable-gisel-legality-check",
     "version",
     "help",
     "h",
 )
+# Under -new-reg-bank-select, llc has two passes for the job of our one.
+_NEW_BANK_PASSES = "amdgpu-regbankselect", "amdgpu-regbanklegalize"
 _TRUTH = {"1": True, "true": True, "0": False, "false": False}
 
 USAGE = f"""usage: amdgpu-llc [flags] [input.mir | input.ll | -]
@@ -108,9 +111,8 @@ class Flags:
             if is_ir:
                 raise Error("-run-pass is for MIR: give LLVM IR a -stop-after")
             names = [n for n in ",".join(self._values["run-pass"]).split(",") if n != "none"]
-            for name in names:
-                pipeline.check_pass_name(name)
-            return names
+            pairs = zip(["", *names], names, strict=False)
+            return [_our_pass(name) for last, name in pairs if (last, name) != _NEW_BANK_PASSES]
         if not any(name.startswith("stop-") for name in bounds):
             raise Error("only MIR is written: give -run-pass, or -stop-after=instruction-select")
         if "global-isel" in self._values and not self.switch("global-isel"):
@@ -128,5 +130,11 @@ class Flags:
             raise Error(f"-{bound}-before cannot be used with -{bound}-after")
         if not (before or after):
             return None
-        pipeline.check_pass_name(before or after)
-        return pipeline.ALL_PASSES.index(before or after) + bool(after)
+        return pipeline.ALL_PASSES.index(_our_pass(before or after)) + bool(after)
+
+
+def _our_pass(name: str) -> str:
+    if name in _NEW_BANK_PASSES:
+        return "regbankselect"
+    pipeline.check_pass_name(name)
+    return name

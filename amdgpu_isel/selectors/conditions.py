@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from amdgpu_isel.analysis.floats import is_canonicalized
-from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.analysis.values import constant_of, direct_constant
 from amdgpu_isel.match import extractor, variables
 from amdgpu_isel.match.facts import Value, has, register_in
 from amdgpu_isel.match.patterns import Pattern, Source
 from amdgpu_isel.match.terms import Basis, Term, abbreviation, choose, quantity, question
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Operand, VReg
+from amdgpu_isel.mir.instr import Block, Instr, Operand, VReg
 from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.regbank.forms import vop3_name
@@ -91,6 +91,29 @@ def is_inline(selector: Selector, number: int, bits: int) -> bool:
 def is_canonical(selector: Selector, value: Value) -> bool:
     """Whether float arithmetic would neither quiet nor flush it."""
     return is_canonicalized(register_in(value), selector.mode, selector.subtarget)
+
+
+def is_made_under_exec(mask: VReg, block: Block) -> bool:
+    """Whether a compare in this block has cleared the bits of the lanes that are inactive here."""
+    pending, seen = [mask], {mask}
+    while pending:
+        instr = pending.pop().definition
+        if instr is None or instr.block is not block:
+            continue
+        if instr.opcode in (op.G_ICMP, op.G_FCMP, op.G_AMDGPU_COPY_VCC_SCC):
+            return True
+        copied = instr.uses[0] if instr.opcode is op.COPY else None
+        if type(copied) is VReg and copied.bank == SGPR and constant_of(copied) is None:
+            return True  # a uniform boolean becomes a mask through a compare
+        if instr.opcode is op.G_AND:
+            pending += (source for source in instr.uses if source not in seen)
+            seen.update(instr.uses)
+    return False
+
+
+@question(Basis.ANALYSIS)
+def is_clear_outside_exec(_: Selector, mask: Value, reader: Instr) -> bool:
+    return is_made_under_exec(register_in(mask), reader.parent)
 
 
 def _scalars(sources: tuple[Operand, ...]) -> list[VReg]:

@@ -62,7 +62,32 @@ def _hardware_field(extract: Callable[..., Bits], a: Bits, offset: Bits, width: 
     return extract(a, offset & a.bits - 1, width & a.bits - 1)
 
 
+def _fixed_point(is_quotient: bool, a: Bits, b: Bits, scale: Bits, *, signed: bool) -> Bits:
+    """Exactly, at twice the width, and rounded down."""
+    a, b = ((sext if signed else zext)(each, 2 * each.bits) for each in (a, b))
+    scale = scale.zext(a.bits)
+    if not is_quotient:
+        return (a * b).ashr(scale) if signed else a * b >> scale
+    if not signed:
+        return integers.udivrem(a << scale, b)[0]
+    quotient, remainder = integers.sdivrem(a << scale, b)
+    return quotient - (nonzero(remainder) & (a ^ b).sign).zext(a.bits)
+
+
+def _clamped_fixed_point(is_quotient: bool, a: Bits, *others: Bits, signed: bool) -> Bits:
+    exact = _fixed_point(is_quotient, a, *others, signed=signed)
+    if signed:
+        return integers.saturate(exact, a.bits, signed=True)
+    return integers.umin(exact, exact.like(ones(a.bits)))
+
+
 OPERATIONS: dict[str, Callable[..., Results]] = {
+    **{
+        f"G_{sign}{verb}FIX{clamp}": partial(compute, verb == "DIV", signed=sign == "S")
+        for sign in "SU"
+        for verb in ("MUL", "DIV")
+        for clamp, compute in (("", _fixed_point), ("SAT", _clamped_fixed_point))
+    },
     "G_ADD": operator.add,
     "G_SUB": operator.sub,
     "G_MUL": operator.mul,

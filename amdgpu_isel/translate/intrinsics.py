@@ -16,7 +16,7 @@ from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import MAY_RAISE, OPCODES, Opcode, intrinsic
 from amdgpu_isel.mir.operands import Symbol, float_predicate
 from amdgpu_isel.mir.types import bf16, s8, scalar
-from amdgpu_isel.translate import vector_intrinsics
+from amdgpu_isel.translate import bit_intrinsics, vector_intrinsics
 from amdgpu_isel.translate.abi.calls import call_chain, call_whole_wave
 from amdgpu_isel.translate.abi.entry import Entry
 from amdgpu_isel.translate.accesses import alias_facts, is_read_only, pointer_text
@@ -42,7 +42,7 @@ def _named(prefix: str, names: str) -> dict[str, Opcode]:
 
 # Each takes the intrinsic's operands as they are, with an immediate for each `immarg`.
 _OPCODES = {
-    **_named("G_", "bswap bitreverse ctpop fshl fshr smin smax umin umax scmp ucmp ptrmask"),
+    **_named("G_", "bswap bitreverse ctpop fshl fshr smin smax umin umax scmp ucmp"),
     **_named("G_", "uadd.sat sadd.sat usub.sat ssub.sat ushl.sat sshl.sat"),
     **_named("G_", "smul.fix umul.fix sdiv.fix udiv.fix"),
     **_named("G_", "smul.fix.sat umul.fix.sat sdiv.fix.sat udiv.fix.sat"),
@@ -62,8 +62,8 @@ _OPCODES = {
     },
     "fptosi.sat": op.G_FPTOSI_SAT,
     "fptoui.sat": op.G_FPTOUI_SAT,
+    "stackaddress": op.G_STACKSAVE,
     "read_volatile_register": op.G_READ_REGISTER,
-    "experimental.vector.compress": op.G_VECTOR_COMPRESS,
     "arithmetic.fence": op.G_CONSTANT_FOLD_BARRIER,
 }
 # The constrained forms. As in SelectionDAG, those without a strict opcode become the plain one.
@@ -179,6 +179,15 @@ def _prefetch(t: Translator, instr: Instruction) -> Sequence[VReg]:
     return ()
 
 
+def _clamped_subtraction(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """Now spelled `atomicrmw usub_sat`. llc takes the old name for an external function."""
+    pointer, amount = instr.operands
+    ty, space, text = t.register(amount).type, pointer.type.address_space, pointer_text(pointer)
+    access = MemOperand(True, True, ty, space, ty.bytes, ("volatile",), text)
+    sources = map(t.register, instr.operands)
+    return t.emit(op.G_ATOMICRMW_USUB_SAT, (ty,), sources, memory=(access,)).defs
+
+
 def _lifetime(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
     if t.optimize and (slot := stack_object(t, instr.operands[-1])):
         t.emit(opcode, (), (slot,))
@@ -212,6 +221,7 @@ _HANDLERS: dict[str, Handler] = {
         f"experimental.constrained.{name}": partial(_constrained, opcode)
         for name, opcode in _CONSTRAINED.items()
     },
+    **bit_intrinsics.HANDLERS,
     **vector_intrinsics.HANDLERS,
     **{name: partial(_bulk, opcode) for name, opcode in _BULK.items()},
     **{
@@ -231,6 +241,8 @@ _HANDLERS: dict[str, Handler] = {
     "invariant.start": lambda t, instr: (t.undef(low_level_type(instr.type)),),
     "fake.use": _fake_use,
     "is.constant": partial(_constant, 0),
+    "get.dynamic.area.offset": partial(_constant, 0),
+    "amdgcn.global.atomic.csub": _clamped_subtraction,
     "objectsize": _object_size,
     "allow.runtime.check": partial(_constant, -1),
     "allow.ubsan.check": partial(_constant, -1),

@@ -13,6 +13,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import OPCODES, Opcode
+from amdgpu_isel.mir.types import s1, s32
 from amdgpu_isel.translate.accesses import member_address
 from amdgpu_isel.translate.control import continue_in, fork
 from amdgpu_isel.translate.frame import known_alignment
@@ -116,8 +117,63 @@ def _masked(t: Translator, instr: Instruction) -> Sequence[VReg]:
     return [t.assemble(whole, values) for whole in leaf_types(instr.type)]
 
 
+def _active_lanes(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """Whether each of the indices from `first` on is below `end`. None wraps."""
+    first, end = map(t.register, instr.operands)
+    left = t.build(op.G_USUBSAT, first.type, end, first)
+    (ty,), limit = leaf_types(instr.type), (1 << first.type.bits) - 1
+    steps = (t.constant(first.type, min(step, limit)) for step in range(ty.lanes))
+    return (t.assemble(ty, [t.icmp("ult", step, left) for step in steps]),)
+
+
+def _leading_zero_elements(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    (ty,), elements = leaf_types(instr.type), _elements(t, instr.operands[0])
+    found = t.constant(ty, len(elements))
+    for index, element in reversed(list(enumerate(elements))):
+        is_set = t.icmp("ne", element, t.constant(element.type, 0))
+        found = t.build(op.G_SELECT, ty, is_set, t.constant(ty, index), found)
+    return (found,)
+
+
+def _partial_sums(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """Which element of the result takes which addends is ours to choose."""
+    (ty,), elements = leaf_types(instr.type), _elements(t, *instr.operands)
+    add = partial(t.build, opcode, ty.element, flags=flags_of(instr))
+    return (t.assemble(ty, [reduce(add, elements[n :: ty.lanes]) for n in range(ty.lanes)]),)
+
+
+def _compressed(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """From the last on, each chosen element pushes the others up. The third operand fills in."""
+    (ty,) = leaf_types(instr.type)
+    values, chosen, filling = (_elements(t, value) for value in instr.operands)
+    packed, count = filling, t.constant(s32, 0)
+    for value, is_chosen in reversed(list(zip(values, chosen, strict=True))):
+        pairs = zip([value, *packed], packed, strict=False)
+        packed = [t.build(op.G_SELECT, ty.element, is_chosen, *pair) for pair in pairs]
+        count = t.build(op.G_ADD, s32, count, t.build(op.G_ZEXT, s32, is_chosen))
+    result = [
+        t.build(op.G_SELECT, ty.element, t.icmp("ugt", count, t.constant(s32, index)), *pair)
+        for index, pair in enumerate(zip(packed, filling, strict=True))
+    ]
+    return (t.assemble(ty, result),)
+
+
+def _matches(t: Translator, instr: Instruction) -> Sequence[VReg]:
+    values, wanted, enabled = (_elements(t, value) for value in instr.operands)
+    either = partial(t.build, op.G_OR, s1)
+    found = [reduce(either, [t.icmp("eq", value, each) for each in wanted]) for value in values]
+    result = [t.build(op.G_AND, s1, *pair) for pair in zip(found, enabled, strict=True)]
+    return (t.assemble(leaf_types(instr.type)[0], result),)
+
+
 HANDLERS: dict[str, Handler] = {
     **{f"vector.reduce.{name}": partial(_reduce, opcode) for name, opcode in _REDUCTIONS.items()},
     **{name: partial(_rearranged, pick) for name, pick in _REARRANGEMENTS.items()},
     **{f"masked.{name}": _masked for name in ("load", "store", "gather", "scatter")},
+    "get.active.lane.mask": _active_lanes,
+    "experimental.cttz.elts": _leading_zero_elements,
+    "experimental.vector.compress": _compressed,
+    "experimental.vector.match": _matches,
+    "vector.partial.reduce.add": partial(_partial_sums, op.G_ADD),
+    "vector.partial.reduce.fadd": partial(_partial_sums, op.G_FADD),
 }

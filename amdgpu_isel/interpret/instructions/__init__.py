@@ -8,6 +8,7 @@ from amdgpu_isel.interpret.instructions import (  # noqa: F401
     generic_memory,
     hardware_registers,
     images,
+    interpolation,
     lanes,
     machine_memory,
     matrices,
@@ -17,4 +18,5 @@ from amdgpu_isel.interpret.instructions import (  # noqa: F401
     rays,
     wave_loads,
     whole_wave,
+    shaders,
 )

@@ -14,6 +14,7 @@ from amdgpu_isel.mir import Instr, PhysReg, VReg, phys_reg
 from amdgpu_isel.mir.flags import DEF
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.opcode import PHI_LIKE
+from amdgpu_isel.mir.operands import Symbol
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.semantics.integers import nonzero
@@ -147,7 +148,7 @@ def _contents(wave: Wave, registers: list[PhysReg]) -> dict[str, tuple[Value, Op
     return {register.text: (wave.read(register), register) for register in registers}
 
 
-@executes("S_ENDPGM SI_RETURN SI_RETURN_TO_EPILOG S_SETPC_B64 S_SETPC_B64_return")
+@executes("endpgm S_ENDPGM SI_RETURN SI_RETURN_TO_EPILOG S_SETPC_B64 S_SETPC_B64_return")
 def _return(wave: Wave, instr: Instr) -> None:
     interface = wave.program.interface
     values = _contents(wave, interface.returned) if interface else _implicit_uses(wave, instr)
@@ -155,7 +156,25 @@ def _return(wave: Wave, instr: Instr) -> None:
     wave.branch(wave.running, None)
 
 
-@executes("G_TRAP S_TRAP ENDPGM_TRAP SIMULATED_TRAP unreachable SI_MASKED_UNREACHABLE")
+@executes("G_AMDGPU_WHOLE_WAVE_FUNC_RETURN SI_WHOLE_WAVE_FUNC_RETURN")
+def _return_from_whole_wave(wave: Wave, instr: Instr) -> None:
+    wave.observe("restoring of EXEC", {"lane": (wave.read_mask(instr.uses[0]), 0)})
+    _return(wave, instr)
+
+
+@executes("SI_CS_CHAIN_TC", "W32 W64 DVGPR")
+def _chain(wave: Wave, instr: Instr) -> None:
+    """The target, two unused operands, the new EXEC, and what dynamic VGPRs need."""
+    operands = [x for x in (instr.uses[0], *instr.uses[3:]) if type(x) is not Symbol]
+    values = {
+        f"target operand {at}": (wave.source(x, 64) if type(x) is int else wave.read(x), x)
+        for at, x in enumerate(operands)
+    }
+    wave.observe("chain call", values | _implicit_uses(wave, instr))
+    wave.branch(wave.running, None)
+
+
+@executes("G_TRAP G_UBSANTRAP S_TRAP ENDPGM_TRAP SIMULATED_TRAP unreachable SI_MASKED_UNREACHABLE")
 def _trap(wave: Wave, instr: Instr) -> None:
     wave.abandon(wave.active, "a trap")
 
@@ -230,6 +249,14 @@ for _intrinsic in ("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel", "
     register(f"{_intrinsic} {_intrinsic.upper().replace('.', '_')}", _event(_intrinsic))
 register("s.barrier.signal S_BARRIER_SIGNAL_IMM", _event("barrier signal", between_waves=True))
 register("s.barrier.wait S_BARRIER_WAIT", _event("barrier wait", between_waves=True))
+
+
+@executes("s.sendmsg S_SENDMSG s.sendmsghalt S_SENDMSGHALT")
+def _message(wave: Wave, instr: Instr) -> None:
+    message, payload, *_ = *instr.uses, phys_reg("m0")
+    values = {"number": (wave.source(message, 16), message)}
+    values["payload"] = wave.first_lane(wave.source(payload, 32)), payload
+    wave.observe("halting message" if "halt" in instr.opcode.name.lower() else "message", values)
 
 
 @executes("s.barrier S_BARRIER")

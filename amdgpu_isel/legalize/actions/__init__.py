@@ -6,6 +6,7 @@ from amdgpu_isel.legalize.actions import (  # noqa: F401
     bits,
     bulk_memory,
     elementwise,
+    fixed_point,
     float_arithmetic,
     float_conversions,
     libcalls,

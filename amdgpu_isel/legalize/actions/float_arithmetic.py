@@ -105,6 +105,12 @@ def _lower_round_even(b: ActionBuilder, instr: Instr) -> None:
     f.select(f.compare("ogt", f.abs(x), limit), x, rounded, instr.defs[0])
 
 
+@lowers(op.G_FSINCOS)
+def _lower_sine_and_cosine(b: ActionBuilder, instr: Instr) -> None:
+    for opcode, dest in zip((op.G_FSIN, op.G_FCOS), instr.defs, strict=True):
+        b.build(opcode, dest, instr.uses[0], flags=instr.flags)
+
+
 @lowers(op.G_FMODF)
 def _lower_fraction_and_whole(b: ActionBuilder, instr: Instr) -> None:
     f, x = FloatMath.like(b, instr), instr.uses[0]

@@ -24,7 +24,7 @@ _FATAL_HALT = 5
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.intrinsic_handlers(branch=_branch)
-    rules.on(op.G_TRAP).custom(_trap)
+    rules.on(op.G_TRAP, op.G_UBSANTRAP).custom(_trap)
     rules.on(op.G_DEBUGTRAP).custom(_debug_trap)
 
 

@@ -50,7 +50,7 @@ def _declare_arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
     subtract = rules.on(op.G_FSUB, op.G_STRICT_FSUB).legal_for(scalars[:-1])
     subtract.lower_for([s16, s64, v2s16]).scalarize(0)
     signs = rules.on(op.G_FNEG, op.G_FABS).legal_for([s16, s32, s64, v2s16])
-    signs.max_elements_strict(0, v2s16).scalarize(0)
+    signs.max_elements_strict(0, v2s16).scalarize(0).lower_if(when.scalar_wider_than(0, 64))
     rules.on(op.G_FCOPYSIGN).lower()
 
     with_mad = [s32] * subtarget.has("mad-mac-f32-insts") + [s16] * subtarget.has("mad-f16")

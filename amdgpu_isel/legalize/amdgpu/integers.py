@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.legalize import mutations as to
 from amdgpu_isel.legalize import predicates as when
+from amdgpu_isel.legalize.actions import fixed_point
 from amdgpu_isel.legalize.amdgpu import shapes
 from amdgpu_isel.legalize.amdgpu.multiply import multiply_with_mads
 from amdgpu_isel.legalize.legalizer import Legalizer
@@ -48,6 +49,7 @@ def _arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
     carrying = rules.on(op.G_UADDO, op.G_USUBO, op.G_UADDE, op.G_USUBE, op.G_SADDE, op.G_SSUBE)
     carrying.legal_for_product([s32], [s1, s32]).clamp_scalar(0, s32, s32).scalarize(0)
     rules.on(op.G_SADDO, op.G_SSUBO, op.G_SCMP, op.G_UCMP, op.G_ABDS, op.G_ABDU).lower()
+    rules.on(*fixed_point.PRODUCTS, *fixed_point.QUOTIENTS).lower()
     rules.on(op.G_SMULO, op.G_UMULO).scalarize(0).min_scalar(0, s32).lower()
 
     extremes = rules.on(op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX, op.G_ABS).legal_for(types)

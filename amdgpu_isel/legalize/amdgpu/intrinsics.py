@@ -20,6 +20,8 @@ from amdgpu_isel.targets import Subtarget
 
 _ROW_BROADCASTS = range(0x150, 0x160)  # the only DPP controls that move 64 bits at once
 _ENVIRONMENT_FIELDS = (hardware_field("mode", 0, 23), hardware_field("trapsts", 0, 5))
+_FLOAT_MODE_BITS = 0x7F3FF  # rounding, denormals, clamp, IEEE, and the exceptions that trap
+_HALF_OVERFLOW_BIT = 1 << 23
 _NAMED_REGISTERS = {
     **{name: name for name in ("m0", "exec", "exec_lo", "exec_hi")},
     **{f"flat_scratch{half}": f"flat_scr{half}" for half in ("", "_lo", "_hi")},
@@ -43,6 +45,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rounding.declare(rules)
     rules.on(op.G_GET_FPENV).custom_for([s64], _get_environment)
     rules.on(op.G_SET_FPENV).custom_for([s64], _set_environment)
+    rules.on(op.G_GET_FPMODE).custom_for([s32], _get_mode)
     rules.on(op.G_READ_REGISTER).custom(_read_register)
     rules.on(op.G_WRITE_REGISTER).custom(_write_register)
 
@@ -114,6 +117,13 @@ def _on_first_use(module: str, handler: str) -> Callable[..., None]:
 def _get_environment(b: AMDGPUBuilder, instr: Instr) -> None:
     read = intrinsic("llvm.amdgcn.s.getreg")
     b.merge(instr.defs[0], [b.build(read, s32, field) for field in _ENVIRONMENT_FIELDS])
+
+
+def _get_mode(b: AMDGPUBuilder, instr: Instr) -> None:
+    mask = _FLOAT_MODE_BITS | _HALF_OVERFLOW_BIT * b.subtarget.has("half-overflow-mode")
+    field = hardware_field("mode", 0, mask.bit_length())
+    mode = b.build(intrinsic("llvm.amdgcn.s.getreg"), s32, field)
+    b.build(op.G_AND, instr.defs[0], mode, b.constant(s32, mask))
 
 
 def _set_environment(b: AMDGPUBuilder, instr: Instr) -> None:

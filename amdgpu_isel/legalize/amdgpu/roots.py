@@ -30,7 +30,13 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         .custom_for([s64], _double_square_root)
         .scalarize(0)
     )
+    rules.on(op.G_STRICT_FSQRT).custom_for(float_types(subtarget)[:-2], _strict_root).scalarize(0)
     rules.intrinsic_handlers(clamped_reciprocal_root=_clamped_reciprocal_root)
+
+
+def _strict_root(b: AMDGPUBuilder, instr: Instr) -> None:
+    """Only that of a half is one instruction, which the rounding mode cannot lead astray."""
+    instr.update(op.G_FSQRT)
 
 
 def _float_square_root(b: AMDGPUBuilder, instr: Instr) -> None:

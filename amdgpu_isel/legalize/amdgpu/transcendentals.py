@@ -69,6 +69,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on(*_LOGARITHMS).custom_for([s16, s32], _logarithm).scalarize(0)
     rules.on(*_EXPONENTIALS).custom_for([s16, s32], _exponential).scalarize(0)
     rules.on(op.G_FSIN, op.G_FCOS).custom_for(scalars, _sine).scalarize(0).min_scalar(0, narrowest)
+    rules.on(op.G_FSINCOS).lower()
 
 
 def _halves(b: AMDGPUBuilder, f: FloatMath, x: VReg) -> tuple[VReg, VReg]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.mir.registers import VCC, VGPR
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
 from amdgpu_isel.mir.types import s64
 from amdgpu_isel.regbank import waterfall
 from amdgpu_isel.regbank.mapper import Mapping, salu, valu
@@ -50,6 +50,9 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_SELECT": booleans.select,
     "G_BRCOND": booleans.branch,
     "G_UADDO G_USUBO G_UADDE G_USUBE G_SADDE G_SSUBE": booleans.carry,
+    "G_AMDGPU_COPY_SCC_VCC": banks(VCC, to=SGPR),
+    "G_AMDGPU_COPY_VCC_SCC": banks(FIRST_LANE, to=VCC),
+    "G_AMDGPU_READANYLANE": banks(VGPR, to=SGPR),
     # Integers.
     "G_ADD G_SUB G_SHL G_LSHR G_ASHR G_SMIN G_SMAX G_UMIN G_UMAX": integers.arithmetic,
     "G_AND G_OR G_XOR": integers.logic,

@@ -9,7 +9,7 @@ _FAMILIES = (
     *("float_arithmetic", "float_functions", "float_min_max", "float_signs", "float_compares"),
     *("conversions", "scalar_floats", "tiny_floats", "bfloat", "dot_products", "mfma", "wmma"),
     *("memory", "atomics", "buffers", "data_share", "caches", "partial_loads", "images"),
-    *("barriers", "lane_masks", "lanes", "hardware", "interpolation", "stack"),
+    *("barriers", "lane_masks", "lanes", "hardware", "interpolation", "shaders", "stack"),
 )
 _BEYOND_LLC: tuple[str, ...] = ()
 RULES = Library(__name__, __path__[0], _FAMILIES, _BEYOND_LLC)

@@ -20,6 +20,8 @@ rule = rules.rule
 
 condition, target, mask = variables("condition target mask")
 
+_COMPARES = ("G_ICMP", "G_FCMP", "llvm.amdgcn.class", "G_AMDGPU_COPY_VCC_SCC")
+
 rule(G.BR(target), M.S_BRANCH(target))
 
 
@@ -61,7 +63,7 @@ def _is_zero_when_false(mask: VReg) -> bool:
             has_xor |= instr.opcode is op.G_XOR
             pending += (source for source in instr.uses if source not in seen)
             seen.update(instr.uses)
-        elif instr.opcode.name in ("G_ICMP", "G_FCMP", "llvm.amdgcn.class"):
+        elif instr.opcode.name in _COMPARES:
             compared_in.add(instr.block)
         else:
             return False

@@ -1,13 +1,13 @@
-"""A wave's dealings with the rest of the chip: registers, clocks, messages and exports."""
+"""A wave's dealings with the rest of the chip: registers, clocks and messages."""
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, amdgcn, choose, sized, variables
+from amdgpu_isel.match import G, amdgcn, sized, variables
 from amdgpu_isel.match.numbers import within
-from amdgpu_isel.mir.registers import SGPR, phys_reg
+from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import s32, s64
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.templates import M, sequence, undefined
+from amdgpu_isel.selectors.templates import M, sequence
 from amdgpu_isel.selectors.wrappers import M0, setting
 
 rules = SelectionRules()
@@ -48,24 +48,3 @@ for bits in (32, 64):
 rule(amdgcn("s.sendmsg")(message, value), setting(M0, value, M.S_SENDMSG(message)))
 rule(amdgcn("s.sendmsghalt")(message, value), setting(M0, value, M.S_SENDMSGHALT(message)))
 rule(amdgcn("s.ttracedata")(value), setting(M0, value, M.S_TTRACEDATA()))
-
-# Exports.
-
-target, enabled, x, y, z, w, done, valid, row = variables("target enabled x y z w done valid row")
-
-for is_done, name in ((0, "EXP"), (-1, "EXP_DONE")):
-    rule(
-        amdgcn("exp")(target, enabled, x[sized(32)], y, z, w, is_done, valid),
-        M[name](target, x, y, z, w, vm=valid, compr=0, en=enabled),
-    )
-
-last, nothing = choose(done != 0, "_DONE", ""), undefined("vgpr_32")
-rule(
-    amdgcn("exp.compr")(target, enabled, x, y, done, valid),
-    M["EXP", last](target, x, y, nothing, nothing, vm=valid, compr=1, en=enabled),
-    needs="compressed-export",
-)
-rule(
-    amdgcn("exp.row")(target, enabled, x, y, z, w, done, row[SGPR]),
-    setting(M0, row, M["EXP_ROW", last](target, x, y, z, w, vm=0, compr=0, en=enabled)),
-)

@@ -1,61 +1,44 @@
-"""Lane masks as values: ballots, compares into an integer, and changes to the live lanes."""
+"""Lane masks as values: ballots, compares into an integer, and uniform conditions."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.match import G, amdgcn, sized, variables
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Block, Instr, VReg
-from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.operands import FLOAT_PREDICATES, INT_PREDICATES, int_predicate
-from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.mir.registers import SGPR, phys_reg
 from amdgpu_isel.mir.types import s16
 from amdgpu_isel.regbank.forms import vop3_name
+from amdgpu_isel.selectors.conditions import is_made_under_exec
 from amdgpu_isel.selectors.modifiers import mods
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.compares import INTEGER_TESTS
 from amdgpu_isel.selectors.rules.float_compares import FLOAT_TESTS
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import M
+from amdgpu_isel.selectors.wrappers import SCC, setting
 
 rules = SelectionRules()
 rule = rules.rule
 
 a, b, mask, code = variables("a b mask code")
 
+_KILLS = ("llvm.amdgcn.kill", "llvm.amdgcn.wqm.demote")
+
 for bits in (32, 64):
     wave = f"wavefrontsize{bits}"
     rule(amdgcn("inverse.ballot")(a[sized(bits)]), M[f"S_INVERSE_BALLOT_U{bits}"](a), needs=wave)
     rule(amdgcn("wqm.vote")(mask), M[f"S_WQM_B{bits}"](mask), needs=wave)
+    active = phys_reg("exec" if bits == 64 else "exec_lo")
+    rule(G.AMDGPU_COPY_VCC_SCC(a), setting(SCC, a, M[f"S_CSELECT_B{bits}"](active, 0)), needs=wave)
     rule(amdgcn("s.wqm")[sized(bits)](a), M[f"S_WQM_B{bits}"](a))
     rule(amdgcn("s.quadmask")[sized(bits)](a), M[f"S_QUADMASK_B{bits}"](a))
 rule(amdgcn("s.bitreplicate")(a), M.S_BITREPLICATE_B64_B32(a))
-
-for name, pseudo in (("kill", M.SI_KILL_I1_PSEUDO), ("wqm.demote", M.SI_DEMOTE_I1)):
-    rule(amdgcn(name)(mask), pseudo(mask, 0))
-    rule(amdgcn(name)(G.XOR(mask, -1)), pseudo(mask, -1))
-rule(amdgcn("ps.live"), M.SI_PS_LIVE())
-rule(amdgcn("live.mask"), M.SI_LIVE_MASK())
-rule(amdgcn("init.exec")(a), M.SI_INIT_EXEC(a))
-rule(amdgcn("init.exec.from.input")(a, b), M.SI_INIT_EXEC_FROM_INPUT(a, b))
-
-
-@rule(amdgcn("init.whole.wave"))
-def enable_every_lane(selector: Selector, _: Instr) -> None:
-    selector.function.header.set("machineFunctionInfo.hasInitWholeWave", True)
-    selector.replace("SI_INIT_WHOLE_WAVE")
-
-
-rule(G.AMDGPU_WHOLE_WAVE_FUNC_SETUP, M.SI_WHOLE_WAVE_FUNC_SETUP())
-
-
-@rule(G.AMDGPU_WHOLE_WAVE_FUNC_RETURN)
-def return_from_whole_wave(selector: Selector, instr: Instr) -> None:
-    instr.opcode = opcode("SI_WHOLE_WAVE_FUNC_RETURN")
-    selector.kept.append(instr)
 
 
 @rule(amdgcn("if.break")(a, b))
@@ -66,22 +49,9 @@ def accumulate_exits(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None
     selector.kept.append(selector.insert(form.opcode, [instr.defs[0]], [a, b], form.implicit))
 
 
-def _is_made_under_exec(mask: VReg, block: Block) -> bool:
-    """Whether a compare in this block has cleared the bits of the lanes that are inactive here."""
-    pending, seen = [mask], {mask}
-    while pending:
-        instr = pending.pop().definition
-        if instr is None or instr.block is not block:
-            continue
-        if instr.opcode in (op.G_ICMP, op.G_FCMP):
-            return True
-        copied = instr.uses[0] if instr.opcode is op.COPY else None
-        if type(copied) is VReg and copied.bank == SGPR and constant_of(copied) is None:
-            return True  # a uniform boolean becomes a mask through a compare
-        if instr.opcode is op.G_AND:
-            pending += (source for source in instr.uses if source not in seen)
-            seen.update(instr.uses)
-    return False
+@lru_cache(maxsize=1)  # blocks are selected one by one
+def _kills_lanes(block: Block) -> bool:
+    return any(instr.opcode.name in _KILLS for instr in block)
 
 
 def holds_a_lane_mask(selector: Selector, instr: Instr) -> bool:
@@ -107,10 +77,23 @@ def ballot(selector: Selector, instr: Instr, mask: VReg) -> None:
             selector.emit(selector.for_wave("S_MOV_B"), votes, 0)
         elif known is not None:
             selector.copy(votes, selector.exec)
-        elif _is_made_under_exec(mask, instr.parent):
+        elif is_made_under_exec(mask, instr.parent) and not _kills_lanes(instr.parent):
             selector.copy(votes, mask)
         else:
             selector.emit(selector.for_wave("S_AND_B"), votes, mask, selector.exec, dead=True)
+
+
+@rule(G.AMDGPU_COPY_SCC_VCC(mask))
+def holds_in_any_lane(selector: Selector, instr: Instr, mask: VReg) -> None:
+    """The bits of inactive lanes may be set, which llc overlooks."""
+    is_clean = is_made_under_exec(mask, instr.parent)
+    if is_clean and (selector.wave_size == 32 or selector.has("scalar-compare-eq64")):
+        selector.emit(selector.for_wave("S_CMP_LG_U"), [], mask, 0)
+    elif is_clean:
+        selector.value("S_OR_B64", mask, mask)
+    else:
+        selector.value(selector.for_wave("S_AND_B"), mask, selector.exec)
+    selector.copy(selector.constrain(instr.defs[0], "sreg_32"), SCC)
 
 
 # `icmp` and `fcmp` take their predicate as a number.

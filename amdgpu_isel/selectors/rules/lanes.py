@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.values import constant_of
-from amdgpu_isel.match import amdgcn, choose, const, named, sized, variables
+from amdgpu_isel.match import G, amdgcn, choose, const, named, sized, variables
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import s32
@@ -21,6 +21,7 @@ one_register = sized(16, 32)
 # One lane.
 
 rule(amdgcn("readfirstlane")[one_register](a), M.V_READFIRSTLANE_B32(a))
+rule(G.AMDGPU_READANYLANE[one_register](a), M.V_READFIRSTLANE_B32(a))
 rule(amdgcn("readlane")[one_register](a, lane), M.V_READLANE_B32(a, lane))
 rule(amdgcn("readfirstlane")[s32](named(a, const(k, direct=True))), M.S_MOV_B32(a))
 
