@@ -126,7 +126,7 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "v_sqrt": np.sqrt,
     "v_exp": np.exp2,
     "v_log": np.log2,
-    "v_sin": _revolutions(np.sin),
+    "v_sin": lambda x: np.copysign(1, x) * _revolutions(np.sin)(np.abs(x)),  # odd, in zeros too
     "v_cos": _revolutions(np.cos),
 }
 

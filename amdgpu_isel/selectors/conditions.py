@@ -93,22 +93,18 @@ def is_canonical(selector: Selector, value: Value) -> bool:
     return is_canonicalized(register_in(value), selector.mode, selector.subtarget)
 
 
-def is_made_under_exec(mask: VReg, block: Block) -> bool:
-    """Whether a compare in this block has cleared the bits of the lanes that are inactive here."""
-    pending, seen = [mask], {mask}
-    while pending:
-        instr = pending.pop().definition
-        if instr is None or instr.block is not block:
-            continue
-        if instr.opcode in (op.G_ICMP, op.G_FCMP, op.G_AMDGPU_COPY_VCC_SCC):
-            return True
-        copied = instr.uses[0] if instr.opcode is op.COPY else None
-        if type(copied) is VReg and copied.bank == SGPR and constant_of(copied) is None:
-            return True  # a uniform boolean becomes a mask through a compare
-        if instr.opcode is op.G_AND:
-            pending += (source for source in instr.uses if source not in seen)
-            seen.update(instr.uses)
-    return False
+def is_made_under_exec(mask: VReg, block: Block, depth: int = 6) -> bool:
+    """Whether compares in this block have cleared the bits of the lanes that are inactive here."""
+    instr = mask.definition
+    if instr is None or instr.block is not block or not depth:
+        return False
+    if instr.opcode in (op.G_AND, op.G_OR, op.G_XOR):
+        sources = (is_made_under_exec(source, block, depth - 1) for source in instr.uses)
+        return any(sources) if instr.opcode is op.G_AND else all(sources)
+    if instr.opcode is op.COPY:  # a uniform boolean becomes a mask through a compare
+        copied = instr.uses[0]
+        return type(copied) is VReg and copied.bank == SGPR and constant_of(copied) is None
+    return instr.opcode in (op.G_ICMP, op.G_FCMP, op.G_AMDGPU_COPY_VCC_SCC)
 
 
 @question(Basis.ANALYSIS)

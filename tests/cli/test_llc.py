@@ -49,6 +49,17 @@ def test_flags_in_each_of_llcs_spellings(llc, flags):
 
 
 @pytest.mark.parametrize(
+    "passes",
+    ["-run-pass=amdgpu-regbankselect,amdgpu-regbanklegalize", "-run-pass=amdgpu-regbanklegalize"],
+)
+def test_the_newer_bank_passes_name_ours(llc, passes):
+    plain = GOOD.replace("regBankSelected: true", "").replace(":vgpr", ":_")
+    status, out, _ = llc(plain, "-mcpu=gfx900", "-new-reg-bank-select", passes)
+    assert status == 0
+    assert "%1:vgpr(s32) = G_ADD %0, %0" in out
+
+
+@pytest.mark.parametrize(
     ("flag", "message"),
     [
         ("-amdgpu-sroa", "'-amdgpu-sroa' is not supported"),

@@ -109,6 +109,53 @@ PROGRAMS = {
         %r = fptosi float %2 to i32""",
         [2, 2, -7, -7],
     ),
+    "a carry-less product": (
+        """%0 = sub i32 -1, %id
+        %r = call i32 @llvm.clmul(i32 %0, i32 -1)""",
+        [0x55555555, -0x55555556, -0x55555555, 0x55555554],
+    ),
+    "a fixed-point product that saturates": (
+        """%0 = trunc i32 %id to i8
+        %1 = call i8 @llvm.smul.fix.sat(i8 %0, i8 -101, i32 1)
+        %r = sext i8 %1 to i32""",
+        [0, -51, -101, -128],
+    ),
+    "a fixed-point quotient, rounded down": (
+        """%0 = sub i32 1, %id
+        %r = call i32 @llvm.sdiv.fix(i32 %0, i32 3, i32 4)""",
+        [5, 0, -6, -11],
+    ),
+    "the elements that a mask of active lanes leaves, packed and summed": (
+        """%v = load <4 x i32>, ptr addrspace(1) %in, align 4
+        %below = call <4 x i1> @llvm.get.active.lane.mask(i32 1, i32 %id)
+        %rest = xor <4 x i1> %below, splat (i1 true)
+        %packed = call <4 x i32> @llvm.experimental.vector.compress(<4 x i32> %v, <4 x i1> %rest,
+          <4 x i32> <i32 100, i32 200, i32 300, i32 400>)
+        %sums = call <2 x i32> @llvm.vector.partial.reduce.add(<2 x i32> splat (i32 1),
+          <4 x i32> %packed)
+        %r = call i32 @llvm.vector.reduce.add(<2 x i32> %sums)""",
+        [48, 48, 438, 727],
+    ),
+    "the first element that matches": (
+        """%v = load <4 x i32>, ptr addrspace(1) %in, align 4
+        %0 = add i32 %id, 11
+        %1 = insertelement <2 x i32> splat (i32 10), i32 %0, i32 1
+        %2 = call <4 x i1> @llvm.experimental.vector.match(<4 x i32> %v, <2 x i32> %1,
+          <4 x i1> <i1 0, i1 1, i1 1, i1 1>)
+        %r = call i32 @llvm.experimental.cttz.elts(<4 x i1> %2, i1 false)""",
+        [1, 2, 3, 4],
+    ),
+    "a buffer's pointer that is masked": (
+        """%0 = zext i32 %id to i128
+        %1 = shl i128 %0, 96
+        %2 = or i128 %1, 7
+        %p = inttoptr i128 %2 to ptr addrspace(8)
+        %q = call ptr addrspace(8) @llvm.ptrmask(ptr addrspace(8) %p, i48 -4)
+        %3 = ptrtoint ptr addrspace(8) %q to i128
+        %4 = bitcast i128 %3 to <4 x i32>
+        %r = call i32 @llvm.vector.reduce.add(<4 x i32> %4)""",
+        [4, 5, 6, 7],
+    ),
 }
 
 

@@ -16,7 +16,7 @@ from amdgpu_isel.interpret.instructions import (  # noqa: F401
     permutes,
     preloads,
     rays,
+    shaders,
     wave_loads,
     whole_wave,
-    shaders,
 )

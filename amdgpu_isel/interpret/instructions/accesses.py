@@ -37,6 +37,7 @@ class Access:
     def atomic(self, update: Callable[..., Value], operands: list[Value]) -> Value:
         """Update memory one lane after another, the lowest first; give what each lane found."""
         lanes, found = self._lanes, constant(operands[0].bits, 0)
+        found = found.undefined_in(self.address.undefined_lanes)  # nor is its range known
         for lane in np.flatnonzero(lanes.any(axis=1)):
             alone = lanes & (np.arange(len(lanes)) == lane)[:, None]
             old = self.wave.load(self.space, self.address, found.bits // 8, alone)

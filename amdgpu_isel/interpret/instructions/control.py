@@ -254,6 +254,8 @@ register("s.barrier.wait S_BARRIER_WAIT", _event("barrier wait", between_waves=T
 @executes("s.sendmsg S_SENDMSG s.sendmsghalt S_SENDMSGHALT")
 def _message(wave: Wave, instr: Instr) -> None:
     message, payload, *_ = *instr.uses, phys_reg("m0")
+    if message == _RELEASE_VGPRS and wave.subtarget.has("gfx11-insts"):
+        return
     values = {"number": (wave.source(message, 16), message)}
     values["payload"] = wave.first_lane(wave.source(payload, 32)), payload
     wave.observe("halting message" if "halt" in instr.opcode.name.lower() else "message", values)
@@ -265,12 +267,6 @@ def _barrier(wave: Wave, instr: Instr) -> None:
         whole_group = {"operand 0": (constant(16, -1), -1)}
         wave.observe("barrier signal", whole_group)
         wave.observe("barrier wait", whole_group)
-
-
-@executes("S_SENDMSG")
-def _message(wave: Wave, instr: Instr) -> None:
-    if instr.uses[0] != _RELEASE_VGPRS or not wave.subtarget.has("gfx11-insts"):
-        raise UnsupportedError("messages are not modelled")
 
 
 @executes("ADJCALLSTACKUP ADJCALLSTACKDOWN LIFETIME_START LIFETIME_END KILL EH_LABEL G_PREFETCH")

@@ -12,6 +12,7 @@ from amdgpu_isel.interpret.values import Value, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, phys_reg
 from amdgpu_isel.semantics.operands import OP_SEL, Uses, modified, named_uses
+from amdgpu_isel.semantics.rounding import TOWARDS_ZERO
 
 _P10, _P20, _P0 = range(3)  # as V_INTERP_MOV_F32 numbers them
 _LANE_OF_PARAMETER = {_P0: 0, _P10: 1, _P20: 2}  # within a quad
@@ -61,7 +62,7 @@ def _source(wave: Wave, uses: Uses, name: str, *, is_half: bool = False) -> Valu
 def _write_sum(wave: Wave, instr: Instr, *terms: Value, bits: int, truncates: bool = False) -> None:
     """A product and an addend, of mixed precision. A double holds the product exactly."""
     total = wave.floats.compute("fma", *(wave.floats.convert(term, 64) for term in terms))
-    wave.write(instr.defs[0], wave.floats.convert(total, bits, towards_zero=truncates))
+    wave.write(instr.defs[0], wave.floats.convert(total, bits, TOWARDS_ZERO if truncates else None))
 
 
 @executes("interp.mov V_INTERP_MOV_F32")

@@ -48,9 +48,11 @@ def _export(wave: Wave, instr: Instr) -> None:
         uses = named_uses(wave.subtarget, instr) | {"done": "DONE" in words}
         uses |= {"row": phys_reg("m0")} if "ROW" in words else {}
     sources = {f"src{n >> bool(uses['compr'])}" for n in range(4) if uses["en"] >> n & 1}
-    operands = {name: uses[name] for name in ("tgt", "en", "row", *sorted(sources)) if name in uses}
-    flags = {name: int(bool(uses.get(name))) for name in ("compr", "done", "vm")}
-    _observe(wave, "export", operands | flags)
+    controls = {name: uses[name] for name in ("tgt", "en")}
+    controls |= {name: int(bool(uses.get(name))) for name in ("compr", "done", "vm")}
+    _observe(wave, "export", controls | {name: uses[name] for name in sorted(sources)})
+    if "row" in uses:
+        wave.observe("row export", {"row": (wave.first_lane(wave.read(uses["row"])), uses["row"])})
 
 
 def _kill(name: str, wave: Wave, instr: Instr) -> None:

@@ -100,8 +100,9 @@ def load_from_input(b: AMDGPUBuilder, dest: Dest, name: str, offset: int) -> VRe
     """A field of the read-only structure that an input points to."""
     ty, address = type_of(dest), _offset_from(b, b.function.new_register(p4), name, offset)
     align = min(offset & -offset or 64, 8 if name == _HIDDEN_ARGUMENTS else 64)
-    if name != _KERNEL_ARGUMENTS:
+    if name not in (_KERNEL_ARGUMENTS, _HIDDEN_ARGUMENTS):
         return b.load(dest, address, MemOperand(True, False, ty, CONSTANT, align, READ_ONLY))
+    # A load that names no pointer is not known to be uniform.
     access = MemOperand(True, False, ty, CONSTANT, align, READ_ONLY, "constant-pool", offset)
     return b.load(dest, address, access)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, sized, variables
-from amdgpu_isel.match.numbers import within
+from amdgpu_isel.match.numbers import signed, unsigned, within
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import s32, s64
 from amdgpu_isel.selectors.registry import SelectionRules
@@ -19,8 +19,13 @@ names_a_field = within(field, -0x8000, 0xFFFF)
 rule(amdgcn("endpgm"), M.S_ENDPGM(0))
 rule(amdgcn("unreachable"), M.SI_MASKED_UNREACHABLE())
 rule(amdgcn("s.getpc")[s64], M.S_GETPC_B64_pseudo())
-rule(amdgcn("s.getreg")[s32](field), M.S_GETREG_B32(field), requires=names_a_field)
-rule(amdgcn("s.setreg")(field, value), M.S_SETREG_B32(value, field), requires=names_a_field)
+# llc takes the 16 bits of the one as unsigned, and those of the other as signed.
+rule(amdgcn("s.getreg")[s32](field), M.S_GETREG_B32(unsigned(field, 16)), requires=names_a_field)
+rule(
+    amdgcn("s.setreg")(field, value),
+    M.S_SETREG_B32(value, signed(field, 16)),
+    requires=names_a_field,
+)
 rule(amdgcn("s.get.waveid.in.workgroup"), M.S_GET_WAVEID_IN_WORKGROUP())
 rule(
     amdgcn("pops.exiting.wave.id"),
