@@ -17,7 +17,7 @@ MISTAKES = [
     ("interpolation", "halves", "stoney", "V_INTERP_MOV_F32 2", "V_INTERP_MOV_F32 0"),
     ("interpolation", "halves", "gfx1030", "2, 1, -1", "2, 1, 0"),
     ("parameters", "floats", "gfx1200", "P2_F32", "P10_F32"),
-    ("parameters", "halves", "gfx1200", "P10_RTZ_F16", "P10_F16"),
+    ("parameters", "halves", "gfx1200", "P2_RTZ_F16", "P2_F16"),
     ("parameters", "halves", "gfx1100", "hi16", "lo16"),
     ("kills", "compare_unlike_llc", "tahiti", "V_CMP_NLT", "V_CMP_GE"),
     ("kills", "negated", "tahiti", "SI_DEMOTE_I1", "SI_KILL_I1_PSEUDO"),
