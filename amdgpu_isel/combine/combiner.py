@@ -62,9 +62,14 @@ class Combiner(CSEBuilder):
             return True
         return self.legality.is_legal(opcode, *types)
 
-    def is_legal(self, instr: Instr) -> bool:
-        covered = self.legality.covers(instr.opcode)
-        return not covered or self.legality.decide_for(instr).action is Action.LEGAL
+    def is_amid_legal_code(self, instr: Instr) -> bool:
+        """A test of one pass may give it what the legalizer would not have left."""
+        if self.function.header.flag("legalized") and not self.options.like_llc:
+            return True
+        makers = (reg.definition for reg in instr.read_registers() if reg.definition)
+        covered = (each for each in (instr, *makers) if self.legality.covers(each.opcode))
+        actions = (self.legality.decide_for(each).action for each in covered)
+        return all(action in (Action.LEGAL, Action.CUSTOM) for action in actions)
 
     def shift_amount_type(self, shifted: Type) -> Type:
         is_short = shifted.element.bits <= 16 and self.subtarget.has("16-bit-insts")

@@ -153,13 +153,9 @@ class Planner:
         else:
             new = [self._value(expression, old[0].type)]
         is_whole = not any(reg.users for reg in old[len(new) :])
-        if not is_whole or (not self.is_legal and self._was_legal()):
+        if not is_whole or (not self.is_legal and self.combiner.is_amid_legal_code(self.root)):
             return None
         return Plan(self.steps, new)
-
-    def _was_legal(self) -> bool:
-        makers = (reg.definition for reg in self.root.read_registers() if reg.definition)
-        return all(map(self.combiner.is_legal, (self.root, *makers)))
 
     def _leaf(self, node: Any) -> Any:
         evaluate = self.leaves.get(id(node))

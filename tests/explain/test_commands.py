@@ -55,7 +55,7 @@ def test_explain_names_the_rule_the_folds_and_the_range(isel):
 def test_a_failure_leaves_the_other_functions_explained(isel, partly_failing):
     status, out, _ = isel("explain", partly_failing, "--cpu", "gfx900")
     assert status == 1
-    assert re.search(r"nearest V_PK_ADD_F32 .*: gfx900 lacks packed-fp32-ops", out)
+    assert re.search(r"nearest V_PK_ADD_F32 .*: gfx900 lacks .*packed-fp32-ops", out)
     assert "freeze on gfx900: 0 scalar" in out
 
     status, out, _ = isel("explain", partly_failing, "--cpu", "gfx900", "--json")
@@ -97,7 +97,9 @@ def test_a_page_comes_with_totals_and_the_functions_that_fail(isel, partly_faili
 
 def test_compare_says_when_the_input_is_selected_already(isel, tmp_path):
     isel("select", SAXPY, "--cpu", "gfx900", "-o", tmp_path / "done.mir")
-    assert "selected already" in isel("compare", tmp_path / "done.mir", "--cpus", "fiji,gfx900")[1]
+    assert (
+        "selected already" in isel("compare", tmp_path / "done.mir", "--cpus", "gfx900,gfx906")[1]
+    )
 
 
 def test_compare_reads_a_pipe_once():

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from amdgpu_isel import CompileError, Options, parse, select, subtarget
+from amdgpu_isel.check import verify
 from amdgpu_isel.interpret import check
 from amdgpu_isel.mir.generic import G_CONSTANT, G_PHI
-from amdgpu_isel.pipeline import run_pass, verify
+from amdgpu_isel.pipeline import run_pass
 
 DIVERGENCE = "amdgpu-global-isel-divergence-lowering"
 EFFECTS = "implicit-def $exec, implicit-def $scc, implicit $exec"

@@ -101,7 +101,9 @@ def test_pythons_own_and_is_refused():
 
 def combined(body, pattern, result, stage="prelegalizer"):
     lines = "".join(f"    {line}\n" for line in body.split("; "))
-    before = amdgpu_isel.parse(f"name: f\nbody: |\n  bb.0:\n{lines}")["f"]
+    before = amdgpu_isel.parse(
+        f"name: f\nlegalized: {str(stage != 'prelegalizer').lower()}\nbody: |\n  bb.0:\n{lines}"
+    )["f"]
     mine = Combines()
     mine.combine(pattern, result, bonus=9)
     passes = [f"amdgpu-{stage}-combiner"]
