@@ -146,6 +146,7 @@ class Layout:
             self.stack_end = _DISTANT_OBJECTS if is_spread else _OBJECTS_ABOVE_ARGUMENTS
             arguments = STACK_POINTER
         self._dynamic_lds = 0
+        self.arguments = self.arguments_end = arguments
 
         def number(entry: dict[str, str], key: str, default: int = 0) -> int:
             text = entry.get(key, "")
@@ -158,7 +159,8 @@ class Layout:
             self.stack_end = start + max(number(entry, "size"), 1)
             self.extents.append((start, self.stack_end))
         for index, entry in enumerate(reversed(function.header.entries("fixedStack"))):
-            self._objects[True, index] = arguments + number(entry, "offset")
+            self._objects[True, index] = start = arguments + number(entry, "offset")
+            self.arguments_end = max(self.arguments_end, start + number(entry, "size"))
 
     def stack_object(self, slot: FrameIndex) -> int:
         return self._objects[slot.is_fixed, slot.index]

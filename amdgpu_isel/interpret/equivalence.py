@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 from amdgpu_isel.check import encoding_problems
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret.batch import Batch
@@ -14,8 +17,10 @@ from amdgpu_isel.interpret.program import subtarget_for
 from amdgpu_isel.interpret.report import Difference, Report
 from amdgpu_isel.interpret.routines import Executable
 from amdgpu_isel.interpret.sampling import RandomInputs
+from amdgpu_isel.interpret.workgroups import stated_size, wave_count
 from amdgpu_isel.mir import Function, generic
 from amdgpu_isel.mir.instr import register_of
+from amdgpu_isel.mir.operands import Global
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
 
@@ -23,6 +28,7 @@ DEFAULT_TRIALS = 256
 _BATCH_BYTES = 1 << 28
 _BYTES_PER_VALUE = 16  # for each lane: the data, and its undefined bits
 _BYTES_PER_LINE = 600  # of memory, on both sides and while they are compared
+_WORKGROUPS, _USUAL_WORKGROUP = 8, 256
 _BATCHES = 4  # for each DEFAULT_TRIALS, at most; so a huge function gets fewer trials
 
 
@@ -33,10 +39,12 @@ def check(
     *,
     seed: int = 0,
     trials: int = DEFAULT_TRIALS,
+    callees: Iterable[Function] = (),
 ) -> Report:
     """Whether `after` does what `before` does, wherever `before` is defined.
 
     Either may be generic, selected or a mix. This tests on seeded inputs and does not prove.
+    `callees` are the functions beside `before`. Those that `after` no longer calls are run.
     """
     subtarget = subtarget_for(before, subtarget)
     if not 1 <= trials <= MAX_TRIALS or seed < 0:
@@ -44,7 +52,9 @@ def check(
     _refuse_unknown_opcodes(after, subtarget)
     try:
         interface = interface_between(before, after)
-        reference, candidate = (Executable(each, subtarget, interface) for each in (before, after))
+        inlined = _inlined(before, after, callees) if interface else []
+        reference = Executable(before, subtarget, interface, inlined)
+        candidate = Executable(after, subtarget, interface)
         if problem := next(encoding_problems(after, subtarget), None):
             instr, reason, _ = problem
             difference = Difference("the encoding", "valid", reason, actual_from=repr(instr))
@@ -79,7 +89,44 @@ def _run_batches(reference: Executable, candidate: Executable, seed: int, trials
             size = -(-count // 4)
         else:
             batches, done = batches - 1, done + count
+    if (
+        reference.has_barrier
+        and function.ir.is_kernel
+        and findings.trials
+        and not findings.difference
+    ):
+        with suppress(MemoryFullError):
+            _run_workgroups(
+                findings, seed, done, _BATCH_BYTES // (subtarget.wave_size * lane_bytes)
+            )
     return findings
+
+
+def _run_workgroups(findings: Findings, seed: int, first: int, most_waves: int) -> None:
+    """One more batch, of whole work-groups, in which the waves see what the others store."""
+    function, subtarget = findings.reference.function, findings.reference.subtarget
+    size = stated_size(function, subtarget) or (_USUAL_WORKGROUP, 1, 1)
+    if (waves := wave_count(size, subtarget)) == 1:
+        return
+    count = waves * max(1, min(most_waves // waves, _WORKGROUPS))
+    lane_ids = list(range(subtarget.wave_size))
+    inputs = RandomInputs(function, subtarget, seed, count, lane_ids, first, group_size=size)
+    inputs.memory.most_lines = _BATCH_BYTES // _BYTES_PER_LINE
+    Batch(inputs, findings).run()
+
+
+def _inlined(before: Function, after: Function, functions: Iterable[Function]) -> list[Function]:
+    def named_by(function: Function) -> set[str]:
+        uses = (use for instr in function.instructions() for use in instr.uses)
+        return {use.name for use in uses if type(use) is Global}
+
+    gone = {each.name: each for each in functions if each.blocks}
+    for name in named_by(after) if gone else ():
+        gone.pop(name, None)
+    found = [before]
+    for function in found:
+        found += [gone.pop(name) for name in sorted(named_by(function) & gone.keys())]
+    return found[1:]
 
 
 def _footprint(function: Function) -> int:

@@ -9,15 +9,19 @@ import heapq
 import math
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
+from amdgpu_isel.interpret.calls import entered, narrowed_to
 from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.instructions.control import CALLS
+from amdgpu_isel.interpret.instructions.registry import Handler
 from amdgpu_isel.interpret.routines import Executable, Routine, Step
 from amdgpu_isel.interpret.schedule import Stop
 from amdgpu_isel.interpret.values import Array, Value, any_lane
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Block, Instr
 from amdgpu_isel.mir.instr import register_of
+from amdgpu_isel.mir.opcode import TERMINATOR
 
 
 @frozen
@@ -41,8 +45,12 @@ class Outcome:
 def execute(
     program: Executable, wave: Wave, budget: Budget, trials: Array | None = None
 ) -> Outcome:
+    """A trial has only finished if all the waves of its work-group have."""
+    trials = wave.valid if trials is None else trials
+    wave.barrier.leave(~trials)
     with np.errstate(all="ignore"):
-        return _Execution(program, wave, budget).run(wave.valid if trials is None else trials)
+        outcome = _Execution(program, wave, budget).run(trials)
+    return evolve(outcome, finished=wave.barrier.in_whole_group(outcome.finished))
 
 
 class _Execution:
@@ -53,18 +61,20 @@ class _Execution:
         self.steps = 0
         self.iterations = np.zeros(wave.valid.shape, int)
         self.cut_off = np.zeros(wave.valid.shape, bool)
+        self.finished = np.zeros(wave.valid.shape, bool)
         self.incoming: dict[Instr, Value] = {}
         self.waiting: dict[Stop, Array] = {}
         self.queue: list[Stop] = []
 
     def run(self, trials: Array) -> Outcome:
         wave, program = self.wave, self.program
-        finished = np.zeros(trials.shape, bool)
         visits: dict[Block, Array] = {}
         self._send(
             trials & wave.exec if program.is_per_lane else trials, None, program.function.blocks[0]
         )
-        while self.queue:
+        while self.queue or self._release():
+            if not self.queue:
+                continue
             stop = heapq.heappop(self.queue)
             block, arrivals = stop.block, self.waiting.pop(stop)
             trials = any_lane(arrivals)
@@ -72,13 +82,35 @@ class _Execution:
             wave.set_running(trials)
             if program.is_per_lane:
                 wave.set_exec(arrivals)
-            self._run_block(program.routines[block])
-            for taken, target in wave.branches:
-                if target is None:
-                    finished |= any_lane(taken)
-                else:
-                    self._send(taken & wave.valid, block, target)
-        return Outcome(finished & wave.valid & ~self.cut_off, self.cut_off, visits)
+            routine = program.routines[block]
+            self.steps += routine.size
+            self._take_phis(routine)
+            self._run_steps(routine.prologue)
+            self._finish_block(routine, routine.body)
+        return Outcome(self.finished & wave.valid & ~self.cut_off, self.cut_off, visits)
+
+    def _release(self) -> bool:
+        """Once no wave can run, let some go on from a barrier. Whether there were any."""
+        wave, barrier = self.wave, self.wave.barrier
+        if not barrier.waiting:
+            return False
+        barrier.leave(self.cut_off if wave.frames else self.cut_off | self.finished)
+        is_open = ~barrier.is_closed(wave.valid)
+        for index, (trials, instr) in enumerate(barrier.waiting):
+            if instr.block not in self.program.routines:  # a caller's
+                continue
+            if (trials & is_open).any():
+                if (trials & ~is_open).any():
+                    barrier.waiting.append((trials & ~is_open, instr))
+                routine = self.program.routines[instr.block]
+                passed = next(at for at, step in enumerate(routine.body) if step[1] is instr)
+                wave.set_running(trials & is_open)
+                self._finish_block(routine, routine.body[passed + 1 :])
+                del barrier.waiting[index]
+                return True
+        if any(instr.block in self.program.routines for _, instr in barrier.waiting):
+            raise UnsupportedError("only some waves of a work-group call a function with a barrier")
+        return False
 
     def _send(self, trials: Array, source: Block | None, target: Block) -> None:
         stop = self.wave.program.stops.get((source, target))
@@ -95,13 +127,10 @@ class _Execution:
             self.waiting[stop] = trials
             heapq.heappush(self.queue, stop)
 
-    def _run_block(self, routine: Routine) -> None:
+    def _finish_block(self, routine: Routine, body: list[Step]) -> None:
         wave = self.wave
-        self.steps += routine.size
         wave.branches = []
-        self._take_phis(routine)
-        self._run_steps(routine.prologue)
-        self._run_steps(routine.body)
+        self._run_steps(body)
         self._hand_over(routine)
         if wave.next_exec is not None:
             wave.set_exec(wave.next_exec)
@@ -110,13 +139,41 @@ class _Execution:
         if routine.fallthrough is None and wave.program.is_per_lane:
             wave.abandon(wave.active, "unreachable code")
         wave.branch(wave.running, routine.fallthrough)
+        for taken, target in wave.branches:
+            if target is None:
+                self.finished |= any_lane(taken)
+            else:
+                self._send(taken & wave.valid, routine.block, target)
+
+    def _call(self, handler: Handler, instr: Instr) -> None:
+        """Run each callee for the lanes that call it. `handler` serves the lanes that are left."""
+        wave = self.wave
+        target, left = wave.source(instr.uses[0], 64), wave.active
+        if (unknown := target.undefined_lanes) is not None:
+            wave.abandon(unknown & left, "a call of an undefined address")
+        for address in np.unique(np.broadcast_to(target.data, left.shape)[left]).tolist():
+            if address in self.program.callees:
+                calling = left & (target.data == address)
+                left = left & ~calling
+                with entered(wave, self.program.callee(address), calling) as callee:
+                    outcome = _Execution(callee, wave, self.budget).run(wave.running & wave.valid)
+                self.cut_off |= outcome.cut_off
+                wave.instr = instr
+        if left.any():
+            with narrowed_to(wave, left):
+                handler(wave, instr)
+        if instr.opcode.traits & TERMINATOR:
+            wave.branch(wave.running, None)
 
     def _run_steps(self, steps: list[Step]) -> None:
         wave = self.wave
         try:
             for handler, instr in steps:
                 wave.instr = instr
-                handler(wave, instr)
+                if self.program.callees and instr.opcode.name in CALLS:
+                    self._call(handler, instr)
+                else:
+                    handler(wave, instr)
         except UnsupportedError as error:
             raise type(error)(f"{error}: {wave.instr!r}") from None
         except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:

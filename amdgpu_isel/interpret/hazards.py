@@ -6,6 +6,8 @@ lane's, and runs the two sides of a branch in either order.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from amdgpu_isel.interpret import abi
@@ -16,9 +18,9 @@ from amdgpu_isel.mir import Instr, generic, types
 from amdgpu_isel.mir.opcode import READ_MODIFY_WRITE
 from amdgpu_isel.semantics.domain import ones
 
-_SEVERAL = 255  # in place of a lane's number, which counts from 1
+_SEVERAL = 0xFFFF  # in place of a lane's number, which counts from 1
 # For each byte: who read and wrote it since which barrier, and the last instruction that did.
-_RECORD = np.dtype([("reader", "u1"), ("writer", "u1"), ("phase", "i4"), ("instr", "u2")])
+_RECORD = np.dtype([("reader", "u2"), ("writer", "u2"), ("phase", "i4"), ("instr", "u2")])
 _READ_ONLY = (types.CONSTANT, types.CONSTANT_32BIT)
 # A compiler may add up the operands of several lanes first, which rounds differently.
 _UNORDERED_ATOMICS = (generic.G_ATOMICRMW_FADD, generic.G_ATOMICRMW_FSUB)
@@ -37,7 +39,13 @@ class Hazards:
         arguments = first, abi.STACK_POINTER + _MOST_ARGUMENT_BYTES
         extents = np.array([arguments, *program.layout.extents], np.uint64)
         self._starts, self._ends = extents.T
+        self._extents = set(map(tuple, extents.tolist()))
         memory.undefined_private = abi.STACK_POINTER + _MOST_ARGUMENT_BYTES
+
+    def add_objects(self, extents: Iterable[tuple[int, int]]) -> None:
+        """Those on the stack of a callee."""
+        self._extents.update(extents)
+        self._starts, self._ends = np.array(sorted(self._extents), np.uint64).T
 
     def synchronize(self, trials: Array) -> None:
         self._phases += trials[0]
@@ -64,12 +72,13 @@ class Hazards:
         """
         if space == types.PRIVATE or space in _READ_ONLY or not lanes.any():
             return None
-        rows = np.nonzero(lanes)[0].astype(np.uint8)[:, None] + 1
+        lane, trial = np.nonzero(lanes)
+        rows = (trial % self._memory.waves_in_group * len(lanes) + lane + 1)[:, None]
         places = self._memory.places(space, address, size, lanes)
         if len(self._records) < (needed := len(self._memory.bytes["data"])):
             grown = np.zeros(needed - len(self._records), _RECORD)
             self._records = np.concatenate([self._records, grown])
-        records, phase = self._records[places], self._phases[np.nonzero(lanes)[1], None]
+        records, phase = self._records[places], self._phases[trial, None]
         is_current = records["phase"] == phase
         for role in "reader", "writer":
             records[role] *= is_current

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from attrs import field, frozen
 from attrs.validators import instance_of
 from numpy.typing import ArrayLike
 
+from amdgpu_isel.analysis.workgroup import max_workgroup_size
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.compare import result_registers
@@ -22,9 +24,9 @@ from amdgpu_isel.interpret.program import subtarget_for
 from amdgpu_isel.interpret.routines import Executable
 from amdgpu_isel.interpret.values import Array, Value, constant, fit
 from amdgpu_isel.interpret.wave import Wave
+from amdgpu_isel.interpret.workgroups import form_groups, stated_size, wave_count
 from amdgpu_isel.mir import Function, PhysReg, phys_reg
 from amdgpu_isel.mir.registers import SGPR
-from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.targets import Subtarget
 
 Lanes: TypeAlias = "np.ma.MaskedArray[Any, Any]"
@@ -50,27 +52,34 @@ def run(
     registers: Mapping[str, ArrayLike | Buffer] | None = None,
     arguments: Sequence[np.generic | Buffer] = (),
     symbols: Mapping[str, Buffer] | None = None,
-    lanes: int | None = None,
-    workgroups: int = 1,
+    lanes: int | Sequence[int] | None = None,
+    workgroups: int | Sequence[int] = 1,
+    callees: Iterable[Function] = (),
     max_iterations: int = 100_000,
 ) -> dict[str, Lanes]:
-    """Run `workgroups` groups, one after another, each a single wave of `lanes` work-items.
+    """Run `workgroups` groups of `lanes` work-items, one group after another.
+
+    Each is a number, or one for each dimension. By default a kernel gets the size that it requires;
+    or the largest that it allows, if it has no way to ask for its size; or else one wave.
 
     `registers` maps names such as `vgpr0` or `sgpr4_sgpr5` to a number or to one for each lane;
     floats are taken as bit patterns of their dtype. `arguments` are a kernel's, as numpy scalars
-    and buffers. `symbols` gives the contents of global variables.
+    and buffers. `symbols` gives the contents of global variables, and `callees` the functions that
+    may be called, such as a whole module.
 
-    Returns the physical registers that the last wave wrote, as bit patterns with one element for
-    each lane; undefined ones are masked. Raises ExecutionError for a run that has no meaning, and
-    UnsupportedError for an instruction that is not modelled.
+    Returns the physical registers that the last group wrote, as bit patterns with one element for
+    each work-item; undefined ones are masked. Raises ExecutionError for a run that has no meaning,
+    and UnsupportedError for an instruction that is not modelled.
     """
     subtarget = subtarget_for(function, subtarget)
-    lanes = subtarget.wave_size if lanes is None else lanes
-    if not 1 <= lanes <= subtarget.wave_size or workgroups < 1:
-        raise Error(f"a run needs at least one work-group, of 1 to {subtarget.wave_size} lanes")
-    program = Executable(function, subtarget)
-    launch = _Launch(function, subtarget, lanes)
-    launch.set_up_grid(workgroups)
+    size = _dimensions(_usual_size(function, subtarget) if lanes is None else lanes)
+    counts, largest = _dimensions(workgroups), max_workgroup_size(function, subtarget)
+    if not function.ir.is_entry:
+        largest = subtarget.wave_size
+    if math.prod(size) > max(largest, subtarget.wave_size):
+        raise Error(f"a work-group of {function.name} has at most {largest} lanes")
+    program = Executable(function, subtarget, callees=list(callees))
+    launch = _Launch(function, subtarget, size, counts)
     for name, buffer in (symbols or {}).items():  # first, as their addresses are fixed
         launch.map(buffer, abi.symbol_address(name))
     launch.pass_arguments(arguments)
@@ -78,9 +87,10 @@ def run(
     for name, contents in (registers or {}).items():
         launch.pass_register(name, contents)
 
-    for group in range(workgroups):
-        if workgroups > 1:
-            launch.preload("workGroupIDX", constant(32, group))
+    for group in np.ndindex(*counts[::-1]):
+        for axis, number, count in zip("XYZ", group[::-1], counts, strict=True):
+            if count > 1:
+                launch.preload(f"workGroupID{axis}", constant(32, number))
         wave = Wave(program, launch, launch.memory, MarkingDomain())
         if not execute(program, wave, Budget(max_iterations)).finished.all():
             why = next(iter(wave.abandoned), f"more than {max_iterations} loop iterations")
@@ -88,12 +98,33 @@ def run(
         launch.memory.end_workgroup()
     launch.write_back()
     written = result_registers(function)
-    return {register.name: _lanes_of(wave.read(register), lanes) for register in written}
+    return {register.name: _lanes_of(wave.read(register), launch.active) for register in written}
 
 
-def _lanes_of(value: Value, lanes: int) -> Lanes:
+def _dimensions(given: int | Sequence[int]) -> tuple[int, ...]:
+    numbers = np.atleast_1d(given)
+    if numbers.dtype.kind not in "iu" or numbers.ndim > 1 or len(numbers) > 3 or numbers.min() < 1:
+        raise Error(f"expected one to three positive numbers of lanes or work-groups, not {given}")
+    return (*numbers.tolist(), 1, 1)[:3]
+
+
+def _usual_size(function: Function, subtarget: Subtarget) -> Sequence[int]:
+    def lacks(*inputs: str) -> bool:
+        return all(f"amdgpu-no-{name}" in function.ir.attributes for name in inputs)
+
+    size = stated_size(function, subtarget) if function.ir.is_kernel else None
+    if size and function.ir.metadata_integers("reqd_work_group_size"):
+        return size
+    if not size or not lacks("dispatch-ptr", "implicitarg-ptr"):
+        return [subtarget.wave_size]
+    if not lacks("workitem-id-y", "workitem-id-z"):
+        raise Error(f"{function.name} has several dimensions: give `lanes` a number for each")
+    return size
+
+
+def _lanes_of(value: Value, active: Array) -> Lanes:
     def column(array: Array) -> Array:
-        return np.resize(array[:, 0], lanes)
+        return np.asarray(np.broadcast_to(array, active.shape).T[active.T])
 
     data = column(value.data)
     data = data.astype(f"u{value.bits // 8}") if value.bits in (16, 32) else data
@@ -103,24 +134,17 @@ def _lanes_of(value: Value, lanes: int) -> Lanes:
 
 
 class _Launch(Inputs):
-    def __init__(self, function: Function, subtarget: Subtarget, lanes: int) -> None:
-        lane_ids = list(range(subtarget.wave_size))
-        active = (np.array(lane_ids) < lanes)[:, None]
-        super().__init__(function, subtarget, lane_ids, active, Memory(None))
-        self._function = function
+    def __init__(
+        self, function: Function, subtarget: Subtarget, size: Sequence[int], counts: Sequence[int]
+    ) -> None:
+        active = np.ones((subtarget.wave_size, wave_count(size, subtarget)), bool)
+        super().__init__(function, subtarget, list(range(len(active))), active, Memory(None))
         self._subtarget = subtarget
-        self._lanes = lanes
+        self._lanes = math.prod(size)
         self._addresses: dict[Buffer, int] = {}
-
-    def set_up_grid(self, workgroups: int) -> None:
-        for name in "workItemIDY", "workItemIDZ", "workGroupIDX", "workGroupIDY", "workGroupIDZ":
-            self.preload(name, constant(32, 0))
-        self.preload("workItemIDX", Value(32, self.lane_ids))
-        sizes = [constant(16, size) for size in (self._lanes, 1, 1)]
-        grid = [constant(32, size) for size in (self._lanes * workgroups, 1, 1)]
-        self.place_dispatch(sizes, grid)
-        counts = [constant(32, count) for count in (workgroups, 1, 1)]
-        self.place(self.implicit_arguments, join([*counts, *sizes]).zext(8 * abi.HIDDEN_GRID_BYTES))
+        form_groups(self, subtarget, size, counts)
+        for axis in "XYZ":
+            self.preload(f"workGroupID{axis}", constant(32, 0))
 
     def map(self, buffer: Buffer, address: int | None = None) -> int:
         if buffer not in self._addresses:
@@ -149,8 +173,8 @@ class _Launch(Inputs):
             array = array.view(f"u{array.itemsize}")
         if array.dtype.kind not in "iubO" or array.shape not in ((1,), (self._lanes,)):
             raise Error(f"expected 1 or {self._lanes} numbers of at most {bits} bits")
-        array = array if len(array) == 1 else np.resize(array, len(self.lane_ids))
-        return Value(bits, fit(array[:, None], bits))
+        shape = (1, 1) if len(array) == 1 else self.active.shape
+        return Value(bits, fit(np.resize(array, shape[::-1]).T, bits))
 
     def pass_register(self, name: str, contents: ArrayLike | Buffer) -> None:
         try:

@@ -70,6 +70,7 @@ class Memory:
     def __init__(self, fill: Callable[[Array], Array] | None) -> None:
         self._fill = fill
         self.most_lines = math.inf
+        self.waves_in_group = 1  # so many neighbouring trials share all but private memory
         self.constants: Sequence[tuple[int, bytes]] = ()  # what lies at some global addresses
         self.undefined_private = 1 << 32  # from here on, private memory starts undefined
         self._rows: dict[int, int] = {}
@@ -81,6 +82,7 @@ class Memory:
     def copy(self) -> Memory:
         twin = Memory(self._fill)
         twin.most_lines = self.most_lines
+        twin.waves_in_group = self.waves_in_group
         twin.constants = self.constants
         twin._rows = self._rows.copy()
         twin._transient = self._transient.copy()
@@ -150,7 +152,11 @@ class Memory:
         if space in APERTURES:
             lines = lines & ones(32) | APERTURES[space] << 32
         lines &= ones(_ADDRESS_BITS)
-        owner = trial * _OWNERS_PER_TRIAL + (lane + 1) * (lines >> 32 == APERTURES[types.PRIVATE])
+        owner = np.where(
+            lines >> 32 == APERTURES[types.PRIVATE],
+            trial * _OWNERS_PER_TRIAL + lane + 1,
+            (trial - trial % self.waves_in_group) * _OWNERS_PER_TRIAL,
+        )
         rows = self.rows((lines // LINE | owner << _LINE_BITS).ravel()).reshape(lines.shape)
         if line_count > 1:
             rows = np.take_along_axis(rows, within // LINE, axis=1)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from attrs import define, field
 
+from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.control import (
     ORDERING_LANES,
+    WAITS_FOR_GROUP,
     order_lanes,
     reconverges,
     synchronize,
@@ -41,9 +45,16 @@ class Executable(Program):
     """A program that is ready to run. Raises UnsupportedError for an opcode that we lack."""
 
     def __init__(
-        self, function: Function, subtarget: Subtarget, interface: Interface | None = None
+        self,
+        function: Function,
+        subtarget: Subtarget,
+        interface: Interface | None = None,
+        callees: Sequence[Function] = (),
     ) -> None:
+        """A call of one of the `callees` is run. Any other is an effect."""
         super().__init__(function, subtarget, interface)
+        self.callees = {abi.symbol_address(callee.name): callee for callee in callees}
+        self._prepared: dict[int, Executable] = {}
         following = [*function.blocks[1:], None]
         self.routines = {
             block: Routine(block, after if after in block.successors else None)
@@ -53,8 +64,16 @@ class Executable(Program):
         for routine in self.routines.values():
             self._prepare(routine)
         self.size = sum(routine.size for routine in self.routines.values())
-        opcodes = {instr.opcode for instr in function.instructions()}
+        opcodes = {i.opcode for each in (function, *callees) for i in each.instructions()}
         self.needs_whole_wave = any(map(names_lanes, opcodes))
+        self.has_barrier = any(opcode.name in WAITS_FOR_GROUP for opcode in opcodes)
+
+    def callee(self, address: int) -> Executable:
+        if address not in self._prepared:
+            callee = Executable(self.callees[address], self.subtarget, self.interface)
+            callee.callees, callee._prepared = self.callees, self._prepared
+            self._prepared[address] = callee
+        return self._prepared[address]
 
     def _prepare(self, routine: Routine) -> None:
         for instr in routine.block:

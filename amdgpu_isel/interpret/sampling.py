@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import zlib
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -18,6 +19,7 @@ from amdgpu_isel.interpret.geometry import place_work_items
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, Memory, key_addresses, key_trials
 from amdgpu_isel.interpret.values import Array, Value, blend, constant, fit, mix
+from amdgpu_isel.interpret.workgroups import form_groups, wave_count
 from amdgpu_isel.mir import Function, types
 from amdgpu_isel.mir.operands import FloatConst, IntConst
 from amdgpu_isel.semantics.domain import join, ones
@@ -60,6 +62,7 @@ _WILD_THEMES = [
 ]
 _THEMES = np.array(_TAME_THEMES + _WILD_THEMES)
 
+_GROUPS_ALONG_AXIS = 2
 _BUFFERS = 0x10_0000_0000
 _COUNTS = [0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 9, 12, 16, 24, 40]
 _EXTENTS = [48, 64, 96, 128, 200, 256, 1000, 1024, 4096, 5000, 1 << 16]  # these reach past a tile
@@ -145,8 +148,12 @@ class RandomInputs(Inputs):
         trials: int,
         lane_ids: list[int],
         first: int = 0,
+        group_size: Sequence[int] = (),
     ) -> None:
-        """`first` is the number of the first trial, where others came before."""
+        """`first` is the number of the first trial, where others came before.
+
+        With a `group_size`, the trials are the waves of whole work-groups.
+        """
         name = zlib.crc32(function.name.encode())
         self._random = random = np.random.default_rng([seed, name, first])
         self._pools = _pools(seed).copy()
@@ -154,7 +161,8 @@ class RandomInputs(Inputs):
         if constants:
             chosen = random.choice(constants, _CONSTANTS_IN_POOL)
             self._pools[[_EDGE, _MIXED], :_CONSTANTS_IN_POOL] = chosen
-        themes = np.arange(first, first + trials) % len(_THEMES)
+        waves = wave_count(group_size, subtarget)
+        themes = (first + np.arange(trials) // waves) % len(_THEMES)
         self._styles = _THEMES[themes]
         self._tame = themes[None, :] < len(_TAME_THEMES)
         # A kernel with many arguments gets past its guards only if nearly all are usual.
@@ -173,6 +181,11 @@ class RandomInputs(Inputs):
         super().__init__(function, subtarget, lane_ids, active, Memory(self._fill))
         self._set_up_dispatch(function, subtarget)
         self._set_up_arguments(function, subtarget)
+        if group_size:
+            form_groups(self, subtarget, group_size, (_GROUPS_ALONG_AXIS,) * 3)
+            for axis in "XYZ":
+                ids = random.choice([0, 0, 0, 1], trials // waves).repeat(waves)
+                self.preload(f"workGroupID{axis}", Value(32, fit(ids[None], 32)))
         self.preload_arguments(function)
 
     def arbitrary(self, label: str, *, varies: bool, salt: Array | None = None) -> Value:

@@ -15,10 +15,12 @@ from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import Memory
 from amdgpu_isel.interpret.program import Program
 from amdgpu_isel.interpret.values import Array, Value, any_lane, blend, constant, piecewise, truth
-from amdgpu_isel.mir import Block, Instr, RegRef, VReg, generic, types
+from amdgpu_isel.interpret.workgroups import Barrier
+from amdgpu_isel.mir import Block, Instr, PhysReg, RegRef, VReg, generic, types
 from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.mir.operands import FrameIndex, Global, Symbol
-from amdgpu_isel.semantics.domain import Domain
+from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.semantics.domain import Domain, join
 from amdgpu_isel.semantics.floats import MODE_BITS
 from amdgpu_isel.semantics.operands import makers
 from amdgpu_isel.semantics.state import EXEC_HALVES, State
@@ -44,6 +46,15 @@ def _is_always_undefined(value: Value) -> bool:
     """Whether it starts with bits that are undefined whatever the inputs."""
     mask = value.zext(min(value.bits, 32)).undefined
     return mask is not None and mask.size == 1
+
+
+@frozen
+class Frame:
+    """A call that is being run: where its stack lies, and the registers that it started with."""
+
+    arguments: int
+    displacement: int  # of its own objects
+    units: dict[str, Value]
 
 
 class Wave(State[Value]):
@@ -79,11 +90,16 @@ class Wave(State[Value]):
         self.exec = inputs.active
         self.next_exec: Array | None = None  # takes effect when the block ends
         self.branches: list[tuple[Array, Block | None]] = []
+        self.barrier = Barrier(trials, memory.waves_in_group)
+        self.kernel = program.function  # `function` is a callee while that runs
+        self.frames: list[Frame] = []
         self.mode = constant(32, self.floats.mode)
         self.has_set_mode = False
         self.set_running(self.valid)
+        self.link()
 
-        for name in program.got_symbols:
+    def link(self) -> None:
+        for name in self.program.got_symbols:
             entry = constant(64, abi.got_entry(name)).data
             address = constant(64, abi.symbol_address(name))
             self.memory.store(types.GLOBAL, entry, address, self.valid)
@@ -125,6 +141,12 @@ class Wave(State[Value]):
             return
         self.branches.append((trials & self.running, target))
         self.set_running(self.running & ~trials)
+
+    def wait_for_group(self) -> None:
+        """Set aside the waves that have come to a barrier before others of their group."""
+        if (early := self.barrier.is_closed(self.valid) & self.running).any():
+            self.barrier.waiting.append((early, self.instr))
+            self.set_running(self.running & ~early)
 
     def abandon(self, lanes: Array | None, reason: str) -> None:
         """Give up the trials in which one of these lanes does something that has no meaning."""
@@ -171,7 +193,12 @@ class Wave(State[Value]):
 
     def address_of(self, symbol: Symbol) -> int:
         if type(symbol) is FrameIndex:
-            return self.program.layout.stack_object(symbol)
+            layout = self.program.layout
+            if not self.frames:
+                return layout.stack_object(symbol)
+            frame = self.frames[-1]
+            moved = frame.arguments - layout.arguments if symbol.is_fixed else frame.displacement
+            return layout.stack_object(symbol) + moved
         if symbol.text.startswith("&SCRATCH_RSRC_"):  # the loader fills it in
             return 0
         if type(symbol) is not Global:
@@ -229,6 +256,14 @@ class Wave(State[Value]):
             return self.units[name]
         return self.inputs.unit(name, varies=not is_scalar)
 
+    def at_entry(self, register: PhysReg) -> Value:
+        """What a register held when the running function began."""
+        units, varies = self.frames[-1].units if self.frames else {}, register.bank != SGPR
+        found = (
+            units[n] if n in units else self.inputs.unit(n, varies=varies) for n in register.units
+        )
+        return join(list(found))
+
     def write_unit(self, name: str, value: Value, *, is_scalar: bool) -> None:
         if name in EXEC_HALVES:
             in_half = self.lane_ids // 32 == EXEC_HALVES.index(name)
@@ -248,6 +283,8 @@ class Wave(State[Value]):
             value = self.first_lane(value)
         if register in program.long_lived and register in self.registers:
             value = self.merged(value, self.registers[register], whole=register in program.unmasked)
+        elif self.barrier.waiting and register in self.registers:  # some wave is still in the block
+            value = self.merged(value, self.registers[register], whole=True)
         self.registers[register] = value
 
     def merged(self, new: Value, old: Value, *, whole: bool) -> Value:

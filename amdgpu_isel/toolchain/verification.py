@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import attrs
 
@@ -15,7 +16,7 @@ from amdgpu_isel.toolchain.llvm import MissingToolError, target_flags
 from amdgpu_isel.toolchain.reduction import reduced
 from amdgpu_isel.toolchain.stages import FINAL, PlainLlc, Stage
 
-Check = Callable[[Function, Function, Subtarget], Report]
+Check = Callable[..., Report]  # `interpret.check`, with its options
 
 
 def verify(compiler: PlainLlc, functions: Iterable[Function], check: Check) -> Iterator[Report]:
@@ -27,6 +28,7 @@ def verify(compiler: PlainLlc, functions: Iterable[Function], check: Check) -> I
     except Error as error:
         yield from (Report(each.name, "unsupported", str(error)) for each in functions)
         return
+    check = partial(check, callees=compiler.source)
     for before in functions:
         report = judge(before, final, compiler.choice.for_function(before), check)
         if report.difference:

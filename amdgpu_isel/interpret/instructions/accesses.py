@@ -38,8 +38,10 @@ class Access:
         """Update memory one lane after another, the lowest first; give what each lane found."""
         lanes, found = self._lanes, constant(operands[0].bits, 0)
         found = found.undefined_in(self.address.undefined_lanes)  # nor is its range known
-        for lane in np.flatnonzero(lanes.any(axis=1)):
-            alone = lanes & (np.arange(len(lanes)) == lane)[:, None]
+        row, trial = np.indices(lanes.shape)
+        turns = trial % self.wave.memory.waves_in_group * len(lanes) + row
+        for turn in np.unique(turns[lanes]):
+            alone = lanes & (turns == turn)
             old = self.wave.load(self.space, self.address, found.bits // 8, alone)
             self.wave.store(self.space, self.address, update(old, *operands), alone)
             found = blend(alone, old, found)

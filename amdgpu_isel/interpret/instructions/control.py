@@ -20,6 +20,7 @@ from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.semantics.integers import nonzero
 
 _MACHINE_STATE = ("exec", "exec_lo", "mode")
+_WHOLE_GROUP = 0xFFFF  # the number of the work-group's own barrier
 _RELEASE_VGPRS = 3
 
 
@@ -152,7 +153,8 @@ def _contents(wave: Wave, registers: list[PhysReg]) -> dict[str, tuple[Value, Op
 def _return(wave: Wave, instr: Instr) -> None:
     interface = wave.program.interface
     values = _contents(wave, interface.returned) if interface else _implicit_uses(wave, instr)
-    wave.observe("return", values)
+    if not wave.frames:
+        wave.observe("return", values)
     wave.branch(wave.running, None)
 
 
@@ -189,11 +191,14 @@ def _use(wave: Wave, instr: Instr) -> None:
         wave.observe("use", values)
 
 
-@executes("G_SI_CALL SI_CALL SI_CALL_ISEL SI_TCRETURN SI_TCRETURN_GFX")
+CALLS = ("G_SI_CALL", "SI_CALL", "SI_CALL_ISEL", "SI_TCRETURN", "SI_TCRETURN_GFX")
+
+
+@executes(" ".join(CALLS))
 def _call(wave: Wave, instr: Instr) -> None:
     """The callee is not run. It sees its arguments, and returns arbitrary values."""
     if not wave.inputs.is_arbitrary:
-        raise UnsupportedError("a call can be compared, but not run")
+        raise UnsupportedError("the callee is not among the `callees` given")
     position = wave.effect_counts
     callee = wave.source(instr.uses[0], 64), register_of(instr.uses[0])
     passed = _implicit_uses(wave, instr)
@@ -217,7 +222,7 @@ def _event(name: str, *, between_waves: bool = False) -> Handler:
     """An effect whose operands are compared. One `between_waves` is void in a group of one."""
 
     def execute(wave: Wave, instr: Instr) -> None:
-        if between_waves and max_workgroup_size(wave.function, wave.subtarget) <= wave.size:
+        if between_waves and max_workgroup_size(wave.kernel, wave.subtarget) <= wave.size:
             return
         operands = enumerate(instr.uses)
         wave.observe(name, {f"operand {at}": (wave.source(x, 16), x) for at, x in operands})
@@ -247,8 +252,21 @@ def order_lanes(wave: Wave, instr: Instr) -> None:
 register("G_FENCE ATOMIC_FENCE", _event("fence"))
 for _intrinsic in ("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel", "s.waitcnt"):
     register(f"{_intrinsic} {_intrinsic.upper().replace('.', '_')}", _event(_intrinsic))
-register("s.barrier.signal S_BARRIER_SIGNAL_IMM", _event("barrier signal", between_waves=True))
-register("s.barrier.wait S_BARRIER_WAIT", _event("barrier wait", between_waves=True))
+_signal_event, _wait_event = (
+    _event(f"barrier {x}", between_waves=True) for x in ("signal", "wait")
+)
+
+
+@executes("s.barrier.signal S_BARRIER_SIGNAL_IMM")
+def _signal(wave: Wave, instr: Instr) -> None:
+    _signal_event(wave, instr)
+    wave.barrier.arrivals += wave.running & (wave.source(instr.uses[0], 16).known == _WHOLE_GROUP)
+
+
+@executes("s.barrier.wait S_BARRIER_WAIT")
+def _wait(wave: Wave, instr: Instr) -> None:
+    _wait_event(wave, instr)
+    wave.wait_for_group()
 
 
 @executes("s.sendmsg S_SENDMSG s.sendmsghalt S_SENDMSGHALT")
@@ -263,10 +281,20 @@ def _message(wave: Wave, instr: Instr) -> None:
 
 @executes("s.barrier S_BARRIER")
 def _barrier(wave: Wave, instr: Instr) -> None:
-    if max_workgroup_size(wave.function, wave.subtarget) > wave.size:
-        whole_group = {"operand 0": (constant(16, -1), -1)}
+    if max_workgroup_size(wave.kernel, wave.subtarget) > wave.size:
+        whole_group = {"operand 0": (constant(16, _WHOLE_GROUP), -1)}
         wave.observe("barrier signal", whole_group)
         wave.observe("barrier wait", whole_group)
+    wave.barrier.arrivals += wave.running
+    wave.wait_for_group()
+
+
+WAITS_FOR_GROUP = (
+    "llvm.amdgcn.s.barrier",
+    "llvm.amdgcn.s.barrier.wait",
+    "S_BARRIER",
+    "S_BARRIER_WAIT",
+)
 
 
 @executes("ADJCALLSTACKUP ADJCALLSTACKDOWN LIFETIME_START LIFETIME_END KILL EH_LABEL G_PREFETCH")

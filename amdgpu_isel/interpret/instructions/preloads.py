@@ -6,7 +6,8 @@ from amdgpu_isel.interpret.instructions.registry import Handler, executes, regis
 from amdgpu_isel.interpret.memory import APERTURES
 from amdgpu_isel.interpret.values import Value, constant
 from amdgpu_isel.interpret.wave import Wave
-from amdgpu_isel.mir import Instr, types
+from amdgpu_isel.interpret.workgroups import WAVE_ID_BIT
+from amdgpu_isel.mir import Instr, phys_reg, types
 from amdgpu_isel.mir.instr import register_of
 from amdgpu_isel.semantics.domain import join, select
 from amdgpu_isel.semantics.integers import compare
@@ -17,7 +18,7 @@ def _preloaded(name: str) -> Handler:
     def read(wave: Wave, instr: Instr) -> None:
         target = instr.defs[0]
         if place := wave.program.preloads.get(name):
-            value = wave.inputs.register(place.register).field(place.offset, place.bits)
+            value = wave.at_entry(place.register).field(place.offset, place.bits)
             wave.write(target, value.zext(wave.bits(target)))
         else:
             wave.write(target, wave.undefined(wave.bits(target)))
@@ -44,6 +45,11 @@ def _kernel_arguments(wave: Wave, instr: Instr) -> None:
         _preloaded("kernargSegmentPtr")(wave, instr)
     else:
         wave.write(instr.defs[0], constant(64, 0))
+
+
+@executes("wave.id")
+def _wave_id(wave: Wave, instr: Instr) -> None:
+    wave.write(instr.defs[0], wave.read(phys_reg("ttmp8")).field(WAVE_ID_BIT, 5).zext(32))
 
 
 @executes("implicitarg.ptr")
