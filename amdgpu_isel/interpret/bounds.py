@@ -137,7 +137,8 @@ class BoundedArithmetic(ArrayArithmetic):
         usual = patterns(function(*map(numbers, operands)), bits)
         if not any(x.bounded_bits or x.undefined is not None for x in operands):
             return _enclosing(usual, [], _NOWHERE, bits)
-        corners, unknown = [], _NOWHERE
+        corners: list[Array] = []
+        unknown = _NOWHERE
         for place, operand in enumerate(operands):
             ends, lacking = _ends(operand)
             if place in _POLES.get(name, ()):
