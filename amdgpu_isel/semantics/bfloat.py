@@ -47,6 +47,11 @@ def rounded(unit: Unit, value: Bits) -> Bits:
     return join([single.field(16, 15), sign])
 
 
+def hardware_rounded(unit: Unit, a: Bits) -> Bits:
+    rounded = a + 0x7FFF + a.field(16, 1).zext(32)
+    return select(unit.compare("ord", a, a), rounded.field(16, 16), 0x7FC0)
+
+
 def in_bfloats(operation: Callable[..., Bits], unit: Unit, *operands: Bits) -> Bits:
     return rounded(unit, operation(unit, *map(widened, operands)))
 

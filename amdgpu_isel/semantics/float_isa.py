@@ -7,8 +7,8 @@ from functools import partial
 from itertools import product
 
 from amdgpu_isel.semantics import division, floats
-from amdgpu_isel.semantics.bfloat import widened
-from amdgpu_isel.semantics.domain import Bits, join, select
+from amdgpu_isel.semantics.bfloat import hardware_rounded, widened
+from amdgpu_isel.semantics.domain import Bits, join
 from amdgpu_isel.semantics.floats import FloatUnit, number
 from amdgpu_isel.semantics.hardware_floats import BY_SOURCES, Unit, byte_to_float
 from amdgpu_isel.semantics.isa import Operation, plain
@@ -67,11 +67,6 @@ def _exponent(unit: Unit, a: Bits) -> Bits:
     return unit.frexp(a)[1]
 
 
-def _to_bfloat(unit: Unit, a: Bits) -> Bits:
-    rounded = a + 0x7FFF + a.field(16, 1).zext(32)
-    return select(unit.compare("ord", a, a), rounded.field(16, 16), 0x7FC0)
-
-
 def _pairwise(convert: Callable[[Unit, Bits], Bits], bits: int = 32) -> Operation:
     def both(unit: Unit, *pair: Bits) -> Bits:
         return join([convert(unit, half) for half in pair])
@@ -117,7 +112,7 @@ _IRREGULAR: dict[str, Operation] = {
     "CVT_PKRTZ_F16_F32": _pairwise(_towards_zero),
     "CVT_PK_RTZ_F16_F32": _pairwise(_towards_zero),
     "CVT_PK_F16_F32": _pairwise(lambda unit, a: unit.convert(a, 16)),
-    "CVT_PK_BF16_F32": _pairwise(_to_bfloat),
+    "CVT_PK_BF16_F32": _pairwise(hardware_rounded),
     "CVT_PKNORM_I16_F32": _pairwise(_SIGNED_NORM),
     "CVT_PKNORM_U16_F32": _pairwise(_UNSIGNED_NORM),
     "CVT_PK_U8_F32": Operation(_insert_byte, (32, 32, 32), 32),

@@ -8,7 +8,7 @@ from itertools import count
 
 from amdgpu_isel.mir import Instr, flags, generic
 from amdgpu_isel.semantics import division, floats, hardware_floats, rounding
-from amdgpu_isel.semantics.bfloat import map_floats, rounded
+from amdgpu_isel.semantics.bfloat import hardware_rounded, map_floats
 from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.floats import FloatUnit, copy_sign, is_signaling, magnitude, negate
 from amdgpu_isel.semantics.freedoms import Freedoms
@@ -194,7 +194,7 @@ def _resize(state: AnyState, instr: Instr) -> None:
 
 @executes("G_AMDGPU_CVT_PK_BF16_F32")
 def _to_bfloats(state: AnyState, instr: Instr) -> None:
-    map_floats(state, instr, lambda *pair: join([rounded(state.floats, x) for x in pair]))
+    map_floats(state, instr, lambda *pair: join([hardware_rounded(state.floats, x) for x in pair]))
 
 
 @executes("G_INTRINSIC_FPTRUNC_ROUND")
