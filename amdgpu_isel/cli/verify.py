@@ -47,9 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--trials",
         type=int,
-        default=DEFAULT_TRIALS,
         metavar="N",
-        help=f"waves to run for each function (default: {DEFAULT_TRIALS})",
+        help=f"waves to run for each function (default: {DEFAULT_TRIALS}, and more for short IR)",
     )
     inputs.add_target_arguments(parser)
     inputs.add_pass_arguments(parser)

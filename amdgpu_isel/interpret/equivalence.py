@@ -25,6 +25,7 @@ from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
 
 DEFAULT_TRIALS = 256
+_SHORT_FUNCTION = 400  # instructions
 _BATCH_BYTES = 1 << 28
 _BYTES_PER_VALUE = 16  # for each lane: the data, and its undefined bits
 _BYTES_PER_LINE = 600  # of memory, on both sides and while they are compared
@@ -38,7 +39,7 @@ def check(
     subtarget: Subtarget | str,
     *,
     seed: int = 0,
-    trials: int = DEFAULT_TRIALS,
+    trials: int | None = None,
     callees: Iterable[Function] = (),
 ) -> Report:
     """Whether `after` does what `before` does, wherever `before` is defined.
@@ -47,7 +48,7 @@ def check(
     `callees` are the functions beside `before`. Those that `after` no longer calls are run.
     """
     subtarget = subtarget_for(before, subtarget)
-    if not 1 <= trials <= MAX_TRIALS or seed < 0:
+    if not (trials is None or 1 <= trials <= MAX_TRIALS) or seed < 0:
         raise Error(f"a check needs 1 to {MAX_TRIALS} trials, and a seed that is not negative")
     _refuse_unknown_opcodes(after, subtarget)
     try:
@@ -59,12 +60,20 @@ def check(
             instr, reason, _ = problem
             difference = Difference("the encoding", "valid", reason, actual_from=repr(instr))
             return Report(before.name, "different", difference=difference)
+        trials = trials or _usual_trials(reference)
         report = _run_batches(reference, candidate, seed, trials).report()
         if report.difference and interface and (leak := interface.leaked_address()):
             raise UnsupportedError(f"results may depend on the address of a stack object: {leak!r}")
         return report
     except UnsupportedError as error:
         return Report(before.name, "unsupported", str(error))
+
+
+def _usual_trials(reference: Executable) -> int:
+    """Running a compiler costs more than many trials of a short function do."""
+    if not reference.function.ir_module.is_as_given or reference.loop_headers:
+        return DEFAULT_TRIALS
+    return DEFAULT_TRIALS * max(1, min(_SHORT_FUNCTION // max(reference.size, 1), 16))
 
 
 def _run_batches(reference: Executable, candidate: Executable, seed: int, trials: int) -> Findings:

@@ -82,7 +82,7 @@ def _edges() -> list[int]:
 
 def _narrow_edges(random: np.random.Generator, size: int) -> Array:
     least = 1 << 8 * size - 1
-    parts = random.choice([0, 1, least - 1, least, least, -1, -1], _POOL * 4 // size)
+    parts = random.choice([0, 1, least - 1, *[least, -1] * 3], _POOL * 4 // size)
     return parts.astype(f"u{size}").view(np.uint32)
 
 
@@ -110,7 +110,7 @@ def _pools(seed: int) -> Array:
         _SPARSE: random.choice([0, 0, 0, 0, 0, 0, 1, 2, 3, 5, 9], _POOL),
         _ANY_SIZE: (words >> random.integers(0, 32, _POOL)) * random.choice([1, 1, -1], _POOL),
         _EDGE: random.choice(_edges(), _POOL),
-        _NARROW_EDGE: np.where(words & 1, *(_narrow_edges(random, size) for size in (1, 2))),
+        _NARROW_EDGE: np.where(words & 3, *(_narrow_edges(random, size) for size in (1, 2))),
         _RANDOM: words,
         _SHORT_FLOAT: (random.integers(-8, 25, _POOL) / 4).astype(np.float32).view(np.uint32),
         _FLOAT: reals(_POOL, 3).astype(np.float32).view(np.uint32),
