@@ -255,8 +255,10 @@ class RandomInputs(Inputs):
                 if width not in (8, 16, 32, 64):
                     continue
                 elements = [self._plain(kind[1], width) for _ in range(bits // width)]
-            value = join([self._mostly(part, f"{index}.{at}") for at, part in enumerate(elements)])
-            self.place(abi.SEGMENTS["kernargSegmentPtr"] + argument.offset, value)
+            # llc's IR passes rely on a pointer's alignment, and on what it does not alias.
+            if kind[1] != "ptr" or not function.ir_module.is_as_given:
+                elements = [self._mostly(x, f"{index}.{at}") for at, x in enumerate(elements)]
+            self.place(abi.SEGMENTS["kernargSegmentPtr"] + argument.offset, join(elements))
 
     def _plain(self, kind: str, bits: int) -> Value:
         if kind.startswith("i"):
