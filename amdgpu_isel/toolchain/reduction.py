@@ -33,21 +33,23 @@ class _Reduction:
         self._tried: set[str] = set()
 
     def run(self) -> str:
-        self._attempt(self.ir, "internalize,globaldce,strip-dead-prototypes", "-strip-debug")
+        self._attempt(self.ir, "internalize", "-strip-debug")
         while True:
             start = self.ir
             for kind in _decided_branches, _dropped_effects, _bypassed_values, _constant_values:
                 self._apply_all(kind)
-                self._attempt(self.ir, "function(simplifycfg,adce),globaldce,strip-dead-prototypes")
+            self._attempt(self.ir, "function(simplifycfg,adce)")
             if len(self.ir) >= len(start):
                 return self.ir
 
     def _attempt(self, ir: str, passes: str, *flags: str) -> bool:
+        passes += ",globaldce,strip-dead-prototypes"
         keep = f"-internalize-public-api-list={self.name}"
         if len(self._tried) >= _MOST_ATTEMPTS:
             return False
         try:
             ir = run_tool("opt", ["-S", f"-passes={passes}", keep, *flags], ir.encode()).decode()
+            ir = re.sub(r"(?m)^(; ModuleID|source_filename|target datalayout) .*\n", "", ir)
             if ir in self._tried:
                 return False
             self._tried.add(ir)
