@@ -62,19 +62,27 @@ class _Execution:
         self.iterations = np.zeros(wave.valid.shape, int)
         self.cut_off = np.zeros(wave.valid.shape, bool)
         self.finished = np.zeros(wave.valid.shape, bool)
+        self.visits: dict[Block, Array] = {}
         self.incoming: dict[Instr, Value] = {}
         self.waiting: dict[Stop, Array] = {}
         self.queue: list[Stop] = []
 
     def run(self, trials: Array) -> Outcome:
+        """Half of each group starts late, so that a missing barrier shows. A callee with a barrier
+        needs all of them together."""
         wave, program = self.wave, self.program
-        visits: dict[Block, Array] = {}
-        self._send(
-            trials & wave.exec if program.is_per_lane else trials, None, program.function.blocks[0]
-        )
-        while self.queue or self._release():
-            if not self.queue:
-                continue
+        late = trials & wave.barrier.late_waves() & (not program.callees)
+        for starting in trials & ~late, late:
+            lanes = starting & wave.exec if program.is_per_lane else starting
+            self._send(lanes, None, program.function.blocks[0])
+            self._run_queue()
+        while self._release():
+            self._run_queue()
+        return Outcome(self.finished & wave.valid & ~self.cut_off, self.cut_off, self.visits)
+
+    def _run_queue(self) -> None:
+        wave, program, visits = self.wave, self.program, self.visits
+        while self.queue:
             stop = heapq.heappop(self.queue)
             block, arrivals = stop.block, self.waiting.pop(stop)
             trials = any_lane(arrivals)
@@ -87,7 +95,6 @@ class _Execution:
             self._take_phis(routine)
             self._run_steps(routine.prologue)
             self._finish_block(routine, routine.body)
-        return Outcome(self.finished & wave.valid & ~self.cut_off, self.cut_off, visits)
 
     def _release(self) -> bool:
         """Once no wave can run, let some go on from a barrier. Whether there were any."""

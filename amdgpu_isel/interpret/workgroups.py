@@ -64,6 +64,11 @@ class Barrier:
         """Those trials whose group has no wave outside them."""
         return np.asarray(trials.reshape(-1, self._waves).all(axis=1).repeat(self._waves)[None])
 
+    def late_waves(self) -> Array:
+        """Those with a certain bit set in their number. From group to group, it is another bit."""
+        group, number = np.divmod(np.arange(self.arrivals.size)[None], self._waves)
+        return np.asarray(number >> group % max((self._waves - 1).bit_length(), 1) & 1 != 0)
+
     def leave(self, trials: Array) -> None:
         self.arrivals[trials] = np.inf
 

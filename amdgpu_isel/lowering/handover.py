@@ -14,6 +14,8 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.registers import reg_class
+from amdgpu_isel.targets.immediates import INLINE_SINGLES
 
 _ONES = 0xFFFFFFFF
 _ORS = frozenset(("V_OR_B32_e64", "V_OR_B32_e32", "S_OR_B32"))
@@ -60,6 +62,11 @@ _FOLDED = {
     for name, operation in _LOGIC.items()
     for spelling in ("S_{}", "V_{}_e32", "V_{}_e64")
 }
+_HALVES_READ = {
+    **{f"S_PACK_{halves}_B32_B16": halves for halves in ("LL", "LH", "HL", "HH")},
+    **{f"S_SEXT_I32_I{bits}": "L" for bits in (8, 16)},
+}
+_SPARE_BITS = {"L": 16, "H": 2}  # in the other half, and clear in every inline single
 _DEEPEST, _MOST_VALUES = 100, 8
 _USER_SGPRS = (
     *("privateSegmentBuffer", "dispatchPtr", "queuePtr", "kernargSegmentPtr", "dispatchID"),
@@ -74,6 +81,7 @@ _UNKNOWN: _Values = frozenset([None])
 
 def prepare(function: Function) -> None:
     avoid_or_with_all_ones(function)
+    avoid_float_constants_in_halves(function)
     drop_unnamed_lifetimes(function)
     count_sgpr_padding(function)
 
@@ -105,6 +113,30 @@ def _respell(instr: Instr, is_all_ones: bool) -> None:
             mask = instr.parent.insert(move, instr).defs[0]
         instr.update(opcode("V_BFI_B32_e64"), uses=[mask, -1, rest])
     instr.flags = 0
+
+
+def avoid_float_constants_in_halves(function: Function) -> None:
+    """llc encodes a word such as 0x3F800000 as the constant 1.0 even where a half of it is read.
+    Some chips then supply the half 1.0. A bit that is set in the other half prevents that."""
+    constants = _Constants()
+    for reg in list(function.registers):
+        instr = reg.definition
+        if instr is None or instr.opcode.name not in _HALVES_READ:
+            continue
+        uses = list(instr.uses)
+        for at, half in enumerate(_HALVES_READ[instr.opcode.name]):
+            if INLINE_SINGLES.isdisjoint(constants.of(uses[at])):
+                continue
+            if type(uses[at]) is int:
+                uses[at] = _scalar_before(instr, "S_MOV_B32", uses[at])
+            uses[at] = _scalar_before(instr, "S_BITSET1_B32", _SPARE_BITS[half], uses[at])
+            instr.update(uses=list(uses))
+
+
+def _scalar_before(user: Instr, name: str, *uses: Operand) -> VReg:
+    result: VReg = user.parent.function.new_register(reg_class=reg_class("sreg_32"))
+    user.parent.insert(Instr(opcode(name), [result], list(uses)), user)
+    return result
 
 
 class _Constants:

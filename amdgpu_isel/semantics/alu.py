@@ -10,7 +10,7 @@ from amdgpu_isel.mir import Instr, PhysReg, phys_reg
 from amdgpu_isel.mir.flags import DEAD, DEF
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.semantics import float_isa, integers, isa
-from amdgpu_isel.semantics.domain import Bits, UnsupportedError, join
+from amdgpu_isel.semantics.domain import Bits, UnsupportedError, join, ones
 from amdgpu_isel.semantics.floats import negate, number
 from amdgpu_isel.semantics.hardware_floats import clamp, mad
 from amdgpu_isel.semantics.integers import compare, nonzero, sext, zext
@@ -29,6 +29,7 @@ from amdgpu_isel.semantics.operands import (
     named_uses,
 )
 from amdgpu_isel.semantics.registry import PURE, AnyState, executes, register
+from amdgpu_isel.targets.immediates import INLINE_SINGLES
 
 _SCC = phys_reg("scc")
 _OPERATIONS = isa.OPERATIONS | float_isa.OPERATIONS
@@ -249,6 +250,14 @@ def _set_scc(state: AnyState, instr: Instr, value: Callable[[], Bits]) -> None:
             state.write(_SCC, state.undefined(1) if ref.flags & DEAD else value())
 
 
+# To these a float constant may be a single or a half, depending on the chip.
+_READING_HALVES = ("S_SEXT_I32_I16", *(f"S_PACK_{x}_B32_B16" for x in ("LL", "LH", "HL", "HH")))
+
+
+def _is_float_constant(operand: Operand) -> bool:
+    return type(operand) is int and operand & ones(32) in INLINE_SINGLES
+
+
 def _scalar(operation: Operation, state: AnyState, instr: Instr) -> None:
     if len(instr.uses) < sum(bits > 1 for bits in operation.sources):
         raise UnsupportedError("it has too few operands")
@@ -257,6 +266,9 @@ def _scalar(operation: Operation, state: AnyState, instr: Instr) -> None:
         state.read(_SCC) if bits == 1 else state.first_lane(state.source(next(operands), bits))
         for bits in operation.sources
     ]
+    if instr.opcode.name in _READING_HALVES and state.subtarget.has("gfx10-insts"):
+        pairs = zip(sources, instr.uses, strict=True)
+        sources = [state.undefined(x.bits) if _is_float_constant(use) else x for x, use in pairs]
     result, *flag = _compute(state, operation, {}, sources)
     for target in instr.defs:
         state.write(target, result.zext(max(result.bits, 32)))

@@ -10,6 +10,7 @@ _HALF = (0x3800, 0x3C00, 0x4000, 0x4400), 0x3118, 15
 _BFLOAT = (0x3F00, 0x3F80, 0x4000, 0x4080), 0x3E22, 15
 _SINGLE = (0x3F00_0000, 0x3F80_0000, 0x4000_0000, 0x4080_0000), 0x3E22_F983, 31
 _DOUBLE = (0x3FE0 << 48, 0x3FF0 << 48, 0x4000 << 48, 0x4010 << 48), 0x3FC4_5F30_6DC9_C882, 63
+INLINE_SINGLES = frozenset([*(x | sign << 31 for x in _SINGLE[0] for sign in (0, 1)), _SINGLE[1]])
 
 # The floats that each kind of operand takes, besides the integers -16..64. An integer operand
 # takes the bits of a float too, and a packed float operand gets its constant in the low half.

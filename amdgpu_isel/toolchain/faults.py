@@ -189,6 +189,7 @@ AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
     "two-strides": _in_functions(BEFORE_VECTORIZER, "getelementptr", _separate_strides),
     "hoisted-phi-source": _in_functions(BEFORE_STRUCTURIZER, r"\blabel\b", _pin_phi_sources),
     "or-with-all-ones": MendMIR(handover.avoid_or_with_all_ones),
+    "float-constant-in-half": MendMIR(handover.avoid_float_constants_in_halves),
     "unnamed-stack-object": MendMIR(handover.drop_unnamed_lifetimes),
     "sgpr-padding": MendMIR(handover.count_sgpr_padding),
     "implicit-vcc": MendMIR(_widen_implicit_vcc),

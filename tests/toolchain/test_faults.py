@@ -181,6 +181,22 @@ def test_an_or_with_all_ones_that_was_selected_elsewhere(forget):
     assert written(after_folding(toolchain.for_llc(module))) == 0x1234
 
 
+@pytest.mark.parametrize("halves", ["LL", "HH"])
+def test_a_constant_that_would_be_encoded_as_a_float_in_a_pack(forget, halves):
+    lines = (
+        "%s:sreg_32 = S_MOV_B32 63; %k:sreg_32 = S_LSHL_B32 %s, 24, implicit-def dead $scc; "
+        f"%x:sreg_32 = COPY $sgpr0; %r:sreg_32 = S_PACK_{halves}_B32_B16 %k, %x"
+    )
+
+    def packed():
+        folded = after_folding(toolchain.for_llc(parse(machine_function(lines))))
+        return run(folded, "gfx1030", registers={"sgpr0": 0x56781234})["vgpr1"].tolist()[0]
+
+    assert packed() == {"LL": 0x1234_0000, "HH": 0x5678_3F00}[halves]
+    forget("float-constant-in-half")
+    assert packed() is None
+
+
 def two_arrays(first, second):
     def use(array, value, result):
         return f"""
