@@ -71,7 +71,6 @@ class Batch:
         for visited, outcome in zip(findings.visited, (expected, actual), strict=True):
             visited.update(b for b, at in outcome.visits.items() if np.any(at & expected.finished))
         findings.uninterpreted |= before.uninterpreted
-        findings.reached.update(effect.instr for effect in before.effects if effect.lanes.any())
         findings.reached.update(
             instr for instr, at in before.stored_in.items() if np.any(at & expected.finished)
         )

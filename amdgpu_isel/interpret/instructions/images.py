@@ -176,7 +176,7 @@ def _serve(wave: Wave, instr: Instr, request: _Request) -> None:
     elif instr.defs:
         texel.load(channels, request.texfail)
     else:
-        wave.observe("a sample without a result", {"texel": (texel.key + dmask, instr.uses[0])})
+        texel.leave_trace(dmask)
 
 
 def _update(wave: Wave, instr: Instr, request: _Request, texel: Texel) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.instructions.opaque import hashed, write_hashes
+from amdgpu_isel.interpret.instructions.opaque import write_hashes
 from amdgpu_isel.interpret.instructions.registry import executes, register
+from amdgpu_isel.interpret.instructions.texels import Texel
 from amdgpu_isel.interpret.values import Value
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
@@ -44,11 +45,10 @@ def _intersect_instances(name: str, wave: Wave, instr: Instr) -> None:
 
 
 def _push_and_pop(name: str, wave: Wave, instr: Instr) -> None:
-    """It changes the stack too, so it counts among the lane's effects."""
     if len(instr.uses) != 4:
         raise UnsupportedError("its operands are malformed")
     operands = [*_registers(wave, instr.uses), wave.source(instr.uses[3], 16)]
-    wave.observe(name, {"operands": (hashed(wave, name, operands, 64), instr.uses[0])})
+    Texel(wave, instr, name, operands, is_d16=False).leave_trace()  # it changes the stack too
     write_hashes(wave, instr, name, operands)
 
 

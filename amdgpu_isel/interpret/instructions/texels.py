@@ -10,14 +10,14 @@ from collections.abc import Sequence
 
 from amdgpu_isel.interpret.instructions.accesses import Access
 from amdgpu_isel.interpret.instructions.opaque import hashed
-from amdgpu_isel.interpret.values import Value
+from amdgpu_isel.interpret.values import Value, constant
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, types
 from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.semantics.domain import join
 
 _REGION, _REGION_BITS = 0x5000 << 32, 42
-_TEXEL_BYTES = 32  # four channels, and behind them a status for each way to ask for one
+_TEXEL_BYTES = 32  # four channels, a status for each of three ways to ask for one, and a trace
 
 
 class Texel:
@@ -30,8 +30,8 @@ class Texel:
         self.bits = 16 if is_d16 else 32
         is_unpacked = not instr.opcode.is_intrinsic and wave.subtarget.has("unpacked-d16-vmem")
         self.stride = 32 if is_unpacked else self.bits
-        self.key = hashed(wave, f"{name} {self.bits}", operands, 64)
-        self.address = (self.key & (1 << _REGION_BITS) - _TEXEL_BYTES) | _REGION
+        key = hashed(wave, f"{name} {self.bits}", operands, 64)
+        self.address = (key & (1 << _REGION_BITS) - _TEXEL_BYTES) | _REGION
 
     def channel(self, index: int) -> Access:
         return Access(self.wave, types.GLOBAL, self.address + 4 * index)
@@ -40,6 +40,11 @@ class Texel:
         values = self.wave.source(data, self.stride * len(channels)).split(self.stride)
         for index, value in zip(channels, values, strict=True):
             self.channel(index).store(value.field(0, self.bits))
+
+    def leave_trace(self, detail: int = 0) -> None:
+        """Of an effect that no result shows. Lanes that only fill a quad leave none."""
+        place = self.channel(7).address
+        Access(self.wave, types.GLOBAL, place, self.wave.inputs.active).store(constant(32, detail))
 
     def load(self, channels: Sequence[int], texfail: int = 0) -> None:
         """An intrinsic has a result for the status. Elsewhere that is the dword behind the data."""
