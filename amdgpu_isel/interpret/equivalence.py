@@ -86,7 +86,9 @@ def _run_batches(reference: Executable, candidate: Executable, seed: int, trials
     lane_bytes = _footprint(function) + _footprint(candidate.function)
     size = max(1, min(trials, _BATCH_BYTES // (len(lane_ids) * lane_bytes)))
     findings, done = Findings(reference, candidate), 0
-    while batches and not findings.difference and (done < trials or findings.may_improve()):
+    while batches and not findings.difference:
+        if done >= trials and (done >= _BATCHES * trials or not findings.may_improve()):
+            break
         count = min(size, trials - done) if done < trials else size
         inputs = RandomInputs(function, subtarget, seed, count, lane_ids, done)
         inputs.memory.most_lines = _BATCH_BYTES // _BYTES_PER_LINE

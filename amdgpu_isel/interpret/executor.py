@@ -13,7 +13,7 @@ from attrs import evolve, frozen
 
 from amdgpu_isel.interpret.calls import entered, narrowed_to
 from amdgpu_isel.interpret.errors import UnsupportedError
-from amdgpu_isel.interpret.instructions.control import CALLS
+from amdgpu_isel.interpret.instructions.control import CALLS, return_from
 from amdgpu_isel.interpret.instructions.registry import Handler
 from amdgpu_isel.interpret.routines import Executable, Routine, Step
 from amdgpu_isel.interpret.schedule import Stop
@@ -145,6 +145,8 @@ class _Execution:
         self._run_steps(routine.terminators)
         if routine.fallthrough is None and wave.program.is_per_lane:
             wave.abandon(wave.active, "unreachable code")
+        elif routine.fallthrough is None and wave.program.interface and wave.running.any():
+            return_from(wave, wave.instr)  # a shader's final code runs on into its epilogue
         wave.branch(wave.running, routine.fallthrough)
         for taken, target in wave.branches:
             if target is None:

@@ -6,8 +6,11 @@ machine code only the calling convention does, with the memory that others can s
 
 from __future__ import annotations
 
+import re
+
 from attrs import frozen
 
+from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.shared_variables import SharedVariables, shared_variables
 from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic
 from amdgpu_isel.mir.flags import DEF
@@ -16,8 +19,13 @@ from amdgpu_isel.mir.machine_rows import machine_row
 from amdgpu_isel.mir.opcode import LOADS, TERMINATOR
 from amdgpu_isel.mir.operands import FrameIndex
 
-# Fences and atomic accesses are turned into waits, loops and cache operations.
-_SEEN_EFFECTS = ("call", "return", "barrier")
+# Fences and atomic accesses become waits, loops and cache operations, and llc adds hints.
+_HIDDEN_EFFECT = re.compile(r"fence|use|s\.(waitcnt|setprio|sleep)|restoring of EXEC|.* scope")
+# These are compared as effects, until llc turns them into changes of EXEC.
+_ON_EXEC = re.compile(
+    r"llvm\.amdgcn\.(kill|wqm\.demote|ps\.live|live\.mask|init\.(exec|whole).*)"
+    r"|SI_(KILL|DEMOTE|PS_LIVE|LIVE_MASK|INIT_EXEC|INIT_WHOLE|CS_CHAIN).*|.*WHOLE_WAVE_FUNC.*"
+)
 _KEEP_A_POINTER = (
     *(generic.G_PTR_ADD, generic.G_PTRMASK, generic.G_PHI, generic.G_SELECT, generic.COPY),
     *(generic.G_ADDRSPACE_CAST, generic.G_FREEZE),
@@ -39,7 +47,7 @@ class Interface:
 
     def shows(self, effect: str) -> bool:
         is_void = effect == "return" and self.before.ir.is_entry and not self.returned
-        return effect.startswith(_SEEN_EFFECTS) and not is_void
+        return not is_void and not _HIDDEN_EFFECT.fullmatch(effect)
 
     def leaked_address(self) -> Instr | None:
         """One that shows the address of a stack object, which is the compiler's to choose."""
@@ -72,6 +80,8 @@ def interface_between(before: Function, after: Function) -> Interface | None:
     returned: dict[PhysReg, None] = {}
     passed: dict[PhysReg, None] = {}
     for instr in before.instructions():
+        if is_allocated and _ON_EXEC.fullmatch(instr.opcode.name):
+            raise UnsupportedError(f"{instr.opcode.name} is only compared up to selection")
         read = (register_of(ref) for ref in instr.implicit if not ref.flags & DEF)
         general = [r for r in read if type(r) is PhysReg and r.name[1:4] == "gpr"]
         row = machine_row(instr.opcode.name)

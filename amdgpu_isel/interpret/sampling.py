@@ -15,6 +15,7 @@ import numpy as np
 
 from amdgpu_isel.analysis.workgroup import max_workitem_id
 from amdgpu_isel.interpret import abi
+from amdgpu_isel.interpret.function_arguments import place_cases, place_pointers
 from amdgpu_isel.interpret.geometry import place_work_items
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, Memory, key_addresses, key_trials
@@ -181,6 +182,9 @@ class RandomInputs(Inputs):
         super().__init__(function, subtarget, lane_ids, active, Memory(self._fill))
         self._set_up_dispatch(function, subtarget)
         self._set_up_arguments(function, subtarget)
+        if function.ir_module.is_as_given and not function.ir.is_kernel:
+            place_pointers(self, function, random)
+            place_cases(self, function, random)
         if group_size:
             form_groups(self, subtarget, group_size, (_GROUPS_ALONG_AXIS,) * 3)
             for axis in "XYZ":

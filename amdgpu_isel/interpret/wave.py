@@ -18,6 +18,7 @@ from amdgpu_isel.interpret.values import Array, Value, any_lane, blend, constant
 from amdgpu_isel.interpret.workgroups import Barrier
 from amdgpu_isel.mir import Block, Instr, PhysReg, RegRef, VReg, generic, types
 from amdgpu_isel.mir.instr import Operand
+from amdgpu_isel.mir.opcode import READ_MODIFY_WRITE
 from amdgpu_isel.mir.operands import FrameIndex, Global, Symbol
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.semantics.domain import Domain, join
@@ -336,5 +337,7 @@ class Wave(State[Value]):
         data, lanes = address.zext(64).data, lanes & self.valid
         if (strays := self.hazards.strays(space, data, size)) is not None:
             self.abandon(strays & lanes, "an access outside its object")
+        if self.instr.opcode.traits & READ_MODIFY_WRITE:
+            self.abandon((data % size != 0) & lanes, "a misaligned atomic access")
         racing = self.hazards.races(self.instr, space, data, size, lanes, stores=stores)
         self.abandon(racing, "a race between lanes")

@@ -74,6 +74,41 @@ def _add_negated_floors(function: FunctionText) -> None:
                 function.replace(made.line, f"fsub {parts[0]}", added)
 
 
+def _round_wide_integers_to_odd(function: FunctionText) -> None:
+    """A float holds 20 bits exactly, and the last of them says whether any below it was set."""
+    for opcode in "sitofp", "uitofp":
+        for _, made in function.having(opcode):
+            parts = re.match(
+                rf"(?:nneg )?((?:<\d+ x )?i(\d+)>?) ({LOCAL}) to (?:<\d+ x )?bfloat", made.operands
+            )
+            if parts and int(parts[2]) > 64:
+                kind, bits, value = parts.groups()
+                odd = _rounded_to_odd(
+                    partial(function.insert, made.line), kind, bits, value, opcode
+                )
+                function.replace(made.line, f"{value} to", f"{odd} to")
+
+
+def _rounded_to_odd(
+    new: Callable[[str], str], kind: str, bits: str, value: str, opcode: str
+) -> str:
+    count = re.match(r"<(\d+)", kind)
+    suffix = f"v{count[1]}i{bits}" if count else kind
+
+    def number(n: int) -> str:
+        return f"splat (i{bits} {n})" if count else str(n)
+
+    size = value
+    if opcode == "sitofp":
+        size = new(f"call {kind} @llvm.abs.{suffix}({kind} {value}, i1 false)")
+    size = new(f"or {kind} {size}, {number(1)}")
+    zeros = new(f"call {kind} @llvm.ctlz.{suffix}({kind} {size}, i1 false)")
+    lost = new(f"lshr {kind} {number((1 << int(bits) - 20) - 1)}, {zeros}")
+    sticky = new(f"add {kind} {new(f'and {kind} {value}, {lost}')}, {lost}")
+    kept = new(f"xor {kind} {lost}, {number(-1)}")
+    return new(f"and {kind} {new(f'or {kind} {value}, {sticky}')}, {kept}")
+
+
 def _hide_masked_values(function: FunctionText) -> None:
     """`llvm.expect` hides a value from llc's analyses, and is translated to a copy."""
     for _, made in function.having("and"):
@@ -183,6 +218,7 @@ def _in_functions(stop: str, hint: str, edit: Callable[[FunctionText], None]) ->
 AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
     "narrow-division": Flag("-amdgpu-codegenprepare-disable-idiv-expansion"),
     "fraction-of-infinity": _in_functions(AFTER_INLINING, r"llvm\.floor", _add_negated_floors),
+    "wide-integer-to-bfloat": _in_functions(AT_START, "itofp.*bfloat", _round_wide_integers_to_odd),
     "masked-id": _in_functions(AT_START, "reqd_work_group_size", _hide_masked_values),
     "unnamed-alloca": _in_functions(AT_START, r"\balloca\b", _name_allocas),
     "unnamed-function": MendIR(AT_START, r"@\d", name_functions),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class FunctionText:
         self.definitions: dict[str, Definition] = {}
         self.successors: dict[str, list[str]] = {}
         self.predecessors: dict[str, list[str]] = {}
+        self._in_front = Counter[int]()  # how many were inserted before each line
         self._taken = set(re.findall(r"isel\.\d+", text))
         self._names: Iterator[str] = (f"isel.{number}" for number in count())
         # An entry block without a name takes the number after those of the arguments.
@@ -55,8 +57,10 @@ class FunctionText:
     def insert(self, line: int, instruction: str, *, after: bool = False) -> str:
         """Put an instruction next to a line. Gives the name of its result."""
         name = self.new_name()
-        new, old = f"  {name} = {instruction}", self.lines[line]
-        self.lines[line] = f"{old}\n{new}" if after else f"{new}\n{old}"
+        pieces = self.lines[line].split("\n")
+        pieces.insert(len(pieces) if after else self._in_front[line], f"  {name} = {instruction}")
+        self._in_front[line] += not after
+        self.lines[line] = "\n".join(pieces)
         return name
 
     def replace(self, line: int, old: str, new: str) -> None:

@@ -137,5 +137,7 @@ def finished(
 
 
 def _read(mir: str) -> Module:
+    # The registers that a callee was found to preserve are listed by the megabyte.
+    mir = re.sub(r"CustomRegMask\([^)]*\)", "CustomRegMask()", mir)
     reader = ModuleReader(mir, "llc's output")
     return Module(list(reader), reader.ir_module)

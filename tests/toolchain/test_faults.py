@@ -83,6 +83,11 @@ TWO_STRIDES = """
   %a = load i32, ptr addrspace(1) %p
   %b = load i32, ptr addrspace(1) %q
   %result = sub i32 %b, %a"""
+WIDE_INTEGER = """
+  %wide = sext i32 %x to i128
+  %half = sitofp i128 %wide to bfloat
+  %bits = bitcast bfloat %half to i16
+  %result = zext i16 %bits to i32"""
 SWITCH = """
   %wide = load volatile i64, ptr addrspace(1) %from, align 4
   %out_1 = getelementptr i32, ptr addrspace(1) %out, i32 1
@@ -105,10 +110,11 @@ join:
     [
         ("narrow-division", DIVISION, [0xFFFF8000, 0x00070031], [32768, 7]),
         ("fraction-of-infinity", FRACTION, [0xFF800000, 0x40200000], [0x3F7FFFFF, 0x3F000000]),
+        ("wide-integer-to-bfloat", WIDE_INTEGER, [0x40400001, -0x40400001], [0x4E81, 0xCE81]),
         ("two-strides", TWO_STRIDES, [2, 0, 10, 20, 30, 40, 70, 400], [60]),
         ("hoisted-phi-source", SWITCH, [11, 12, 13, 14, 15], [11, 9, 13, 14]),
     ],
-    ids=["division", "fraction", "strides", "switch"],
+    ids=["division", "fraction", "bfloat", "strides", "switch"],
 )
 def test_the_value_is_right_only_with_the_avoidance(translated, forget, fault, body, words, right):
     assert results(select(translated(kernel(body)))["k"], words, len(right)) == right

@@ -150,7 +150,7 @@ def _contents(wave: Wave, registers: list[PhysReg]) -> dict[str, tuple[Value, Op
 
 
 @executes("endpgm S_ENDPGM SI_RETURN SI_RETURN_TO_EPILOG S_SETPC_B64 S_SETPC_B64_return")
-def _return(wave: Wave, instr: Instr) -> None:
+def return_from(wave: Wave, instr: Instr) -> None:
     interface = wave.program.interface
     values = _contents(wave, interface.returned) if interface else _implicit_uses(wave, instr)
     if not wave.frames:
@@ -161,7 +161,7 @@ def _return(wave: Wave, instr: Instr) -> None:
 @executes("G_AMDGPU_WHOLE_WAVE_FUNC_RETURN SI_WHOLE_WAVE_FUNC_RETURN")
 def _return_from_whole_wave(wave: Wave, instr: Instr) -> None:
     wave.observe("restoring of EXEC", {"lane": (wave.read_mask(instr.uses[0]), 0)})
-    _return(wave, instr)
+    return_from(wave, instr)
 
 
 @executes("SI_CS_CHAIN_TC", "W32 W64 DVGPR")
@@ -298,6 +298,7 @@ WAITS_FOR_GROUP = (
 
 
 @executes("ADJCALLSTACKUP ADJCALLSTACKDOWN LIFETIME_START LIFETIME_END KILL EH_LABEL G_PREFETCH")
+@executes("CONVERGENCECTRL_ENTRY CONVERGENCECTRL_ANCHOR CONVERGENCECTRL_LOOP")
 @executes("CFI_INSTRUCTION WAVE_BARRIER wave.barrier SCHED_BARRIER sched.barrier s.nop")
 @executes("SCHED_GROUP_BARRIER sched.group.barrier IGLP_OPT iglp.opt")
 def _hint(wave: Wave, instr: Instr) -> None:
