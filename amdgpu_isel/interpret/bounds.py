@@ -48,7 +48,7 @@ def judge(actual: Array, low: Array, high: Array, bits: int) -> tuple[Array, Arr
     return is_bounded, outside, is_bounded & ((low == high) | (most - least <= room))
 
 
-def _ends(value: Value) -> tuple[Array, Array]:
+def interval_ends(value: Value) -> tuple[Array, Array]:
     """The ends of a value's interval along a first axis, and the lanes in which it has none."""
     if type(value) is _Computed:
         return value.ends, value.unknown
@@ -102,7 +102,7 @@ class _Computed(Bounded):
         return np.where(self.unknown, ones(self.bits), mask)
 
 
-def _enclosing(usual: Array, others: Sequence[Array], unknown: Array, bits: int) -> Value:
+def enclosing(usual: Array, others: Sequence[Array], unknown: Array, bits: int) -> Value:
     """The pattern `usual`, in the least interval that holds the doubles along the first axes of
     `others`, once they are rounded."""
     real, pattern = DTYPES[bits]
@@ -136,11 +136,11 @@ class BoundedArithmetic(ArrayArithmetic):
     ) -> Value:
         usual = patterns(function(*map(numbers, operands)), bits)
         if not any(x.bounded_bits or x.undefined is not None for x in operands):
-            return _enclosing(usual, [], _NOWHERE, bits)
+            return enclosing(usual, [], _NOWHERE, bits)
         corners: list[Array] = []
         unknown = _NOWHERE
         for place, operand in enumerate(operands):
-            ends, lacking = _ends(operand)
+            ends, lacking = interval_ends(operand)
             if place in _POLES.get(name, ()):
                 lacking = lacking | (np.signbit(ends[0]) != np.signbit(ends[-1]))
             elif name in _NOT_MONOTONIC:
@@ -154,13 +154,13 @@ class BoundedArithmetic(ArrayArithmetic):
         if name in _SLOPES:
             reach = _SLOPES[name] * np.abs(corners[0][-1] - corners[0][0])
             reals = np.stack([reals[0] - reach, reals[0] + reach])
-        return _enclosing(usual, [reals], unknown, bits)
+        return enclosing(usual, [reals], unknown, bits)
 
     def may_signal(self, value: Value) -> bool:
         return type(value) is not _Computed
 
     def flush(self, value: Value) -> Value:
-        sizes = np.abs(_ends(value)[0])
+        sizes = np.abs(interval_ends(value)[0])
         if not ((sizes > 0) & (sizes < 2.0 ** (1 - float_format(value.bits).bias))).any():
             return value
         return self.evaluate(
@@ -173,7 +173,7 @@ class BoundedArithmetic(ArrayArithmetic):
         usual = super().compare(predicate, a, b)
         if usual.undefined is None:
             return usual
-        (x, x_unknown), (y, y_unknown) = _ends(a), _ends(b)
+        (x, x_unknown), (y, y_unknown) = interval_ends(a), interval_ends(b)
         x_low, x_high, y_low, y_high = x.min(axis=0), x.max(axis=0), y.min(axis=0), y.max(axis=0)
         meet = (x_low <= y_high) & (y_low <= x_high)
         possible = meet, x_high > y_low, x_low < y_high, np.isnan(x_low) | np.isnan(y_low)
@@ -184,7 +184,7 @@ class BoundedArithmetic(ArrayArithmetic):
         usual, misfit = super().to_integer(value, bits, signed=signed)
         if usual.undefined is None:
             return usual, misfit
-        ends, unknown = _ends(value)
+        ends, unknown = interval_ends(value)
         for end in ends:
             other, spills = super().to_integer(Value(64, end.view(np.uint64)), bits, signed=signed)
             unknown = unknown | (other.data != usual.data)
@@ -194,17 +194,17 @@ class BoundedArithmetic(ArrayArithmetic):
     def either(self, usual: Value, other: Value) -> Value:
         if usual is other:
             return usual
-        (ends, unknown), (other_ends, other_unknown) = _ends(usual), _ends(other)
-        return _enclosing(usual.data, [ends, other_ends], unknown | other_unknown, usual.bits)
+        (ends, unknown), (other_ends, other_unknown) = interval_ends(usual), interval_ends(other)
+        return enclosing(usual.data, [ends, other_ends], unknown | other_unknown, usual.bits)
 
     def either_zero(self, value: Value) -> Value:
-        ends, unknown = _ends(value)
+        ends, unknown = interval_ends(value)
         if not (is_zero := ends == 0).any():
             return value
-        return _enclosing(value.data, [ends, np.where(is_zero, -ends, ends)], unknown, value.bits)
+        return enclosing(value.data, [ends, np.where(is_zero, -ends, ends)], unknown, value.bits)
 
     def near(self, value: Value, ulps: int, scale: Value | None = None) -> Value:
-        layout, (ends, unknown) = float_format(value.bits), _ends(value)
+        layout, (ends, unknown) = float_format(value.bits), interval_ends(value)
         if scale is None:  # the sign stays
             sizes = patterns(np.abs(ends), value.bits).astype(np.int64)
             steps = (np.clip(sizes + step, 0, layout.infinity) for step in (-ulps, ulps))
@@ -214,4 +214,4 @@ class BoundedArithmetic(ArrayArithmetic):
             sizes = np.maximum(np.abs(numbers(scale)), 2.0 ** (1 - layout.bias))
             radius = sizes * ulps * 2.0**-layout.fraction
             reached = [ends - radius, ends + radius]
-        return _enclosing(value.data, reached, unknown, value.bits)
+        return enclosing(value.data, reached, unknown, value.bits)

@@ -8,7 +8,7 @@ from operator import itemgetter
 import numpy as np
 
 from amdgpu_isel.interpret.arithmetic import fused, numbers, patterns, reals_of
-from amdgpu_isel.interpret.bounds import _enclosing, _ends
+from amdgpu_isel.interpret.bounds import enclosing, interval_ends
 from amdgpu_isel.interpret.values import Array, Bounded, Value, bounds_of, fit, union
 
 _SUMMING_ERROR = 2.0**-44  # of up to 256 terms in doubles, as a share of their magnitudes
@@ -59,7 +59,7 @@ def integer_product(a: Value, b: Value, c: Value) -> Value:
 
 def _middle_and_radius(value: Value) -> tuple[Array, Array, Array]:
     """Also gives the elements that have no finite interval."""
-    ends, unknown = _ends(value)
+    ends, unknown = interval_ends(value)
     radius = np.where(ends[0] == ends[-1], 0, np.abs(ends[-1] - ends[0]) / 2)
     radius[np.isnan(ends).all(axis=0)] = 0
     unknown = unknown | ~np.isfinite(radius)
@@ -91,4 +91,4 @@ def float_product(a: Value, b: Value, c: Value, *, stepwise: bool, lenient: bool
     ends = np.where(varies, np.stack([middle - radius, middle + radius]), total)
     unknown = union(_reached(no_x, no_y, no_z), varies & ~np.isfinite(radius))
     assert unknown is not None
-    return _enclosing(usual, [ends], unknown, c.bits)
+    return enclosing(usual, [ends], unknown, c.bits)

@@ -338,6 +338,8 @@ _INTRINSICS = {
     "bitop3": "BITOP3_B{bits}",
     "fdot2": "DOT2_F32_F16",
     "fdot2.f16.f16": "DOT2_F16_F16",
+    "fdot2.bf16.bf16": "DOT2_BF16_BF16",
+    "cvt.off.f32.i4": "CVT_OFF_F32_I4",
     "fdot2.f32.bf16": "DOT2_F32_BF16",
     "fdot2c.f32.bf16": "DOT2C_F32_BF16",
     **{f"sdot{32 // unit}": f"DOT{32 // unit}_I32_I{unit}" for unit in (4, 8, 16)},

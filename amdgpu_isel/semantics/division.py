@@ -66,7 +66,8 @@ def fix_up(unit: FloatUnit[Bits], quotient: Bits, denominator: Bits, numerator: 
 
     def fixed(estimate: Bits, below: Bits, above: Bits) -> Bits:
         size = select(is_finite(estimate), estimate, layout.infinity)
-        size = select(compare("sge", gap, -layout.bias - layout.fraction - 1), size, 0)
+        if layout.bits > 16:
+            size = select(compare("sge", gap, -layout.bias - layout.fraction), size, 0)
         ordinary = is_finite(above) & is_finite(below) & ~is_zero(above) & ~is_zero(below)
         special = unit.arithmetic.compute("divide", above, below)
         return select(ordinary, copy_sign(size, above.sign ^ below.sign), special)

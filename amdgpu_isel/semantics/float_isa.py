@@ -74,28 +74,33 @@ def _pairwise(convert: Callable[[Unit, Bits], Bits], bits: int = 32) -> Operatio
     return Operation(both, (bits, bits), 32)
 
 
-def _in_doubles(unit: Unit, *operands: Bits) -> Bits:
-    compute, convert = unit.arithmetic.compute, unit.arithmetic.convert
-    addend, a0, a1, b0, b1 = (convert(operand, 64) for operand in operands)
-    products = compute("add", compute("multiply", a0, b0), compute("multiply", a1, b1))
-    return convert(compute("add", products, addend), operands[0].bits)
+def _to_single(unit: Unit, a: Bits) -> Bits:
+    return unit.convert(a, 32)
 
 
-def _float_dot(widen: Callable[[Unit, Bits], Bits], bits: int) -> Operation:
+def _float_dot(kind: str, bits: int) -> Operation:
+    """It adds the low product and then the high one, in single precision."""
+
     def compute(unit: Unit, a: Bits, b: Bits, c: Bits) -> Bits:
-        halves = [widen(unit, half) for half in (*a.split(16), *b.split(16))]
-        return unit.apply(partial(_in_doubles, unit), c, *halves)
+        widen = widened if kind == "BF16" else partial(_to_single, unit)
+        total = c if bits == 32 else widen(c)
+        for x, y in zip(a.split(16), b.split(16), strict=True):
+            total = unit.compute("fma", widen(x), widen(y), total)
+        if bits == 32:
+            return total
+        return hardware_rounded(unit, total) if kind == "BF16" else unit.convert(total, 16)
 
     return Operation(compute, (32, 32, bits), bits, True)
+
+
+def _sixteenths(unit: Unit, a: Bits) -> Bits:
+    whole = unit.arithmetic.from_integer(a.field(0, 4), 32, signed=True)
+    return unit.arithmetic.scale(whole, a.like(-4))
 
 
 def _insert_byte(unit: Unit, a: Bits, place: Bits, old: Bits) -> Bits:
     byte, shift = unit.arithmetic.to_integer(a, 8, signed=False)[0].zext(32), (place & 3) << 3
     return old & ~(old.like(0xFF) << shift) | byte << shift
-
-
-def _to_single(unit: Unit, a: Bits) -> Bits:
-    return unit.convert(a, 32)
 
 
 _SIGNED_NORM = _rounded(16, True, "roundeven", ("maximum", -1), ("minimum", 1), ("multiply", 32767))
@@ -120,11 +125,13 @@ _IRREGULAR: dict[str, Operation] = {
     "FREXP_EXP_I16_F16": Operation(_exponent, (16,), 16),
     "FREXP_EXP_I32_F32": Operation(_exponent, (32,), 32),
     "FREXP_EXP_I32_F64": Operation(_exponent, (64,), 32),
-    "DOT2_F32_F16": _float_dot(_to_single, 32),
-    "DOT2C_F32_F16": _float_dot(_to_single, 32),
-    "DOT2_F16_F16": _float_dot(_to_single, 16),
-    "DOT2_F32_BF16": _float_dot(lambda _, a: widened(a), 32),
-    "DOT2C_F32_BF16": _float_dot(lambda _, a: widened(a), 32),
+    "CVT_OFF_F32_I4": Operation(_sixteenths, (32,), 32, True),
+    "DOT2_F32_F16": _float_dot("F16", 32),
+    "DOT2C_F32_F16": _float_dot("F16", 32),
+    "DOT2_F16_F16": _float_dot("F16", 16),
+    "DOT2_F32_BF16": _float_dot("BF16", 32),
+    "DOT2C_F32_BF16": _float_dot("BF16", 32),
+    "DOT2_BF16_BF16": _float_dot("BF16", 16),
 }
 
 _FLOAT_CONDITIONS = {

@@ -23,18 +23,20 @@ _REDUCTIONS = ("ADD", "SUB", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX")
 _FLOAT_REDUCTIONS = ("FADD", "FSUB", "FMIN", "FMAX")
 
 
-def _own_lane(wave: Wave) -> Value:
+def own_lane(wave: Wave) -> Value:
     return Value(32, wave.lane_ids)
 
 
-def _data(wave: Wave, instr: Instr, operand: Operand) -> Value:
+def moved_data(wave: Wave, instr: Instr, operand: Operand) -> Value:
     return wave.source(operand, wave.bits(instr.defs[0]))
 
 
 @executes("readfirstlane V_READFIRSTLANE_B32")
 def _read_first_lane(wave: Wave, instr: Instr) -> None:
     value = (
-        wave.read(instr.uses[0]) if instr.opcode.is_generic else _data(wave, instr, instr.uses[0])
+        wave.read(instr.uses[0])
+        if instr.opcode.is_generic
+        else moved_data(wave, instr, instr.uses[0])
     )
     wave.write(instr.defs[0], wave.first_lane(value))
 
@@ -67,7 +69,7 @@ def _inverse_ballot(wave: Wave, instr: Instr) -> None:
 
 def _count_lower_lanes(first: int, wave: Wave, instr: Instr) -> None:
     mask, addend = (wave.source(operand, 32) for operand in instr.uses[:2])
-    below = integers.low_mask(64, _own_lane(wave)).field(first, 32)
+    below = integers.low_mask(64, own_lane(wave)).field(first, 32)
     wave.write(instr.defs[0], integers.population(mask & below) + addend)
 
 
@@ -75,15 +77,15 @@ register("mbcnt.lo V_MBCNT_LO_U32_B32_e64", partial(_count_lower_lanes, 0))
 register("mbcnt.hi V_MBCNT_HI_U32_B32_e64", partial(_count_lower_lanes, 32))
 
 
-def _gather(wave: Wave, value: Value, lanes: Array) -> tuple[Value, Array]:
+def gather(wave: Wave, value: Value, lanes: Array) -> tuple[Value, Array]:
     """The value in other lanes, and whether those are active."""
     rows = np.broadcast_to(lanes % wave.size, wave.exec.shape).astype(np.intp)
     return wave.from_lanes(value, rows), np.take_along_axis(wave.exec, rows, axis=0)
 
 
-def _shuffle(wave: Wave, instr: Instr, operand: Operand, lanes: Value) -> None:
+def shuffle(wave: Wave, instr: Instr, operand: Operand, lanes: Value) -> None:
     """What an inactive lane holds depends on register allocation."""
-    value, is_active = _gather(wave, _data(wave, instr, operand), lanes.data)
+    value, is_active = gather(wave, moved_data(wave, instr, operand), lanes.data)
     wave.write(
         instr.defs[0],
         wave.domain.poison(value, truth(~is_active)).undefined_in(lanes.undefined_lanes),
@@ -94,20 +96,20 @@ def _shuffle(wave: Wave, instr: Instr, operand: Operand, lanes: Value) -> None:
 def _read_lane(wave: Wave, instr: Instr) -> None:
     lane = wave.first_lane(wave.source(instr.uses[1], 32))
     if wave.program.is_ssa:
-        _shuffle(wave, instr, instr.uses[0], lane)
+        shuffle(wave, instr, instr.uses[0], lane)
     else:
         rows = (lane.data % wave.size).astype(np.intp)
-        wave.write(instr.defs[0], wave.from_lanes(_data(wave, instr, instr.uses[0]), rows))
+        wave.write(instr.defs[0], wave.from_lanes(moved_data(wave, instr, instr.uses[0]), rows))
 
 
 @BY_LANE_NUMBER.executes("writelane V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR")
 def _write_lane(wave: Wave, instr: Instr) -> None:
     new, lane, old = instr.uses
     chosen = wave.first_lane(wave.source(lane, 32)) & wave.size - 1
-    is_chosen = integers.compare("eq", _own_lane(wave), chosen)
-    value = wave.first_lane(_data(wave, instr, new))
+    is_chosen = integers.compare("eq", own_lane(wave), chosen)
+    value = wave.first_lane(moved_data(wave, instr, new))
     with wave.enabling(np.ones_like(wave.exec)):
-        wave.write(instr.defs[0], select(is_chosen, value, _data(wave, instr, old)))
+        wave.write(instr.defs[0], select(is_chosen, value, moved_data(wave, instr, old)))
 
 
 def _dpp_origins(lane: Array, control: int) -> tuple[Array, Array]:
@@ -144,7 +146,7 @@ def dpp_source(
     """What each lane reads, and whether it then writes a result."""
     lane = wave.lane_ids.astype(np.int64)
     origins, exists = _dpp_origins(lane, control)
-    moved, is_active = _gather(wave, data, origins)
+    moved, is_active = gather(wave, data, origins)
     is_valid, enabled = exists & is_active, row_mask >> lane // 16 & bank_mask >> lane // 4 % 4 & 1
     return blend(is_valid, moved, data.like(0)), (is_valid | bool(zero_fill)) & (enabled != 0)
 
@@ -152,14 +154,14 @@ def dpp_source(
 @BY_LANE_NUMBER.executes("update.dpp mov.dpp V_MOV_B32_dpp V_MOV_B64_DPP_PSEUDO")
 def _move_dpp(wave: Wave, instr: Instr) -> None:
     registers, controls = instr.uses[:-4], instr.uses[-4:]
-    old, data = _data(wave, instr, registers[0]), _data(wave, instr, registers[-1])
+    old, data = moved_data(wave, instr, registers[0]), moved_data(wave, instr, registers[-1])
     moved, is_written = dpp_source(wave, data, *controls)
     wave.write(instr.defs[0], blend(is_written, moved, old))
 
 
 def _reduce(name: str) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
-        value = _data(wave, instr, instr.uses[0])
+        value = moved_data(wave, instr, instr.uses[0])
         combine: Callable[..., Value] = atomic_update(wave, name, value.bits)
 
         def add_lane(total: Value, row: int) -> Value:
