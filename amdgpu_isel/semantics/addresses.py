@@ -15,11 +15,20 @@ _PLAUSIBLE_ADDRESS = 1 << 24
 
 
 class Place(NamedTuple, Generic[V]):
-    """An access that is not `in_range` does not take place."""
+    """An access that is not `in_range` does not take place.
+
+    One that `is_global` has a flat address, but may not reach LDS or private memory by it.
+    """
 
     space: int
     address: V
     in_range: V | None = None
+    is_global: bool = False
+
+
+def widen_constant_pointer(state: State[V], pointer: V) -> V:
+    high = state.function.header.number("machineFunctionInfo.highBitsOf32BitAddress")
+    return join([pointer, state.constant(32, high)])
 
 
 def in_buffer(descriptor: V, index: V | None, offset: V, soffset: V) -> Place[V]:
@@ -44,6 +53,10 @@ def locate_flat(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
     else:
         base = state.source(uses["vaddr"], 64)
     return Place(types.FLAT, base + state.source(uses["offset"], 64))
+
+
+def locate_global(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
+    return locate_flat(state, instr, uses)._replace(is_global=True)
 
 
 def locate_scratch(state: State[V], instr: Instr, uses: Uses) -> Place[V]:

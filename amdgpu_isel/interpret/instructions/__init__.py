@@ -2,15 +2,14 @@
 
 from amdgpu_isel.interpret.instructions import (  # noqa: F401
     allocated,
+    bulk_memory,
     control,
     encodings,
     formatted_buffers,
-    generic_memory,
     hardware_registers,
     images,
     interpolation,
     lanes,
-    machine_memory,
     matrices,
     opaque,
     permutes,

@@ -7,11 +7,13 @@ from collections.abc import Callable
 import numpy as np
 from attrs import frozen
 
-from amdgpu_isel.interpret.values import Array, Value, blend, constant, union
+from amdgpu_isel.interpret.memory import APERTURES
+from amdgpu_isel.interpret.values import Array, Value, blend, constant, truth, union
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import types
+from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.semantics.addresses import Place
-from amdgpu_isel.semantics.integers import compare
+from amdgpu_isel.semantics.memory import Memory
 
 
 @frozen
@@ -57,8 +59,19 @@ def access_at(wave: Wave, place: Place[Value]) -> Access:
     return Access(wave, place.space, address, union(in_range.data != 0, in_range.undefined_lanes))
 
 
-def scalar_buffer_load(wave: Wave, descriptor: Value, offset: Value, size: int) -> Value:
-    """`offset` has 64 bits: the hardware does not wrap when it adds the parts of an offset."""
-    value = wave.load(types.GLOBAL, descriptor.field(0, 48).zext(64) + offset, size)
-    past_end = compare("ugt", offset + size, descriptor.field(64, 32).zext(64))
-    return wave.domain.assume(value, past_end).undefined_in(past_end.undefined_lanes)
+class WaveMemory(Memory[Value]):
+    state: Wave
+
+    def at(self, place: Place[Value]) -> Access:
+        return access_at(self.state, place)
+
+    def object_at(self, pointer: Operand, size: int) -> Place[Value]:
+        """No global object lies in the private aperture."""
+        place = super().object_at(pointer, size)
+        if place.space not in (types.GLOBAL, types.CONSTANT):
+            return place
+        is_private = (place.address + size).field(32, 16).data - APERTURES[types.PRIVATE] <= 1
+        return place._replace(address=self.state.domain.assume(place.address, truth(is_private)))
+
+    def past_end(self, loaded: Value, when: Value) -> Value:
+        return super().past_end(loaded, when).undefined_in(when.undefined_lanes)

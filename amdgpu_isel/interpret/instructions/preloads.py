@@ -9,6 +9,7 @@ from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.interpret.workgroups import WAVE_ID_BIT
 from amdgpu_isel.mir import Instr, phys_reg, types
 from amdgpu_isel.mir.instr import register_of
+from amdgpu_isel.semantics.addresses import widen_constant_pointer
 from amdgpu_isel.semantics.domain import join, select
 from amdgpu_isel.semantics.integers import compare
 from amdgpu_isel.semantics.operands import map_elements
@@ -63,11 +64,6 @@ def _static_lds_size(wave: Wave, instr: Instr) -> None:
 
 
 # Address spaces.
-
-
-def widen_constant_pointer(wave: Wave, pointer: Value) -> Value:
-    high = wave.function.header.number("machineFunctionInfo.highBitsOf32BitAddress")
-    return join([pointer, constant(32, high)])
 
 
 @executes("G_ADDRSPACE_CAST addrspacecast.nonnull")

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeAlias, cast
 
+from amdgpu_isel.interpret.instructions.accesses import WaveMemory
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, Opcode
 from amdgpu_isel.mir.machine_rows import machine_row
 from amdgpu_isel.mir.opcode import opcode as opcode_named
 from amdgpu_isel.semantics import PURE
+from amdgpu_isel.semantics.memory import ACCESSES, AnyMemory
 from amdgpu_isel.semantics.registry import Registry
 
 Handler: TypeAlias = Callable[[Wave, Instr], None]
@@ -36,6 +38,8 @@ def handler_for(opcode: Opcode) -> Handler | None:
     if (make := ENCODINGS.get(_encoding(opcode))) and (row := machine_row(name)):
         parts = [*map(opcode_named, row["parts"])]
         return make(*parts) if all(map(handler_for, parts)) else None
+    if access := ACCESSES.get(name):
+        return lambda wave, instr: access(cast(AnyMemory, WaveMemory(wave)), instr)
     return cast(Handler | None, WAVE.get(name) or BY_LANE_NUMBER.get(name) or PURE.get(name))
 
 

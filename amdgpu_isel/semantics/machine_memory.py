@@ -6,23 +6,21 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 
-from amdgpu_isel.interpret.instructions.accesses import access_at, scalar_buffer_load
-from amdgpu_isel.interpret.instructions.registry import Handler, register
-from amdgpu_isel.interpret.values import Value, constant
-from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, types
 from amdgpu_isel.semantics import addresses
 from amdgpu_isel.semantics.addresses import Place
 from amdgpu_isel.semantics.atomics import ATOMICS, atomic_update
-from amdgpu_isel.semantics.domain import join
+from amdgpu_isel.semantics.domain import Bits, join
+from amdgpu_isel.semantics.memory import AnyMemory, Handler, register
 from amdgpu_isel.semantics.operands import Uses, named_uses
+from amdgpu_isel.semantics.registry import AnyState
 
-Locate = Callable[[Wave, Instr, Uses], Place[Value]]
+Locate = Callable[[AnyState, Instr, Uses], Place[Bits]]
 
 _FORMS = "SADDR SVS ST VBUFFER OFFSET OFFEN IDXEN BOTHEN ADDR64 RTN exact t16 gfx9"
 _LOCATORS: dict[str, Locate] = {
     "FLAT": addresses.locate_flat,
-    "GLOBAL": addresses.locate_flat,
+    "GLOBAL": addresses.locate_global,
     "SCRATCH": addresses.locate_scratch,
     "BUFFER": addresses.locate_buffer,
 }
@@ -33,25 +31,27 @@ _DWORDS = {"DWORD": 32, **{f"DWORDX{count}": 32 * count for count in (2, 3, 4, 8
 def _load(locate: Locate, bits: int, *, signed: bool, half: str) -> Handler:
     """A D16 load fills one `half` of its register."""
 
-    def execute(wave: Wave, instr: Instr) -> None:
-        uses = named_uses(wave.subtarget, instr)
-        value = access_at(wave, locate(wave, instr, uses)).load(bits // 8)
+    def execute(memory: AnyMemory, instr: Instr) -> None:
+        state = memory.state
+        uses = named_uses(state.subtarget, instr)
+        value = memory.at(locate(state, instr, uses)).load(bits // 8)
         width = 16 if half else max(bits, 32)
         value = value.sext(width) if signed else value.zext(width)
         if half and (tied := uses.get("vdst_in", uses.get("vdata_in"))) is not None:
-            keeps = wave.subtarget.has("d16-preserves-unused-bits")
-            old = wave.source(tied, 32) if keeps else constant(32, 0)
+            keeps = state.subtarget.has("d16-preserves-unused-bits")
+            old = state.source(tied, 32) if keeps else state.constant(32, 0)
             value = old.with_field(16 * half.endswith("HI"), value)
-        wave.write(instr.defs[0], value)
+        state.write(instr.defs[0], value)
 
     return execute
 
 
 def _store(locate: Locate, bits: int, *, half: str) -> Handler:
-    def execute(wave: Wave, instr: Instr) -> None:
-        uses = named_uses(wave.subtarget, instr)
-        data = wave.source(uses.get("vdata", uses.get("data0")), max(bits, 32))
-        access_at(wave, locate(wave, instr, uses)).store(data.field(16 if half else 0, bits))
+    def execute(memory: AnyMemory, instr: Instr) -> None:
+        state = memory.state
+        uses = named_uses(state.subtarget, instr)
+        data = state.source(uses.get("vdata", uses.get("data0")), max(bits, 32))
+        memory.at(locate(state, instr, uses)).store(data.field(16 if half else 0, bits))
 
     return execute
 
@@ -59,16 +59,17 @@ def _store(locate: Locate, bits: int, *, half: str) -> Handler:
 def _atomic(
     locate: Locate, name: str, bits: int, element_bits: int, data_names: tuple[str, ...]
 ) -> Handler:
-    def execute(wave: Wave, instr: Instr) -> None:
-        uses = named_uses(wave.subtarget, instr)
+    def execute(memory: AnyMemory, instr: Instr) -> None:
+        state = memory.state
+        uses = named_uses(state.subtarget, instr)
         registers = [uses[data] for data in data_names if data in uses]
         width = bits * (2 if name == "CMPSWAP" else 1) // len(registers)
-        operands = join([wave.source(register, width) for register in registers]).split(bits)
-        old = access_at(wave, locate(wave, instr, uses)).atomic(
-            atomic_update(wave, name, element_bits), operands
+        operands = join([state.source(register, width) for register in registers]).split(bits)
+        old = memory.at(locate(state, instr, uses)).atomic(
+            atomic_update(state, name, element_bits), operands
         )
         for target in instr.defs:
-            wave.write(target, old)
+            state.write(target, old)
 
     return execute
 
@@ -98,15 +99,16 @@ for (_kind, _locate), (_end, _what) in product(_LOCATORS.items(), _VECTOR_ATOMIC
 # LDS.
 
 
-def _pair(action: str, size: int, step: int, wave: Wave, instr: Instr) -> None:
-    uses = named_uses(wave.subtarget, instr)
-    offsets = (wave.source(uses[f"offset{n}"], 32) * step for n in (0, 1))
-    accesses = [access_at(wave, addresses.in_lds(wave, uses, offset)) for offset in offsets]
+def _pair(action: str, size: int, step: int, memory: AnyMemory, instr: Instr) -> None:
+    state = memory.state
+    uses = named_uses(state.subtarget, instr)
+    offsets = (state.source(uses[f"offset{n}"], 32) * step for n in (0, 1))
+    accesses = [memory.at(addresses.in_lds(state, uses, offset)) for offset in offsets]
     if action == "READ":
-        wave.write(instr.defs[0], join([access.load(size) for access in accesses]))
+        state.write(instr.defs[0], join([access.load(size) for access in accesses]))
     else:
         for index, access in enumerate(accesses):
-            access.store(wave.source(uses[f"data{index}"], 8 * size))
+            access.store(state.source(uses[f"data{index}"], 8 * size))
 
 
 # By stem and the letter of the type.
@@ -141,15 +143,16 @@ for ((_stem, _letter), _name), _bits in product(_LDS_ATOMICS.items(), (16, 32, 6
 # Scalar memory.
 
 
-def _scalar_load(is_buffer: bool, bits: int, signed: bool, wave: Wave, instr: Instr) -> None:
-    uses = named_uses(wave.subtarget, instr)
-    offset = addresses.scalar_offset(wave, uses)
-    base = wave.first_lane(wave.source(uses["sbase"], 128 if is_buffer else 64))
+def _scalar_load(is_buffer: bool, bits: int, signed: bool, memory: AnyMemory, instr: Instr) -> None:
+    state = memory.state
+    uses = named_uses(state.subtarget, instr)
+    offset = addresses.scalar_offset(state, uses)
+    base = state.first_lane(state.source(uses["sbase"], 128 if is_buffer else 64))
     if is_buffer:
-        value = scalar_buffer_load(wave, base, offset, bits // 8)
+        value = memory.scalar_buffer_load(base, offset, bits // 8)
     else:
-        value = wave.load(types.GLOBAL, base + offset, bits // 8)
-    wave.write(instr.defs[0], value.sext(32) if signed else value.zext(max(bits, 32)))
+        value = memory.at(Place(types.GLOBAL, base + offset)).load(bits // 8)
+    state.write(instr.defs[0], value.sext(32) if signed else value.zext(max(bits, 32)))
 
 
 for _unit, _bits in {"I8": 8, "U8": 8, "I16": 16, "U16": 16, **_DWORDS}.items():
