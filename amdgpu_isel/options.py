@@ -51,3 +51,8 @@ class Options:
             raise TypeError("rules must be a list of SelectionRules and Combines")
         if isinstance(enable, str) or isinstance(disable, str):
             raise TypeError("enable and disable must be lists of names")
+
+    @property
+    def beyond_llc(self) -> bool:
+        """Whether to improve on the code of llc's GlobalISel."""
+        return self.optimize and not self.like_llc

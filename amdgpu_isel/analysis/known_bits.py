@@ -414,6 +414,7 @@ _KNOWN_BITS: dict[Opcode, _KnownRule] = {
     op.G_SEXT_INREG: lambda query: query.known(0).extract(0, query.uses[1]).sext(query.bits),
     op.G_ASSERT_SEXT: lambda query: query.known(0).extract(0, query.uses[1]).sext(query.bits),
     op.G_ASSERT_ZEXT: lambda query: query.known(0).extract(0, query.uses[1]).zext(query.bits),
+    op.G_AMDGPU_READANYLANE: lambda query: query.known(0),
     op.G_ASSERT_ALIGN: _asserted_alignment,
     op.G_MERGE_VALUES: _merged,
     op.G_UNMERGE_VALUES: _unmerged,

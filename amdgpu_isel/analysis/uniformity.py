@@ -6,6 +6,7 @@ if it is read outside a loop that lanes leave in different iterations (temporal 
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from heapq import heappop, heappush
 
@@ -30,14 +31,16 @@ class Uniformity:
     """`divergent` holds the registers that may differ between lanes.
 
     `escapes` has those that are read outside a loop with a divergent exit, each with the largest
-    such loop and the instructions that read it there.
+    such loop and the instructions that read it there. The registers in `known` are taken to vary.
     """
 
-    def __init__(self, function: Function, dominators: Dominators, cycles: Cycles) -> None:
-        self.divergent: set[VReg] = set()
+    def __init__(
+        self, function: Function, dominators: Dominators, cycles: Cycles, known: Iterable[VReg] = ()
+    ) -> None:
+        self._values = list(known)
+        self.divergent = set(self._values)
         self.escapes: dict[VReg, tuple[Cycle, dict[Instr, None]]] = {}
         self._function, self._dominators, self._cycles = function, dominators, cycles
-        self._values: list[VReg] = []
         self._branches: list[int] = []  # a heap that gives the latest first
         self._seen: set[Block | Cycle] = set()
         self._joins: set[Block] = set()
@@ -182,7 +185,8 @@ def _is_source(instr: Instr) -> bool:
         return any(access.stores for access in instr.memory)
     if opcode is op.COPY:
         source = register_of(instr.uses[0])
-        return type(source) is PhysReg and source.bank in (VGPR, AGPR)
+        is_kept_for_each_lane = bool(instr.implicit)  # by divergence lowering
+        return is_kept_for_each_lane or (type(source) is PhysReg and source.bank in (VGPR, AGPR))
     return opcode is op.INLINEASM or divergence(opcode) == "varies"
 
 

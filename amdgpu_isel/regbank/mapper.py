@@ -8,18 +8,21 @@ from functools import cached_property
 from typing import TypeAlias
 
 from amdgpu_isel.analysis.uniformity import rejoins_lanes
+from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, VReg
+from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, Bank
-from amdgpu_isel.mir.types import Type, s1
+from amdgpu_isel.mir.types import Type, s1, s32, scalar
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.splitting import BlockSplitter
 from amdgpu_isel.targets import Subtarget
 
 _Types: TypeAlias = tuple[Type | None, ...]
+_INVERSE_BALLOT = intrinsic("llvm.amdgcn.inverse.ballot")
 
 
 class Mapper(Builder):
@@ -33,6 +36,8 @@ class Mapper(Builder):
         self.pending: deque[Instr] = deque()
         self.only_values: dict[VReg, VReg] = {}  # of phis whose other values are undefined
         self.partly_undefined: set[VReg] = set()  # those of them that have such values
+        self.scalar_phis: set[Instr] = set()  # uniform ones, to which only SGPRs should come
+        self._masks: dict[VReg, VReg] = {}
 
     @cached_property
     def divergent_joins(self) -> set[Block]:
@@ -48,10 +53,25 @@ class Mapper(Builder):
         if operand.bank is None:
             operand.bank = bank
             return operand
+        if bank == VCC and (mask := self.as_lane_mask(operand)):
+            return mask
         # This is most of what the pass builds, so it goes the shortest way.
         copy = self.function.new_register(operand.type, bank)
         self.block.insert(Instr(op.COPY, [copy], [operand], 0, (), (), self.metadata), self.point)
         return copy
+
+    def as_lane_mask(self, bit: VReg) -> VReg | None:
+        """A uniform boolean as all ones or zeros: one scalar select, beside what computes it."""
+        maker = bit.definition
+        if not self.options.beyond_llc or bit.bank != SGPR or bit.type is not s1 or maker is None:
+            return None
+        if bit not in self._masks and bit.reg_class is None and constant_of(bit) is None:
+            builder, lanes = Builder(self.function, SGPR), scalar(self.subtarget.wave_size)
+            condition = builder.behind(maker).build(op.G_ZEXT, s32, bit)
+            ends = builder.constant(lanes, -1), builder.constant(lanes, 0)
+            chosen = builder.build(op.G_SELECT, lanes, condition, *ends)
+            self._masks[bit] = builder.build(_INVERSE_BALLOT, self.new(s1, VCC), chosen)
+        return self._masks.get(bit)
 
     def define(self, instr: Instr, bank: Bank, index: int = 0) -> VReg:
         """Make a result come out in `bank`, and return it. One bound elsewhere is copied there."""

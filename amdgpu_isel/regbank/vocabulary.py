@@ -70,14 +70,19 @@ def _satisfy(mapper: Mapper, instr: Instr, needs: list[str]) -> None:
         run_in_waterfall(mapper, [instr], looped)
 
 
-def either_unit(feature: str = "", when: Callable[[Instr], bool] | None = None) -> Mapping:
+class either_unit:
     """The scalar unit if the sources are scalar, the chip has `feature` and `when` holds."""
 
-    def mapping(mapper: Mapper, instr: Instr) -> None:
-        is_able = is_scalar(instr) and (not feature or mapper.subtarget.has(feature))
-        (salu if is_able and (not when or when(instr)) else valu)(mapper, instr)
+    def __init__(self, feature: str = "", when: Callable[[Instr], bool] | None = None) -> None:
+        self.feature = feature
+        self.when = when
 
-    return mapping
+    def has_scalar_form(self, mapper: Mapper, instr: Instr) -> bool:
+        has_feature = not self.feature or mapper.subtarget.has(self.feature)
+        return has_feature and (not self.when or self.when(instr))
+
+    def __call__(self, mapper: Mapper, instr: Instr) -> None:
+        (salu if is_scalar(instr) and self.has_scalar_form(mapper, instr) else valu)(mapper, instr)
 
 
 def is_half_or_float(instr: Instr) -> bool:

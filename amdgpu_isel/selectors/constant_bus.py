@@ -1,11 +1,17 @@
-"""Mends a vector instruction that reads more scalar values than the constant bus carries."""
+"""The constant bus of selected code: relieved where it is overrun, and used where it is idle."""
 
 from __future__ import annotations
 
-from amdgpu_isel.check.machine import overruns_bus
+from amdgpu_isel.check.machine import machine_problem, overruns_bus
+from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
+from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.targets.instructions import instruction_info
+
+_SCALAR_MOVES = {32: "S_MOV_B32", 64: "S_MOV_B64_IMM_PSEUDO"}
+_MOVES = frozenset((*_SCALAR_MOVES.values(), "S_MOV_B64", "V_MOV_B32_e32", "V_MOV_B64_PSEUDO"))
 
 
 def relieve_bus(selector: Selector, instr: Instr) -> None:
@@ -27,3 +33,61 @@ def relieve_bus(selector: Selector, instr: Instr) -> None:
 def _is_scalar(operand: Operand) -> bool:
     reg = register_of(operand)
     return type(reg) is VReg and reg.reg_class is not None and reg.reg_class.bank == SGPR
+
+
+def keep_literals_in_sgprs(selector: Selector) -> None:
+    """A constant that no instruction can hold takes a VGPR only if some reader must have one."""
+    holders: dict[tuple[int, int], list[VReg]] = {}
+    for reg in selector.function.registers:
+        if reg.users and reg.reg_class and reg.reg_class.bank == VGPR:
+            value = _moved_into(reg)
+            if value is not None and _needs_register(selector, value, reg.reg_class.bits):
+                bits = reg.reg_class.bits
+                holders.setdefault((to_signed(value, bits), bits), []).append(reg)
+    for (value, bits), regs in holders.items():
+        probe = selector.new(f"sreg_{bits}")
+        if all(_can_read(selector, user, reg, probe) for reg in regs for user in reg.users):
+            for reg in regs:
+                assert reg.definition is not None
+                selector.instr = move = reg.definition
+                selector.function.replace_uses(reg, selector.value(_SCALAR_MOVES[bits], value))
+                move.erase()
+
+
+def _moved_into(reg: VReg) -> int | None:
+    instr = reg.definition
+    if instr is not None and instr.opcode is COPY and type(instr.uses[0]) is VReg:
+        instr = instr.uses[0].definition
+    if instr is not None and instr.opcode.name in _MOVES and type(instr.uses[0]) is int:
+        return instr.uses[0]
+    return None
+
+
+def _needs_register(selector: Selector, value: int, bits: int) -> bool:
+    if bits not in _SCALAR_MOVES or (bits == 32 and selector.has("vop3-literal")):
+        return False
+    return not selector.answers.is_inline(value, bits)
+
+
+def _can_read(selector: Selector, user: Instr, vector: VReg, scalar: VReg) -> bool:
+    """Whether `scalar` may stand for `vector`, and keep no other SGPR off the bus."""
+    info = instruction_info(user.opcode.name, selector.wave_size, False)
+    if info is None or info.unit != "valu" or info.is_expanded or vector not in user.uses:
+        return False
+    rivals = sum(
+        _wants_bus(selector, reg) for reg in set(user.read_registers()) if reg is not vector
+    )
+    if rivals >= selector.subtarget.constant_bus_limit:
+        return False
+    uses = [scalar if use is vector else use for use in user.uses]
+    trial = Instr(user.opcode, user.defs, uses, user.flags, (), user.implicit)
+    return not machine_problem(trial, selector.subtarget)
+
+
+def _wants_bus(selector: Selector, reg: VReg) -> bool:
+    """Whether llc could read an SGPR in its place."""
+    copy = reg.definition
+    if copy is None or copy.opcode is not COPY or register_of(copy.uses[0]).bank != SGPR:
+        return False
+    value = _moved_into(reg)
+    return value is None or not selector.answers.is_inline(to_signed(value, 32), 32)

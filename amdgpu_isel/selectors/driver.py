@@ -14,7 +14,7 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.options import Options
-from amdgpu_isel.selectors.constant_bus import relieve_bus
+from amdgpu_isel.selectors.constant_bus import keep_literals_in_sgprs, relieve_bus
 from amdgpu_isel.selectors.debug import DebugValues
 from amdgpu_isel.selectors.frame import finish_frame
 from amdgpu_isel.selectors.registry import SelectionRules
@@ -65,6 +65,8 @@ class Driver(Selector):
         self._drop_types()
         finish_frame(self)
         self._mend_or_refuse()
+        if self.options.beyond_llc:
+            keep_literals_in_sgprs(self)
 
     def _mend_or_refuse(self) -> None:
         for problem in check.problems(self.function, self.subtarget, unvouched=self.kept):

@@ -104,6 +104,23 @@ class setting(_Wrapper):
         return apply
 
 
+class testing(_Wrapper):
+    """`testing(compare, inner)` first runs a scalar compare, whose SCC `inner` reads."""
+
+    __slots__ = ()
+
+    def prepare(self, subtarget: Subtarget) -> Evaluator:
+        compare: Machine = self.sources[0]
+        assemble, then = compare.assembler(subtarget), self.sources[1].prepare(subtarget)
+
+        def apply(selector: Selector, instr: Instr, bindings: Bindings) -> object:
+            form, uses = assemble(selector, bindings)
+            selector.build(form, [], uses, False)
+            return then(selector, instr, bindings)
+
+        return apply
+
+
 class reading(_Wrapper):
     """`reading(M0, inner)` says that an instruction reads a register, if its row does not."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import difflib
 import re
 from collections import defaultdict
@@ -62,6 +63,8 @@ def compare_with_llc(
     only: Sequence[Function] = (),
 ) -> Iterator[Agreement]:
     """Runs `passes`, or else those that each function still needs. The module is used up."""
+    options = copy.copy(options)
+    options.like_llc = True
     groups: dict[tuple[Subtarget, tuple[str, ...]], list[Function]] = defaultdict(list)
     for function in only or module:
         needed = tuple(passes or pipeline.remaining_passes(function))

@@ -45,7 +45,7 @@ def our_output(path, flags):
 def expected_text(path):
     targets_by_result = defaultdict(lambda: defaultdict(list))
     for flags in run_lines(path):
-        shown = (flag for flag in flags if not flag.startswith(("-run-pass", "-mtriple")))
+        shown = (flag for flag in flags if not flag.startswith(("-run-pass", "-st", "-mtriple")))
         target = "/".join(re.sub(r"^-m(cpu|attr)=", "", flag) for flag in shown)
         for name, body in bodies(our_output(path, flags)).items():
             targets_by_result[name][body].append(target)

@@ -23,16 +23,16 @@ def constant(mapper: Mapper, instr: Instr) -> None:
         mapper.widen_result(instr, s32)
 
 
-def compare(mapper: Mapper, instr: Instr) -> None:
+def has_scalar_compare(mapper: Mapper, instr: Instr) -> bool:
     predicate, left, _ = instr.uses
     bits, has = left.type.bits, mapper.subtarget.has
     if predicate.is_float:
-        is_able = bits in (16, 32) and has("salu-float")
-    else:
-        is_able = bits == 32 or (
-            bits == 64 and predicate.is_equality and has("scalar-compare-eq64")
-        )
-    if is_able and is_scalar(instr):
+        return bits in (16, 32) and has("salu-float")
+    return bool(bits == 32 or (bits == 64 and predicate.is_equality and has("scalar-compare-eq64")))
+
+
+def compare(mapper: Mapper, instr: Instr) -> None:
+    if is_scalar(instr) and has_scalar_compare(mapper, instr):
         mapper.place(instr, SGPR)
         _widen_flag(mapper, instr, 0)
     else:

@@ -25,6 +25,8 @@ def copy(mapper: Mapper, instr: Instr) -> None:
         # Divergence lowering makes a copy read EXEC so that each lane keeps a value of its own.
         is_per_lane = instr.implicit and instr.implicit[0].reg is mapper.subtarget.exec
         result.bank = VCC if is_mask else VGPR if is_per_lane else source.bank or SGPR
+    elif result.bank == VCC and type(source) is VReg and (mask := mapper.as_lane_mask(source)):
+        instr.set_use(0, mask)
     elif result.bank == SGPR and source.bank not in (SGPR, None):
         is_mask = type(result) is PhysReg and type(source) is VReg and source.type is s1
         if _is_uniform_assembly_input(result, source):
@@ -98,9 +100,10 @@ def machine_phi(mapper: Mapper, instr: Instr) -> None:
 
 
 def phi(mapper: Mapper, instr: Instr) -> None:
-    """A value that comes round a loop has no bank yet, and is taken to need VGPRs."""
+    """A value that comes round a loop has no bank yet. Unless forecast, it needs VGPRs."""
     incoming = {value.bank for value in instr.uses[::2]}
-    if None in incoming and VGPR not in incoming and _collects_exits(instr):
+    is_forecast = instr in mapper.scalar_phis
+    if None in incoming and VGPR not in incoming and (is_forecast or _collects_exits(instr)):
         bank = SGPR
     elif None in incoming or VGPR in incoming:
         bank = VGPR

@@ -49,7 +49,7 @@ def atomic(mapper: Mapper, instr: Instr) -> None:
 def load(mapper: Mapper, instr: Instr) -> None:
     (address,), type = instr.uses, instr.defs[0].type
     is_uniform = address.bank == SGPR and _may_be_global(address)
-    if is_uniform and _suits_scalar_cache(mapper, instr):
+    if is_uniform and not scalar_cache_fault(mapper, instr):
         _scalar_load(mapper, instr)
         return
     mapper.define(instr, VGPR)
@@ -61,26 +61,26 @@ def load(mapper: Mapper, instr: Instr) -> None:
             _load_in_parts(mapper, instr, address, VGPR, _WIDEST_VECTOR_LOAD)
 
 
-def _suits_scalar_cache(mapper: Mapper, instr: Instr) -> bool:
-    """The scalar cache does not see vector stores, so the memory must not have been written."""
-    if len(instr.memory) != 1:
-        return False
+def scalar_cache_fault(mapper: Mapper, instr: Instr) -> str:
+    """Why the scalar unit cannot make a load, even from an address in SGPRs; empty if it can."""
+    if not _may_be_global(instr.uses[0]) or len(instr.memory) != 1:
+        return "the scalar cache reaches only global memory"
     (access,) = instr.memory
     has_subwords = mapper.subtarget.has("scalar-subword-loads")
-    is_aligned = access.align >= (access.size if has_subwords and access.size in (1, 2) else 4)
+    if access.align < (access.size if has_subwords and access.size in (1, 2) else 4):
+        return "it is not aligned enough"
+    if access.is_atomic:
+        return "it is atomic"
     is_unwritten = access.address_space in (CONSTANT, CONSTANT_32BIT) or (
         not access.is_volatile
         and (access.is_invariant or '"amdgpu-noclobber"' in access.qualifiers)
     )
-    return (
-        is_aligned
-        and is_unwritten
-        and not access.is_atomic
-        and (
-            mapper.function.ir.is_uniform_pointer(access.pointer)
-            or (access.address_space == CONSTANT_32BIT and access.pointer.startswith("%ir."))
-        )
+    if not is_unwritten:
+        return "the memory may have been written, which the scalar cache does not see"
+    is_uniform = mapper.function.ir.is_uniform_pointer(access.pointer) or (
+        access.address_space == CONSTANT_32BIT and access.pointer.startswith("%ir.")
     )
+    return "" if is_uniform else "the IR does not say that its pointer is uniform"
 
 
 def _scalar_load(mapper: Mapper, instr: Instr) -> None:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cache
+
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import Opcode, opcode
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
 from amdgpu_isel.mir.types import s64
 from amdgpu_isel.regbank import waterfall
-from amdgpu_isel.regbank.mapper import Mapping, salu, valu
+from amdgpu_isel.regbank.mapper import Mapper, Mapping, salu, valu
 from amdgpu_isel.regbank.rules import (
     booleans,
     buffers,
@@ -16,7 +20,7 @@ from amdgpu_isel.regbank.rules import (
     products,
     vectors,
 )
-from amdgpu_isel.regbank.rules.intrinsics import image
+from amdgpu_isel.regbank.rules.intrinsics import image, intrinsic_mapping
 from amdgpu_isel.regbank.vocabulary import (
     EACH_VALUE,
     FIRST_LANE,
@@ -28,6 +32,7 @@ from amdgpu_isel.regbank.vocabulary import (
     one_bank,
     vgprs_then,
 )
+from amdgpu_isel.tables import expand
 
 # A buffer access ends with its descriptor, index, vector offset and scalar offset.
 _BUFFER = (EACH_VALUE, VGPR, VGPR, EACH_VALUE)
@@ -113,3 +118,32 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "CONVERGENCECTRL_ENTRY CONVERGENCECTRL_ANCHOR CONVERGENCECTRL_LOOP": copies.convergence_token,
     "G_AMDGPU_WHOLE_WAVE_FUNC_{SETUP,RETURN}": banks(VCC, to=VCC),
 }
+_BY_NAME = {name: mapping for names, mapping in OPCODE_MAPPINGS.items() for name in expand(names)}
+
+# Whatever the chip and the types, these give SGPRs from SGPRs.
+ON_BOTH_UNITS = frozenset(
+    opcode(name)
+    for name in expand(
+        """COPY G_PHI G_FREEZE G_{,F}CONSTANT G_IMPLICIT_DEF G_GLOBAL_VALUE G_FRAME_INDEX
+        G_ASSERT_{SEXT,ZEXT,ALIGN} G_BITCAST G_INTTOPTR G_PTRTOINT G_TRUNC G_EXTRACT G_FABS G_FNEG
+        G_SELECT G_U{ADD,SUB}{O,E} G_ADD G_SUB G_MUL G_SHL G_{L,A}SHR G_{S,U}{MIN,MAX} G_ABS
+        G_AND G_OR G_XOR G_{ANY,Z,S}EXT G_SEXT_INREG G_{S,U}BFX G_CTPOP G_BITREVERSE
+        G_CT{L,T}Z_ZERO_UNDEF G_AMDGPU_FFB{H_U32,L_B32} G_AMDGPU_{MAD,S_MUL}_{U64_U32,I64_I32}
+        G_{,UN}MERGE_VALUES G_CONCAT_VECTORS G_INSERT G_BUILD_VECTOR{,_TRUNC}
+        G_{EXTRACT,INSERT}_VECTOR_ELT G_AMDGPU_S_BUFFER_LOAD"""
+    )
+)
+
+
+@cache
+def mapping_of(opcode: Opcode) -> Mapping:
+    find = intrinsic_mapping if opcode.is_intrinsic else _BY_NAME.get
+    return find(opcode.name) or _unlisted
+
+
+def _unlisted(mapper: Mapper, instr: Instr) -> None:
+    """Machine instructions, and generic ones without registers, have nothing to be assigned."""
+    if instr.opcode.is_generic and VReg in map(type, instr.defs + instr.uses):
+        raise mapper.refusal(instr, "no unit executes it; the legalizer should have replaced it")
+    if any(type(result) is VReg and result.bank is None for result in instr.defs):
+        raise mapper.refusal(instr, "a machine instruction's result needs a register class")

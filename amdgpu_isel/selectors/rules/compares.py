@@ -24,7 +24,7 @@ INTEGER_TESTS = {
     each: f"{each.name[-2:].upper()}_{'I' if each.is_signed else 'U'}"
     for each in map(int_predicate, INT_PREDICATES)
 }
-_SCALAR_TESTS = INTEGER_TESTS | {int_predicate("ne"): "LG_U"}
+SCALAR_TESTS = INTEGER_TESTS | {int_predicate("ne"): "LG_U"}
 
 compare = M[in_vop3(spell("V_CMP_", entry(INTEGER_TESTS, predicate), size(a)))]
 rule(
@@ -34,7 +34,7 @@ rule(
 )
 rule(
     G.ICMP[SGPR](predicate, a[sized(32, 64)], b),
-    with_scc(M["S_CMP_", entry(_SCALAR_TESTS, predicate), size(a)](a, b)),
+    with_scc(M["S_CMP_", entry(SCALAR_TESTS, predicate), size(a)](a, b)),
     name="scalar_compare",
 )
 
