@@ -34,6 +34,8 @@ IMPLICIT_APERTURES = {types.PRIVATE: 192, types.LOCAL: 196}
 DISPATCH_SIZES = 4  # the offset of the work-group's sizes in the packet; the grid's follow
 HIDDEN_GRID_BYTES = 72  # group counts and sizes, remainders, global offsets and the dimensions
 
+_WAVE_ID_FIELD = 25, 5
+
 STACK_POINTER = 0x8000  # for one lane
 _STACK_OBJECTS = 0x4000
 FIXED_STACK_OBJECTS = 0x2000
@@ -79,6 +81,8 @@ def preloads(function: Function, subtarget: Subtarget) -> dict[str, Preload]:
         except KeyError:
             raise UnsupportedError(f"{name} is in an unknown register") from None
         places[name] = Preload(register, place.shift, place.mask.bit_count() or register.bits)
+    if subtarget.has("architected-sgprs"):
+        places["waveID"] = Preload(phys_reg("ttmp8"), *_WAVE_ID_FIELD)
     return places
 
 

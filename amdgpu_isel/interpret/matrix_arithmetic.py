@@ -46,8 +46,11 @@ def moved(value: Value, move: Callable[[Array], Array]) -> Value:
 
 def _reached(in_a: Array | None, in_b: Array | None, in_c: Array | None) -> Array | None:
     """The results that depend on the marked elements."""
-    rows = None if in_a is None else in_a.any(axis=-1, keepdims=True)
-    return union(rows, None if in_b is None else in_b.any(axis=-2, keepdims=True), in_c)
+    rows, columns = (
+        None if marks is None else np.asarray(marks.any(axis=axis, keepdims=True))
+        for marks, axis in ((in_a, -1), (in_b, -2))
+    )
+    return union(rows, columns, in_c)
 
 
 def integer_product(a: Value, b: Value, c: Value) -> Value:

@@ -10,12 +10,10 @@ import numpy as np
 from amdgpu_isel.analysis.workgroup import LARGEST_WORKGROUP, max_workgroup_size
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.inputs import Inputs
-from amdgpu_isel.interpret.values import Array, Value, constant, fit
-from amdgpu_isel.mir import Function, Instr, phys_reg
+from amdgpu_isel.interpret.values import Array, Value, constant
+from amdgpu_isel.mir import Function, Instr
 from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.targets import Subtarget
-
-WAVE_ID_BIT = 25  # in TTMP8
 
 
 def stated_size(function: Function, subtarget: Subtarget) -> tuple[int, ...] | None:
@@ -42,10 +40,7 @@ def form_groups(
     for axis, length in zip("XYZ", size, strict=True):
         flat, own = np.divmod(flat, length)
         inputs.preload(f"workItemID{axis}", Value(32, own))
-    if subtarget.has("architected-sgprs"):
-        register = phys_reg("ttmp8")
-        wave_id = Value(5, fit(number, 5))
-        inputs.set_register(register, inputs.register(register).with_field(WAVE_ID_BIT, wave_id))
+    inputs.preload("waveID", Value(32, number))
     sizes = [constant(16, length) for length in size]
     inputs.place_dispatch(sizes, [constant(32, a * b) for a, b in zip(size, counts, strict=True)])
     hidden = join([*(constant(32, count) for count in counts), *sizes])

@@ -19,7 +19,7 @@ _PRNG_TAPS = 197
 
 
 class Conversion(NamedTuple):
-    """`count` elements from one format to another. `operands` names those of the intrinsic.
+    """`length` elements from one format to another. `operands` names those of the intrinsic.
 
     `a` and `b` hold the elements, in part `from` of their register. The results replace part `to`
     of `old`. An instruction has the same registers in the same order, but `old` last.
@@ -27,7 +27,7 @@ class Conversion(NamedTuple):
 
     to: str
     origin: str
-    count: int
+    length: int
     operands: str
 
 
@@ -90,8 +90,8 @@ def _convert(state: AnyState, how: Conversion, given: dict[str, Bits]) -> Bits:
 
 
 def _execute(state: AnyState, instr: Instr, how: Conversion, uses: Uses) -> None:
-    size = how.count * _bits(how.origin) // (1 + ("b" in uses))
-    given = {}
+    size = how.length * _bits(how.origin) // (1 + ("b" in uses))
+    given: dict[str, Bits] = {}
     for name in ("a", "b", "seed", "scale"):
         if name in uses:
             bits = size if name in "ab" else 32
@@ -120,7 +120,7 @@ def _instruction(how: Conversion, state: AnyState, instr: Instr) -> None:
         operands |= {name: uses[f"src{at}"], f"{name}_modifiers": modifiers[at]}
     if "old" in names:
         operands["old"] = uses.get("vdst_in", uses.get("src2"))
-        is_byte = how.count * _bits(how.to) == 8
+        is_byte = how.length * _bits(how.to) == 8
         operands["to"] = uses.get("byte_sel", op_sel[2] + 2 * op_sel[3] if is_byte else op_sel[3])
     if "src0_sel" in uses:
         operands["from"] = uses["src0_sel"] % _SDWA_WORDS if uses["src0_sel"] < 6 else 0

@@ -142,7 +142,7 @@ set:
 join:
   %result = phi i32 [1, %set], [2, %entry]"""
     ir = kernel(body, "!reqd_work_group_size !0")
-    # The interpreter runs a group's first wave, where no id has such bits: look at the branch.
+    # The fault is in the kind of branch, whatever the inputs.
     assert "SI_IF" in str(select(translated(ir)))
     forget("masked-id")
     assert "llvm.amdgcn.if" not in str(translated(ir))

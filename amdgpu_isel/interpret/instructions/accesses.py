@@ -40,8 +40,8 @@ class Access:
         """Update memory one lane after another, the lowest first; give what each lane found."""
         lanes, found = self._lanes, constant(operands[0].bits, 0)
         found = found.undefined_in(self.address.undefined_lanes)  # nor is its range known
-        row, trial = np.indices(lanes.shape)
-        turns = trial % self.wave.memory.waves_in_group * len(lanes) + row
+        row, trial = np.arange(len(lanes))[:, None], np.arange(lanes.shape[1])
+        turns = np.asarray(trial % self.wave.memory.waves_in_group * len(lanes) + row)
         for turn in np.unique(turns[lanes]):
             alone = lanes & (turns == turn)
             old = self.wave.load(self.space, self.address, found.bits // 8, alone)

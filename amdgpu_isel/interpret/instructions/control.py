@@ -140,9 +140,12 @@ def _implicit_uses(wave: Wave, instr: Instr) -> dict[str, tuple[Value, Operand]]
             virtual += 1
         elif ref.reg.name not in _MACHINE_STATE:
             values[ref.reg.text.replace("vcc_lo", "vcc")] = wave.read(ref), ref.reg
-    if (wave.has_set_mode or not wave.domain.is_reference) and not wave.function.ir.is_entry:
-        values["$mode"] = wave.mode, 0
     return values
+
+
+def _mode(wave: Wave) -> dict[str, tuple[Value, Operand]]:
+    """A caller or a callee goes on in the float mode that BEFORE has set."""
+    return {"$mode": (wave.mode, 0)} if wave.has_set_mode or not wave.domain.is_reference else {}
 
 
 def _contents(wave: Wave, registers: list[PhysReg]) -> dict[str, tuple[Value, Operand]]:
@@ -154,7 +157,7 @@ def return_from(wave: Wave, instr: Instr) -> None:
     interface = wave.program.interface
     values = _contents(wave, interface.returned) if interface else _implicit_uses(wave, instr)
     if not wave.frames:
-        wave.observe("return", values)
+        wave.observe("return", values if wave.kernel.ir.is_entry else values | _mode(wave))
     wave.branch(wave.running, None)
 
 
@@ -187,7 +190,7 @@ def _use(wave: Wave, instr: Instr) -> None:
     for index, operand in enumerate(instr.uses):
         if type(operand) is not int:
             values[f"argument {index}"] = wave.read(operand), register_of(operand)
-    if values.keys() - {"$mode"}:
+    if values:
         wave.observe("use", values)
 
 
@@ -204,7 +207,7 @@ def _call(wave: Wave, instr: Instr) -> None:
     passed = _implicit_uses(wave, instr)
     if (interface := wave.program.interface) and wave.function is not interface.before:
         passed = _contents(wave, interface.passed)
-    wave.observe("call", {"callee": callee, **passed})
+    wave.observe("call", {"callee": callee, **passed, **_mode(wave)})
     for ref in instr.implicit:
         if ref.flags & DEF and type(ref.reg) is PhysReg:
             varies = ref.reg.bank != SGPR

@@ -23,11 +23,11 @@ from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.mir.intrinsics import intrinsic_rows
-from amdgpu_isel.semantics import bfloat, integers
+from amdgpu_isel.semantics import integers
 from amdgpu_isel.semantics.domain import join, select
 from amdgpu_isel.semantics.floats import default_nan, negate
 from amdgpu_isel.semantics.operands import NEG, NEG_HI, OP_SEL, Uses, modified, named_uses
-from amdgpu_isel.semantics.tiny_floats import decode, tiny_format
+from amdgpu_isel.semantics.tiny_floats import decode, encode, tiny_format
 from amdgpu_isel.targets.instructions import instruction_names
 
 _MNEMONIC = re.compile(
@@ -101,7 +101,7 @@ def _b_lanes(lane: Array, pattern: int) -> Array:
     """BLGP: one half or one quarter of the wave serves all of it, or it turns by a quarter."""
     if pattern >= 4:
         return lane % 16 + 16 * (pattern - 4)
-    return (lane, lane % 32, lane % 32 + 32, (lane + 16) % 64)[pattern]
+    return np.asarray((lane, lane % 32, lane % 32 + 32, (lane + 16) % 64)[pattern])
 
 
 def _factors(wave: Wave, product: _Product, uses: Uses) -> tuple[_Factor, _Factor]:
@@ -192,7 +192,7 @@ def _paired(wave: Wave, uses: Uses, layout: Layout, b: Value) -> Value:
     Two neighbours stand for four columns, and each has a 2-bit index that says for which.
     """
     count = (1 << len(layout)) // wave.size
-    key = uses.get("index_key", 0 if uses.get("cbsz") else uses.get("abid", 0))
+    key: Operand = uses.get("index_key", 0 if uses.get("cbsz") else uses.get("abid", 0))
     indices = wave.source(uses["idx"], 32).field(key * 2 * count % 32, 2 * count).split(2)
     index = _matrix(wave, stacked(indices, wave.exec.shape), places(layout, "bik"))
     rows = (index.data.astype(np.intp) + np.arange(index.data.shape[-1]) // 2 * 4)[..., None]
@@ -210,8 +210,7 @@ def _accumulate(wave: Wave, product: _Product, uses: Uses, a: Value, b: Value, c
     total = float_product(a, b, c, stepwise=is_stepwise, lenient=lenient)
     if product.result != "bf16":
         return total
-    short = bfloat.rounded(wave.floats, total)
-    return Value(16, short.data, short.undefined)
+    return encode(wave.floats.arithmetic, tiny_format("bf16", wave.subtarget), total)
 
 
 def _multiply(product: _Product, wave: Wave, instr: Instr) -> None:

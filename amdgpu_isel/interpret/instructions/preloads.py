@@ -6,8 +6,7 @@ from amdgpu_isel.interpret.instructions.registry import Handler, executes, regis
 from amdgpu_isel.interpret.memory import APERTURES
 from amdgpu_isel.interpret.values import Value, constant
 from amdgpu_isel.interpret.wave import Wave
-from amdgpu_isel.interpret.workgroups import WAVE_ID_BIT
-from amdgpu_isel.mir import Instr, phys_reg, types
+from amdgpu_isel.mir import Instr, types
 from amdgpu_isel.mir.instr import register_of
 from amdgpu_isel.semantics.addresses import widen_constant_pointer
 from amdgpu_isel.semantics.domain import join, select
@@ -35,6 +34,7 @@ for _intrinsic, _name in {
     "dispatch.id": "dispatchID",
     "queue.ptr": "queuePtr",
     "implicit.buffer.ptr": "implicitBufferPtr",
+    "wave.id": "waveID",
     "lds.kernel.id": "LDSKernelId",
 }.items():
     register(_intrinsic, _preloaded(_name))
@@ -46,11 +46,6 @@ def _kernel_arguments(wave: Wave, instr: Instr) -> None:
         _preloaded("kernargSegmentPtr")(wave, instr)
     else:
         wave.write(instr.defs[0], constant(64, 0))
-
-
-@executes("wave.id")
-def _wave_id(wave: Wave, instr: Instr) -> None:
-    wave.write(instr.defs[0], wave.read(phys_reg("ttmp8")).field(WAVE_ID_BIT, 5).zext(32))
 
 
 @executes("implicitarg.ptr")

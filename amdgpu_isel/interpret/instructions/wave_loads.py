@@ -29,12 +29,12 @@ def _in_sixteens(count: int) -> Origins:
 
 
 def _six_bits(lane: Array, element: Array) -> Array:
-    return lane & 32 | element // 4 * 8 + (lane & 16) // 4 + element % 4
+    return np.asarray(lane & 32 | element // 4 * 8 + (lane & 16) // 4 + element % 4)
 
 
 def _in_eights(lane: Array, element: Array) -> Array:
     """Only 32 lanes read. In a wave of 64, the others get the second half of each column."""
-    return (lane & 24) + lane // 32 * 4 + element
+    return np.asarray((lane & 24) + lane // 32 * 4 + element)
 
 
 def _transposing_load(
