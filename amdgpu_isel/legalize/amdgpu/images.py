@@ -14,7 +14,7 @@ from amdgpu_isel.mir.image_operands import ImageAccess, image_access
 from amdgpu_isel.mir.image_operations import A16, G16, LWE, TFE
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
-from amdgpu_isel.mir.types import Type, s32, vector
+from amdgpu_isel.mir.types import Type, s32, v2s16, vector
 
 
 def legalize_image(b: AMDGPUBuilder, instr: Instr) -> None:
@@ -148,8 +148,9 @@ def _load(b: AMDGPUBuilder, instr: Instr, access: ImageAccess) -> None:
     if not (access.texfail or is_unpacked) and dest.type.bits == 32 * dwords:
         _emit(b, instr, opcode, (dest,), access)
         return
-    whole = s32.with_lanes(dwords + bool(access.texfail))
-    words = elements(b, _emit(b, instr, opcode, (whole,), access).defs[0])
+    word = v2s16 if is_d16 and dest.type.is_vector and not (is_unpacked or access.texfail) else s32
+    whole = word.with_lanes(word.lanes * (dwords + bool(access.texfail)))
+    words = b.split(word, _emit(b, instr, opcode, (whole,), access).defs[0])
     if status:
         b.copy(status[0], words[-1])
     unpack(b, dest, words[:dwords], is_unpacked=is_unpacked)
