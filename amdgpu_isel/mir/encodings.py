@@ -86,7 +86,7 @@ def _reshaped(row: Row, encoding: str, plain: str) -> Row:
 
 def _dual(x: Row, y: Row, parts: list[str]) -> Row:
     """The operands of each half carry its letter, as in `src0X`."""
-    defs, uses, kinds = [], [], {}
+    defs, uses, kinds = [], [], Row()
     for letter, row in ("X", x), ("Y", y):
         own_defs, own_uses = _operands(row)
         defs += [word + letter for word in own_defs]
