@@ -112,6 +112,11 @@ def implicit_arguments(function: Function, subtarget: Subtarget) -> int:
     return SEGMENTS["kernargSegmentPtr"] + offset + first_argument_offset(subtarget)
 
 
+def has_frame(function: Function) -> bool:
+    """Whether llc has laid out its stack, and written its prologue and epilogue."""
+    return function.header.flag("frameInfo.isCalleeSavedInfoValid")
+
+
 def symbol_address(name: str) -> int:
     """Where a function or a global outside LDS lies. It depends on nothing but the name."""
     return _GLOBALS + (zlib.crc32(name.encode()) >> 8 << 16)

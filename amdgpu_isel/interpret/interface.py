@@ -10,9 +10,10 @@ import re
 
 from attrs import frozen
 
+from amdgpu_isel.interpret.abi import has_frame
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.shared_variables import SharedVariables, shared_variables
-from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic
+from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic, phys_reg
 from amdgpu_isel.mir.flags import DEF
 from amdgpu_isel.mir.instr import register_of
 from amdgpu_isel.mir.machine_rows import machine_row
@@ -26,6 +27,11 @@ _ON_EXEC = re.compile(
     r"llvm\.amdgcn\.(kill|wqm\.demote|ps\.live|live\.mask|init\.(exec|whole).*)"
     r"|SI_(KILL|DEMOTE|PS_LIVE|LIVE_MASK|INIT_EXEC|INIT_WHOLE|CS_CHAIN).*|.*WHOLE_WAVE_FUNC.*"
 )
+# From register 32 on, the C convention preserves eight registers of every sixteen.
+_PRESERVED = [
+    *(f"sgpr{n}" for n in range(30, 106) if n < 32 or n % 16 < 8),
+    *(f"vgpr{n}" for n in range(32, 256) if n % 16 >= 8),
+]
 _KEEP_A_POINTER = (
     *(generic.G_PTR_ADD, generic.G_PTRMASK, generic.G_PHI, generic.G_SELECT, generic.COPY),
     *(generic.G_ADDRSPACE_CAST, generic.G_FREEZE),
@@ -89,4 +95,16 @@ def interface_between(before: Function, after: Function) -> Interface | None:
             passed |= dict.fromkeys(general)
         elif instr.opcode.traits & TERMINATOR:
             returned |= dict.fromkeys(general)
+    returned |= dict.fromkeys(_borrowed_registers(after))
     return Interface(before, [*returned], [*passed], shared_variables(before, after))
+
+
+def _borrowed_registers(function: Function) -> list[PhysReg]:
+    """Those that it writes, and must restore for a caller that knows only its convention."""
+    ir = function.ir
+    is_public = ir.calling_convention in ("ccc", "fastcc") and ir.linkage == "external"
+    if not is_public or not has_frame(function):
+        return []
+    results = (register_of(result) for instr in function.instructions() for result in instr.defs)
+    written = {unit for result in results for unit in getattr(result, "units", ())}
+    return [phys_reg(name) for name in _PRESERVED if name in written]

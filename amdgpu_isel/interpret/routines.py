@@ -8,6 +8,10 @@ from attrs import define, field
 
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.instructions.allocated import (
+    check_scratch_descriptor,
+    uses_scratch_descriptor,
+)
 from amdgpu_isel.interpret.instructions.control import (
     ORDERING_LANES,
     WAITS_FOR_GROUP,
@@ -93,6 +97,8 @@ class Executable(Program):
                 handler = in_whole_wave(handler)
             if rejoin := reconverges(instr):
                 routine.prologue.append((rejoin, instr))
+            if self.interface and uses_scratch_descriptor(self, instr):
+                routine.body.append((check_scratch_descriptor, instr))
             in_tail = traits & TERMINATOR or routine.terminators
             (routine.terminators if in_tail else routine.body).append((handler, instr))
             if self.interface and instr.opcode.name in ORDERING_LANES:

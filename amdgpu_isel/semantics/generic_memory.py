@@ -87,9 +87,7 @@ def _store(memory: AnyMemory, instr: Instr) -> None:
         parts = [part.zext(stored.element.bits) for part in parts]
     value = join(parts).zext(stored.bits)
     place = memory.object_at(instr.uses[1], stored.bytes)
-    memory.at(place).store(
-        state.anyext(value, 8 * stored.bytes)
-    )
+    memory.at(place).store(state.anyext(value, 8 * stored.bytes))
 
 
 def _read_modify_write(name: str) -> Handler:

@@ -112,6 +112,7 @@ def test_final_code_does_what_the_source_does(kind, cpu):
     [
         (r"@table \+ 4", "@table + 8"),
         (r"(DS_WRITE_B32\S* .*), 4096,", r"\1, 0,"),
+        (r"(\$sgpr\d+ = S_)ADD(_U32 .*implicit-def \$sgpr)", r"\1SUB\2"),
         (r" *S_BARRIER\n", ""),
         (r"\$exec = S_OR_B64", "$exec = S_AND_B64"),
         (r"V_MOV_B32_e32 8,", "V_MOV_B32_e32 7,"),
@@ -122,6 +123,21 @@ def test_a_fault_in_final_code_shows(right, wrong):
     text, count = re.subn(right, wrong, str(final))
     assert count
     assert check(before, parse(text)["k"], "gfx900").verdict == "different"
+
+
+def test_a_function_must_restore_the_registers_of_its_caller():
+    ir = """declare void @g()
+define i32 @f(i32 %x) {
+  call void @g()
+  ret i32 %x
+}"""
+    compiler = OurCompiler(ir, TargetChoice("gfx900"), Options())
+    before, final = compiler.source["f"], compiler.code_after(FINAL)
+    assert check(before, final["f"], "gfx900", trials=16)
+    for restoring in r"\$vgpr40 = BUFFER_LOAD.*", r"\$sgpr31 = V_READLANE.*":
+        text, count = re.subn(restoring, "", str(final))
+        assert count
+        assert check(before, parse(text)["f"], "gfx900", trials=16).verdict == "different"
 
 
 def verdict(first, second):

@@ -8,9 +8,12 @@ import numpy as np
 
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.instructions.registry import executes, register
+from amdgpu_isel.interpret.program import Program
 from amdgpu_isel.interpret.values import Value, constant
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, generic, types
+from amdgpu_isel.mir.machine_rows import machine_row
+from amdgpu_isel.semantics.operands import named_uses
 from amdgpu_isel.tables import expand
 
 # Memory is modelled as sequential and without caches, so nothing is ever outstanding or stale.
@@ -20,6 +23,7 @@ _WITHOUT_EFFECT = """
     S_WAIT_{BVH,DS,EXP,KM,LOAD,SAMPLE,STORE}CNT{,_soft} S_WAIT_{LOAD,STORE}CNT_DSCNT
     BUFFER_{GL0_INV,GL1_INV,INV,INVL2,WBL2,WBINVL1,WBINVL1_VOL,WBINVL1_SC} GLOBAL_{INV,WB,WBINV}
 """
+_SCRATCH_INPUTS = ("privateSegmentBuffer", "privateSegmentWaveByteOffset")
 
 
 @executes(" ".join([*expand(_WITHOUT_EFFECT), generic.BUNDLE_END.name]))
@@ -30,6 +34,25 @@ def _pass(wave: Wave, instr: Instr) -> None:
 @executes("S_GETPC_B64", "pseudo")
 def _program_counter(wave: Wave, instr: Instr) -> None:
     wave.write(instr.defs[0], constant(64, abi.PROGRAM_COUNTER))
+
+
+def uses_scratch_descriptor(program: Program, instr: Instr) -> bool:
+    """Whether it is a kernel's access through the descriptor that its prologue has to complete."""
+    if not any(access.address_space == types.PRIVATE for access in instr.memory):
+        return False
+    is_given = all(name in program.preloads for name in _SCRATCH_INPUTS)
+    row = machine_row(instr.opcode.name)
+    return bool(is_given and row and "srsrc" in row["operands"] and abi.has_frame(program.function))
+
+
+def check_scratch_descriptor(wave: Wave, instr: Instr) -> None:
+    """Its base must be the dispatch's, plus the offset of this wave's part."""
+    given, offset = (
+        wave.inputs.register(wave.program.preloads[n].register) for n in _SCRATCH_INPUTS
+    )
+    base = wave.read(named_uses(wave.subtarget, instr)["srsrc"]).zext(48)
+    is_wrong = (base ^ given.zext(48) + offset.zext(48)).data != 0
+    wave.abandon(is_wrong & wave.active, "a scratch descriptor that is not set up")
 
 
 def _spill(in_all_lanes: bool, wave: Wave, instr: Instr) -> None:

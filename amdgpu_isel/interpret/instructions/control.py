@@ -208,6 +208,9 @@ def _call(wave: Wave, instr: Instr) -> None:
     if (interface := wave.program.interface) and wave.function is not interface.before:
         passed = _contents(wave, interface.passed)
     wave.observe("call", {"callee": callee, **passed, **_mode(wave)})
+    if interface and wave.function is not interface.before:
+        for link in instr.defs:  # it gets the return address
+            wave.write(link, wave.undefined(64))
     for ref in instr.implicit:
         if ref.flags & DEF and type(ref.reg) is PhysReg:
             varies = ref.reg.bank != SGPR
