@@ -108,7 +108,8 @@ def has_scalar_form(mapper: Mapper, instr: Instr) -> bool:
 
 def is_worth_reading_back(mapper: Mapper, instr: Instr, varying: set[VReg]) -> bool:
     """Whether enough integer work follows a uniform word that only the vector unit can make."""
-    if len(instr.defs) != 1 or not instr.opcode.is_generic or instr.defs[0].type is not s32:
+    result = instr.defs[0] if len(instr.defs) == 1 and instr.opcode.is_generic else None
+    if type(result) is not VReg or result.type is not s32:
         return False
     followers = list(islice(_scalar_users(mapper, instr.defs[0], varying), _LOOK_AHEAD))
     spared = 0
