@@ -39,13 +39,13 @@
   banks: vgprs
   legalize: legal
   rows:
-    softwqm wqm:
+    softwqm wqm: {legalize: widen_boolean}
 
 - flags: convergent
   divergence: follows
   legalize: legal
   rows:
-    strict.wqm: {operands: 0 = 0, banks: vgprs}
+    strict.wqm: {operands: 0 = 0, banks: vgprs, legalize: widen_boolean}
     wqm.vote: {operands: b1 = b1, banks: vcc = vcc}
 
 - flags: side_effects convergent

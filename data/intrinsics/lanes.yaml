@@ -19,8 +19,8 @@
     permlane64: {operands: 0 = 0, legalize: [move_by_dwords, 0], needs: permlane-64}
     s.bitreplicate: {operands: b64 = b32, banks: sgpr = first, needs: scalar-bit-replicate}
     s.{quadmask,wqm}: {operands: v = v, banks: sgpr = first}
-    strict.wwm wwm: {operands: 0 = 0}
-    wave.shuffle: {operands: 0 = 0 b32}
+    strict.wwm wwm: {operands: 0 = 0, legalize: widen_boolean}
+    wave.shuffle: {operands: 0 = 0 b32, legalize: [move_by_dwords, 0]}
 
 - operands: 0 = 0 i
   flags: convergent
@@ -42,7 +42,7 @@
   rows:
     ds.permute: {operands: b32 = b32 b32, needs: ds-permute}
     ds.swizzle: {operands: b32 = b32 i}
-    inverse.ballot: {operands: b1 = v, banks: vcc = first}
+    inverse.ballot: {operands: b1 = v, banks: vcc = first, legalize: cut_to_wave}
     mov.dpp: {operands: 0 = 0 i i i i, needs: dpp}
     mov.dpp8: {operands: 0 = 0 i, legalize: [move_by_dwords, 0], needs: dpp8}
     permlane.idx.gen: {operands: b32 = b32 b32, banks: none, needs: gfx1250-insts}

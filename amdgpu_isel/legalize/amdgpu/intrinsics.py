@@ -32,6 +32,8 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.intrinsic_handlers(
         move_by_dwords=_move_by_dwords,
         move_by_dpp=_move_by_dpp,
+        widen_boolean=_widen_boolean,
+        cut_to_wave=_cut_to_wave,
         widen_index=_widen_index,
         widen_comparands=_widen_comparands,
         median=_median,
@@ -84,6 +86,17 @@ def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, *positions: int, step: int =
         b.merge(dest, moved)
     else:
         b.build(op.G_BITCAST, dest, b.merge(scalar(ty.bits), moved))
+
+
+def _widen_boolean(b: AMDGPUBuilder, instr: Instr) -> None:
+    """As data in a VGPR, it has a value in the inactive lanes too."""
+    if instr.defs[0].type.bits == 1:
+        _move_by_dwords(b, instr, 0)
+
+
+def _cut_to_wave(b: AMDGPUBuilder, instr: Instr) -> None:
+    if instr.uses[0].type.bits > b.subtarget.wave_size:
+        b.convert_use(instr, 0, op.G_TRUNC, scalar(b.subtarget.wave_size))
 
 
 def _widen_index(b: AMDGPUBuilder, instr: Instr, position: int) -> None:

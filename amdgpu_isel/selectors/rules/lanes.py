@@ -86,13 +86,13 @@ rule(amdgcn("ds.bpermute")(lane, a), M.DS_BPERMUTE_B32(lane, a, 0))
 rule(amdgcn("ds.bpermute.fi.b32")(lane, a), M.DS_BPERMUTE_FI_B32(lane, a, 0))
 
 rule(
-    amdgcn("wave.shuffle")[s32](a, lane),
+    amdgcn("wave.shuffle")[sized(32)](a, lane),
     M.DS_BPERMUTE_B32(M.V_LSHLREV_B32_e64(2, lane), a, 0),
     unless="bpermute-within-halves",
 )
 
 
-@rule(amdgcn("wave.shuffle")[s32](a, lane), needs=("bpermute-within-halves", "permlane-64"))
+@rule(amdgcn("wave.shuffle")[sized(32)](a, lane), needs=("bpermute-within-halves", "permlane-64"))
 def shuffle_each_half(selector: Selector, instr: Instr, a: VReg, lane: VReg) -> None:
     """Fetch from this half of the wave and from the other, and keep the one that was asked for."""
     value = selector.value
