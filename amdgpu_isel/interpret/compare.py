@@ -147,7 +147,10 @@ class Comparison:
     def first_mismatch(self) -> Mismatch | None:
         """The tally is complete afterwards, whatever was found."""
         with np.errstate(all="ignore"):
-            return next(iter([*self._effects(), *self._registers(), *self._memory()]), None)
+            return next(
+                iter([*self._effects(), *self._exports(), *self._registers(), *self._memory()]),
+                None,
+            )
 
     def _values(
         self,
@@ -227,6 +230,22 @@ class Comparison:
             ]
             if verdicts[0] and all(verdicts):
                 yield verdicts[0]
+
+    def _exports(self) -> Iterator[Mismatch]:
+        sides = self.before.exported, self.after.exported
+        lanes = np.ones_like(self.before.exec) & self.trials
+        for what in sides[0] | sides[1]:
+            (expected, first), (actual, second) = (
+                side.get(what, (constant(32, 0), None)) for side in sides
+            )
+
+            def makers(
+                first: Instr | None = first, second: Instr | None = second
+            ) -> tuple[Instr | None, Instr | None]:
+                return first, second
+
+            if mismatch := self._values(Output(what, first), lanes, expected, actual, makers):
+                yield mismatch
 
     def _readings(self, operand: Operand, other: Operand, actual: Value) -> list[Value]:
         """A boolean may have become a lane mask; without a bank, it may also have stayed a bit."""

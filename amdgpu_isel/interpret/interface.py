@@ -11,7 +11,6 @@ import re
 from attrs import frozen
 
 from amdgpu_isel.interpret.abi import has_frame
-from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.shared_variables import SharedVariables, shared_variables
 from amdgpu_isel.mir import Function, Instr, PhysReg, VReg, generic, phys_reg
 from amdgpu_isel.mir.flags import DEF
@@ -21,12 +20,7 @@ from amdgpu_isel.mir.opcode import LOADS, TERMINATOR
 from amdgpu_isel.mir.operands import FrameIndex
 
 # Fences and atomic accesses become waits, loops and cache operations, and llc adds hints.
-_HIDDEN_EFFECT = re.compile(r"fence|use|s\.(waitcnt|setprio|sleep)|restoring of EXEC|.* scope")
-# These are compared as effects, until llc turns them into changes of EXEC.
-_ON_EXEC = re.compile(
-    r"llvm\.amdgcn\.(kill|wqm\.demote|ps\.live|live\.mask|init\.(exec|whole).*)"
-    r"|SI_(KILL|DEMOTE|PS_LIVE|LIVE_MASK|INIT_EXEC|INIT_WHOLE|CS_CHAIN).*|.*WHOLE_WAVE_FUNC.*"
-)
+_HIDDEN_EFFECT = re.compile(r"fence|use|s\.(waitcnt|setprio|sleep)|.* scope")
 # From register 32 on, the C convention preserves eight registers of every sixteen.
 _PRESERVED = [
     *(f"sgpr{n}" for n in range(30, 106) if n < 32 or n % 16 < 8),
@@ -52,7 +46,9 @@ class Interface:
     variables: SharedVariables
 
     def shows(self, effect: str) -> bool:
-        is_void = effect == "return" and self.before.ir.is_entry and not self.returned
+        ir = self.before.ir
+        may_kill = ir.calling_convention == "amdgpu_ps"  # then it matters which lanes end
+        is_void = effect == "return" and ir.is_entry and not (self.returned or may_kill)
         return not is_void and not _HIDDEN_EFFECT.fullmatch(effect)
 
     def leaked_address(self) -> Instr | None:
@@ -86,8 +82,6 @@ def interface_between(before: Function, after: Function) -> Interface | None:
     returned: dict[PhysReg, None] = {}
     passed: dict[PhysReg, None] = {}
     for instr in before.instructions():
-        if is_allocated and _ON_EXEC.fullmatch(instr.opcode.name):
-            raise UnsupportedError(f"{instr.opcode.name} is only compared up to selection")
         read = (register_of(ref) for ref in instr.implicit if not ref.flags & DEF)
         general = [r for r in read if type(r) is PhysReg and r.name[1:4] == "gpr"]
         row = machine_row(instr.opcode.name)

@@ -17,6 +17,7 @@ from amdgpu_isel.interpret.instructions.control import (
     WAITS_FOR_GROUP,
     order_lanes,
     reconverges,
+    return_from,
     synchronize,
 )
 from amdgpu_isel.interpret.instructions.registry import Handler, handler_for, names_lanes
@@ -25,7 +26,7 @@ from amdgpu_isel.interpret.interface import Interface
 from amdgpu_isel.interpret.program import Program
 from amdgpu_isel.mir import Block, Function, Instr
 from amdgpu_isel.mir.instr import Operand
-from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE, TERMINATOR
+from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE, TERMINATOR, opcode
 from amdgpu_isel.targets import Subtarget
 
 Step = tuple[Handler, Instr]
@@ -80,6 +81,11 @@ class Executable(Program):
         return self._prepared[address]
 
     def _prepare(self, routine: Routine) -> None:
+        block = routine.block
+        is_end = block is self.function.blocks[-1] and not block.successors and block.first is None
+        if is_end and self.interface and self.interface.returned:
+            # A shader runs on into its epilog, which the driver puts behind it.
+            routine.terminators.append((return_from, Instr(opcode("SI_RETURN_TO_EPILOG"), [], [])))
         for instr in routine.block:
             traits = instr.opcode.traits
             if traits & DEBUG_INFO:

@@ -72,6 +72,8 @@ class Wave(State[Value]):
         self.units: dict[str, Value] = {}
         self.unit_writers: dict[str, Instr] = {}
         self.effects: list[Effect] = []
+        self.exported: dict[str, tuple[Value, Instr]] = {}  # in no order: the scheduler sorts them
+        self.killed = np.zeros_like(inputs.active)
         self.effect_counts = np.zeros(inputs.active.shape, np.int32)
         # Each byte that an instruction stores has a number, from 1. These are the first of each.
         self.writers: dict[tuple[Instr, int], int] = {}

@@ -10,7 +10,7 @@ from amdgpu_isel.mir import Instr, PhysReg, phys_reg
 from amdgpu_isel.mir.flags import DEAD, DEF
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.semantics import float_isa, integers, isa
-from amdgpu_isel.semantics.domain import Bits, UnsupportedError, join, ones
+from amdgpu_isel.semantics.domain import Bits, UnsupportedError, join, ones, select
 from amdgpu_isel.semantics.floats import negate, number
 from amdgpu_isel.semantics.hardware_floats import clamp, mad
 from amdgpu_isel.semantics.integers import compare, nonzero, sext, zext
@@ -294,6 +294,12 @@ for _stem in "AND", "OR", "XOR", "NAND", "NOR", "XNOR", "ANDN1", "ANDN2", "ORN1"
     for _bits in 32, 64:
         _operation = _OPERATIONS[f"{_stem}_B{_bits}"]
         register(f"S_{_stem}_SAVEEXEC_B{_bits}", partial(_save_exec, _operation), _FORMS)
+
+
+@executes("S_CMOV", "B32 B64")
+def _conditional_move(state: AnyState, instr: Instr) -> None:
+    old = state.read(instr.defs[0])
+    state.write(instr.defs[0], select(state.read(_SCC), state.source(instr.uses[0], old.bits), old))
 
 
 @executes("S_MOVK_I32")

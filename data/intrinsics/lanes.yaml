@@ -29,7 +29,7 @@
   legalize: legal
   rows:
     ballot: {operands: v = b1, banks: sgpr = vcc}
-    fcmp: {operands: v = 1 1 i, banks: sgpr = vgpr}
+    fcmp: {operands: v = 1 1 i, banks: sgpr = vgpr, legalize: widen_halves}
     icmp: {operands: v = 1 1 i, banks: sgpr = vgpr, legalize: widen_comparands}
     readfirstlane: {operands: 0 = 0, banks: sgpr = vgpr, legalize: [move_by_dwords, 0]}
     readlane: {operands: 0 = 0 b32, banks: sgpr = vgpr first, legalize: [move_by_dwords, 0]}

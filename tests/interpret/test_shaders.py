@@ -20,9 +20,9 @@ MISTAKES = [
     ("parameters", "halves", "gfx1200", "P2_RTZ_F16", "P2_F16"),
     ("parameters", "halves", "gfx1100", "hi16", "lo16"),
     ("kills", "compare_unlike_llc", "tahiti", "V_CMP_NLT", "V_CMP_GE"),
-    ("kills", "negated", "tahiti", "SI_DEMOTE_I1", "SI_KILL_I1_PSEUDO"),
-    # What llc selects: it kills the inactive lanes too.
-    ("kills", "mask_with_inactive_lanes_unlike_llc", "tahiti", "%n, 0", "%t, -1"),
+    ("kills", "negated", "tahiti", "%c, -1", "%c, 0"),
+    # What llc selects: it kills the lanes outside the branch too.
+    ("kills", "negated_in_a_branch_unlike_llc", "tahiti", "%n, 0", "%c, -1"),
     ("uniform_copies", "negation_to_scalar_unlike_llc", "tahiti", "%n, $exec", "%n, %n"),
     ("exports", "export", "tahiti", "EXP_DONE", "EXP"),
     ("exports", "packed_export", "tahiti", "1, 5", "0, 5"),

@@ -72,7 +72,7 @@ def _saved_lanes(wave: Wave, operand: Operand) -> Array:
 
 
 def _rejoin(wave: Wave, instr: Instr) -> None:
-    wave.set_exec(wave.exec | _saved_lanes(wave, instr.uses[0]))
+    wave.set_exec(wave.exec | _saved_lanes(wave, instr.uses[0]) & ~wave.killed)
 
 
 def reconverges(instr: Instr) -> Handler | None:
@@ -163,19 +163,22 @@ def return_from(wave: Wave, instr: Instr) -> None:
 
 @executes("G_AMDGPU_WHOLE_WAVE_FUNC_RETURN SI_WHOLE_WAVE_FUNC_RETURN")
 def _return_from_whole_wave(wave: Wave, instr: Instr) -> None:
-    wave.observe("restoring of EXEC", {"lane": (wave.read_mask(instr.uses[0]), 0)})
+    wave.set_exec(_saved_lanes(wave, instr.uses[0]))
     return_from(wave, instr)
 
 
-@executes("SI_CS_CHAIN_TC", "W32 W64 DVGPR")
+@executes("SI_CS_CHAIN_TC SI_TCRETURN_CHAIN", "W32 W64 DVGPR")
 def _chain(wave: Wave, instr: Instr) -> None:
-    """The target, two unused operands, the new EXEC, and what dynamic VGPRs need."""
-    operands = [x for x in (instr.uses[0], *instr.uses[3:]) if type(x) is not Symbol]
-    values = {
-        f"target operand {at}": (wave.source(x, 64) if type(x) is int else wave.read(x), x)
-        for at, x in enumerate(operands)
-    }
-    wave.observe("chain call", values | _implicit_uses(wave, instr))
+    """Until it is lowered it sets EXEC itself. The lanes that it turns on get no arguments."""
+    callee, _, _, *rest = (use for use in instr.uses if type(use) is not Symbol)
+    were_off = ~wave.exec
+    if rest:
+        wave.set_exec(np.broadcast_to(_saved_lanes(wave, rest[0]), wave.exec.shape))
+    values = {"callee": (wave.source(callee, 64), callee)}
+    values |= {f"operand {at}": (wave.source(x, 32), x) for at, x in enumerate(rest[1:])}
+    for label, (value, operand) in _implicit_uses(wave, instr).items():
+        values[label] = wave.domain.poison(value, truth(were_off)), operand
+    wave.observe("call in a chain", values)
     wave.branch(wave.running, None)
 
 
@@ -282,7 +285,7 @@ def _message(wave: Wave, instr: Instr) -> None:
         return
     values = {"number": (wave.source(message, 16), message)}
     values["payload"] = wave.first_lane(wave.source(payload, 32)), payload
-    wave.observe("halting message" if "halt" in instr.opcode.name.lower() else "message", values)
+    wave.observe("message and halt" if "halt" in instr.opcode.name.lower() else "message", values)
 
 
 @executes("s.barrier S_BARRIER")

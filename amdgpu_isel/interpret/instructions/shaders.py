@@ -1,22 +1,19 @@
-"""What a shader does to its pixels and its lanes: exports, kills, and the EXEC that it starts with.
-
-A kill is an effect, whose condition is compared. The lane itself goes on, on both sides.
-"""
+"""What a shader does to its pixels and its lanes: exports, kills, and the EXEC it starts with."""
 
 from __future__ import annotations
 
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.registry import BY_LANE_NUMBER, executes, register
-from amdgpu_isel.interpret.values import Value, constant, truth
+from amdgpu_isel.interpret.values import Value, any_lane, constant, truth
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, phys_reg
-from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.semantics.domain import join
-from amdgpu_isel.semantics.integers import nonzero
+from amdgpu_isel.semantics.integers import compare, nonzero
 from amdgpu_isel.semantics.operands import named_uses
 
 # The operands of each intrinsic, under the names that the instructions have for them.
@@ -25,16 +22,6 @@ _EXPORTS = {
     "llvm.amdgcn.exp.compr": "tgt en src0 src1 done vm",
     "llvm.amdgcn.exp.row": "tgt en src0 src1 src2 src3 done row",
 }
-
-
-def _require_comparison(wave: Wave) -> None:
-    if not wave.inputs.is_arbitrary:
-        raise UnsupportedError("a shader can be compared, but not run")
-
-
-def _observe(wave: Wave, name: str, operands: dict[str, Operand], bits: int = 32) -> None:
-    _require_comparison(wave)
-    wave.observe(name, {label: (wave.source(x, bits), x) for label, x in operands.items()})
 
 
 @executes("exp exp.compr exp.row EXP", "ROW DONE")
@@ -48,36 +35,42 @@ def _export(wave: Wave, instr: Instr) -> None:
         uses = named_uses(wave.subtarget, instr) | {"done": "DONE" in words}
         uses |= {"row": phys_reg("m0")} if "ROW" in words else {}
     sources = {f"src{n >> bool(uses['compr'])}" for n in range(4) if uses["en"] >> n & 1}
-    controls = {name: uses[name] for name in ("tgt", "en")}
-    controls |= {name: int(bool(uses.get(name))) for name in ("compr", "done", "vm")}
-    _observe(wave, "export", controls | {name: uses[name] for name in sorted(sources)})
+    flags = "".join(f" {name}" for name in ("compr", "done", "vm") if uses.get(name))
+    export = f"the export to target {uses['tgt']} of channels {uses['en']:#x}{flags}"
+
+    def so_far(what: str) -> Value:
+        return wave.exported.get(f"{what} of {export}", (constant(32, 0),))[0]
+
+    values = {name: wave.source(uses[name], 32) for name in sorted(sources)}
+    values["the count"] = so_far("the count") + 1
     if "row" in uses:
-        wave.observe("row export", {"row": (wave.first_lane(wave.read(uses["row"])), uses["row"])})
+        values["the row"] = wave.first_lane(wave.source(uses["row"], 32))
+    for what, value in values.items():
+        wave.exported[f"{what} of {export}"] = wave.merged(value, so_far(what), whole=False), instr
+        wave.leaves_undefined.add((f"{what} of {export}", instr))  # a channel may well be
 
 
-def _kill(name: str, wave: Wave, instr: Instr) -> None:
-    """A mask of the lanes that die is not cut down to EXEC, so it can reach other lanes."""
-    _require_comparison(wave)
+@executes("kill SI_KILL_I1_PSEUDO wqm.demote SI_DEMOTE_I1")
+def _kill(wave: Wave, instr: Instr) -> None:
+    """A helper lane has no effects, and so is as good as dead.
+
+    A mask of the lanes that die is not cut down to EXEC, so it can reach other lanes.
+    """
     mask, *dies_if_set = instr.uses
-    bit, strays = wave.read_mask(mask), constant(1, 0)
-    if any(dies_if_set):
-        bit, strays = ~bit, nonzero(wave.pack(bit & truth(~wave.exec)))
-    wave.observe(name, {"survival": (bit, 0), "harm to inactive lanes": (strays, 0)})
+    is_set = wave.decide(wave.read_mask(mask))
+    wave.killed = wave.killed | wave.running & (is_set if any(dies_if_set) else wave.exec & ~is_set)
+    wave.set_exec(wave.exec & ~wave.killed)
+    wave.branch(~any_lane(wave.inputs.active & ~wave.killed), None)
 
 
-register("kill SI_KILL_I1_PSEUDO", partial(_kill, "kill"))
-register("wqm.demote SI_DEMOTE_I1", partial(_kill, "demotion"))
+@executes("SI_EARLY_TERMINATE_SCC0")
+def _end_if_none_lives(wave: Wave, instr: Instr) -> None:
+    wave.branch(~wave.decide(wave.read(phys_reg("scc"))), None)
 
 
-def _liveness(follows_kills: bool, wave: Wave, instr: Instr) -> None:
-    _require_comparison(wave)
-    salt = wave.effect_counts if follows_kills else None
-    bit = wave.inputs.arbitrary("liveness", varies=True, salt=salt).field(0, 1)
-    wave.write(instr.defs[0], bit if wave.bits(instr.defs[0]) == 1 else wave.pack(bit))
-
-
-register("ps.live SI_PS_LIVE", partial(_liveness, False))
-register("live.mask SI_LIVE_MASK", partial(_liveness, True))
+@executes("ps.live SI_PS_LIVE live.mask SI_LIVE_MASK")
+def _liveness(wave: Wave, instr: Instr) -> None:
+    wave.write(instr.defs[0], wave.pack(truth(wave.inputs.active & ~wave.killed)))
 
 
 # Quads.
@@ -113,14 +106,23 @@ def _vote(wave: Wave, instr: Instr) -> None:
 # The lanes that start.
 
 
+def _start(wave: Wave, instr: Instr, lanes: Value) -> None:
+    earlier = takewhile(lambda each: each is not instr, wave.function.instructions())
+    if any(access.stores for each in earlier for access in each.memory):
+        raise UnsupportedError("it takes effect at the start of the function, ahead of a store")
+    wave.set_exec(np.broadcast_to(wave.decide(lanes), wave.exec.shape))
+
+
 @executes("init.exec SI_INIT_EXEC")
 def _start_lanes(wave: Wave, instr: Instr) -> None:
-    _observe(wave, "choice of lanes", {"mask": instr.uses[0]}, wave.size)
+    _start(wave, instr, wave.read_mask(instr.uses[0]))
 
 
 @executes("init.exec.from.input SI_INIT_EXEC_FROM_INPUT")
 def _start_lanes_by_count(wave: Wave, instr: Instr) -> None:
-    _observe(wave, "count of lanes", dict(zip(("input", "offset"), instr.uses, strict=True)))
+    count = (wave.source(instr.uses[0], 32) >> instr.uses[1]) & 0x7F
+    wave.abandon(wave.decide(compare("ugt", count, wave.size)), "more lanes than a wave has")
+    _start(wave, instr, compare("ult", Value(32, wave.lane_ids), count))
 
 
 @executes("init.whole.wave SI_INIT_WHOLE_WAVE")

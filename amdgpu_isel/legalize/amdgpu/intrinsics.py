@@ -36,6 +36,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         cut_to_wave=_cut_to_wave,
         widen_index=_widen_index,
         widen_comparands=_widen_comparands,
+        widen_halves=_widen_halves,
         median=_median,
         undefined=_undefined,
         image=_on_first_use("images", "legalize_image"),
@@ -111,6 +112,12 @@ def _widen_comparands(b: AMDGPUBuilder, instr: Instr) -> None:
     if bits < 64 and bits != 32 and not (bits == 16 and b.subtarget.has("16-bit-insts")):
         for position in (0, 1):
             b.convert_use(instr, position, op.G_SEXT, s32 if bits < 32 else s64)
+
+
+def _widen_halves(b: AMDGPUBuilder, instr: Instr) -> None:
+    if instr.uses[0].type.bits == 16 and not b.subtarget.has("16-bit-insts"):
+        for position in (0, 1):
+            b.convert_use(instr, position, op.G_FPEXT, s32)
 
 
 def _median(b: AMDGPUBuilder, instr: Instr) -> None:

@@ -23,6 +23,7 @@ from amdgpu_isel.mir.types import (
     p2,
     p3,
     p4,
+    p5,
     p6,
     p7,
     p8,
@@ -40,7 +41,7 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
 _INTEGER_ATOMICS = (
-    *(op.G_ATOMICRMW_XCHG, op.G_ATOMICRMW_ADD, op.G_ATOMICRMW_SUB),
+    *(op.G_ATOMICRMW_ADD, op.G_ATOMICRMW_SUB),
     *(op.G_ATOMICRMW_AND, op.G_ATOMICRMW_OR, op.G_ATOMICRMW_XOR),
     *(op.G_ATOMICRMW_MAX, op.G_ATOMICRMW_MIN, op.G_ATOMICRMW_UMAX, op.G_ATOMICRMW_UMIN),
     *(op.G_ATOMICRMW_UINC_WRAP, op.G_ATOMICRMW_UDEC_WRAP),
@@ -106,6 +107,9 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
 def _declare_atomics(rules: RuleSet, subtarget: Subtarget) -> None:
     pointers = [p1, p3, p2, *[p0] * subtarget.has("flat-address-space")]
     rules.on(*_INTEGER_ATOMICS).legal_for_product([s32, s64], pointers)
+    rules.on(op.G_ATOMICRMW_XCHG).legal_for_product(
+        [s32, s64, p0, p1, p2, p3, p4, p5, p6], pointers
+    )
     rules.on(op.G_ATOMICRMW_USUB_COND, op.G_ATOMICRMW_USUB_SAT).legal_for_product([s32], pointers)
     rules.on(op.G_ATOMICRMW_FADD).legal_for(
         pair for feature, pairs in _FLOAT_ADDS.items() if subtarget.has(feature) for pair in pairs
