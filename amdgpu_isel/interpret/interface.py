@@ -46,9 +46,7 @@ class Interface:
     variables: SharedVariables
 
     def shows(self, effect: str) -> bool:
-        ir = self.before.ir
-        may_kill = ir.calling_convention == "amdgpu_ps"  # then it matters which lanes end
-        is_void = effect == "return" and ir.is_entry and not (self.returned or may_kill)
+        is_void = effect == "return" and self.before.ir.is_entry and not self.returned
         return not is_void and not _HIDDEN_EFFECT.fullmatch(effect)
 
     def leaked_address(self) -> Instr | None:

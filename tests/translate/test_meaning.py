@@ -109,6 +109,12 @@ PROGRAMS = {
         %r = fptosi float %2 to i32""",
         [2, 2, -7, -7],
     ),
+    "an exchange of pointers": (
+        """%slot = getelementptr i32, ptr addrspace(1) %in, i32 %id
+        %old = atomicrmw xchg ptr addrspace(1) %slot, ptr addrspace(3) null monotonic
+        %r = ptrtoint ptr addrspace(3) %old to i32""",
+        [10, 11, 12, 13],
+    ),
     "a carry-less product": (
         """%0 = sub i32 -1, %id
         %r = call i32 @llvm.clmul(i32 %0, i32 -1)""",
