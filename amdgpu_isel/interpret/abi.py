@@ -114,7 +114,10 @@ def implicit_arguments(function: Function, subtarget: Subtarget) -> int:
 
 def has_frame(function: Function) -> bool:
     """Whether llc has laid out its stack, and written its prologue and epilogue."""
-    return function.header.flag("frameInfo.isCalleeSavedInfoValid")
+    return function.header.flag("frameInfo.isCalleeSavedInfoValid") and not any(
+        instr.opcode.name == "SI_RETURN" or FrameIndex in map(type, instr.uses)
+        for instr in function.instructions()
+    )
 
 
 def symbol_address(name: str) -> int:

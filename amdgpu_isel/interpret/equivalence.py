@@ -18,9 +18,11 @@ from amdgpu_isel.interpret.report import Difference, Report
 from amdgpu_isel.interpret.routines import Executable
 from amdgpu_isel.interpret.sampling import RandomInputs
 from amdgpu_isel.interpret.workgroups import stated_size, wave_count
-from amdgpu_isel.mir import Function, generic
+from amdgpu_isel.mir import Function, Instr, generic
 from amdgpu_isel.mir.instr import register_of
 from amdgpu_isel.mir.operands import Global
+from amdgpu_isel.mir.registers import SGPR, VGPR
+from amdgpu_isel.semantics.state import is_pending_mask
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_info
 
@@ -64,9 +66,23 @@ def check(
         report = _run_batches(reference, candidate, seed, trials).report()
         if report.difference and interface and (leak := interface.leaked_address()):
             raise UnsupportedError(f"results may depend on the address of a stack object: {leak!r}")
+        if report.difference and interface and (copy := _unsettled_copy(after)):
+            raise UnsupportedError(f"a later pass has yet to move scalar code to VGPRs: {copy!r}")
         return report
     except UnsupportedError as error:
         return Report(before.name, "unsupported", str(error))
+
+
+def _unsettled_copy(function: Function) -> Instr | None:
+    """SelectionDAG copies VGPRs to SGPRs, and leaves it to `si-fix-sgpr-copies` to undo that."""
+    if function.header.flag("regBankSelected") or not function.header.flag("isSSA", True):
+        return None
+    for instr in function.instructions():
+        if instr.opcode in (generic.COPY, generic.REG_SEQUENCE, generic.PHI):
+            sources = (reg for reg in instr.read_registers() if not is_pending_mask(reg))
+            if register_of(instr.defs[0]).bank == SGPR and any(r.bank == VGPR for r in sources):
+                return instr
+    return None
 
 
 def _usual_trials(reference: Executable) -> int:

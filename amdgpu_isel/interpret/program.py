@@ -11,7 +11,7 @@ from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.mir.operands import Global
 from amdgpu_isel.mir.registers import SGPR, VCC
-from amdgpu_isel.semantics.state import holds_boolean
+from amdgpu_isel.semantics.state import holds_boolean, is_pending_mask
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import TargetChoice
 
@@ -85,6 +85,7 @@ class Program:
         self.is_per_lane = function.ir_module.is_as_given and not is_structured
         self.preloads = abi.preloads(function, subtarget)
         self.is_ssa = function.header.flag("isSSA", True)
+        self.has_frame = abi.has_frame(function)
         self.booleans: set[VReg] = set()
         self.uniform: set[VReg] = set()
         self.unmasked: set[VReg] = set()
@@ -115,7 +116,8 @@ class Program:
                 if holds_boolean(register, self.subtarget.wave_size, has_banks=has_banks):
                     self.booleans.add(register)
                     # Until divergence is lowered, a generic instruction works lane by lane.
-                    if register.reg_class and (has_banks or not instr.opcode.is_generic):
+                    is_mask = register.reg_class and not is_pending_mask(register)
+                    if is_mask and (has_banks or not instr.opcode.is_generic):
                         self.unmasked.add(register)
                 elif register.bank in (SGPR, VCC):
                     self.uniform.add(register)

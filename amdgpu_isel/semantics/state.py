@@ -24,10 +24,15 @@ _APERTURE_PAIRS = ("src_shared_base", "src_private_base")
 _PLACEHOLDERS = ("private_rsrc_reg", "fp_reg")
 
 
+def is_pending_mask(register: VReg) -> bool:
+    """SelectionDAG's class for a boolean in each lane, which a later pass makes a mask."""
+    return register.reg_class is not None and register.reg_class.name == "vreg_1"
+
+
 def holds_boolean(register: VReg, wave_size: int, *, has_banks: bool) -> bool:
     """Whether a register holds one bit for each lane, which the hardware keeps as a mask."""
     if register.type is not types.s1:
-        return False
+        return is_pending_mask(register)
     if register.reg_class is None:
         return register.bank in (None, VCC)
     maker = register.definition
@@ -114,7 +119,7 @@ class State(ABC, Generic[V]):
             bits: int = operand.type.bits
             return bits
         class_bits: int = operand.reg_class.bits
-        return self.size if class_bits == 1 else class_bits
+        return self.size if class_bits == 1 and not is_pending_mask(operand) else class_bits
 
     def read(self, operand: Operand) -> V:
         if type(operand) is VReg:

@@ -11,7 +11,7 @@ from amdgpu_isel.cli.main import main
 from amdgpu_isel.interpret import check
 from amdgpu_isel.targets.choice import TargetChoice
 from amdgpu_isel.toolchain import translate_ir
-from amdgpu_isel.toolchain.stages import FINAL, OurCompiler, PlainLlc
+from amdgpu_isel.toolchain.stages import FINAL, OurCompiler, PlainLlc, Stage
 from support.llvm import needs_llvm
 
 pytestmark = needs_llvm
@@ -105,6 +105,13 @@ def test_final_code_does_what_the_source_does(kind, cpu):
     report = check(before, final["k"], cpu)
     assert report, str(report)
     assert report.executed > 0.9 * report.instructions
+
+
+@pytest.mark.parametrize("name", ["si-fix-sgpr-copies", "si-lower-sgpr-spills"])
+def test_selection_dag_is_judged_half_way(name):
+    compiler = PlainLlc(TANGLE, TargetChoice("gfx900"), Options())
+    report = check(compiler.source["k"], compiler.code_after(Stage(name, "machine"))["k"], "gfx900")
+    assert report, str(report)
 
 
 @pytest.mark.parametrize(

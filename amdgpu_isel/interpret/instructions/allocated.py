@@ -42,7 +42,7 @@ def uses_scratch_descriptor(program: Program, instr: Instr) -> bool:
         return False
     is_given = all(name in program.preloads for name in _SCRATCH_INPUTS)
     row = machine_row(instr.opcode.name)
-    return bool(is_given and row and "srsrc" in row["operands"] and abi.has_frame(program.function))
+    return bool(is_given and row and "srsrc" in row["operands"] and program.has_frame)
 
 
 def check_scratch_descriptor(wave: Wave, instr: Instr) -> None:
