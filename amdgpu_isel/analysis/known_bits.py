@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import partial, reduce
 from typing import TypeAlias
 
 from amdgpu_isel.analysis.bits import KnownBits, low_mask
@@ -33,12 +33,20 @@ class ValueTracker:
     For a vector, an answer is about an element, and holds for each.
     """
 
-    __slots__ = ("function", "subtarget", "max_depth", "_cache", "_remembered")
+    __slots__ = ("function", "subtarget", "max_depth", "_rules", "_cache", "_remembered")
 
-    def __init__(self, function: Function, subtarget: Subtarget, *, optimize: bool = True) -> None:
+    def __init__(
+        self,
+        function: Function,
+        subtarget: Subtarget,
+        *,
+        optimize: bool = True,
+        like_llc: bool = True,
+    ) -> None:
         self.function = function
         self.subtarget = subtarget
         self.max_depth = _DEPTH if optimize else _UNOPTIMIZED_DEPTH
+        self._rules = _KNOWN_BITS if like_llc else _MORE_KNOWN_BITS
         self._cache: dict[tuple[VReg, int, int], KnownBits] = {}
         self._remembered: dict[VReg, KnownBits] = {}
 
@@ -87,7 +95,7 @@ class ValueTracker:
     def bits_at(self, reg: VReg, elements: int, depth: int) -> KnownBits:
         instr = _past_copies(reg)
         bits = reg.type.element.bits
-        rule = _KNOWN_BITS.get(instr.opcode) if instr else None
+        rule = self._rules.get(instr.opcode) if instr else None
         if instr is None or rule is None or depth >= self.max_depth or not elements or not bits:
             return KnownBits(bits)
         if instr.opcode is op.G_CONSTANT:
@@ -285,13 +293,16 @@ def _asserted_alignment(query: _Query) -> KnownBits:
     return KnownBits(query.bits, low_mask(max(query.uses[1], 1).bit_length() - 1))
 
 
-def _merged(query: _Query) -> KnownBits:
+def _side_by_side(parts: list[KnownBits]) -> KnownBits:
     zeros = ones = 0
-    for index in range(len(query.uses)):
-        part = query.known(index)
+    for index, part in enumerate(parts):
         zeros |= part.zeros << index * part.bits
         ones |= part.ones << index * part.bits
-    return KnownBits(query.bits, zeros, ones)
+    return KnownBits(len(parts) * parts[0].bits, zeros, ones)
+
+
+def _merged(query: _Query) -> KnownBits:
+    return _side_by_side([query.known(index) for index in range(len(query.uses))])
 
 
 def _unmerged(query: _Query) -> KnownBits | None:
@@ -432,6 +443,40 @@ _KNOWN_BITS: dict[Opcode, _KnownRule] = {
     intrinsic("llvm.amdgcn.groupstaticsize"): lambda query: KnownBits.at_most(
         query.bits, query.tracker.subtarget.lds_size
     ),
+}
+
+
+def _short_product(query: _Query, *, signed: bool) -> KnownBits:
+    left, right = (query.known(index).extract(0, 24) for index in (0, 1))
+    extend = KnownBits.sext if signed else KnownBits.zext
+    return extend(left, query.bits).mul(extend(right, query.bits))
+
+
+def _reinterpreted(query: _Query) -> KnownBits | None:
+    """Between a scalar and a short vector."""
+    source, ty = query.uses[0], query.reg.type
+    if ty.is_vector == source.type.is_vector or max(ty.lanes, source.type.lanes) > 4:
+        return None
+    if ty.is_vector:
+        whole = query.known(0)
+        places = [n * query.bits for n in range(ty.lanes) if query.elements >> n & 1]
+        return reduce(KnownBits.either, (whole.extract(place, query.bits) for place in places))
+    lanes = range(source.type.lanes)
+    return _side_by_side([query.tracker.bits_at(source, 1 << n, query.depth) for n in lanes])
+
+
+def _count_of_zeros(query: _Query) -> KnownBits:
+    return KnownBits.at_most(query.bits, query.uses[0].type.element.bits)
+
+
+# With those that llc lacks.
+_MORE_KNOWN_BITS: dict[Opcode, _KnownRule] = {
+    **_KNOWN_BITS,
+    **dict.fromkeys((op.G_CTTZ, op.G_CTTZ_ZERO_UNDEF), _count_of_zeros),
+    op.G_BITCAST: _reinterpreted,
+    op.G_USUBSAT: lambda query: KnownBits.at_most(query.bits, query.known(0).max_value),
+    intrinsic("llvm.amdgcn.mul.u24"): partial(_short_product, signed=False),
+    intrinsic("llvm.amdgcn.mul.i24"): partial(_short_product, signed=True),
 }
 
 

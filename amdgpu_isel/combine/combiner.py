@@ -36,10 +36,11 @@ class Combiner(CSEBuilder):
         self.subtarget = subtarget
         self.options = options
         self.before_legalizer = stage is Stage.BEFORE_LEGALIZER
+        self.after_banks = stage is Stage.AFTER_BANKS
         if not self.before_legalizer:
             self._wanted = frozenset()
         self.frozen: set[VReg] = set()  # values that a freeze has been moved up through
-        self.values = ValueTracker(function, subtarget)
+        self.values = ValueTracker(function, subtarget, like_llc=options.like_llc)
         self.known_bits = self.values.known_bits
 
     @cached_property

@@ -18,6 +18,7 @@ from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.match.terms import Bindings
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.registers import VCC
 from amdgpu_isel.mir.types import bf16
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
@@ -56,6 +57,13 @@ def _run(stage: Stage, function: Function, subtarget: Subtarget, options: Option
     combiner.observer = worklist = Worklist(function, sweep=combiner.before_legalizer)
     with combiner:
         _drain(worklist, dispatch, combiner)
+        if options.beyond_llc and not combiner.before_legalizer:
+            from amdgpu_isel.combine.pruning import prune
+
+            prune(combiner)
+            combiner.values.forget()
+            worklist.settle()
+            _drain(worklist, dispatch, combiner)
 
 
 @lru_cache(maxsize=256)
@@ -102,7 +110,9 @@ def apply_combine(
     combiner: Combiner, instr: Instr, candidate: Candidate, bindings: Bindings
 ) -> None:
     result = instr.defs[0] if instr.defs and type(instr.defs[0]) is VReg else None
-    combiner.before(instr).bank = result.bank if result else None
+    bank = result.bank if result else None
+    # A branch makes its condition a lane mask early. What the condition is made from is none.
+    combiner.before(instr).bank = None if bank == VCC and not combiner.after_banks else bank
     replacement: Any = candidate.apply(combiner, instr, bindings)
     if result is None or instr.block is None:
         return

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from amdgpu_isel.match.patterns import Op, signature
 from amdgpu_isel.match.rules import LACK, Rule, Rules
 from amdgpu_isel.match.terms import Bindings, Context, Evaluator
-from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import Bank
 from amdgpu_isel.mir.types import Type
@@ -85,7 +85,8 @@ class Dispatch:
         for candidate in candidates:
             if candidate.source_opcode:
                 # Most large patterns fail here, which saves trying them.
-                source = instr.uses[candidate.source_index].definition
+                operand = instr.uses[candidate.source_index]
+                source = operand.definition if type(operand) is VReg else None
                 if source is None or source.opcode.name != candidate.source_opcode:
                     continue
             bindings = candidate.match(instr, context)

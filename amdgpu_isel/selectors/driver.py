@@ -17,6 +17,7 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.constant_bus import keep_literals_in_sgprs, relieve_bus
 from amdgpu_isel.selectors.debug import DebugValues
 from amdgpu_isel.selectors.frame import finish_frame
+from amdgpu_isel.selectors.lane_merges import shorten_lane_merges
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules import RULES
 from amdgpu_isel.selectors.selector import Selector
@@ -62,6 +63,8 @@ class Driver(Selector):
         if len(reached) < len(function.blocks):
             self._empty_unreached(set(reached))
         self._remove_redundant_copies()
+        if self.options.beyond_llc:
+            shorten_lane_merges(self)
         self._drop_types()
         finish_frame(self)
         self._mend_or_refuse()

@@ -74,7 +74,8 @@ class Selector:
 
     @cached_property
     def values(self) -> ValueTracker:
-        return ValueTracker(self.function, self.subtarget, optimize=self.options.optimize)
+        optimize, like_llc = self.options.optimize, self.options.like_llc
+        return ValueTracker(self.function, self.subtarget, optimize=optimize, like_llc=like_llc)
 
     @cached_property
     def scratch_resource(self) -> PhysReg:

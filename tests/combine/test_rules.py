@@ -18,6 +18,7 @@ from support.combine_notation import expanded
 from support.combine_runs import Run, body
 
 NAMES = sorted(combine_names())
+SUPERSEDED_BY = {"clamp_long_to_short": ["clamp_long"]}
 UNSOUND_SHIFTS = Path(__file__).parents[2] / "examples" / "unsound_shifts.py"
 # Functions that the notation cannot spell, each named after its pass and its combine.
 WRITTEN_OUT = parse((Path(__file__).parent / "written_out.mir").read_text())
@@ -25,9 +26,8 @@ WRITTEN_OUT = parse((Path(__file__).parent / "written_out.mir").read_text())
 
 @cache
 def runs_of(name):
-    runs = [
-        Run(text, Options(enable=[name])) for case in CASES.get(name, ()) for text in expanded(case)
-    ]
+    options = Options(enable=[name], disable=SUPERSEDED_BY.get(name, ()))
+    runs = [Run(text, options) for case in CASES.get(name, ()) for text in expanded(case)]
     for function in WRITTEN_OUT:
         stage, combine = function.name.split(".")[:2]
         if combine == name:

@@ -384,5 +384,48 @@ CASES = {
         "banks s32: X{mad_u64_u32,mad_i64_i32}[s64](a, b, s64(0))[0], mul(b, a)",
         "banks s32: mul(a, b), mad_u64_u32[s64](a, b, s64(0))[0]",
     ],
+    # Ranges.
+    "low_part": ["(x := zext[s32](add(a, b))), trunc[s8](x)"],
+    "known_extreme": ["X{umin,umax,smin,smax}(or_(and_(a, 31), 16), N{3,77})"],
+    "compute_in_words": [
+        "X{add,mul,umin,umax}(zext[s64](a), zext[s64](b))",
+        "X{smin,smax}(sext[s64](a32), sext[s64](b))",
+        "abs(sext[s64](a32))",
+        "lshr(zext[s64](a32), and_(b32, 31)), ashr(sext[s64](a32), and_(b32, 31))",
+    ],
+    "compare_words": [
+        "icmp('X{eq,ult}', E{zext,sext}[s64](a32), E[s64](b32))",
+        "post: icmp('X{slt,uge}', a64, 5 << 32), icmp('Y{sgt,ule}', a64, (5 << 32) - 1)",
+    ],
+    "convert_fewer_bits": [
+        "uitofp[s32](and_(a64, 0xFFFFFFF)), sitofp[s32](ashr(a64, 35))",
+        "post: uitofp[s16](and_(a32, 0xFFF)), sitofp[s16](ashr(a32, 20))",
+        "X{fptosi,fptoui}[s8](a16), a",
+    ],
+    "saturate_in_a_word": ["X{uaddsat,usubsat,saddsat,ssubsat}(a, b)"],
+    "short_product": [
+        "mul_u24[s64](a32, s32(256))",
+        "mul_u24[s64](zext[s32](a), b32)",
+        "ptr_add(ptr, mul_u24[s64](lshr(a32, 8), lshr(b32, 8)))",
+    ],
+    "saturating_conversion": [
+        "select(fcmp('oge', a32, 127.0), s8(127), fptosi[s8](a32)), b",
+        "select(fcmp('ugt', a16, 0.0), fptoui[s8](a16), s8(0)), b",
+        "fptosi[s32](select(fcmp('ole', a32, -2.0**31), s32(-2.0**31), a32)), b",
+    ],
+    "clamp_long": [
+        "umin(a64, N{255,65535,0xFFFFFFFF})",
+        "smin(smax(a64, -128), 127), umin(smax(b64, 3), 255)",
+        "X{smin,umin}(smax(a64, 0), N{65535,0xFFFFFFFF})",
+    ],
+    "signed_bound": ["umin(smax(a, 3), 99)"],
+    "already_whole": ["s32: X{intrinsic_trunc,fceil}(Y{ffloor,sitofp}(a))"],
+    "conversion_truncates": ["post s32: X{fptosi,fptoui}(intrinsic_trunc(a)), a"],
+    "multiply_by_inverse": ["s32: fdiv(a, -8.0)"],
+    "fold_reciprocal": ["s32: rcp(s32(0.25))"],
+    "element_by_element": ["X{mul,umin}(av2s64, bv2s64)"],
+    "any_or_all": ["icmp('X{eq,ne}', bitcast[s2](icmp[v2s1]('ult', av2s8, bv2s8)), N{0,-1})"],
+    "truncate_elements": ["post: trunc[v2s16](av2s32)"],
+    "repacked_word": ["post: build[v2s16](trunc[s16](a32), trunc[s16](lshr(a32, 16)))"],
     "add_base_by_halves": ["banks: ptr_add(copy[p1](uniform_ptr), a64)"],
 }

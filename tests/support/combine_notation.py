@@ -125,7 +125,9 @@ class _Operation:
     def _emit(self, terms):
         name = _SHORT_NAMES.get(self.name, self.name).upper()
         known = (OPCODES.get(prefix + name) for prefix in ("G_", "G_AMDGPU_", ""))
-        code = next(filter(None, known), None) or intrinsic(f"llvm.amdgcn.{self.name}")
+        code = next(filter(None, known), None) or intrinsic(
+            f"llvm.amdgcn.{self.name}".replace("_", ".")
+        )
         kinds = ["1"] * len(terms) if code.is_variadic else code.use_kinds
         found = {kind: t.type for kind, t in zip(kinds, terms, strict=True) if type(t) is VReg}
         usual = found.get("0") or found.get("1" if code.is_variadic else "") or self.scope.type

@@ -2,6 +2,7 @@
 
 from amdgpu_isel.match.library import Library
 
+_BEYOND_LLC = ("ranges", "saturation", "roundings", "elements", "uniform_parts")
 # The order in which they are tried: those that remove an instruction come before those that only
 # trade it for others.
 _FAMILIES = (
@@ -29,7 +30,7 @@ _FAMILIES = (
     "medians",
     "lane_masks",
     "products",
+    *_BEYOND_LLC,
 )
 
-_BEYOND_LLC: tuple[str, ...] = ()
 COMBINES = Library(__name__, __path__[0], _FAMILIES, _BEYOND_LLC)

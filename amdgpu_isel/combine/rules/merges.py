@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
+from amdgpu_isel.analysis.values import defined_by, source_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.plans import nth
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import SCALAR, amount, inner, k, x, y
-from amdgpu_isel.match import G, named, one_use, root
+from amdgpu_isel.match import G, named, root
 from amdgpu_isel.match.facts import width
 from amdgpu_isel.match.numbers import is_low_mask, ones
 from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import intrinsic
-from amdgpu_isel.mir.registers import SGPR, VGPR
-from amdgpu_isel.mir.types import s1, s16, s32, s64
+from amdgpu_isel.mir.types import s1, s32, s64
 
 rules = Combines()
 combine = rules.combine
@@ -112,21 +110,3 @@ combine(
     bonus=-1,
     name="or_into_low_half",
 )
-
-
-def are_low_halves(_: Combiner, instr: Instr, x: VReg, y: VReg) -> bool:
-    """Selection has as short a form for a constant, or for a half that is shifted down."""
-    return all(constant_of(word) is None and not defined_by(op.G_LSHR, word) for word in (x, y))
-
-
-@combine(
-    G.BITCAST[s32, VGPR](one_use(G.BUILD_VECTOR(*(G.TRUNC[s16](z[s32, VGPR]) for z in (x, y))))),
-    when=are_low_halves,
-    needs="byte-permute",
-    unless="use-real-true16",
-    stages=Stage.AFTER_BANKS,
-)
-def pack_by_permute(c: Combiner, instr: Instr, x: VReg, y: VReg) -> None:
-    """One permute makes a word of two low halves, where a mask and a shift would."""
-    low_halves = c.constant(c.function.new_register(s32, SGPR), 0x05040100)
-    c.build(intrinsic("llvm.amdgcn.perm"), instr.defs[0], y, x, low_halves)

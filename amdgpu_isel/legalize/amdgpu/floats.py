@@ -138,7 +138,27 @@ def _declare_conversions(rules: RuleSet, subtarget: Subtarget) -> None:
     if not halves:
         to_integer.min_scalar(1, s32)
     to_integer.min_scalar(0, s32).widen_scalar_to_next_pow2(0, 32).scalarize(0).lower()
-    rules.on(op.G_FPTOSI_SAT, op.G_FPTOUI_SAT).scalarize(0).lower()
+    rules.on(op.G_FPTOSI_SAT, op.G_FPTOUI_SAT).scalarize(0).custom(_saturating_conversion)
+
+
+def _saturating_conversion(b: AMDGPUBuilder, instr: Instr) -> None:
+    """The hardware's saturate to 32 bits, or from a half to 16. Fewer are held within those."""
+    dest, x, bits = instr.defs[0], instr.uses[0], instr.defs[0].type.bits
+    if b.options.like_llc or bits > 32 or x.type not in (s16, s32, s64):
+        b.lower(instr)
+        return
+    native = s16 if x.type is s16 and bits <= 16 and b.subtarget.has("16-bit-insts") else s32
+    if x.type is s16 and native is s32:
+        x = b.build(op.G_FPEXT, s32, x)
+    elif dest.type is native:
+        return
+    whole = b.build(instr.opcode, native, x)
+    if dest.type is not native and instr.opcode is op.G_FPTOUI_SAT:
+        whole = b.apply_constant(op.G_UMIN, whole, (1 << bits) - 1)
+    elif dest.type is not native:
+        whole = b.apply_constant(op.G_SMAX, whole, -1 << bits - 1)
+        whole = b.apply_constant(op.G_SMIN, whole, (1 << bits - 1) - 1)
+    b.resize(op.G_ANYEXT, dest, whole)
 
 
 def _keep_mad_if_flushing(b: AMDGPUBuilder, instr: Instr) -> None:
@@ -220,7 +240,10 @@ def _float_to_long(b: AMDGPUBuilder, instr: Instr) -> None:
     """
     dest, x = instr.defs[0], instr.uses[0]
     f = FloatMath(b, x.type, instr.flags)
-    whole = f.trunc(x)
+    # Where no negative number is converted, a fraction may stay: the last conversion drops it.
+    keeps_fraction = (instr.opcode is op.G_FPTOUI or x.type is s32) and not b.options.like_llc
+    keeps_fraction &= x.type is s32 or b.subtarget.has("round-f64")
+    whole = x if keeps_fraction else f.trunc(x)
     # The remainder of a negative number has more digits than a float holds.
     sign = None
     if instr.opcode is op.G_FPTOSI and x.type is s32:
@@ -232,7 +255,7 @@ def _float_to_long(b: AMDGPUBuilder, instr: Instr) -> None:
         # The fraction of a multiple of 2^-32 is exact, and clear of where V_FRACT goes wrong.
         quotient = f.sub(scaled, f.call("amdgcn.fract", scaled))
     else:
-        quotient = f.apply(op.G_FFLOOR, scaled)
+        quotient = f.trunc(scaled) if keeps_fraction else f.apply(op.G_FFLOOR, scaled)
     remainder = f.fma(quotient, scale_up, whole)
     high = b.build(op.G_FPTOUI if sign else instr.opcode, s32, quotient)
     low = b.build(op.G_FPTOUI, s32, remainder)

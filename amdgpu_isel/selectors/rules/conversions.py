@@ -50,6 +50,13 @@ for to_integer, to_float, sign in ((G.FPTOSI, G.SITOFP, "I"), (G.FPTOUI, G.UITOF
         M[f"V_CVT_F64_{sign}32_e32"](M.V_CNDMASK_B32_e64(0, -1 if sign == "I" else 1, a)),
     )
 
+# The instructions saturate, and make zero of a NaN.
+for saturating, sign in ((G.FPTOSI_SAT, "I"), (G.FPTOUI_SAT, "U")):
+    for ty, kind in FORMATS:
+        integer = s16 if ty is s16 else s32
+        convert = vop3(f"V_CVT_{sign}{integer.bits}_{kind}")
+        rule(saturating[integer, VGPR](with_mods(a[ty], ty)), convert(a))
+
 for byte in range(4):
     convert = getattr(G, f"AMDGPU_CVT_F32_UBYTE{byte}")
     rule(convert[s32, VGPR](a), M[f"V_CVT_F32_UBYTE{byte}_e64"](a))

@@ -1,0 +1,62 @@
+"""Float operations whose work another does anyway, or that a constant decides."""
+
+from __future__ import annotations
+
+import math
+
+from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.registry import Combines
+from amdgpu_isel.combine.stages import Stage
+from amdgpu_isel.combine.vocabulary import each, inner, k, x
+from amdgpu_isel.match import G, amdgcn, float_const, named
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import ARCP
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.operands import FloatConst
+from amdgpu_isel.mir.types import s32
+
+rules = Combines()
+combine = rules.combine
+
+_ROUNDINGS = (G.FFLOOR, G.FCEIL, G.INTRINSIC_TRUNC, G.INTRINSIC_ROUNDEVEN)
+
+combine(
+    [
+        rounding(named(inner, whole))
+        for rounding in _ROUNDINGS
+        for whole in each((*_ROUNDINGS, G.SITOFP, G.UITOFP), x)
+    ],
+    inner,
+    name="already_whole",
+)
+for convert in (G.FPTOSI, G.FPTOUI):
+    combine(
+        convert(G.INTRINSIC_TRUNC(x)),
+        convert(x),
+        stages=Stage.AFTER_LEGALIZER,
+        name="conversion_truncates",
+    )
+
+# The least normal number of each width. Between it and its reciprocal, nothing is flushed.
+_LEAST = {16: 2.0**-14, 32: 2.0**-126, 64: 2.0**-1022}
+
+
+def inverse(_: Combiner, instr: Instr, k: FloatConst) -> FloatConst | None:
+    is_normal = _LEAST[k.bits] <= abs(k.value) <= 1 / _LEAST[k.bits]
+    return FloatConst.of(k.bits, 1 / k.value) if is_normal else None
+
+
+def may_multiply(_: Combiner, instr: Instr, k: FloatConst) -> bool:
+    return bool(instr.flags & ARCP) or abs(math.frexp(k.value)[0]) == 0.5
+
+
+@combine(G.FDIV(x, float_const(k)), when=[inverse, may_multiply])
+def multiply_by_inverse(c: Combiner, instr: Instr, x: VReg, inverse: FloatConst) -> VReg:
+    """Exact for a power of two, and otherwise what `arcp` allows."""
+    return c.build(op.G_FMUL, x.type, x, c.float_constant(x.type, inverse), flags=instr.flags)
+
+
+@combine(amdgcn("rcp")[s32](float_const(k)), when=inverse)
+def fold_reciprocal(c: Combiner, instr: Instr, inverse: FloatConst) -> VReg:
+    """The nearest float is within the error of the instruction."""
+    return c.float_constant(s32, inverse)

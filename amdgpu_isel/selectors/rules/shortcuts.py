@@ -1,0 +1,81 @@
+"""Instructions that do the work of two, or do it faster, and that llc's GlobalISel passes over."""
+
+from __future__ import annotations
+
+from amdgpu_isel.match import G, const, float_const, one_use, through_copies, variables
+from amdgpu_isel.match.facts import fits, fits_signed
+from amdgpu_isel.match.numbers import bit_pattern, signed
+from amdgpu_isel.mir.registers import VGPR
+from amdgpu_isel.mir.types import s16, s32
+from amdgpu_isel.selectors.conditions import fits_constant_bus, is_inline
+from amdgpu_isel.selectors.modifiers import mods, no_mods
+from amdgpu_isel.selectors.registry import SelectionRules
+from amdgpu_isel.selectors.templates import M, vop3
+
+rules = SelectionRules()
+rule = rules.rule
+
+a, b, c, j, k = variables("a b c j k")
+
+# Minima and maxima of three.
+
+for generic, name, sign in (
+    (G.SMIN, "MIN", "I"),
+    (G.SMAX, "MAX", "I"),
+    (G.UMIN, "MIN", "U"),
+    (G.UMAX, "MAX", "U"),
+):
+    for ty in (s16, s32):
+        of_three = vop3(f"V_{name}3_{sign}{ty.bits}")(a, b, c)
+        rule(generic[ty, VGPR](one_use(generic(a, b)), c), of_three, requires=fits_constant_bus)
+for generic, name in (
+    *((each, "MIN") for each in (G.FMINNUM, G.FMINNUM_IEEE)),
+    *((each, "MAX") for each in (G.FMAXNUM, G.FMAXNUM_IEEE)),
+    (G.FMINIMUM, "MINIMUM"),
+    (G.FMAXIMUM, "MAXIMUM"),
+):
+    for ty in (s16, s32):
+        of_three = vop3(f"V_{name}3_F{ty.bits}")(a, b, c)
+        rule(generic[ty, VGPR](one_use(generic(mods(a), mods(b))), mods(c)), of_three)
+
+# A 24-bit multiply runs at the full rate.
+
+for sign, is_short in (("U", fits), ("I", fits_signed)):
+    are_short = is_short(b, 24) & is_short(a, 24)
+    rule(
+        G.MUL[s32, VGPR](a, b), M[f"V_MUL_{sign}32_{sign}24_e64"](a, b), requires=are_short, bonus=1
+    )
+    rule(
+        G.ADD[s32, VGPR](one_use(G.MUL(a, b)), c),
+        M[f"V_MAD_{sign}32_{sign}24_e64"](a, b, c),
+        requires=are_short & fits_constant_bus,
+        bonus=5,
+    )
+    rule(
+        (G.UMULH if sign == "U" else G.SMULH)[s32, VGPR](a, b),
+        M[f"V_MUL_HI_{sign}32_{sign}24_e64"](a, b),
+        requires=are_short,
+        bonus=1,
+    )
+
+# Two masks that leave out each other's bits, as in copying a sign.
+
+rule(
+    G.OR[s32, VGPR](one_use(G.AND(a, const(j))), one_use(G.AND(b, const(k)))),
+    M.V_BFI_B32_e64(M.S_MOV_B32(j), a, b),
+    requires=j == ~k,
+)
+
+# A multiply-add that carries its constant needs no register for it.
+
+literal = through_copies(float_const(k))
+needs_literal = ~is_inline(bit_pattern(k), 32)
+for generic, name in ((G.FMA, "FMA"), (G.FMAD, "MAD")):
+    rule(
+        generic[s32, VGPR](no_mods(a), no_mods(b), literal),
+        M[f"V_{name}AK_F32"](a, b, signed(bit_pattern(k), 32)),
+        worth=needs_literal,
+        bonus=1,
+    )
+
+rule(G.FPTOSI[s32, VGPR](one_use(G.FFLOOR[s32](mods(a)))), M.V_CVT_FLR_I32_F32_e64(a))
