@@ -30,7 +30,12 @@ def outcomes(path):
         for before in module:
             after, target = before.copy(), function_subtarget(before, chip)
             try:
-                pipeline.run(after, target, Options(), flags["run-pass"].split(","))
+                pipeline.run(
+                    after,
+                    target,
+                    Options(),
+                    (flags.get("run-pass") or flags["stop-after"]).split(","),
+                )
             except CompileError:
                 yield before.name, target.name, None
                 continue
