@@ -177,6 +177,8 @@ def run_pass(
         handover.prepare(function)
     if name in MILESTONES:
         function.header.set(MILESTONES[name], True)
+    if function.observer:
+        function.observer.finished(name)
 
 
 def _ensure_valid(

@@ -46,7 +46,7 @@ class Uniformity:
         self._joins: set[Block] = set()
         self._reconvergence: dict[Block, Block] = {}
         for instr in function.instructions():
-            if _is_source(instr):
+            if is_source_of_divergence(instr):
                 self._taint(instr)
         while self._values or self._branches:
             if self._values:
@@ -176,7 +176,7 @@ def rejoins_lanes(block: Block) -> bool:
     return any(instr.opcode.name in _RECONVERGING for instr in block)
 
 
-def _is_source(instr: Instr) -> bool:
+def is_source_of_divergence(instr: Instr) -> bool:
     """Whether it diverges whatever its operands do."""
     opcode = instr.opcode
     if opcode in _LOADS:  # each lane has its own private memory, which a flat address may name

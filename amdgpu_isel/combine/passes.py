@@ -53,6 +53,8 @@ def _run(stage: Stage, function: Function, subtarget: Subtarget, options: Option
     )
     if not options.optimize or not function.blocks:
         return
+    if function.observer:
+        dispatch = function.observer.watched(dispatch)
     combiner = Combiner(function, subtarget, options, stage)
     combiner.observer = worklist = Worklist(function, sweep=combiner.before_legalizer)
     with combiner:

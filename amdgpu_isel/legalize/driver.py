@@ -73,6 +73,8 @@ class Driver(Listener):
                     _expect_bounded(instr)
                 self._spend(instr, depth + 1)
                 self._current, self._current_changed = instr, False
+                if observer := legalizer.function.observer:
+                    observer.legalizing(instr, decision)
                 perform(legalizer, instr, decision)
             except CannotLegalize as reason:
                 if instr.opcode not in ARTIFACTS:

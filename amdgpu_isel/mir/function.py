@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from amdgpu_isel.errors import Error, InvalidMIRError, suggest
 from amdgpu_isel.ir.module import IRFunction, IRModule
@@ -42,6 +43,20 @@ class Listener:
         pass
 
 
+class Observer:
+    """Hears what the passes decide about a function. Only `explain` sets one."""
+
+    def finished(self, pass_name: str) -> None:
+        pass
+
+    def watched(self, dispatch: Any) -> Any:
+        """The `Dispatch` that a pass should ask in place of this one."""
+        return dispatch
+
+    def legalizing(self, instr: Instr, decision: Any) -> None:
+        pass
+
+
 class Function:
     """A machine function: its header fields, registers and blocks. `str()` gives its MIR."""
 
@@ -56,6 +71,7 @@ class Function:
         "live_ins",
         "debug_uses",
         "listener",
+        "observer",
         "meaningless",
         "_places",
     )
@@ -74,6 +90,7 @@ class Function:
         self.live_ins: dict[PhysReg, VReg | None] = {}
         self.debug_uses: dict[VReg, list[RegRef]] = {}
         self.listener: Listener | None = None
+        self.observer: Observer | None = None
         # An instruction that was read but means nothing, as text, and why. No pass may run.
         self.meaningless: tuple[str, str] | None = None
         # For an instruction with many sources: a list of them, and where each register is in it.
