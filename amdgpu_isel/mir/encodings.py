@@ -34,6 +34,9 @@ def encoded_row(name: str, row_of: Lookup) -> Row | None:
         plain = f"{found[1]}_e64"
         row = row_of(plain)
         return row and _reshaped(row, found[2].removeprefix("e32_"), plain)
+    if "_threeaddr" in name and (row := row_of(name.replace("_threeaddr", "_twoaddr"))):
+        untied = row["operands"].replace("src2@vdst", f"src2:{row['kinds']['vdst']}")
+        return row | {"operands": untied}
     return None
 
 

@@ -32,6 +32,8 @@ nosdst:
   needs: no-sdst-cmpx
   drops: sdst
 
+# A `threeaddr` matrix product is the `twoaddr` one, with the addend not tied to the result.
+
 # V_DUAL: two instructions, with their results and then their sources side by side.
 dual:
   needs: vopd
