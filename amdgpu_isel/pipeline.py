@@ -1,4 +1,4 @@
-"""The passes, under llc's names and in llc's order."""
+"""The passes, under llc's names and in llc's order, and two of our own among them."""
 
 from __future__ import annotations
 
@@ -28,6 +28,12 @@ def _prelegalizer_combiner() -> Pass:
     from amdgpu_isel.combine.passes import combine_before_legalizer
 
     return combine_before_legalizer
+
+
+def _address_former() -> Pass:
+    from amdgpu_isel.planning.forms import form_addresses
+
+    return form_addresses
 
 
 def _localizer() -> Pass:
@@ -66,6 +72,12 @@ def _bank_combiner() -> Pass:
     return combine_after_banks
 
 
+def _base_sharer() -> Pass:
+    from amdgpu_isel.planning.bases import share_bases
+
+    return share_bases
+
+
 def _selector() -> Pass:
     from amdgpu_isel.selectors.driver import select_instructions
 
@@ -78,16 +90,19 @@ TRANSLATOR = "irtranslator"
 _LOADERS = {
     TRANSLATOR: _translator,
     "amdgpu-prelegalizer-combiner": _prelegalizer_combiner,
+    "amdgpu-form-addresses": _address_former,
     "localizer": _localizer,
     "legalizer": _legalizer,
     "amdgpu-postlegalizer-combiner": _postlegalizer_combiner,
     "amdgpu-global-isel-divergence-lowering": _divergence_lowering,
     "regbankselect": _bank_assigner,
     "amdgpu-regbank-combiner": _bank_combiner,
+    "amdgpu-share-bases": _base_sharer,
     "instruction-select": _selector,
 }
 ALL_PASSES = tuple(_LOADERS)
 PASSES = ALL_PASSES[1:]  # those that take MIR
+NOT_IN_LLC = ("amdgpu-form-addresses", "amdgpu-share-bases")
 
 # What a pass raises when it takes something for granted that no check has caught.
 _UNEXPECTED = (

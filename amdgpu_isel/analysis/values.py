@@ -19,6 +19,8 @@ def source_of(reg: VReg) -> VReg:
         source = instr.uses[0]
         if type(source) is not VReg or source.type is UNTYPED or steps == _LONGEST_CHAIN:
             break
+        if instr.implicit:  # it keeps what each lane last saw in a loop, which its source does not
+            break
         reg, instr, steps = source, source.definition, steps + 1
     return reg
 

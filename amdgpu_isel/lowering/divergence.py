@@ -51,7 +51,9 @@ def lower_divergence(function: Function, subtarget: Subtarget, options: Options)
     uniformity = Uniformity(function, dominators, cycles)
     lowering = _Lowering(function, subtarget, dominators, cycles)
     for value, (_, users) in uniformity.escapes.items():
-        if value.type is not s1 and value not in uniformity.divergent and not _steers_lanes(value):
+        # One that varies may be made from SGPRs, which nothing past the loop may read in its place.
+        is_kept = options.beyond_llc or value not in uniformity.divergent
+        if value.type is not s1 and is_kept and not _steers_lanes(value):
             function.replace_uses(value, lowering.keep_for_each_lane(value), users)
     for value, (cycle, users) in uniformity.escapes.items():
         if value.type is s1:

@@ -164,7 +164,11 @@ class Driver(Selector):
                 if source.subreg.name != "lo16" and dest.users:
                     continue
                 source = source.reg
-            if type(dest) is not VReg or type(source) is not VReg:
+            if (
+                type(dest) is not VReg
+                or type(source) is not VReg
+                or (copy.implicit and self.options.beyond_llc)
+            ):
                 self.copies.append(copy)
             elif dest.reg_class is source.reg_class and copy.block is not None:
                 copy.erase()

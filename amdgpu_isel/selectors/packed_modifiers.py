@@ -42,7 +42,7 @@ def _without_negations(reg: VReg, is_float: bool) -> tuple[VReg, int]:
         if instr.opcode is op.G_FNEG and is_float and result.type.lanes <= 2:
             # A scalar's sign bit is that of its high half.
             modifiers ^= NEG | NEG_HI if result.type.is_vector else NEG_HI
-        elif instr.opcode not in _MOVES:
+        elif instr.opcode not in _MOVES or instr.implicit:
             break
         reg = source
     return reg, modifiers
@@ -68,7 +68,7 @@ def _halves_equal_to(element: VReg) -> list[_Half]:
             if constant_of(instr.uses[1]) != bits // 2:
                 break
             is_high = not is_high
-        elif opcode not in _MOVES:
+        elif opcode not in _MOVES or instr.implicit:
             break
         if is_high is not None:
             found.append(_Half(source, is_high, is_negated))

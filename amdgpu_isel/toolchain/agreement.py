@@ -67,7 +67,8 @@ def compare_with_llc(
     options.like_llc = True
     groups: dict[tuple[Subtarget, tuple[str, ...]], list[Function]] = defaultdict(list)
     for function in only or module:
-        needed = tuple(passes or pipeline.remaining_passes(function))
+        wanted = passes or pipeline.remaining_passes(function)
+        needed = tuple(name for name in wanted if name not in pipeline.NOT_IN_LLC)
         if function.header.flag("selected") or function.header.flag("failedISel"):
             raise Error(f"nothing to compare: no pass is left to run on {function.name}")
         groups[choice.for_function(function), needed].append(function)

@@ -377,6 +377,10 @@ CASES = {
         "banks s32: ptr_add(ptr, shl(merge[s64](a, 0), s32(N{2,30})))",
         "banks s32: ptr_add(ptr, shl(merge[s64](a, ashr(a, 31)), s32(N{2,30})))",
     ],
+    "lone_scaled_index": [
+        "banks s32: ptr_add(ptr, shl(merge[s64](a, 0), s32(2)))",
+        "banks s32: ptr_add(ptr, shl(merge[s64](a, ashr(a, 31)), s32(2)))",
+    ],
     "product_into_pointer": [
         "banks s32: ptr_add(ptr, X{mad_u64_u32,mad_i64_i32}[s64](a, b, s64(0))[0])"
     ],

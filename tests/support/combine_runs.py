@@ -37,7 +37,8 @@ class Run:
         stage = next((word for word in words if word in PASSES), "pre")
         ty = next((types.parse_type(w) for w in words if re.fullmatch(r"s\d+", w)), types.s8)
         chip = next((w for w in words if re.match("gfx|tahiti|fiji", w)), "gfx900")
-        self.pass_name, self.subtarget = PASSES[stage], subtarget(chip)
+        triple = "amdgcn-amd-amdhsa" if "amdhsa" in words else "amdgcn"
+        self.pass_name, self.subtarget = PASSES[stage], subtarget(chip, triple=triple)
         self.before = before or function_of(text, ty, VGPR if stage == "banks" else None)
         for setting in _DENORMALS if "flush" in words else ():
             self.before.header.set(f"machineFunctionInfo.mode.{setting}", False)

@@ -41,12 +41,21 @@ combine(
 # How bank selection extends a word.
 _WORD = x[s32, VGPR]
 _EXTENDED = (G.MERGE_VALUES(_WORD, 0), G.MERGE_VALUES(_WORD, through_copies(G.ASHR(y, 31))))
-for multiply_add, index, extends in zip(
-    _MULTIPLY_ADDS, _EXTENDED, ([], [same_value(x, y)]), strict=True
-):
-    combine(
-        _POINTER_SUM(a, G.SHL(through_copies(index), amount(k))),
+# A pointer plus a shifted word, the same as a multiply-add, and what makes it the same.
+INDEXED_SUMS = [
+    (
+        _POINTER_SUM(a, named(inner, G.SHL(through_copies(index), amount(k)))),
         G.INTTOPTR(multiply_add[s64](x, 1 << k, _BASE)),
+        extends,
+    )
+    for multiply_add, index, extends in zip(
+        _MULTIPLY_ADDS, _EXTENDED, ([], [same_value(x, y)]), strict=True
+    )
+]
+for multiply_add, (pattern, product, extends) in zip(_MULTIPLY_ADDS, INDEXED_SUMS, strict=True):
+    combine(
+        pattern,
+        product,
         requires=[k < 31, *extends],
         needs="mad-u64-u32",
         unless="addr64",  # there, the access itself adds an offset to a uniform base

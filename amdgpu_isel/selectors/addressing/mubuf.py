@@ -41,10 +41,14 @@ def mubuf_global(selector: Selector, pointer: VReg) -> Address | None:
     """The uniform part of the pointer becomes a descriptor's base, and the rest goes in VGPRs."""
     base, offset, _ = base_and_offset(pointer)
     fault, operands = "", {"soffset": no_soffset(selector), "offset": 0}
+    immediate = 0
     if not fits_32_bits(offset):
         base, fault = pointer, OUT_OF_RANGE
     elif range_fault(selector, "mubuf", offset):
-        operands["soffset"], fault = Deferred(in_sgpr, offset), IN_SOFFSET
+        if selector.options.beyond_llc:  # neighbours then share the SGPR
+            immediate = selector.subtarget.address_mode("mubuf").folded.low_part(offset & -4)
+        operands = {"soffset": Deferred(in_sgpr, offset - immediate), "offset": immediate}
+        fault = SPLIT if immediate else IN_SOFFSET
     else:
         operands["offset"] = offset
 
@@ -52,11 +56,11 @@ def mubuf_global(selector: Selector, pointer: VReg) -> Address | None:
     if varying is None:
         operands = {"srsrc": Deferred(_descriptor, uniform, _ALL_RECORDS), **operands}
         suffix = f"{encoding(selector)}_OFFSET"
-        return Address("mubuf offset", suffix, operands, "mubuf", offset, fault)
+        return Address("mubuf offset", suffix, operands, "mubuf", offset, fault, immediate)
     if not selector.has("addr64"):
         return None
     operands = {"vaddr": varying, "srsrc": Deferred(_descriptor, uniform, 0), **operands}
-    return Address("mubuf addr64", "_ADDR64", operands, "mubuf", offset, fault)
+    return Address("mubuf addr64", "_ADDR64", operands, "mubuf", offset, fault, immediate)
 
 
 def _uniform_and_varying(base: VReg) -> tuple[VReg | None, VReg | None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.match import G, const, named, sized, variables
 from amdgpu_isel.match.numbers import within
-from amdgpu_isel.mir.registers import VGPR
+from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s64
 from amdgpu_isel.selectors.conditions import bus_can_carry
 from amdgpu_isel.selectors.registry import SelectionRules
@@ -23,3 +23,5 @@ for add in (G.ADD[s64, VGPR], G.PTR_ADD[sized(64), VGPR]):
         M.V_LSHL_ADD_U64_e64(a, b, c),
         requires=within(k, 0, 4) & bus_can_carry(a, b, c),
     )
+
+rule(G.PTR_ADD[sized(64), SGPR](a, b[s64]), M.S_ADD_U64(a, b, flags=0), bonus=1)

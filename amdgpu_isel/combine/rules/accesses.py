@@ -1,0 +1,141 @@
+"""Loads that do the packing which follows them, and addresses that are known or cheap."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from amdgpu_isel.analysis.values import defined_by
+from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.registry import Combines
+from amdgpu_isel.combine.rules.products import INDEXED_SUMS
+from amdgpu_isel.combine.stages import Stage
+from amdgpu_isel.combine.vocabulary import inner, k, x, y
+from amdgpu_isel.match import G, amdgcn
+from amdgpu_isel.match.facts import has_one_use
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.registers import VGPR
+from amdgpu_isel.mir.types import CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE, s32, v2s16
+
+rules = Combines()
+combine = rules.combine
+
+
+def has_final_layout(c: Combiner, _: Instr) -> bool:
+    return c.subtarget.os in ("amdhsa", "amdpal")  # elsewhere the linker lays it out
+
+
+@combine(amdgcn("groupstaticsize"), when=has_final_layout, stages=Stage.AFTER_LEGALIZER)
+def known_lds_size(c: Combiner, _: Instr) -> int:
+    """Once the legalizer has placed every variable, dynamic LDS has a constant address."""
+    return c.function.header.number("machineFunctionInfo.ldsSize")
+
+
+for pattern, product, extends in INDEXED_SUMS:
+    combine(
+        pattern,
+        product,
+        requires=[k < 31, *extends],
+        worth=has_one_use(inner),  # a shift and two additions take no less than the multiplier
+        needs="mad-u64-u32",
+        unless=["addr64", "lshl-add-u64-inst"],
+        stages=Stage.AFTER_BANKS,
+        name="lone_scaled_index",
+    )
+
+# For each load and size, the loads into the low half of a register and into the high half.
+_INTO_HALVES = {
+    (op.G_LOAD, 16): (op.G_AMDGPU_LOAD_D16_LO, op.G_AMDGPU_LOAD_D16_HI),
+    (op.G_ZEXTLOAD, 16): (op.G_AMDGPU_LOAD_D16_LO, op.G_AMDGPU_LOAD_D16_HI),
+    (op.G_LOAD, 8): (op.G_AMDGPU_LOAD_D16_LO_U8, op.G_AMDGPU_LOAD_D16_HI_U8),
+    (op.G_ZEXTLOAD, 8): (op.G_AMDGPU_LOAD_D16_LO_U8, op.G_AMDGPU_LOAD_D16_HI_U8),
+    (op.G_SEXTLOAD, 8): (op.G_AMDGPU_LOAD_D16_LO_I8, op.G_AMDGPU_LOAD_D16_HI_I8),
+}
+_SPACES = (FLAT, GLOBAL, LOCAL, CONSTANT, PRIVATE)
+
+
+class HalfLoad(NamedTuple):
+    """`load` can become `opcode`, and put its half beside that of `word`."""
+
+    load: Instr
+    opcode: Opcode
+    word: VReg | None
+    is_low: bool = False
+
+
+def _load_behind(half: VReg, pair: Instr) -> Instr | None:
+    """The load in the pair's block that gives this half, and nothing else."""
+    cut = half.definition
+    if cut is None or cut.opcode is not op.G_TRUNC or not half.has_one_use:
+        return None
+    load = cut.uses[0].definition
+    if load is None or load.block is not pair.block or len(load.memory) != 1:
+        return None
+    result, access = load.defs[0], load.memory[0]
+    is_plain = result.type is s32 and result.bank == VGPR and not access.is_atomic
+    is_known = (load.opcode, access.bits) in _INTO_HALVES and access.address_space in _SPACES
+    return load if is_plain and is_known and result.has_one_use else None
+
+
+def half_load(c: Combiner, instr: Instr, x: VReg, y: VReg) -> HalfLoad | None:
+    """The load of one half, if the other half is in its place in a VGPR by then."""
+    for side, (half, other) in enumerate(((x, y), (y, x))):
+        load = _load_behind(half, instr)
+        if load is None:
+            continue
+        opcode = _INTO_HALVES[load.opcode, load.memory[0].bits][side]
+        if defined_by(op.G_IMPLICIT_DEF, other):
+            if side:
+                return HalfLoad(load, opcode, None)
+        elif word := _holder(c, other, load, instr, is_high=not side):
+            return HalfLoad(load, opcode, word, not side)
+    return None
+
+
+def _holder(c: Combiner, half: VReg, load: Instr, pair: Instr, *, is_high: bool) -> VReg | None:
+    """A register that is there before `load`, and has `half` low or can be made to have it high."""
+    maker = half.definition
+    if maker is None or half.bank != VGPR or (is_high and not _load_behind(half, pair)):
+        return None
+    if maker.opcode is op.G_TRUNC and maker.uses[0].type is s32:
+        half, maker = maker.uses[0], maker.uses[0].definition
+    is_ready = (
+        maker and maker is not load and (maker.block is not load.block or c.precedes(maker, load))
+    )
+    return half if is_ready else None
+
+
+@combine(
+    G.BUILD_VECTOR[v2s16, VGPR](x, y),
+    when=half_load,
+    needs="d16-preserves-unused-bits",
+    unless="use-real-true16",
+    stages=Stage.AFTER_BANKS,
+    bonus=1,
+)
+def load_into_half(c: Combiner, _: Instr, half_load: HalfLoad) -> VReg:
+    """A load writes one half of a register, and keeps the other."""
+    load, opcode, word, is_low = half_load
+    if word is None:
+        rest = c.before(load).undef(v2s16)
+    elif is_low:  # the high half is loaded first
+        first = word.definition
+        assert first is not None
+        into_high = _INTO_HALVES[first.opcode, first.memory[0].bits][1]
+        rest = _reloaded(c, first, into_high, c.before(first).undef(v2s16))
+    else:
+        c.before(load)
+        rest = c.build(
+            op.G_BITCAST, v2s16, word if word.type is s32 else c.build(op.G_ANYEXT, s32, word)
+        )
+    return _reloaded(c, load, opcode, rest)
+
+
+def _reloaded(c: Combiner, load: Instr, opcode: Opcode, rest: VReg) -> VReg:
+    result: VReg = (
+        c.before(load).emit(opcode, [v2s16], [load.uses[0], rest], memory=load.memory).defs[0]
+    )
+    c.undef(load.defs[0])
+    load.erase()
+    return result

@@ -1,0 +1,1 @@
+"""Passes that plan the addresses of several accesses together."""

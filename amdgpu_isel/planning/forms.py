@@ -1,0 +1,249 @@
+"""The `amdgpu-form-addresses` pass: writes each address in the shape of an address mode.
+
+Constants come out of indices and go last, where an offset field can take them. Where the part
+that varies between lanes fits 32 bits, all else goes into a scalar base. The addresses that share
+an index are rewritten together, and only if that is cheaper than what then falls dead.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from amdgpu_isel.analysis.cycles import Cycles
+from amdgpu_isel.analysis.dominators import Dominators
+from amdgpu_isel.analysis.known_bits import ValueTracker
+from amdgpu_isel.analysis.order import InstrOrder
+from amdgpu_isel.analysis.uniformity import Uniformity
+from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.builder import Builder
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
+from amdgpu_isel.mir.operands import int_const, to_signed
+from amdgpu_isel.mir.types import CONSTANT, FLAT, GLOBAL, Type, s32, scalar
+from amdgpu_isel.options import Options
+from amdgpu_isel.planning.accesses import pointer_index
+from amdgpu_isel.planning.prices import Prices, only_vector_unit_makes
+from amdgpu_isel.planning.sums import Expander, Sum, Term
+from amdgpu_isel.targets import Subtarget
+
+_Addresses = dict[VReg, tuple[VReg, Sum]]  # each pointer as a root and what is added to it
+
+
+def form_addresses(function: Function, subtarget: Subtarget, options: Options) -> None:
+    pointers = _indexed_pointers(function) if options.beyond_llc else []
+    if not pointers:
+        return
+    dominators = Dominators(function)
+    cycles = Cycles(function, dominators)
+    if not cycles.is_reducible:
+        return
+    in_vgprs = [i.defs[0] for i in function.instructions() if only_vector_unit_makes(i)]
+    varying = Uniformity(function, dominators, cycles, in_vgprs).divergent
+    former = _Former(function, subtarget, dominators, cycles, varying)
+    done = former.give_scalar_bases(pointers)
+    former.bring_out_constants([pointer for pointer in pointers if pointer not in done])
+
+
+def _indexed_pointers(function: Function) -> list[VReg]:
+    """The sums of a pointer and a register that are accessed, at some constant offset."""
+    found: dict[VReg, None] = {}
+    for block in reversed(function.post_order()):
+        for instr in block:
+            if instr.memory and (index := pointer_index(instr)) is not None:
+                add = instr.uses[index].definition
+                if add and add.opcode is op.G_PTR_ADD and direct_constant(add.uses[1]) is not None:
+                    add = add.uses[0].definition
+                # A flat access folds only what is `inbounds`, which a new sum may not be.
+                if add and add.opcode is op.G_PTR_ADD and add.defs[0].type.address_space != FLAT:
+                    found[add.defs[0]] = None
+    return list(found)
+
+
+class _Former:
+    def __init__(
+        self,
+        function: Function,
+        subtarget: Subtarget,
+        dominators: Dominators,
+        cycles: Cycles,
+        varying: set[VReg],
+    ) -> None:
+        self._function, self._subtarget = function, subtarget
+        self._dominators, self._varying = dominators, varying
+        self._values = ValueTracker(function, subtarget)
+        self._prices = Prices(subtarget, self._values, cycles, varying)
+        self._builder, self._order = Builder(function), InstrOrder()
+        self._made: dict[tuple[object, ...], list[Instr]] = {}
+        self._fresh: list[Instr] = []
+
+    @cached_property
+    def _parting(self) -> Expander:
+        return Expander(self._values, self._varying)
+
+    def give_scalar_bases(self, pointers: list[VReg]) -> set[VReg]:
+        """Gives the pointers that are now a scalar base, a 32-bit offset and a constant."""
+        addresses: _Addresses = {}
+        for pointer in pointers:
+            if pointer.type.address_space in (GLOBAL, CONSTANT):
+                root, total = self._parting.address(pointer)
+                if not self.scalar_base_fault(pointer, root, total):
+                    addresses[pointer] = root, total
+        done: set[VReg] = set()
+        for group in self._by_index(addresses):
+            if self._commit(group, [self._with_scalar_base(p, *group[p]) for p in group]):
+                done.update(group)
+        return done
+
+    def scalar_base_fault(self, pointer: VReg, root: VReg, total: Sum) -> str:
+        """Why the address cannot be a scalar base plus a 32-bit offset; empty if it can."""
+        if root in self._varying:
+            return "its base differs between lanes"
+        if pointer in self._varying and not self._subtarget.has("flat-global-insts"):
+            return "the chip has no such address mode"
+        if not self._narrow_part(total).terms:
+            return "its index is not known to span less than 4 GiB"
+        return ""
+
+    def bring_out_constants(self, pointers: list[VReg]) -> None:
+        expander = Expander(self._values)
+        addresses = {p: expander.address(p) for p in pointers if p.definition}
+        for group in self._by_index(addresses):
+            group = {pointer: parts for pointer, parts in group.items() if parts[1].constant}
+            self._commit(group, [self._with_constant_last(p, *group[p]) for p in group])
+
+    def _by_index(self, addresses: _Addresses) -> Iterable[_Addresses]:
+        groups: dict[frozenset[VReg], _Addresses] = {}
+        for pointer, parts in addresses.items():
+            index = frozenset(term.reg for term in parts[1].terms)
+            groups.setdefault(index & self._varying or index, {})[pointer] = parts
+        for group in groups.values():  # what an earlier group left dead is gone
+            yield {
+                pointer: (root, total)
+                for pointer, (root, total) in group.items()
+                if all(reg.definition for reg in (pointer, root, *(t.reg for t in total.terms)))
+            }
+
+    def _narrow_part(self, total: Sum) -> Sum:
+        """All the terms if they span less than 32 bits, or else the varying ones if those do."""
+        varying = {term: k for term, k in total.terms.items() if term.reg in self._varying}
+        for terms in (total.terms, varying):
+            least, greatest = self._parting.bounds(Sum(terms))
+            if greatest - min(least, 0) < 1 << 32:
+                return Sum(terms, -min(least, 0))
+        return Sum({})
+
+    # Building. Each form gives a pointer, and the constant that is still to be added to it.
+
+    def _with_scalar_base(self, pointer: VReg, root: VReg, total: Sum) -> tuple[VReg, int]:
+        narrow = self._narrow_part(total)
+        rest = total.plus(narrow.times(-1))
+        base, _ = self._with_constant_last(pointer, root, rest)
+        offset = self._sum(narrow.terms, s32)
+        if narrow.constant:
+            offset = self._value(op.G_ADD, s32, offset, self._constant(s32, narrow.constant))
+        extended = self._value(op.G_ZEXT, scalar(pointer.type.bits), offset)
+        return self._value(op.G_PTR_ADD, pointer.type, base, extended), rest.constant
+
+    def _with_constant_last(self, pointer: VReg, root: VReg, total: Sum) -> tuple[VReg, int]:
+        assert pointer.definition is not None
+        self._builder.before(pointer.definition)
+        levels: dict[int, dict[Term, int]] = {}  # what a loop does not change is added outside it
+        for term, factor in total.terms.items():
+            levels.setdefault(self._prices.loop_depth(term.reg.definition), {})[term] = factor
+        for _, terms in sorted(levels.items()):
+            offset = self._sum(terms, scalar(pointer.type.bits))
+            root = self._value(op.G_PTR_ADD, pointer.type, root, offset)
+        return root, total.constant
+
+    def _sum(self, terms: dict[Term, int], ty: Type) -> VReg:
+        """Uniform terms go first, so that their sum is scalar."""
+        ordered = sorted(terms, key=lambda term: term.reg in self._varying)
+        total, *others = (self._multiple(term, terms[term], ty) for term in ordered)
+        for other in others:
+            total = self._value(op.G_ADD, ty, total, other)
+        return total
+
+    def _multiple(self, term: Term, factor: int, ty: Type) -> VReg:
+        value = term.reg
+        if value.type is not ty:
+            value = self._value(
+                op.G_TRUNC if value.type.bits > ty.bits else term.reading, ty, value
+            )
+        factor %= 1 << ty.bits
+        if factor.bit_count() != 1:
+            return self._value(op.G_MUL, ty, value, self._constant(ty, factor))
+        count = factor.bit_length() - 1
+        return self._value(op.G_SHL, ty, value, self._constant(s32, count)) if count else value
+
+    def _constant(self, ty: Type, value: int) -> VReg:
+        return self._value(op.G_CONSTANT, ty, int_const(ty.bits, value))
+
+    def _value(self, opcode: Opcode, ty: Type, *uses: Operand) -> VReg:
+        """The result of such an instruction: one that is at hand already, or a new one."""
+        twins = self._made.setdefault((opcode, ty, *uses), [])
+        for twin in twins[-4:]:
+            if self._is_at_hand(twin):
+                result: VReg = twin.defs[0]
+                return result
+        made = self._builder.emit(opcode, [ty], uses)
+        twins.append(made)
+        self._fresh.append(made)
+        result = made.defs[0]
+        if not self._varying.isdisjoint(made.read_registers()):
+            self._varying.add(result)
+        return result
+
+    def _is_at_hand(self, instr: Instr) -> bool:
+        point = self._builder.point
+        if instr.block is None or point is None:
+            return False
+        if instr.block is point.block:
+            return self._order.precedes(instr, point)
+        return self._dominators.block_dominates(instr.block, point.parent)
+
+    # Deciding.
+
+    def _commit(self, group: _Addresses, forms: list[tuple[VReg, int]]) -> bool:
+        """Put the forms in the pointers' places if that pays, and else take them out again."""
+        fresh, self._fresh = self._fresh, []
+        replaced = [pointer.definition for pointer in group if pointer.definition]
+        dying = _dying_with(replaced, {base for base, _ in forms})
+        ends = [
+            (p, base, to_signed(k, p.type.bits)) for p, (base, k) in zip(group, forms, strict=True)
+        ]
+        if not self._prices.is_gain(dying, fresh, ends):
+            self._erase(reversed(fresh))
+            return False
+        for pointer, base, constant in ends:
+            assert pointer.definition is not None
+            builder = self._builder.before(pointer.definition)
+            offset = builder.constant(scalar(pointer.type.bits), constant)
+            builder.build(op.G_PTR_ADD, pointer, base, offset)
+        self._erase(dying)
+        return True
+
+    def _erase(self, instrs: Iterable[Instr]) -> None:
+        for instr in instrs:
+            self._order.forget(instr)
+            instr.erase()
+
+
+def _dying_with(instrs: list[Instr], kept: set[VReg]) -> list[Instr]:
+    """The instructions, and all that only they keep alive."""
+    dying, lost_users = dict.fromkeys(instrs), Counter[VReg]()
+    pending = instrs.copy()
+    while pending:
+        for reg in dict.fromkeys(pending.pop().read_registers()):
+            lost_users[reg] += 1
+            maker = reg.definition
+            if lost_users[reg] < len(reg.users) or reg in kept or maker is None or maker in dying:
+                continue
+            is_pure = maker.opcode.is_generic and not (maker.memory or maker.has_effects)
+            if is_pure and len(maker.defs) == 1 and not maker.opcode.traits & PHI_LIKE:
+                dying[maker] = None
+                pending.append(maker)
+    return list(dying)
