@@ -42,7 +42,7 @@ def test_a_combine_can_be_disabled():
 
 
 def test_an_optional_combine_waits_to_be_enabled():
-    case = "banks s32: ptr_add(ptr, shl(merge[s64](a, 0), s32(2)))"
+    case = "banks gfx942 s32: ptr_add(ptr, shl(merge[s64](a, 0), s32(2)))"
     assert combine_names()["scaled_index"].optional
     assert not Run(case).names
     assert Run(case, Options(enable=["scaled_index"])).names == {"scaled_index"}
