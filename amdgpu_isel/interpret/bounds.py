@@ -150,7 +150,7 @@ class BoundedArithmetic(ArrayArithmetic):
             unknown = unknown | lacking
             corners.append(ends.reshape(len(ends), *[1] * place, *ends.shape[1:]))
         reals = function(*corners)
-        reals = reals.reshape(-1, *reals.shape[-2:])
+        reals = reals.reshape(-1, *reals.shape[-usual.ndim :])
         if name in _SLOPES:
             reach = _SLOPES[name] * np.abs(corners[0][-1] - corners[0][0])
             reals = np.stack([reals[0] - reach, reals[0] + reach])

@@ -355,3 +355,11 @@ def test_each_instruction_does_what_its_intrinsic_does(name):
             reports.append(check(before, after, chip, trials=48))
     assert reports
     assert [str(report) for report in reports if not report] == []
+
+
+def test_a_wrong_product_of_tiny_floats_is_outside_the_error_bounds():
+    def product(kinds):
+        result = f"${vgprs(0, 4)} = V_MFMA_F32_16X16X32_{kinds}_vgprcd_e64"
+        return function(f"{result} {PAIRS}, 0, 0, 0, 0, implicit $mode, implicit $exec")
+
+    assert check(product("FP8_BF8"), product("BF8_FP8"), "gfx950", trials=32).verdict == "different"
