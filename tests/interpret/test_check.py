@@ -104,7 +104,7 @@ def test_an_offset_must_fit_its_field(cpu, expected):
     [
         "%x:_(s32) = G_ADD %a, %b",
         "%r:_(s32) = G_IMPLICIT_DEF",
-        "%r:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.interp.mov), 0, 0, 0, %a",
+        "%r:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.no.such.thing), %a",
         "%r:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.rcp), %a, %b, %c",
         "G_BR %bb.0",
     ],
