@@ -183,7 +183,7 @@ derived:
   # DS_ADD_F32
   lds-atomic-add-f32: {all: [gfx8-insts]}
   # DS_ADD_F64
-  lds-atomic-add-f64: {all: [gfx90a-insts]}
+  lds-atomic-add-f64: {any: [gfx90a-insts, gfx1250-insts]}
   # V_TRUNC_F64, V_CEIL_F64, V_FLOOR_F64 and V_RNDNE_F64
   round-f64: {all: [ci-insts]}
   # S_MUL_HI_U32 and S_MUL_HI_I32
@@ -213,11 +213,11 @@ derived:
   # a dot product must not select the halves of its sources
   dot-op-sel-hazard: {any: [gfx940-insts, gfx11-insts]}
   # EXP
-  export-insts: {all: [not gfx90a-insts]}
+  export-insts: {all: [not gfx90a-insts, not gfx1250-insts]}
   # V_INTERP fetches its parameters from LDS
   lds-interpolation: {all: [not gfx90a-insts, not gfx11-insts]}
   # V_INTERP takes its parameters in VGPRs, from LDS_PARAM_LOAD
-  register-interpolation: {all: [gfx11-insts, not gfx90a-insts]}
+  register-interpolation: {all: [gfx11-insts, not gfx90a-insts, not gfx1250-insts]}
   # EXP has the COMPR flag
   compressed-export: {all: [not gfx11-insts]}
   # IMAGE_ATOMIC_FMIN and IMAGE_ATOMIC_FMAX
@@ -271,7 +271,7 @@ derived:
   # the float atomics that ignore a NaN
   atomic-min-max-num: {all: [gfx12-insts]}
   # GLOBAL_ATOMIC_ORDERED_ADD_B64
-  atomic-ordered-add: {all: [gfx12-insts]}
+  atomic-ordered-add: {all: [gfx12-insts, not gfx1250-insts]}
   # atomic subtractions that clamp or are conditional, in every address space
   atomic-guarded-sub: {all: [gfx12-insts]}
   # GLOBAL_LOAD_TR
@@ -287,7 +287,7 @@ derived:
   # S_SENDMSG_RTN
   sendmsg-rtn: {all: [gfx11-insts]}
   # EXP_ROW
-  row-exports: {all: [gfx11-insts]}
+  row-exports: {all: [gfx11-insts, not gfx1250-insts]}
   # the source SRC_POPS_EXITING_WAVE_ID
   pops-wave-id: {all: [gfx9-insts, not gfx11-insts]}
   # S_BITREPLICATE_B64_B32
@@ -295,7 +295,9 @@ derived:
   # WMMA, with each operand repeated in every group of 16 lanes
   wmma-replicated: {all: [gfx11-insts, not gfx12-insts]}
   # WMMA and SWMMAC, with each operand spread over the whole wave
-  wmma-spread: {all: [gfx12-insts]}
+  wmma-spread: {all: [gfx12-insts, not gfx1250-insts]}
+  # WMMA and SWMMAC of greater depths, with scales and with hints to reuse a factor
+  wmma-deep: {all: [gfx1250-insts]}
   # V_MOVRELS and V_MOVRELD, which a chip without GPR index mode is taken to have
   relative-moves: {any: [movrel, not vgpr-index-mode]}
   # V_FMAAK_F32 and V_FMAMK_F32
@@ -307,6 +309,40 @@ derived:
   # buffer and global atomics that add pairs of halves, with or without a result
   atomic-pk-add-f16:
     any: [atomic-buffer-global-pk-add-f16-insts, atomic-buffer-global-pk-add-f16-no-rtn-insts]
+  # S_WAIT_EVENT names the events to wait for; before, it named those to ignore
+  wait-event-mask: {all: [gfx12-insts]}
+  # buffer accesses that convert between formats: the FORMAT and TBUFFER instructions
+  formatted-buffers: {all: [not gfx1250-insts]}
+  # S_WAITCNT and S_SETKILL, and the waits for exports, samples, rays and events
+  graphics-waits: {all: [not gfx1250-insts]}
+  # V_MOV_B64
+  vector-move-64: {any: [gfx940-insts, gfx1250-insts]}
+  # V_MUL_U64, V_MAD_NC, and V_MIN and V_MAX of 64-bit integers
+  vector-arithmetic-64: {all: [gfx1250-insts]}
+  # V_PK_MIN3 and V_PK_MAX3 of 16-bit integers
+  packed-min3-max3: {all: [gfx1250-insts]}
+  # V_BITOP3_B16 and V_CVT_F32_BF16 can name a VGPR's halves: the _gfx1250 opcodes
+  newer-half-forms: {all: [gfx1250-insts]}
+  # conversions between halves and 8-bit floats, and of 8 or 16 tiny floats at once
+  wide-tiny-conversions: {all: [gfx1250-insts]}
+  # V_PERMLANE_BCAST, UP, DOWN, XOR and IDX_GEN
+  permlane-groups: {all: [gfx1250-insts]}
+  # the VGPR that is added to an SGPR base is signed
+  signed-vector-offsets: {all: [gfx1250-insts]}
+  # an access can multiply its offset register by its own size
+  scaled-offsets: {all: [gfx1250-insts]}
+  # a buffer access adds its VGPR and its immediate in more than 32 bits
+  wide-buffer-offsets: {all: [gfx1250-insts]}
+  # copies between global memory and LDS that the wave does not wait for, of lanes or of tensors
+  async-lds-transfers: {all: [gfx1250-insts]}
+  # loads that watch their address, and S_MONITOR_SLEEP
+  load-monitors: {all: [gfx1250-insts]}
+  # DS_LOAD_TR
+  lds-transposed-loads: {all: [gfx1250-insts]}
+  # atomic loads and stores that the lanes of a wave make together
+  cooperative-atomics: {all: [gfx1250-insts]}
+  # S_GET_SHADER_CYCLES_U64
+  shader-cycles-64: {all: [gfx1250-insts]}
 
 # Limits that a feature overrides, whatever the chip. The last that applies wins.
 feature_limits:
@@ -715,8 +751,30 @@ chips:
   gfx12-generic:
     extends: gfx1200
     add: [requires-cov6]
+  gfx1250:
+    extends: gfx1200
+    add: [
+      1024-addressable-vgprs, 45-bit-num-records-buffer-resource, 64-bit-literals,
+      add-min-max-insts, add-sub-u64-insts, addressablelocalmemorysize327680, ashr-pk-insts,
+      atomic-fmin-fmax-flat-f64, atomic-fmin-fmax-global-f64, bf16-cvt-insts, bf16-pk-insts,
+      bf16-trans-insts, bitop3-insts, clusters, cumode, cvt-pk-f16-f32-inst,
+      emulated-system-scope-atomics, flat-buffer-global-fadd-f64-inst, flat-gvs-mode,
+      fma-mix-bf16-insts, fmacf64-inst, fp8e5m3-insts, gfx1250-insts, globally-addressable-scratch,
+      kernarg-preload, lds-barrier-arrive-atomic, lshl-add-u64-inst, mad-u32-inst,
+      max-hard-clause-length-63, mcast-load-insts, min3-max3-pkf16, minimum3-maximum3-pkf16,
+      packed-fp32-ops, permlane16-swap, pk-add-min-max-insts, prng-inst, s-wakeup-barrier-inst,
+      setprio-inc-wg-inst, setreg-vgpr-msb-fixup, sramecc-support, tanh-insts, tensor-cvt-lut-insts,
+      transpose-load-f4f6-insts, vgpr-align2, vmem-pref-insts, wait-xcnt, xnack, xnack-support,
+    ]
+    remove: [
+      addressablelocalmemorysize65536, allocate1_5xvgprs, back-off-barrier, bvh-dual-bvh-8-insts,
+      dot10-insts, dot11-insts, dot12-insts, dot9-insts, extended-image-insts, image-insts,
+      nsa-encoding, partial-nsa-encoding, waits-before-system-scope-stores,
+    ]
+  gfx1251:
+    extends: gfx1250
+    add: [dpp-64bit]
+    remove: [setreg-vgpr-msb-fixup]
 
-# Chips that llc knows and that these tables cannot describe yet, with the reason.
-unsupported:
-  gfx1250: its 64-bit literals, scaled offsets and 1024 VGPRs are not modelled
-  gfx1251: its 64-bit literals, scaled offsets and 1024 VGPRs are not modelled
+# Chips that are refused, each with the reason.
+unsupported: {}

@@ -21,7 +21,7 @@ def index() -> Row:
 
 
 def file_of(name: str) -> str | None:
-    """The file that would describe an opcode: "" if none does yet, None if it is not AMDGPU's."""
+    """The file that would describe an opcode, or None if it is not AMDGPU's."""
     return next((file for start, file in index()["files"].items() if name.startswith(start)), None)
 
 
@@ -34,7 +34,7 @@ def has_row(name: str) -> bool:
 def machine_row(name: str) -> Row | None:
     """All that the table says of an opcode, with its `suffix`. Features and flags are tuples."""
     found = _located(name)
-    return _merged(*found) if found else encoded_row(name, machine_row)
+    return _merged(name, *found) if found else encoded_row(name, machine_row)
 
 
 @cache
@@ -61,7 +61,7 @@ def opcodes_in(file: str) -> list[str]:
     return [stem + suffix for stem, (_, profile, _) in stems for suffix in _forms(profile)]
 
 
-def _merged(defaults: Row, profile: Row, family: Row, suffix: str) -> Row:
+def _merged(name: str, defaults: Row, profile: Row, family: Row, suffix: str) -> Row:
     row = defaults | profile | family | _forms(profile)[suffix]
     row["suffix"] = suffix
     row["kinds"] = profile.get("kinds", {})
@@ -70,7 +70,7 @@ def _merged(defaults: Row, profile: Row, family: Row, suffix: str) -> Row:
         row["kinds"] = row["kinds"] | dict(own)
 
     of_suffix = [index()["suffixes"].get(word, {}) for word in suffix.split("_")]
-    layers = [profile, family]
+    layers = [profile, family, *(index()["words"].get(word, {}) for word in name.split("_"))]
     for layer in profile, family:
         for suffixes, features in layer.get("by_form", {}).items():
             if suffix in (tables.expand(suffixes) or [""]):

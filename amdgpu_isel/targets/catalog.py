@@ -39,6 +39,7 @@ class Catalog:
             name: chip
             for chip, entry in table["chips"].items()
             for name in (chip, *entry.get("aliases", ()))
+            if chip not in table["unsupported"]
         }
         self._traits = frozenset(table["traits"])
         self._implied: dict[str, Iterable[str]] = dict(table["implies"])
@@ -52,7 +53,8 @@ class Catalog:
 
     def aliases(self) -> dict[str, list[str]]:
         """Every chip's own name, with its other names."""
-        return {chip: list(entry.get("aliases", ())) for chip, entry in self.table["chips"].items()}
+        chips = {chip: self.table["chips"][chip] for chip in self._chips.values()}
+        return {chip: list(entry.get("aliases", ())) for chip, entry in chips.items()}
 
     def subtarget(self, cpu: str = "", features: str = "", triple: str = "amdgcn--") -> Subtarget:
         """The subtarget that llc's `-mcpu`, `-mattr` and `-mtriple` would name.

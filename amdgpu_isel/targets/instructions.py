@@ -109,7 +109,13 @@ def instruction_info(name: str, wave_size: int, aligned_vgprs: bool) -> InstrInf
     entry = machine_row(name)
     if entry is None:
         return None
-    mode = "aligned" if aligned_vgprs else "wave32" if wave_size == 32 else "class"
+    is_wave32 = wave_size == 32
+    modes = {
+        "aligned32": aligned_vgprs and is_wave32,
+        "aligned": aligned_vgprs,
+        "wave32": is_wave32,
+        "class": True,
+    }
     def_words, _, use_words = entry["operands"].rpartition("=")
     def_count = len(def_words.split())
     kind_names = dict(entry["kinds"])
@@ -120,7 +126,7 @@ def instruction_info(name: str, wave_size: int, aligned_vgprs: bool) -> InstrInf
         kind_name = own_kind or kind_names.get(operand) or kind_names.get(tied_def, "imm")
         kind_names[operand] = kind_name
         kind = _kind(kind_name, entry["suffix"])
-        class_name = kind.get(mode, kind.get("class"))
+        class_name = next((kind[key] for key, holds in modes.items() if holds and key in kind), None)
         operands.append(
             OperandInfo(
                 operand,
@@ -135,7 +141,7 @@ def instruction_info(name: str, wave_size: int, aligned_vgprs: bool) -> InstrInf
 
 def instruction_names() -> list[str]:
     """Every opcode in the table."""
-    files = set(index()["files"].values()) - {""}
+    files = set(index()["files"].values())
     return sorted(name for file in files for name in opcodes_in(file))
 
 

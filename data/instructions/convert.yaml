@@ -102,7 +102,7 @@ profiles:
     by_form: {_e32 _e64: {unless: true16}}
     by_family: vdst src0
     families:
-      - {kinds: v32 bf16, needs: bf16-cvt-insts, opcodes: V_CVT_F32_BF16}
+      - {kinds: v32 bf16, needs: bf16-cvt-insts, unless: newer-half-forms, opcodes: V_CVT_F32_BF16}
       - {kinds: half f16, needs: 16-bit-insts, opcodes: "V_CVT_{I16,U16}_F16"}
       - {kinds: half f16, flags: "", needs: cvt-norm-insts, opcodes: "V_CVT_NORM_{I16,U16}_F16"}
 
@@ -308,3 +308,120 @@ profiles:
       _e64: vdst = src0_modifiers src0 src1_modifiers src1 vdst_in@vdst byte_sel
     kinds: {vdst: v32, src0: f32, src1: i32}
     opcodes: V_CVT_SR_{BF8,FP8}_F32_gfx12
+
+  like_v_cvt_f32_bf16_gfx1250:
+    flags: fp_exception
+    needs: bf16-cvt-insts newer-half-forms
+    forms:
+      "_{fake16,t16}_e64": vdst = src0_modifiers src0 op_sel
+    kinds: {vdst: v32, src0: bf16}
+    opcodes: V_CVT_F32_BF16_gfx1250
+
+  # In these three, `clamp` chooses the format E5M3.
+  like_v_cvt_f32_fp8_gfx1250:
+    needs: fp8e5m3-insts
+    forms:
+      _e64: vdst = src0 clamp byte_sel
+    kinds: {vdst: v32, src0: i32}
+    opcodes: V_CVT_F32_FP8_gfx1250
+
+  like_v_cvt_pk_fp8_f32_gfx1250:
+    needs: fp8e5m3-insts
+    forms:
+      "_{fake16,t16}_e64": vdst = src0_modifiers src0 src1_modifiers src1 clamp vdst_in@vdst op_sel
+    kinds: {vdst: half, src0: f32, src1: f32}
+    opcodes: V_CVT_PK_FP8_F32_gfx1250
+
+  like_v_cvt_sr_fp8_f32_gfx1250:
+    needs: fp8e5m3-insts
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 clamp vdst_in@vdst byte_sel
+    kinds: {vdst: v32, src0: f32, src1: i32}
+    opcodes: V_CVT_SR_FP8_F32_gfx1250
+
+  like_v_cvt_f16_fp8:
+    needs: wide-tiny-conversions
+    forms:
+      "_{fake16,t16}_e64": vdst = src0_modifiers src0 byte_sel op_sel
+    kinds: {vdst: half, src0: i32}
+    opcodes: V_CVT_F16_{BF8,FP8}
+
+  like_v_cvt_pk_f16_fp8:
+    needs: wide-tiny-conversions
+    forms:
+      "_{fake16,t16}_e64": vdst = src0_modifiers src0 op_sel
+    kinds: {vdst: v32, src0: i16}
+    opcodes: V_CVT_PK_F16_{BF8,FP8}
+
+  like_v_cvt_pk_fp8_f16:
+    reads: exec
+    needs: wide-tiny-conversions
+    forms:
+      "_gfx1250_{fake16,t16}_e64": vdst = src0_modifiers src0 clamp op_sel
+    kinds: {vdst: half, src0: v2f16}
+    opcodes: V_CVT_PK_{BF8,FP8}_F16
+
+  like_v_cvt_sr_fp8_f16:
+    reads: exec
+    needs: wide-tiny-conversions
+    forms:
+      "_{fake16,t16}_e64": >-
+        vdst = src0_modifiers src0 src1_modifiers src1 vdst_in@vdst byte_sel op_sel
+    kinds: {vdst: v32, src0: f16, src1: i32}
+    opcodes: V_CVT_SR_{BF8,FP8}_F16
+
+  like_v_cvt_sr_pk_f16_f32:
+    reads: exec
+    needs: wide-tiny-conversions
+    forms:
+      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp omod
+    kinds: {vdst: v32, src0: f32, src1: f32, src2: i32}
+    opcodes: V_CVT_SR_PK_{BF16,F16}_F32
+
+  like_v_cvt_scalef32_pk8_fp8_f32:
+    flags: fp_exception
+    early_clobber: vdst
+    needs: wide-tiny-conversions
+    forms:
+      _e64: vdst = src0 src1
+    kinds: {src1: f32}
+    by_family: vdst src0
+    families:
+      - {kinds: v32 v128, opcodes: "V_CVT_SCALEF32_PK8_FP4_{BF16,F16}"}
+      - {kinds: v32 v256, opcodes: "V_CVT_SCALEF32_PK8_FP4_F32"}
+      - {kinds: v64 v128, opcodes: "V_CVT_SCALEF32_PK8_{BF8,FP8}_{BF16,F16}"}
+      - {kinds: v64 v256, opcodes: "V_CVT_SCALEF32_PK8_{BF8,FP8}_F32"}
+      - {kinds: v96 v256, opcodes: "V_CVT_SCALEF32_PK16_{BF6,FP6}_{BF16,F16}"}
+      - {kinds: v96 v512, opcodes: "V_CVT_SCALEF32_PK16_{BF6,FP6}_F32"}
+
+  like_v_cvt_scalef32_sr_pk8_fp8_f32:
+    flags: fp_exception
+    early_clobber: vdst
+    needs: wide-tiny-conversions
+    forms:
+      _e64: vdst = src0 src1 src2
+    kinds: {src1: i32, src2: f32}
+    by_family: vdst src0
+    families:
+      - {kinds: v32 v128, opcodes: "V_CVT_SCALEF32_SR_PK8_FP4_{BF16,F16}"}
+      - {kinds: v32 v256, opcodes: "V_CVT_SCALEF32_SR_PK8_FP4_F32"}
+      - {kinds: v64 v128, opcodes: "V_CVT_SCALEF32_SR_PK8_{BF8,FP8}_{BF16,F16}"}
+      - {kinds: v64 v256, opcodes: "V_CVT_SCALEF32_SR_PK8_{BF8,FP8}_F32"}
+      - {kinds: v96 v256, opcodes: "V_CVT_SCALEF32_SR_PK16_{BF6,FP6}_{BF16,F16}"}
+      - {kinds: v96 v512, opcodes: "V_CVT_SCALEF32_SR_PK16_{BF6,FP6}_F32"}
+
+  like_v_cvt_scale_pk8_f32_fp8:
+    reads: exec
+    early_clobber: vdst
+    needs: wide-tiny-conversions
+    forms:
+      _e64: vdst = src0 src1 scale_sel
+    kinds: {src1: i32}
+    by_family: vdst src0
+    families:
+      - {kinds: v128 v32, early_clobber: "", opcodes: "V_CVT_SCALE_PK8_{BF16,F16}_FP4"}
+      - {kinds: v256 v32, early_clobber: "", opcodes: V_CVT_SCALE_PK8_F32_FP4}
+      - {kinds: v128 v64, opcodes: "V_CVT_SCALE_PK8_{BF16,F16}_{BF8,FP8}"}
+      - {kinds: v256 v64, opcodes: "V_CVT_SCALE_PK8_F32_{BF8,FP8}"}
+      - {kinds: v256 v96, opcodes: "V_CVT_SCALE_PK16_{BF16,F16}_{BF6,FP6}"}
+      - {kinds: v512 v96, opcodes: "V_CVT_SCALE_PK16_F32_{BF6,FP6}"}

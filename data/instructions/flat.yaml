@@ -14,6 +14,9 @@ profiles:
     forms:
       "": vaddr vdata offset cpol
       _RTN: vdst = vaddr vdata:v32 offset cpol
+      _SADDR: vaddr:v32 vdata saddr:s64 offset cpol
+      _SADDR_RTN: vdst = vaddr:v32 vdata:v32 saddr:s64 offset cpol
+    by_form: {_SADDR _SADDR_RTN: {needs: flat-gvs-mode}}
     kinds: {vdst: v32, vaddr: v64, vdata: data32}
     families:
       - {needs: flat-atomic-fadd-f32-inst, opcodes: FLAT_ATOMIC_ADD_F32}
@@ -27,10 +30,15 @@ profiles:
     forms:
       "": vaddr vdata offset cpol
       _RTN: vdst = vaddr vdata:v128 offset cpol
+      _SADDR: vaddr:v32 vdata saddr:s64 offset cpol
+      _SADDR_RTN: vdst = vaddr:v32 vdata:v128 saddr:s64 offset cpol
+    by_form: {_SADDR _SADDR_RTN: {needs: flat-gvs-mode}}
     kinds: {vdst: v64, vaddr: v64, vdata: data128}
     families:
       - {needs: flat-address-space, opcodes: FLAT_ATOMIC_CMPSWAP_X2}
-      - {needs: atomic-fmin-fmax-flat-f64, unless: gfx90a-insts, opcodes: FLAT_ATOMIC_FCMPSWAP_X2}
+      - needs: atomic-fmin-fmax-flat-f64
+        unless: gfx90a-insts gfx12-insts
+        opcodes: FLAT_ATOMIC_FCMPSWAP_X2
 
   like_flat_atomic_csub_u32:
     flags: load store
@@ -38,6 +46,9 @@ profiles:
     forms:
       "": vaddr vdata offset cpol
       _RTN: vdst = vaddr vdata offset cpol
+      _SADDR: vaddr:v32 vdata saddr:s64 offset cpol
+      _SADDR_RTN: vdst = vaddr:v32 vdata saddr:s64 offset cpol
+    by_form: {_SADDR _SADDR_RTN: {needs: flat-gvs-mode}}
     kinds: {vdst: v32, vaddr: v64, vdata: v32}
     opcodes: FLAT_ATOMIC_COND_SUB_U32 FLAT_ATOMIC_CSUB_U32
 
@@ -46,6 +57,9 @@ profiles:
     forms:
       "": vaddr vdata offset cpol
       _RTN: vdst = vaddr vdata:v64 offset cpol
+      _SADDR: vaddr:v32 vdata saddr:s64 offset cpol
+      _SADDR_RTN: vdst = vaddr:v32 vdata:v64 saddr:s64 offset cpol
+    by_form: {_SADDR _SADDR_RTN: {needs: flat-gvs-mode}}
     kinds: {vaddr: v64, vdata: data64}
     by_family: vdst
     families:
@@ -61,15 +75,27 @@ profiles:
         opcodes: FLAT_ATOMIC_FCMPSWAP
 
   like_flat_load_dword:
+    forms:
+      "": vdst = vaddr offset cpol
+      _SADDR: vdst = saddr vaddr:v32 offset cpol
+    by_form: {_SADDR: {needs: flat-gvs-mode}}
+    kinds: {saddr: s64_xexec_xnull, vaddr: v64}
+    by_family: vdst
+    families:
+      - kinds: data32
+        needs: flat-address-space
+        opcodes: FLAT_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}
+      - {kinds: data64, needs: flat-address-space, opcodes: FLAT_LOAD_DWORDX2}
+      - {kinds: data96, needs: flat-address-space, opcodes: FLAT_LOAD_DWORDX3}
+      - {kinds: data128, needs: flat-address-space, opcodes: FLAT_LOAD_DWORDX4}
+      - {kinds: v32, needs: load-monitors, opcodes: FLAT_LOAD_MONITOR_B32}
+      - {kinds: v64, needs: load-monitors, opcodes: FLAT_LOAD_MONITOR_B64}
+      - {kinds: v128, needs: load-monitors, opcodes: FLAT_LOAD_MONITOR_B128}
+
+  like_flat_load_sbyte_d16_t16:
     operands: vdst = vaddr offset cpol
     by_family: vdst vaddr
     families:
-      - kinds: data32 v64
-        needs: flat-address-space
-        opcodes: FLAT_LOAD_{DWORD,SBYTE,SSHORT,UBYTE,USHORT}
-      - {kinds: data64 v64, needs: flat-address-space, opcodes: FLAT_LOAD_DWORDX2}
-      - {kinds: data96 v64, needs: flat-address-space, opcodes: FLAT_LOAD_DWORDX3}
-      - {kinds: data128 v64, needs: flat-address-space, opcodes: FLAT_LOAD_DWORDX4}
       - {kinds: v16 v64, needs: use-real-true16, opcodes: "FLAT_LOAD_{SBYTE,SHORT,UBYTE}_D16_t16"}
       - kinds: v16 v64
         reads: exec
@@ -81,25 +107,49 @@ profiles:
 
   like_flat_load_sbyte_d16:
     needs: flat-address-space d16-load-store
-    operands: vdst = vaddr offset cpol vdst_in@vdst
-    kinds: {vdst: data32, vaddr: v64}
+    forms:
+      "": vdst = vaddr offset cpol vdst_in@vdst
+      _SADDR: vdst = saddr vaddr:v32 offset cpol vdst_in@vdst
+    by_form: {_SADDR: {needs: flat-gvs-mode}}
+    kinds: {vdst: data32, saddr: s64_xexec_xnull, vaddr: v64}
     opcodes: FLAT_LOAD_{SBYTE,SHORT,UBYTE}_D16{,_HI}
 
   like_flat_store_dword:
     flags: store
-    operands: vaddr vdata offset cpol
-    kinds: {vaddr: v64}
+    forms:
+      "": vaddr vdata offset cpol
+      _SADDR: vaddr:v32 vdata saddr offset cpol
+    by_form: {_SADDR: {needs: flat-gvs-mode}}
+    kinds: {vaddr: v64, saddr: s64_xexec_xnull}
     by_family: vdata
     families:
       - {kinds: data32, needs: flat-address-space, opcodes: "FLAT_STORE_{BYTE,DWORD,SHORT}"}
       - kinds: data32
         needs: flat-address-space d16-load-store
         opcodes: FLAT_STORE_{BYTE,SHORT}_D16_HI
-      - {kinds: v16, needs: use-real-true16, opcodes: "FLAT_STORE_{BYTE,SHORT}_t16"}
       - {kinds: data64, needs: flat-address-space, opcodes: FLAT_STORE_DWORDX2}
       - {kinds: data96, needs: flat-address-space, opcodes: FLAT_STORE_DWORDX3}
       - {kinds: data128, needs: flat-address-space, opcodes: FLAT_STORE_DWORDX4}
-      - {kinds: v16, reads: exec, needs: use-real-true16, opcodes: "GLOBAL_STORE_{BYTE,SHORT}_t16"}
+
+  like_flat_store_byte_t16:
+    flags: store
+    needs: use-real-true16
+    operands: vaddr vdata offset cpol
+    kinds: {vaddr: v64, vdata: v16}
+    families:
+      - {opcodes: "FLAT_STORE_{BYTE,SHORT}_t16"}
+      - {reads: exec, opcodes: "GLOBAL_STORE_{BYTE,SHORT}_t16"}
+
+  like_flat_prefetch_b8:
+    flags: load store
+    needs: vmem-pref-insts
+    forms:
+      "": vaddr offset cpol
+      _SADDR: saddr vaddr:v32 offset cpol
+    kinds: {saddr: s64, vaddr: v64}
+    families:
+      - {opcodes: FLAT_PREFETCH_B8}
+      - {reads: exec, opcodes: GLOBAL_PREFETCH_B8}
 
   like_global_atomic_add:
     reads: exec
@@ -134,7 +184,7 @@ profiles:
     families:
       - {needs: flat-global-insts, opcodes: GLOBAL_ATOMIC_CMPSWAP_X2}
       - needs: flat-global-insts atomic-fmin-fmax-global-f64
-        unless: gfx90a-insts
+        unless: gfx90a-insts gfx12-insts
         opcodes: GLOBAL_ATOMIC_FCMPSWAP_X2
 
   like_global_atomic_csub:
@@ -202,6 +252,11 @@ profiles:
       - kinds: v32
         needs: global-transposed-loads wavefrontsize64
         opcodes: GLOBAL_LOAD_TR_B64_w64
+      - {kinds: v64, needs: transpose-load-f4f6-insts, opcodes: GLOBAL_LOAD_TR4_B64}
+      - {kinds: v96_unaligned, needs: transpose-load-f4f6-insts, opcodes: GLOBAL_LOAD_TR6_B96}
+      - {kinds: v32, needs: load-monitors, opcodes: GLOBAL_LOAD_MONITOR_B32}
+      - {kinds: v64, needs: load-monitors, opcodes: GLOBAL_LOAD_MONITOR_B64}
+      - {kinds: v128, needs: load-monitors, opcodes: GLOBAL_LOAD_MONITOR_B128}
 
   like_global_load_dword_addtid:
     reads: exec
@@ -234,19 +289,21 @@ profiles:
     opcodes: GLOBAL_LOAD_{SBYTE,SHORT,UBYTE}_D16{,_HI}
 
   like_global_load_sbyte_d16_saddr_t16:
-    reads: exec
     needs: use-real-true16
     operands: vdst = saddr vaddr offset cpol
     kinds: {vdst: v16, saddr: s64_xexec_xnull, vaddr: v32}
-    opcodes: GLOBAL_LOAD_{SBYTE,SHORT,UBYTE}_D16_SADDR_t16
+    families:
+      - {reads: exec, opcodes: "GLOBAL_LOAD_{SBYTE,SHORT,UBYTE}_D16_SADDR_t16"}
+      - {needs: flat-gvs-mode, opcodes: "FLAT_LOAD_{SBYTE,SHORT,UBYTE}_D16_SADDR_t16"}
 
   like_global_store_byte_saddr_t16:
-    reads: exec
     flags: store
     needs: use-real-true16
     operands: vaddr vdata saddr offset cpol
     kinds: {vaddr: v32, vdata: v16, saddr: s64_xexec_xnull}
-    opcodes: GLOBAL_STORE_{BYTE,SHORT}_SADDR_t16
+    families:
+      - {reads: exec, opcodes: "GLOBAL_STORE_{BYTE,SHORT}_SADDR_t16"}
+      - {needs: flat-gvs-mode, opcodes: "FLAT_STORE_{BYTE,SHORT}_SADDR_t16"}
 
   like_global_store_dword:
     reads: exec

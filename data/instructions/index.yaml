@@ -43,14 +43,18 @@ suffixes:
   ST: {needs: flat-scratch-st-mode}
   SVS: {needs: flat-scratch-svs-mode}
 
+# What a word means wherever it stands in an opcode.
+words:
+  FORMAT: {needs: formatted-buffers}
+
 # Where to look for a row: the first start that matches an opcode names its file. A name that
 # matches none is no AMDGPU opcode. An opcode without a row is read, and passed on as it is.
 files:
   V_CMP_: compare
   V_MFMA_: matrix
   V_SMFMAC_: matrix
-  V_WMMA_: matrix
-  V_SWMMAC_: matrix
+  V_WMMA_: wmma
+  V_SWMMAC_: wmma
   V_PK_: packed
   V_DOT: packed
   V_CVT_: convert
@@ -74,6 +78,10 @@ files:
   DS_: lds
   BUFFER_: buffer
   TBUFFER_: buffer
+  TENSOR_: transfers
+  CLUSTER_: transfers
+  GLOBAL_LOAD_ASYNC_: transfers
+  GLOBAL_STORE_ASYNC_: transfers
   FLAT_: flat
   GLOBAL_: flat
   SCRATCH_: flat
@@ -97,18 +105,17 @@ files:
   FPTRUNC_: pseudo
   IMAGE_BVH: ray_tracing
   IMAGE_: images  # no file here: the rows are spelled from data/images.yaml
-  TENSOR_: ""
-  CLUSTER_: ""
 
 # Immediates that a rule may leave out, and that are then 0.
 optional: [src0_modifiers, src1_modifiers, src2_modifiers, clamp, omod, op_sel, op_sel_hi, neg_lo,
-           neg_hi, byte_sel, index_key, cpol, swz, gds, fi]
+           neg_hi, byte_sel, index_key, cpol, swz, gds, fi, r128, matrix_a_reuse, matrix_b_reuse]
 
 # What an operand takes.
 #
 #   class         Its register class.
 #   wave32        The class in wave32, if that differs.
 #   aligned       The class on chips whose VGPR tuples start at an even register, if that differs.
+#   aligned32     The class on such chips in wave32, none of which has AGPRs, if that differs.
 #   type          It also takes a constant of this type.
 #   inline_only   The constant may not be a literal.
 #   _suffix       The kind that replaces this one in the forms that contain the suffix.
@@ -153,10 +160,14 @@ kinds:
   v320_unaligned: {class: vreg_320}
   v352_unaligned: {class: vreg_352}
   v384_unaligned: {class: vreg_384}
+  v384: {class: vreg_384, aligned: vreg_384_align2}
   v512: {class: vreg_512, aligned: vreg_512_align2}
   v512_unaligned: {class: vreg_512}
   v1024: {class: vreg_1024, aligned: vreg_1024_align2}
   v1024_unaligned: {class: vreg_1024}
+  # A factor of 8, 6 or 4 bits an element, as in `_f6_f4_w32`.
+  matrix_a: {class: vreg_512, aligned: vreg_512_align2, _f6_f: v384, _f4_f: v256}
+  matrix_b: {class: vreg_512, aligned: vreg_512_align2, _f6_w: v384, _f4_w: v256}
   vregorlds_32: {class: vregorlds_32}
   vs32: {class: vs_32}
 
@@ -170,6 +181,7 @@ kinds:
   a1024_f32_inline: {class: areg_1024, aligned: areg_1024_align2, type: f32, inline_only: true, _vgprcd: v1024_f32_inline}
   a1024_i32_inline: {class: areg_1024, aligned: areg_1024_align2, type: i32, inline_only: true, _vgprcd: v1024_i32_inline}
   bf16: {class: vs_32, type: bf16, _t16: vs16_bf16}
+  bf16_inline: {class: vs_32, type: bf16, inline_only: true}
   buffer_offset: {class: sreg_32, type: i32, inline_only: true, _VBUFFER: s32}
   f16: {class: vs_32, type: f16, _t16: vs16_f16}
   f16_inline: {class: vs_32, type: f16, inline_only: true}
@@ -186,6 +198,8 @@ kinds:
   s_i32: {class: sreg_32, type: i32}
   s_i32_inline: {class: sreg_32, type: i32, inline_only: true}
   s_i64: {class: sreg_64_encodable, type: i64}
+  scale32: {class: vs_32_lo256, type: i32, inline_only: true}
+  scale64: {class: vs_64_lo256, type: i64, inline_only: true}
   v2bf16: {class: vs_32, type: v2bf16}
   v2f16: {class: vs_32, type: v2f16}
   v2f32: {class: vs_64, aligned: vs_64_align2, type: v2f32}
@@ -243,10 +257,10 @@ kinds:
   mask_xexec: {class: sreg_64_xexec, wave32: sreg_32_xm0_xexec}
 
   # Data of memory instructions: on chips with aligned VGPRs it may also be in AGPRs.
-  data32: {class: vgpr_32, aligned: av_32}
-  data32_or_64: {class: vgpr_32, aligned: av_64_align2}
-  data64: {class: vreg_64, aligned: av_64_align2}
-  data96: {class: vreg_96, aligned: av_96_align2}
-  data96_unaligned: {class: vreg_96, aligned: av_96}
-  data128: {class: vreg_128, aligned: av_128_align2}
-  data160: {class: vreg_160, aligned: av_160_align2}
+  data32: {class: vgpr_32, aligned: av_32, aligned32: vgpr_32}
+  data32_or_64: {class: vgpr_32, aligned: av_64_align2, aligned32: vgpr_32}
+  data64: {class: vreg_64, aligned: av_64_align2, aligned32: vreg_64_align2}
+  data96: {class: vreg_96, aligned: av_96_align2, aligned32: vreg_96_align2}
+  data96_unaligned: {class: vreg_96, aligned: av_96, aligned32: vreg_96}
+  data128: {class: vreg_128, aligned: av_128_align2, aligned32: vreg_128_align2}
+  data160: {class: vreg_160, aligned: av_160_align2, aligned32: vreg_160_align2}

@@ -182,9 +182,10 @@ profiles:
     kinds: {addr: v32}
     by_family: vdst
     families:
-      - {kinds: v128, needs: gfx1250-insts, opcodes: DS_LOAD_TR16_B128}
-      - {kinds: v64, needs: gfx1250-insts, opcodes: "DS_LOAD_{TR4,TR8}_B64"}
-      - {kinds: v96_unaligned, needs: gfx1250-insts, opcodes: DS_LOAD_TR6_B96}
+      - {kinds: v128, needs: lds-transposed-loads, opcodes: DS_LOAD_TR16_B128}
+      - {kinds: v64, needs: lds-transposed-loads, opcodes: DS_LOAD_TR8_B64}
+      - {kinds: v64, needs: transpose-load-f4f6-insts, opcodes: DS_LOAD_TR4_B64}
+      - {kinds: v96_unaligned, needs: transpose-load-f4f6-insts, opcodes: DS_LOAD_TR6_B96}
       - {kinds: data64, needs: lds-transposed-reads, opcodes: "DS_READ_B64_TR_{B4,B8,B16}"}
       - {kinds: data96_unaligned, needs: lds-transposed-reads, opcodes: DS_READ_B96_TR_B6}
       - {kinds: v16, needs: use-real-true16, opcodes: "DS_READ_{I8,U8,U16}_t16"}

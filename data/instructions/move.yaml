@@ -119,7 +119,7 @@ profiles:
     families:
       - {kinds: v32 v32, reads: m0 exec, needs: relative-moves, opcodes: V_MOVRELS_B32}
       - {kinds: v32 i32, opcodes: V_MOV_B32}
-      - {kinds: v64 i64, needs: gfx940-insts, opcodes: V_MOV_B64}
+      - {kinds: v64 i64, needs: vector-move-64, opcodes: V_MOV_B64}
 
   like_v_mov_b32_indirect_read:
     flags: ""
@@ -216,3 +216,11 @@ profiles:
     operands: vdst = src0 src1 vdst_in@vdst
     kinds: {vdst: v32, src0: s_i32_inline, src1: s_i32_inline}
     opcodes: V_WRITELANE_B32
+
+  like_v_permlane_bcast_b32:
+    needs: permlane-groups
+    forms:
+      "_{BCAST,DOWN,UP,XOR}_B32_e64": vdst = src0 src1 src2
+      _IDX_GEN_B32_e64: vdst = src0 src1
+    kinds: {vdst: v32, src0: v32, src1: s_i32, src2: s_i32}
+    opcodes: V_PERMLANE

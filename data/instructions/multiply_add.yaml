@@ -150,3 +150,48 @@ profiles:
     families:
       - {opcodes: V_MAD_I64_I32 V_MAD_U64_U32}
       - {early_clobber: vdst, opcodes: V_MAD_I64_I32_gfx11 V_MAD_U64_U32_gfx11}
+
+  like_v_mad_u32:
+    reads: exec
+    flags: ""
+    needs: mad-u32-inst
+    cost: 4
+    forms:
+      _e64: vdst = src0 src1 src2
+    kinds: {vdst: v32, src0: i32, src1: i32, src2: i32}
+    opcodes: V_MAD_U32
+
+  like_v_mad_nc_u64_u32:
+    reads: exec
+    flags: ""
+    needs: vector-arithmetic-64
+    cost: 4
+    forms:
+      _e64: vdst = src0 src1 src2 clamp
+    kinds: {vdst: v64, src0: i32, src1: i32, src2: i64}
+    opcodes: V_MAD_NC_I64_I32 V_MAD_NC_U64_U32
+
+  like_v_fmaak_f64:
+    needs: 64-bit-literals
+    cost: 4
+    operands: vdst = src0 src1 imm
+    kinds: {vdst: v64, src0: f64, src1: v64}
+    opcodes: V_FMAAK_F64
+
+  like_v_fmamk_f64:
+    needs: 64-bit-literals
+    cost: 4
+    operands: vdst = src0 imm src1
+    kinds: {vdst: v64, src0: f64, src1: v64}
+    opcodes: V_FMAMK_F64
+
+  like_v_fma_mix_f32_bf16:
+    needs: fma-mix-bf16-insts
+    forms:
+      _MIX_F32_BF16: >-
+        vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp op_sel op_sel_hi
+      "_{MIXHI,MIXLO}_BF16": >-
+        vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp vdst_in@vdst
+        op_sel op_sel_hi
+    kinds: {vdst: v32, src0: bf16_inline, src1: bf16_inline, src2: bf16_inline}
+    opcodes: V_FMA

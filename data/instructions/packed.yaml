@@ -120,3 +120,29 @@ profiles:
         flags: ""
         needs: vop3p
         opcodes: V_PK_MAD_{I16,U16}
+
+  like_v_pk_add_bf16:
+    needs: bf16-pk-insts
+    operands: vdst = src0_modifiers src0 src1_modifiers src1 clamp op_sel op_sel_hi neg_lo neg_hi
+    kinds: {vdst: v32, src0: v2bf16, src1: v2bf16}
+    opcodes: V_PK_{ADD,MUL,MAX_NUM,MIN_NUM}_BF16
+
+  like_v_pk_fma_bf16:
+    operands: >-
+      vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2
+      clamp op_sel op_sel_hi neg_lo neg_hi
+    kinds: {vdst: v32}
+    by_family: src0 src1 src2
+    families:
+      - {kinds: v2bf16 v2bf16 v2bf16, needs: bf16-pk-insts, opcodes: V_PK_FMA_BF16}
+      - {kinds: v2f16 v2f16 v2f16, needs: min3-max3-pkf16, opcodes: "V_PK_{MAX3,MIN3}_NUM_F16"}
+
+  like_v_pk_add_max_i16:
+    reads: exec
+    flags: ""
+    operands: >-
+      vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 clamp op_sel op_sel_hi
+    kinds: {vdst: v32, src0: v2i16, src1: v2i16, src2: v2i16}
+    families:
+      - {needs: pk-add-min-max-insts, opcodes: "V_PK_ADD_{MAX,MIN}_{I16,U16}"}
+      - {needs: packed-min3-max3, opcodes: "V_PK_{MAX3,MIN3}_{I16,U16}"}

@@ -64,7 +64,7 @@ profiles:
     families:
       - {kinds: mask imm, reads: exec, writes: exec scc, opcodes: "ENTER_STRICT_{WQM,WWM}"}
       - {kinds: mask mask, opcodes: "EXIT_STRICT_{WQM,WWM}"}
-      - {kinds: s64 any, needs: gfx1250-insts, opcodes: SI_PC_ADD_REL_OFFSET64}
+      - {kinds: s64 any, needs: 64-bit-literals, opcodes: SI_PC_ADD_REL_OFFSET64}
 
   like_exp:
     unit: export

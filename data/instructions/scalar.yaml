@@ -337,7 +337,7 @@ profiles:
         flags: side_effects convergent
         needs: split-barriers
         opcodes: S_GET_BARRIER_STATE_M0
-      - {kinds: s64, needs: gfx1250-insts, opcodes: S_GET_SHADER_CYCLES_U64}
+      - {kinds: s64, needs: shader-cycles-64, opcodes: S_GET_SHADER_CYCLES_U64}
       - kinds: s32_xm0_xexec
         unit: smem
         needs: get-wave-id-inst
@@ -445,22 +445,27 @@ profiles:
       - {kinds: imm, flags: "", needs: gfx11-insts, opcodes: S_DELAY_ALU}
       - {kinds: imm, flags: "", needs: gfx10-insts, unless: gfx12-insts, opcodes: S_INST_PREFETCH}
       - {kinds: imm, flags: "", needs: gfx10-insts, opcodes: "S_WAITCNT_DEPCTR S_{CLAUSE,VERSION}"}
-      - {kinds: imm, flags: side_effects, needs: gfx1250-insts, opcodes: S_MONITOR_SLEEP}
+      - {kinds: imm, flags: side_effects, needs: load-monitors, opcodes: S_MONITOR_SLEEP}
       - {kinds: imm, flags: side_effects, needs: setprio-inc-wg-inst, opcodes: S_SETPRIO_INC_WG}
       - {kinds: imm, flags: side_effects, needs: gfx10-insts, opcodes: S_TTRACEDATA_IMM}
       - kinds: imm
         flags: side_effects
         opcodes: >-
           S_WAITCNT_soft
-          S_{DECPERFLEVEL,INCPERFLEVEL,NOP,SETHALT,SETKILL,SETPRIO,SLEEP,TRAP,WAITCNT}
+          S_{DECPERFLEVEL,INCPERFLEVEL,NOP,SETHALT,SETPRIO,SLEEP,TRAP}
+      - {kinds: imm, flags: side_effects, needs: graphics-waits, opcodes: S_SETKILL S_WAITCNT}
       - kinds: imm
         flags: side_effects
         needs: split-wait-counters
         opcodes: >-
-          S_WAIT_{BVHCNT,DSCNT,EXPCNT,KMCNT,LOADCNT,SAMPLECNT,STORECNT}
+          S_WAIT_{DSCNT,KMCNT,LOADCNT,STORECNT}
           S_WAIT_{BVHCNT,DSCNT,KMCNT,LOADCNT,SAMPLECNT,STORECNT}_soft
           S_WAIT_{LOADCNT,STORECNT}_DSCNT
-      - {kinds: imm, flags: side_effects, needs: gfx11-insts, opcodes: S_WAIT_EVENT}
+      - kinds: imm
+        flags: side_effects
+        needs: split-wait-counters graphics-waits
+        opcodes: S_WAIT_{BVHCNT,EXPCNT,SAMPLECNT}
+      - {kinds: imm, flags: side_effects, needs: gfx11-insts graphics-waits, opcodes: S_WAIT_EVENT}
       - {kinds: imm, flags: side_effects, needs: wait-xcnt, opcodes: S_WAIT_XCNT S_WAIT_XCNT_soft}
       - kinds: imm
         reads: mode
@@ -491,13 +496,13 @@ profiles:
         reads: asynccnt
         writes: asynccnt
         flags: load store side_effects
-        needs: gfx1250-insts
+        needs: async-lds-transfers
         opcodes: S_WAIT_ASYNCCNT
       - kinds: imm
         reads: tensorcnt
         writes: tensorcnt
         flags: load store side_effects
-        needs: gfx1250-insts
+        needs: async-lds-transfers
         opcodes: S_WAIT_TENSORCNT
 
   like_s_prefetch_data:

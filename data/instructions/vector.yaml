@@ -155,8 +155,10 @@ profiles:
   like_v_bitop3_b16:
     needs: bitop3-insts
     forms:
-      _e64: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 bitop3 op_sel
-    kinds: {vdst: v32, src0: i16, src1: i16, src2: i16}
+      "{,_gfx1250_fake16,_gfx1250_t16}_e64": >-
+        vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 bitop3 op_sel
+    by_form: {_e64: {unless: true16}}
+    kinds: {vdst: half, src0: i16, src1: i16, src2: i16}
     opcodes: V_BITOP3_B16
 
   like_v_bitop3_b32:
@@ -466,3 +468,68 @@ profiles:
     families:
       - {kinds: s_f16, opcodes: "V_S_{EXP,LOG,RCP,RSQ,SQRT}_F16"}
       - {kinds: s_f32, opcodes: "V_S_{EXP,LOG,RCP,RSQ,SQRT}_F32"}
+
+  like_v_add_max_i32:
+    needs: add-min-max-insts
+    forms:
+      _e64: vdst = src0 src1 src2 clamp
+    kinds: {vdst: v32, src0: i32, src1: i32, src2: i32}
+    opcodes: V_ADD_{MAX,MIN}_{I32,U32}
+
+  like_v_add_u64:
+    needs: add-sub-u64-insts
+    forms:
+      _e64: vdst = src0 src1 clamp
+    kinds: {vdst: v64, src0: i64, src1: i64}
+    opcodes: V_{ADD,SUB}_U64
+
+  like_v_mul_u64:
+    needs: vector-arithmetic-64
+    forms:
+      _e64: vdst = src0 src1
+    kinds: {vdst: v64, src0: i64, src1: i64}
+    families:
+      - {cost: 4, opcodes: V_MUL_U64}
+      - {cost: 2, opcodes: "V_{MAX,MIN}_{I64,U64}"}
+
+  like_v_rcp_bf16:
+    reads: mode exec
+    flags: fp_exception
+    needs: bf16-trans-insts
+    cost: 4
+    forms:
+      _fake16_e64: vdst = src0_modifiers src0
+      _t16_e64: vdst = src0_modifiers src0 op_sel
+    kinds: {vdst: half, src0: bf16}
+    opcodes: V_{COS,EXP,LOG,RCP,RSQ,SIN,SQRT,TANH}_BF16
+
+  like_v_tanh_f16:
+    reads: mode exec
+    flags: fp_exception
+    needs: tanh-insts
+    cost: 4
+    forms:
+      _F16_fake16_e64: vdst = src0_modifiers src0 clamp omod
+      _F16_t16_e64: vdst = src0_modifiers src0 clamp omod op_sel
+      _F32_e64: vdst = src0_modifiers src0:f32 clamp omod
+    kinds: {vdst: half, src0: f16}
+    opcodes: V_TANH
+
+  like_v_sat_pk4_i4_i8:
+    needs: wide-tiny-conversions
+    forms:
+      _fake16_e64: vdst = src0
+      _t16_e64: vdst = src0_modifiers src0 op_sel
+    kinds: {vdst: half, src0: i32}
+    opcodes: V_SAT_PK4_I4_I8 V_SAT_PK4_U4_U8
+
+  like_v_perm_pk16_b4_u4:
+    needs: tensor-cvt-lut-insts
+    forms:
+      _e64: vdst = src0 src1 src2
+    kinds: {src2: v2i32}
+    by_family: vdst src0 src1
+    families:
+      - {kinds: v64 i32 i32, opcodes: V_PERM_PK16_B4_U4}
+      - {kinds: v96 i32 i64, opcodes: V_PERM_PK16_B6_U4}
+      - {kinds: v128 i64 i64, opcodes: V_PERM_PK16_B8_U4}
