@@ -162,6 +162,8 @@ derived:
   lds-misaligned-bug-in-effect: {all: [lds-misaligned-bug, not cumode]}
   # a work-group spreads over two compute units
   wgp-mode: {all: [workgroup-processors, not cumode]}
+  # a work-group has two SIMDs, not four
+  half-processor-mode: {all: [workgroup-processors, cumode, not gfx1250-insts]}
   # 96-bit vector loads and stores
   dwordx3-load-stores: {all: [ci-insts]}
   # DS accesses of 96 and 128 bits exist

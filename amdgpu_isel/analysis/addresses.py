@@ -55,15 +55,30 @@ def base_and_offset(
 def base_and_unsigned_index(pointer: VReg) -> tuple[VReg, VReg] | None:
     """A 64-bit pointer as a base plus the zero extension of a 32-bit register."""
     add = sum_behind(pointer)
-    index = add and _unsigned_32(add.uses[1])
+    index = add and zero_extended(add.uses[1])
     return (add.uses[0], index) if add and index else None
 
 
-def _unsigned_32(reg: VReg) -> VReg | None:
+def zero_extended(reg: VReg) -> VReg | None:
+    """The 32-bit register of which `reg` is the zero extension."""
     instr = reg.definition
     if instr is None or instr.opcode is not op.G_ZEXT:
         instr = defined_by(op.G_MERGE_VALUES, reg)
         if instr is None or constant_of(instr.uses[1]) != 0:
+            return None
+    low: VReg = instr.uses[0]
+    return low if low.type is s32 else None
+
+
+def sign_extended(reg: VReg) -> VReg | None:
+    """The 32-bit register of which `reg` is the sign extension."""
+    instr = defined_by(op.G_SEXT, reg)
+    if instr is None:
+        instr = defined_by(op.G_MERGE_VALUES, reg)
+        sign = instr and defined_by(op.G_ASHR, instr.uses[1])
+        if not instr or not sign or constant_of(sign.uses[1]) != 31:
+            return None
+        if source_of(sign.uses[0]) is not source_of(instr.uses[0]):
             return None
     low: VReg = instr.uses[0]
     return low if low.type is s32 else None

@@ -23,6 +23,11 @@ class Place(NamedTuple):
 # The work-group's ids along each axis, on a chip with architected SGPRs.
 ARCHITECTED_GROUP_IDS = (Place("ttmp9"), Place("ttmp7", 0xFFFF), Place("ttmp7", 0xFFFF0000))
 
+# With clusters, those number the cluster. Then come a work-group's place in it, and the last place
+# along each axis and in all.
+IDS_IN_CLUSTER = tuple(Place("ttmp6", 0xF << 4 * n) for n in range(3))
+LAST_IN_CLUSTER = tuple(Place("ttmp6", 0xF << 4 * n) for n in range(3, 7))
+
 PACKED_ID_BITS = 10  # of each of a work-item's ids, where one register holds all three
 
 # A function that is not an entry point gets its inputs here, unless its header says otherwise.

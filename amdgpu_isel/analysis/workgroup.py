@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.targets import Subtarget
 
 LARGEST_WORKGROUP = 1024
+_ANY_CLUSTER_SIZE = 1024
 
 
 def max_workgroup_size(function: Function, subtarget: Subtarget) -> int:
@@ -39,3 +41,20 @@ def max_workitem_id(function: Function, subtarget: Subtarget, dimension: int) ->
     required = function.ir.metadata_integers("reqd_work_group_size")
     size = required[dimension] if len(required) == 3 else max_workgroup_size(function, subtarget)
     return size - 1
+
+
+class Cluster(NamedTuple):
+    """What `amdgpu-cluster-dims` promises of a launch. None stands for what it leaves open."""
+
+    exists: bool | None
+    sizes: tuple[int, ...] | None
+
+
+def cluster_of(function: Function) -> Cluster:
+    stated = function.ir.attributes.get("amdgpu-cluster-dims", "")
+    sizes = tuple(map(int, re.findall(r"[0-9]{1,9}", stated)))
+    if len(sizes) != 3:
+        return Cluster(None, None)
+    if not any(sizes):
+        return Cluster(False, None)
+    return Cluster(True, None if set(sizes) == {_ANY_CLUSTER_SIZE} else sizes)

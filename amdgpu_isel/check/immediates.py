@@ -15,7 +15,7 @@ _ADDRESS_MODES = {
     r"S_LOAD_": "smem",
     r"T?BUFFER_": "mubuf",
     r"FLAT_": "flat",
-    r"GLOBAL_": "global",
+    r"GLOBAL_|CLUSTER_": "global",
     r"SCRATCH_": "scratch",
     r"DS_(?!SWIZZLE)": "ds",
 }
@@ -49,6 +49,8 @@ def _problem(opcode: str, number: int, use: OperandInfo, subtarget: Subtarget) -
             return None
         if use.inline_only:
             return "is not an inline constant"
+        if subtarget.has("64-bit-literals"):
+            return None
         # A literal has 32 bits, which are the high ones of a double.
         is_literal = number % (1 << 32) == 0 if use.value_type == "f64" else _fits(number, 32)
         return None if is_literal else "is neither an inline constant nor a 32-bit literal"

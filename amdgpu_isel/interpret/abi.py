@@ -13,7 +13,7 @@ from amdgpu_isel.analysis.inputs import (
     hidden_arguments_alignment,
     stated_places,
 )
-from amdgpu_isel.analysis.workgroup import is_grid_flat
+from amdgpu_isel.analysis.workgroup import cluster_of, is_grid_flat
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.ir.tokens import unescape
 from amdgpu_isel.mir import Function, Instr, PhysReg, generic, phys_reg, types
@@ -35,6 +35,8 @@ DISPATCH_SIZES = 4  # the offset of the work-group's sizes in the packet; the gr
 HIDDEN_GRID_BYTES = 72  # group counts and sizes, remainders, global offsets and the dimensions
 
 _WAVE_ID_FIELD = 25, 5
+
+CLUSTER_STATUS, CLUSTER_NUMBER_BIT = "hardware register 28", 6  # outside a cluster, the number is 0
 
 STACK_POINTER = 0x8000  # for one lane
 _STACK_OBJECTS = 0x4000
@@ -84,6 +86,18 @@ def preloads(function: Function, subtarget: Subtarget) -> dict[str, Preload]:
     if subtarget.has("architected-sgprs"):
         places["waveID"] = Preload(phys_reg("ttmp8"), *_WAVE_ID_FIELD)
     return places
+
+
+def cluster_bits(function: Function) -> dict[str, tuple[int, int]]:
+    """For the registers that describe a cluster: the bits that attributes settle, and to what."""
+    exists, sizes = cluster_of(function)
+    places = lasts = 0
+    for axis, size in enumerate(sizes or ()):
+        places |= 0xF000 << 4 * axis | (0xF << 4 * axis) * (size == 1)
+        lasts |= (size - 1 & 0xF) << 12 + 4 * axis
+    number = {None: (0, 0), False: (0xF, 0), True: (1, 1)}[exists]
+    status = number[0] << CLUSTER_NUMBER_BIT, number[1] << CLUSTER_NUMBER_BIT
+    return {"ttmp6": (places, lasts), CLUSTER_STATUS: status}
 
 
 def kernel_arguments(function: Function, subtarget: Subtarget) -> list[KernelArgument]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.constants import constant_data
-from amdgpu_isel.interpret.memory import APERTURES, Memory
+from amdgpu_isel.interpret.memory import APERTURES, FLAT_SCRATCH_HIGH, Memory
 from amdgpu_isel.interpret.values import Array, Value, constant
 from amdgpu_isel.mir import Function, PhysReg, types
 from amdgpu_isel.mir.registers import SGPR
@@ -43,6 +43,7 @@ class Inputs:
         self.preloads = abi.preloads(function, subtarget)
         self.implicit_arguments = abi.implicit_arguments(function, subtarget)
         self._function = function
+        self._known_bits = abi.cluster_bits(function) if subtarget.has("clusters") else {}
         self._units: dict[str, Value] = {}
         self._given: dict[str, Value] = {}
         memory.constants = constant_data(function.ir_module)
@@ -55,7 +56,10 @@ class Inputs:
     def unit(self, name: str, *, varies: bool) -> Value:
         """The first value of one 32-bit register."""
         if name not in self._units:
-            self._units[name] = self.arbitrary(name, varies=varies)
+            value = self.arbitrary(name, varies=varies)
+            if known := self._known_bits.get(name):
+                value = (value if self.is_arbitrary else constant(32, 0)) & ~known[0] | known[1]
+            self._units[name] = value
         return self._units[name]
 
     def register(self, register: PhysReg) -> Value:
@@ -119,6 +123,8 @@ class Inputs:
         for name, space in _APERTURE_REGISTERS.items():
             self._units[f"{name}_lo"] = constant(32, 0)
             self._units[f"{name}_hi"] = constant(32, APERTURES[space])
+        self._units["src_flat_scratch_base_lo"] = constant(32, 0)
+        self._units["src_flat_scratch_base_hi"] = constant(32, FLAT_SCRATCH_HIGH)
         for name, address in abi.SEGMENTS.items():
             self.preload(name, constant(64, address))
         # The stack pointer counts the bytes of the whole wave, unless scratch is flat.

@@ -11,12 +11,12 @@ from attrs import field, frozen
 from attrs.validators import instance_of
 from numpy.typing import ArrayLike
 
-from amdgpu_isel.analysis.workgroup import max_workgroup_size
+from amdgpu_isel.analysis.workgroup import cluster_of, max_workgroup_size
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret import abi
 from amdgpu_isel.interpret.compare import result_registers
 from amdgpu_isel.interpret.domain import MarkingDomain
-from amdgpu_isel.interpret.errors import ExecutionError
+from amdgpu_isel.interpret.errors import ExecutionError, UnsupportedError
 from amdgpu_isel.interpret.executor import Budget, execute
 from amdgpu_isel.interpret.inputs import Inputs
 from amdgpu_isel.interpret.memory import APERTURES, LINE, Memory, key_addresses, line_keys
@@ -79,6 +79,8 @@ def run(
     if math.prod(size) > max(largest, subtarget.wave_size):
         raise Error(f"a work-group of {function.name} has at most {largest} lanes")
     program = Executable(function, subtarget, callees=list(callees))
+    if subtarget.has("clusters") and math.prod(cluster_of(function).sizes or ()) > 1:
+        raise UnsupportedError("it needs clusters of several work-groups, which are not launched")
     launch = _Launch(function, subtarget, size, counts)
     for name, buffer in (symbols or {}).items():  # first, as their addresses are fixed
         launch.map(buffer, abi.symbol_address(name))

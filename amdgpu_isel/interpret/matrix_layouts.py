@@ -94,6 +94,7 @@ LAYOUTS: dict[str, Callable[[Shape, int, int, int], Layouts]] = {
     "mai-insts": _cdna,
     "wmma-replicated": _replicated,
     "wmma-spread": _spread,
+    "wmma-deep": _spread,  # a dense product is the same in any order of depths that A and B share
 }
 
 

@@ -21,6 +21,8 @@ from amdgpu_isel.semantics.domain import join, ones
 
 # The high word of the flat addresses of each 32-bit address space.
 APERTURES = {types.LOCAL: 0x7A5B, types.PRIVATE: 0x7C3D, types.REGION: 0x7E1F}
+# Globally addressable scratch differs from the private aperture in bits that memory ignores.
+FLAT_SCRATCH_HIGH = 0x5C00_0000 | APERTURES[types.PRIVATE]
 
 LINE = 16
 _ADDRESS_BITS = 48

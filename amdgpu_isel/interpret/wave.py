@@ -206,7 +206,7 @@ class Wave(State[Value]):
             return 0
         if type(symbol) is not Global:
             return super().address_of(symbol)
-        if "rel32" in symbol.target_flags and self.instr.opcode.name.startswith("S_ADD"):
+        if "rel" in symbol.target_flags and self.instr.opcode.name.startswith("S_ADD"):
             return abi.relative_address(self.instr, symbol)
         if "gotprel" in symbol.target_flags:
             return abi.got_entry(symbol.name)

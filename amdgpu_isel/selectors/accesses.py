@@ -88,6 +88,7 @@ _address_mode = quantity(Basis.ANALYSIS)
 
 flat_address = _address_mode(flat.flat)
 global_address = _address_mode(flat.global_address)
+global_with_offset = _address_mode(flat.global_with_given_offset)
 scratch_address = _address_mode(scratch.scratch_address)
 mubuf_global = _address_mode(mubuf.mubuf_global)
 mubuf_private = _address_mode(mubuf.mubuf_private)
@@ -96,11 +97,6 @@ ds_pair = _address_mode(ds.ds_pair)
 smem_address = _address_mode(smem.smem)
 smem_immediate = _address_mode(smem.immediate_only)
 scalar_buffer = _address_mode(buffer.scalar_buffer)
-
-
-@_address_mode
-def global_with_offset(_: Selector, pointer: VReg, offset: int) -> Address:
-    return flat.global_with_given_offset(pointer, offset)
 
 
 @_address_mode

@@ -254,6 +254,8 @@ class Spelled(Machine):
         @cache
         def assembler_for(opcode: str, *address_operands: str) -> Assembler:
             named = self.named | {name: Var(f"{ADDRESS} {name}") for name in address_operands}
+            for name in self.named.keys() & address_operands:  # both set bits of the cache policy
+                named[name] |= self.named[name]
             return Machine(opcode, self.ordered, named).assembler(subtarget)
 
         def assemble(selector: Selector, bindings: Bindings) -> tuple[Form, list[Operand]]:

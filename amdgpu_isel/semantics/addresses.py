@@ -6,12 +6,13 @@ from typing import Generic, NamedTuple
 
 from amdgpu_isel.mir import Instr, PhysReg, phys_reg, types
 from amdgpu_isel.mir.instr import Operand, register_of
-from amdgpu_isel.semantics.domain import V, join, select
-from amdgpu_isel.semantics.integers import compare, nonzero
+from amdgpu_isel.semantics.domain import UnsupportedError, V, join, select
+from amdgpu_isel.semantics.integers import compare, nonzero, sext, zext
 from amdgpu_isel.semantics.operands import Uses
 from amdgpu_isel.semantics.state import State
 
 _PLAUSIBLE_ADDRESS = 1 << 24
+_SCALE_OFFSET = 1 << 11  # in the cache policy
 
 
 class Place(NamedTuple, Generic[V]):
@@ -31,15 +32,35 @@ def widen_constant_pointer(state: State[V], pointer: V) -> V:
     return join([pointer, state.constant(32, high)])
 
 
-def in_buffer(descriptor: V, index: V | None, offset: V, soffset: V) -> Place[V]:
-    """A descriptor has a base, a stride and a number of records. Swizzling is not modelled."""
-    stride, records = descriptor.field(48, 14), descriptor.field(64, 32)
-    address = descriptor.field(0, 48).zext(64) + offset.zext(64) + soffset.zext(64)
-    in_range = compare("ult", offset, records)
+def descriptor_fields(state: State[V], descriptor: V) -> tuple[V, V, V]:
+    """A buffer's base, stride and number of records, each in 64 bits."""
+    is_wide = state.subtarget.has("45-bit-num-records-buffer-resource")
+    places = ((0, 57), (108, 14), (57, 45)) if is_wide else ((0, 48), (48, 14), (64, 32))
+    base, stride, records = (descriptor.field(*place).zext(64) for place in places)
+    return base, stride, records
+
+
+def in_buffer(
+    state: State[V], descriptor: V, index: V | None, offset: V, soffset: V, immediate: Operand = 0
+) -> Place[V]:
+    """Swizzling is not modelled."""
+    base, stride, records = descriptor_fields(state, descriptor)
+    bits = 64 if state.subtarget.has("wide-buffer-offsets") else 32
+    offset = (offset.zext(bits) + state.source(immediate, bits)).zext(64)
+    address, in_range = base + offset + soffset.zext(64), compare("ult", offset, records)
     if index is not None:
-        address += index.zext(64) * stride.zext(64)
-        in_range = select(nonzero(stride), compare("ult", index, records), in_range)
+        address += index.zext(64) * stride
+        in_range = select(nonzero(stride), compare("ult", index.zext(64), records), in_range)
     return Place(types.GLOBAL, address, in_range)
+
+
+def _index(state: State[V], uses: Uses, index: V) -> V:
+    """`uses["bytes"]` is the size of the access."""
+    if not (state.subtarget.has("scaled-offsets") and uses.get("cpol", 0) & _SCALE_OFFSET):
+        return index
+    if "bytes" not in uses:
+        raise UnsupportedError("its scaled offset is not modelled")
+    return index * state.constant(index.bits, uses["bytes"])
 
 
 def _unsigned_base(state: State[V], base: V, address: V) -> V:
@@ -49,7 +70,9 @@ def _unsigned_base(state: State[V], base: V, address: V) -> V:
 
 def locate_flat(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
     if "saddr" in uses:
-        base = state.source(uses["saddr"], 64) + state.source(uses["vaddr"], 32).zext(64)
+        extend = sext if state.subtarget.has("signed-vector-offsets") else zext
+        index = _index(state, uses, extend(state.source(uses["vaddr"], 32), 64))
+        base = state.source(uses["saddr"], 64) + index
     else:
         base = state.source(uses["vaddr"], 64)
     return Place(types.FLAT, base + state.source(uses["offset"], 64))
@@ -61,6 +84,8 @@ def locate_global(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
 
 def locate_scratch(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
     bases = [state.source(uses[name], 32) for name in ("vaddr", "saddr") if name in uses]
+    if "vaddr" in uses:
+        bases[0] = _index(state, uses, bases[0])
     address = sum(bases, state.source(uses["offset"], 32))
     for base in () if state.subtarget.has("signed-scratch-offsets") else bases:
         address = _unsigned_base(state, base, address)
@@ -97,8 +122,8 @@ def locate_buffer(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
         )
         return Place(types.GLOBAL, base + join(words))
     index = words.pop(0) if "IDXEN" in name or "BOTHEN" in name else None
-    offset = sum(words, state.source(uses["offset"], 32))
-    return in_buffer(descriptor, index, offset, soffset)
+    offset = words[0] if words else state.constant(32, 0)
+    return in_buffer(state, descriptor, index, offset, soffset, uses["offset"])
 
 
 def in_lds(state: State[V], uses: Uses, offset: V) -> Place[V]:
@@ -121,4 +146,6 @@ def locate_lds(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
 def scalar_offset(state: State[V], uses: Uses) -> V:
     """What a scalar load adds to its base, in 64 bits."""
     offset = state.source(uses.get("offset", 0), 64) * state.subtarget.address_mode("smem").scale
-    return offset + state.source(uses["soffset"], 32).zext(64) if "soffset" in uses else offset
+    if "soffset" not in uses:
+        return offset
+    return offset + _index(state, uses, state.source(uses["soffset"], 32).zext(64))

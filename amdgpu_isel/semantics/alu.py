@@ -33,7 +33,7 @@ from amdgpu_isel.targets.immediates import INLINE_SINGLES
 
 _SCC = phys_reg("scc")
 _OPERATIONS = isa.OPERATIONS | float_isa.OPERATIONS
-_FORMS = "e32 e64 sdwa t16 fake16 opsel gfx9 gfx11 pseudo PSEUDO IMM term sideeffects"
+_FORMS = "e32 e64 sdwa t16 fake16 opsel gfx9 gfx11 gfx1250 pseudo PSEUDO IMM term sideeffects"
 _SOURCE_NAMES = ("src0", "src1", "src2", "imm", "bitop3")
 # GFX9 changed these to keep the high half, although they have no op_sel.
 _KEEPING = ("V_MAC_F16", "V_MADAK_F16", "V_MADMK_F16")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from amdgpu_isel.mir import Instr, flags, generic
 from amdgpu_isel.mir.instr import Operand, VReg, register_of
@@ -54,6 +55,22 @@ def hardware_rounded(unit: Unit, a: Bits) -> Bits:
 
 def in_bfloats(operation: Callable[..., Bits], unit: Unit, *operands: Bits) -> Bits:
     return rounded(unit, operation(unit, *map(widened, operands)))
+
+
+def _in_doubles(name: str, unit: Unit, *operands: Bits) -> Bits:
+    """Whatever the mode, with denormals and rounded once."""
+    arithmetic = unit.arithmetic
+    wide = [arithmetic.convert(widened(operand), 64) for operand in operands]
+    result = fused_to_odd(arithmetic, *wide) if name == "fma" else arithmetic.compute(name, *wide)
+    return rounded(unit, result)
+
+
+# The arithmetic of the packed instructions, by mnemonic.
+PACKED_BFLOATS = {
+    "ADD": partial(_in_doubles, "add"),
+    "MUL": partial(_in_doubles, "multiply"),
+    "FMA": partial(_in_doubles, "fma"),
+}
 
 
 def _from_integer(unit: Unit, value: Bits, *, signed: bool) -> Bits:

@@ -8,12 +8,12 @@ from itertools import count
 
 from amdgpu_isel.mir import Instr, flags, generic
 from amdgpu_isel.semantics import division, floats, hardware_floats, rounding
-from amdgpu_isel.semantics.bfloat import hardware_rounded, map_floats
+from amdgpu_isel.semantics.bfloat import PACKED_BFLOATS, hardware_rounded, map_floats
 from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.floats import FloatUnit, copy_sign, is_signaling, magnitude, negate
 from amdgpu_isel.semantics.freedoms import Freedoms
 from amdgpu_isel.semantics.hardware_floats import Operation, Unit, exact
-from amdgpu_isel.semantics.operands import Results, element_bits, listed
+from amdgpu_isel.semantics.operands import Results, element_bits, listed, map_elements
 from amdgpu_isel.semantics.registry import AnyState, Handler, executes, register
 
 
@@ -117,7 +117,7 @@ _MNEMONICS = {
         for name in (
             *("fma.legacy", "fract", "frexp.mant", "rcp", "rcp.legacy", "rsq", "rsq.legacy"),
             *("rsq.clamp", "sqrt", "log", "log.clamp", "sin", "cos", "div.fixup", "div.fmas"),
-            *("cubeid", "cubesc", "cubetc", "cubema"),
+            *("cubeid", "cubesc", "cubetc", "cubema", "tanh"),
         )
     },
 }
@@ -195,6 +195,14 @@ def _resize(state: AnyState, instr: Instr) -> None:
 @executes("G_AMDGPU_CVT_PK_BF16_F32")
 def _to_bfloats(state: AnyState, instr: Instr) -> None:
     map_floats(state, instr, lambda *pair: join([hardware_rounded(state.floats, x) for x in pair]))
+
+
+def _in_pairs_of_bfloats(mnemonic: str, state: AnyState, instr: Instr) -> None:
+    map_elements(state, instr, partial(PACKED_BFLOATS[mnemonic], state.floats))
+
+
+for _mnemonic in PACKED_BFLOATS:
+    register(f"G_AMDGPU_PK_{_mnemonic}_BF16", partial(_in_pairs_of_bfloats, _mnemonic))
 
 
 @executes("G_INTRINSIC_FPTRUNC_ROUND")

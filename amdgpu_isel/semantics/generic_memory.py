@@ -147,10 +147,12 @@ def _buffer_instruction(action: str, memory: AnyMemory, instr: Instr) -> None:
     state = memory.state
     *data, descriptor, index, offset, soffset, immediate, _, indexed = instr.uses
     place = in_buffer(
+        state,
         state.read(descriptor),
         state.read(index) if indexed or constant_of(index) != 0 else None,
-        state.read(offset) + immediate,
+        state.read(offset),
         state.read(soffset),
+        immediate,
     )
     _access_buffer(memory, instr, action, place, data)
 
@@ -159,7 +161,7 @@ def _buffer_intrinsic(action: str, is_indexed: bool, memory: AnyMemory, instr: I
     state = memory.state
     *head, offset, soffset, _ = instr.uses
     index = state.read(head.pop()) if is_indexed else None
-    place = in_buffer(state.read(head.pop()), index, state.read(offset), state.read(soffset))
+    place = in_buffer(state, state.read(head.pop()), index, state.read(offset), state.read(soffset))
     _access_buffer(memory, instr, action, place, head)
 
 
@@ -190,5 +192,23 @@ for _end, _size in _NARROW_LOADS.items():
 @PURE.executes("make.buffer.rsrc")
 def _make_descriptor(state: AnyState, instr: Instr) -> None:
     base, stride, records, settings = map(state.read, instr.uses)
-    descriptor = join([base.zext(48), stride.zext(16), records.zext(32), settings])
-    state.write(instr.defs[0], descriptor)
+    fields = [base.zext(48), stride.zext(16), records.zext(32), settings]
+    if state.subtarget.has("45-bit-num-records-buffer-resource"):
+        fields = [base.zext(57), records.zext(45).zext(51), stride.zext(16), settings.zext(4)]
+    state.write(instr.defs[0], join(fields))
+
+
+def _load_intrinsic(memory: AnyMemory, instr: Instr) -> None:
+    state, size = memory.state, memory.state.bits(instr.defs[0]) // 8
+    state.write(instr.defs[0], memory.at(memory.object_at(instr.uses[0], size)).load(size))
+
+
+def _store_intrinsic(memory: AnyMemory, instr: Instr) -> None:
+    value = memory.state.read(instr.uses[1])
+    memory.at(memory.object_at(instr.uses[0], value.bits // 8)).store(value)
+
+
+for _bits, _shape in (32, "32x4B"), (64, "16x8B"), (128, "8x16B"):
+    register(f"flat.load.monitor.b{_bits} global.load.monitor.b{_bits}", _load_intrinsic)
+    register(f"cooperative.atomic.load.{_shape}", _load_intrinsic)
+    register(f"cooperative.atomic.store.{_shape}", _store_intrinsic)

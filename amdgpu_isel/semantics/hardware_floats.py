@@ -150,6 +150,7 @@ _UNARY: dict[str, Operation] = {
     "EXP": _approximate("v_exp"),
     "LOG": _approximate("v_log"),
     "LOG_CLAMP": _finite("v_log", largest=True),
+    "TANH": lambda unit, a: unit.function("tanh", a),
     "SIN": lambda unit, a: unit.function("v_sin", a),
     "COS": lambda unit, a: unit.function("v_cos", a),
 }

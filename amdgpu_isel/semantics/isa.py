@@ -294,6 +294,8 @@ def _multiplications(letter: str, extend: Extension) -> dict[str, Operation]:
     table = {name: _saturating(*entry, signed) for name, entry in exact.items()}
     multiply_add = plain(partial(integers.wide_multiply_add, extend))
     table["MAD_?64_?32"] = Operation(multiply_add, (32, 32, 64), 64)
+    table["MAD_NC_?64_?32"] = Operation(plain(lambda a, b, c: product(a, b) + c), (32, 32, 64), 64)
+    table["MAD_?32"] = Operation(plain(lambda a, b, c: a * b + c), (32, 32, 32), 32)
     table["MUL_?64_?32"] = Operation(plain(product), (32, 32), 64)
     return {name.replace("?", letter): operation for name, operation in table.items()}
 

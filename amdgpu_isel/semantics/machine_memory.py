@@ -33,7 +33,7 @@ def _load(locate: Locate, bits: int, *, signed: bool, half: str) -> Handler:
 
     def execute(memory: AnyMemory, instr: Instr) -> None:
         state = memory.state
-        uses = named_uses(state.subtarget, instr)
+        uses = named_uses(state.subtarget, instr) | {"bytes": bits // 8}
         value = memory.at(locate(state, instr, uses)).load(bits // 8)
         width = 16 if half else max(bits, 32)
         value = value.sext(width) if signed else value.zext(width)
@@ -49,7 +49,7 @@ def _load(locate: Locate, bits: int, *, signed: bool, half: str) -> Handler:
 def _store(locate: Locate, bits: int, *, half: str) -> Handler:
     def execute(memory: AnyMemory, instr: Instr) -> None:
         state = memory.state
-        uses = named_uses(state.subtarget, instr)
+        uses = named_uses(state.subtarget, instr) | {"bytes": bits // 8}
         data = state.source(uses.get("vdata", uses.get("data0")), max(bits, 32))
         memory.at(locate(state, instr, uses)).store(data.field(16 if half else 0, bits))
 
@@ -61,7 +61,7 @@ def _atomic(
 ) -> Handler:
     def execute(memory: AnyMemory, instr: Instr) -> None:
         state = memory.state
-        uses = named_uses(state.subtarget, instr)
+        uses = named_uses(state.subtarget, instr) | {"bytes": bits // 8}
         registers = [uses[data] for data in data_names if data in uses]
         width = bits * (2 if name == "CMPSWAP" else 1) // len(registers)
         operands = join([state.source(register, width) for register in registers]).split(bits)
@@ -94,6 +94,9 @@ for (_kind, _locate), _half in product(_LOCATORS.items(), _HALVES):
             register(f"{_kind}_LOAD_{_sign}{_unit}{_half}", _handler, _FORMS)
 for (_kind, _locate), (_end, _what) in product(_LOCATORS.items(), _VECTOR_ATOMICS.items()):
     register(f"{_kind}_ATOMIC_{_end}", _atomic(_locate, *_what, ("vdata", "vdata_in")), _FORMS)
+for _bits in 32, 64, 128:
+    for _stem, _kind in ("FLAT_LOAD_MONITOR", "FLAT"), ("GLOBAL_LOAD_MONITOR", "GLOBAL"):
+        register(f"{_stem}_B{_bits}", _load(_LOCATORS[_kind], _bits, signed=False, half=""), _FORMS)
 
 
 # LDS.
@@ -145,7 +148,7 @@ for ((_stem, _letter), _name), _bits in product(_LDS_ATOMICS.items(), (16, 32, 6
 
 def _scalar_load(is_buffer: bool, bits: int, signed: bool, memory: AnyMemory, instr: Instr) -> None:
     state = memory.state
-    uses = named_uses(state.subtarget, instr)
+    uses = named_uses(state.subtarget, instr) | {"bytes": bits // 8}
     offset = addresses.scalar_offset(state, uses)
     base = state.first_lane(state.source(uses["sbase"], 128 if is_buffer else 64))
     if is_buffer:

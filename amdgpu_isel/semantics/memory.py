@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeAlias
 
 from amdgpu_isel.mir import Instr, types
 from amdgpu_isel.mir.instr import Operand, register_of
-from amdgpu_isel.semantics.addresses import Place, widen_constant_pointer
+from amdgpu_isel.semantics.addresses import Place, descriptor_fields, widen_constant_pointer
 from amdgpu_isel.semantics.domain import Bits, UnsupportedError, V
 from amdgpu_isel.semantics.integers import compare
 from amdgpu_isel.semantics.registry import Registry
@@ -49,10 +49,9 @@ class Memory(ABC, Generic[V]):
 
     def scalar_buffer_load(self, descriptor: V, offset: V, size: int) -> V:
         """`offset` has 64 bits: the hardware does not wrap when it adds the parts of an offset."""
-        value = self.at(Place(types.GLOBAL, descriptor.field(0, 48).zext(64) + offset)).load(size)
-        return self.past_end(
-            value, compare("ugt", offset + size, descriptor.field(64, 32).zext(64))
-        )
+        base, _, records = descriptor_fields(self.state, descriptor)
+        value = self.at(Place(types.GLOBAL, base + offset)).load(size)
+        return self.past_end(value, compare("ugt", offset + size, records))
 
     def past_end(self, loaded: V, when: V) -> V:
         return self.state.domain.assume(loaded, when)

@@ -13,7 +13,8 @@ from amdgpu_isel.semantics.operands import (
 from amdgpu_isel.semantics.registry import AnyState, executes
 
 
-@executes("G_CONSTANT G_FCONSTANT G_FRAME_INDEX G_GLOBAL_VALUE SI_PC_ADD_REL_OFFSET")
+@executes("G_CONSTANT G_FCONSTANT G_FRAME_INDEX G_GLOBAL_VALUE")
+@executes("SI_PC_ADD_REL_OFFSET SI_PC_ADD_REL_OFFSET64")
 def _constant(state: AnyState, instr: Instr) -> None:
     state.write(instr.defs[0], state.source(instr.uses[0], state.bits(instr.defs[0])))
 

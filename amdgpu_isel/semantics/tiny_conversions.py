@@ -43,6 +43,9 @@ def _conversions() -> Iterator[tuple[str, Conversion]]:
         yield f"pk.f32.{tiny}", Conversion("f32", tiny, 2, "a from")
         yield f"pk.{tiny}.f32", Conversion(tiny, "f32", 2, "a b old to")
         yield f"sr.{tiny}.f32", Conversion(tiny, "f32", 1, "a seed old to")
+        yield f"f16.{tiny}", Conversion("f16", tiny, 1, "a from")
+        yield f"pk.f16.{tiny}", Conversion("f16", tiny, 2, "a")
+        yield f"pk.{tiny}.f16", Conversion(tiny, "f16", 2, "a")
         yield f"scalef32.f32.{tiny}", Conversion("f32", tiny, 1, "a scale from")
         yield f"scalef32.f16.{tiny}", Conversion("f16", tiny, 1, "old a scale from to")
     for wide in "f32", "f16", "bf16":
@@ -53,7 +56,9 @@ def _conversions() -> Iterator[tuple[str, Conversion]]:
             name, count = ("sr.pk", 2) if tiny == "fp4" else ("sr", 1)
             stochastic = Conversion(tiny, wide, count, "old a seed scale to")
             yield f"scalef32.{name}.{tiny}.{wide}", stochastic
+            yield f"scalef32.pk8.{tiny}.{wide}", Conversion(tiny, wide, 8, "a scale")
         for tiny in "fp6", "bf6":
+            yield f"scalef32.pk16.{tiny}.{wide}", Conversion(tiny, wide, 16, "a scale")
             name = "2xpk16" if wide == "f32" else "pk32"
             yield f"scalef32.pk32.{wide}.{tiny}", Conversion(wide, tiny, 32, "a scale")
             yield f"scalef32.{name}.{tiny}.{wide}", Conversion(tiny, wide, 32, f"{pair} scale")
@@ -134,7 +139,7 @@ def _instruction(how: Conversion, state: AnyState, instr: Instr) -> None:
 for _name, _how in _conversions():
     register(f"cvt.{_name}", partial(_intrinsic, _how))
     _stem = f"V_CVT_{_name.upper().replace('.', '_')}"
-    register(_stem, partial(_instruction, _how), "OP SEL e32 e64 sdwa t16 fake16 gfx12")
+    register(_stem, partial(_instruction, _how), "OP SEL e32 e64 sdwa t16 fake16 gfx12 gfx1250")
 
 
 @executes("prng.b32 V_PRNG_B32", "e32 e64")

@@ -126,7 +126,9 @@ def instruction_info(name: str, wave_size: int, aligned_vgprs: bool) -> InstrInf
         kind_name = own_kind or kind_names.get(operand) or kind_names.get(tied_def, "imm")
         kind_names[operand] = kind_name
         kind = _kind(kind_name, entry["suffix"])
-        class_name = next((kind[key] for key, holds in modes.items() if holds and key in kind), None)
+        class_name = next(
+            (kind[key] for key, holds in modes.items() if holds and key in kind), None
+        )
         operands.append(
             OperandInfo(
                 operand,

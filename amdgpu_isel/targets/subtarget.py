@@ -176,8 +176,7 @@ class Subtarget(Frozen):
 
     def min_waves_per_eu(self, workgroup_size: int) -> int:
         """How many waves each SIMD must hold for a work-group of that size to run."""
-        half_processor = self.has("workgroup-processors") and not self.has("wgp-mode")
-        lanes = self.wave_size * (2 if half_processor else 4)
+        lanes = self.wave_size * (2 if self.has("half-processor-mode") else 4)
         return -(-workgroup_size // lanes)
 
     def vgpr_share(self, waves_per_eu: int) -> int:

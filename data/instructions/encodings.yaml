@@ -7,7 +7,7 @@
 
 # A lane mask is VCC here and in `sdwa` and `dpp`, except for the result of an SDWA comparison.
 e32:
-  drops: src0_modifiers src1_modifiers src2_modifiers clamp omod op_sel
+  drops: src0_modifiers src1_modifiers src2_modifiers clamp omod op_sel byte_sel
 
 # Every source has modifiers and a selection. Only a float result has `omod`.
 sdwa:

@@ -218,6 +218,8 @@ profiles:
     opcodes: V_WRITELANE_B32
 
   like_v_permlane_bcast_b32:
+    reads: exec
+    flags: ""
     needs: permlane-groups
     forms:
       "_{BCAST,DOWN,UP,XOR}_B32_e64": vdst = src0 src1 src2

@@ -182,7 +182,7 @@ profiles:
     needs: 64-bit-literals
     cost: 4
     operands: vdst = src0 imm src1
-    kinds: {vdst: v64, src0: f64, src1: v64}
+    kinds: {vdst: v64, src0: f64, src1: v64_unaligned}
     opcodes: V_FMAMK_F64
 
   like_v_fma_mix_f32_bf16:

@@ -96,7 +96,7 @@ profiles:
       - kinds: s_i64
         unit: control
         flags: terminator barrier
-        needs: gfx1250-insts
+        needs: 64-bit-literals
         opcodes: S_ADD_PC_I64
       - {kinds: s_i32, writes: scc, flags: side_effects, needs: gfx12-insts, opcodes: S_ALLOC_VGPR}
       - {kinds: imm, reads: m0, needs: split-barriers, opcodes: S_BARRIER_INIT_IMM}
@@ -490,7 +490,7 @@ profiles:
       - kinds: imm
         writes: mode
         flags: side_effects
-        needs: gfx1250-insts
+        needs: 1024-addressable-vgprs
         opcodes: S_SET_VGPR_MSB
       - kinds: imm
         reads: asynccnt

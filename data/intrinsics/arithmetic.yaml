@@ -5,7 +5,7 @@
   banks: valu
   legalize: legal
   rows:
-    add.{max,min}.{i32,u32}: {operands: b32 = b32 b32 b32 i, banks: none, needs: add-min-max-insts}
+    add.{max,min}.{i32,u32}: {operands: b32 = b32 b32 b32 i, needs: add-min-max-insts}
     alignbyte fma.legacy: {operands: b32 = b32 b32 b32}
     bitop3: {operands: 0 = 0 0 0 i, needs: bitop3-insts}
     class: {operands: b1 = v b32}
@@ -23,10 +23,7 @@
     mul.{i24,u24}: {operands: v = s32 s32}
     mulhi.{i24,u24}: {operands: s32 = s32 s32}
     perm: {operands: b32 = b32 b32 b32, needs: byte-permute}
-    pk.add.{max,min}.{i16,u16}:
-      operands: b32 = b32 b32 b32 i
-      banks: none
-      needs: pk-add-min-max-insts
+    pk.add.{max,min}.{i16,u16}: {operands: b32 = b32 b32 b32 i, needs: pk-add-min-max-insts}
     prng.b32: {operands: b32 = b32, needs: prng-inst}
     qsad.pk.u16.u8: {operands: b64 = b64 b32 b64, needs: qsad-insts}
     sbfe: {operands: 0 = 0 s32 s32, banks: signed_field}
@@ -54,5 +51,5 @@
     log.clamp: {operands: 0 = 0, needs: legacy-transcendentals}
     rcp.legacy rsq.legacy: {operands: b32 = b32, needs: legacy-transcendentals}
     rsq.clamp: {operands: 0 = 0, legalize: clamped_reciprocal_root}
-    tanh: {operands: 0 = 0, banks: none, needs: tanh-insts}
+    tanh: {operands: 0 = 0, needs: tanh-insts}
     trig.preop: {operands: 0 = 0 b32}

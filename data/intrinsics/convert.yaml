@@ -83,7 +83,7 @@
   divergence: follows
   banks: valu
   legalize: legal
-  needs: gfx1250-insts
+  needs: wide-tiny-conversions
   rows:
     cvt.f16.{bf8,fp8}: {operands: b16 = b32 i}
     cvt.pk.f16.{bf8,fp8}: {operands: b32 = b16}
@@ -116,7 +116,7 @@
 
 - flags: ""
   divergence: follows
-  banks: none
+  banks: valu
   legalize: legal
   needs: tensor-cvt-lut-insts
   rows:
@@ -128,7 +128,7 @@
   divergence: follows
   banks: valu
   legalize: legal
-  needs: gfx1250-insts
+  needs: wide-tiny-conversions
   rows:
     cvt.scale.pk16.f32.{bf6,fp6}: {operands: b512 = b96 b32 i}
     cvt.scale.pk16.{bf16,f16}.{bf6,fp6}: {operands: b256 = b96 b32 i}
@@ -144,4 +144,4 @@
   rows:
     ashr.pk.{i8,u8}.i32: {operands: b16 = b32 b32 b32, needs: ashr-pk-insts}
     cvt.sr.{bf16,f16}.f32: {operands: b32 = b32 b32 b32 i, needs: f32-to-f16bf16-cvt-sr-insts}
-    sat.pk4.i4.i8 sat.pk4.u4.u8: {operands: b16 = b32, banks: none, needs: gfx1250-insts}
+    sat.pk4.i4.i8 sat.pk4.u4.u8: {operands: b16 = b32, needs: wide-tiny-conversions}

@@ -49,11 +49,14 @@
   banks: none
   legalize: legal
   rows:
-    s.monitor.sleep s.wait.{asynccnt,tensorcnt}: {needs: gfx1250-insts}
+    s.monitor.sleep: {needs: load-monitors}
+    s.wait.{asynccnt,tensorcnt}: {needs: async-lds-transfers}
     s.setprio.inc.wg: {needs: setprio-inc-wg-inst}
     s.ttracedata.imm: {needs: gfx10-insts}
-    s.wait.{bvhcnt,dscnt,expcnt,kmcnt,loadcnt,samplecnt,storecnt}: {needs: split-wait-counters}
-    s.{decperflevel,incperflevel,nop,sethalt,setprio,sleep,waitcnt}:
+    s.wait.{bvhcnt,expcnt,samplecnt}: {needs: split-wait-counters graphics-waits}
+    s.wait.{dscnt,kmcnt,loadcnt,storecnt}: {needs: split-wait-counters}
+    s.waitcnt: {needs: graphics-waits}
+    s.{decperflevel,incperflevel,nop,sethalt,setprio,sleep}:
 
 - flags: side_effects
   divergence: uniform
@@ -64,7 +67,7 @@
     s.getreg: {operands: b32 = i}
     s.memrealtime: {operands: b64 =, needs: s-memrealtime}
     s.memtime: {operands: b64 =, needs: s-memtime-inst}
-    s.wait.event.export.ready: {operands: "=", banks: none, needs: gfx11-insts}
+    s.wait.event.export.ready: {operands: "=", banks: none, needs: gfx11-insts graphics-waits}
 
 - operands: b64 =
   flags: ""

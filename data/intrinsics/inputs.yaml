@@ -15,8 +15,17 @@
   banks: none
   legalize: legal
   rows:
-    cluster.id.{x,y,z} cluster.workgroup.flat.id cluster.workgroup.id.{x,y,z}: {needs: clusters}
-    cluster.workgroup.max.flat.id cluster.workgroup.max.id.{x,y,z}: {needs: clusters}
+    cluster.id.x: {legalize: [cluster_id, 0], needs: clusters}
+    cluster.id.y: {legalize: [cluster_id, 1], needs: clusters}
+    cluster.id.z: {legalize: [cluster_id, 2], needs: clusters}
+    cluster.workgroup.id.x: {legalize: [id_in_cluster, 0], needs: clusters}
+    cluster.workgroup.id.y: {legalize: [id_in_cluster, 1], needs: clusters}
+    cluster.workgroup.id.z: {legalize: [id_in_cluster, 2], needs: clusters}
+    cluster.workgroup.max.id.x: {legalize: [last_in_cluster, 0], needs: clusters}
+    cluster.workgroup.max.id.y: {legalize: [last_in_cluster, 1], needs: clusters}
+    cluster.workgroup.max.id.z: {legalize: [last_in_cluster, 2], needs: clusters}
+    cluster.workgroup.flat.id: {legalize: flat_id_in_cluster, needs: clusters}
+    cluster.workgroup.max.flat.id: {legalize: [last_in_cluster, 3], needs: clusters}
     dispatch.id: {operands: b64 =, legalize: [input, dispatchID]}
     dispatch.ptr: {operands: b64 =, legalize: [input, dispatchPtr]}
     groupstaticsize: {banks: salu}

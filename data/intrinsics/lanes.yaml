@@ -45,8 +45,11 @@
     inverse.ballot: {operands: b1 = v, banks: vcc = first, legalize: cut_to_wave}
     mov.dpp: {operands: 0 = 0 i i i i, needs: dpp}
     mov.dpp8: {operands: 0 = 0 i, legalize: [move_by_dwords, 0], needs: dpp8}
-    permlane.idx.gen: {operands: b32 = b32 b32, banks: none, needs: gfx1250-insts}
-    permlane.{bcast,down,up,xor}: {operands: b32 = b32 b32 b32, banks: none, needs: gfx1250-insts}
+    permlane.idx.gen: {operands: b32 = b32 b32, banks: vgpr = vgpr first, needs: permlane-groups}
+    permlane.{bcast,down,up,xor}:
+      operands: b32 = b32 b32 b32
+      banks: vgpr = vgpr first
+      needs: permlane-groups
     permlane16:
       operands: 0 = 0 0 b32 b32 i i
       banks: vgpr = vgpr vgpr first

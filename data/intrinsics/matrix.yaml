@@ -80,17 +80,18 @@
     swmmac.i32.16x16x64.iu4: {operands: 0 = i v i v 0 v i, legalize: [widen_index, 5]}
     swmmac.{bf16,f32}.16x16x32.bf16 swmmac.{f16,f32}.16x16x32.f16: {legalize: [widen_index, 3]}
 
-- operands: 0 = v v 0 v i i
+- operands: 0 = i v i v 0 v i i
   flags: convergent
   divergence: varies
   banks: valu
-  legalize: legal
-  needs: gfx1250-insts
+  legalize: [fill_index, 5, 32]
+  needs: wmma-deep
   rows:
-    swmmac.i32.16x16x128.iu8: {operands: 0 = i v i v 0 v i i i}
-    swmmac.{bf16,bf16f32,f32}.16x16x64.bf16: {operands: 0 = i v i v 0 v i i}
+    swmmac.{bf16,bf16f32,f32}.16x16x64.bf16 swmmac.{f16,f32}.16x16x64.f16:
+    swmmac.i32.16x16x128.iu8: {operands: 0 = i v i v 0 v i i i, legalize: [fill_index, 5, 64]}
     swmmac.{f16,f32}.16x16x128.{bf8,fp8}.{bf8,fp8}:
-    swmmac.{f16,f32}.16x16x64.f16: {operands: 0 = i v i v 0 v i i}
+      operands: 0 = v v 0 v i i
+      legalize: [fill_index, 3, 64]
 
 - flags: convergent
   divergence: varies
@@ -110,7 +111,7 @@
   divergence: varies
   banks: valu
   legalize: legal
-  needs: gfx1250-insts
+  needs: wmma-deep
   rows:
     wmma.bf16f32.16x16x32.bf16: {operands: v = i 1 i 1 i v i i}
     wmma.f32.16x16x128.f8f6f4: {operands: 0 = i v i v i 0}

@@ -21,15 +21,18 @@
 
 - flags: side_effects convergent
   divergence: follows
-  banks: none
+  banks: vgprs
   legalize: legal
-  needs: gfx1250-insts
+  needs: async-lds-transfers
   rows:
-    cluster.load.{b32,b64,b128}: {operands: v = b64 i b32, needs: mcast-load-insts}
+    cluster.load.{b32,b64,b128}:
+      operands: v = b64 i b32
+      banks: vgpr = vgpr first
+      needs: mcast-load-insts
     ds.atomic.async.barrier.arrive.b64: {operands: = b32, needs: lds-barrier-arrive-atomic}
-    flat.load.monitor.{b32,b64,b128} global.load.monitor.{b32,b64,b128}: {operands: v = b64 i}
-    tensor.load.to.lds tensor.store.from.lds: {operands: = b128 b256 b128 b128 i}
-    tensor.load.to.lds.d2 tensor.store.from.lds.d2: {operands: = b128 b256 i}
+    "{flat,global}.load.monitor.{b32,b64,b128}": {operands: v = b64 i, needs: load-monitors}
+    tensor.load.to.lds tensor.store.from.lds: {operands: = b128 b256 b128 b128 i, banks: = first}
+    tensor.load.to.lds.d2 tensor.store.from.lds.d2: {operands: = b128 b256 i, banks: = first}
 
 - operands: v = b32
   flags: side_effects convergent
@@ -41,17 +44,18 @@
     ds.read.tr6.b96 ds.read.{tr4,tr8,tr16}.b64:
     global.load.tr.{b64,b128}: {operands: v = b64, needs: global-transposed-loads}
 
-- flags: side_effects convergent
+- operands: v = b32
+  flags: side_effects convergent
   divergence: varies
-  banks: none
+  banks: vgprs
   legalize: legal
-  needs: gfx1250-insts
+  needs: transpose-load-f4f6-insts
   rows:
-    cooperative.atomic.{load,store}.{8x16B,16x8B,32x4B}: {operands: ...}
+    cooperative.atomic.{load,store}.{8x16B,16x8B,32x4B}: {operands: ..., needs: cooperative-atomics}
     ds.atomic.barrier.arrive.rtn.b64: {operands: b64 = b32 b64, needs: lds-barrier-arrive-atomic}
-    ds.load.tr4.b64 ds.load.tr6.b96: {operands: v = b32, needs: transpose-load-f4f6-insts}
-    ds.load.tr8.b64 ds.load.tr16.b128: {operands: v = b32}
-    global.load.tr4.b64 global.load.tr6.b96: {operands: v = b64, needs: transpose-load-f4f6-insts}
+    ds.load.tr4.b64 ds.load.tr6.b96:
+    ds.load.tr8.b64 ds.load.tr16.b128: {needs: lds-transposed-loads}
+    global.load.tr4.b64 global.load.tr6.b96: {operands: v = b64}
 
 - flags: side_effects
   divergence: follows
@@ -66,11 +70,14 @@
 - operands: = b64 b32 i i
   flags: side_effects
   divergence: follows
-  banks: none
+  banks: vgprs
   legalize: legal
-  needs: gfx1250-insts
+  needs: async-lds-transfers
   rows:
-    cluster.load.async.to.lds.{b8,b32,b64,b128}: {operands: = b64 b32 i i b32}
+    cluster.load.async.to.lds.{b8,b32,b64,b128}:
+      operands: = b64 b32 i i b32
+      banks: = vgpr vgpr first
+      needs: mcast-load-insts
     flat.prefetch global.prefetch: {operands: = b64 i, needs: vmem-pref-insts}
     global.load.async.to.lds.{b8,b32,b64,b128} global.store.async.from.lds.{b8,b32,b64,b128}:
 

@@ -3,6 +3,8 @@
 from amdgpu_isel.interpret.instructions import (  # noqa: F401
     allocated,
     bulk_memory,
+    clusters,
+    compared,
     control,
     encodings,
     formatted_buffers,
@@ -16,6 +18,7 @@ from amdgpu_isel.interpret.instructions import (  # noqa: F401
     preloads,
     rays,
     shaders,
+    transfers,
     wave_loads,
     whole_wave,
 )

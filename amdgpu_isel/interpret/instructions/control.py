@@ -231,7 +231,8 @@ def _event(name: str, *, between_waves: bool = False) -> Handler:
     """An effect whose operands are compared. One `between_waves` is void in a group of one."""
 
     def execute(wave: Wave, instr: Instr) -> None:
-        if between_waves and max_workgroup_size(wave.kernel, wave.subtarget) <= wave.size:
+        is_own = between_waves and instr.uses[0] & 0xFFFF == _WHOLE_GROUP & 0xFFFF
+        if is_own and max_workgroup_size(wave.kernel, wave.subtarget) <= wave.size:
             return
         operands = enumerate(instr.uses)
         wave.observe(name, {f"operand {at}": (wave.source(x, 16), x) for at, x in operands})
@@ -247,7 +248,10 @@ def synchronize(wave: Wave, instr: Instr) -> None:
 
 ORDERING_LANES = (
     "G_FENCE",
-    *(f"llvm.amdgcn.{name}" for name in ("s.barrier", "s.barrier.wait", "wave.barrier")),
+    *(
+        f"llvm.amdgcn.{name}"
+        for name in ("s.barrier", "s.barrier.wait", "s.cluster.barrier", "wave.barrier")
+    ),
 )
 
 
@@ -259,7 +263,10 @@ def order_lanes(wave: Wave, instr: Instr) -> None:
 
 
 register("G_FENCE ATOMIC_FENCE", _event("fence"))
-for _intrinsic in ("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel", "s.waitcnt"):
+for _intrinsic in (
+    *("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel", "s.waitcnt"),
+    *("s.monitor.sleep", "s.setprio.inc.wg", "s.wait.asynccnt", "s.wait.tensorcnt"),
+):
     register(f"{_intrinsic} {_intrinsic.upper().replace('.', '_')}", _event(_intrinsic))
 _signal_event, _wait_event = (
     _event(f"barrier {x}", between_waves=True) for x in ("signal", "wait")
@@ -267,15 +274,16 @@ _signal_event, _wait_event = (
 
 
 @executes("s.barrier.signal S_BARRIER_SIGNAL_IMM")
-def _signal(wave: Wave, instr: Instr) -> None:
+def signal(wave: Wave, instr: Instr) -> None:
     _signal_event(wave, instr)
     wave.barrier.arrivals += wave.running & (wave.source(instr.uses[0], 16).known == _WHOLE_GROUP)
 
 
 @executes("s.barrier.wait S_BARRIER_WAIT")
-def _wait(wave: Wave, instr: Instr) -> None:
+def wait(wave: Wave, instr: Instr, *, holds: bool = True) -> None:
     _wait_event(wave, instr)
-    wave.wait_for_group()
+    if holds:
+        wave.wait_for_group()
 
 
 @executes("s.sendmsg S_SENDMSG s.sendmsghalt S_SENDMSGHALT")
@@ -301,6 +309,7 @@ def _barrier(wave: Wave, instr: Instr) -> None:
 WAITS_FOR_GROUP = (
     "llvm.amdgcn.s.barrier",
     "llvm.amdgcn.s.barrier.wait",
+    "llvm.amdgcn.s.cluster.barrier",
     "S_BARRIER",
     "S_BARRIER_WAIT",
 )

@@ -50,7 +50,7 @@ def _intrinsic(is_indexed: bool, is_typed: bool, wave: Wave, instr: Instr) -> No
         wave,
         instr,
         descriptor,
-        in_buffer(descriptor, index, offset, soffset),
+        in_buffer(wave, descriptor, index, offset, soffset),
         layout,
         data=head,
         channels=ty.lanes if is_d16 else -(-ty.bits // 32),
@@ -68,6 +68,7 @@ def _generic(is_typed: bool, is_d16: bool, has_status: bool, wave: Wave, instr: 
     if is_d16:  # the register may be padded, but memory is not
         channels = (instr.memory[0].type or ty).lanes if instr.memory else ty.lanes
     place = in_buffer(
+        wave,
         descriptor,
         wave.read(index) if is_indexed else None,
         wave.read(offset) + immediate,

@@ -48,5 +48,5 @@ def _get_register(wave: Wave, instr: Instr) -> None:
     number, offset, width = _field(instr.uses[0])
     whole = wave.mode
     if number != _MODE:
-        whole = wave.inputs.arbitrary(f"hardware register {number}", varies=False)
+        whole = wave.inputs.unit(f"hardware register {number}", varies=False)
     wave.write(instr.defs[0], whole.field(offset, width).zext(32))

@@ -9,6 +9,7 @@ import numpy as np
 from attrs import define, frozen
 
 from amdgpu_isel.interpret.errors import UnsupportedError
+from amdgpu_isel.interpret.instructions.compared import is_only_compared
 from amdgpu_isel.interpret.instructions.registry import BY_LANE_NUMBER
 from amdgpu_isel.interpret.matrix_arithmetic import (
     float_product,
@@ -26,7 +27,7 @@ from amdgpu_isel.mir.intrinsics import intrinsic_rows
 from amdgpu_isel.semantics import integers
 from amdgpu_isel.semantics.domain import join, select
 from amdgpu_isel.semantics.floats import default_nan, negate
-from amdgpu_isel.semantics.operands import NEG, NEG_HI, OP_SEL, Uses, modified, named_uses
+from amdgpu_isel.semantics.operands import ABS, NEG, NEG_HI, OP_SEL, Uses, modified, named_uses
 from amdgpu_isel.semantics.tiny_floats import decode, encode, tiny_format
 from amdgpu_isel.targets.instructions import instruction_names
 
@@ -90,11 +91,26 @@ def _operands(wave: Wave, instr: Instr, product: _Product) -> Uses:
         names = "src0 src1 src2 cbsz blgp byte0 scale_src0 byte1 scale_src1"
     elif product.family in ("mfma", "smfmac"):
         names = "src0 src1 src2 " + ("idx cbsz abid" if product.is_sparse else "cbsz abid blgp")
+    elif wave.subtarget.has("wmma-deep"):
+        return _deep_operands(instr, product)
     elif product.is_integer:
         names = f"src0_modifiers src0 src1_modifiers src1 src2 {'idx' * product.is_sparse} clamp"
     else:
         names = "src0 src1 src2 " + ("idx" if product.is_sparse else "high")
     return dict(zip(names.split(), instr.uses, strict=False))
+
+
+def _deep_operands(instr: Instr, product: _Product) -> Uses:
+    if product.is_integer:
+        names = "src0_modifiers src0 src1_modifiers src1 src2 _ _ clamp"
+    elif _bits(product.a) == 8:
+        names = "src0 src1 src2_modifiers src2"
+    else:
+        names = "src0_modifiers src0 src1_modifiers src1 src2_modifiers src2"
+    uses = dict(zip(names.split(), instr.uses, strict=False))
+    for name in uses.keys() & {"src0_modifiers", "src1_modifiers"}:
+        uses[name] = (NEG | NEG_HI) * bool(uses[name])
+    return uses | {"src2_modifiers": uses.get("src2_modifiers", 0) & (NEG | ABS)}
 
 
 def _b_lanes(lane: Array, pattern: int) -> Array:
@@ -165,7 +181,9 @@ def _factor_matrix(wave: Wave, factor: _Factor, layout: Layout, axes: str) -> Va
     bits, count = _bits(factor.kind), (1 << len(layout)) // wave.size
     parts = wave.source(factor.operand, count * bits).split(bits)
     if is_float := "f" in factor.kind:
-        negated = [factor.modifiers & (NEG_HI if at % 2 else NEG) for at in range(count)]
+        negated = [
+            factor.modifiers & (NEG_HI if at % 2 and bits < 32 else NEG) for at in range(count)
+        ]
         parts = [
             negate(x) if is_negated else x for x, is_negated in zip(parts, negated, strict=True)
         ]
@@ -258,6 +276,8 @@ def _register_all() -> None:
     for match in {match[0]: match for match in found}.values():
         family, result, side, depth, a, b, tied = match.groups()
         product = _Product(family, result, int(side), int(depth), a, b or a, bool(tied))
+        if family in ("wmma", "swmmac") and is_only_compared(match.string):
+            continue
         name = match[0].upper() if match[0].startswith("v_") else match[0]
         BY_LANE_NUMBER.register(name, partial(_multiply, product), _FORMS)
 

@@ -45,7 +45,8 @@ def _transposing_load(
         pointer = instr.uses[0]
         place = Place(pointer.type.address_space, wave.read(pointer))
     else:
-        place = locate(wave, instr, named_uses(wave.subtarget, instr))
+        uses = named_uses(wave.subtarget, instr) | {"bytes": bits * count // 8}
+        place = locate(wave, instr, uses)
     loaded = access_at(wave, place).load(bits * count // 8)
     elements = stacked(wave.domain.poison(loaded, truth(~wave.exec)).split(bits), wave.exec.shape)
     element, lane = np.indices((wave.bits(instr.defs[0]) // bits, wave.size))
@@ -64,6 +65,10 @@ for _bits in 8, 16:
         f"global.load.tr.b{8 * _bits} GLOBAL_LOAD_TR_B{8 * _bits}",
         partial(_transposing_load, addresses.locate_flat, _bits, 8, _in_eights),
         "w32 w64 SADDR",
+    )
+    BY_LANE_NUMBER.register(
+        f"ds.load.tr{_bits}.b{8 * _bits} DS_LOAD_TR{_bits}_B{8 * _bits}",
+        partial(_transposing_load, addresses.locate_lds, _bits, 8, _in_eights),
     )
 
 
@@ -85,6 +90,7 @@ def _pointer_intrinsic(wave: Wave, instr: Instr) -> None:
 def _buffer_intrinsic(wave: Wave, instr: Instr) -> None:
     descriptor, target, size, *index, voffset, soffset, offset, _ = instr.uses
     origin = addresses.in_buffer(
+        wave,
         wave.read(descriptor),
         wave.read(index[0]) if index else None,
         wave.read(voffset) + offset,

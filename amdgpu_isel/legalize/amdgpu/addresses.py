@@ -10,6 +10,7 @@ from amdgpu_isel.legalize.amdgpu.inputs import load_from_input, load_hidden_argu
 from amdgpu_isel.legalize.query import CannotLegalize
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.builder import Dest, type_of
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.operands import Global
@@ -21,6 +22,8 @@ from amdgpu_isel.targets import Subtarget
 # Where the high half of a segment's flat addresses is kept: in a register, among the hidden
 # kernel arguments, and in the queue's descriptor.
 _APERTURES = {p3: ("src_shared_base", 196, 0x40), p5: ("src_private_base", 192, 0x44)}
+# Globally addressable scratch: the size of its aperture, and where a lane's number ends, in bits.
+_SCRATCH_BITS, _SCRATCH_LANE_END = 58, 57
 _NEVER_NULL = (op.G_FRAME_INDEX, op.G_GLOBAL_VALUE, op.G_BLOCK_ADDR)
 _MODULE_LDS = "llvm.amdgcn.module.lds"
 
@@ -59,6 +62,36 @@ def _aperture(b: AMDGPUBuilder, segment: Type) -> VReg:
     return load_from_input(b, s32, "queuePtr", queue_offset)
 
 
+def _is_in_flat_scratch(b: AMDGPUBuilder, segment: Type) -> bool:
+    return segment is p5 and b.subtarget.has("globally-addressable-scratch")
+
+
+def _scratch_base(b: AMDGPUBuilder, half: str) -> VReg:
+    word = b.in_class(s32, "sreg_32")
+    b.machine("S_MOV_B32", (word,), (phys_reg(f"src_flat_scratch_base_{half}"),))
+    return b.copy(s32, word)
+
+
+def _flat_address(b: AMDGPUBuilder, dest: Dest, address: VReg) -> VReg:
+    """Where any lane can reach scratch memory, an address also says whose memory it is."""
+    low = b.cast(s32, address)
+    if not _is_in_flat_scratch(b, address.type):
+        return b.merge(dest, [low, _aperture(b, address.type)])
+    lane, everyone = b.constant(s32, 0), b.constant(s32, -1)
+    for half in ("lo", "hi")[: b.subtarget.wave_size // 32]:
+        lane = b.build(intrinsic(f"llvm.amdgcn.mbcnt.{half}"), s32, everyone, lane)
+    shift = _SCRATCH_LANE_END - 32 - (b.subtarget.wave_size - 1).bit_length()
+    distance = b.merge(s64, [low, b.apply_constant(op.G_SHL, lane, shift)])
+    base = b.merge(p0, [_scratch_base(b, "lo"), _scratch_base(b, "hi")])
+    return b.build(op.G_PTR_ADD, dest, base, distance)
+
+
+def _in_segment(b: AMDGPUBuilder, dest: Dest, address: VReg) -> VReg:
+    if not _is_in_flat_scratch(b, type_of(dest)):
+        return b.extract(dest, address, 0)
+    return b.cast(dest, b.apply(op.G_SUB, b.unmerge(s32, address)[0], _scratch_base(b, "lo")))
+
+
 def _cast(b: AMDGPUBuilder, instr: Instr) -> None:
     dest, source = instr.defs[0], instr.uses[0]
     old, new = source.type, dest.type
@@ -68,12 +101,12 @@ def _cast(b: AMDGPUBuilder, instr: Instr) -> None:
     elif old is p0 and new in _APERTURES:
         if keeps_null:
             new_null, old_null = b.constant(new, _null(new)), b.constant(old, 0)
-            address = b.extract(new, source, 0)
+            address = _in_segment(b, new, source)
             b.select(b.icmp("ne", source, old_null), address, new_null, dest)
         else:
-            b.extract(dest, source, 0)
+            _in_segment(b, dest, source)
     elif old in _APERTURES and new is p0:
-        address = b.merge(new if keeps_null else dest, [b.cast(s32, source), _aperture(b, old)])
+        address = _flat_address(b, new if keeps_null else dest, source)
         if keeps_null:
             old_null, new_null = b.constant(old, _null(old)), b.constant(new, 0)
             b.select(b.icmp("ne", source, old_null), address, new_null, dest)
@@ -91,7 +124,11 @@ def _cast(b: AMDGPUBuilder, instr: Instr) -> None:
 
 def _is_in_segment(b: AMDGPUBuilder, instr: Instr, space: int) -> None:
     _, high = b.unmerge(s32, instr.uses[0])
-    b.icmp("eq", high, _aperture(b, pointer(space)), instr.defs[0])
+    if _is_in_flat_scratch(b, pointer(space)):
+        differing = b.apply(op.G_XOR, high, _scratch_base(b, "hi"))
+        b.icmp("ult", differing, b.constant(s32, 1 << _SCRATCH_BITS - 32), instr.defs[0])
+    else:
+        b.icmp("eq", high, _aperture(b, pointer(space)), instr.defs[0])
 
 
 def _global_address(b: AMDGPUBuilder, instr: Instr) -> None:

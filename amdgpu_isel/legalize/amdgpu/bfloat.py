@@ -1,4 +1,4 @@
-"""Rewrites a function without the type `bf16`, in which no chip computes.
+"""Rewrites a function without the type `bf16`, in which few chips compute, and only in pairs.
 
 A bfloat is the high half of a float. Its arithmetic becomes that of floats, with each result
 rounded, and whatever only moves it moves an `s16`. This comes before any combine or rule looks at
@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.floats import is_never_nan
 from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.analysis.values import constant_of
@@ -20,7 +21,7 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, Operand, VReg, register_of
 from amdgpu_isel.mir.opcode import ATOMIC, Kind, Opcode, intrinsic
 from amdgpu_isel.mir.operands import FloatConst, int_const
-from amdgpu_isel.mir.types import bf16, s16, s32, scalar, vector
+from amdgpu_isel.mir.types import bf16, s16, s32, scalar, v2s16, vector
 from amdgpu_isel.targets import Subtarget
 
 _SIGN = 0x8000
@@ -44,6 +45,8 @@ class _Lowering(BfloatRounder):
     def __init__(self, function: Function, subtarget: Subtarget, bfloats: set[VReg]) -> None:
         super().__init__(function, subtarget)
         self.bfloats = bfloats
+        keeps_denormals = FloatMode(function, subtarget).keeps_denormals(32)
+        self.has_packed_forms = subtarget.has("bf16-pk-insts") and keeps_denormals
         self.tracker = ValueTracker(function, subtarget)
         # The elements of each result of arithmetic, as floats. Those that nothing reads are dead.
         self.computed: dict[VReg, list[VReg]] = {}
@@ -51,7 +54,9 @@ class _Lowering(BfloatRounder):
 
     def lower(self, instr: Instr) -> None:
         self.before(instr)
-        if instr.opcode in _ARITHMETIC:
+        if instr.opcode in _PACKED and self.has_packed_forms:
+            self.compute_in_pairs(instr)
+        elif instr.opcode in _ARITHMETIC:
             self.compute(instr, _ARITHMETIC[instr.opcode])
         elif instr.opcode is op.G_FCONSTANT:
             instr.update(op.G_CONSTANT, uses=[int_const(16, instr.uses[0].pattern)])
@@ -94,6 +99,28 @@ class _Lowering(BfloatRounder):
                 self.build(op.G_XOR if is_negation else op.G_AND, result, sources[0], mask)
             else:
                 self.join(result, [element.bits for element in elements])
+
+    def compute_in_pairs(self, instr: Instr) -> None:
+        result, columns = register_of(instr.defs[0]), map(self.pairs, map(register_of, instr.uses))
+        pairs = []
+        for first, *rest in zip(*columns, strict=True):
+            if instr.opcode is op.G_FSUB:  # the sign is where a half has it
+                rest = [self.build(op.G_FNEG, v2s16, *rest)]
+            pairs.append(self.build(_PACKED[instr.opcode], v2s16, first, *rest))
+        self.after(instr)
+        instr.erase()
+        if result.type is v2s16:
+            self.copy(result, pairs[0])
+        elif result.type.lanes % 2:
+            self.join(result, [half for pair in pairs for half in self.unmerge(s16, pair)][:-1])
+        else:
+            self.merge(result, pairs)
+
+    def pairs(self, reg: VReg) -> list[VReg]:
+        if reg.type.lanes % 2 == 0:
+            return [reg] if reg.type is v2s16 else self.unmerge(v2s16, reg)
+        halves = [*(self.unmerge(s16, reg) if reg.type.is_vector else [reg]), self.undef(s16)]
+        return [self.merge(v2s16, halves[at : at + 2]) for at in range(0, len(halves), 2)]
 
     def join(self, result: VReg, elements: Sequence[VReg]) -> None:
         if result.type.is_vector:
@@ -244,6 +271,12 @@ _ARITHMETIC: dict[Opcode, _Operation] = {
     op.G_FPTRUNC: _truncated,
     op.G_SITOFP: _from_integer,
     op.G_UITOFP: _from_integer,
+}
+_PACKED = {
+    op.G_FADD: op.G_AMDGPU_PK_ADD_BF16,
+    op.G_FSUB: op.G_AMDGPU_PK_ADD_BF16,
+    op.G_FMUL: op.G_AMDGPU_PK_MUL_BF16,
+    op.G_FMA: op.G_AMDGPU_PK_FMA_BF16,
 }
 _UNSUPPORTED = {
     op.G_INTRINSIC_FPTRUNC_ROUND,

@@ -25,10 +25,11 @@ from amdgpu_isel.legalize.predicates import is_power_of_two
 from amdgpu_isel.legalize.query import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import opcode
-from amdgpu_isel.mir.types import Type, p8, s16, s32, scalar, vector
+from amdgpu_isel.mir.types import Type, p8, s16, s32, s64, scalar, vector
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
@@ -49,10 +50,12 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
 
 def _split_offset(b: AMDGPUBuilder, offset: VReg) -> tuple[VReg, int]:
     """The register keeps a round part of a large constant, which neighbours can share."""
-    base, constant, _ = base_and_offset(offset)
+    base, constant, flags = base_and_offset(offset)
     whole = direct_constant(source_of(offset))
     if whole is not None:
         constant = whole
+    elif b.subtarget.has("wide-buffer-offsets") and not flags & NUW:
+        return offset, 0
     elif base.type.is_pointer:
         base = b.cast(s32, base)
     # A negative register is out of bounds even if the immediate would bring it back.
@@ -206,9 +209,27 @@ def _prefetch(b: AMDGPUBuilder, instr: Instr) -> None:
 def _make_resource(b: AMDGPUBuilder, instr: Instr) -> None:
     """The stride takes the top 16 bits of the address."""
     address, stride, size, flags = instr.uses
+    if b.subtarget.has("45-bit-num-records-buffer-resource"):
+        _make_wide_resource(b, instr)
+        return
     stride = b.build(op.G_ANYEXT, s32, stride)
     size = b.resize(op.G_ZEXT, s32, size)
     low, high = b.unmerge(s32, address)
     high = b.apply_constant(op.G_AND, high, 0xFFFF)
     high = b.apply(op.G_OR, high, b.apply_constant(op.G_SHL, stride, 16))
     b.merge(instr.defs[0], [low, high, size, flags])
+
+
+def _make_wide_resource(b: AMDGPUBuilder, instr: Instr) -> None:
+    """57 bits of address, 45 of size, a gap of 6, 16 bits of stride and 4 of flags."""
+    address, stride, size, flags = instr.uses
+    low, high = b.unmerge(s32, address)
+    size = b.resize(op.G_ZEXT, s64, size)
+    size_rest = b.build(op.G_LSHR, s64, size, b.constant(s32, 7))
+    middle, top = b.unmerge(s32, size_rest)
+    size_start = b.apply_constant(op.G_SHL, b.build(op.G_TRUNC, s32, size), 25)
+    high = b.apply(op.G_OR, b.apply_constant(op.G_AND, high, (1 << 25) - 1), size_start)
+    top = b.apply_constant(op.G_AND, top, (1 << 6) - 1)
+    for field, start in (b.build(op.G_ZEXT, s32, stride), 12), (flags, 28):
+        top = b.apply(op.G_OR, top, b.apply_constant(op.G_SHL, field, start))
+    b.merge(instr.defs[0], [low, high, middle, top])

@@ -20,7 +20,7 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.targets import Subtarget
 
-_HARDWARE_REGISTERS = {"mode": 1, "trapsts": 3}
+_HARDWARE_REGISTERS = {"mode": 1, "trapsts": 3, "ib_sts2": 28}
 
 
 def hardware_field(register: str, offset: int, bits: int) -> int:

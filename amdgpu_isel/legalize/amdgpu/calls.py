@@ -32,8 +32,11 @@ def _absolute_half(b: AMDGPUBuilder, dest: Dest, symbol: Symbol, half: str) -> V
 
 def _pc_relative(b: AMDGPUBuilder, dest: Dest, symbol: Symbol, relocation: str) -> VReg:
     result = b.in_class(dest, "sreg_64")
-    halves = [_relocated(symbol, f"{relocation}-{half}") for half in ("lo", "hi")]
-    b.machine("SI_PC_ADD_REL_OFFSET", (result,), halves)
+    if b.subtarget.has("64-bit-literals"):
+        b.machine("SI_PC_ADD_REL_OFFSET64", (result,), [_relocated(symbol, f"{relocation}64")])
+    else:
+        halves = [_relocated(symbol, f"{relocation}32-{half}") for half in ("lo", "hi")]
+        b.machine("SI_PC_ADD_REL_OFFSET", (result,), halves)
     return result
 
 
@@ -47,10 +50,10 @@ def symbol_address(b: AMDGPUBuilder, dest: Dest, symbol: Symbol, *, is_local: bo
         return b.merge(b.in_class(dest, "sreg_64"), halves)
     whole = p4 if is_short else dest
     if is_local:
-        address = _pc_relative(b, whole, symbol, "rel32")
+        address = _pc_relative(b, whole, symbol, "rel")
     else:
         entry = MemOperand(True, False, type_of(whole), CONSTANT, 8, READ_ONLY, "got")
-        address = b.load(whole, _pc_relative(b, p4, symbol, "gotprel32"), entry)
+        address = b.load(whole, _pc_relative(b, p4, symbol, "gotprel"), entry)
     return b.extract(dest, address, 0) if is_short else address
 
 

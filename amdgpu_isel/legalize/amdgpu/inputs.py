@@ -5,13 +5,15 @@ from __future__ import annotations
 from amdgpu_isel.analysis.inputs import (
     ARCHITECTED_GROUP_IDS,
     CALLEE_PLACES,
+    IDS_IN_CLUSTER,
+    LAST_IN_CLUSTER,
     Place,
     first_argument_offset,
     hidden_arguments_alignment,
     stated_places,
 )
-from amdgpu_isel.analysis.workgroup import is_grid_flat, max_workitem_id
-from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
+from amdgpu_isel.analysis.workgroup import cluster_of, is_grid_flat, max_workitem_id
+from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder, hardware_field
 from amdgpu_isel.legalize.amdgpu.calls import READ_ONLY
 from amdgpu_isel.legalize.mutations import round_up
 from amdgpu_isel.legalize.query import CannotLegalize, require
@@ -27,6 +29,8 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
 _AXES = "XYZ"
+_CLUSTER_NUMBER = hardware_field("ib_sts2", 6, 4)
+_FLAT_ID_IN_CLUSTER = hardware_field("ib_sts2", 21, 4)
 _KERNEL_ARGUMENTS = "kernargSegmentPtr"
 _HIDDEN_ARGUMENTS = "implicitArgPtr"
 
@@ -36,6 +40,10 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         input=_plain_input,
         workitem_id=_workitem_id,
         workgroup_id=_workgroup_id,
+        cluster_id=_cluster_id,
+        id_in_cluster=_id_in_cluster,
+        last_in_cluster=_last_in_cluster,
+        flat_id_in_cluster=_flat_id_in_cluster,
         grid_field=_grid_field,
         kernel_arguments=_kernel_arguments,
         hidden_arguments=_hidden_arguments,
@@ -155,14 +163,66 @@ def _workitem_id(b: AMDGPUBuilder, instr: Instr, axis: int) -> None:
 
 
 def _workgroup_id(b: AMDGPUBuilder, instr: Instr, axis: int) -> None:
-    ir, dest = b.function.ir, instr.defs[0]
-    if ir.is_graphics or not b.subtarget.has("architected-sgprs"):
+    dest, exists = instr.defs[0], cluster_of(b.function).exists
+    if b.function.ir.is_graphics or not b.subtarget.has("architected-sgprs"):
         read_input(b, dest, f"workGroupID{_AXES[axis]}")
-        return
+    elif not b.subtarget.has("clusters") or exists is False:
+        _architected_id(b, dest, axis)
+    else:
+        outer = _architected_id(b, s32, axis)
+        size = b.apply_constant(op.G_ADD, _last_place(b, s32, axis), 1)
+        whole = b.apply(op.G_ADD, b.apply(op.G_MUL, outer, size), _own_place(b, s32, axis))
+        if exists:
+            b.copy(dest, whole)
+        else:  # outside a cluster, the hardware leaves TTMP6 as it was
+            cluster = _read_hardware(b, s32, _CLUSTER_NUMBER)
+            b.select(b.icmp("eq", cluster, b.constant(s32, 0)), outer, whole, dest)
+
+
+def _architected_id(b: AMDGPUBuilder, dest: Dest, axis: int) -> VReg:
     place = ARCHITECTED_GROUP_IDS[axis]
     if axis == 1 and is_grid_flat(b.function):  # the bits of z are zero
         place = Place(place.register)
-    _read(b, dest, place)
+    return _read(b, dest, place)
+
+
+def _read_hardware(b: AMDGPUBuilder, dest: Dest, field: int) -> VReg:
+    """A field that does not change while the wave runs."""
+    value = b.in_class(s32, "sreg_32")
+    b.machine("S_GETREG_B32_const", (value,), (field,))
+    return b.copy(dest, value)
+
+
+def _own_place(b: AMDGPUBuilder, dest: Dest, axis: int) -> VReg:
+    sizes = cluster_of(b.function).sizes
+    is_alone = sizes and sizes[axis] == 1
+    return b.constant(dest, 0) if is_alone else _read(b, dest, IDS_IN_CLUSTER[axis])
+
+
+def _last_place(b: AMDGPUBuilder, dest: Dest, axis: int) -> VReg:
+    sizes = cluster_of(b.function).sizes or ()
+    is_known = axis < len(sizes)
+    return b.constant(dest, sizes[axis] - 1) if is_known else _read(b, dest, LAST_IN_CLUSTER[axis])
+
+
+def _cluster_id(b: AMDGPUBuilder, instr: Instr, axis: int) -> None:
+    b.need("clusters", ["clusters"])
+    _architected_id(b, instr.defs[0], axis)
+
+
+def _id_in_cluster(b: AMDGPUBuilder, instr: Instr, axis: int) -> None:
+    b.need("clusters", ["clusters"])
+    _own_place(b, instr.defs[0], axis)
+
+
+def _last_in_cluster(b: AMDGPUBuilder, instr: Instr, axis: int) -> None:
+    b.need("clusters", ["clusters"])
+    _last_place(b, instr.defs[0], axis)
+
+
+def _flat_id_in_cluster(b: AMDGPUBuilder, instr: Instr) -> None:
+    b.need("clusters", ["clusters"])
+    _read_hardware(b, instr.defs[0], _FLAT_ID_IN_CLUSTER)
 
 
 def _wave_id(b: AMDGPUBuilder, instr: Instr) -> None:

@@ -52,10 +52,14 @@ def _arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
     rules.on(*fixed_point.PRODUCTS, *fixed_point.QUOTIENTS).lower()
     rules.on(op.G_SMULO, op.G_UMULO).scalarize(0).min_scalar(0, s32).lower()
 
-    extremes = rules.on(op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX, op.G_ABS).legal_for(types)
-    if is_packed:
-        extremes.max_elements(0, v2s16)
-    extremes.min_scalar(0, least).widen_scalar_to_next_pow2(0).scalarize(0).lower()
+    extremes = rules.on(op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX)
+    if subtarget.has("vector-arithmetic-64"):
+        extremes.legal_for([s64])
+    for each in extremes, rules.on(op.G_ABS):
+        each.legal_for(types)
+        if is_packed:
+            each.max_elements(0, v2s16)
+        each.min_scalar(0, least).widen_scalar_to_next_pow2(0).scalarize(0).lower()
 
 
 def _saturating(rules: RuleSet, subtarget: Subtarget) -> None:

@@ -35,6 +35,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
         widen_boolean=_widen_boolean,
         cut_to_wave=_cut_to_wave,
         widen_index=_widen_index,
+        fill_index=_fill_index,
         widen_comparands=_widen_comparands,
         widen_halves=_widen_halves,
         median=_median,
@@ -104,6 +105,14 @@ def _widen_index(b: AMDGPUBuilder, instr: Instr, position: int) -> None:
     """The sparsity index of a sparse matrix product fills a register."""
     if instr.uses[position].type.bits < 32:
         b.convert_use(instr, position, op.G_ANYEXT, s32)
+
+
+def _fill_index(b: AMDGPUBuilder, instr: Instr, position: int, bits: int) -> None:
+    """A deep sparse product may read all `bits` of its index."""
+    index = instr.uses[position]
+    if index.type is not scalar(bits):
+        whole = b.cast(scalar(index.type.bits), index)
+        instr.set_use(position, b.resize(op.G_ZEXT, scalar(bits), whole))
 
 
 def _widen_comparands(b: AMDGPUBuilder, instr: Instr) -> None:

@@ -44,8 +44,14 @@ def logic(mapper: Mapper, instr: Instr) -> None:
 def multiply(mapper: Mapper, instr: Instr) -> None:
     if instr.defs[0].type.bits != 64 or is_scalar(instr):
         arithmetic(mapper, instr)
+    elif mapper.subtarget.has("vector-arithmetic-64"):
+        valu(mapper, instr)
     else:
         halves.multiply(mapper, instr)
+
+
+def extreme(mapper: Mapper, instr: Instr) -> None:
+    (valu if instr.defs[0].type is s64 else arithmetic)(mapper, instr)
 
 
 def absolute(mapper: Mapper, instr: Instr) -> None:

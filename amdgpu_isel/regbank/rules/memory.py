@@ -138,9 +138,13 @@ def _load_in_parts(mapper: Mapper, instr: Instr, address: VReg, bank: Bank, bits
 
 def prefetch(mapper: Mapper, instr: Instr) -> None:
     """A prefetch is a hint, and goes if the chip cannot make it safely."""
-    address = instr.uses[0]
+    (address, _, _, is_data), has = instr.uses, mapper.subtarget.has
     is_cached = _may_be_global(address) or address.type is p6
-    if not (is_cached and address.bank == SGPR and mapper.subtarget.has("safe-smem-prefetch")):
+    if is_cached and address.bank == SGPR and has("safe-smem-prefetch"):
+        return
+    if is_data and has("vmem-pref-insts") and _may_be_global(address) and address.type.bits == 64:
+        banks(VGPR)(mapper, instr)
+    else:
         instr.erase()
 
 

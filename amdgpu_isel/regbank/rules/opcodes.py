@@ -59,7 +59,8 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_AMDGPU_COPY_VCC_SCC": banks(FIRST_LANE, to=VCC),
     "G_AMDGPU_READANYLANE": banks(VGPR, to=SGPR),
     # Integers.
-    "G_ADD G_SUB G_SHL G_LSHR G_ASHR G_SMIN G_SMAX G_UMIN G_UMAX": integers.arithmetic,
+    "G_ADD G_SUB G_SHL G_LSHR G_ASHR": integers.arithmetic,
+    "G_SMIN G_SMAX G_UMIN G_UMAX": integers.extreme,
     "G_AND G_OR G_XOR": integers.logic,
     "G_MUL": integers.multiply,
     "G_ABS": integers.absolute,
@@ -77,7 +78,7 @@ OPCODE_MAPPINGS: dict[str, Mapping] = {
     "G_AMDGPU_MAD_U64_U32 G_AMDGPU_MAD_I64_I32": products.multiply_add,
     "G_AMDGPU_S_MUL_U64_U32 G_AMDGPU_S_MUL_I64_I32": products.extended_multiply,
     """G_SADDSAT G_SSUBSAT G_UADDSAT G_USUBSAT G_BSWAP G_FSHR G_AMDGPU_SMED3 G_AMDGPU_UMED3
-    G_AMDGPU_CVT_PK_I16_I32 G_AMDGPU_CVT_PK_BF16_F32""": valu,
+    G_AMDGPU_CVT_PK_I16_I32 G_AMDGPU_CVT_PK_BF16_F32 G_AMDGPU_PK_{ADD,MUL,FMA}_BF16""": valu,
     # Floating point.
     """G_FADD G_FSUB G_FMUL G_FMA G_STRICT_FADD G_STRICT_FSUB G_STRICT_FMUL G_STRICT_FMA
     G_FFLOOR G_FCEIL G_INTRINSIC_ROUNDEVEN G_INTRINSIC_TRUNC G_FPTRUNC G_FPEXT

@@ -14,6 +14,7 @@ from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.selectors.addressing.address import Address, Deferred
 from amdgpu_isel.selectors.addressing.folding import SCRATCH, Folded, fold, range_fault
+from amdgpu_isel.selectors.addressing.indices import scaled_index
 from amdgpu_isel.selectors.selector import Selector
 
 
@@ -61,8 +62,9 @@ def _two_registers(selector: Selector, pointer: VReg) -> Address | None:
         known = selector.values.known_bits
         if may_carry_from_bit_1(known(uniform), known(varying), immediate):
             return None
+    index = scaled_index(selector, varying, signed=True).operands("vaddr")
     folded = Folded(register, immediate, "scratch", offset, reason)
-    return folded.address("scratch svs", "_SVS", vaddr=varying, saddr=scalar)
+    return folded.address("scratch svs", "_SVS", saddr=scalar, **index)
 
 
 def _adds_alike(selector: Selector, add: Instr, immediate: int, outer_flags: int) -> bool:

@@ -5,7 +5,7 @@ The hardware adds in 64 bits, and takes the SGPR as unsigned.
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.addresses import base_and_offset, base_and_unsigned_index
+from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.selectors.addressing.address import (
@@ -16,15 +16,18 @@ from amdgpu_isel.selectors.addressing.address import (
     fits_32_bits,
     in_sgpr,
 )
+from amdgpu_isel.selectors.addressing.indices import Index, base_and_index
 from amdgpu_isel.selectors.selector import Selector
 
 
 def smem(selector: Selector, pointer: VReg) -> Address:
     """For `(base + index) + offset`, where either term may be missing."""
     base, offset, _ = base_and_offset(pointer)
-    terms = base_and_unsigned_index(base)
+    terms = base_and_index(selector, base)
     if terms and base is pointer:
-        return with_sgpr(selector, *terms, "smem")
+        indexed = with_sgpr(selector, terms[0], terms[1].register, "smem")
+        indexed.operands |= terms[1].operands("soffset")
+        return indexed
     if terms and offset and (address := _with_both(selector, *terms, offset)):
         return address
     if address := with_immediate(selector, base, offset, "smem"):
@@ -45,11 +48,12 @@ def stays_above_base(least_index: int, offset: int) -> bool:
     return offset >= 0 or to_signed(least_index, 32) + offset >= 0
 
 
-def _with_both(selector: Selector, base: VReg, index: VReg, offset: int) -> Address | None:
+def _with_both(selector: Selector, base: VReg, index: Index, offset: int) -> Address | None:
     encoded = selector.answers.encoded_offset("smem_soffset", offset)
-    if encoded is None or not stays_above_base(selector.values.known_bits(index).min_value, offset):
+    least = selector.values.known_bits(index.register).min_value
+    if encoded is None or not stays_above_base(least, offset):
         return None
-    operands = {"sbase": base, "soffset": index, "offset": encoded}
+    operands = {"sbase": base, **index.operands("soffset"), "offset": encoded}
     return Address("smem sgpr+imm", "_SGPR_IMM", operands, "smem_soffset", offset)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import amdgcn, const, variables
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
@@ -18,7 +18,7 @@ a, b, c, barrier, members = variables("a b c barrier members")
 rule(amdgcn("s.barrier"), M.S_BARRIER())
 rule(amdgcn("wave.barrier"), M.WAVE_BARRIER())
 rule(amdgcn("sched.group.barrier")(a, b, c), M.SCHED_GROUP_BARRIER(a, b, c))
-rule(amdgcn("s.wait.event.export.ready"), M.S_WAIT_EVENT(2), needs="gfx12-insts")
+rule(amdgcn("s.wait.event.export.ready"), M.S_WAIT_EVENT(2), needs="wait-event-mask")
 rule(amdgcn("s.wait.event.export.ready"), M.S_WAIT_EVENT(0))
 
 # Each is the instruction of the same name, with the same one operand.
@@ -26,6 +26,7 @@ for name in (
     *("sched.barrier", "iglp.opt", "s.waitcnt", "s.nop", "s.sleep", "s.sleep.var", "s.sethalt"),
     *("s.setprio", "s.incperflevel", "s.decperflevel", "s.ttracedata.imm", "s.barrier.wait"),
     *(f"s.wait.{kind}cnt" for kind in ("load", "store", "ds", "km", "exp", "sample", "bvh")),
+    *("s.wait.asynccnt", "s.wait.tensorcnt", "s.monitor.sleep", "s.setprio.inc.wg"),
 ):
     rule(amdgcn(name)(a), M[name.upper().replace(".", "_")](a))
 
@@ -56,21 +57,17 @@ _MEMBERS_SHIFT = 16
 number = M.S_AND_B32(M.S_LSHR_B32(barrier, _NUMBER_SHIFT), _FIELD_MASK)
 for name, stem in (
     ("s.barrier.join", "S_BARRIER_JOIN"),
+    ("s.wakeup.barrier", "S_WAKEUP_BARRIER"),
     ("s.get.named.barrier.state", "S_GET_BARRIER_STATE"),
 ):
     rule(amdgcn(name)(known), M[f"{stem}_IMM"](barrier >> _NUMBER_SHIFT & _FIELD_MASK))
     rule(amdgcn(name)(barrier), setting(M0, number, M[f"{stem}_M0"]()))
 
-
-@rule(amdgcn("s.barrier.init")(barrier, members), needs="split-barriers")
-@rule(amdgcn("s.barrier.signal.var")(barrier, members), needs="split-barriers")
-def named_barrier_with_count(
-    selector: Selector, instr: Instr, barrier: VReg, members: VReg
-) -> None:
-    shifted = selector.value("S_LSHR_B32", barrier, _NUMBER_SHIFT, dead=True)
-    number = selector.value("S_AND_B32", shifted, _FIELD_MASK, dead=True)
-    count = selector.value("S_AND_B32", members, _FIELD_MASK, dead=True)
-    count = selector.value("S_LSHL_B32", count, _MEMBERS_SHIFT, dead=True)
-    selector.copy(M0, selector.value("S_OR_B32", number, count, dead=True))
-    is_init = instr.opcode.name == "llvm.amdgcn.s.barrier.init"
-    selector.emit("S_BARRIER_INIT_M0" if is_init else "S_BARRIER_SIGNAL_M0", [])
+count = M.S_LSHL_B32(M.S_AND_B32(members, _FIELD_MASK), _MEMBERS_SHIFT)
+both = barrier >> _NUMBER_SHIFT & _FIELD_MASK | (members & _FIELD_MASK) << _MEMBERS_SHIFT
+for name, instruction in (
+    ("s.barrier.init", M.S_BARRIER_INIT_M0()),
+    ("s.barrier.signal.var", M.S_BARRIER_SIGNAL_M0()),
+):
+    rule(amdgcn(name)(known, const(members, direct=True)), setting(M0, both, instruction))
+    rule(amdgcn(name)(barrier, members), setting(M0, M.S_OR_B32(count, number), instruction))

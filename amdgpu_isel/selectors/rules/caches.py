@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, choose, const, variables
+from amdgpu_isel.match.facts import has
 from amdgpu_isel.mir.registers import SGPR, VGPR, phys_reg
-from amdgpu_isel.selectors.accesses import smem_immediate
+from amdgpu_isel.mir.types import p0
+from amdgpu_isel.selectors.accesses import MODE, flat_address, global_address, smem_immediate
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.templates import M
 
@@ -12,7 +14,7 @@ rules = SelectionRules()
 rule = rules.rule
 
 pointer, resource, offset, length = variables("pointer resource offset length")
-writes, locality, is_data = variables("writes locality is_data")
+writes, locality, is_data, policy = variables("writes locality is_data policy")
 
 at, null = smem_immediate(pointer), phys_reg("sgpr_null")
 
@@ -21,6 +23,19 @@ rule(
     M["S_PREFETCH_", choose(is_data != 0, "DATA", "INST")](at=at, soffset=null, sdata=0),
     needs=["prefetch", "safe-smem-prefetch"],
 )
+
+# The more local the data, the nearer the cache; but a prefetch into the CU's may fault.
+_SCOPE_SHIFT = 3
+scope = choose((locality < 3) | has("safe-cu-prefetch"), 3 - locality, 1) << _SCOPE_SHIFT
+for unit, mode, source in (
+    ("FLAT", flat_address, pointer[p0, VGPR]),
+    ("GLOBAL", global_address, pointer[VGPR]),
+):
+    prefetch = M[f"{unit}_PREFETCH_B8", MODE]
+    rule(G.PREFETCH(source, writes, locality, 1), prefetch(at=mode(pointer), cpol=scope))
+    rule(
+        amdgcn(f"{unit.lower()}.prefetch")(pointer, policy), prefetch(at=mode(pointer), cpol=policy)
+    )
 
 # The number of further cache lines goes in the immediate or in a register.
 for lines, operands in (

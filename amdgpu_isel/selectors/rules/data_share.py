@@ -9,6 +9,7 @@ from amdgpu_isel.match.facts import has
 from amdgpu_isel.match.terms import Basis, quantity
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
+from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.registers import SGPR, reg_class
 from amdgpu_isel.mir.types import BUFFER_RESOURCE, GLOBAL, LOCAL, REGION, s32, scalar
 from amdgpu_isel.selectors.accesses import (
@@ -31,6 +32,14 @@ rule = rules.rule
 
 data, resource = variables("data resource")
 
+_INSTRUCTIONS = {
+    intrinsic(f"llvm.amdgcn.ds.{name}"): f"DS_{name.upper().replace('.', '_')}"
+    for name in (
+        *("append", "consume", "gws.init", "gws.barrier"),
+        *(f"gws.sema.{name}" for name in ("br", "v", "p", "release.all")),
+    )
+}
+_ORDERED_SWAP = intrinsic("llvm.amdgcn.ds.ordered.swap")
 _SHADER_TYPES = {"amdgpu_ps": 1, "amdgpu_vs": 2, "amdgpu_gs": 3}
 _UNORDERED_STAGES = ("amdgpu_hs", "amdgpu_ls", "amdgpu_es")
 _GWS_BASE_SHIFT = 16  # where M0 holds the number of a GWS resource
@@ -42,18 +51,13 @@ def _set_m0(selector: Selector, value: VReg) -> None:
     selector.copy(M0, selector.constrain(value, "sreg_32"))
 
 
-def _operation(instr: Instr, after: str) -> str:
-    """What follows `after` in the name of an intrinsic, as it is spelled in an opcode."""
-    return instr.opcode.name.partition(after)[2].upper().replace(".", "_")
-
-
 @rule([amdgcn("ds.append"), amdgcn("ds.consume")])
 def append_or_consume(selector: Selector, instr: Instr) -> Address:
     pointer = instr.uses[0]
     address = ds.ds(selector, pointer)
     _set_m0(selector, address.operands["addr"])
     gds = -1 if pointer.type.address_space == REGION else 0
-    selector.replace(f"DS_{_operation(instr, '.ds.')}", address.folded, gds=gds)
+    selector.replace(_INSTRUCTIONS[instr.opcode], address.folded, gds=gds)
     return address
 
 
@@ -64,7 +68,7 @@ def ordered_count(selector: Selector, instr: Instr) -> None:
     stage = selector.function.ir.calling_convention
     if is_done and not releases:
         raise selector.cannot("a wave that is done must release the counter too")
-    controls = bool(releases) | bool(is_done) << 1 | (_operation(instr, "ordered.") == "SWAP") << 4
+    controls = bool(releases) | bool(is_done) << 1 | (instr.opcode is _ORDERED_SWAP) << 4
     counter, rest = index & 0x3F, index & ~0x3F
     if selector.has("ordered-count-dwords"):
         dwords, rest = rest >> 24 & 0xF, rest & ~(0xF << 24)
@@ -109,7 +113,7 @@ def global_wave_sync(selector: Selector, instr: Instr) -> None:
         halves = values[0], selector.undefined("av_32")
         values[0].reg_class = values[0].reg_class or reg_class("av_32")
         values = [selector.sequence(selector.new("av_64_align2"), halves)]
-    selector.replace(f"DS_{_operation(instr, '.ds.')}", *values, number & 0xFFFFFFFF)
+    selector.replace(_INSTRUCTIONS[instr.opcode], *values, number & 0xFFFFFFFF)
 
 
 @quantity(Basis.STATIC)

@@ -34,6 +34,7 @@ for generic, name, formats in (
     (amdgcn("sqrt"), "SQRT", FORMATS),
     (amdgcn("sin"), "SIN", NARROW_FORMATS),
     (amdgcn("cos"), "COS", NARROW_FORMATS),
+    (amdgcn("tanh"), "TANH", NARROW_FORMATS),
     (amdgcn("exp2"), "EXP", NARROW_FORMATS),
     (amdgcn("log"), "LOG", NARROW_FORMATS),
     # Only in half precision are the instructions accurate enough for the generic operations.

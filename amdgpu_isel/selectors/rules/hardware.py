@@ -39,6 +39,7 @@ _SHADER_CYCLES = 29 | (20 - 1) << 11  # the 20 bits of hardware register 29
 _GET_REALTIME = 0x83
 
 short_count = sequence("sreg_64", M.S_GETREG_B32(_SHADER_CYCLES), M.S_MOV_B32(0))
+rule(G.READCYCLECOUNTER, M.S_GET_SHADER_CYCLES_U64())
 rule(G.READCYCLECOUNTER, M.GET_SHADERCYCLESHILO())
 rule([G.READCYCLECOUNTER, amdgcn("s.memtime")], M.S_MEMTIME())
 rule(G.READCYCLECOUNTER, short_count, needs="shader-cycles-register")

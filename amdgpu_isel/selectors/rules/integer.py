@@ -10,7 +10,7 @@ from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, KILLED
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s32, s64
-from amdgpu_isel.selectors.conditions import fits_constant_bus, masked_amount, shift_amount
+from amdgpu_isel.selectors.conditions import fits_constant_bus, is_read, masked_amount, shift_amount
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.selectors.templates import M, copy, sequence, undefined
@@ -31,6 +31,7 @@ rule(G.ADD[s32, VGPR](a, b), M.V_ADD_CO_U32_e64(a, b), unless="add-no-carry-inst
 rule(G.SUB[s32, VGPR](a, b), M.V_SUB_CO_U32_e64(a, b), unless="add-no-carry-insts")
 for generic, name in ((G.ADD, "ADD"), (G.SUB, "SUB")):
     rule(generic[s64, SGPR](a, b), M[f"S_{name}_U64_PSEUDO"](a, b))
+    rule(generic[s64, VGPR](a, b), M[f"V_{name}_U64_e64"](a, b))
     rule(generic[s64, VGPR](a, b), M[f"V_{name}_U64_PSEUDO"](a, b))
 
 # -17 to -64 need a literal, although their negations do not.
@@ -44,6 +45,7 @@ for bank, subtract in (
 
 rule(G.PTR_ADD[sized(32), SGPR](a, b), M.S_ADD_U32(a, b, flags=0))
 rule(G.PTR_ADD[sized(32), VGPR](a, b), M.V_ADD_U32_e64(a, b))
+rule(G.PTR_ADD[sized(64), VGPR](a, b[s64]), M.V_ADD_U64_e64(a, b))
 
 
 def _unread_carry(selector: Selector) -> RegRef:
@@ -170,9 +172,24 @@ rule(G.ABS[s32, VGPR](a), M.V_MAX_I32_e64(M.V_SUB_CO_U32_e32(0, a), a))
 rule(G.MUL[s64, SGPR](a, b), M.S_MUL_U64(a, b))
 
 
+for generic, carryless in (
+    (G.AMDGPU_MAD_U64_U32, M.V_MAD_NC_U64_U32_e64),
+    (G.AMDGPU_MAD_I64_I32, M.V_MAD_NC_I64_I32_e64),
+):
+    rule(generic[VGPR](a, b, c), copy(carryless(a, b, c)), requires=~is_read(result(root, 1)))
+for generic, name in (
+    (G.MUL, "MUL_U"),
+    (G.SMIN, "MIN_I"),
+    (G.SMAX, "MAX_I"),
+    (G.UMIN, "MIN_U"),
+    (G.UMAX, "MAX_U"),
+):
+    rule(generic[s64, VGPR](a, b), M[f"V_{name}64_e64"](a, b))
+
+
 @rule([G.AMDGPU_MAD_U64_U32[VGPR], G.AMDGPU_MAD_I64_I32[VGPR]], needs="mad-u64-u32")
 def multiply_add_wide(selector: Selector, instr: Instr) -> None:
-    name = instr.opcode.name.replace("G_AMDGPU", "V")
+    name = "V_MAD_I64_I32" if instr.opcode is op.G_AMDGPU_MAD_I64_I32 else "V_MAD_U64_U32"
     name += "_gfx11_e64" if selector.has("mad-intra-fwd-bug") else "_e64"
     result, carry = instr.defs
     selector.emit(name, [RegRef(result, EARLY_CLOBBER), carry], *instr.uses)
@@ -199,6 +216,13 @@ rule(
     M.V_LSHL_ADD_U64_e64(a, b, c),
     requires=within(k, 0, 4) & fits_constant_bus,
     bonus=-3,
+)
+
+rule(
+    G.ADD[s32, VGPR](c, one_use(G.MUL(a, b))),
+    M.V_MAD_U32_e64(a, b, c),
+    requires=fits_constant_bus,
+    bonus=1,
 )
 
 # The wide multiply-add is as fast as a multiply, so its low half saves the add.

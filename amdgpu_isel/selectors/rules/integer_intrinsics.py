@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from amdgpu_isel.match import amdgcn, variables
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s16, s32, s64
+from amdgpu_isel.selectors.packed_modifiers import packed_integers
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.templates import M, copy, sequence
+from amdgpu_isel.selectors.templates import M, copy, sequence, vop3
 
 rules = SelectionRules()
 rule = rules.rule
 
-a, b, c, table = variables("a b c table")
+a, b, c, table, clamp = variables("a b c table clamp")
 
 for sign in "UI":
     low = M[f"V_MUL_{sign}32_{sign}24_e64"](a, b)
@@ -45,6 +48,22 @@ rule(alignbyte, M.V_ALIGNBYTE_B32_fake16_e64(a, b, c), needs="use-fake-true16")
 rule(alignbyte, M.V_ALIGNBYTE_B32_opsel_e64(a, b, c), needs="vop3-op-sel", unless="true16")
 rule(alignbyte, M.V_ALIGNBYTE_B32_e64(a, b, c), unless="vop3-op-sel")
 
-for ty in (s16, s32):
-    bitop3 = M[f"V_BITOP3_B{ty.bits}_e64"](a, b, c, table)
-    rule(amdgcn("bitop3")[ty](a, b, c, table), bitop3)
+rule(amdgcn("bitop3")[s32](a, b, c, table), M.V_BITOP3_B32_e64(a, b, c, table))
+for stem in ("V_BITOP3_B16", "V_BITOP3_B16_gfx1250"):
+    rule(amdgcn("bitop3")[s16](a, b, c, table), vop3(stem)(a, b, c, table))
+
+for bound, sign in product(("max", "min"), "iu"):
+    name = f"ADD_{bound}_{sign}".upper()
+    rule(
+        amdgcn(f"add.{bound}.{sign}32")(a, b, c, clamp),
+        M[f"V_{name}32_e64"](a, b, c, clamp=clamp),
+    )
+    rule(
+        amdgcn(f"pk.add.{bound}.{sign}16")(*map(packed_integers, (a, b, c)), clamp),
+        M[f"V_PK_{name}16"](a, b, c, clamp=clamp),
+    )
+
+rule(amdgcn("sat.pk4.i4.i8")(a), vop3("V_SAT_PK4_I4_I8")(a))
+rule(amdgcn("sat.pk4.u4.u8")(a), vop3("V_SAT_PK4_U4_U8")(a))
+for bits in (4, 6, 8):
+    rule(amdgcn(f"perm.pk16.b{bits}.u4")(a, b, c), M[f"V_PERM_PK16_B{bits}_U4_e64"](a, b, c))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.match import G, amdgcn, choose, const, named, sized, variables
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
+from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import s32
 from amdgpu_isel.selectors.modifiers import OP_SEL
@@ -138,6 +139,7 @@ _MODE_MARKERS = {
     "strict.wwm": "STRICT_WWM",
     "wwm": "STRICT_WWM",
 }
+_MARKER_OF = {intrinsic(f"llvm.amdgcn.{name}"): marker for name, marker in _MODE_MARKERS.items()}
 
 
 def is_not_boolean(_: Selector, instr: Instr, a: VReg) -> bool:
@@ -147,6 +149,13 @@ def is_not_boolean(_: Selector, instr: Instr, a: VReg) -> bool:
 @rule([amdgcn(name)(a) for name in _MODE_MARKERS], when=is_not_boolean)
 def mark_mode(selector: Selector, instr: Instr, a: VReg) -> None:
     """A copy that tells a later pass in which lanes its source must be computed."""
-    name = _MODE_MARKERS[instr.opcode.name.removeprefix("llvm.amdgcn.")]
+    name = _MARKER_OF[instr.opcode]
     selector.constrain(instr.defs[0])
     selector.replace(name, selector.constrain(a))
+
+
+value, lane, width = variables("value lane width")
+for name in ("bcast", "up", "down", "xor"):
+    within_groups = M[f"V_PERMLANE_{name.upper()}_B32_e64"](value, lane, width)
+    rule(amdgcn(f"permlane.{name}")(value, lane, width), within_groups)
+rule(amdgcn("permlane.idx.gen")(value, width), M.V_PERMLANE_IDX_GEN_B32_e64(value, width))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, choose, named, root, sized, variables
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.opcode import intrinsic, opcode
 from amdgpu_isel.mir.registers import SGPR, VCC
 from amdgpu_isel.selectors.conditions import is_clear_outside_exec
 from amdgpu_isel.selectors.registry import SelectionRules
@@ -21,6 +21,7 @@ a, b, mask, predicate, compare = variables("a b mask predicate compare")
 
 _DIES_IF_CLEAR, _DIES_IF_SET = 0, -1
 _KILLS = {"kill": "SI_KILL_I1_PSEUDO", "wqm.demote": "SI_DEMOTE_I1"}
+_PSEUDO_OF = {intrinsic(f"llvm.amdgcn.{name}"): pseudo for name, pseudo in _KILLS.items()}
 
 for name, pseudo in _KILLS.items():
     rule(amdgcn(name)(mask), M[pseudo](mask, _DIES_IF_CLEAR))
@@ -48,7 +49,7 @@ def kill_where_a_compare_fails(selector: Selector, instr: Instr, compare: Instr)
     """The compare is yet to be selected, so it can ask the opposite."""
     compare.set_use(0, compare.uses[0].inverse)
     failing: VReg = compare.defs[0]
-    selector.replace(_KILLS[instr.opcode.name.removeprefix("llvm.amdgcn.")], failing, _DIES_IF_SET)
+    selector.replace(_PSEUDO_OF[instr.opcode], failing, _DIES_IF_SET)
 
 
 rule(amdgcn("ps.live"), M.SI_PS_LIVE())

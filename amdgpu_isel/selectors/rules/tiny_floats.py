@@ -11,12 +11,13 @@ from amdgpu_isel.match.terms import Term, Var
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.selectors.modifiers import OP_SEL, mods
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.templates import M
+from amdgpu_isel.selectors.templates import M, vop3
 
 rules = SelectionRules()
 rule = rules.rule
 
 a, b, old, seed, scale, byte, half = variables("a b old seed scale byte half")
+(selection,) = variables("selection")
 
 _DST_OP_SEL = 8  # in the first source's modifiers: write the high half
 _SDWA_WORD_1 = 5
@@ -52,6 +53,25 @@ for kind in ("fp8", "bf8"):
     rule(rounded(mods(a), seed, old, byte), M[f"{narrow}_gfx12_e64"](a, seed, old, byte_sel=byte))
     rule(rounded(a, seed, old, byte), M[f"{narrow}_e64"](a, seed, old, **_TO_BYTE))
 
+    rule(amdgcn(f"cvt.f16.{kind}")(a, byte), vop3(f"V_CVT_F16_{name}")(a, byte_sel=byte))
+    rule(amdgcn(f"cvt.pk.f16.{kind}")(a), vop3(f"V_CVT_PK_F16_{name}")(a))
+    rule(amdgcn(f"cvt.pk.{kind}.f16")(a), vop3(f"V_CVT_PK_{name}_F16_gfx1250")(a))
+    rule(
+        amdgcn(f"cvt.sr.{kind}.f16")(a, seed, old, byte),
+        vop3(f"V_CVT_SR_{name}_F16")(a, seed, old, byte_sel=byte),
+    )
+
+# The clamp bit chooses the format E5M3.
+rule(amdgcn("cvt.f32.fp8.e5m3")(a, byte), M.V_CVT_F32_FP8_gfx1250_e64(a, clamp=1, byte_sel=byte))
+rule(
+    amdgcn("cvt.pk.fp8.f32.e5m3")(a, b, old, half),
+    M.V_CVT_PK_FP8_F32_gfx1250_fake16_e64(a, b, old, clamp=1, **_TO_HALF),
+)
+rule(
+    amdgcn("cvt.sr.fp8.f32.e5m3")(a, seed, old, byte),
+    M.V_CVT_SR_FP8_F32_gfx1250_e64(a, seed, old, clamp=1, byte_sel=byte),
+)
+
 
 def _convert(name: str, operands: tuple[Var, ...], selects: dict[str, Term] = _NOTHING) -> None:
     """An instruction named as its intrinsic is, and which takes the value to update last."""
@@ -64,6 +84,7 @@ def _convert(name: str, operands: tuple[Var, ...], selects: dict[str, Term] = _N
 
 for wide in ("f16", "bf16"):
     _convert(f"sr.{wide}.f32", (old, a, seed, half), _TO_HALF)
+    _convert(f"sr.pk.{wide}.f32", (a, b, seed))
 
 # With a scale.
 
@@ -87,3 +108,9 @@ for kind in ("fp6", "bf6"):
         _convert(f"scalef32.sr.pk32.{kind}.{wide}", (a, seed, scale))
     for wide in ("f16", "bf16"):
         _convert(f"scalef32.pk32.{kind}.{wide}", (a, scale))
+
+for count, kind in ((8, "fp4"), (8, "fp8"), (8, "bf8"), (16, "fp6"), (16, "bf6")):
+    for wide in ("f32", "f16", "bf16"):
+        _convert(f"scale.pk{count}.{wide}.{kind}", (a, scale, selection))
+        _convert(f"scalef32.pk{count}.{kind}.{wide}", (a, scale))
+        _convert(f"scalef32.sr.pk{count}.{kind}.{wide}", (a, seed, scale))

@@ -111,7 +111,7 @@ def _accumulator(selector: Selector, result_kind: str, matrix: VReg) -> VReg | M
     )
 
 
-def _inline_splat(selector: Selector, matrix: VReg) -> int | None:
+def inline_splat(selector: Selector, matrix: VReg) -> int | None:
     """The inline constant in every element of a matrix."""
     elements = [matrix]
     for _ in ("registers", "halves"):
@@ -136,7 +136,7 @@ def _spread(result_kind: str, depth: int, kind: str, *operands: object) -> None:
     ) -> None:
         stem, options = f"{_stem(name)}_w{selector.wave_size}", _integer_options(given)
         factors = _factor(selector, kind, a), _factor(selector, kind, b)
-        constant = _inline_splat(selector, c)
+        constant = inline_splat(selector, c)
         if constant is None:
             accumulator = _accumulator(selector, result_kind, c)
             selector.replace(f"{stem}_twoaddr", *factors, accumulator, **options)
