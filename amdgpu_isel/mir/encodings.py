@@ -15,7 +15,7 @@ from amdgpu_isel import tables
 Row = dict[str, Any]
 Lookup = Callable[[str], Row | None]
 
-_DUAL = re.compile(r"V_DUAL_(\w+)_X_(\w+)_gfx1[12]")
+_DUAL = re.compile(r"V_DUAL_(\w+)_X_(\w+?)(_e96)?_gfx(?:11|12|1250)")
 _COMPARE_TO_EXEC = re.compile(r"V_CMPX_(\w+)_nosdst(_e32|_e64)")
 _SUFFIX = re.compile(r"(V_\w+?)_(e32|sdwa|e64_dpp|e32_dpp|dpp)")
 
@@ -23,8 +23,12 @@ _SUFFIX = re.compile(r"(V_\w+?)_(e32|sdwa|e64_dpp|e32_dpp|dpp)")
 def encoded_row(name: str, row_of: Lookup) -> Row | None:
     """The row of an opcode that the tables do not list, if it is such a form of one they do."""
     if found := _DUAL.fullmatch(name):
-        parts = [f"V_{part}" for part in found.groups()]
+        parts = [f"V_{part}" for part in found.groups()[:2]]
+        if found[3]:
+            parts = [part.replace("_e32", "_e64").replace("BITOP2", "BITOP3") for part in parts]
         x, y = map(row_of, parts)
+        if x and y and found[3]:
+            x, y = _wide_half(x), _wide_half(y)
         return _dual(x, y, parts) if x and y else None
     if found := _COMPARE_TO_EXEC.fullmatch(name):
         plain = f"V_CMP_{found[1]}{found[2]}"
@@ -85,6 +89,13 @@ def _reshaped(row: Row, encoding: str, plain: str) -> Row:
     elif "dpp" in encoding and not is_compare and not (encoding == "dpp" and "@" in "".join(uses)):
         uses.insert(0, "old@vdst")
     return _encoded(row, encoding, plain, defs, uses + added) | changes
+
+
+def _wide_half(row: Row) -> Row:
+    defs, uses = _operands(row)
+    dropped = _facts("dual")["wide_drops"].split()
+    dropped += ["src2_modifiers"] * ("src2@vdst" in uses) + ["src2"] * ("bitop3" in uses)
+    return row | {"operands": " ".join([*defs, "=", *(use for use in uses if use not in dropped)])}
 
 
 def _dual(x: Row, y: Row, parts: list[str]) -> Row:

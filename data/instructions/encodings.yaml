@@ -35,5 +35,7 @@ nosdst:
 # A `threeaddr` matrix product is the `twoaddr` one, with the addend not tied to the result.
 
 # V_DUAL: two instructions, with their results and then their sources side by side.
+# In the `_e96` form each is an `_e64` form less `wide_drops`, and a truth table has two sources.
 dual:
   needs: vopd
+  wide_drops: clamp omod op_sel

@@ -11,6 +11,7 @@ from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, Opcode, PhysReg, phys_reg
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.opcode import opcode
+from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.semantics.operands import Uses, named_uses
 from amdgpu_isel.targets.instructions import instruction_info
 
@@ -51,14 +52,20 @@ def _to_exec(plain: Opcode) -> Handler:
     return execute
 
 
+def _early(wave: Wave, operand: Operand) -> Operand:
+    """The value of a VGPR, which the other half may overwrite."""
+    register = register_of(operand)
+    return wave.read(operand) if type(register) is PhysReg and register.bank == VGPR else operand
+
+
 def _side_by_side(*halves: Opcode) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
         """Both halves read before either writes."""
         uses = named_uses(wave.subtarget, instr)
-        values = {name: wave.source(operand, 32) for name, operand in uses.items()}
+        values = {name: _early(wave, operand) for name, operand in uses.items()}
         for letter, half, target in zip("XY", halves, instr.defs, strict=True):
             own = {name[:-1]: value for name, value in values.items() if name[-1] == letter}
-            _execute(wave, half, [target], own)
+            _execute(wave, half, [target], {"src2": 0} | own if "bitop3" in own else own)
 
     return execute
 
