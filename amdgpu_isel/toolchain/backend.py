@@ -16,6 +16,7 @@ from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain import faults
 from amdgpu_isel.toolchain.frontend import module_subtarget
 from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, target_flags
+from amdgpu_isel.toolchain.named_barriers import has_named_barriers, with_barrier_counts
 
 _IS_ENTRY = "machineFunctionInfo.isEntryFunction"
 
@@ -32,12 +33,19 @@ def for_llc(module: Module) -> str:
 
 def assembly(module: Module, target: Target = None, *, optimize: bool = True) -> str:
     """Have llc allocate registers for a selected module, and print it."""
-    return resume(module, target, optimize, "-filetype=asm").decode(errors="replace")
+    text = resume(module, target, optimize, "-filetype=asm").decode(errors="replace")
+    ir = module.ir_module
+    return with_barrier_counts(text, ir) if has_named_barriers(ir) else text
 
 
 def object_file(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
     """A relocatable ELF object for a selected module."""
-    return resume(module, target, optimize, "-filetype=obj")
+    subtarget = _module_subtarget(module, target)
+    if not has_named_barriers(module.ir_module):
+        return resume(module, target, optimize, "-filetype=obj")
+    flags = [flag.replace("-mtriple", "-triple") for flag in target_flags(subtarget)]
+    text = assembly(module, target, optimize=optimize)
+    return run_tool("llvm-mc", [*flags, "-filetype=obj", "-o", "-"], text.encode())
 
 
 def resume(module: Module, target: Target, optimize: bool, goal: str) -> bytes:

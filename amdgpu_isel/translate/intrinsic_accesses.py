@@ -42,7 +42,7 @@ _BUFFER = _Access(_LOAD, 0, known=_SAFE, align=1, policy=-1)
 _IMAGE = _Access(_LOAD, None, known=_SAFE, policy=-1)
 _TO_LDS = _Access(_BOTH, 1, align=1, size=2, policy=-1)
 _WAVE_SYNC = _Access(_STORE, None, 0, bits=32, resource='custom "GWSResource"')
-_COOPERATIVE = _Access(_LOAD, known=('"amdgpu-cooperative"',), align=8, ordering=-2)
+_COOPERATIVE = _Access(_LOAD, known=('"amdgpu-cooperative"',), ordering=-2)
 
 # The first that matches a name, less its `llvm.amdgcn.`, counts.
 _ACCESSES: dict[str, _Access] = {
@@ -75,7 +75,9 @@ _ACCESSES: dict[str, _Access] = {
     "ds.gws.barrier": _WAVE_SYNC._replace(direction=_LOAD),
     "ds.gws.*": _WAVE_SYNC,
     **{
-        f"cooperative.atomic.{verb}.{shape}": _COOPERATIVE._replace(direction=way, bits=bits)
+        f"cooperative.atomic.{verb}.{shape}": _COOPERATIVE._replace(
+            direction=way, bits=bits, align=min(bits // 8, 8)
+        )
         for verb, way in (("load", _LOAD), ("store", _STORE))
         for shape, bits in (("32x4B", 32), ("16x8B", 64), ("8x16B", 128))
     },

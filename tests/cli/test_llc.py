@@ -64,7 +64,6 @@ def test_the_newer_bank_passes_name_ours(llc, passes):
     [
         ("-amdgpu-sroa", "'-amdgpu-sroa' is not supported"),
         ("-mcpu=gfx9000", "did you mean gfx900"),
-        ("-mcpu=gfx1250", "gfx1250"),
         ("-mattr=+xnak", "did you mean xnack"),
         ("-run-pass=legaliser", "did you mean legalizer"),
     ],

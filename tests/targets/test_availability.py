@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from amdgpu_isel import Options, select
-from amdgpu_isel.errors import CompileError
+from amdgpu_isel.errors import CompileError, TargetError
 from amdgpu_isel.mir import parse
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.rules import G, M, SelectionRules, variables
@@ -17,7 +17,7 @@ from support.llvm import attempt, needs_llvm
 
 CHIPS = [
     *((cpu, "") for cpu in ("gfx600", "gfx701", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942")),
-    *((cpu, "") for cpu in ("gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1200")),
+    *((cpu, "") for cpu in ("gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1200", "gfx1250")),
     ("gfx1150", "+wavefrontsize64,-real-true16"),
     ("gfx1200", "+wavefrontsize64,+real-true16"),
 ]
@@ -28,6 +28,8 @@ REPEATED = re.compile(r"BUFFER_.*_(IDXEN|OFFEN|BOTHEN|exact)|_ec$")
 # The chip has these, but llc cannot encode their opcodes, or prints them under another name.
 _GFX9 = {"v_mad_f16", "v_mad_i16", "v_mad_u16", "v_div_fixup_legacy_f16", "v_fma_legacy_f16"}
 ONLY_ASSEMBLED = {"gfx900": _GFX9, "gfx908": _GFX9 | {"v_pk_fmac_f16_e64"}}
+# llc selects none of the shallow matrix products for gfx1250, though llvm-mc takes them.
+SHALLOW = re.compile(r"v_(wmma_.*x16_|wmma_.*iu4|swmmac_.*(x32_|iu4))")
 ABSENT = re.compile("not supported|not valid for this GPU|invalid instruction")
 
 
@@ -105,6 +107,8 @@ def test_a_chip_has_just_what_llvm_encodes_for_it(cpu, features):
         {re.sub("_e32|_e64", "", name) if has_halves else name for name in mnemonics}
         for mnemonics in ([line.split()[0] for line in own.values()], accepted.values())
     )
+    if subtarget(cpu, features).has("wmma-deep"):
+        theirs = {name for name in theirs if not SHALLOW.match(name)}
     assert sorted(theirs - ours - ONLY_ASSEMBLED.get(cpu, set())) == []
 
 
@@ -126,8 +130,11 @@ def test_rows_ask_for_features_and_never_for_a_generation():
 
 def test_a_table_of_the_first_release_gives_each_chip_the_same_instructions():
     stored = load_subtargets(Path(__file__).with_name("subtargets_of_first_release.yaml"))
-    for cpu in builtin_catalog().aliases():
+    assert builtin_catalog().aliases().keys() - stored.aliases() == {"gfx1250", "gfx1251"}
+    for cpu in stored.aliases():
         assert stored.subtarget(cpu).features == subtarget(cpu).features
+    with pytest.raises(TargetError, match="gfx1250 is not supported"):  # as that table says
+        stored.subtarget("gfx1250")
 
 
 def selected(body, cpu, mine=None, header=""):

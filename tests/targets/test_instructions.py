@@ -111,7 +111,7 @@ def stands_alone(info):
 @needs_llvm
 @pytest.mark.parametrize(
     ("cpu", "wave_size", "aligned"),
-    [("gfx908", 64, False), ("gfx950", 64, True), ("gfx1200", 32, False)],
+    [("gfx908", 64, False), ("gfx950", 64, True), ("gfx1200", 32, False), ("gfx1250", 32, True)],
 )
 def test_llc_verifies_an_instance_of_each_opcode(cpu, wave_size, aligned):
     numbers = itertools.count()

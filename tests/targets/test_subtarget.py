@@ -57,7 +57,6 @@ def test_features(cpu, features, triple, feature, expected):
     [
         (["gfx1300"], "unknown chip 'gfx1300'; did you mean gfx1"),
         (["Tahiti"], "did you mean tahiti"),
-        (["gfx1250"], "gfx1250 is not supported"),
         (["gfx900", "+xnak"], "unknown feature 'xnak'; did you mean xnack"),
         (["gfx900", "+use-ds128"], "follows from"),
         (["gfx1030", "+wavefrontsize32,+wavefrontsize64"], "cannot both be on"),

@@ -16,7 +16,13 @@ rule = rules.rule
 a, b, c, k = variables("a b c k")
 
 for add in (G.ADD[s64, VGPR], G.PTR_ADD[sized(64), VGPR]):
-    rule(add(c, a[s64]), M.V_LSHL_ADD_U64_e64(c, 0, a), requires=bus_can_carry(a, c), bonus=1)
+    rule(
+        add(c, a[s64]),
+        M.V_LSHL_ADD_U64_e64(c, 0, a),
+        requires=bus_can_carry(a, c),
+        bonus=1,
+        unless="add-sub-u64-insts",
+    )
     # The shift is free, so each of several sums may as well make it.
     rule(
         add(c, G.SHL[s64](a, named(b, const(k)))),
