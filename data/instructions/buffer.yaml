@@ -52,7 +52,7 @@ profiles:
       - {kinds: v32, needs: gfx10_b-encoding, opcodes: BUFFER_ATOMIC_CSUB}
       - kinds: v128
         needs: atomic-fmin-fmax-global-f64
-        unless: gfx90a-insts
+        unless: gfx90a-insts gfx12-insts
         opcodes: BUFFER_ATOMIC_FCMPSWAP_X2
 
   like_buffer_inv:

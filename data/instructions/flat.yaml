@@ -294,7 +294,7 @@ profiles:
     kinds: {vdst: v16, saddr: s64_xexec_xnull, vaddr: v32}
     families:
       - {reads: exec, opcodes: "GLOBAL_LOAD_{SBYTE,SHORT,UBYTE}_D16_SADDR_t16"}
-      - {needs: flat-gvs-mode, opcodes: "FLAT_LOAD_{SBYTE,SHORT,UBYTE}_D16_SADDR_t16"}
+      - {needs: flat-gvs-mode, opcodes: "FLAT_LOAD_{SBYTE,SHORT,UBYTE}_D16_t16_SADDR"}
 
   like_global_store_byte_saddr_t16:
     flags: store

@@ -34,7 +34,8 @@ _FREE_IN_ANY_BANK = (op.G_IMPLICIT_DEF, op.G_CONSTANT)
 
 def flat(selector: Selector, pointer: VReg) -> Address:
     folded = fold(selector, pointer, "flat")
-    if not selector.has("flat-gvs-mode"):
+    # llc spells the loads into a VGPR's half with this mode in another order.
+    if not selector.has("flat-gvs-mode") or selector.has("use-real-true16"):
         return _per_lane(folded)
     add = sum_behind(folded.register)
     # As for an immediate, the base must lie in the memory that is meant.

@@ -64,10 +64,10 @@ def _extended(selector: Selector, value: VReg, signed: bool) -> VReg | None:
 
 def _times_size(selector: Selector, value: VReg) -> Instr | None:
     """The instruction that makes `value` by multiplying with the size of the access."""
-    instr, accesses = source_of(value).definition, selector.instr.memory
-    if not selector.has("scaled-offsets") or instr is None or len(accesses) != 1:
+    instr = source_of(value).definition if selector.has("scaled-offsets") else None
+    if instr is None or len(selector.instr.memory) != 1:
         return None
-    size = accesses[0].size
+    size = selector.instr.memory[0].size
     if instr.opcode is op.G_SHL and size.bit_count() == 1:
         return instr if constant_of(instr.uses[1]) == size.bit_length() - 1 else None
     return instr if instr.opcode is op.G_MUL and constant_of(instr.uses[1]) == size else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import amdgcn, const, variables
-from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.selector import Selector
@@ -63,11 +63,22 @@ for name, stem in (
     rule(amdgcn(name)(known), M[f"{stem}_IMM"](barrier >> _NUMBER_SHIFT & _FIELD_MASK))
     rule(amdgcn(name)(barrier), setting(M0, number, M[f"{stem}_M0"]()))
 
-count = M.S_LSHL_B32(M.S_AND_B32(members, _FIELD_MASK), _MEMBERS_SHIFT)
-both = barrier >> _NUMBER_SHIFT & _FIELD_MASK | (members & _FIELD_MASK) << _MEMBERS_SHIFT
-for name, instruction in (
-    ("s.barrier.init", M.S_BARRIER_INIT_M0()),
-    ("s.barrier.signal.var", M.S_BARRIER_SIGNAL_M0()),
-):
-    rule(amdgcn(name)(known, const(members, direct=True)), setting(M0, both, instruction))
-    rule(amdgcn(name)(barrier, members), setting(M0, M.S_OR_B32(count, number), instruction))
+
+def _with_count(name: str, opcode: str) -> None:
+    both = barrier >> _NUMBER_SHIFT & _FIELD_MASK | (members & _FIELD_MASK) << _MEMBERS_SHIFT
+    rule(amdgcn(name)(known, const(members, direct=True)), setting(M0, both, M[opcode]()))
+
+    @rule(amdgcn(name)(barrier, members), needs="split-barriers")
+    def named_barrier_with_count(
+        selector: Selector, _: Instr, barrier: VReg, members: VReg
+    ) -> None:
+        shifted = selector.value("S_LSHR_B32", barrier, _NUMBER_SHIFT, dead=True)
+        number = selector.value("S_AND_B32", shifted, _FIELD_MASK, dead=True)
+        count = selector.value("S_AND_B32", members, _FIELD_MASK, dead=True)
+        count = selector.value("S_LSHL_B32", count, _MEMBERS_SHIFT, dead=True)
+        selector.copy(M0, selector.value("S_OR_B32", number, count, dead=True))
+        selector.emit(opcode, [])
+
+
+_with_count("s.barrier.init", "S_BARRIER_INIT_M0")
+_with_count("s.barrier.signal.var", "S_BARRIER_SIGNAL_M0")
