@@ -116,7 +116,7 @@ def _deep_operands(instr: Instr, product: _Product) -> Uses:
 def _b_lanes(lane: Array, pattern: int) -> Array:
     """BLGP: one half or one quarter of the wave serves all of it, or it turns by a quarter."""
     if pattern >= 4:
-        return lane % 16 + 16 * (pattern - 4)
+        return np.asarray(lane % 16 + 16 * (pattern - 4))
     return np.asarray((lane, lane % 32, lane % 32 + 32, (lane + 16) % 64)[pattern])
 
 
