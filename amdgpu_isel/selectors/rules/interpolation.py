@@ -75,19 +75,19 @@ for name, stem, adds_a_half in (
     ("p2.rtz", "P2_RTZ", False),
 ):
     step_of, opcode = amdgcn(f"interp.{name}.f16"), f"V_INTERP_{stem}_F16_F32_inreg"
-    sources = [parameter, negation(weight), addend if adds_a_half else negation(addend)]
+    operands = parameter, negation(weight), addend if adds_a_half else negation(addend)
     for chooses, part in ((high == 0, "lo16"), (high != 0, "hi16")):
         halves = [copy(pair, "vgpr_16", part=part) for pair in (parameter, addend)]
         last = halves[1] if adds_a_half else addend
         rule(
-            step_of(*sources, high),
+            step_of(*operands, high),
             M[f"{opcode}_t16"](halves[0], weight, last, waitexp=_NO_WAIT),
             requires=chooses,
         )
     half = choose(high != 0, OP_SEL, 0)
     chosen = {"src0_modifiers": half, "src2_modifiers": half if adds_a_half else 0}
     rule(
-        step_of(*sources, high),
+        step_of(*operands, high),
         M[f"{opcode}_fake16"](parameter, weight, addend, waitexp=_NO_WAIT, **chosen),
         unless="use-real-true16",
     )
