@@ -55,7 +55,10 @@ class Combiner(CSEBuilder):
     def legality(self) -> RuleSet:
         from amdgpu_isel.legalize.amdgpu import shared_rules
 
-        return shared_rules(self.subtarget, new_legality=self.options.new_legality)
+        options = self.options
+        return shared_rules(
+            self.subtarget, new_legality=options.new_legality, like_llc=options.like_llc
+        )
 
     def can_build(self, opcode: Opcode, *types: Type) -> bool:
         """Whether such an instruction is legal, or the legalizer is still to come."""

@@ -17,6 +17,7 @@ from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import reg_class
 from amdgpu_isel.targets.immediates import INLINE_SINGLES
 
+_WORD = 4  # bytes
 _ONES = 0xFFFFFFFF
 _ORS = frozenset(("V_OR_B32_e64", "V_OR_B32_e32", "S_OR_B32"))
 _COPIES = frozenset(
@@ -208,6 +209,23 @@ def drop_unnamed_lifetimes(function: Function) -> None:
         for marker in markers:
             if marker.uses[0].index in unnamed:
                 marker.erase()
+
+
+def relax_argument_alignment(function: Function) -> None:
+    """llc rounds a frame up to the alignment of its caller's objects too, if it reads them."""
+    header = function.header
+    passed, own = header.entries("fixedStack"), header.entries("stack")
+    strictest = [
+        max((int(each.get("alignment", "1")) for each in objects), default=1)
+        for objects in (passed, own)
+    ]
+    if header.number("frameInfo.maxAlignment", 1) == strictest[0] > max(strictest[1], _WORD):
+        header.set("frameInfo.maxAlignment", max(strictest[1], _WORD))
+        relaxed = [min(int(each.get("alignment", "1")), _WORD) for each in passed]
+        header.set_entries(
+            "fixedStack",
+            [each | {"alignment": str(n)} for each, n in zip(passed, relaxed, strict=True)],
+        )
 
 
 def count_sgpr_padding(function: Function) -> None:

@@ -344,6 +344,8 @@ class Op(Pattern):
         instr = operand.definition if type(operand) is VReg else None
         if instr is None or instr.opcode.name != self.name or instr.defs[0] is not operand:
             return False
+        if instr.implicit:  # such as a copy that keeps what each lane last saw in a loop
+            return False
         if self.constraint is not None and not self.constraint.admits(operand.type, operand.bank):
             return False
         if self.label:
@@ -428,6 +430,8 @@ class Op(Pattern):
         instr = operand.definition if type(operand) is VReg else None
         if instr is None or instr.opcode.name != self.name or instr.defs[0] is not operand:
             return f"{operand} is not the result of {self.name}"
+        if instr.implicit:
+            return f"the {self.name} that gives {operand} depends on where it stands"
         return self.instruction_mismatch(instr, bindings, context)
 
     def instruction_mismatch(

@@ -26,6 +26,7 @@ from amdgpu_isel.mir.operands import int_const, to_signed
 from amdgpu_isel.mir.types import CONSTANT, FLAT, GLOBAL, Type, s32, scalar
 from amdgpu_isel.options import Options
 from amdgpu_isel.planning.accesses import pointer_index
+from amdgpu_isel.planning.arguments import merge_argument_loads
 from amdgpu_isel.planning.prices import Prices, only_vector_unit_makes
 from amdgpu_isel.planning.sums import Expander, Sum, Term
 from amdgpu_isel.targets import Subtarget
@@ -34,7 +35,10 @@ _Addresses = dict[VReg, tuple[VReg, Sum]]  # each pointer as a root and what is 
 
 
 def form_addresses(function: Function, subtarget: Subtarget, options: Options) -> None:
-    pointers = _indexed_pointers(function) if options.beyond_llc else []
+    if not options.beyond_llc:
+        return
+    merge_argument_loads(function)
+    pointers = _indexed_pointers(function)
     if not pointers:
         return
     dominators = Dominators(function)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from amdgpu_isel.analysis.values import constant_of, source_of
 from amdgpu_isel.match import extractor
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Instr, VReg
-from amdgpu_isel.mir.registers import SGPR
+from amdgpu_isel.mir.registers import SGPR, VGPR
+from amdgpu_isel.mir.types import v2s32
 from amdgpu_isel.selectors.modifiers import NEG, NEG_HI, OP_SEL, OP_SEL_HI
 from amdgpu_isel.selectors.selector import Modified, Selector
 
@@ -103,10 +105,46 @@ def _packed_source(operand: VReg, *, is_float: bool = True, may_shuffle: bool = 
     return Modified(reg, modifiers, operand)
 
 
+def _words_in_place(selector: Selector, operand: VReg) -> Modified | None:
+    """Two words need no moves if they are a pair within a longer vector, or are one word."""
+    reg, negations = _without_negations(operand, is_float=True)
+    built = reg.definition
+    if built is None or built.opcode is not op.G_BUILD_VECTOR:
+        return None
+    low, high = built.uses
+    split = low.definition
+    if split is not None and split.opcode is op.G_UNMERGE_VALUES and high.definition is split:
+        first, second = split.defs.index(low), split.defs.index(high)
+        if first // 2 == second // 2 < len(split.defs) // 2 and split.uses[0].bank == VGPR:
+            selected = OP_SEL * (first % 2) | OP_SEL_HI * (second % 2)
+            return Modified(
+                split.uses[0], selected ^ negations, None, partial(_pair_at, first // 2)
+            )
+    constant = constant_of(low, floats=True)
+    if source_of(low) is not source_of(high) or (
+        constant is not None and selector.answers.is_inline(constant, 32)
+    ):
+        return None
+    return Modified(low, negations, None, _as_low_word)
+
+
+def _pair_at(place: int, selector: Selector, whole: VReg) -> VReg:
+    part = selector.part(whole, selector.subregister(64 * place, 64))
+    pair: VReg = selector.copy(selector.classes.for_bank(VGPR, 64), part)
+    return pair
+
+
+def _as_low_word(selector: Selector, word: VReg) -> VReg:
+    words = selector.constrain(word), selector.undefined(selector.bank_class(word))
+    pair = selector.sequence(selector.new(selector.classes.for_bank(word.bank, 64)), words)
+    return pair if word.bank == VGPR else selector.copy(selector.classes.for_bank(VGPR, 64), pair)
+
+
 @extractor(size=3)
-def packed(_: Selector, operand: VReg) -> Modified:
+def packed(selector: Selector, operand: VReg) -> Modified:
     """Any packed source, less the negations and the shuffle of halves that made it."""
-    return _packed_source(operand)
+    is_words = operand.type is v2s32 and operand.bank == VGPR and selector.options.beyond_llc
+    return (is_words and _words_in_place(selector, operand)) or _packed_source(operand)
 
 
 @extractor(size=3)

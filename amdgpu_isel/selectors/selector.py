@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -36,12 +36,14 @@ class Modified(NamedTuple):
     """A source with modifiers. It fills both `srcN` and `srcN_modifiers` of an instruction.
 
     If `original`, the operand that they were folded out of, is given and `reg` is not in a VGPR, it
-    is copied to one like `original`: folding must not add a read over the constant bus.
+    is copied to one like `original`: folding must not add a read over the constant bus. If the
+    source is a pair of registers that is yet to be made of `reg`, `pair` makes it.
     """
 
     reg: VReg
     modifiers: int
     original: VReg | None = None
+    pair: Callable[[Selector, VReg], VReg] | None = None
 
 
 class Selector:
@@ -235,7 +237,9 @@ class Selector:
 
     def off_the_bus(self, source: Modified, *, early: bool) -> Modified:
         """Make the copy that `Modified` describes: here, or `early`, where the original is made."""
-        reg, modifiers, original = source
+        reg, modifiers, original, pair = source
+        if pair is not None:
+            return Modified(pair(self, reg), modifiers)
         if original is None or reg.bank == VGPR:
             return source
         twin = self.function.new_register(original.type, original.bank, original.reg_class)
@@ -247,7 +251,7 @@ class Selector:
 
     def place_modified(self, form: Form, uses: list[Operand], index: int) -> None:
         is_packed = "op_sel_hi" in form.positions
-        uses[index], modifiers, _ = self.off_the_bus(uses[index], early=is_packed)
+        uses[index], modifiers, *_ = self.off_the_bus(uses[index], early=is_packed)
         uses[form.positions[f"{form.info.uses[index].name}_modifiers"]] |= modifiers
 
     def build(self, form: Form, defs: list[Operand], uses: list[Operand], dead: bool) -> Instr:

@@ -227,6 +227,7 @@ AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
     "or-with-all-ones": MendMIR(handover.avoid_or_with_all_ones),
     "float-constant-in-half": MendMIR(handover.avoid_float_constants_in_halves),
     "unnamed-stack-object": MendMIR(handover.drop_unnamed_lifetimes),
+    "argument-alignment": MendMIR(handover.relax_argument_alignment),
     "sgpr-padding": MendMIR(handover.count_sgpr_padding),
     "implicit-vcc": MendMIR(_widen_implicit_vcc),
     "mmra": MendMIR(_drop_memory_model_relaxations),

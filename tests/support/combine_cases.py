@@ -381,6 +381,7 @@ CASES = {
         "banks s32: ptr_add(ptr, shl(merge[s64](a, 0), s32(2)))",
         "banks s32: ptr_add(ptr, shl(merge[s64](a, ashr(a, 31)), s32(2)))",
     ],
+    "both_halves_of_product": ["banks s32: X{umulh,smulh}(a, b), mul(b, a)"],
     "product_into_pointer": [
         "banks s32: ptr_add(ptr, X{mad_u64_u32,mad_i64_i32}[s64](a, b, s64(0))[0])"
     ],

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from amdgpu_isel.analysis.values import defined_by
 from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.plans import nth
 from amdgpu_isel.combine.registry import Combines
-from amdgpu_isel.combine.rules.products import INDEXED_SUMS
+from amdgpu_isel.combine.rules.products import INDEXED_SUMS, narrow_twin
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import inner, k, x, y
-from amdgpu_isel.match import G, amdgcn
+from amdgpu_isel.combine.vocabulary import amount, inner, k, x, y
+from amdgpu_isel.match import G, amdgcn, named
 from amdgpu_isel.match.facts import has_one_use
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import VGPR
-from amdgpu_isel.mir.types import CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE, s32, v2s16
+from amdgpu_isel.mir.types import CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE, s16, s32, s64, v2s16
 
 rules = Combines()
 combine = rules.combine
@@ -43,6 +44,37 @@ for pattern, product, extends in INDEXED_SUMS:
         stages=Stage.AFTER_BANKS,
         name="lone_scaled_index",
     )
+
+for high, multiply_add in ((G.UMULH, G.AMDGPU_MAD_U64_U32), (G.SMULH, G.AMDGPU_MAD_I64_I32)):
+    combine(
+        high[s32, VGPR](x, y),
+        nth(1, G.UNMERGE_VALUES[s32](multiply_add[s64](x, y, G.CONSTANT[s64](0)))),
+        when=narrow_twin,  # which then takes the low half
+        needs="mad-u64-u32",
+        stages=Stage.AFTER_BANKS,
+        name="both_halves_of_product",
+    )
+
+
+def loads_what_is_kept(_: Combiner, __: Instr, inner: Instr, k: int) -> bool:
+    bits = inner.memory[0].bits if len(inner.memory) == 1 and not inner.memory[0].is_atomic else 0
+    return bits in (8, 16) and k == (1 << bits) - 1 and inner.defs[0].type is s32
+
+
+_LOAD = named(inner, G.LOAD)
+
+
+@combine(
+    [G.AND[s16, s32](source, amount(k)) for source in (_LOAD, G.TRUNC(_LOAD))],
+    when=loads_what_is_kept,
+    stages=Stage.AFTER_LEGALIZER,
+)
+def load_clears_the_rest(_: Combiner, instr: Instr, inner: Instr) -> VReg:
+    """A narrow load fills its register with zeros anyway, whoever else reads it."""
+    inner.update(op.G_ZEXTLOAD)
+    kept: VReg = instr.uses[0]
+    return kept
+
 
 # For each load and size, the loads into the low half of a register and into the high half.
 _INTO_HALVES = {

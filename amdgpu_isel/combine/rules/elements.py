@@ -8,7 +8,8 @@ from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.plans import nth
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import SCALAR, k, predicate, x
+from amdgpu_isel.combine.vocabulary import SCALAR, k, predicate, x, y
+from amdgpu_isel.combine.words import same_value
 from amdgpu_isel.match import G, TypeSet, const, one_use
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -66,8 +67,9 @@ combine(
     name="truncate_elements",
 )
 combine(
-    G.BUILD_VECTOR[v2s16](G.TRUNC(x[s32]), G.TRUNC(G.LSHR(x, 16))),
+    G.BUILD_VECTOR[v2s16](G.TRUNC(x[s32]), G.TRUNC(G.LSHR(y, 16))),
     G.BITCAST(x),
+    requires=same_value(x, y),
     stages=Stage.ALWAYS,
     name="repacked_word",
 )

@@ -79,12 +79,14 @@ class AMDGPULegalizer(AMDGPUBuilder):
         calls.call_routine(self, name, dest, arguments)
 
 
-def rules_for(subtarget: Subtarget, *, new_legality: bool = False) -> RuleSet:
+def rules_for(
+    subtarget: Subtarget, *, new_legality: bool = False, like_llc: bool = True
+) -> RuleSet:
     """A new copy of AMDGPU's rules, which the caller may change."""
     rules = RuleSet()
     rules.exempt(*(opcode for opcode in OPCODES.values() if opcode.kind is Kind.TARGET))
     for family in _FAMILIES:
-        family.declare(rules, subtarget, Options(new_legality=new_legality))
+        family.declare(rules, subtarget, Options(new_legality=new_legality, like_llc=like_llc))
     return rules
 
 
@@ -92,5 +94,5 @@ shared_rules = lru_cache(maxsize=64)(rules_for)
 
 
 def legalize(function: Function, subtarget: Subtarget, options: Options) -> None:
-    rules = shared_rules(subtarget, new_legality=options.new_legality)
+    rules = shared_rules(subtarget, new_legality=options.new_legality, like_llc=options.like_llc)
     AMDGPULegalizer(function, rules, subtarget, options).run()

@@ -18,17 +18,19 @@ from amdgpu_isel.targets import Subtarget
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    _arithmetic(rules, subtarget)
+    _arithmetic(rules, subtarget, options)
     _saturating(rules, subtarget)
     _bit_operations(rules, subtarget)
     _bit_counts(rules)
     _shifts(rules, subtarget)
 
 
-def _arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
+def _arithmetic(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     types, least, is_packed = *shapes.alu_types(subtarget), subtarget.has("vop3p")
 
     add = rules.on(op.G_ADD, op.G_SUB).legal_for(types)
+    if subtarget.has("lshl-add-u64-inst") and not options.like_llc:
+        add.legal_if(lambda query: query.opcode is op.G_ADD and query.types[0] is s64)
     multiply = rules.on(op.G_MUL).legal_for(types)
     for each, feature in ((add, "scalar-add-64"), (multiply, "scalar-mul-64")):
         if subtarget.has(feature):

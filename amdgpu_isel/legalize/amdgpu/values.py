@@ -32,13 +32,13 @@ _BOOLEANS = (s1, s32)
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    _values(rules, subtarget)
+    _values(rules, subtarget, options)
     _conditions(rules, subtarget)
     _casts(rules, subtarget)
     _pointers(rules)
 
 
-def _values(rules: RuleSet, subtarget: Subtarget) -> None:
+def _values(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     constant = rules.on(op.G_CONSTANT).legal_for([s1, s16, s32, s64]).legal_if(when.is_pointer(0))
     constant.clamp_scalar(0, s32, s64).widen_scalar_to_next_pow2(0)
 
@@ -53,6 +53,8 @@ def _values(rules: RuleSet, subtarget: Subtarget) -> None:
     phi.legal_for([*shapes.S32_VECTORS, *shapes.S64_VECTORS]).legal_if(when.is_pointer(0))
     phi.clamp_scalar(0, s16, scalar(256)).widen_scalar_to_next_pow2(0, 32)
     phi.max_elements(0, vector(16, s32))
+    if not options.like_llc:  # halves stay packed
+        phi.max_elements(0, v2s16)
     phi.more_elements_if(shapes.is_small_odd_vector(0), shapes.one_more_element(0)).scalarize(0)
 
 

@@ -10,8 +10,8 @@ _FAMILIES = (
     *("conversions", "scalar_floats", "tiny_floats", "bfloat", "dot_products", "mfma", "wmma"),
     *("memory", "atomics", "buffers", "data_share", "caches", "partial_loads", "images"),
     *("barriers", "lane_masks", "lanes", "hardware", "interpolation", "shaders", "stack"),
-    *("scalar_conditions", "wide_sums", "permutes", "shortcuts"),
+    *("scalar_conditions", "address_sums", "permutes", "shortcuts"),
     *("deep_wmma", "transfers"),
 )
-_BEYOND_LLC = ("scalar_conditions", "wide_sums", "permutes", "shortcuts")
+_BEYOND_LLC = ("scalar_conditions", "address_sums", "permutes", "shortcuts")
 RULES = Library(__name__, __path__[0], _FAMILIES, _BEYOND_LLC)

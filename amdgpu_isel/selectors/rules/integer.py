@@ -192,7 +192,9 @@ def multiply_add_wide(selector: Selector, instr: Instr) -> None:
     name = "V_MAD_I64_I32" if instr.opcode is op.G_AMDGPU_MAD_I64_I32 else "V_MAD_U64_U32"
     name += "_gfx11_e64" if selector.has("mad-intra-fwd-bug") else "_e64"
     result, carry = instr.defs
-    selector.emit(name, [RegRef(result, EARLY_CLOBBER), carry], *instr.uses)
+    # llc's GlobalISel keeps the result apart from the sources on every chip. The row knows where.
+    apart = RegRef(result, EARLY_CLOBBER) if selector.options.like_llc else result
+    selector.emit(name, [apart, carry], *instr.uses)
 
 
 # Two operations in one instruction.

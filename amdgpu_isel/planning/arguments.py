@@ -1,0 +1,94 @@
+"""Fetches a kernel's arguments with the fewest loads.
+
+llc's IR passes sink each load to the block that needs it, where a wave then waits for it. One wide
+load at the start takes no longer than the first of them.
+"""
+
+from __future__ import annotations
+
+from amdgpu_isel.analysis.addresses import base_and_offset
+from amdgpu_isel.analysis.values import defined_by
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.builder import Builder
+from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.memory import MemOperand
+from amdgpu_isel.mir.opcode import intrinsic
+from amdgpu_isel.mir.types import CONSTANT, p4, s32, scalar, vector
+
+_SEGMENT = intrinsic("llvm.amdgcn.kernarg.segment.ptr")
+_SEGMENT_ALIGNMENT = 16  # so a load may run on to a multiple of this, and stay on its page
+_SIZES = (8, 16, 32, 64)
+_MOST_BYTES = 64  # that may take up SGPRs from the start
+
+
+def merge_argument_loads(function: Function) -> None:
+    loads = _argument_loads(function) if function.ir.is_kernel else {}
+    if len(loads) < 2 or hoisting_fault(function, loads):
+        return
+    windows = _windows(loads)
+    if len(windows) >= len(loads):
+        return
+    entry = function.blocks[0]
+    builder = Builder(function).at(entry, next(i for i in entry if i.opcode is not op.COPY))
+    segment = builder.build(_SEGMENT, p4)
+    words: dict[int, VReg] = {}
+    for start, size in windows:
+        ty, alignment = vector(size // 4, s32), min(start & -start or 16, _SEGMENT_ALIGNMENT)
+        qualifiers = ("dereferenceable", "invariant")
+        access = MemOperand(True, False, ty, CONSTANT, alignment, qualifiers, "constant-pool")
+        wide = builder.load(ty, builder.offset_pointer(segment, start), access)
+        words |= zip(range(start, start + size, 4), builder.unmerge(s32, wide), strict=True)
+    for load, span in loads.items():
+        _assemble(builder.before(load), load.defs[0], [words[at] for at in span[::4]])
+        load.erase()
+
+
+def hoisting_fault(function: Function, loads: dict[Instr, range]) -> str:
+    """Why the arguments had better be loaded where they are; empty if they had not."""
+    if all(load.block is function.blocks[0] for load in loads):
+        return ""
+    if len({at for span in loads.values() for at in span}) > _MOST_BYTES:
+        return "they would hold too many SGPRs"
+    if any(instr.opcode is op.G_SI_CALL for instr in function.instructions()):
+        return "they would have to be kept across calls"
+    return ""
+
+
+def _argument_loads(function: Function) -> dict[Instr, range]:
+    """The plain loads of whole words from the segment, each with its bytes."""
+    loads = {}
+    for instr in function.instructions():
+        if instr.opcode is op.G_LOAD and instr.uses[0].type is p4 and len(instr.memory) == 1:
+            base, start, _ = base_and_offset(instr.uses[0])
+            (access,), ty = instr.memory, instr.defs[0].type
+            is_plain = access.is_unordered and "dereferenceable" in access.qualifiers
+            is_whole = access.bits == ty.bits <= 512 and not ty.bits % 32 and not start % 4
+            is_simple = not ty.is_vector or (ty.element.is_scalar and ty.element.bits % 8 == 0)
+            has_range = any(entry.startswith("!range") for entry in access.metadata)
+            if is_plain and is_whole and is_simple and not has_range and defined_by(_SEGMENT, base):
+                loads[instr] = range(start, start + access.size)
+    return loads if all(span.start >= 0 for span in loads.values()) else {}
+
+
+def _windows(loads: dict[Instr, range]) -> list[tuple[int, int]]:
+    """Starts and sizes that cover every word. None is more than half unread."""
+    wanted = sorted({at for span in loads.values() for at in span[::4]})
+    end = wanted[-1] + 4 + -(wanted[-1] + 4) % _SEGMENT_ALIGNMENT
+    windows: list[tuple[int, int]] = []
+    while wanted:
+        start = wanted[0] & -8  # so that a pointer is in an aligned pair
+        near = wanted[: _SIZES[-1] // 4]
+        served = {size: sum(at < start + size for at in near) for size in _SIZES}
+        fit = [size for size in _SIZES if start + size <= end and 8 * served[size] >= size]
+        size = max(fit, key=served.__getitem__)
+        windows.append((start, size))
+        del wanted[: served[size]]
+    return windows
+
+
+def _assemble(builder: Builder, dest: VReg, words: list[VReg]) -> None:
+    if dest.type.is_vector and dest.type.element is s32:
+        builder.merge(dest, words)
+    else:
+        builder.cast(dest, builder.merge(scalar(32 * len(words)), words) if words[1:] else words[0])
