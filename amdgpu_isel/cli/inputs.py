@@ -147,14 +147,16 @@ def _as_mir(
     return translate_ir(text, choice, optimize=optimize, run_opt=bool(arguments and arguments.opt))
 
 
-def read_input(path: str, choice: TargetChoice, arguments: argparse.Namespace | None) -> Input:
+def read_input(
+    path: str, choice: TargetChoice, arguments: argparse.Namespace | None, *clang_flags: str
+) -> Input:
     if not path.lower().endswith((*_CLANG_SUFFIXES, ".ll", ".bc")):
         text = read_text(0 if path == "-" else path)
         return Input(text, path == "-" and is_ir(text))
     from amdgpu_isel.toolchain import read_source
 
     optimize = arguments is None or arguments.level != "0"
-    flags = [] if arguments is None else _clang_flags(arguments)
+    flags = [*clang_flags, *([] if arguments is None else _clang_flags(arguments))]
     return Input(read_source(path, choice, optimize=optimize, clang_flags=flags), True)
 
 

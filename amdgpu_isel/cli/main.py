@@ -83,11 +83,11 @@ SUBCOMMANDS = {
     "prove": (_prove, "prove the built-in rules, or your own, with an SMT solver"),
     "explain": (
         _explain,
-        "say what each instruction became, by which rule, and why an offset did not fold",
+        "say why a kernel is slow, and what each line and instruction became",
     ),
     "compare": (
         _compare,
-        "select the same code for several chips, and show the results side by side",
+        "set the code for several chips, or ours and llc's, side by side",
     ),
     "compile": (_compile, "take OpenCL, HIP, LLVM IR or MIR to assembly or a code object"),
     "diff": (_diff, "show where our output and an installed llc's differ"),

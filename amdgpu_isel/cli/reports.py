@@ -6,14 +6,19 @@ import argparse
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 import attrs
 
-from amdgpu_isel.cli import inputs, terminal
+from amdgpu_isel.cli import inputs
 from amdgpu_isel.cli.output import write_output
 from amdgpu_isel.errors import Error
-from amdgpu_isel.explain import Comparison, Explanation, side_by_side
+from amdgpu_isel.explain import Comparison, Explanation
 from amdgpu_isel.explain.page import render_page
+from amdgpu_isel.mir import Module
+from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.toolchain.line_tables import has_debug_info, with_own_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser, *, cpu: bool) -> None:
@@ -32,18 +37,29 @@ def check_outputs(arguments: argparse.Namespace) -> None:
         inputs.protect([arguments.file], [arguments.html], arguments)
 
 
-def publish(records: Sequence[Explanation | Comparison], arguments: argparse.Namespace) -> int:
-    """Give out the results in the forms that were asked for, and return the exit status."""
-    comparisons = [
-        each if isinstance(each, Comparison) else side_by_side([each]) for each in records
-    ]
+def read_with_lines(
+    arguments: argparse.Namespace, choice: TargetChoice, source: inputs.Input | None = None
+) -> tuple[Module, inputs.Input]:
+    """The input's functions, with line tables if it can be given them, and the input itself."""
+    path = arguments.file
+    source = source or inputs.read_input(path, choice, arguments, "-gline-tables-only")
+    read = partial(inputs.read_module, path, choice, arguments, must_fit=False)
+    if source.is_ir and not has_debug_info(source.text) and not path.lower().endswith(".bc"):
+        with suppress(Error):  # the text as given may do, or else has the better message
+            text = with_own_lines(source.text, "standard input" if path == "-" else path)
+            return read(source=inputs.Input(text, True)), source
+    return read(source=source), source
+
+
+def publish(
+    records: Sequence[Explanation | Comparison],
+    comparisons: Sequence[Comparison],
+    arguments: argparse.Namespace,
+) -> bool:
+    """Write the page and the JSON, if asked for. Says whether standard output is still free."""
     if arguments.html:
         title = "standard input" if arguments.file == "-" else os.path.basename(arguments.file)
         write_output(arguments.html, [render_page(title, comparisons).encode(errors="replace")])
     if arguments.json:
-        print(json.dumps([attrs.asdict(record) for record in records]))
-    elif not arguments.html:
-        terminal.show(records, comparisons)
-    elif arguments.html != "-":
-        terminal.summarize(comparisons, arguments.html)
-    return int(any(comparison.failing for comparison in comparisons))
+        print(json.dumps(records, default=partial(attrs.asdict, recurse=False)))
+    return not arguments.json and arguments.html != "-"

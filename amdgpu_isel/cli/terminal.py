@@ -1,8 +1,4 @@
-"""Explanations and comparisons on a terminal.
-
-Everything goes out as rich's segments: they are never read as markup, and a listing of thousands
-of rows takes a fraction of the time that a rich table would.
-"""
+"""The listings of `explain` and `compare` on a terminal."""
 
 from __future__ import annotations
 
@@ -13,13 +9,13 @@ from operator import attrgetter
 
 import attrs
 
+from amdgpu_isel.cli.text import Line, Span, columns, print_lines, terminal_width
 from amdgpu_isel.explain import Access, Comparison, Counts, Explanation, Offset, Step
+from amdgpu_isel.explain.builds import figure_rows, opcode_rows
 from amdgpu_isel.explain.comparison import tabulate_offsets
+from amdgpu_isel.explain.findings import Build
 from amdgpu_isel.explain.overview import Overview
-
-# Text and the name of its style.
-Span = tuple[str, str]
-Line = Sequence[Span]
+from amdgpu_isel.explain.places import brief, without_location
 
 _UNIT_STYLES = {
     "scalar": "magenta",
@@ -28,64 +24,36 @@ _UNIT_STYLES = {
     "control": "none",
     "pseudo": "dim",
 }
-_GUTTER = "  "
-_NARROWEST_COLUMN, _WIDEST_COLUMN = 16, 56
-_MOST_READERS = 3
+_MOST_READERS, _MOST_OPCODES = 3, 20
 
 
-def show(records: Iterable[Explanation | Comparison], comparisons: Sequence[Comparison]) -> None:
+def show(comparisons: Sequence[Comparison]) -> None:
     """Each function in full. As failures scroll out of sight, they are named again at the end."""
-    width = _width()
-    for record in records:
-        lines = (
-            _comparison(record, width) if isinstance(record, Comparison) else _explanation(record)
-        )
-        _print([*lines, []])
+    width = terminal_width()
+    for comparison in comparisons:
+        print_lines([*_comparison(comparison, width), []])
     if len(comparisons) > 1:
-        _print(_failing_functions(comparisons))
+        print_lines(failing_functions(comparisons))
 
 
-def summarize(comparisons: Sequence[Comparison], page: str) -> None:
+def summarize(comparisons: Sequence[Comparison]) -> None:
     """What goes with a page: the totals, the offsets worth a look, and what went wrong."""
     if len(comparisons) == 1:
-        _print(_heading(comparisons[0], _width()))
+        print_lines(_heading(comparisons[0], terminal_width()))
     else:
         overview = Overview.of(comparisons)
-        _print([[(f"In {overview.complete} of {overview.functions} functions", "bold")]])
-        _print(_columns(_table(overview.cpus, overview.totals, overview.offsets), _width()))
-        _print(_failing_functions(comparisons))
-    _print([[(f"Wrote {page}", "none")]])
+        print_lines([[(f"In {overview.complete} of {overview.functions} functions", "bold")]])
+        print_lines(
+            columns(_table(overview.cpus, overview.totals, overview.offsets), terminal_width())
+        )
+        print_lines(failing_functions(comparisons))
 
 
-def _width() -> int | None:
-    from rich.console import Console
-
-    console = Console()
-    return console.width if console.is_terminal else None
-
-
-def _print(lines: Iterable[Line]) -> None:
-    from rich.console import Console
-    from rich.segment import Segment, Segments
-    from rich.style import Style
-
-    segments = []
-    for line in lines:
-        segments += [Segment(_printable(text), Style.parse(style)) for text, style in line]
-        segments.append(Segment.line())
-    Console().print(Segments(segments), crop=False)
-
-
-def _printable(text: str) -> str:
-    """Names come from the input, and must not be able to steer the terminal."""
-    return text if text.isprintable() else text.encode("unicode_escape").decode()
-
-
-def _explanation(explanation: Explanation) -> Iterator[Line]:
+def listing(explanation: Explanation) -> Iterator[Line]:
     heading = f"{explanation.function} on {explanation.cpu}", "bold"
     if explanation.failure:
         yield [heading]
-        yield from _failure(explanation)
+        yield from failure_lines(explanation)
         return
     counts = attrs.asdict(explanation.counts).items()
     yield heading, (": " + ", ".join(f"{count} {unit}" for unit, count in counts), "none")
@@ -94,17 +62,18 @@ def _explanation(explanation: Explanation) -> Iterator[Line]:
     for block, steps in groupby(explanation.steps, attrgetter("block")):
         yield [(f"{block}:", "bold")]
         for step in steps:
-            yield from _step(step, explanation.steps)
+            yield from step_lines(step, explanation.steps)
 
 
-def _step(step: Step, steps: Sequence[Step]) -> Iterator[Line]:
+def step_lines(step: Step, steps: Sequence[Step]) -> Iterator[Line]:
     def field(name: str, value: Span) -> Line:
         return (f"      {name:<8}", "dim"), value
 
     def labels(indices: Sequence[int]) -> str:
         return ", ".join(steps[index].label for index in indices)
 
-    yield [(f"  {step.text}", "none")]
+    place = f"  {brief(step.place)}" if step.place else ""
+    yield (f"  {without_location(step.text)}", "none"), (place, "cyan")
     if step.fate == "dead":
         yield field("dead", ("nothing needs it", "dim"))
     elif step.fate == "kept":
@@ -114,7 +83,7 @@ def _step(step: Step, steps: Sequence[Step]) -> Iterator[Line]:
         readers = labels(step.folded_into[:_MOST_READERS]) + f" and {more} more" * (more > 0)
         yield field("folded", (f"into {readers}", "green"))
     else:
-        code = [(instr.text, _UNIT_STYLES[instr.unit]) for instr in step.became]
+        code = [(without_location(instr.text), _UNIT_STYLES[instr.unit]) for instr in step.became]
         for index, span in enumerate(code or [("nothing: its readers use its source", "dim")]):
             yield field("" if index else "became", span)
         yield field("rule", (str(step.rule), "dim"))
@@ -128,7 +97,7 @@ def _access(access: Access) -> Span:
     return f"{access.mode}: {access}", "green" if access.folds else "red"
 
 
-def _failure(explanation: Explanation) -> Iterator[Line]:
+def failure_lines(explanation: Explanation) -> Iterator[Line]:
     failure = explanation.failure
     if failure:
         yield (f"  {explanation.cpu} cannot {failure.action}: ", "bold red"), (str(failure), "none")
@@ -137,7 +106,7 @@ def _failure(explanation: Explanation) -> Iterator[Line]:
             yield [(f"              {miss.rule.pattern}", "dim")]
 
 
-def _failing_functions(comparisons: Sequence[Comparison]) -> Iterator[Line]:
+def failing_functions(comparisons: Sequence[Comparison]) -> Iterator[Line]:
     """One line for each function and cause, with the chips that share it."""
     failed = [comparison for comparison in comparisons if comparison.failing]
     if failed:
@@ -157,23 +126,49 @@ def _failing_functions(comparisons: Sequence[Comparison]) -> Iterator[Line]:
 
 def _comparison(comparison: Comparison, width: int | None) -> Iterator[Line]:
     yield from _heading(comparison, width)
-    if comparison.rows:
+    if comparison.rows and not comparison.builds:
         titles = [(title, "bold") for title in ("generic", *(c.cpu for c in comparison.chips))]
         yield []
-        yield from _columns([titles, *_listing(comparison)], width)
+        yield from columns([titles, *_side_by_side(comparison)], width)
 
 
 def _heading(comparison: Comparison, width: int | None) -> Iterator[Line]:
     chips = comparison.chips
     yield [(comparison.function, "bold")]
-    if len(comparison.failing) < len(chips):
+    if comparison.builds:
+        for _, builds in groupby(comparison.builds, attrgetter("cpu")):
+            yield from _builds(list(builds), width)
+    elif len(comparison.failing) < len(chips):
         counts = [None if chip.failure else chip.counts for chip in chips]
         offsets = tabulate_offsets([chip.accesses for chip in chips])
-        yield from _columns(_table([chip.cpu for chip in chips], counts, offsets), width)
+        yield from columns(_table([chip.cpu for chip in chips], counts, offsets), width)
     for chip in comparison.failing:
-        yield from _failure(chip)
+        yield from failure_lines(chip)
     if comparison.caveat:
         yield [(f"  {comparison.caveat}", "yellow")]
+
+
+def _builds(builds: Sequence[Build], width: int | None) -> Iterator[Line]:
+    """One chip's: their figures, and the opcodes in which they differ most."""
+
+    def cells(title: str, figures: Sequence[int | None]) -> Line:
+        ours, *theirs = figures
+        row = [(title, "none"), ("-" if ours is None else str(ours), "none")]
+        for each in theirs:
+            change = "" if each is None or ours is None or each == ours else f" ({each - ours:+})"
+            row.append(("-" if each is None else f"{each}{change}", "none"))
+        return row
+
+    opcodes = opcode_rows(builds)
+    rows: list[Line] = [[(builds[0].cpu, "bold"), *((build.compiler, "bold") for build in builds)]]
+    rows += [cells(*row) for row in figure_rows(builds)]
+    rows += [[], [("opcodes that differ" if opcodes else "no opcode differs", "bold")]]
+    yield from columns([*rows, *(cells(*row) for row in opcodes[:_MOST_OPCODES])], width)
+    if len(opcodes) > _MOST_OPCODES:
+        yield [(f"  and {len(opcodes) - _MOST_OPCODES} more, in --json and on the page", "dim")]
+    for build in builds:
+        if build.error:
+            yield (f"  {build.compiler} has no code: ", "red"), (build.error, "none")
 
 
 def _table(
@@ -196,7 +191,7 @@ def _table(
     return rows
 
 
-def _listing(comparison: Comparison) -> Iterator[Line]:
+def _side_by_side(comparison: Comparison) -> Iterator[Line]:
     block = ""
     for row in comparison.rows:
         steps = comparison.steps_in(row)
@@ -204,7 +199,9 @@ def _listing(comparison: Comparison) -> Iterator[Line]:
         if source.block != block:
             block = source.block
             yield [(f"{block}:", "bold")]
-        yield from zip_longest([(source.text, "none")], *map(_code, steps), fillvalue=("", "none"))
+        yield from zip_longest(
+            [(without_location(source.text), "none")], *map(_code, steps), fillvalue=("", "none")
+        )
 
 
 def _code(step: Step | None) -> list[Span]:
@@ -212,18 +209,3 @@ def _code(step: Step | None) -> list[Span]:
         return []
     code = [(instr.brief, _UNIT_STYLES[instr.unit]) for instr in step.became]
     return code or [("(no code)" if step.fate == "selected" else f"({step.fate})", "dim")]
-
-
-def _columns(rows: Sequence[Line], width: int | None) -> Iterator[Line]:
-    """Cells are cut short where the terminal is too narrow for them."""
-    columns = list(zip_longest(*rows, fillvalue=("", "")))
-    room = max(_NARROWEST_COLUMN, width // len(columns) - len(_GUTTER)) if width else _WIDEST_COLUMN
-    widths = [min(room, max(len(text) for text, _ in column)) for column in columns]
-    for row in rows:
-        line = [
-            (_GUTTER + (text.ljust(size) if len(text) <= size else text[: size - 3] + "..."), style)
-            for (text, style), size in zip(row, widths, strict=False)
-        ]
-        while line and line[-1][0].isspace():
-            line.pop()
-        yield [*line[:-1], *((text.rstrip(), style) for text, style in line[-1:])]

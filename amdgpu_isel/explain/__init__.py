@@ -1,6 +1,7 @@
 """Why each instruction was selected as it was, and how that differs between chips."""
 
 from amdgpu_isel.explain.comparison import compare, side_by_side
+from amdgpu_isel.explain.profiles import profile
 from amdgpu_isel.explain.records import (
     Access,
     Comparison,
@@ -18,6 +19,7 @@ from amdgpu_isel.explain.steps import explain
 
 __all__ = [
     "explain",
+    "profile",
     "compare",
     "side_by_side",
     "Explanation",

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import attrs
 
 from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.errors import CompileError
+from amdgpu_isel.explain.findings import NotScalar
+from amdgpu_isel.explain.places import Places, without_location
+from amdgpu_isel.explain.rule_use import RuleWatch, WatchedDispatch
+from amdgpu_isel.explain.scalars import why_not_scalar
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function, Listener
@@ -37,6 +41,10 @@ class Note:
     index: int
     block: str
     text: str
+    opcode: str
+    place: str
+    origin: int | None
+    not_scalar: NotScalar | None
     rule: Rule | None = None
     folded: list[Note] = attrs.Factory(list)
     address: Address | None = None
@@ -45,20 +53,39 @@ class Note:
     adders: list[Note] = attrs.Factory(list)
     move: Instr | None = None
 
+    @property
+    def description(self) -> tuple[str, str]:
+        return without_location(self.text), self.place
+
 
 class Recorder(Driver, Listener):
     """After `run`, `origins` leads from each instruction to the note of the one that it came of."""
 
-    def __init__(self, function: Function, subtarget: Subtarget, options: Options) -> None:
+    def __init__(
+        self,
+        function: Function,
+        subtarget: Subtarget,
+        options: Options,
+        origins: Sequence[int | None],
+        watch: RuleWatch,
+    ) -> None:
         super().__init__(function, subtarget, options)
-        self.origins = {
-            instr: Note(index, instr.parent.text[1:], str(instr))
-            for index, instr in enumerate(function.instructions())
-        }
+        places, causes = Places(function.ir_module), why_not_scalar(function, subtarget, options)
+        self.origins: dict[Instr, Note] = {}
+        for index, instr in enumerate(function.instructions()):
+            place = "".join(places.of(instr.metadata)[:1])
+            heading = index, instr.parent.text[1:], str(instr), instr.opcode.name
+            self.origins[instr] = Note(*heading, place, origins[index], causes.get(instr))
+        self._watch = watch
+        if watch.rules:
+            self.dispatch = WatchedDispatch(self.dispatch, watch, None, self._describe)
         self.notes = list(self.origins.values())
         self.near_misses: list[tuple[Rule, str]] = []
         self._emitted: list[Instr] = []
         function.listener = self
+
+    def _describe(self, instr: Instr) -> tuple[str, str]:
+        return self.origins[instr].description
 
     def inserted(self, instr: Instr) -> None:
         self.origins.setdefault(instr, self.origins[self.instr])
@@ -77,6 +104,8 @@ class Recorder(Driver, Listener):
             note.rule = rule
             code = [each for each in self._emitted if each.block is not None]
             note.folded = self._folded(operands, code)
+            for folded in note.folded if self._watch.rules else ():
+                self._watch.note_folded(folded.opcode, rule, *folded.description)
             if isinstance(outcome, Address):
                 note.address = address = self._whole(outcome)
                 note.address_space = instr.memory[0].address_space if instr.memory else None

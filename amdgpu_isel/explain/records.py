@@ -9,6 +9,8 @@ from typing import Literal
 
 import attrs
 
+from amdgpu_isel.explain.findings import Build, NotScalar, Origin, Profile, RuleUse
+
 Unit = Literal["scalar", "vector", "memory", "control", "pseudo"]
 Fate = Literal["selected", "folded", "dead", "kept"]
 
@@ -86,12 +88,15 @@ class Step:
     folded: tuple[int, ...] = ()
     folded_into: tuple[int, ...] = ()
     access: Access | None = None
+    place: str = ""
+    origin: int | None = None
+    not_scalar: NotScalar | None = None
 
     @property
     def label(self) -> str:
         """Enough to find it by: `%3 = G_PTR_ADD`."""
         results, equals, rest = self.text.partition(" = ")
-        opcode = re.search(r"\b[A-Z]\w+", rest if equals else results)
+        opcode = re.search(r"(?<=intrinsic\(@)[\w.]+|\b(?!G_INTRINSIC)[A-Z]\w+", rest or results)
         name = opcode[0] if opcode else ""
         return f"{results.partition(':')[0]} = {name}" if equals else name
 
@@ -141,6 +146,31 @@ class Explanation:
     counts: Counts = Counts()
     failure: Failure | None = None
     steps: tuple[Step, ...] = ()
+    origins: tuple[Origin, ...] = ()
+    source: dict[str, str] = attrs.field(factory=dict, hash=False)  # the text at each place
+    rules: tuple[RuleUse, ...] = ()
+    profile: Profile | None = None
+
+    def chain(self, index: int) -> list[int]:
+        """The steps from one that is not scalar back to the cause of that."""
+        chain = [index]
+        while (cause := self.steps[chain[-1]].not_scalar) and cause.source is not None:
+            chain.append(cause.source)
+        return chain
+
+    def roots(self) -> dict[int, int]:
+        """The end of the chain of each step that is not scalar."""
+        roots: dict[int, int] = {}
+        for start in range(len(self.steps)):
+            path, index = [], start
+            while index not in roots and (cause := self.steps[index].not_scalar):
+                path.append(index)
+                if cause.source is None:
+                    roots[index] = index
+                else:
+                    index = cause.source
+            roots.update((each, roots[index]) for each in path)
+        return roots
 
     @property
     def accesses(self) -> list[Access]:
@@ -194,6 +224,7 @@ class Comparison:
     chips: tuple[Explanation, ...]
     offsets: tuple[Offset, ...]
     rows: tuple[tuple[int | None, ...], ...]
+    builds: tuple[Build, ...] = ()
 
     @property
     def failing(self) -> list[Explanation]:

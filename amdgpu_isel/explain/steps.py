@@ -6,10 +6,14 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+import attrs
+
 from amdgpu_isel import pipeline
 from amdgpu_isel.check import verify
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.explain.accesses import describe_accesses
+from amdgpu_isel.explain.history import History
+from amdgpu_isel.explain.places import source_lines
 from amdgpu_isel.explain.recorder import Note, Recorder
 from amdgpu_isel.explain.records import (
     Counts,
@@ -22,6 +26,7 @@ from amdgpu_isel.explain.records import (
     Step,
     Unit,
 )
+from amdgpu_isel.explain.rule_use import RuleWatch
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.instr import Instr
@@ -43,6 +48,16 @@ _UNITS: dict[str, Unit] = {
 _PACKAGE = Path(__file__).parents[1]
 
 
+@attrs.frozen
+class Run:
+    """An explanation, with the selected function and the step behind each instruction of it."""
+
+    explanation: Explanation
+    function: Function
+    chip: Subtarget
+    steps: list[int]
+
+
 def explain(
     function: Function, target: Target = None, options: Options | None = None
 ) -> Explanation:
@@ -53,7 +68,10 @@ def explain(
     """
     if isinstance(function, Module):
         raise TypeError("expected a Function, such as module[name], and not a Module")
-    options = options or Options(batch=False)
+    return run_explained(function, target, options or Options(batch=False)).explanation
+
+
+def run_explained(function: Function, target: Target, options: Options, folder: str = "") -> Run:
     choice = TargetChoice.of(target)
     verify(function)
     function = function.copy()
@@ -63,25 +81,37 @@ def explain(
     passes = tuple(pipeline.remaining_passes(function))
     heading = function.name, chip.name, passes[:-1]
     if function.header.flag("failedISel"):
-        return Explanation(*heading, failure=Failure("select", "", "it is marked failedISel"))
+        failure = Failure("select", "", "it is marked failedISel")
+        return Run(Explanation(*heading, failure=failure), function, chip, [])
+    watch = RuleWatch(options)
+    history = History(function, watch)
     recorders: list[Recorder] = []
 
     def record(function: Function, chip: Subtarget, options: Options) -> None:
-        recorders.append(Recorder(function, chip, options))
-        recorders[0].run()
+        recorders.append(Recorder(function, chip, options, history.end(), watch))
+        if passes:
+            recorders[0].run()
 
     try:
+        if not passes:
+            record(function, chip, options)
         pipeline.run(function, chip, options, selector=record)
     except CompileError as error:
-        return Explanation(*heading, failure=_failure(error, *recorders))
-    recorder = recorders[0] if passes else Recorder(function, chip, options)
-    steps = _steps(recorder)
-    return Explanation(*heading, Counts.of(steps), steps=steps)
+        failed = Explanation(*heading, failure=_failure(error, history, *recorders))
+        return Run(attrs.evolve(failed, rules=watch.uses()), function, chip, [])
+    steps, origins = _steps(recorders[0]), history.origins()
+    places = [place for origin in origins for place in (origin.place, *origin.inlined)]
+    source = source_lines([*places, *(step.place for step in steps)], folder)
+    explanation = Explanation(
+        *heading, Counts.of(steps), None, steps, origins, source, watch.uses()
+    )
+    made_by = [recorders[0].origins[instr].index for instr in function.instructions()]
+    return Run(explanation, function, chip, made_by)
 
 
-def _failure(error: CompileError, recorder: Recorder | None = None) -> Failure:
+def _failure(error: CompileError, history: History, recorder: Recorder | None = None) -> Failure:
     if recorder is None:
-        return Failure(error.action, error.instruction, error.reason)
+        return Failure(error.action, *map(history.restored, (error.instruction, error.reason)))
     # The instruction as it was given: selecting its readers has since changed how it prints.
     text = recorder.origins[recorder.instr].text
     nearest = tuple(NearMiss(_site(rule), obstacle) for rule, obstacle in recorder.near_misses)
@@ -116,6 +146,9 @@ def _steps(recorder: Recorder) -> tuple[Step, ...]:
             tuple(folded.index for folded in note.folded),
             tuple(readers[note]),
             accesses.get(note),
+            note.place,
+            note.origin,
+            note.not_scalar,
         )
         for note in recorder.notes
     )

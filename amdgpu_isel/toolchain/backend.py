@@ -50,10 +50,14 @@ def object_file(module: Module, target: Target = None, *, optimize: bool = True)
 
 def resume(module: Module, target: Target, optimize: bool, goal: str) -> bytes:
     """llc's output for a selected module. The flag `goal` names a file type or a last pass."""
-    subtarget = _module_subtarget(module, target)
-    start = ["-x", "mir", "-global-isel", "-start-after=instruction-select", f"-O{2 * optimize}"]
-    arguments = [*target_flags(subtarget), *start, goal, "-o", "-"]
+    arguments = [*resume_flags(module, target, optimize), goal, "-o", "-"]
     return run_tool("llc", arguments, for_llc(module).encode())
+
+
+def resume_flags(module: Module, target: Target, optimize: bool) -> list[str]:
+    """What makes llc take up a selected module where we left it."""
+    start = ["-x", "mir", "-global-isel", "-start-after=instruction-select", f"-O{2 * optimize}"]
+    return [*target_flags(_module_subtarget(module, target)), *start]
 
 
 def code_object(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:

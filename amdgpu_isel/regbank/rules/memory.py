@@ -22,6 +22,9 @@ from amdgpu_isel.mir.types import (
 from amdgpu_isel.regbank.mapper import Mapper
 from amdgpu_isel.regbank.vocabulary import FIRST_LANE, banks
 
+MISALIGNED = "it is not aligned enough"
+MAY_BE_WRITTEN = "the memory may have been written, which the scalar cache does not see"
+
 _WIDEST_VECTOR_LOAD = 128
 _STACK_ALIGNMENT = 16
 _WAVE_MAXIMUM = intrinsic("llvm.amdgcn.wave.reduce.umax")
@@ -68,7 +71,7 @@ def scalar_cache_fault(mapper: Mapper, instr: Instr) -> str:
     (access,) = instr.memory
     has_subwords = mapper.subtarget.has("scalar-subword-loads")
     if access.align < (access.size if has_subwords and access.size in (1, 2) else 4):
-        return "it is not aligned enough"
+        return MISALIGNED
     if access.is_atomic:
         return "it is atomic"
     is_unwritten = access.address_space in (CONSTANT, CONSTANT_32BIT) or (
@@ -76,7 +79,7 @@ def scalar_cache_fault(mapper: Mapper, instr: Instr) -> str:
         and (access.is_invariant or '"amdgpu-noclobber"' in access.qualifiers)
     )
     if not is_unwritten:
-        return "the memory may have been written, which the scalar cache does not see"
+        return MAY_BE_WRITTEN
     is_uniform = mapper.function.ir.is_uniform_pointer(access.pointer) or (
         access.address_space == CONSTANT_32BIT and access.pointer.startswith("%ir.")
     )

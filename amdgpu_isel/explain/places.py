@@ -1,0 +1,95 @@
+"""From debug locations to files, lines and their text."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from amdgpu_isel.ir.module import IRModule
+from amdgpu_isel.ir.tokens import unescape
+
+LOCATION = re.compile(r",? ?debug-location (!\d+|!DILocation\([^()]*\))")
+_LARGEST_SOURCE = 16 << 20
+_LONGEST_LINE = 400
+_DEEPEST_INLINING = 64
+
+
+def without_location(text: str) -> str:
+    return LOCATION.sub("", text)
+
+
+def split_place(place: str) -> tuple[str, int]:
+    file, _, line = place.rpartition(":")
+    return file, int(line or 0)
+
+
+def brief(place: str) -> str:
+    """Without the folders."""
+    return os.path.basename(place) or "(no line)"
+
+
+def is_at(place: str, wanted: str) -> bool:
+    """`wanted` is a line, or a file's last path components and a line."""
+    (file, line), (ending, number) = split_place(place), split_place(wanted)
+    parts = Path(ending).parts
+    is_file = not parts or Path(file).parts[-len(parts) :] == parts
+    return line == number and (is_file or os.path.abspath(file) == os.path.abspath(ending))
+
+
+class Places:
+    """A module's debug locations."""
+
+    def __init__(self, module: IRModule) -> None:
+        self._module = module
+        self._known: dict[str, tuple[str, ...]] = {}
+
+    def of(self, metadata: str) -> tuple[str, ...]:
+        """The places of an instruction and the calls that it was inlined at.
+
+        First comes the innermost in the function's own file, and so not one in a library.
+        """
+        if metadata not in self._known:
+            found = LOCATION.search(metadata)
+            node = (self._module.node(found[1]) or found[1]) if found else ""
+            frames = []
+            for _ in range(_DEEPEST_INLINING):
+                if (line := _field(node, "line")) not in ("", "0"):
+                    file = self._child(self._child(node, "scope"), "file")
+                    path = Path(_field(file, "directory"), _field(file, "filename"))
+                    frames.append((path.as_posix(), line))
+                if not (node := self._child(node, "inlinedAt")):
+                    break
+            ordered = sorted(frames, key=lambda frame: frame[0] != frames[-1][0])
+            self._known[metadata] = tuple(f"{file}:{line}" for file, line in ordered)
+        return self._known[metadata]
+
+    def _child(self, node: str, name: str) -> str:
+        return self._module.node(_field(node, name))
+
+
+def _field(node: str, name: str) -> str:
+    found = re.search(rf'[( ]{name}: ("[^"]*"|!?\d{{1,18}})', node)
+    return unescape(found[1]) if found else ""
+
+
+def source_lines(places: Iterable[str], folder: str = "") -> dict[str, str]:
+    """The text at each place, in order. A file that has moved is looked for in `folder`."""
+    files: dict[str, list[str]] = {}
+    found = {}
+    for place in sorted(set(places) - {""}, key=split_place):
+        file, line = split_place(place)
+        if file not in files:
+            files[file] = _read(Path(file)) or _read(Path(folder, os.path.basename(file)))
+        found[place] = "".join(files[file][line - 1 : line]).rstrip()[:_LONGEST_LINE]
+    return found
+
+
+def _read(path: Path) -> list[str]:
+    try:
+        if path.is_file() and 0 < path.stat().st_size <= _LARGEST_SOURCE:
+            return path.read_text("utf-8-sig", "replace").expandtabs(4).split("\n")
+    except (OSError, ValueError):
+        pass
+    return []

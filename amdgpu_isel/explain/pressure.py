@@ -1,0 +1,130 @@
+"""Which registers are live along the final code, and who made those that are live at the peak."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Literal
+
+from amdgpu_isel.explain.findings import LiveValues, Pressure
+from amdgpu_isel.toolchain.listing import FILE_BITS, FILES, BasicBlock, Listing, Statement
+
+_LOW_HALVES = int("01" * (len(FILES) * FILE_BITS // 2), 2)
+_VECTOR = (1 << 2 * FILE_BITS) - 1
+_MASKS: dict[Literal["VGPR", "SGPR"], int] = {"VGPR": _VECTOR, "SGPR": ~_VECTOR}
+_MOST_MAKERS = 3
+
+# A block's number, and a statement's index in it.
+Point = tuple[int, int]
+
+
+def _whole(registers: int) -> int:
+    """One bit for each register of which either half is in the set."""
+    return (registers | registers >> 1) & _LOW_HALVES
+
+
+def _bits(registers: int) -> Iterator[int]:
+    while registers:
+        lowest = registers & -registers
+        yield lowest
+        registers ^= lowest
+
+
+class Liveness:
+    """`live` has, for each statement that makes code, its results and what is read later."""
+
+    def __init__(self, listing: Listing, place_of: Callable[[Statement], str]) -> None:
+        self._blocks, self._place_of = listing.blocks, place_of
+        self._predecessors: dict[int, list[int]] = defaultdict(list)
+        for number, block in self._blocks.items():
+            for successor in block.successors:
+                self._predecessors[successor].append(number)
+        self.live: dict[Point, int] = {}
+        for number, block in self._blocks.items():
+            after = 0
+            for successor in block.successors:
+                after |= self._blocks[successor].live_ins
+            found = []
+            for index, statement in reversed(list(enumerate(block.statements))):
+                if statement.text:
+                    found.append(((number, index), _whole(after | statement.writes)))
+                after = after & ~statement.writes | statement.reads
+            self.live.update(reversed(found))
+
+    def counts(self, point: Point) -> tuple[int, int]:
+        """VGPRs with AGPRs, and SGPRs."""
+        live = self.live[point]
+        return (live & _VECTOR).bit_count(), (live & ~_VECTOR).bit_count()
+
+    def peaks(self) -> tuple[Pressure, ...]:
+        return tuple(map(self._peak, _MASKS)) if self.live else ()
+
+    def _peak(self, file: Literal["VGPR", "SGPR"]) -> Pressure:
+        points = list(self.live)
+        at = max(
+            range(len(points)), key=lambda i: (self.live[points[i]] & _MASKS[file]).bit_count()
+        )
+        point = points[at]
+        live, idle = self.live[point] & _MASKS[file], self._unused_in_loop(self._blocks[point[0]])
+        makers, readers = (
+            self._nearest(point, live, back=True),
+            self._nearest(point, live, back=False),
+        )
+        groups: dict[str, list[int]] = defaultdict(list)
+        for register in _bits(live):
+            # llc drops the line of what it hoists out of a loop, and has none for its copies.
+            ends = filter(None, (makers.get(register), readers.get(register)))
+            groups[next(filter(None, map(self._place_of, ends)), "")].append(register)
+        values = []
+        for place, registers in groups.items():
+            names = Counter(
+                makers[each].text.partition(" ")[0] if each in makers else "an input"
+                for each in registers
+            )
+            common = tuple(name for name, _ in names.most_common(_MOST_MAKERS))
+            unused = (sum(registers) & idle).bit_count()
+            values.append(LiveValues(place, len(registers), unused, _spelled(registers), common))
+        return Pressure(file, at, live.bit_count(), tuple(sorted(values, key=lambda v: -v.count)))
+
+    def _unused_in_loop(self, home: BasicBlock) -> int:
+        if home.loop is None:
+            return 0
+        used = 0
+        for block in self._blocks.values():
+            if block.loop == home.loop or block.depth > home.depth:
+                for statement in block.statements:
+                    used |= statement.reads | statement.writes
+        return ~_whole(used)
+
+    def _nearest(self, point: Point, wanted: int, *, back: bool) -> dict[int, Statement]:
+        """For each register, the last statement to write it, or else the next to read it."""
+        found: dict[int, Statement] = {}
+        number, index = point
+        own = self._blocks[number].statements
+        pending = deque([(number, own[: index + 1] if back else own[index + 1 :])])
+        seen: set[int] = set()
+        while pending and wanted:
+            number, statements = pending.popleft()
+            for statement in reversed(statements) if back else statements:
+                hit = _whole(statement.writes if back else statement.reads) & wanted
+                if hit and statement.text:
+                    found |= dict.fromkeys(_bits(hit), statement)
+                    wanted ^= hit
+            # From a loop's header, the way round comes before the way in.
+            ways = self._predecessors[number] if back else self._blocks[number].successors
+            for other in sorted(set(ways) - seen, key=lambda way: -self._blocks[way].depth):
+                seen.add(other)
+                pending.append((other, self._blocks[other].statements))
+        return found
+
+
+def _spelled(registers: Sequence[int]) -> str:
+    """As in assembly: `v[0:15] v20`."""
+    numbers = [(register.bit_length() - 1) // 2 for register in registers]
+    parts = []
+    for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in run)
+        file, start = divmod(first, FILE_BITS // 2)
+        parts.append(FILES[file][0] + (f"[{start}:{start + len(rest)}]" if rest else str(start)))
+    return " ".join(parts)
