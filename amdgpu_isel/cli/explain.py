@@ -115,9 +115,11 @@ def _answers(explanation: Explanation, asked: list[str], lines: Sequence[str]) -
             yield from answers.why_not_merged(explanation, made, lines)
         elif made and question == "line":
             yield from answers.line_fate(explanation, made, lines)
+        elif made and question == "summary":
+            yield from summary.summary(explanation, made, width)
         elif made:
-            answer = summary.summary if question == "summary" else summary.pressure
-            yield from answer(explanation, made, width)
+            yield from () if "summary" in asked else [*summary.resources(made), []]
+            yield from summary.pressure(explanation, made, width)
     if made and made.missing:
         yield []
         yield from ([(f"{each}.", "yellow")] for each in made.missing)

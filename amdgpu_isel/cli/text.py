@@ -42,12 +42,12 @@ def _printable(text: str) -> str:
     return text if text.isprintable() else text.encode("unicode_escape").decode()
 
 
+def plain(text: str, style: str = "none") -> Line:
+    return [(text, style)]
+
+
 def shortened(text: str, size: int) -> str:
     return text if len(text) <= size else text[: size - 3] + "..."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def columns(rows: Sequence[Line], width: int | None) -> Iterator[Line]:

@@ -74,6 +74,7 @@ def describe_accesses(
             _cost(price, sharers[note.adders[0]] if note.adders else 1),
             _other_chips(memory, others, chip) if note in wanted else _remedy(address),
             others,
+            tuple(adder.index for adder in note.adders),
         )
 
     return {note: describe(note, address) for note, address in addresses.items()}

@@ -18,7 +18,8 @@ from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.types import BUFFER_RESOURCE, CONSTANT, FLAT, GLOBAL
 
 _DERIVED = re.compile(
-    rf"(?:getelementptr|addrspacecast|bitcast|.*make\.buffer\.rsrc).*?\bptr\b[^,%]*%({NAME})"
+    r"(?:(?:getelementptr|addrspacecast|bitcast|.*make\.buffer\.rsrc).*?\bptr\b|inttoptr)"
+    rf"[^,%]*%({NAME})"
 )
 _CALLS = ("G_SI_CALL", "SI_CALL")
 _LONGEST_CHAIN = 64
@@ -71,7 +72,7 @@ class Aliases:
         if not writer.memory or self.root(access) == self.root(writer.memory[0]):
             return ""
         name = self.root(access) if self.argument(access) else "the pointer"
-        return f"mark {name} noalias (restrict), if it is"
+        return f"mark {name} noalias (restrict)"
 
     def writer_before(self, load: Instr) -> Instr | None:
         """The nearest on any path to `load`."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -17,10 +16,13 @@ from amdgpu_isel.toolchain.llvm import MissingToolError, ToolchainError, target_
 
 OURS = "amdgpu-isel"
 _SELECTORS = {"SelectionDAG": "-global-isel=0", "GlobalISel": "-global-isel"}
-_ENCODING = re.compile(r"_e(32|64)$")
 _RESOURCES = {
-    "VGPRs": "vgprs", "SGPRs": "sgprs", "LDS bytes": "lds", "scratch bytes": "scratch",
-    "occupancy": "occupancy", "code bytes": "code_size",
+    "VGPRs": "vgprs",
+    "SGPRs": "sgprs",
+    "LDS bytes": "lds",
+    "scratch bytes": "scratch",
+    "occupancy": "occupancy",
+    "code bytes": "code_size",
 }
 
 # A title, and a figure for each build.
@@ -70,7 +72,7 @@ def _code(listing: Listing) -> list[FinalInstr]:
 
 
 def _build(cpu: str, name: str, resources: Resources | None, code: Sequence[FinalInstr]) -> Build:
-    opcodes = Counter(_ENCODING.sub("", instr.text.partition(" ")[0]) for instr in code)
+    opcodes = Counter(instr.mnemonic for instr in code)
     in_loops = sum(instr.cycles for instr in code if instr.depth)
     return Build(cpu, name, resources, cycles_by_unit(code), in_loops, dict(opcodes.most_common()))
 
@@ -81,8 +83,8 @@ def figure_rows(builds: Sequence[Build]) -> list[Row]:
 
     rows = [row(t, (getattr(b.resources, f, None) for b in builds)) for t, f in _RESOURCES.items()]
     rows.append(row("instructions", (sum(build.opcodes.values()) for build in builds)))
-    rows.append(row("cycles", (sum(build.cycles.values()) for build in builds)))
-    rows.append(row("  in loops", (build.cycles_in_loops for build in builds)))
+    rows.append(row("cycles in loops", (build.cycles_in_loops for build in builds)))
+    rows.append(row("cycles in all", (sum(build.cycles.values()) for build in builds)))
     return rows + [row(f"  {unit}", (b.cycles.get(unit) for b in builds)) for unit in UNITS]
 
 

@@ -11,16 +11,20 @@ from amdgpu_isel.explain.places import brief, split_place
 from amdgpu_isel.mir.machine_rows import file_of, machine_row
 
 _UNITS = {
-    "salu": "scalar", "valu": "vector", "lds": "lds",
+    "salu": "scalar",
+    "valu": "vector",
+    "lds": "lds",
     **dict.fromkeys(("smem", "vmem", "export"), "memory"),
 }
 
 
 @cache
 def price(opcode: str) -> tuple[str, int]:
-    """The unit and the issue cycles. Waits, branches and what has no row count as control."""
+    """The unit and the issue cycles. What computes nothing, as a wait or a branch, is control."""
     row = machine_row(opcode)
     if row is None or row["unit"] not in _UNITS:
+        return "control", 1
+    if row["unit"] == "salu" and "=" not in row["operands"] and not row.get("writes"):
         return "control", 1
     return "matrix" if file_of(opcode) == "matrix" else _UNITS[row["unit"]], row["cost"]
 

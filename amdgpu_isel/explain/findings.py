@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable
 from typing import Literal
 
 import attrs
@@ -9,6 +11,16 @@ import attrs
 UNITS = ("scalar", "vector", "matrix", "memory", "lds", "control")
 # Trip counts are not known, so a ranking takes each loop to run this often.
 ASSUMED_TRIPS = 8
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def mnemonic(instruction: str) -> str:
+    """Without the suffix of its encoding."""
+    name = instruction.rpartition(" = ")[2].partition(" ")[0]
+    return name.removesuffix("_e32").removesuffix("_e64")
 
 
 @attrs.frozen
@@ -47,7 +59,10 @@ class NotScalar:
 
 @attrs.frozen
 class NotMerged:
-    """Accesses of `size` bytes that stay apart: `origins`, which became `count` instructions."""
+    """Accesses of `size` bytes that stay apart: `origins`, which became `count` instructions.
+
+    If they do not adjoin, `stride` is the commonest distance between them.
+    """
 
     place: str
     what: str
@@ -56,10 +71,11 @@ class NotMerged:
     origins: tuple[int, ...]
     reason: str
     remedy: str
+    stride: int = 0
 
     @property
     def subject(self) -> str:
-        return f"{self.count} {self.what}s of {self.size} byte{'s' * (self.size > 1)}"
+        return f"{counted(self.count, self.what)} of {counted(self.size, 'byte')}"
 
 
 @attrs.frozen
@@ -93,6 +109,14 @@ class FinalInstr:
     sgprs: int = 0
 
     @property
+    def mnemonic(self) -> str:
+        return mnemonic(self.text)
+
+    @property
+    def is_access(self) -> bool:
+        return self.unit in ("memory", "lds") and not self.is_spill
+
+    @property
     def weight(self) -> int:
         """Its cycles, as often as it is assumed to run."""
         return int(self.cycles * ASSUMED_TRIPS**self.depth)
@@ -107,6 +131,10 @@ class Region:
     lines: str
     instructions: int
     cycles: dict[str, int]
+
+    @property
+    def weight(self) -> int:
+        return int(sum(self.cycles.values()) * ASSUMED_TRIPS**self.depth)
 
 
 @attrs.frozen
@@ -139,9 +167,13 @@ class Occupancy:
 
 @attrs.frozen
 class LiveValues:
-    """The registers that one line holds at the peak. Some may be `idle`: unread in its loop."""
+    """The registers that a line holds at the peak, or several `lines` that are alike.
+
+    Some may be `idle`: the loop that has the peak does not touch them.
+    """
 
     place: str
+    lines: int
     count: int
     idle: int
     registers: str
@@ -183,14 +215,17 @@ class Profile:
     chances: tuple[Chance, ...] = ()
     missing: tuple[str, ...] = ()
 
-    def dearest_lines(self) -> list[tuple[str, float]]:
-        """Each place with its share of the weight, largest first."""
-        weights: dict[str, int] = {}
+    @property
+    def weight(self) -> int:
+        return sum(instr.weight for instr in self.code) or 1
+
+    def shares(self, key: Callable[[FinalInstr], str]) -> list[tuple[str, float]]:
+        """Each key that is not empty with its share of the weight, largest first."""
+        weights = Counter[str]()
         for instr in self.code:
-            weights[instr.place] = weights.get(instr.place, 0) + instr.weight
-        total = sum(weights.values()) or 1
-        shares = [(place, weight / total) for place, weight in weights.items() if place]
-        return sorted(shares, key=lambda share: -share[1])
+            weights[key(instr)] += instr.weight
+        total = self.weight
+        return [(name, weight / total) for name, weight in weights.most_common() if name]
 
 
 @attrs.frozen

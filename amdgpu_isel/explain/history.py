@@ -41,7 +41,8 @@ class History(Observer):
         has_locations = any(self._locations)
         for index, (instr, location) in enumerate(zip(self.inputs, self._locations, strict=True)):
             # Beside real locations, a constant without one must stay free to take its reader's.
-            if (location or not has_locations) and not instr.opcode.traits & DEBUG_INFO:
+            is_free = has_locations and not location and not any(instr.read_registers())
+            if not is_free and not instr.opcode.traits & DEBUG_INFO:
                 rest = instr.metadata.removesuffix(location).rstrip(", ")
                 instr.metadata = f"{rest}{', ' * bool(rest)}debug-location !origin{index}"
         self._shapes = {origin: _shape(code) for origin, code in self._code().items()}

@@ -7,8 +7,9 @@ the first of its conditions that a pair fails. An access that our legalizer spli
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from statistics import mode
 from typing import NamedTuple
 
 from amdgpu_isel.analysis.values import constant_of, source_of
@@ -29,6 +30,8 @@ _PLAIN = {"G_LOAD", "G_STORE"} | {
     for verb in ("load", "store")
 }
 _SPACES = {FLAT: "flat", LOCAL: "LDS", PRIVATE: "private", BUFFER_RESOURCE: "buffer"}
+_TRITON_ALIGNMENT = "Triton needs to know that offsets are aligned and contiguous: tl.multiple_of"
+_TRITON_LDS = "Triton transposes through LDS here: try another layout, block size or num_warps"
 _ONE_MASK = "give them one condition: in Triton, tl.multiple_of on the bound and the offsets"
 
 
@@ -67,6 +70,7 @@ class Apart(NamedTuple):
     reason: str
     remedy: str
     culprit: int | None = None
+    stride: int = 0
 
 
 class Neighbours:
@@ -75,6 +79,7 @@ class Neighbours:
     def __init__(self, function: Function) -> None:
         self._code = list(function.instructions())
         self._aliases = Aliases(function)
+        self._is_triton = 'producer: "triton"' in function.ir_module.text
         self._sums: dict[VReg, Sum] = {}
         self._addresses = {
             index: self._address(instr)
@@ -95,19 +100,21 @@ class Neighbours:
     def not_merged(self, origins: Sequence[Origin], made: Mapping[int, int]) -> list[NotMerged]:
         """`made` counts each origin's accesses in the final code: none, if it was merged."""
         kept = [each for each in self._apart if all(made.get(i) == 1 for i in each.origins)]
-        groups: dict[tuple[str, str, int, str, str], dict[int, None]] = defaultdict(dict)
+        groups: dict[tuple[str, str, int, str, str], dict[int, int]] = defaultdict(dict)
         taken: set[int] = set()
-        for each in [*self._split(made), *sorted(kept, key=lambda each: "apart" in each.reason)]:
+        for each in [*self._split(made), *sorted(kept, key=lambda each: each.stride)]:
             culprit = "" if each.culprit is None else origins[each.culprit].place
             reason = each.reason.format(f" at {brief(culprit)}" * bool(culprit))
-            if fresh := [index for index in each.origins if index not in taken]:
-                taken.update(fresh)
-                kind = each.what, each.size, reason, each.remedy
-                groups[origins[fresh[0]].place, *kind].update(dict.fromkeys(fresh))
-        return [
-            NotMerged(place, what, size, sum(made[i] for i in group), tuple(group), reason, remedy)
-            for (place, what, size, reason, remedy), group in groups.items()
-        ]
+            for index in (index for index in each.origins if index not in taken):
+                taken.add(index)
+                key = origins[index].place, each.what, each.size, reason, each.remedy
+                groups[key][index] = each.stride
+        found = []
+        for (place, what, size, reason, remedy), strides in groups.items():
+            stride, count = mode(strides.values()), sum(made[index] for index in strides)
+            reason = reason or f"they lie {stride} bytes apart"
+            found.append(NotMerged(place, what, size, count, (*strides,), reason, remedy, stride))
+        return found
 
     def _split(self, made: Mapping[int, int]) -> Iterator[Apart]:
         for index, access in self._accesses.items():
@@ -130,8 +137,10 @@ class Neighbours:
             return None
         heading = (first, second), self._what(first), access.size
         if distance > access.size:
-            reason = "their addresses are apart, not side by side"
-            return Apart(*heading, reason, "lay the data out so that a lane's elements adjoin")
+            remedy = "lay the data out so that a lane's elements adjoin"
+            if self._is_triton:
+                remedy = _TRITON_LDS if access.address_space == LOCAL else _TRITON_ALIGNMENT
+            return Apart(*heading, "", remedy, stride=distance)
         return Apart(*heading, *self._obstacle(first, second))
 
     def _obstacle(self, first: int, second: int) -> tuple[str, str, int | None]:
@@ -210,3 +219,11 @@ class Neighbours:
 def _is_argument(instr: Instr) -> bool:
     access = instr.memory[0]
     return access.address_space == CONSTANT and (not access.pointer or "kernarg" in access.pointer)
+
+
+def alike(found: Iterable[NotMerged]) -> list[list[NotMerged]]:
+    """Those that differ only in their place."""
+    groups: dict[object, list[NotMerged]] = defaultdict(list)
+    for each in found:
+        groups[each.what, each.size, each.reason, each.remedy].append(each)
+    return list(groups.values())

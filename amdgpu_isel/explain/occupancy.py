@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from amdgpu_isel.analysis.workgroup import max_workgroup_size
-from amdgpu_isel.explain.findings import Occupancy, Resources
+from amdgpu_isel.explain.findings import Occupancy, Resources, counted
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.toolchain.listing import Listing
@@ -72,7 +72,7 @@ def occupancy_in_words(occupancy: Occupancy, used: Resources) -> list[str]:
         text += f", limited by {' and '.join(occupancy.limited_by)}"
     cuts = []
     if most := occupancy.vgprs_for_next:
-        cuts.append(f"{used.vgprs - most} VGPRs must go ({most} at most)")
+        cuts.append(f"{counted(used.vgprs - most, 'VGPR')} must go ({most} at most)")
     if most := occupancy.lds_for_next:
         cuts.append(f"{used.lds - most} bytes of LDS must go ({most} at most)")
     sentences = [f"{text}: for {occupancy.waves + 1}, {' and '.join(cuts)}" if cuts else text]

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import attrs
 
+from amdgpu_isel.explain.builds import figure_rows, opcode_rows
+from amdgpu_isel.explain.findings import UNITS
+from amdgpu_isel.explain.merges import alike
+from amdgpu_isel.explain.occupancy import occupancy_in_words
 from amdgpu_isel.explain.overview import Overview
 from amdgpu_isel.explain.picture import lay_out
+from amdgpu_isel.explain.places import brief, without_location
+from amdgpu_isel.explain.profile_view import plot_of, script_data
 from amdgpu_isel.explain.records import Comparison, Step
+from amdgpu_isel.explain.rule_use import merged
+
+# A profile's panes take the place of a longer table of steps.
+_LONGEST_TABLE = 400
 
 
 @attrs.frozen
@@ -39,6 +49,12 @@ def render_page(title: str, comparisons: Sequence[Comparison]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    helpers: tuple[Callable[..., object], ...]
+    helpers = brief, without_location, occupancy_in_words, figure_rows, opcode_rows
+    helpers += alike, plot_of, script_data
+    environment.globals.update({each.__name__: each for each in helpers})
+    environment.globals.update(final_units=UNITS, longest_table=_LONGEST_TABLE)
+    chips = (chip for comparison in comparisons for chip in comparison.chips)
     overview = Overview.of(comparisons)
     return environment.get_template("page.html").render(
         title=title,
@@ -46,6 +62,7 @@ def render_page(title: str, comparisons: Sequence[Comparison]) -> str:
         **attrs.asdict(overview, recurse=False),
         picture=lay_out(overview.cpus, overview.accesses),
         rows=_rows,
+        rule_uses=merged(use for chip in chips for use in chip.rules),
     )
 
 

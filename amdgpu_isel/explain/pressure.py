@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
-from amdgpu_isel.explain.findings import LiveValues, Pressure
+from amdgpu_isel.explain.findings import LiveValues, Pressure, mnemonic
+from amdgpu_isel.explain.places import split_place
 from amdgpu_isel.toolchain.listing import FILE_BITS, FILES, BasicBlock, Listing, Statement
 
 _LOW_HALVES = int("01" * (len(FILES) * FILE_BITS // 2), 2)
 _VECTOR = (1 << 2 * FILE_BITS) - 1
 _MASKS: dict[Literal["VGPR", "SGPR"], int] = {"VGPR": _VECTOR, "SGPR": ~_VECTOR}
-_MOST_MAKERS = 3
+_MOST_MAKERS, _MOST_LINES, _FEW_REGISTERS = 2, 20, 4
 
 # A block's number, and a statement's index in it.
 Point = tuple[int, int]
@@ -76,15 +77,23 @@ class Liveness:
             # llc drops the line of what it hoists out of a loop, and has none for its copies.
             ends = filter(None, (makers.get(register), readers.get(register)))
             groups[next(filter(None, map(self._place_of, ends)), "")].append(register)
-        values = []
+
+        def names(registers: list[int]) -> tuple[str, ...]:
+            made = Counter(_name(makers.get(each)) for each in registers)
+            return tuple(name for name, _ in made.most_common(_MOST_MAKERS))
+
+        # Where each line holds a value or two, as in unrolled code, those made alike go together.
+        alike: dict[object, list[str]] = defaultdict(list)
         for place, registers in groups.items():
-            names = Counter(
-                makers[each].text.partition(" ")[0] if each in makers else "an input"
-                for each in registers
+            is_small = len(groups) > _MOST_LINES and len(registers) <= _FEW_REGISTERS
+            alike[names(registers) if place and is_small else place].append(place)
+        values = []
+        for places in alike.values():
+            held = sorted(register for place in places for register in groups[place])
+            figures = len(places), len(held), (sum(held) & idle).bit_count()
+            values.append(
+                LiveValues(min(places, key=split_place), *figures, _spelled(held), names(held))
             )
-            common = tuple(name for name, _ in names.most_common(_MOST_MAKERS))
-            unused = (sum(registers) & idle).bit_count()
-            values.append(LiveValues(place, len(registers), unused, _spelled(registers), common))
         return Pressure(file, at, live.bit_count(), tuple(sorted(values, key=lambda v: -v.count)))
 
     def _unused_in_loop(self, home: BasicBlock) -> int:
@@ -117,6 +126,10 @@ class Liveness:
                 seen.add(other)
                 pending.append((other, self._blocks[other].statements))
         return found
+
+
+def _name(maker: Statement | None) -> str:
+    return mnemonic(maker.text) if maker else "an input"
 
 
 def _spelled(registers: Sequence[int]) -> str:

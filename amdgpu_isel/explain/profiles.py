@@ -113,7 +113,7 @@ def _profiled(given: Function, run: Run, listing: Listing | None, why_missing: s
     accesses = Counter(
         origin
         for instr in made.code
-        if instr.step is not None and instr.unit in ("memory", "lds") and not instr.is_spill
+        if instr.step is not None and instr.is_access
         if (origin := explanation.steps[instr.step].origin) is not None
     )
     not_merged = Neighbours(given).not_merged(explanation.origins, accesses)
@@ -121,7 +121,7 @@ def _profiled(given: Function, run: Run, listing: Listing | None, why_missing: s
         made,
         regions=regions_of(made.code),
         not_merged=tuple(sorted(not_merged, key=lambda each: -each.count)),
-        chances=missed_chances(explanation, made.code, not_merged),
+        chances=missed_chances(given, explanation, made.code, not_merged),
         missing=tuple(missing),
     )
     return attrs.evolve(explanation, profile=made)

@@ -64,6 +64,7 @@ class Access:
     cost: str = ""
     remedy: str = ""
     in_range_on: tuple[str, ...] = ()
+    adders: tuple[int, ...] = ()  # the steps that add what did not fold
 
     @property
     def folds(self) -> bool:
@@ -157,6 +158,16 @@ class Explanation:
         while (cause := self.steps[chain[-1]].not_scalar) and cause.source is not None:
             chain.append(cause.source)
         return chain
+
+    def uniform_causes(self) -> list[tuple[int, int]]:
+        """A step for each line and reason that keeps uniform values in VGPRs, and how many."""
+        alike: dict[object, tuple[int, int]] = {}
+        for root, size in Counter(self.roots().values()).items():
+            if (cause := self.steps[root].not_scalar) and cause.is_uniform:
+                key = self.steps[root].place or root, cause.reason
+                first, count = alike.get(key, (root, 0))
+                alike[key] = first, count + size
+        return sorted(alike.values(), key=lambda each: -each[1])
 
     def roots(self) -> dict[int, int]:
         """The end of the chain of each step that is not scalar."""

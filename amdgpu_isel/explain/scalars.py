@@ -9,6 +9,7 @@ from amdgpu_isel.analysis.uniformity import is_source_of_divergence, rejoins_lan
 from amdgpu_isel.analysis.values import defined_by
 from amdgpu_isel.explain.aliasing import Aliases
 from amdgpu_isel.explain.findings import NotScalar
+from amdgpu_isel.explain.places import Places, brief
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, VReg, register_of
@@ -34,7 +35,7 @@ def why_not_scalar(function: Function, chip: Subtarget, options: Options) -> dic
 class _Causes:
     def __init__(self, function: Function, chip: Subtarget, options: Options) -> None:
         self._function, self._mapper = function, Mapper(function, chip, options)
-        self._aliases = Aliases(function)
+        self._aliases, self._places = Aliases(function), Places(function.ir_module)
         self._index = {instr: index for index, instr in enumerate(function.instructions())}
         self._joins = set(filter(rejoins_lanes, function.blocks))
         self._vector: dict[Instr, None] = {}
@@ -136,7 +137,9 @@ class _Causes:
             return NotScalar(True, None, reason, "use constant memory, or mark it !invariant.load")
         kind = "store" if writer.memory else "call"
         remedies = self._aliases.remedy(access, writer), f"load it before the {kind}"
-        reason = f"a {kind} may alias it, and the scalar cache does not see writes"
+        place = "".join(self._places.of(writer.metadata)[:1])
+        culprit = f"the {kind} at {brief(place)}" if place else f"a {kind}"
+        reason = f"{culprit} may alias it, and the scalar cache does not see writes"
         return NotScalar(
             True, None, reason, ", or ".join(filter(None, remedies)), self._index[writer]
         )

@@ -21,8 +21,9 @@ _POSITION = re.compile(r"debug-location .*; .*?:(\d+)(?::(\d+))?$")
 _OPERAND = re.compile(r"((?:[a-z-]+ )*)\$([vas]gpr\w+)")
 _BLOCK = re.compile(r"(?:\.LBB\d+_|; %bb\.)(\d+):")
 _LOOP = re.compile(r"(?:in Loop: Header=BB\d+_(\d+)|This (?:Inner )?Loop Header:) Depth=(\d+)")
+_NO_EFFECT = re.compile(r"BUNDLE|KILL|DBG_\w+")
 _NO_CODE = re.compile(
-    r"BUNDLE|KILL|IMPLICIT_DEF|DBG_\w+|CFI_INSTRUCTION|WAVE_BARRIER|SCHED_\w+|IGLP_OPT|FAKE_USE"
+    r"IMPLICIT_DEF|CFI_INSTRUCTION|WAVE_BARRIER|SCHED_\w+|IGLP_OPT|FAKE_USE"
     r"|SI_MASKED_UNREACHABLE|SI_RETURN_TO_EPILOG"
 )
 
@@ -116,9 +117,8 @@ def _dumped_blocks(dump: str) -> dict[int, BasicBlock]:
         elif line.startswith("  liveins:"):
             for _, name in _OPERAND.findall(line):
                 block.live_ins |= _registers(name)
-        elif (parts := _MACHINE.match(line)) and parts[2] not in ("BUNDLE", "KILL"):
-            if not parts[2].startswith("DBG_"):
-                block.statements.append(_statement(parts[1] or "", parts[2], parts[3]))
+        elif (parts := _MACHINE.match(line)) and not _NO_EFFECT.fullmatch(parts[2]):
+            block.statements.append(_statement(parts[1] or "", parts[2], parts[3]))
     return blocks
 
 
