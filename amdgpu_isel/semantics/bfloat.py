@@ -11,7 +11,7 @@ from amdgpu_isel.mir.operands import Symbol
 from amdgpu_isel.mir.types import bf16
 from amdgpu_isel.semantics import floats, integers
 from amdgpu_isel.semantics.domain import Bits, join, select
-from amdgpu_isel.semantics.hardware_floats import Unit
+from amdgpu_isel.semantics.hardware_floats import OPERATIONS, Unit
 from amdgpu_isel.semantics.operands import Results, listed, map_elements
 from amdgpu_isel.semantics.registry import AnyState
 from amdgpu_isel.semantics.rounding import fused_to_odd
@@ -65,11 +65,16 @@ def _in_doubles(name: str, unit: Unit, *operands: Bits) -> Bits:
     return rounded(unit, result)
 
 
-# The arithmetic of the packed instructions, by mnemonic.
-PACKED_BFLOATS = {
-    "ADD": partial(_in_doubles, "add"),
-    "MUL": partial(_in_doubles, "multiply"),
-    "FMA": partial(_in_doubles, "fma"),
+# What the instructions on bfloats compute, by mnemonic, with the number of their sources.
+BFLOAT_OPERATIONS: dict[str, tuple[Callable[..., Bits], int]] = {
+    "ADD": (partial(_in_doubles, "add"), 2),
+    "MUL": (partial(_in_doubles, "multiply"), 2),
+    "FMA": (partial(_in_doubles, "fma"), 3),
+    **{
+        name: (partial(in_bfloats, OPERATIONS[name]), 1)
+        for name in ("RCP", "RSQ", "SQRT", "EXP", "LOG", "SIN", "COS", "TANH")
+    },
+    **{f"{name}_NUM": (partial(in_bfloats, OPERATIONS[name]), 2) for name in ("MIN", "MAX")},
 }
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
-from amdgpu_isel.semantics import division, floats, hardware_floats
-from amdgpu_isel.semantics.bfloat import PACKED_BFLOATS, hardware_rounded, in_bfloats, widened
+from amdgpu_isel.semantics import division, floats
+from amdgpu_isel.semantics.bfloat import BFLOAT_OPERATIONS, hardware_rounded, widened
 from amdgpu_isel.semantics.domain import Bits, join
 from amdgpu_isel.semantics.floats import FloatUnit, number
 from amdgpu_isel.semantics.hardware_floats import BY_SOURCES, Unit, byte_to_float
@@ -23,13 +23,8 @@ def _arithmetic() -> Iterator[tuple[str, Operation]]:
             irregular = {"LDEXP": (bits, min(bits, 32)), "DIV_FMAS": (bits, bits, bits, 1)}
             operation = Operation(compute, irregular.get(stems, (bits,) * count), bits, True)
             yield from ((f"{stem}_F{bits}", operation) for stem in stems.split())
-    for stem, compute in PACKED_BFLOATS.items():
-        yield f"{stem}_BF16", Operation(compute, (16,) * (3 if stem == "FMA" else 2), 16)
-    for stem in "RCP", "RSQ", "SQRT", "EXP", "LOG", "SIN", "COS", "TANH":
-        yield (
-            f"{stem}_BF16",
-            Operation(partial(in_bfloats, hardware_floats.OPERATIONS[stem]), (16,), 16),
-        )
+    for stem, (compute, count) in BFLOAT_OPERATIONS.items():
+        yield f"{stem}_BF16", Operation(compute, (16,) * count, 16)
     for bits in 32, 64:
         yield f"DIV_SCALE_F{bits}", Operation(division.scale, (bits,) * 3, bits, True)
 

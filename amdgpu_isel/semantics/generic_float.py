@@ -8,7 +8,7 @@ from itertools import count
 
 from amdgpu_isel.mir import Instr, flags, generic
 from amdgpu_isel.semantics import division, floats, hardware_floats, rounding
-from amdgpu_isel.semantics.bfloat import PACKED_BFLOATS, hardware_rounded, map_floats
+from amdgpu_isel.semantics.bfloat import BFLOAT_OPERATIONS, hardware_rounded, map_floats
 from amdgpu_isel.semantics.domain import Bits, join, select
 from amdgpu_isel.semantics.floats import FloatUnit, copy_sign, is_signaling, magnitude, negate
 from amdgpu_isel.semantics.freedoms import Freedoms
@@ -197,12 +197,12 @@ def _to_bfloats(state: AnyState, instr: Instr) -> None:
     map_floats(state, instr, lambda *pair: join([hardware_rounded(state.floats, x) for x in pair]))
 
 
-def _in_pairs_of_bfloats(mnemonic: str, state: AnyState, instr: Instr) -> None:
-    map_elements(state, instr, partial(PACKED_BFLOATS[mnemonic], state.floats))
+def _on_bfloats(compute: Callable[..., Bits], state: AnyState, instr: Instr) -> None:
+    map_elements(state, instr, partial(compute, state.floats))
 
 
-for _mnemonic in PACKED_BFLOATS:
-    register(f"G_AMDGPU_PK_{_mnemonic}_BF16", partial(_in_pairs_of_bfloats, _mnemonic))
+for _mnemonic, (_compute, _count) in BFLOAT_OPERATIONS.items():
+    register(f"G_AMDGPU_{'PK_' * (_count > 1)}{_mnemonic}_BF16", partial(_on_bfloats, _compute))
 
 
 @executes("G_INTRINSIC_FPTRUNC_ROUND")

@@ -56,7 +56,7 @@ def test_the_calls_name_every_intrinsic_that_no_other_chip_has():
 
 
 def test_each_intrinsic_is_the_instruction_that_llc_makes_of_it():
-    """With the same modifiers. The transcendentals of bfloats go through floats here."""
+    """With the same modifiers."""
     plumbing = re.compile(
         r"scratch_|v_(dual_|mov_|nop|perm_b32|readfirst|lsh|and|or|align|c[mn])|s_(?!.*(barrier|sleep|prio|"
         r"asynccnt|tensorcnt))"
@@ -68,9 +68,8 @@ def test_each_intrinsic_is_the_instruction_that_llc_makes_of_it():
 
     ir = "".join(CALLS.values())
     theirs = lines_by_function(run("llc", f"-mtriple={TRIPLE}", "-mcpu=gfx1250", stdin=ir))
-    names = [name for name in CALLS if not re.match(r"[a-z2]+_bf16_\d", name)]
     mine = ours(ir)
-    assert {x: essence(mine[x]) for x in names} == {x: essence(theirs[x]) for x in names}
+    assert {x: essence(mine[x]) for x in CALLS} == {x: essence(theirs[x]) for x in CALLS}
 
 
 def test_intrinsics_keep_their_meaning():

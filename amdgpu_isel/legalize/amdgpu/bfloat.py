@@ -47,6 +47,7 @@ class _Lowering(BfloatRounder):
         self.bfloats = bfloats
         keeps_denormals = FloatMode(function, subtarget).keeps_denormals(32)
         self.has_packed_forms = subtarget.has("bf16-pk-insts") and keeps_denormals
+        self.has_functions = subtarget.has("bf16-trans-insts")
         self.tracker = ValueTracker(function, subtarget)
         # The elements of each result of arithmetic, as floats. Those that nothing reads are dead.
         self.computed: dict[VReg, list[VReg]] = {}
@@ -56,6 +57,8 @@ class _Lowering(BfloatRounder):
         self.before(instr)
         if instr.opcode in _PACKED and self.has_packed_forms:
             self.compute_in_pairs(instr)
+        elif instr.opcode in _FUNCTIONS and self.has_functions:
+            instr.update(_FUNCTIONS[instr.opcode])
         elif instr.opcode in _ARITHMETIC:
             self.compute(instr, _ARITHMETIC[instr.opcode])
         elif instr.opcode is op.G_FCONSTANT:
@@ -271,6 +274,16 @@ _ARITHMETIC: dict[Opcode, _Operation] = {
     op.G_FPTRUNC: _truncated,
     op.G_SITOFP: _from_integer,
     op.G_UITOFP: _from_integer,
+}
+_FUNCTIONS = {
+    intrinsic("llvm.amdgcn.rcp"): op.G_AMDGPU_RCP_BF16,
+    intrinsic("llvm.amdgcn.rsq"): op.G_AMDGPU_RSQ_BF16,
+    intrinsic("llvm.amdgcn.sqrt"): op.G_AMDGPU_SQRT_BF16,
+    intrinsic("llvm.amdgcn.exp2"): op.G_AMDGPU_EXP_BF16,
+    intrinsic("llvm.amdgcn.log"): op.G_AMDGPU_LOG_BF16,
+    intrinsic("llvm.amdgcn.sin"): op.G_AMDGPU_SIN_BF16,
+    intrinsic("llvm.amdgcn.cos"): op.G_AMDGPU_COS_BF16,
+    intrinsic("llvm.amdgcn.tanh"): op.G_AMDGPU_TANH_BF16,
 }
 _PACKED = {
     op.G_FADD: op.G_AMDGPU_PK_ADD_BF16,
