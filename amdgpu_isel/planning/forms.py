@@ -136,7 +136,10 @@ class _Former:
         varying = {term: k for term, k in total.terms.items() if term.reg in self._varying}
         for terms in (total.terms, varying):
             least, greatest = self._parting.bounds(Sum(terms))
-            if greatest - min(least, 0) < 1 << 32:
+            if self._prices.extension(varies=bool(varying)) is op.G_SEXT:
+                if least >= -1 << 31 and greatest < 1 << 31:
+                    return Sum(terms)
+            elif greatest - min(least, 0) < 1 << 32:
                 return Sum(terms, -min(least, 0))
         return Sum({})
 
@@ -149,7 +152,8 @@ class _Former:
         offset = self._sum(narrow.terms, s32)
         if narrow.constant:
             offset = self._value(op.G_ADD, s32, offset, self._constant(s32, narrow.constant))
-        extended = self._value(op.G_ZEXT, scalar(pointer.type.bits), offset)
+        extension = self._prices.extension(varies=offset in self._varying)
+        extended = self._value(extension, scalar(pointer.type.bits), offset)
         return self._value(op.G_PTR_ADD, pointer.type, base, extended), rest.constant
 
     def _with_constant_last(self, pointer: VReg, root: VReg, total: Sum) -> tuple[VReg, int]:

@@ -10,6 +10,7 @@ from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import CONSTANT, CONSTANT_32BIT, GLOBAL, s32
 from amdgpu_isel.planning.accesses import pointer_index
 from amdgpu_isel.selectors.addressing.folding import CONDITIONS
@@ -72,6 +73,10 @@ class Prices:
         cycle = self._cycles.innermost.get(instr.parent)
         return 0 if cycle is None else 1 if cycle.parent is None else 2
 
+    def extension(self, *, varies: bool) -> Opcode:
+        """How an access extends the 32-bit offset that it adds to a scalar base."""
+        return op.G_SEXT if varies and self._has("signed-vector-offsets") else op.G_ZEXT
+
     def _unfolded(self, pointer: VReg, base: VReg, constant: int) -> tuple[VReg, int] | None:
         """None if the constant takes no add. Constants that can share an add give the same."""
         if not constant:
@@ -110,7 +115,8 @@ class Prices:
             return False
         extension = add.uses[1].definition
         has_mode = add.defs[0] not in self._varying or self._has("flat-global-insts")
-        is_word = extension and extension.opcode is op.G_ZEXT and extension.uses[0].type is s32
+        wanted = self.extension(varies=add.defs[0] in self._varying)
+        is_word = extension and extension.opcode is wanted and extension.uses[0].type is s32
         return bool(has_mode and is_word)
 
     def _sum_price(self, result: VReg) -> float:

@@ -18,6 +18,10 @@ from amdgpu_isel.semantics.rounding import fused_to_odd
 
 _DOUBLE = floats.float_format(64)
 _LEAST_POWER, _PAST_LARGEST_POWER, _FRACTION_BITS = -126, 128, 7
+_FUNCTIONS = {
+    f"llvm.amdgcn.{name}": name.upper().removesuffix("2")
+    for name in ("rcp", "rsq", "sqrt", "exp2", "log", "sin", "cos", "tanh")
+}
 _SIGN_OPERATIONS = (generic.G_FNEG, generic.G_FABS, generic.G_FCOPYSIGN)
 
 
@@ -65,15 +69,17 @@ def _in_doubles(name: str, unit: Unit, *operands: Bits) -> Bits:
     return rounded(unit, result)
 
 
+def _with_denormals(function: Callable[..., Bits], unit: Unit, a: Bits) -> Bits:
+    """The hardware's functions of floats know no denormals; llc takes it that these do."""
+    return rounded(unit, function(unit, unit.arithmetic.convert(widened(a), 64)))
+
+
 # What the instructions on bfloats compute, by mnemonic, with the number of their sources.
 BFLOAT_OPERATIONS: dict[str, tuple[Callable[..., Bits], int]] = {
     "ADD": (partial(_in_doubles, "add"), 2),
     "MUL": (partial(_in_doubles, "multiply"), 2),
     "FMA": (partial(_in_doubles, "fma"), 3),
-    **{
-        name: (partial(in_bfloats, OPERATIONS[name]), 1)
-        for name in ("RCP", "RSQ", "SQRT", "EXP", "LOG", "SIN", "COS", "TANH")
-    },
+    **{name: (partial(_with_denormals, OPERATIONS[name]), 1) for name in _FUNCTIONS.values()},
     **{f"{name}_NUM": (partial(in_bfloats, OPERATIONS[name]), 2) for name in ("MIN", "MAX")},
 }
 
@@ -97,6 +103,9 @@ def map_floats(state: AnyState, instr: Instr, compute: Callable[..., Results]) -
         map_elements(state, instr, compute)
         return
     unit, opcode = state.floats, instr.opcode
+    if opcode.name in _FUNCTIONS and state.subtarget.has("bf16-trans-insts"):
+        map_elements(state, instr, partial(BFLOAT_OPERATIONS[_FUNCTIONS[opcode.name]][0], unit))
+        return
 
     def unrounded(operands: list[Bits]) -> Results:
         if opcode is generic.G_FPTRUNC:

@@ -195,6 +195,8 @@ def _make_descriptor(state: AnyState, instr: Instr) -> None:
     fields = [base.zext(48), stride.zext(16), records.zext(32), settings]
     if state.subtarget.has("45-bit-num-records-buffer-resource"):
         fields = [base.zext(57), records.zext(45).zext(51), stride.zext(16), settings.zext(4)]
+        is_too_wide = nonzero(base.zext(64) >> 57 | records.zext(64) >> 45)
+        fields = [state.domain.assume(field, is_too_wide) for field in fields]
     state.write(instr.defs[0], join(fields))
 
 

@@ -14,7 +14,6 @@ from amdgpu_isel.interpret.instructions.registry import Handler, register
 from amdgpu_isel.interpret.values import Value, constant
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
-from amdgpu_isel.mir.instr import VReg, register_of
 from amdgpu_isel.semantics import PURE
 from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.semantics.operands import (
@@ -74,10 +73,10 @@ def _matrices() -> Iterator[tuple[str, str]]:
         yield f"wmma.{prefix}f32.16x16x128.f8f6f4", f"{mixed} {addend}:256 {rest}"
         yield f"wmma.{prefix}f32.32x16x128.f4", f"src0 src1 {addend}:512 {rest}"
     for kinds in "f32.f16", "f32.bf16", "f16.f16", "bf16.bf16", "bf16f32.bf16":
-        yield f"swmmac.{kinds.replace('.', '.16x16x64.')}", f"{factors} src_tied src2:32 {reuse}"
+        yield f"swmmac.{kinds.replace('.', '.16x16x64.')}", f"{factors} src_tied index:16 {reuse}"
     for result, kinds in product(("f32", "f16"), _EIGHT_BIT_FLOATS):
-        yield f"swmmac.{result}.16x16x128.{kinds}", f"src0 src1 src_tied src2:64 {reuse}"
-    yield "swmmac.i32.16x16x128.iu8", f"{factors} src_tied src2:64 {reuse} clamp"
+        yield f"swmmac.{result}.16x16x128.{kinds}", f"src0 src1 src_tied index:32 {reuse}"
+    yield "swmmac.i32.16x16x128.iu8", f"{factors} src_tied index:32 {reuse} clamp"
 
 
 _MATRICES = dict(_matrices())
@@ -96,8 +95,10 @@ def _logical_uses(wave: Wave, instr: Instr, name: str) -> Uses:
         whole = NEG if name.endswith("iu8") else NEG | NEG_HI
         negations = [each & (NEG | NEG_HI) for each in modifiers[:2]]
         uses |= {f"negates{at}": int(each == whole) for at, each in enumerate(negations)}
-        is_plain = set(negations) <= {0, whole} and not uses.get("index_key")
-        return uses | {"addend": uses["src2"], "others": int(not is_plain)}
+        if "index_key" in uses:  # it chooses a half of the index
+            index = wave.source(uses["src2"], wave.bits(uses["src2"]))
+            uses["index"] = index.split(index.bits // 2)[uses["index_key"] & 1]
+        return uses | {"addend": uses["src2"], "others": int(not set(negations) <= {0, whole})}
     for at, each in enumerate(modifiers):
         if f"src{at}" not in uses or not (each or name.startswith("pk.")):
             continue
@@ -120,8 +121,6 @@ def _value(wave: Wave, uses: Uses, word: str) -> Value:
     if name == "addend" and type(operand) is int:  # an inline constant fills every element
         return join([wave.source(operand, 32)] * (int(width) // 32))
     bits = int(width or wave.bits(operand))
-    if type(register := register_of(operand)) is VReg and 0 < register.type.bits < bits:
-        return wave.read(operand).zext(bits)
     return wave.source(operand, bits).zext(max(bits, 32))
 
 

@@ -108,11 +108,11 @@ def _widen_index(b: AMDGPUBuilder, instr: Instr, position: int) -> None:
 
 
 def _fill_index(b: AMDGPUBuilder, instr: Instr, position: int, bits: int) -> None:
-    """A deep sparse product may read all `bits` of its index."""
+    """The index of a deep sparse product is in the low half of a register of that many `bits`."""
     index = instr.uses[position]
     if index.type is not scalar(bits):
         whole = b.cast(scalar(index.type.bits), index)
-        instr.set_use(position, b.resize(op.G_ZEXT, scalar(bits), whole))
+        instr.set_use(position, b.resize(op.G_ANYEXT, scalar(bits), whole))
 
 
 def _widen_comparands(b: AMDGPUBuilder, instr: Instr) -> None:
