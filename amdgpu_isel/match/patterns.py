@@ -287,7 +287,7 @@ class Named(Pattern):
 @extractor(size=1)
 def one_use(_: Context, reg: VReg) -> VReg | None:
     """A register that nothing else reads, so that folding its instruction removes it."""
-    return reg if reg.has_one_use else None
+    return reg if type(reg) is VReg and reg.has_one_use else None
 
 
 class Op(Pattern):
