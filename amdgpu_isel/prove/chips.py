@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from amdgpu_isel.errors import Error
 from amdgpu_isel.targets import Subtarget, builtin_catalog, subtarget
+from amdgpu_isel.targets.offsets import AddressMode
 
 # Each of these features is also tried the other way, on the chips that have the first of the pair.
 _SWITCHES = (
@@ -15,6 +17,7 @@ _SWITCHES = (
     ("flat-scratch-insts", "enable-flat-scratch"),
     ("addr64", "flat-for-global"),
 )
+_Question = tuple[str, tuple[Any, ...] | None]  # an attribute, or a method with its arguments
 _INCIDENTAL = ("name", "wave_size", "aligned_vgprs")
 
 
@@ -34,29 +37,59 @@ class Interview:
 
     def __init__(self, chip: Subtarget) -> None:
         self.chip = chip
-        self.answers: dict[tuple[str, tuple[Any, ...] | None], Any] = {}
+        self.questions: set[_Question] = set()
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self.chip, name)
         if callable(found):
-            return self._noting(name, found)
+            self.__dict__[name] = method = self._noting(name, found)
+            return method
         if name not in _INCIDENTAL:
-            self.answers[name, None] = found
+            self.questions.add((name, None))
         return found
 
     def _noting(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         def ask(*arguments: Any) -> Any:
-            answer = self.answers[name, arguments] = method(*arguments)
-            return answer
+            self.questions.add((name, arguments))
+            return method(*arguments)
 
         return ask
 
+    def lacks(self, opcode: str) -> str | None:
+        return None if self.has_instruction(opcode) else self.chip.lacks(opcode)
+
     def forget(self, *features: str) -> None:
         for feature in features:
-            self.answers.pop(("has", (feature,)), None)
+            self.questions.discard(("has", (feature,)))
 
-    def speaks_for(self, other: Subtarget) -> bool:
-        return all(
-            answer == (getattr(other, name) if asked is None else getattr(other, name)(*asked))
-            for (name, asked), answer in self.answers.items()
-        )
+    def speaks_for(self) -> frozenset[Subtarget]:
+        """The chips that would have given the same answers."""
+        groups = (answering_alike(self.chip, *question) for question in self.questions)
+        return frozenset(every_chip()).intersection(*groups)
+
+
+@cache
+def answering_alike(chip: Subtarget, name: str, asked: Any = None) -> frozenset[Subtarget]:
+    answers = _answers(name, asked)
+    return frozenset(other for other, answer in answers.items() if answer == answers[chip])
+
+
+def _comparable(answer: object) -> object:
+    if isinstance(answer, Mapping):
+        return {key: _comparable(value) for key, value in answer.items()}
+    if isinstance(answer, AddressMode):
+        return str(answer.encodable), str(answer.folded), answer.errata, answer.remainder_in_soffset
+    return answer
+
+
+@cache
+def _answers(name: str, asked: tuple[Any, ...] | None) -> dict[Subtarget, object]:
+    def answer(chip: Subtarget) -> object:
+        try:
+            return _comparable(
+                getattr(chip, name) if asked is None else getattr(chip, name)(*asked)
+            )
+        except Error:
+            return None
+
+    return {chip: answer(chip) for chip in every_chip()}

@@ -2,34 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
-from amdgpu_isel.mir import Function
+from amdgpu_isel.mir import Function, Instr
 from amdgpu_isel.mir.instr import Operand, VReg, register_of
-from amdgpu_isel.mir.operands import FloatConst, IntConst
+from amdgpu_isel.mir.operands import FloatConst, FrameIndex, IntConst
 from amdgpu_isel.mir.registers import VCC
 from amdgpu_isel.mir.types import s1
 from amdgpu_isel.prove import formulas, integers
+from amdgpu_isel.prove.effects import Effect, Journal, outcome
+from amdgpu_isel.prove.operations import operation_of
 from amdgpu_isel.prove.values import Side, Value, derived
-from amdgpu_isel.semantics import Lane
+from amdgpu_isel.semantics import PURE, Lane, UnsupportedError
+from amdgpu_isel.semantics.memory import ACCESSES
+
+
+@cache
+def _handlers(name: str) -> tuple[Any, Any]:
+    return PURE.get(name), ACCESSES.get(name)
 
 
 class Run(Lane[Value]):
     """One lane, in any place of its wave. Its immediates may be unknown."""
 
-    def __init__(
-        self, side: Side, function: Function, chip: Any, inputs: Mapping[VReg, Value]
-    ) -> None:
+    def __init__(self, side: Side, function: Function, chip: Any) -> None:
         place = Value(formulas.variable("lane", chip.wave_size.bit_length() - 1))
         super().__init__(side, function, chip, place.zext(32))
-        self.registers.update(inputs)
-        *code, self.end = function.instructions()
-        self.run(instr for instr in code if not instr.defs or instr.defs[0] not in inputs)
+        self.side = side
+        self.journal = Journal(self)
 
-    @property
-    def results(self) -> list[Value]:
-        return [self.read(operand) for operand in self.end.implicit]
+    def through(self, code: Iterable[Instr], inputs: Mapping[VReg, Value]) -> None:
+        self.registers.update(inputs)
+        for instr in code:
+            if not instr.defs or instr.defs[0] not in inputs:
+                self._execute(instr)
+
+    def _execute(self, instr: Instr) -> None:
+        compute, access = _handlers(instr.opcode.name)
+        if compute:
+            compute(self, instr)
+        elif access:
+            access(self.journal, instr)
+            self.journal.close(instr)
+        elif operation := operation_of(self, instr):
+            effects, (name, details, operands) = self.journal.effects, operation
+            for at, result in enumerate(instr.defs):
+                self.write(result, outcome(f"effect {len(effects)}.{at}", 0, self.bits(result)))
+            effects.append(
+                Effect((name, *details, *(each.bits for each in operands)), [], operands)
+            )
+            self.side.operations.add(name)
+        else:
+            raise UnsupportedError(f"{instr.opcode.name} has no meaning for one lane")
 
     def write_virtual(self, register: VReg, value: Value) -> None:
         if value.poison.known is None and register.type.bits:  # an element is poison as a whole
@@ -47,4 +73,18 @@ class Run(Lane[Value]):
             operand = operand.value if isinstance(operand, IntConst) else operand.pattern
         if isinstance(operand, integers.Unknown):
             return Value(integers.formula_of(operand, bits))
+        if isinstance(operand, FrameIndex):
+            return Value(formulas.variable(operand.text, 32)).zext(bits)
         return super().source(operand, bits)
+
+
+def needed(function: Function) -> list[Instr]:
+    """Its instructions, less the generic ones that nothing needs."""
+    *code, end = function.instructions()
+    read, found = set(end.read_registers()), [end]
+    for instr in reversed(code):
+        is_pure = instr.opcode.is_generic and not instr.has_effects
+        if not is_pure or read.intersection(instr.written_registers()):
+            read.update(instr.read_registers())
+            found.append(instr)
+    return found[::-1]

@@ -18,13 +18,16 @@ from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type
 from amdgpu_isel.options import Options
+from amdgpu_isel.prove import integers
+from amdgpu_isel.prove.address_modes import MODE_WORDS
 from amdgpu_isel.prove.chips import Interview
-from amdgpu_isel.prove.formulas import FALSE
+from amdgpu_isel.prove.formulas import FALSE, unknown_function
 from amdgpu_isel.prove.guards import Oracle, Reader
-from amdgpu_isel.prove.integers import Unknown, formula_of, signed
+from amdgpu_isel.prove.integers import Unknown, formula_of, holds, signed
 from amdgpu_isel.prove.paths import current_path
 from amdgpu_isel.prove.specimens import Specimen, UnknownInteger
 from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.targets.offsets import OffsetRange
 
 _OPTIONS = Options(batch=False)
 
@@ -47,6 +50,33 @@ class _Combiner(Combiner):
         )
 
 
+class _Answers:
+    """Stands in for the selector's `Answers`, which remembers each value that it is asked about."""
+
+    def __init__(self, chip: Any) -> None:
+        self.chip = chip
+
+    def encoded_offset(self, mode_name: str, offset: Any) -> Any:
+        mode = self.chip.address_modes.get(mode_name)
+        return offset // mode.scale if mode and _lies_in(mode.folded, offset) else None
+
+    def split(self, mode_name: str, offset: Any) -> Any:
+        return self.chip.address_mode(mode_name).split(offset)
+
+    def is_inline(self, value: Any, bits: int, kind: str = "int") -> bool:
+        """That is a matter of encoding, so the rule must be right whatever the answer."""
+        if not isinstance(value, Unknown):
+            return bool(self.chip.inline_constants(value, bits, kind))
+        return current_path().decide(unknown_function(f"inline {kind}", 1, formula_of(value, bits)))
+
+
+def _lies_in(offsets: OffsetRange, offset: Any) -> bool:
+    """`holds`, on two paths."""
+    step = integers.choose(holds("lt", offset, 0), offsets.negative_step, offsets.step)
+    inside = holds("ge", offset, offsets.lowest) & holds("le", offset, offsets.highest)
+    return current_path().decide(inside & holds("eq", offset & step - 1, 0))
+
+
 class Firing:
     """A combine fires at a `stage`, and a selection rule without. `worth` is not asked."""
 
@@ -63,6 +93,7 @@ class Firing:
         if stage is None:
             self.context = Selector(specimen.function, chip.chip, _OPTIONS)
             self.context.instr, self.context.has = specimen.root, chip.has
+            self.context.answers = _Answers(chip)
         else:
             self.context = _Combiner(specimen.function, chip.chip, _OPTIONS, stage)
             self.context.before(specimen.root).bank = specimen.root.defs[0].bank
@@ -82,8 +113,17 @@ class Firing:
             path.assumed.append(reader.truth(term))
             if path.assumed[-1] is FALSE:
                 return False
-        guards = [*map(as_guard, self.rule.when), *(test for _, test in self.rule.result.guards())]
-        return all(holds(self.context, root, self.bindings) for holds in guards)
+        if not all(as_guard(each)(self.context, root, self.bindings) for each in self.rule.when):
+            return False
+        for words, test in self.rule.result.guards():
+            asked = [origin.was_asked for origin in self.specimen.origins]
+            passes = test(self.context, root, self.bindings)
+            if getattr(words, "name", "") in MODE_WORDS:  # which are proved on every shape
+                for origin, before in zip(self.specimen.origins, asked, strict=True):
+                    origin.was_asked = before
+            if not passes:
+                return False
+        return True
 
     def apply(self) -> None:
         root = self.specimen.root

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -11,18 +11,14 @@ from amdgpu_isel.mir import flags, types
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.meaning import meaning_problem
+from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import Kind, Opcode
-from amdgpu_isel.mir.operands import (
-    FLOAT_KINDS,
-    FLOAT_PREDICATES,
-    INT_PREDICATES,
-    Predicate,
-    float_predicate,
-    int_predicate,
-)
+from amdgpu_isel.mir.operands import FLOAT_KINDS, FrameIndex
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, Bank
 from amdgpu_isel.mir.signatures import operand_problem
 from amdgpu_isel.mir.types import Type, s1, s32
+from amdgpu_isel.prove.accesses import POINTERS, VALUES, plain_accesses, variants
+from amdgpu_isel.prove.signatures import CHOICES
 from amdgpu_isel.prove.sketches import Open, Sketch, Slot, Step
 
 # What a register may be where nothing says which.
@@ -53,11 +49,9 @@ _COUNTS |= {(op.G_EXTRACT_VECTOR_ELT, "2"), (op.G_INSERT_VECTOR_ELT, "2"), (op.G
 _BOOLEANS = {(opcode, "1") for opcode in (*_CARRIES, op.G_SELECT)}
 _BOOLEANS |= {(op.G_AMDGPU_MAD_U64_U32, "1"), (op.G_AMDGPU_MAD_I64_I32, "1")}
 _BOOLEANS |= {(op.G_ICMP, "0"), (op.G_FCMP, "0"), (op.G_IS_FPCLASS, "0")}
-_FIXED = {
-    (opcode, digit): ty
-    for opcode in (op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32)
-    for digit, ty in (("0", types.s64), ("2", s32), ("3", types.s64))
-}
+_WIDE_TYPES = tuple(types.vector(n, types.s32) for n in (1, 2, 4, 6, 8))  # of matrices
+
+_STACK_OBJECT = FrameIndex(0, False, 64, 4)
 
 _WRAPS = (flags.NUW, flags.NSW)
 _INTEGER_FLAGS = {
@@ -81,30 +75,58 @@ class Instance(NamedTuple):
     sketch: Sketch
     types: dict[Slot, Type]
     banks: dict[Slot, Bank | None]
-    predicates: dict[str, Predicate]
+    choices: dict[str, Any]
+    accesses: dict[Step, MemOperand]
     booleans: set[Slot]
     is_free: set[Slot]
 
 
-def instances(sketch: Sketch, universe: Sequence[Type], units: Sequence[Any]) -> Iterator[Instance]:
-    """`units` are SGPR, VGPR or None for code without banks: where the root may run."""
+def instances(
+    sketch: Sketch, universe: Sequence[Type], units: Sequence[Any], words: Collection[str]
+) -> Iterator[Instance]:
+    """`units` are banks, or None for code without them: where the root may run.
+
+    `words` are those of the rule, which say what it can tell apart.
+    """
     groups = _groups(sketch)
-    booleans = {slot for group in groups if _plays(group, _BOOLEANS) for slot in group}
+    booleans = {slot for group in groups if _is_boolean(group) for slot in group}
     is_free = {slot for group in groups if not _named_types(group) for slot in group}
     opens = {use for step in sketch.steps for use in step.uses if isinstance(use, Open)}
-    predicates = [
-        [(name, int_predicate(each)) for each in INT_PREDICATES]
-        if kind == "intpred"
-        else [(name, float_predicate(each)) for each in FLOAT_PREDICATES]
-        for kind, name in sorted(opens)
-        if kind.endswith("pred")
-    ]
+    choices = [[(name, each) for each in CHOICES[k]] for k, name in sorted(opens) if k in CHOICES]
     for unit in units:
         for chosen in _typings(sketch, groups, universe, unit):
-            banks = _banks(sketch, chosen, booleans, unit)
-            if banks is not None:
-                for pairs in product(*predicates):
-                    yield Instance(sketch, chosen, banks, dict(pairs), booleans, is_free)
+            accesses = [
+                [
+                    (step, each)
+                    for plain in _accesses(step, chosen)
+                    for each in variants(plain, words)
+                ]
+                for step in sketch.steps
+                if _reaches_memory(step)
+            ]
+            for banks in _bankings(sketch, chosen, booleans, unit):
+                for pairs, memory in product(product(*choices), product(*accesses)):
+                    yield Instance(
+                        sketch, chosen, banks, dict(pairs), dict(memory), booleans, is_free
+                    )
+
+
+def _serving(step: Step, kind: str) -> Slot | None:
+    return next((use for use in step.uses if (step, kind) in getattr(use, "kinds", ())), None)
+
+
+def _reaches_memory(step: Step) -> bool:
+    return bool(_serving(step, "ptr") or _serving(step, "rsrc"))
+
+
+def _accesses(step: Step, chosen: dict[Slot, Type]) -> tuple[MemOperand, ...]:
+    pointer = _serving(step, "ptr")
+    value = chosen[(step.defs or step.uses)[0]]
+    return plain_accesses(step.opcode, value, chosen[pointer] if pointer else None)
+
+
+def _is_boolean(group: list[Slot]) -> bool:
+    return _plays(group, _BOOLEANS) or any(k == "b1" for slot in group for _, k in slot.kinds)
 
 
 def _groups(sketch: Sketch) -> list[list[Slot]]:
@@ -138,19 +160,32 @@ def _named_types(group: list[Slot]) -> list[Type]:
         for choice in constraint.choices
         if isinstance(choice, Type)
     ]
-    for step, kind in (kind for slot in group for kind in slot.kinds):
-        if (step.opcode, kind) in _FIXED:
-            named.append(_FIXED[step.opcode, kind])
-        elif kind[0] in "sb":
-            named.append(types.scalar(int(kind[1:])))
+    kinds = [kind for slot in group for _, kind in slot.kinds]
+    for kind in kinds:
+        if kind == "rsrc":
+            named.append(types.vector(4, s32))
+        elif kind[0] in "sbp" and kind[1:].isdigit() and not (kind[0] == "b" and named):
+            bits = int(kind[1:])
+            plain = types.vector(bits // 32, s32) if bits > 64 else None
+            named.append(plain or types.parse_type(kind.replace("b", "s")))
     return list(dict.fromkeys(named))
 
 
 def _candidates(
     group: list[Slot], universe: Sequence[Type], chosen: dict[Slot, Type], unit: Any, narrow: bool
 ) -> list[Type]:
-    found = _named_types(group)
-    if not found and _follows(group):
+    found, served = _named_types(group), [each for slot in group for each in slot.kinds]
+    kinds = [kind for _, kind in served]
+    if universe is SELECTION_TYPES and any(_reaches_memory(step) for step, _ in served):
+        universe = VALUES
+    elif any(_is_matrix_product(step) for step, _ in served):
+        universe = _WIDE_TYPES
+    if "ptr" in kinds:
+        found = found or list(POINTERS)
+    elif "pair" in kinds:
+        element = chosen[served[0][0].defs[0]]
+        found = [] if element.is_vector else [types.vector(2, element)]
+    elif not found and _follows(group):
         step = next(
             s for slot in group for s, k in slot.kinds if (s.opcode, k) in _COUNTS | _BOOLEANS
         )
@@ -177,6 +212,10 @@ def _candidates(
         found = [*found, *universe]
     constraints = [constraint for slot in group for constraint in slot.constraints]
     return [ty for ty in dict.fromkeys(found) if all(c.admits_type(ty) for c in constraints)]
+
+
+def _is_matrix_product(step: Step) -> bool:
+    return step.opcode.is_intrinsic and any(word in step.opcode.name for word in ("mma", "mfma"))
 
 
 def _typings(
@@ -207,25 +246,44 @@ def _is_well_typed(step: Step, chosen: dict[Slot, Type]) -> bool:
     if step.opcode is op.G_CONSTANT:
         return True
     uses = tuple(chosen[use] if isinstance(use, Slot) else _sample(use) for use in step.uses)
-    return _fits(step.opcode, tuple(chosen[slot] for slot in step.defs), uses)
+    defs = tuple(chosen[slot] for slot in step.defs)
+    if _reaches_memory(step):
+        return any(_fits(step.opcode, defs, uses, each) for each in _accesses(step, chosen))
+    return _fits(step.opcode, defs, uses)
 
 
 def _sample(operand: Any) -> Any:
     if not isinstance(operand, Open):
         return operand
-    return {"intpred": int_predicate("eq"), "floatpred": float_predicate("oeq")}.get(
-        operand.kind, 1
-    )
+    return _STACK_OBJECT if operand.kind == "frame" else CHOICES.get(operand.kind, (1,))[0]
 
 
 @cache
-def _fits(opcode: Opcode, defs: tuple[Type, ...], uses: tuple[Any, ...]) -> bool:
+def _fits(
+    opcode: Opcode, defs: tuple[Type, ...], uses: tuple[Any, ...], *memory: MemOperand
+) -> bool:
     results, sources = (
         [VReg("%0", each, None, None) if isinstance(each, Type) else each for each in side]
         for side in (defs, uses)
     )
-    instr = Instr(opcode, results, sources)
+    instr = Instr(opcode, results, sources, 0, memory)
     return not operand_problem(instr) and not meaning_problem(instr)
+
+
+def _bankings(
+    sketch: Sketch, chosen: dict[Slot, Type], booleans: set[Slot], unit: Any
+) -> Iterator[dict[Slot, Bank | None]]:
+    """A vector access may have a scalar pointer. Only global memory has scalar loads."""
+    if (banks := _banks(sketch, chosen, booleans, unit)) is None:
+        return
+    root = sketch.steps[-1]
+    pointer = _serving(root, "ptr")
+    if pointer and unit == SGPR and root.defs and chosen[pointer] not in (types.p1, types.p4):
+        return
+    yield banks
+    is_open = pointer and not pointer.maker and banks[pointer] == VGPR
+    if pointer and is_open and all(c.admits(chosen[pointer], SGPR) for c in pointer.constraints):
+        yield banks | {pointer: SGPR}
 
 
 def _banks(
@@ -243,6 +301,8 @@ def _banks(
         wishes = [VCC, VGPR, SGPR] if is_mask else [unit, SGPR, VGPR, "agpr", VCC]
         if slot is first:
             wishes = wishes[:2] if is_mask else [unit, *["agpr"] * (unit == VGPR)]
+        if slot.bank:
+            wishes = [slot.bank]
         admitted = (b for b in wishes if all(c.admits(chosen[slot], b) for c in slot.constraints))
         bank = banks[slot] = next(admitted, None)
         if bank is None or (bank == VCC and chosen[slot] is not s1):
@@ -263,6 +323,16 @@ def flaggings(sketch: Sketch) -> Iterator[dict[Step, int]]:
         found.append({step: rest & ~flag for step, rest in everything.items()})
     found.append(everything)
     yield from {tuple(each.items()): each for each in found if any(each.values())}.values()
+
+
+def mode_flaggings(sketch: Sketch) -> Iterator[dict[Step, int]]:
+    """The flags that address modes ask for, on any of the adds."""
+    adds = [step for step in sketch.steps if step.opcode in (op.G_PTR_ADD, op.G_ADD)]
+    for chosen in product((0, flags.NUW), repeat=len(adds)):
+        if any(chosen):
+            yield dict(zip(adds, chosen, strict=True))
+    if adds and adds[-1].opcode is op.G_PTR_ADD:
+        yield {adds[-1]: flags.NUSW | flags.INBOUNDS}
 
 
 def _is_float(step: Step) -> bool:

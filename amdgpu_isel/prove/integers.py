@@ -162,6 +162,7 @@ class Unknown:
     """An integer between two bounds. To compare it is to take one of two paths."""
 
     __slots__ = ("formula", "lowest", "highest")
+    stands_for_int = True
 
     def __init__(self, formula: Formula, lowest: int, highest: int) -> None:
         self.formula = formula

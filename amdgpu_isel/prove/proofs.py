@@ -5,45 +5,42 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+
+from attrs import evolve
 
 from amdgpu_isel.combine.registry import Combine
-from amdgpu_isel.combine.results import Rewrite, nodes_of
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.errors import CompileError
-from amdgpu_isel.legalize import Action
-from amdgpu_isel.legalize.amdgpu import shared_rules
 from amdgpu_isel.match.rules import Rule
-from amdgpu_isel.match.terms import Abbreviation, Compound
-from amdgpu_isel.mir import Function
-from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
+from amdgpu_isel.mir import Function, Instr
+from amdgpu_isel.mir.registers import VCC
 from amdgpu_isel.prove import formulas
+from amdgpu_isel.prove.address_modes import ADDRESS_MODES
 from amdgpu_isel.prove.chips import Interview, every_chip
-from amdgpu_isel.prove.execution import Run
+from amdgpu_isel.prove.execution import Run, needed
 from amdgpu_isel.prove.firing import Firing
-from amdgpu_isel.prove.formulas import FALSE, Formula, every
+from amdgpu_isel.prove.formulas import FALSE, Formula, every, nonzero
 from amdgpu_isel.prove.instances import (
-    COMBINE_TYPES,
-    SELECTION_TYPES,
     Instance,
     flaggings,
-    instances,
+    mode_flaggings,
 )
 from amdgpu_isel.prove.paths import Path, current_path, explore
 from amdgpu_isel.prove.refinement import Counterexample, Outcome, Refinement
 from amdgpu_isel.prove.replay import confirms, settled, unknowns_in
-from amdgpu_isel.prove.sketches import Slot, sketches
+from amdgpu_isel.prove.scope import instances_of, is_legal, words_of
+from amdgpu_isel.prove.sketches import Slot
 from amdgpu_isel.prove.solver import OutOfTimeError, can_hold
 from amdgpu_isel.prove.specimens import FLUSHING, MODES, NOT_IEEE, Setting, Specimen
 from amdgpu_isel.prove.values import Side, Value
 from amdgpu_isel.prove.verdicts import Proof, Refutation
-from amdgpu_isel.selectors.templates import Template
 from amdgpu_isel.semantics import UnsupportedError
 from amdgpu_isel.semantics.floats import NoSuchFloatError
 from amdgpu_isel.targets import Subtarget
 
 _FLOAT_FEATURES = ("min-max-denorm-modes", "ieee-mode", "dx10-clamp-mode")
 _STUMBLES = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
+_MATCHES_NOWHERE = "it matches on none of the types, banks and chips tried"
 _PEEKS = "a function in it looks at the code behind an operand"
 _OTHER_INPUTS = 6  # that are tried if the interpreter does not confirm the solver's
 
@@ -54,15 +51,29 @@ class _RefutedError(Exception):
 
 def prove_rule(rule: Rule, seconds: float) -> Proof:
     """`seconds` is the solver's time for each question."""
-    return _Prover(rule, seconds).prove()
+    shapes = ADDRESS_MODES.get(rule.name, [])
+    if rule not in shapes:
+        return _Prover(rule, seconds).prove()
+    cases = 0
+    for shape in shapes:
+        proof = _Prover(shape, seconds).prove()
+        if not proof and proof.reason != _MATCHES_NOWHERE:
+            return evolve(proof, kind="address mode")
+        cases += proof.cases
+    return Proof(rule.name, "proved", "address mode", "every shape", proof.place, cases=cases)
 
 
 class _Prover:
     def __init__(self, rule: Rule, seconds: float) -> None:
         self.rule = rule
         self.seconds = seconds
-        self.chips = [chip for chip in every_chip() if not rule.unavailable(chip)]
-        self.words = _words(rule)
+        emitted = getattr(rule.result, "instructions", lambda _: ())
+        self.chips = {c: tuple(emitted(c)) for c in every_chip() if not rule.unavailable(c)}
+        self.emitting_alike: dict[tuple[str, ...], set[Subtarget]] = {}
+        for chip, opcodes in self.chips.items():
+            self.emitting_alike.setdefault(opcodes, set()).add(chip)
+        self.words = words_of(rule)
+        self.is_mode = rule in ADDRESS_MODES.get(rule.name, ())
         self.reads_flags = "flags_of" in self.words or not rule.is_term
         self.cases = 0
         self.has_applied = False
@@ -73,7 +84,7 @@ class _Prover:
     def prove(self) -> Proof:
         proof = partial(Proof.of, self.rule)
         try:
-            for stage, instance in self._instances():
+            for stage, instance in instances_of(self.rule):
                 self._on_every_chip(stage, instance)
                 if isinstance(self.gap, OutOfTimeError):
                     break
@@ -85,52 +96,36 @@ class _Prover:
             verdict = "unknown" if isinstance(self.gap, OutOfTimeError) else "unsupported"
             return proof(verdict, str(self.gap))
         if not self.cases:
-            return proof("unsupported", "it matches on none of the types, banks and chips tried")
+            return proof("unsupported", _MATCHES_NOWHERE)
         if not self.has_applied:
             return proof("unsupported", "its guard can never hold", is_error=True)
         return proof("proved", cases=self.cases, assumes=sorted(self.approximated))
 
-    def _instances(self) -> Iterator[tuple[Stage | None, Instance]]:
-        settings: list[tuple[Stage | None, Any, Any]] = [(None, SELECTION_TYPES, (VGPR, SGPR))]
-        if isinstance(self.rule, Combine):
-            stages = [stage for stage in Stage if stage in self.rule.stages]
-            if self.rule.is_term and "before_legalizer" not in self.words:
-                stages = stages[:1]
-            settings = [
-                (stage, COMBINE_TYPES, (VGPR, SGPR) if stage is Stage.AFTER_BANKS else (None,))
-                for stage in stages
-            ]
-        for sketch in sketches(self.rule.pattern):
-            for stage, universe, units in settings:
-                for instance in instances(sketch, universe, units):
-                    yield stage, instance
-
     def _on_every_chip(self, stage: Stage | None, instance: Instance) -> None:
-        covered: dict[object, list[Interview]] = {}
+        sees_lanes = VCC in instance.banks.values() or not self.rule.is_term or self.is_mode
+        covered: set[Subtarget] = set()
         for chip in self.chips:
-            has_masks = VCC in instance.banks.values() or not self.rule.is_term
-            opcodes = getattr(self.rule.result, "instructions", lambda _: ())(chip)
-            alike = covered.setdefault((has_masks and chip.wave_size, *opcodes), [])
-            if any(interview.speaks_for(chip) for interview in alike):
+            if chip in covered or (stage is None and not is_legal(instance, chip)):
                 continue
-            if stage is None and not _is_legal(instance, chip):
-                continue
-            alike.append(interview := Interview(chip))
-            self.modes = set()
+            interview, self.modes = Interview(chip), set()
             try:
                 self._in_every_setting(stage, instance, interview)
             except NoSuchFloatError:
                 return
             if not self.modes:
                 interview.forget(*_FLOAT_FEATURES)
+            interview.questions.update([("wave_size", None)] * sees_lanes)
+            covered |= interview.speaks_for() & self.emitting_alike[self.chips[chip]]
 
     def _in_every_setting(self, stage: Stage | None, instance: Instance, chip: Interview) -> None:
         prove = partial(self._on_every_path, stage, instance, chip)
         results = len(instance.sketch.steps[-1].defs)
-        for index in (None, *range(results * (results > 1))):
+        for index in (None, *range(results * (results > 1 or "is_read" in self.words))):
             prove(Setting(unread=index))
         flags = list(flaggings(instance.sketch))
-        if not self.reads_flags:  # flags then only excuse more, but an extractor may ask for one
+        if self.is_mode:  # each asks for `nuw` or `inbounds`, on one add or on both
+            flags = list(mode_flaggings(instance.sketch))
+        elif not self.reads_flags:  # flags then only excuse more, but an extractor may ask for one
             flags = flags[-1:] if instance.sketch.turns > 1 else []
         elif max(ty.bits for ty in instance.types.values()) > 32 or any(
             ty.is_vector for ty in instance.types.values()
@@ -218,24 +213,29 @@ class _Case:
             self._reference, self._candidate, list(self.inputs.values()), generic=is_combine
         )
 
-    def _run(self, side: Side, function: Function) -> Run:
+    def _run(self, side: Side, function: Function, code: list[Instr]) -> tuple[Run, Outcome]:
         inputs = {function.registers[place]: value for place, value in self.inputs.items()}
+        run = Run(side, function, self.firing.chip)
         try:
-            return Run(side, function, self.firing.chip, inputs)
+            run.through(code[:-1], inputs)
         finally:
             self.modes.update([FLUSHING] * side.uses_floats + [NOT_IEEE] * side.has_extremes)
+        results, effects = [run.read(each) for each in code[-1].implicit], run.journal.effects
+        results += [value for each in effects for value in (*each.controls, *each.data)]
+        return run, Outcome(results, kinds=[each.kind for each in effects])
 
     def _candidate(self, side: Side) -> Outcome:
-        return Outcome(self._run(side, self.pair[1]).results)
+        return self._run(side, self.pair[1], needed(self.pair[1]))[1]
 
     def _reference(self, side: Side) -> Outcome:
-        run, facts = self._run(side, self.pair[0]), []
+        run, outcome = self._run(side, self.pair[0], list(self.pair[0].instructions()))
+        facts = [~nonzero(v.poison) for effect in run.journal.effects for v in effect.controls]
         for holds, places in self.firing.oracle.promises.values():
             columns = [run.elements(self.pair[0].registers[place]) for place in places]
             facts += [holds(run, *row) for row in zip(*columns, strict=True)]
         assumed = every([self.path.condition, *facts])
         self.assumed = assumed if side.chooser is None else self.assumed
-        return Outcome(run.results, assumed)
+        return outcome._replace(assumed=assumed)
 
     def refutation(self, seconds: float) -> Refutation | None:
         wanted = [
@@ -291,13 +291,8 @@ class _Case:
         )
 
     def _listing(self, function: Function) -> list[str]:
-        *code, end = function.instructions()
-        read, lines = set(end.read_registers()), []
-        for instr in reversed(code[len(self.inputs) :]):
-            if not instr.opcode.is_generic or read.intersection(instr.written_registers()):
-                read.update(instr.read_registers())
-                lines.append(str(instr))
-        return lines[::-1]
+        origins = {function.registers[place].definition for place in self.inputs}
+        return [str(instr) for instr in needed(function)[:-1] if instr not in origins]
 
 
 def _input(slot: Slot, instance: Instance, *, may_be_poison: bool) -> Value:
@@ -312,33 +307,3 @@ def _input(slot: Slot, instance: Instance, *, may_be_poison: bool) -> Value:
     flags = [formulas.variable(f"{slot.name} poison {at}", 1) for at in range(ty.lanes)]
     poison = formulas.concatenate(formulas.sign_extend(flag, ty.element.bits) for flag in flags)
     return Value(formulas.zero_extend(formula, ty.bits), poison if may_be_poison else None)
-
-
-def _is_legal(instance: Instance, chip: Subtarget) -> bool:
-    """A type that no bracket names reaches the selector only if it is legal."""
-    rules = shared_rules(chip)
-    for step in instance.sketch.steps:
-        slots = [slot for slot in (*step.defs, *step.uses) if isinstance(slot, Slot)]
-        by_digit = {k: instance.types[s] for s in slots for maker, k in s.kinds if maker is step}
-        if by_digit and rules.covers(step.opcode) and instance.is_free.intersection(slots):
-            action = rules.action(step.opcode, *(by_digit[digit] for digit in sorted(by_digit)))
-            if action not in (Action.LEGAL, Action.CUSTOM):
-                return False
-    return True
-
-
-def _words(rule: Rule) -> set[str]:
-    """The names of the words that its conditions and its result are made of."""
-    pending: list[Any] = [*rule.requires, rule.result]
-    words = set()
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Rewrite):
-            pending += nodes_of(part.expression)
-            words |= {"flags_of"} if part.keeps else set()
-        elif isinstance(part, Template):
-            pending += part.sources
-        elif isinstance(part, Compound):
-            words.add(part.name)
-            pending += [part.body] if isinstance(part, Abbreviation) else part.arguments
-    return words

@@ -28,10 +28,11 @@ _SOLUTIONS: tuple[Callable[[Value, Value], Value], ...] = (
 
 
 class Outcome(NamedTuple):
-    """What some code gave, and what else is known on that run."""
+    """What some code gave, and what else is known on that run. `kinds` are its effects'."""
 
     results: Sequence[Value]
     assumed: Formula = formulas.TRUE
+    kinds: Sequence[object] = ()
 
 
 Code: TypeAlias = Callable[[Side], Outcome]
@@ -85,7 +86,7 @@ class _Attempt:
         side.arithmetic = floats = Floats(side, lenient=lenient, is_exact=self.is_exact)
         outcome = code(side)
         self.hides_arithmetic |= bool(floats.hidden)
-        self.question.approximated |= floats.approximated
+        self.question.approximated |= floats.approximated | side.operations
         return outcome
 
     def _expected(self, chooser: Chooser | None) -> tuple[Outcome, list[Formula]]:
@@ -96,6 +97,9 @@ class _Attempt:
         return formulas.some(map(nonzero, self._wrong_bits(expected)))
 
     def _wrong_bits(self, expected: Outcome) -> Iterator[Formula]:
+        if expected.kinds != self.actual.kinds:
+            yield formulas.TRUE
+            return
         for old, new in zip(expected.results, self.actual.results, strict=True):
             spoiled = formulas.constant(old.bits, 0) if new.poison is old.poison else new.poison
             yield ~old.poison & (spoiled | (old.formula ^ new.formula) & ~old.free)

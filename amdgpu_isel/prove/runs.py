@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.errors import Error, suggest
 from amdgpu_isel.match.rules import Rule, Rules
+from amdgpu_isel.prove.address_modes import ADDRESS_MODES
 from amdgpu_isel.prove.proofs import prove_rule
 from amdgpu_isel.prove.solver import require_solver
 from amdgpu_isel.prove.verdicts import Proof
@@ -35,6 +36,7 @@ def prove(
 def chosen_rules(rules: Rules | Iterable[Rules] | None, names: Iterable[str]) -> list[Rule]:
     sets = [COMBINES, RULES] if rules is None else [rules] if isinstance(rules, Rules) else rules
     found = [rule for each in sets for rule in each]
+    found += [shapes[0] for shapes in ADDRESS_MODES.values()] if rules is None else []
     wanted, known = {names} if isinstance(names, str) else set(names), {r.name for r in found}
     for name in sorted(wanted - known):
         raise Error(f"no rule is named '{name}'{suggest(name, known)}")

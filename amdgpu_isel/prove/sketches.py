@@ -17,13 +17,15 @@ from amdgpu_isel.match.patterns import (
     as_pattern,
 )
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
+from amdgpu_isel.mir.registers import SGPR, Bank
 from amdgpu_isel.prove.shapes import SHAPES, TRANSPARENT
+from amdgpu_isel.prove.signatures import CHOICES, kinds_of
 from amdgpu_isel.semantics import UnsupportedError
 
 _PARTS = 2  # of an instruction that takes or gives any number
-IMMEDIATE_KINDS = ("i", "int", "float", "intpred", "floatpred")
+IMMEDIATE_KINDS = ("i", "int", "float", "frame", *CHOICES)
+_REGISTER_KINDS = ("r", "v", "ptr", "rsrc", "pair")
 
 
 class Slot:
@@ -34,6 +36,12 @@ class Slot:
         self.constraints: list[Constraint] = []
         self.kinds: list[tuple[Step, str]] = []
         self.maker: Step | None = None
+        self.bank: Bank | None = None  # that an instruction calls for
+
+    def serve(self, step: Step, kind: str) -> None:
+        kind, _, bank = kind.partition(":")
+        self.kinds.append((step, kind))
+        self.bank = SGPR if kind == "rsrc" else bank or self.bank
 
 
 class Open(NamedTuple):
@@ -82,15 +90,15 @@ class Sketch:
         def_kinds, use_kinds = _signature(step.opcode, pattern)
         for position, kind in enumerate(def_kinds):
             step.defs.append(slot := result if result and not position else self._slot())
-            slot.kinds.append((step, kind))
+            slot.serve(step, kind)
             slot.maker = step
         patterns: list[Pattern | None] = [*pattern.children] or [None] * len(use_kinds)
         for kind, child in zip(use_kinds, patterns, strict=True):
             if kind in IMMEDIATE_KINDS:
                 step.uses.append(self._immediate(kind, child))
-            elif kind.isdigit() or kind in ("r", "v") or kind[1:].isdigit():
+            elif (plain := kind.partition(":")[0]) in _REGISTER_KINDS or plain[-1].isdigit():
                 step.uses.append(slot := self._register(child, scope))
-                slot.kinds.append((step, kind))
+                slot.serve(step, kind)
             else:
                 raise UnsupportedError(f"an operand of {pattern.name} is no value")
         constrained = next(iter(step.defs or step.uses), None)
@@ -137,10 +145,13 @@ class Sketch:
         if extractor not in SHAPES or not isinstance(inner, Bind):
             self.blind.append(extractor)
             return self._register(inner, scope, name) if isinstance(inner, Op) else self._slot(name)
+        if scope + inner.name in self._named:  # a repeated variable must be the same operand
+            return self._named[scope + inner.name]
         shapes = SHAPES[extractor]
         self.turns = max(self.turns, len(shapes))
         shape = as_pattern(shapes[(self.turn + next(self._shaped)) % len(shapes)])
         slot = self._register(shape, f"{scope}{inner.name}.", name)
+        self._named[scope + inner.name] = slot
         slot.constraints += [inner.constraint] if inner.constraint else []
         return slot
 
@@ -158,10 +169,7 @@ def _opcode(name: str) -> Opcode:
 
 
 def _signature(opcode: Opcode, pattern: Op) -> tuple[list[str], list[str]]:
-    defs, uses = opcode.def_kinds, opcode.use_kinds
-    if opcode.is_intrinsic:
-        results, _, sources = intrinsic_info(opcode.name).operands.rpartition("=")
-        defs, uses = results.split(), sources.split()
+    defs, uses = kinds_of(opcode)
     if "..." in (*defs, *uses):
         raise UnsupportedError(f"{opcode.name} takes operands of any kind")
     if defs and defs[0].endswith("..."):

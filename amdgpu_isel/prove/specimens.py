@@ -16,6 +16,7 @@ from amdgpu_isel.prove.instances import Instance
 from amdgpu_isel.prove.paths import current_path
 from amdgpu_isel.prove.sketches import Open, Slot, Step
 
+_STACK_BYTES = 256
 _DENORMALS = [f"{g}-{way}-denormals" for g in ("fp32", "fp64-fp16") for way in ("input", "output")]
 # What each float mode turns off.
 FLUSHING, NOT_IEEE = "flushing denormals", "without IEEE mode"
@@ -67,50 +68,57 @@ class Setting(NamedTuple):
 
 
 class Specimen:
-    """The function ends by reading the root's results. `unknowns` are its constants, by name."""
+    """The function ends by reading the root's results."""
 
     def __init__(self, instance: Instance, setting: Setting) -> None:
         self.instance = instance
         self.function = function = Function("rule")
         for name in MODES[setting.mode]:
             function.header.set(f"machineFunctionInfo.mode.{name}", False)
-        self.unknowns: dict[str, Any] = {}
-        self._builder = builder = Builder(function)
+        self.builder = builder = Builder(function)
         self.registers = {
             slot: function.new_register(instance.types[slot], instance.banks[slot])
             for slot in instance.sketch.slots
         }
         self.inputs = {slot: reg for slot, reg in self.registers.items() if slot.maker is None}
-        self.origins = [Origin(op.COPY, [reg], [phys_reg("vgpr0")]) for reg in self.inputs.values()]
-        for origin in self.origins:
-            builder.block.insert(origin, None)
+        self.origins: list[Origin] = []
+        for slot, reg in self.inputs.items():
+            self.define(slot, reg)
         for step in instance.sketch.steps:
             self.root = self._build(step, setting.flags.get(step, 0))
         read = [reg for index, reg in enumerate(self.root.defs) if index != setting.unread]
         builder.emit(opcode("S_ENDPGM"), [], [0], implicit=tuple(map(implicit_use, read)))
 
+    def define(self, slot: Slot, reg: VReg) -> None:
+        self.origins.append(origin := Origin(op.COPY, [reg], [phys_reg("vgpr0")]))
+        self.builder.block.insert(origin, None)
+
     def _build(self, step: Step, flags: int) -> Instr:
-        builder, defs = self._builder, [self.registers[slot] for slot in step.defs]
+        builder, defs = self.builder, [self.registers[slot] for slot in step.defs]
         uses = [self._operand(step, use) for use in step.uses]
         if step.opcode in (op.G_CONSTANT, op.G_FCONSTANT) and defs[0].type.is_vector:
             builder.bank = defs[0].bank
             element = builder.build(step.opcode, defs[0].type.element, *uses)
             return builder.emit(op.G_BUILD_VECTOR, defs, [element] * defs[0].type.lanes)
-        return builder.emit(step.opcode, defs, uses, flags)
+        access = self.instance.accesses.get(step)
+        return builder.emit(step.opcode, defs, uses, flags, (access,) if access else ())
 
     def _operand(self, step: Step, use: Any) -> Operand:
         if isinstance(use, Slot):
             return self.registers[use]
         ty = self.instance.types[step.defs[0]].element if step.defs else None
         if isinstance(use, Open):
-            return self.instance.predicates.get(use.name) or self._unknown(step, use, ty)
+            if use.kind == "frame":
+                return self.function.new_stack_object(_STACK_BYTES, 4)
+            chosen = self.instance.choices.get(use.name)
+            return self.number(step, use, ty) if chosen is None else chosen
         if ty and step.opcode is op.G_CONSTANT:
             return int_const(ty.bits, use)
         return FloatConst.of(ty.bits, use) if ty and step.opcode is op.G_FCONSTANT else use
 
-    def _unknown(self, step: Step, use: Open, ty: Type | None) -> Operand:
+    def number(self, step: Step, use: Open, ty: Type | None) -> Operand:
         bits = ty.bits if ty and use.kind != "i" else 32
-        formula = self.unknowns[use.name] = formulas.variable(use.name, bits)
+        formula = formulas.variable(use.name, bits)
         if use.kind == "float":
             return UnknownFloat(bits, integers.unsigned(formula))
         number = integers.signed(formula)
@@ -121,7 +129,3 @@ class Specimen:
             current_path().assumed.append(limits)
             return integers.between(formula, 1, ty.bits - 1)
         return number
-
-    def twin(self, reg: VReg, copy: Function) -> VReg:
-        """The same register in a copy of the function."""
-        return copy.registers[self.function.registers.index(reg)]

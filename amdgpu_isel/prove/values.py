@@ -129,6 +129,7 @@ class Side(Domain[Value]):
         self.candidate = candidate
         self.chooser = chooser
         self.choices: list[Formula] = []
+        self.operations: set[str] = set()  # those that are compared by their operands
         self.uses_floats = False
         self.has_extremes = False  # minima or maxima of floats, which IEEE mode bears on
         self._answers: dict[tuple[Formula, ...], Formula] = {}

@@ -43,7 +43,7 @@ class Proof:
 
     rule: str
     verdict: Verdict
-    kind: Literal["combine", "selection"]
+    kind: Literal["combine", "selection", "address mode"]
     pattern: str
     place: str
     reason: str = ""

@@ -161,8 +161,13 @@ def _choose(condition: Values, if_true: Values, if_false: Values) -> Values:
     return if_true * condition + if_false * (condition ^ True)
 
 
+def _is_single(offsets: Values) -> bool:
+    """An `int`, or a number that stands in for one, as the prover's do."""
+    return isinstance(offsets, int) or getattr(offsets, "stands_for_int", False)
+
+
 def _checked(offsets: Values) -> Values:
-    if isinstance(offsets, int):
+    if _is_single(offsets):
         return offsets
     from amdgpu_isel.targets import arrays
 
@@ -170,7 +175,7 @@ def _checked(offsets: Values) -> Values:
 
 
 def _evaluate(kernel: Callable[[Values], Values], offsets: Values, dtype: type | str) -> Values:
-    if isinstance(offsets, int):
+    if _is_single(offsets):
         return kernel(offsets)
     from amdgpu_isel.targets import arrays
 

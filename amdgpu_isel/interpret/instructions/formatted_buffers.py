@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from itertools import product
 
+from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.interpret.instructions.registry import register
 from amdgpu_isel.interpret.instructions.texels import Texel
 from amdgpu_isel.interpret.values import Value, constant
@@ -70,7 +71,7 @@ def _generic(is_typed: bool, is_d16: bool, has_status: bool, wave: Wave, instr: 
     place = in_buffer(
         wave,
         descriptor,
-        wave.read(index) if is_indexed else None,
+        wave.read(index) if is_indexed or constant_of(index) != 0 else None,
         wave.read(offset) + immediate,
         wave.read(soffset),
     )

@@ -29,6 +29,7 @@ from amdgpu_isel.semantics.domain import join, select
 from amdgpu_isel.semantics.floats import default_nan, negate
 from amdgpu_isel.semantics.operands import ABS, NEG, NEG_HI, OP_SEL, Uses, modified, named_uses
 from amdgpu_isel.semantics.tiny_floats import decode, encode, tiny_format
+from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import instruction_names
 
 _MNEMONIC = re.compile(
@@ -78,10 +79,10 @@ def _bits(kind: str) -> int:
     return int(kind.lstrip("bfpiux"))
 
 
-def _operands(wave: Wave, instr: Instr, product: _Product) -> Uses:
+def _operands(subtarget: Subtarget, instr: Instr, product: _Product) -> Uses:
     """By the names that the instruction table gives them, which an intrinsic's get too."""
     if not instr.opcode.is_intrinsic:
-        uses = named_uses(wave.subtarget, instr)
+        uses = named_uses(subtarget, instr)
         if product.family == "swmmac":
             uses["src2"], uses["idx"] = uses["src_tied"], uses["src2"]
         for side in "01" if product.a == "f8f6f4" else ():
@@ -233,7 +234,7 @@ def _accumulate(wave: Wave, product: _Product, uses: Uses, a: Value, b: Value, c
 
 def _multiply(product: _Product, wave: Wave, instr: Instr) -> None:
     feature = next(filter(wave.subtarget.has, LAYOUTS), None)
-    uses, bits = _operands(wave, instr, product), _bits(product.result)
+    uses, bits = _operands(wave.subtarget, instr, product), _bits(product.result)
     # GFX11 gives each 16-bit result a register, and uses the half that is asked for.
     slot = max(bits, 32) if feature == "wmma-replicated" else bits
     count = wave.bits(instr.defs[0]) // slot
@@ -266,6 +267,14 @@ def _multiply(product: _Product, wave: Wave, instr: Instr) -> None:
         rest = slots if product.keeps_other_half else [wave.undefined(slot)] * count
         results = [old.with_field(start, new) for old, new in zip(rest, results, strict=True)]
     wave.write(instr.defs[0], join(results))
+
+
+def product_of(subtarget: Subtarget, instr: Instr) -> tuple[_Product, Uses] | None:
+    """What a matrix instruction computes, and its operands."""
+    handler = BY_LANE_NUMBER.get(instr.opcode.name)
+    if not isinstance(handler, partial) or handler.func is not _multiply:
+        return None
+    return handler.args[0], _operands(subtarget, instr, handler.args[0])
 
 
 def _register_all() -> None:

@@ -1,0 +1,109 @@
+"""Instructions that involve other lanes, and so are compared by their operands.
+
+An intrinsic and a machine instruction are one operation if the interpreter gives both to one handler.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from amdgpu_isel.interpret.instructions.matrices import product_of
+from amdgpu_isel.interpret.instructions.registry import handler_for
+from amdgpu_isel.mir import Instr
+from amdgpu_isel.mir.instr import Operand, RegRef, VReg
+from amdgpu_isel.mir.opcode import intrinsic
+from amdgpu_isel.prove.values import Value
+from amdgpu_isel.semantics.operands import ABS, NEG, NEG_HI, OP_SEL, named_uses
+from amdgpu_isel.semantics.state import State
+
+_Decoder = Callable[[State[Value], Instr], list[Operand]]
+
+
+class Operation(NamedTuple):
+    """`name` is that of an intrinsic, and `details` are what else must be the same."""
+
+    name: str
+    details: tuple[object, ...]
+    operands: list[Value]
+
+
+def _first(count: int) -> _Decoder:
+    """An immediate that an intrinsic lacks is 0."""
+    return lambda _, instr: [*instr.uses, *[0] * count][:count]
+
+
+def _dpp(_: State[Value], instr: Instr) -> list[Operand]:
+    return [instr.uses[0], *instr.uses[-5:]]
+
+
+def _rows(state: State[Value], instr: Instr) -> list[Operand]:
+    if instr.opcode.is_intrinsic:
+        *registers, fetches, zero_fill = instr.uses
+    else:
+        uses = named_uses(state.subtarget, instr)
+        registers = [uses[name] for name in ("vdst_in", "src0", "src1", "src2") if name in uses]
+        fetches, zero_fill = (uses[f"src{at}_modifiers"] & OP_SEL for at in (0, 1))
+    return [*registers, int(bool(fetches)), int(bool(zero_fill))]
+
+
+def _swap(_: State[Value], instr: Instr) -> list[Operand]:
+    flags = [int(bool(flag)) for flag in instr.uses[2:4]]
+    return [*instr.uses[:2], *(flags if instr.opcode.is_intrinsic else flags[::-1])]
+
+
+_REDUCTIONS = "add sub and or xor min max umin umax fadd fsub fmin fmax"
+# What the handler of each intrinsic reads.
+_DECODERS: dict[str, _Decoder] = {
+    **dict.fromkeys(("readfirstlane", "permlane64", "inverse.ballot"), _first(1)),
+    **dict.fromkeys((f"wave.reduce.{name}" for name in _REDUCTIONS.split()), _first(1)),
+    **dict.fromkeys(("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel"), _first(1)),
+    **dict.fromkeys(("s.waitcnt", "s.barrier.signal", "s.barrier.wait"), _first(1)),
+    **dict.fromkeys(("readlane", "mbcnt.lo", "mbcnt.hi", "ds.swizzle"), _first(2)),
+    **dict.fromkeys(("writelane", "ds.permute", "ds.bpermute", "ds.bpermute.fi.b32"), _first(3)),
+    **dict.fromkeys(("permlane16", "permlanex16"), _rows),
+    **dict.fromkeys(("permlane16.swap", "permlane32.swap"), _swap),
+    "update.dpp": _dpp,
+    "s.barrier": _first(0),
+}
+
+
+@cache
+def _names() -> dict[object, str]:
+    return {handler_for(intrinsic(f"llvm.amdgcn.{name}")): name for name in _DECODERS}
+
+
+def operation_of(state: State[Value], instr: Instr) -> Operation | None:
+    handler = handler_for(instr.opcode)
+    if handler is not None and (name := _names().get(handler)):
+        operands = _DECODERS[name](state, instr)
+        is_half = bool(instr.defs) and state.bits(instr.defs[0]) == 16  # and so are its data
+        values = [_value(state, each, is_half) for each in operands]
+        return Operation(name, (), values)
+    return _matrix_product(state, instr)
+
+
+def _value(state: State[Value], operand: Operand, is_half: bool = False) -> Value:
+    is_register = type(operand) in (VReg, RegRef)
+    bits = state.bits(operand) if is_register else 32
+    return state.source(operand, bits if is_half or bits > 32 else 32)
+
+
+def _matrix_product(state: State[Value], instr: Instr) -> Operation | None:
+    if (found := product_of(state.subtarget, instr)) is None:
+        return None
+    product, uses = found
+    signs = NEG if product.is_integer else NEG | NEG_HI
+    settings: dict[str, Any] = {
+        **{f"signs {at}": uses.get(f"src{at}_modifiers", 0) & signs for at in (0, 1)},
+        "signs 2": uses.get("src2_modifiers", 0) & (NEG | ABS),
+        "high": bool(uses.get("high") or uses.get("src2_modifiers", 0) & OP_SEL),
+        "clamp": bool(uses.get("clamp")),
+    }
+    names = ["src0", "src1", "src2", "idx", "index_key", "cbsz", "abid", "blgp"]
+    scales = [_value(state, uses[name]) for name in ("scale_src0", "scale_src1") if name in uses]
+    if scales and not (instr.opcode.is_intrinsic and all(scale.known == 0 for scale in scales)):
+        names += ["scale_src0", "scale_src1", "byte0", "byte1"]
+    values = [_value(state, uses.get(name, 0)) for name in names]
+    return Operation(product.family, (product, *settings.values()), values)
