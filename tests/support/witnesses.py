@@ -7,7 +7,9 @@ random until the rule's conditions hold.
 import random
 from functools import cache
 from itertools import islice
+from pathlib import Path
 from unittest import mock
+from zlib import crc32
 
 from amdgpu_isel import CompileError, Options, pipeline
 from amdgpu_isel.combine import passes
@@ -16,23 +18,34 @@ from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.combine.stages import PASS_NAMES
 from amdgpu_isel.interpret import check
 from amdgpu_isel.match.dispatch import Candidate, Dispatch
-from amdgpu_isel.match.terms import Basis
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir import phys_reg, types
 from amdgpu_isel.mir.flags import NNAN
-from amdgpu_isel.mir.operands import FloatConst, int_const, int_predicate
+from amdgpu_isel.mir.operands import FloatConst, int_const
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
 from amdgpu_isel.mir.types import s32, scalar
 from amdgpu_isel.prove.chips import every_chip
 from amdgpu_isel.prove.instances import flaggings
-from amdgpu_isel.prove.scope import instances_of, is_legal, words_of
+from amdgpu_isel.prove.scope import instances_of, is_legal
 from amdgpu_isel.prove.specimens import MODES, Setting, Specimen
 from amdgpu_isel.selectors.driver import Driver
 from amdgpu_isel.semantics import UnsupportedError
 
+UNFIRED = Path(__file__).parents[1] / "prove" / "unfired.txt"
 MOST_INSTANCES, MOST_DRAWS, MOST_CHECKS = 200, 500, 4
 # What may be known of an input.
-KINDS = ("any", "any", "constant", "twin", "masked", "masked", "set", "signs", "canonical", "frozen")
+KINDS = (
+    "any",
+    "any",
+    "constant",
+    "twin",
+    "masked",
+    "masked",
+    "set",
+    "signs",
+    "canonical",
+    "frozen",
+)
 MASKS = (0, 1, 1, 4, 15, 255, 0xFFFF, -1, -16, -256)
 FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 4.0, 3.0, 256.0, -256.0, float("nan"))
 # Chips of every kind come first, so that few of them serve most rules.
@@ -184,3 +197,8 @@ def _fired(rule, specimen, chip, stage):
         except CompileError:
             return None
     return after if rule in fired else None
+
+
+def label(rule):
+    """It tells apart the rules of one family, and outlasts an edit above them."""
+    return f"{rule} #{crc32(repr((rule.result, rule.needs, rule.unless)).encode()) % 0x1000:03x}"
