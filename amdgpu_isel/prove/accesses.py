@@ -37,7 +37,7 @@ def plain_accesses(opcode: Opcode, value: Type, pointer: Type | None) -> tuple[M
 def variants(access: MemOperand, words: Collection[str]) -> Iterator[MemOperand]:
     """The access, and those that differ from it in something that a rule's `words` ask about."""
     yield access
-    if "alignment" in words:
+    if "alignment" in words or "ds_pair" in words:
         yield from (access.replace(base_align=n) for n in (1, 4) if n != access.align)
     if "is_atomic" in words and not access.is_atomic:
         yield access.replace(ordering="monotonic")

@@ -15,7 +15,7 @@ _SWITCHES = (
     ("gfx10-insts", "wavefrontsize64"),
     ("true16", "real-true16"),
     ("flat-scratch-insts", "enable-flat-scratch"),
-    ("addr64", "flat-for-global"),
+    ("flat-address-space", "flat-for-global"),
 )
 _Question = tuple[str, tuple[Any, ...] | None]  # an attribute, or a method with its arguments
 _INCIDENTAL = ("name", "wave_size", "aligned_vgprs")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from weakref import WeakValueDictionary
 from zlib import crc32
 
@@ -47,6 +47,8 @@ class Formula:
 
 
 _INTERNED: WeakValueDictionary[tuple[object, ...], Formula] = WeakValueDictionary()
+# The cases of a rule build mostly the same formulas.
+_remembered = lru_cache(maxsize=1 << 15)
 
 
 def node(kind: str, spelling: str, bits: int, *parts: Formula) -> Formula:
@@ -57,6 +59,7 @@ def node(kind: str, spelling: str, bits: int, *parts: Formula) -> Formula:
     return found
 
 
+@_remembered
 def constant(bits: int, number: int) -> Formula:
     number &= (1 << bits) - 1
     made = node("constant", f"(_ bv{number} {bits})", bits)
@@ -67,6 +70,7 @@ def constant(bits: int, number: int) -> Formula:
 TRUE, FALSE = constant(1, 1), constant(1, 0)
 
 
+@_remembered
 def variable(name: str, bits: int) -> Formula:
     return node("variable", f"|{name}.{bits}|", bits)
 
@@ -89,6 +93,7 @@ _WRAPPING: dict[str, Callable[[int, int], int]] = {
 _COMMUTATIVE = ("bvadd", "bvmul", "bvand", "bvor", "bvxor")
 
 
+@_remembered
 def apply(name: str, a: Formula, b: Formula) -> Formula:
     """An operation of SMT-LIB on two vectors of one width."""
     assert a.bits == b.bits, (name, a.bits, b.bits)
@@ -127,6 +132,7 @@ def _with_constant(name: str, a: Formula, number: int) -> Formula | None:
     return zero_extend(field(a, number, bits - number), bits) if name == "bvlshr" else None
 
 
+@_remembered
 def field(whole: Formula, offset: int, bits: int) -> Formula:
     assert bits > 0 and 0 <= offset <= whole.bits - bits, (whole.bits, offset, bits)
     if bits == whole.bits:
@@ -154,6 +160,11 @@ def field(whole: Formula, offset: int, bits: int) -> Formula:
 
 def concatenate(pieces: Iterable[Formula]) -> Formula:
     """Side by side, the first lowest."""
+    return _concatenate(*pieces)
+
+
+@_remembered
+def _concatenate(*pieces: Formula) -> Formula:
     parts: list[Formula] = []
     for piece in pieces:
         for part in piece.parts if piece.kind == "concat" else (piece,):
@@ -176,11 +187,13 @@ def _merged(low: Formula, high: Formula) -> Formula | None:
     return None
 
 
+@_remembered
 def zero_extend(a: Formula, bits: int) -> Formula:
     """Or truncate."""
     return field(a, 0, bits) if bits <= a.bits else concatenate([a, constant(bits - a.bits, 0)])
 
 
+@_remembered
 def sign_extend(a: Formula, bits: int) -> Formula:
     """Or truncate."""
     if bits <= a.bits:
@@ -194,6 +207,7 @@ def sign_extend(a: Formula, bits: int) -> Formula:
     return node("sign_extend", f"((_ sign_extend {bits - a.bits}) {{0}})", bits, a)
 
 
+@_remembered
 def choose(condition: Formula, chosen: Formula, other: Formula) -> Formula:
     assert condition.bits == 1 and chosen.bits == other.bits
     if condition is TRUE or chosen is other:
@@ -212,6 +226,7 @@ def test(spelling: str, *parts: Formula) -> Formula:
     return node("test", f"(ite {spelling} #b1 #b0)", 1, *parts)
 
 
+@_remembered
 def equal(a: Formula, b: Formula) -> Formula:
     assert a.bits == b.bits
     if a is b or (a.known is not None and b.known is not None):
@@ -221,6 +236,7 @@ def equal(a: Formula, b: Formula) -> Formula:
     return test("(= {0} {1})", *sorted((a, b), key=lambda part: part.rank))
 
 
+@_remembered
 def less(a: Formula, b: Formula, *, signed: bool) -> Formula:
     if a.known is not None and b.known is not None:
         flip = signed << a.bits - 1
@@ -238,6 +254,7 @@ def compare(predicate: str, a: Formula, b: Formula) -> Formula:
     return strictly if predicate[2] == "t" else ~strictly
 
 
+@_remembered
 def nonzero(a: Formula) -> Formula:
     if a.kind == "sign_extend":
         return nonzero(a.parts[0])

@@ -160,10 +160,15 @@ def _named_types(group: list[Slot]) -> list[Type]:
         for choice in constraint.choices
         if isinstance(choice, Type)
     ]
+    if any(constraint.choices == (VCC,) for slot in group for constraint in slot.constraints):
+        named.append(s1)
+    is_pair = any(slot.maker and slot.maker.opcode is op.G_BUILD_VECTOR for slot in group)
     kinds = [kind for slot in group for _, kind in slot.kinds]
     for kind in kinds:
         if kind == "rsrc":
             named.append(types.vector(4, s32))
+        elif kind == "b32" and is_pair:
+            named.append(types.v2s16)
         elif kind[0] in "sbp" and kind[1:].isdigit() and not (kind[0] == "b" and named):
             bits = int(kind[1:])
             plain = types.vector(bits // 32, s32) if bits > 64 else None
@@ -295,6 +300,7 @@ def _banks(
     root = sketch.steps[-1]
     first = next((slot for slot in (*root.defs, *root.uses) if isinstance(slot, Slot)), None)
     root_is_mask = first is not None and chosen[first] is s1 and root.opcode is not op.G_TRUNC
+    root_is_mask |= root.opcode in (op.G_SITOFP, op.G_UITOFP)
     banks: dict[Slot, Bank | None] = {}
     for slot in sketch.slots:
         is_mask = chosen[slot] is s1 and unit == VGPR and (slot in booleans or root_is_mask)

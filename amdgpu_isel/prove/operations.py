@@ -1,6 +1,6 @@
 """Instructions that involve other lanes, and so are compared by their operands.
 
-An intrinsic and a machine instruction are one operation if the interpreter gives both to one handler.
+An intrinsic and a machine instruction are one operation if they share their handler.
 """
 
 from __future__ import annotations

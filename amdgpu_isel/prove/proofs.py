@@ -74,6 +74,7 @@ class _Prover:
             self.emitting_alike.setdefault(opcodes, set()).add(chip)
         self.words = words_of(rule)
         self.is_mode = rule in ADDRESS_MODES.get(rule.name, ())
+        # Where a rule does not ask for flags, they only excuse more.
         self.reads_flags = "flags_of" in self.words or not rule.is_term
         self.cases = 0
         self.has_applied = False
@@ -122,11 +123,9 @@ class _Prover:
         results = len(instance.sketch.steps[-1].defs)
         for index in (None, *range(results * (results > 1 or "is_read" in self.words))):
             prove(Setting(unread=index))
-        flags = list(flaggings(instance.sketch))
+        flags = list(flaggings(instance.sketch)) if self.reads_flags else []
         if self.is_mode:  # each asks for `nuw` or `inbounds`, on one add or on both
             flags = list(mode_flaggings(instance.sketch))
-        elif not self.reads_flags:  # flags then only excuse more, but an extractor may ask for one
-            flags = flags[-1:] if instance.sketch.turns > 1 else []
         elif max(ty.bits for ty in instance.types.values()) > 32 or any(
             ty.is_vector for ty in instance.types.values()
         ):
@@ -252,6 +251,10 @@ class _Case:
         for example in self._examples(found, wanted, seconds):
             if confirms(self.pair, self.inputs, example, self.firing.chip.chip):
                 return self._described(example)
+        import os
+
+        if os.environ.get("DBG"):
+            print(self._described(found))
         names = ", ".join(sorted(self.question.approximated))
         cause = f"how accurate {names} is" if names else "a freedom that the solver is not told of"
         raise UnsupportedError(f"it rests on {cause}: the interpreter accepts the solver's input")

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from amdgpu_isel.match import G, const, variables
+from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.types import s16, s32
 
 x, y, k = variables("x y k")
@@ -15,7 +16,15 @@ x, y, k = variables("x y k")
 # These give the operand itself, or a copy of it.
 TRANSPARENT = ("one_use", "through_copies")
 
-_SIGNS = (x, G.FNEG(x), G.FABS(x), G.FNEG(G.FABS(x)), G.FSUB(-0.0, x), G.FSUB(0.0, x))
+_SIGNS: tuple[Any, ...] = (
+    x,
+    G.FNEG(x),
+    G.FABS(x),
+    G.FNEG(G.FABS(x)),
+    G.FSUB(-0.0, x),
+    G.FSUB(0.0, x),
+)
+_SIGNS += (G.FSUB(0.0, x, flags=NSZ),)
 _LOW_HALF = G.TRUNC[s16](x[s32])
 _HIGH_HALF = G.TRUNC[s16](G.LSHR[s32](x, 16))
 _PAIRS = (

@@ -1,6 +1,6 @@
 """The operands that instructions really have, where their signatures allow more.
 
-Besides the kinds of a signature there are `ptr`, any pointer; a type such as `p1`; `rsrc`, a buffer's
+Besides the kinds of a signature there are `ptr`, any pointer; a type such as `p1`; `rsrc`, a
 descriptor; `pair`, two of the result; and the immediates of `CHOICES`. `:sgpr` gives a bank.
 """
 
@@ -52,6 +52,8 @@ _SIGNATURES = {
     "G_AMDGPU_CVT_PK_BF16_F32 G_AMDGPU_FM??_LEGACY": "s32 = s32 s32",
     "G_AMDGPU_S_MUL_?64_?32": "s64 = s64 s64",
     "G_AMDGPU_COPY_VCC_SCC": "b1:vcc = s32:sgpr",
+    "G_FRAME_INDEX": "p5 = frame",
+    "G_AMDGPU_READANYLANE": "0:sgpr = 0:sgpr",
     "G_AMDGPU_WAVE_ADDRESS": "p5 = p5:sgpr",
     "ds.read.tr*": "v = p3",
     "global.load.tr.*": "v = p1",

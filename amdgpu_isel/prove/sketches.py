@@ -54,8 +54,9 @@ class Open(NamedTuple):
 class Step:
     """An instruction. Its `uses` are slots, open operands and literal ones."""
 
-    def __init__(self, opcode: Opcode) -> None:
+    def __init__(self, opcode: Opcode, flags: Any = 0) -> None:
         self.opcode = opcode
+        self.flags = flags
         self.defs: list[Slot] = []
         self.uses: list[Any] = []
 
@@ -86,7 +87,7 @@ class Sketch:
         return slot
 
     def _instruction(self, pattern: Op, result: Slot | None, scope: str) -> None:
-        step = Step(_opcode(pattern.name))
+        step = Step(_opcode(pattern.name), pattern.flags)
         def_kinds, use_kinds = _signature(step.opcode, pattern)
         for position, kind in enumerate(def_kinds):
             step.defs.append(slot := result if result and not position else self._slot())
@@ -157,11 +158,11 @@ class Sketch:
 
 
 def sketches(pattern: Op) -> Iterator[Sketch]:
-    """Every commuted form, with each extractor seeing each of its shapes at least once."""
-    for form in pattern.variants():
-        yield (first := Sketch(form, 0))
-        for turn in range(1, first.turns):
-            yield Sketch(form, turn)
+    """Every commuted form. In the first, each extractor sees each of its shapes at least once."""
+    written, *commuted = pattern.variants()
+    yield (first := Sketch(written, 0))
+    yield from (Sketch(written, turn) for turn in range(1, first.turns))
+    yield from (Sketch(form, 0) for form in commuted)
 
 
 def _opcode(name: str) -> Opcode:

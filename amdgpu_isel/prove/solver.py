@@ -13,6 +13,8 @@ from amdgpu_isel.prove.formulas import FALSE, Formula, every, in_order
 from amdgpu_isel.prove.products import is_costly, lemmas
 
 Model = dict[Formula, int]
+# The solver's time is counted in its own steps, so that a verdict does not depend on the load.
+_STEPS_A_SECOND, _MOST_STEPS = 4_000_000, (1 << 32) - 1
 
 
 class OutOfTimeError(Error):
@@ -35,20 +37,27 @@ def can_hold(condition: Formula, seconds: float) -> bool:
 
 def solve(condition: Formula, seconds: float, wanted: Sequence[Formula] = ()) -> Model | None:
     """None if it never holds. Else values for which it does: of its unknowns, and of `wanted`."""
-    if condition is FALSE:
+    if condition is FALSE or not _is_possible(condition, seconds):
         return None
-    if costly := [formula for formula in in_order([condition]) if is_costly(formula)]:
-        with contextlib.suppress(OutOfTimeError):
-            sketch = _script(every([condition, *lemmas(costly)]), (), costly)
-            if _check(sketch, seconds / 2) is None:
-                return None
-    if _check(_script(condition, (), ()), seconds) is None:
-        return None
-    asked = [*filter(_is_unknown, in_order([*wanted, condition])), *wanted] if wanted else []
+    if not wanted:
+        return {}
+    asked = [*filter(_is_unknown, in_order([*wanted, condition])), *wanted]
     model = _check(_script(condition, asked, ()), seconds)
     return {
         formula: _answer(model, f"a{index}", formula.bits) for index, formula in enumerate(asked)
     }
+
+
+@lru_cache(maxsize=4096)
+def _is_possible(condition: Formula, seconds: float) -> bool:
+    if costly := [formula for formula in in_order([condition]) if is_costly(formula)]:
+        with contextlib.suppress(OutOfTimeError):
+            if (
+                _check(_script(every([condition, *lemmas(costly)]), (), costly), seconds / 2)
+                is None
+            ):
+                return False
+    return _check(_script(condition, (), ()), seconds) is not None
 
 
 def _is_unknown(formula: Formula) -> bool:
@@ -81,13 +90,12 @@ def _declaration(unknown: Formula) -> str:
     return f"(declare-fun |{name}| ({' '.join(map(_sort, unknown.parts))}) {_sort(unknown)})"
 
 
-@lru_cache(maxsize=4096)
 def _check(script: str, seconds: float) -> Any:
     """z3's model, or None."""
     import z3
 
-    solver = _strategy("fp" in script).solver()
-    solver.set(timeout=max(int(seconds * 1000), 1))
+    solver = _strategy("(fp." in script or "to_fp" in script).solver()
+    solver.set(rlimit=min(max(int(seconds * _STEPS_A_SECOND), 1), _MOST_STEPS))
     solver.from_string(script)
     answer = solver.check()
     if answer == z3.unknown:

@@ -85,7 +85,7 @@ class Specimen:
         for slot, reg in self.inputs.items():
             self.define(slot, reg)
         for step in instance.sketch.steps:
-            self.root = self._build(step, setting.flags.get(step, 0))
+            self.root = self._build(step, step.flags | setting.flags.get(step, 0))
         read = [reg for index, reg in enumerate(self.root.defs) if index != setting.unread]
         builder.emit(opcode("S_ENDPGM"), [], [0], implicit=tuple(map(implicit_use, read)))
 

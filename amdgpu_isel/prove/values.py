@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import TypeAlias
 
 from amdgpu_isel.prove import formulas
 from amdgpu_isel.prove.formulas import FALSE, Formula, apply, constant, nonzero, sign_extend
+from amdgpu_isel.prove.integers import formula_of
 from amdgpu_isel.semantics import Bits, Domain
 
 # Settles a freedom of the reference, given its number and the usual choice.
@@ -38,6 +38,9 @@ class Value(Bits):
     def constant(self, bits: int, number: int) -> Value:
         return Value(constant(bits, number))
 
+    def like(self, other: Value | int) -> Value:
+        return other if isinstance(other, Value) else Value(formula_of(other, self.bits))
+
     def _layers(self) -> tuple[Formula, Formula, Formula]:
         return self.formula, self.poison, self.free
 
@@ -53,7 +56,11 @@ class Value(Bits):
 
     def _operate(self, name: str, other: Value | int) -> Value:
         other = self.like(other)
-        return derived(apply(name, self.formula, other.formula), self, other)
+        result = derived(apply(name, self.formula, other.formula), self, other)
+        frees = {self.free.known, other.free.known}
+        if name in ("bvadd", "bvsub") and frees == {0, (1 << self.bits) - 1}:
+            result.free = constant(self.bits, -1)
+        return result
 
     def __add__(self, other: Value | int) -> Value:
         return self._operate("bvadd", other)
@@ -112,7 +119,10 @@ class Value(Bits):
 
 def derived(formula: Formula, *sources: Value) -> Value:
     """A result that is poison if any bit of a source is."""
-    spoiled = reduce(Formula.__or__, (nonzero(source.poison) for source in sources))
+    spoiled = FALSE
+    for source in sources:
+        if source.poison.known != 0:
+            spoiled |= nonzero(source.poison)
     return Value(formula, sign_extend(spoiled, formula.bits))
 
 

@@ -1,7 +1,7 @@
 """The real pass fires each rule that is a term, and the interpreter finds the meaning kept.
 
 `unfired.txt` lists the rules for which no case is found, or none that can be judged.
-`UPDATE_UNJUDGED=1 pytest tests/prove/test_firing.py` rewrites it; read the change before you keep it.
+`UPDATE_UNJUDGED=1 pytest tests/prove/test_firing.py` rewrites it; read the change.
 """
 
 import os
@@ -27,8 +27,9 @@ def test_each_rule_fires_and_keeps_the_meaning(family):
     found, differences = set(), []
     for rule in (rule for rule in FAMILIES[family] if rule.is_term):
         name = f"{family} {label(rule)}"
-        # To look in vain is slow.
-        verdict = "unfired" if f"{name}: unfired" in listed and not updates else outcome(rule)
+        # To look in vain is slow. A rule that is off the list has draws to spare.
+        draws = 250 if updates else 0 if f"{name}: unfired" in listed else 2000
+        verdict = outcome(rule, draws)
         if verdict in ("unfired", "unjudged"):
             found.add(f"{name}: {verdict}")
         elif verdict != "equal":

@@ -32,20 +32,9 @@ from amdgpu_isel.selectors.driver import Driver
 from amdgpu_isel.semantics import UnsupportedError
 
 UNFIRED = Path(__file__).parents[1] / "prove" / "unfired.txt"
-MOST_INSTANCES, MOST_DRAWS, MOST_CHECKS = 200, 500, 4
+MOST_INSTANCES, MOST_CHECKS = 200, 4
 # What may be known of an input.
-KINDS = (
-    "any",
-    "any",
-    "constant",
-    "twin",
-    "masked",
-    "masked",
-    "set",
-    "signs",
-    "canonical",
-    "frozen",
-)
+KINDS = ("any", "constant", "float", "twin", "masked", "set", "signs", "canonical", "frozen")
 MASKS = (0, 1, 1, 4, 15, 255, 0xFFFF, -1, -16, -256)
 FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 4.0, 3.0, 256.0, -256.0, float("nan"))
 # Chips of every kind come first, so that few of them serve most rules.
@@ -86,6 +75,8 @@ class Witness(Specimen):
             builder.build(op.G_AND, reg, self._words(1), builder.constant(s32, 1))
         elif kind == "twin" and twins and twins[-1].bank == reg.bank:
             builder.copy(reg, twins[-1])
+        elif kind == "float" and is_number and ty.element.bits in (16, 32, 64):
+            builder.float_constant(reg, draw.choice(FLOATS))
         elif kind == "constant" and is_number:
             builder.constant(reg, draw.choice(MASKS))
         else:
@@ -126,7 +117,7 @@ def chips():
     return sorted(every_chip(), key=lambda chip: rank.get(chip.name, len(rank)))
 
 
-def witnesses(rule):
+def witnesses(rule, draws):
     """Functions before and after the pass, each pair with its chip."""
     draw = random.Random(str(rule))
     homes = [chip for chip in chips() if not rule.unavailable(chip)]
@@ -135,7 +126,7 @@ def witnesses(rule):
     except UnsupportedError:
         return
     found.sort(key=lambda pair: sum(ty is not s32 for ty in pair[1].types.values()))
-    for attempt in range(MOST_DRAWS if found and homes else 0):
+    for attempt in range(draws if found and homes else 0):
         # The plainest come first: 32 bits, a common chip, no flags, and nothing known.
         stage, instance = draw.choice(found[: 1 + attempt * attempt // 4])
         chip = draw.choice(homes[: 1 + attempt * attempt // 4])
@@ -148,35 +139,33 @@ def witnesses(rule):
             setting = Setting(draw.choice(flags), draw.choice([*MODES]), unread)
             kinds = draw.choices(KINDS, k=draw.choice((1, 2, 3)))
         specimen = Witness(instance, setting, draw, kinds)
-        if _matches(rule, specimen, chip, stage) and (after := _fired(rule, specimen, chip, stage)):
+        case = rule, specimen, chip, stage, Options(batch=False, like_llc=attempt % 4 == 3)
+        if _matches(*case) and (after := _fired(*case)):
             yield specimen.function, after, chip
 
 
-def outcome(rule):
+def outcome(rule, draws):
     """`equal`, `unfired`, `unjudged`, or the report of a difference."""
     verdict = "unfired"
-    for before, after, chip in islice(witnesses(rule), MOST_CHECKS):
+    for before, after, chip in islice(witnesses(rule, draws), MOST_CHECKS):
         report, verdict = check(before, after, chip, trials=16), "unjudged"
         if report.verdict != "unsupported":
             return "equal" if report else f"on {chip.name}, {report}"
     return verdict
 
 
-_OPTIONS = Options(batch=False)
-
-
-def _matches(rule, specimen, chip, stage):
+def _matches(rule, specimen, chip, stage, options):
     function, root = specimen.function, specimen.root
     if stage is None:
-        driver = Driver(function, chip, _OPTIONS)
+        driver = Driver(function, chip, options)
         driver.instr = root
         found = driver.dispatch.find(root, driver)
         return found is not None and found[0].rule is rule
     candidate = Candidate(rule, specimen.instance.sketch.form, chip)
-    return candidate.match(root, Combiner(function, chip, _OPTIONS, stage)) is not None
+    return candidate.match(root, Combiner(function, chip, options, stage)) is not None
 
 
-def _fired(rule, specimen, chip, stage):
+def _fired(rule, specimen, chip, stage, options):
     """A combine runs alone, as others would rewrite its pattern first."""
     if stage is None:
         for flag in "legalized", "regBankSelected":
@@ -193,7 +182,7 @@ def _fired(rule, specimen, chip, stage):
         mock.patch.object(passes, "_dispatch", lambda *_: alone),
     ):
         try:
-            pipeline.run_pass(PASS_NAMES.get(stage, "instruction-select"), after, chip, _OPTIONS)
+            pipeline.run_pass(PASS_NAMES.get(stage, "instruction-select"), after, chip, options)
         except CompileError:
             return None
     return after if rule in fired else None

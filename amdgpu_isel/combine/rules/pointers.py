@@ -24,7 +24,11 @@ def is_integral(_: Combiner, instr: Instr) -> bool:
 
 
 combine(
-    G.PTR_ADD(0, x), G.INTTOPTR(x), requires=is_integral(root), bonus=1, name="offset_from_null"
+    G.PTR_ADD(0, x),
+    G.INTTOPTR(x),
+    requires=is_integral(root) & (width(x) >= width(root)),
+    bonus=1,
+    name="offset_from_null",
 )
 combine(
     G.ADD(G.PTRTOINT(a), x),

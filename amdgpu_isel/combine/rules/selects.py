@@ -22,7 +22,7 @@ from amdgpu_isel.match.facts import (
 )
 from amdgpu_isel.match.numbers import is_power_of_two, log2, magnitude, signed, unsigned
 from amdgpu_isel.match.terms import Basis, question
-from amdgpu_isel.mir.flags import NSZ
+from amdgpu_isel.mir.flags import NINF, NNAN, NSZ
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.opcode import COMMUTATIVE, OPCODES
 from amdgpu_isel.mir.operands import float_predicate, int_predicate
@@ -67,7 +67,8 @@ for exact, loose, legacy, operands in (
                 G.SELECT[s32](one_use(G.FCMP(test, left, right)), x, y),
                 G.SELECT[s32](one_use(G.FCMP(test.inverse, left, right)), y, x),
             ],
-            legacy(*operands, flags=flags_of(root)),
+            # The select's promises are only of the operand that it takes.
+            legacy(*operands, flags=flags_of(root) & ~(NNAN | NINF)),
             requires=requires,
             needs="fmin-fmax-legacy",
             stages=Stage.AFTER_LEGALIZER,

@@ -41,5 +41,5 @@ def _trig_preop(wave: Wave, instr: Instr) -> None:
         modifiers, (value, segment) = 0, instr.uses
     else:
         modifiers, value, _, segment = instr.uses[:4]
-    operands = [modified(wave.source(value, 64), modifiers), wave.source(segment, 32)]
+    operands = [modified(wave.source(value, 64), modifiers), wave.source(segment, 32) & 31]
     write_hashes(wave, instr, "trig.preop", operands)
