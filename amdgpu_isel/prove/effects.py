@@ -19,6 +19,7 @@ from amdgpu_isel.semantics.state import State
 
 _ADDRESS_BITS = 48
 _DWORD = 4
+_GLOBAL_SPACES = (types.GLOBAL, types.CONSTANT, types.CONSTANT_32BIT)
 
 
 class Effect(NamedTuple):
@@ -66,11 +67,16 @@ class Journal(Memory[Value]):
         size = offsets[-1]
         if not stored and any(access.align >= _DWORD for access in instr.memory):
             size = max(size, _DWORD)  # to read the rest of an aligned dword does no harm
-        if is_global or space in (types.CONSTANT, types.CONSTANT_32BIT):
-            space = types.GLOBAL
+        is_global |= space in _GLOBAL_SPACES
+        # A flat instruction may reach global memory, but not the other way round.
+        reach = start.constant(1, is_global)
+        data = [self.state.domain.poison(reach, reach) if self.state.domain.is_reference else reach]
+        space = types.FLAT if is_global else space
         order = [(each.ordering, each.sync_scope, each.is_volatile) for each in instr.memory]
         kind = ("store" if stored else "load", space, size, *order)
-        self.effects.append(Effect(kind, [*controls, gap], [join(stored)] if stored else []))
+        self.effects.append(
+            Effect(kind, [*controls, gap], data + [join(stored)] if stored else data)
+        )
 
 
 class _Part:

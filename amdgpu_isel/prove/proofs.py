@@ -26,7 +26,7 @@ from amdgpu_isel.prove.instances import (
     mode_flaggings,
 )
 from amdgpu_isel.prove.paths import Path, current_path, explore
-from amdgpu_isel.prove.refinement import Counterexample, Outcome, Refinement
+from amdgpu_isel.prove.refinement import Counterexample, Lessons, Outcome, Refinement
 from amdgpu_isel.prove.replay import confirms, settled, unknowns_in
 from amdgpu_isel.prove.scope import instances_of, is_legal, words_of
 from amdgpu_isel.prove.sketches import Slot
@@ -42,6 +42,7 @@ _FLOAT_FEATURES = ("min-max-denorm-modes", "ieee-mode", "dx10-clamp-mode")
 _STUMBLES = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _MATCHES_NOWHERE = "it matches on none of the types, banks and chips tried"
 _PEEKS = "a function in it looks at the code behind an operand"
+_MOST_OPEN_CASES = 12
 _OTHER_INPUTS = 6  # that are tried if the interpreter does not confirm the solver's
 
 
@@ -76,7 +77,8 @@ class _Prover:
         self.is_mode = rule in ADDRESS_MODES.get(rule.name, ())
         # Where a rule does not ask for flags, they only excuse more.
         self.reads_flags = "flags_of" in self.words or not rule.is_term
-        self.cases = 0
+        self.lessons: Lessons = {}
+        self.cases = self.open_cases = 0
         self.has_applied = False
         self.approximated: set[str] = set()
         self.gap: Exception | None = None  # the first reason that a case was left open
@@ -87,7 +89,7 @@ class _Prover:
         try:
             for stage, instance in instances_of(self.rule):
                 self._on_every_chip(stage, instance)
-                if isinstance(self.gap, OutOfTimeError):
+                if self._is_hopeless:
                     break
         except _RefutedError as refuted:
             return proof("refuted", refutation=refuted.args[0])
@@ -101,6 +103,11 @@ class _Prover:
         if not self.has_applied:
             return proof("unsupported", "its guard can never hold", is_error=True)
         return proof("proved", cases=self.cases, assumes=sorted(self.approximated))
+
+    @property
+    def _is_hopeless(self) -> bool:
+        """A rule that cannot be proved may still be refuted, but that is worth few more tries."""
+        return isinstance(self.gap, OutOfTimeError) or self.open_cases > _MOST_OPEN_CASES
 
     def _on_every_chip(self, stage: Stage | None, instance: Instance) -> None:
         sees_lanes = VCC in instance.banks.values() or not self.rule.is_term or self.is_mode
@@ -151,12 +158,13 @@ class _Prover:
             except OutOfTimeError as error:
                 self.gap = error
             except (UnsupportedError, *_STUMBLES) as error:
+                self.open_cases += self.gap is not None
                 if self.gap is None and can_hold(path.condition, self.seconds):
                     stumbled = UnsupportedError(f"on unknown values it raises {error!r}")
                     self.gap = error if isinstance(error, UnsupportedError) else stumbled
 
-        for _ in () if isinstance(self.gap, OutOfTimeError) else explore(attempt):
-            if isinstance(self.gap, OutOfTimeError):
+        for _ in () if self._is_hopeless else explore(attempt):
+            if self._is_hopeless:
                 return
 
     def _on_path(self, path: Path, firing: Firing, setting: Setting) -> None:
@@ -177,7 +185,7 @@ class _Prover:
             origin.was_asked = False
         firing.apply()
         was_asked |= any(origin.was_asked for origin in specimen.origins)
-        case = _Case(firing, before, path, setting)
+        case = _Case(firing, before, path, setting, self.lessons)
         self.cases += 1
         try:
             refutation = case.refutation(self.seconds)
@@ -194,7 +202,9 @@ class _Prover:
 class _Case:
     """The code before and after one firing."""
 
-    def __init__(self, firing: Firing, before: Function, path: Path, setting: Setting) -> None:
+    def __init__(
+        self, firing: Firing, before: Function, path: Path, setting: Setting, lessons: Lessons
+    ) -> None:
         self.firing = firing
         self.pair = before, firing.specimen.function
         self.path = path
@@ -209,7 +219,11 @@ class _Case:
             for slot, reg in specimen.inputs.items()
         }
         self.question = Refinement(
-            self._reference, self._candidate, list(self.inputs.values()), generic=is_combine
+            self._reference,
+            self._candidate,
+            list(self.inputs.values()),
+            lessons,
+            generic=is_combine,
         )
 
     def _run(self, side: Side, function: Function, code: list[Instr]) -> tuple[Run, Outcome]:
@@ -251,10 +265,10 @@ class _Case:
         for example in self._examples(found, wanted, seconds):
             if confirms(self.pair, self.inputs, example, self.firing.chip.chip):
                 return self._described(example)
-        import os
-
-        if os.environ.get("DBG"):
-            print(self._described(found))
+        if found.has_other_effects:
+            raise UnsupportedError(
+                "its two sides have different effects, which may come to the same"
+            )
         names = ", ".join(sorted(self.question.approximated))
         cause = f"how accurate {names} is" if names else "a freedom that the solver is not told of"
         raise UnsupportedError(f"it rests on {cause}: the interpreter accepts the solver's input")

@@ -15,7 +15,7 @@ from amdgpu_isel.prove import formulas
 from amdgpu_isel.prove.arithmetic import Floats
 from amdgpu_isel.prove.bitwise import some_bit
 from amdgpu_isel.prove.formulas import FALSE, Formula, constant, nonzero
-from amdgpu_isel.prove.solver import Model, OutOfTimeError, can_hold, solve
+from amdgpu_isel.prove.solver import Model, OutOfTimeError, can_hold, example, solve
 from amdgpu_isel.prove.values import Chooser, Side, Value
 from amdgpu_isel.semantics.domain import join
 
@@ -35,6 +35,7 @@ class Outcome(NamedTuple):
     kinds: Sequence[object] = ()
 
 
+Lessons: TypeAlias = dict[tuple[int, ...], list[Chooser]]
 Code: TypeAlias = Callable[[Side], Outcome]
 
 
@@ -44,17 +45,28 @@ class Counterexample(NamedTuple):
     model: Model
     expected: Sequence[Value]
     actual: Sequence[Value]
+    has_other_effects: bool
 
 
 class Refinement:
-    """`generic` says that the candidate has the freedoms of generic code too."""
+    """`generic` says that the candidate has the freedoms of generic code too.
+
+    `lessons` are the choices that served in like questions, by the widths of what is chosen.
+    """
 
     def __init__(
-        self, reference: Code, candidate: Code, inputs: Sequence[Value], *, generic: bool
+        self,
+        reference: Code,
+        candidate: Code,
+        inputs: Sequence[Value],
+        lessons: Lessons,
+        *,
+        generic: bool,
     ) -> None:
         self.reference = reference
         self.candidate = candidate
         self.inputs = inputs
+        self.lessons = lessons
         self.generic = generic
         self.approximated: set[str] = set()
 
@@ -111,13 +123,18 @@ class _Attempt:
         wrong = differs & usual.assumed & self.actual.assumed & among
         shown = [f for v in (*usual.results, *self.actual.results) for f in (v.formula, v.poison)]
         guesses = iter(()) if self.side.uses_floats else self._guesses()
+        lessons = self.question.lessons.setdefault(tuple(each.bits for each in choices), [])
+        for chooser in lessons[-_MOST_LESSONS:] if wrong is not FALSE else ():
+            wrong &= self._differs(self._expected(chooser)[0])
         for _ in range(_MOST_LESSONS):
             model = solve(wrong, self.seconds, [*wanted, *shown])
             if model is None:
                 return None
             lesson = self._lesson(model) if choices else None
             if lesson is None:
-                return Counterexample(model, usual.results, self.actual.results)
+                has_other_effects = usual.kinds != self.actual.kinds
+                return Counterexample(model, usual.results, self.actual.results, has_other_effects)
+            lessons.append(lesson)
             for chooser in (lesson, *guesses):
                 wrong &= self._differs(self._expected(chooser)[0])
         raise OutOfTimeError("the solver found no choices of the reference that serve every input")
@@ -132,7 +149,7 @@ class _Attempt:
             for unknown, value in model.items()
             if unknown.kind in ("variable", "function")
         )
-        found = solve(pinned & ~self._differs(expected), self.seconds, unknowns)
+        found = example(pinned & ~self._differs(expected), self.seconds, unknowns)
         if found is None:
             return None
         # Only what must differ from the usual choice is learned, as that serves more inputs.

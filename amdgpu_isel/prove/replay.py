@@ -59,7 +59,7 @@ def confirms(
     if check(before, after, chip, trials=4).verdict == "different":
         return True
     # The interpreter follows poison only in a reference, where it leaves nothing to compare.
-    pairs = zip(example.expected, example.actual, strict=True)
+    pairs = zip(example.expected, example.actual, strict=False)
     adds_poison = any(model[new.poison] & ~model[old.poison] for old, new in pairs)
     return adds_poison and not check(after, after, chip, trials=4)
 

@@ -39,10 +39,15 @@ def solve(condition: Formula, seconds: float, wanted: Sequence[Formula] = ()) ->
     """None if it never holds. Else values for which it does: of its unknowns, and of `wanted`."""
     if condition is FALSE or not _is_possible(condition, seconds):
         return None
-    if not wanted:
-        return {}
+    return example(condition, seconds, wanted) if wanted else {}
+
+
+def example(condition: Formula, seconds: float, wanted: Sequence[Formula]) -> Model | None:
+    """`solve`, for a condition that is likely to hold."""
     asked = [*filter(_is_unknown, in_order([*wanted, condition])), *wanted]
     model = _check(_script(condition, asked, ()), seconds)
+    if model is None:
+        return None
     return {
         formula: _answer(model, f"a{index}", formula.bits) for index, formula in enumerate(asked)
     }
