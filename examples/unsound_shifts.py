@@ -5,37 +5,25 @@ x = 0x10000000, `ushlsat(ushlsat(x, 2) & 0x3ffffffc, 2)` is 0, and the rewrite g
 
     amdgpu-llc -load=examples/unsound_shifts.py -run-pass=amdgpu-prelegalizer-combiner shifts.mir
     amdgpu-isel verify shifts.mir --rules examples/unsound_shifts.py    # says `different`
+    amdgpu-isel prove --rules examples/unsound_shifts.py                # says `refuted`
 """
 
 import amdgpu_isel
-from amdgpu_isel.rules import Combines, G, const, one_use, variables
+from amdgpu_isel.rules import Combines, G, const, named, one_use, variables, width
 
-x, y, j, k = variables("x y j k")
+x, y, j, k, amount = variables("x y j k amount")
 unsound = Combines()
 
-
-def total(combiner, instr, j, k):
-    return j + k
-
-
-def total_in_range(combiner, instr, j, k):
-    value, places = instr.uses
-    fits = j + k < value.type.bits and not (j + k) >> places.type.bits
-    return value.type.is_scalar and min(j, k) >= 0 and fits
-
-
-def outer_amount(combiner, instr):
-    return instr.uses[1]
-
+in_range = (j >= 0) & (k >= 0) & (j + k < width(x)) & (j + k >> width(amount) == 0)
 
 for shift in (G.USHLSAT, G.SSHLSAT):
     for logic in (G.AND, G.OR, G.XOR):
         if shift is G.USHLSAT and logic is G.OR:
             continue  # sound, and built in
         unsound.combine(
-            shift(one_use(logic(one_use(shift(x, const(j))), y)), const(k)),
-            logic(shift(x, total), shift(y, outer_amount)),
-            when=total_in_range,
+            shift(one_use(logic(one_use(shift(x, const(j))), y)), named(amount, const(k))),
+            logic(shift(x, j + k), shift(y, amount)),
+            requires=in_range,
             name="unsound_shlsat_of_shifted_logic",
         )
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import cache
 
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.values import float_constant_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NNAN
-from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.operands import FRACTION_BITS, FloatConst
 from amdgpu_isel.targets import Subtarget
@@ -27,6 +28,7 @@ _QUIETING = {
 _IEEE_MIN_MAX = (op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE)
 _MIN_MAX = (op.G_FMINNUM, op.G_FMAXNUM)
 _NEWER_MIN_MAX = (op.G_FMINIMUM, op.G_FMAXIMUM, op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM)
+WITH_KNOWN_NANS = (*_MIN_MAX, *_IEEE_MIN_MAX, *sorted(_QUIETING, key=str))
 
 # Operations that also flush a denormal result where the mode says so.
 _CANONICALIZING = frozenset(
@@ -59,23 +61,28 @@ def is_never_nan(reg: VReg, signaling_only: bool = False) -> bool:
         instr = reg.definition
         if instr is None or depth > _MAX_NAN_DEPTH:
             return False
-        opcode, uses, depth = instr.opcode, instr.uses, depth + 1
-        if instr.flags & NNAN:
-            return True
-        if opcode is op.G_FCONSTANT and uses[0].kind in FRACTION_BITS:
-            return not (is_signaling_nan(uses[0]) if signaling_only else math.isnan(uses[0].value))
-        if opcode is op.G_BUILD_VECTOR:
-            return all(never(element, signaling_only, depth) for element in uses)
-        if opcode in _MIN_MAX:
-            return any(never(source, signaling_only, depth) for source in uses)
-        if opcode in _IEEE_MIN_MAX:  # a NaN takes one signaling operand, or two of any kind
-            return signaling_only or (
-                all(never(source, True, depth) for source in uses)
-                and any(never(source, False, depth) for source in uses)
-            )
-        return signaling_only and opcode in _QUIETING
+        return makes_no_nan(instr, signaling_only, lambda *asked: never(*asked, depth + 1))
 
     return never(reg, signaling_only, 0)
+
+
+def makes_no_nan(instr: Instr, signaling_only: bool, never: Callable[[VReg, bool], bool]) -> bool:
+    """`is_never_nan` of its result, given that of its operands."""
+    opcode, uses = instr.opcode, instr.uses
+    if instr.flags & NNAN:
+        return True
+    if opcode is op.G_FCONSTANT and uses[0].kind in FRACTION_BITS:
+        return not (is_signaling_nan(uses[0]) if signaling_only else math.isnan(uses[0].value))
+    if opcode is op.G_BUILD_VECTOR:
+        return all(never(element, signaling_only) for element in uses)
+    if opcode in _MIN_MAX:
+        return any(never(source, signaling_only) for source in uses)
+    if opcode in _IEEE_MIN_MAX:  # a NaN takes one signaling operand, or two of any kind
+        return signaling_only or (
+            all(never(source, True) for source in uses)
+            and any(never(source, False) for source in uses)
+        )
+    return signaling_only and opcode in _QUIETING
 
 
 def is_canonicalized(reg: VReg, mode: FloatMode, subtarget: Subtarget, depth: int = 0) -> bool:

@@ -556,3 +556,5 @@ _SIGN_BITS: dict[Opcode, Callable[[_Query], int]] = {
     op.G_AMDGPU_BUFFER_LOAD_SBYTE: lambda query: query.bits - 7,
     op.G_AMDGPU_BUFFER_LOAD_SSHORT: lambda query: query.bits - 15,
 }
+
+WITH_KNOWN_BITS, WITH_SIGN_BITS = tuple(_MORE_KNOWN_BITS), tuple(_SIGN_BITS)

@@ -6,12 +6,18 @@ import argparse
 import json
 import os
 from collections import Counter
+from collections.abc import Iterator
 
 import attrs
 
 from amdgpu_isel.api.rule_files import load_rules
-from amdgpu_isel.prove.runs import DEFAULT_SECONDS, chosen_rules, proofs_of
-from amdgpu_isel.prove.verdicts import VERDICTS
+from amdgpu_isel.cli.output import write_output
+from amdgpu_isel.errors import Error
+from amdgpu_isel.match.record import fingerprint, read_record, record_text
+from amdgpu_isel.prove.analyses import prove_analyses
+from amdgpu_isel.prove.runs import chosen_rules, proofs_of
+from amdgpu_isel.prove.solver import DEFAULT_SECONDS, require_solver
+from amdgpu_isel.prove.verdicts import VERDICTS, Proof
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="prove only these files' rules",
     )
     add("--rule", action="append", default=[], metavar="NAME", help="prove only the rules so named")
+    add("--analyses", action="store_true", help="prove the analyses that guards lean on instead")
+    add("--record", metavar="FILE", help="keep the built-in rules' verdicts in this file")
+    add("--changed", action="store_true", help="with --record: only the rules that it lacks")
     add("--json", action="store_true", help="print a list with each verdict")
     add(
         "-j",
@@ -43,10 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    rules = chosen_rules(load_rules(*arguments.rules) if arguments.rules else None, arguments.rule)
     are_named = bool(arguments.rules or arguments.rule)
     proofs, failed = [], False
-    for proof in proofs_of(rules, arguments.jobs, arguments.timeout):
+    for proof in _proofs(arguments, are_named):
         proofs.append(proof)
         is_fault = proof.verdict == "refuted" or proof.is_error or (are_named and not proof)
         failed |= is_fault
@@ -58,3 +66,37 @@ def run(arguments: argparse.Namespace) -> int:
         counts = Counter[str](proof.verdict for proof in proofs)
         print(", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS))
     return int(failed)
+
+
+def _proofs(arguments: argparse.Namespace, are_named: bool) -> Iterator[Proof]:
+    if are_named + arguments.analyses + bool(arguments.record) > 1:
+        raise Error("--analyses and --record go neither together, nor with --rule or --rules")
+    if arguments.changed and not arguments.record:
+        raise Error("--changed goes with --record")
+    if arguments.analyses:
+        require_solver()
+        return prove_analyses(arguments.timeout)
+    if arguments.record:
+        return _recorded(arguments)
+    rules = chosen_rules(load_rules(*arguments.rules) if arguments.rules else None, arguments.rule)
+    return proofs_of(rules, arguments.jobs, arguments.timeout)
+
+
+def _recorded(arguments: argparse.Namespace) -> Iterator[Proof]:
+    """Rules that print alike share a fingerprint, which is `proved` only if they all are."""
+    path, rules = arguments.record, chosen_rules(None, ())
+    old = read_record(path) if os.path.exists(path) else {}
+    if not set(old.values()) <= set(VERDICTS):
+        raise Error(f"{path} is no record of verdicts")
+    marks = {rule: fingerprint(rule) for rule in rules}
+    pending = [rule for rule in rules if not arguments.changed or marks[rule] not in old]
+    new: dict[str, str] = {}
+    proofs = proofs_of(pending, arguments.jobs, arguments.timeout)
+    for rule, proof in zip(pending, proofs, strict=True):
+        if new.get(marks[rule], "proved") == "proved":
+            new[marks[rule]] = proof.verdict
+        yield proof
+    # Whether the solver ends in time depends on its version, and is no reason to change the file.
+    kept = {m: old[m] for m in new if m in old and {old[m], new[m]} == {"proved", "unknown"}}
+    verdicts = old | new | kept
+    write_output(path, [record_text({mark: verdicts[mark] for mark in marks.values()}).encode()])

@@ -41,6 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="write a small input that shows the first difference (default: reduced.ll)",
     )
+    parser.add_argument(
+        "--prove", action="store_true", help="prove MIR functions of one block, for every input"
+    )
     parser.add_argument("--json", action="store_true", help="print a list with each verdict")
     inputs.add_function_argument(parser)
     parser.add_argument("--seed", type=int, default=0, help="chooses the inputs (default: 0)")
@@ -62,6 +65,12 @@ def run(arguments: argparse.Namespace) -> int:
     choice, options = inputs.target_choice(arguments), inputs.pass_options(arguments)
     source = inputs.read_input(arguments.before, choice, arguments)
     checker: Check = partial(check, seed=arguments.seed, trials=arguments.trials)
+    if arguments.prove:
+        if source.is_ir:
+            raise Error("--prove needs MIR for BEFORE")
+        from amdgpu_isel.prove import prove_function
+
+        checker = partial(prove_function, seconds=30, seed=arguments.seed, trials=arguments.trials)
     compiler = None
     if source.is_ir and arguments.after is None:
         kind = PlainLlc if arguments.llc else OurCompiler
@@ -134,4 +143,6 @@ def _summary(reports: list[Report]) -> str:
     if instructions := sum(report.instructions for report in reports):
         share = sum(report.executed for report in reports) / instructions
         line += f"; executed {share:.0%} of the instructions of those judged"
+    if any(report.is_proved for report in reports):
+        return line
     return f"{line}\nThis tests on sampled inputs. It does not prove."

@@ -25,9 +25,10 @@ class RuleSite:
     pattern: str
     file: str
     line: int
+    is_proved: bool = False
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.file}:{self.line})"
+        return f"{self.name} ({self.file}:{self.line}), {'' if self.is_proved else 'not '}proved"
 
 
 @attrs.frozen

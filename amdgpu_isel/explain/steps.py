@@ -28,6 +28,7 @@ from amdgpu_isel.explain.records import (
 )
 from amdgpu_isel.explain.rule_use import RuleWatch
 from amdgpu_isel.match.rules import Rule
+from amdgpu_isel.match.record import is_proved
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.options import Options
@@ -164,4 +165,4 @@ def _site(rule: Rule) -> RuleSite:
     path = Path(rule.file)
     if path.is_relative_to(_PACKAGE):
         path = path.relative_to(_PACKAGE.parent)
-    return RuleSite(rule.name, str(rule.pattern), path.as_posix(), rule.line)
+    return RuleSite(rule.name, str(rule.pattern), path.as_posix(), rule.line, is_proved(rule))

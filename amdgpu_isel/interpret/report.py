@@ -51,6 +51,7 @@ class Report:
     outputs: int = 0
     uninterpreted: tuple[str, ...] = ()
     first_pass: str = ""  # after which a difference shows, if passes were searched
+    is_proved: bool = False
 
     def __bool__(self) -> bool:
         return self.verdict == "equal"
@@ -60,6 +61,7 @@ class Report:
         if self:
             detail = f"{self.executed / self.instructions:.0%} executed, {self.trials} trials"
             detail += f", {self.compared / self.outputs:.0%} of the outputs compared"
+            detail = "proved" if self.is_proved else detail
             if self.uninterpreted:
                 detail += f"; by operands only: {', '.join(self.uninterpreted)}"
         if self.first_pass:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -24,12 +24,27 @@ _INCIDENTAL = ("name", "wave_size", "aligned_vgprs")
 @cache
 def every_chip() -> list[Subtarget]:
     chips = [subtarget(name) for name in reversed(builtin_catalog().names())]
-    return chips + [
+    chips += [
         subtarget(chip.name, f"{'-' if chip.has(feature) else '+'}{feature}")
         for chip in chips
         for needed, feature in _SWITCHES
         if chip.has(needed)
     ]
+    return [*{frozenset(chip.features): chip for chip in reversed(chips)}.values()][::-1]
+
+
+class _AddressModes:
+    """Only the modes that are looked up tell chips apart."""
+
+    def __init__(self, interview: Interview) -> None:
+        self.interview = interview
+
+    def get(self, name: str) -> AddressMode | None:
+        self.interview.questions.add(("address_mode", (name,)))
+        return self.interview.chip.address_modes.get(name)
+
+    def __contains__(self, name: str) -> bool:
+        return self.get(name) is not None
 
 
 class Interview:
@@ -38,6 +53,7 @@ class Interview:
     def __init__(self, chip: Subtarget) -> None:
         self.chip = chip
         self.questions: set[_Question] = set()
+        self.address_modes = _AddressModes(self)
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self.chip, name)
@@ -75,8 +91,6 @@ def answering_alike(chip: Subtarget, name: str, asked: Any = None) -> frozenset[
 
 
 def _comparable(answer: object) -> object:
-    if isinstance(answer, Mapping):
-        return {key: _comparable(value) for key, value in answer.items()}
     if isinstance(answer, AddressMode):
         return str(answer.encodable), str(answer.folded), answer.errata, answer.remainder_in_soffset
     return answer

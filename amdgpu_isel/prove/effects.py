@@ -75,7 +75,7 @@ class Journal(Memory[Value]):
         order = [(each.ordering, each.sync_scope, each.is_volatile) for each in instr.memory]
         kind = ("store" if stored else "load", space, size, *order)
         self.effects.append(
-            Effect(kind, [*controls, gap], data + [join(stored)] if stored else data)
+            Effect(kind, [*controls, gap], [*data, join(stored)] if stored else data)
         )
 
 

@@ -14,6 +14,7 @@ from amdgpu_isel.mir.types import s1
 from amdgpu_isel.prove import formulas, integers
 from amdgpu_isel.prove.effects import Effect, Journal, outcome
 from amdgpu_isel.prove.operations import operation_of
+from amdgpu_isel.prove.refinement import Outcome
 from amdgpu_isel.prove.values import Side, Value, derived
 from amdgpu_isel.semantics import PURE, Lane, UnsupportedError
 from amdgpu_isel.semantics.memory import ACCESSES
@@ -38,6 +39,14 @@ class Run(Lane[Value]):
         for instr in code:
             if not instr.defs or instr.defs[0] not in inputs:
                 self._execute(instr)
+
+    def outcome(self, results: Iterable[Operand]) -> Outcome:
+        """The reference is taken to have no undefined behaviour."""
+        effects = self.journal.effects
+        values = [*map(self.read, results), *(v for e in effects for v in (*e.controls, *e.data))]
+        controls = [v for effect in effects for v in effect.controls if self.side.is_reference]
+        is_defined = formulas.every(~formulas.nonzero(value.poison) for value in controls)
+        return Outcome(values, is_defined, [effect.kind for effect in effects])
 
     def _execute(self, instr: Instr) -> None:
         compute, access = _handlers(instr.opcode.name)

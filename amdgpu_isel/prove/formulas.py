@@ -216,14 +216,18 @@ def choose(condition: Formula, chosen: Formula, other: Formula) -> Formula:
         return other
     if condition.kind == "bvxor" and condition.parts[1] is TRUE:
         return choose(condition.parts[0], other, chosen)
+    if condition.kind == "less" and {*condition.parts} == {chosen, other}:  # a minimum or maximum
+        a, b = condition.parts
+        if a.rank > b.rank:
+            return choose(node("less", condition.spelling, 1, b, a), other, chosen)
     if chosen is TRUE and other is FALSE:
         return condition
     return node("ite", "(ite (= {0} #b1) {1} {2})", chosen.bits, condition, chosen, other)
 
 
-def test(spelling: str, *parts: Formula) -> Formula:
+def _test(kind: str, spelling: str, *parts: Formula) -> Formula:
     """A truth of SMT-LIB, as a bit."""
-    return node("test", f"(ite {spelling} #b1 #b0)", 1, *parts)
+    return node(kind, f"(ite {spelling} #b1 #b0)", 1, *parts)
 
 
 @_remembered
@@ -233,7 +237,7 @@ def equal(a: Formula, b: Formula) -> Formula:
         return TRUE if a is b else FALSE
     if a.bits == 1:
         return ~(a ^ b)
-    return test("(= {0} {1})", *sorted((a, b), key=lambda part: part.rank))
+    return _test("equal", "(= {0} {1})", *sorted((a, b), key=lambda part: part.rank))
 
 
 @_remembered
@@ -241,7 +245,7 @@ def less(a: Formula, b: Formula, *, signed: bool) -> Formula:
     if a.known is not None and b.known is not None:
         flip = signed << a.bits - 1
         return TRUE if a.known ^ flip < b.known ^ flip else FALSE
-    return FALSE if a is b else test(f"(bv{'s' if signed else 'u'}lt {{0}} {{1}})", a, b)
+    return FALSE if a is b else _test("less", f"(bv{'s' if signed else 'u'}lt {{0}} {{1}})", a, b)
 
 
 def compare(predicate: str, a: Formula, b: Formula) -> Formula:

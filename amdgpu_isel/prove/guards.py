@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from amdgpu_isel.analysis.bits import KnownBits
@@ -63,6 +63,12 @@ class Oracle(ValueTracker):
         answer = formulas.variable(name := f"{word} {places}", bits)
         self.promises[name] = (lambda *values: meaning(answer, *values), places)
         return answer
+
+    def facts(self, state: State[Value]) -> Iterator[Formula]:
+        """What the answers mean, once the function, or a copy of it, has run."""
+        for holds, places in self.promises.values():
+            columns = [state.elements(state.function.registers[place]) for place in places]
+            yield from (holds(state, *row) for row in zip(*columns, strict=True))
 
     def answer(self, word: str, *regs: VReg) -> Formula:
         if word not in MEANINGS:

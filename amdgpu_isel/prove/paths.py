@@ -10,7 +10,6 @@ from amdgpu_isel.prove.formulas import FALSE, TRUE, Formula, every
 from amdgpu_isel.semantics import UnsupportedError
 
 _T = TypeVar("_T")
-_MOST_PATHS = 300
 
 
 class Path:
@@ -47,10 +46,10 @@ _CURRENT: ContextVar[Path] = ContextVar("path")
 current_path = _CURRENT.get
 
 
-def explore(run: Callable[[Path], _T]) -> Iterator[_T]:
+def explore(run: Callable[[Path], _T], most_paths: int = 300) -> Iterator[_T]:
     """What `run` gives on each path, even one that no values take."""
     choices: list[bool] = []
-    for _ in range(_MOST_PATHS):
+    for _ in range(most_paths):
         path = Path(choices)
         _CURRENT.set(path)
         yield run(path)
@@ -59,4 +58,4 @@ def explore(run: Callable[[Path], _T]) -> Iterator[_T]:
         if not choices:
             return
         choices[-1] = False
-    raise UnsupportedError(f"its functions can go more than {_MOST_PATHS} ways")
+    raise UnsupportedError(f"its functions can go more than {most_paths} ways")

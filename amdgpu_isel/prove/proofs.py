@@ -13,13 +13,14 @@ from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import Function, Instr
+from amdgpu_isel.mir.generic import G_AMDGPU_WAVE_ADDRESS
 from amdgpu_isel.mir.registers import VCC
 from amdgpu_isel.prove import formulas
 from amdgpu_isel.prove.address_modes import ADDRESS_MODES
 from amdgpu_isel.prove.chips import Interview, every_chip
 from amdgpu_isel.prove.execution import Run, needed
 from amdgpu_isel.prove.firing import Firing
-from amdgpu_isel.prove.formulas import FALSE, Formula, every, nonzero
+from amdgpu_isel.prove.formulas import FALSE, Formula, every
 from amdgpu_isel.prove.instances import (
     Instance,
     flaggings,
@@ -78,6 +79,7 @@ class _Prover:
         # Where a rule does not ask for flags, they only excuse more.
         self.reads_flags = "flags_of" in self.words or not rule.is_term
         self.lessons: Lessons = {}
+        self.flagged: dict[object, tuple[Instance | None, int]] = {}
         self.cases = self.open_cases = 0
         self.has_applied = False
         self.approximated: set[str] = set()
@@ -110,7 +112,8 @@ class _Prover:
         return isinstance(self.gap, OutOfTimeError) or self.open_cases > _MOST_OPEN_CASES
 
     def _on_every_chip(self, stage: Stage | None, instance: Instance) -> None:
-        sees_lanes = VCC in instance.banks.values() or not self.rule.is_term or self.is_mode
+        sees_lanes = VCC in instance.banks.values() or not self.rule.is_term
+        sees_lanes |= any(step.opcode is G_AMDGPU_WAVE_ADDRESS for step in instance.sketch.steps)
         covered: set[Subtarget] = set()
         for chip in self.chips:
             if chip in covered or (stage is None and not is_legal(instance, chip)):
@@ -133,15 +136,23 @@ class _Prover:
         flags = list(flaggings(instance.sketch)) if self.reads_flags else []
         if self.is_mode:  # each asks for `nuw` or `inbounds`, on one add or on both
             flags = list(mode_flaggings(instance.sketch))
-        elif max(ty.bits for ty in instance.types.values()) > 32 or any(
-            ty.is_vector for ty in instance.types.values()
-        ):
+        elif self._has_flagged(stage, instance):
             flags = flags[-1:]
         for chosen in flags:
             prove(Setting(chosen))
         for mode in filter(self.modes.__contains__, MODES):
             for chosen in ({}, *flags[-1:]):
                 prove(Setting(chosen, mode))
+
+    def _has_flagged(self, stage: Stage | None, instance: Instance) -> bool:
+        """Flags are tried one by one at the first type that fires, and at the rest all at once."""
+        key = stage, instance.sketch, *instance.choices.values()
+        first, cases = self.flagged.get(key, (None, self.cases))
+        if all(ty.bits == 1 for ty in instance.types.values()):
+            return False
+        if first is not instance and cases == self.cases:
+            self.flagged[key] = first, _ = instance, self.cases
+        return first is not instance
 
     def _on_every_path(
         self, stage: Stage | None, instance: Instance, chip: Interview, setting: Setting
@@ -233,20 +244,14 @@ class _Case:
             run.through(code[:-1], inputs)
         finally:
             self.modes.update([FLUSHING] * side.uses_floats + [NOT_IEEE] * side.has_extremes)
-        results, effects = [run.read(each) for each in code[-1].implicit], run.journal.effects
-        results += [value for each in effects for value in (*each.controls, *each.data)]
-        return run, Outcome(results, kinds=[each.kind for each in effects])
+        return run, run.outcome(code[-1].implicit)
 
     def _candidate(self, side: Side) -> Outcome:
         return self._run(side, self.pair[1], needed(self.pair[1]))[1]
 
     def _reference(self, side: Side) -> Outcome:
         run, outcome = self._run(side, self.pair[0], list(self.pair[0].instructions()))
-        facts = [~nonzero(v.poison) for effect in run.journal.effects for v in effect.controls]
-        for holds, places in self.firing.oracle.promises.values():
-            columns = [run.elements(self.pair[0].registers[place]) for place in places]
-            facts += [holds(run, *row) for row in zip(*columns, strict=True)]
-        assumed = every([self.path.condition, *facts])
+        assumed = every([self.path.condition, outcome.assumed, *self.firing.oracle.facts(run)])
         self.assumed = assumed if side.chooser is None else self.assumed
         return outcome._replace(assumed=assumed)
 
@@ -255,7 +260,8 @@ class _Case:
             layer for value in self.inputs.values() for layer in (value.formula, value.poison)
         ]
         wanted += [formula for function in self.pair for formula in unknowns_in(function)]
-        found = self.question.counterexample(seconds, wanted)
+        is_real = partial(confirms, self.pair, self.inputs, chip=self.firing.chip.chip)
+        found = self.question.counterexample(seconds, wanted, is_real=is_real)
         if found is None:
             if can_hold(self.path.raises & self.assumed, seconds):
                 raise UnsupportedError(
@@ -263,15 +269,9 @@ class _Case:
                 )
             return None
         for example in self._examples(found, wanted, seconds):
-            if confirms(self.pair, self.inputs, example, self.firing.chip.chip):
+            if is_real(example):
                 return self._described(example)
-        if found.has_other_effects:
-            raise UnsupportedError(
-                "its two sides have different effects, which may come to the same"
-            )
-        names = ", ".join(sorted(self.question.approximated))
-        cause = f"how accurate {names} is" if names else "a freedom that the solver is not told of"
-        raise UnsupportedError(f"it rests on {cause}: the interpreter accepts the solver's input")
+        raise UnsupportedError(self.question.doubt(found))
 
     def _examples(
         self, first: Counterexample, wanted: list[Formula], seconds: float

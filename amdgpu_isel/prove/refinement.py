@@ -71,17 +71,30 @@ class Refinement:
         self.approximated: set[str] = set()
 
     def counterexample(
-        self, seconds: float, wanted: Sequence[Formula], among: Formula = formulas.TRUE
+        self,
+        seconds: float,
+        wanted: Sequence[Formula],
+        among: Formula = formulas.TRUE,
+        is_real: Callable[[Counterexample], bool] = lambda _: False,
     ) -> Counterexample | None:
+        """One that `is_real` spares the solver its theory of floats."""
         attempt = _Attempt(self, seconds, is_exact=False)
         try:
             found = attempt.search(wanted, among)
-            if found is None or not attempt.hides_arithmetic:
+            if found is None or not attempt.hides_arithmetic or is_real(found):
                 return found
         except OutOfTimeError:
             if not attempt.hides_arithmetic:
                 raise
         return _Attempt(self, seconds, is_exact=True).search(wanted, among)
+
+    def doubt(self, found: Counterexample) -> str:
+        """Why the interpreter may have seen no difference there."""
+        if found.has_other_effects:
+            return "its two sides have different effects, which may come to the same"
+        names = ", ".join(sorted(self.approximated))
+        cause = f"how accurate {names} is" if names else "a freedom that the solver is not told of"
+        return f"it rests on {cause}: the interpreter accepts the solver's input"
 
 
 class _Attempt:

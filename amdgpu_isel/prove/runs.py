@@ -11,11 +11,10 @@ from amdgpu_isel.errors import Error, suggest
 from amdgpu_isel.match.rules import Rule, Rules
 from amdgpu_isel.prove.address_modes import ADDRESS_MODES
 from amdgpu_isel.prove.proofs import prove_rule
-from amdgpu_isel.prove.solver import require_solver
+from amdgpu_isel.prove.solver import DEFAULT_SECONDS, require_solver
 from amdgpu_isel.prove.verdicts import Proof
 from amdgpu_isel.selectors.rules import RULES
 
-DEFAULT_SECONDS = 10.0
 _INHERITED: list[Rule] = []  # by the workers, as a rule holds code and cannot be sent
 
 

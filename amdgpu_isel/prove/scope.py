@@ -28,7 +28,8 @@ def instances_of(rule: Rule) -> Iterator[tuple[Stage | None, Instance]]:
     words = words_of(rule)
     for sketch in sketches(rule.pattern):
         if not isinstance(rule, Combine):
-            units = units_of(sketch.steps[-1].opcode)
+            units, given = units_of(sketch.steps[-1].opcode), rule.pattern.constraint
+            units = (VGPR, SGPR) if given and SGPR in given.choices else units
             yield from ((None, each) for each in instances(sketch, SELECTION_TYPES, units, words))
             continue
         stages = [stage for stage in Stage if stage in rule.stages]

@@ -76,7 +76,6 @@ class Sketch:
         self.blind: list[str] = []
         self._named: dict[str, Slot] = {}
         self._numbers = count()
-        self._shaped = count()
         self._instruction(form, None, "")
 
     def _slot(self, name: str = "") -> Slot:
@@ -148,9 +147,9 @@ class Sketch:
             return self._register(inner, scope, name) if isinstance(inner, Op) else self._slot(name)
         if scope + inner.name in self._named:  # a repeated variable must be the same operand
             return self._named[scope + inner.name]
-        shapes = SHAPES[extractor]
+        shapes, place = SHAPES[extractor], sorted({*self.form.names, inner.name}).index(inner.name)
         self.turns = max(self.turns, len(shapes))
-        shape = as_pattern(shapes[(self.turn + next(self._shaped)) % len(shapes)])
+        shape = as_pattern(shapes[(self.turn + place) % len(shapes)])
         slot = self._register(shape, f"{scope}{inner.name}.", name)
         self._named[scope + inner.name] = slot
         slot.constraints += [inner.constraint] if inner.constraint else []

@@ -13,6 +13,7 @@ from amdgpu_isel.prove.formulas import FALSE, Formula, every, in_order
 from amdgpu_isel.prove.products import is_costly, lemmas
 
 Model = dict[Formula, int]
+DEFAULT_SECONDS = 2.0
 # The solver's time is counted in its own steps, so that a verdict does not depend on the load.
 _STEPS_A_SECOND, _MOST_STEPS = 4_000_000, (1 << 32) - 1
 
@@ -44,6 +45,11 @@ def solve(condition: Formula, seconds: float, wanted: Sequence[Formula] = ()) ->
 
 def example(condition: Formula, seconds: float, wanted: Sequence[Formula]) -> Model | None:
     """`solve`, for a condition that is likely to hold."""
+    return _example(condition, seconds, *wanted)
+
+
+@lru_cache(maxsize=4096)
+def _example(condition: Formula, seconds: float, *wanted: Formula) -> Model | None:
     asked = [*filter(_is_unknown, in_order([*wanted, condition])), *wanted]
     model = _check(_script(condition, asked, ()), seconds)
     if model is None:

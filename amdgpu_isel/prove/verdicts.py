@@ -43,7 +43,7 @@ class Proof:
 
     rule: str
     verdict: Verdict
-    kind: Literal["combine", "selection", "address mode"]
+    kind: Literal["combine", "selection", "address mode", "analysis"]
     pattern: str
     place: str
     reason: str = ""
@@ -62,7 +62,8 @@ class Proof:
         return self.verdict == "proved"
 
     def __str__(self) -> str:
-        line = f"{self.verdict}: {self.rule}, for {self.pattern} ({self.place})"
+        line = f"{self.verdict}: {self.rule}, for {self.pattern}"
+        line += f" ({self.place})" if self.place else ""
         if self.assumes:
             line += f", for any function {', '.join(self.assumes)}"
         detail = self.refutation or self.reason

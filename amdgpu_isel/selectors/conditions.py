@@ -78,7 +78,8 @@ def is_read(_: Selector, value: Value) -> bool:
 @quantity(Basis.STATIC)
 def bits_of(_: Selector, constant: Operand) -> int:
     """The operand of a G_CONSTANT as a signed number, or that of a G_FCONSTANT as its bits."""
-    return int(constant.pattern if type(constant) is FloatConst else constant.value)
+    bits: int = constant.pattern if isinstance(constant, FloatConst) else constant.value
+    return bits
 
 
 @question(Basis.STATIC)

@@ -65,7 +65,12 @@ def _index(state: State[V], uses: Uses, index: V) -> V:
 
 def _unsigned_base(state: State[V], base: V, address: V) -> V:
     """Some chips check the range of a base before they add to it, so it may not be negative."""
-    return state.domain.poison(address, base.sign & compare("ult", address, _PLAUSIBLE_ADDRESS))
+    return _unless_far_out(state, base.sign, address)
+
+
+def _unless_far_out(state: State[V], misses: V, address: V) -> V:
+    """An access `misses` its address. That counts only where a real object could be."""
+    return state.domain.poison(address, misses & compare("ult", address, _PLAUSIBLE_ADDRESS))
 
 
 def locate_flat(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
@@ -87,8 +92,11 @@ def locate_scratch(state: State[V], instr: Instr, uses: Uses) -> Place[V]:
     if "vaddr" in uses:
         bases[0] = _index(state, uses, bases[0])
     address = sum(bases, state.source(uses["offset"], 32))
-    for base in () if state.subtarget.has("signed-scratch-offsets") else bases:
-        address = _unsigned_base(state, base, address)
+    if not state.subtarget.has("signed-scratch-offsets"):  # then the sum does not wrap
+        exact = sum((base.zext(34) for base in bases), state.source(uses["offset"], 32).sext(34))
+        address = _unless_far_out(state, nonzero(exact.field(32, 2)), address)
+        for base in bases:
+            address = _unsigned_base(state, base, address)
     return Place(types.PRIVATE, address)
 
 

@@ -1,4 +1,4 @@
-"""Every combine fires, and keeps the meaning of what it rewrites."""
+"""Each combine that has no generated case fires, and keeps the meaning of what it rewrites."""
 
 from functools import cache
 from pathlib import Path
@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from amdgpu_isel import load_rules
-from amdgpu_isel.combine import combine_names
 from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.combine.rules.division import reciprocal
 from amdgpu_isel.mir import parse
@@ -16,8 +15,10 @@ from amdgpu_isel.options import Options
 from support.combine_cases import CASES
 from support.combine_notation import expanded
 from support.combine_runs import Run, body
+from support.witnesses import needs_a_written_case
 
-NAMES = sorted(combine_names())
+UNGENERATED = [rule for rule in COMBINES if needs_a_written_case(rule)]
+NAMES = sorted({rule.name for rule in UNGENERATED} | CASES.keys())
 SUPERSEDED_BY = {"clamp_long_to_short": ["clamp_long"]}
 UNSOUND_SHIFTS = Path(__file__).parents[2] / "examples" / "unsound_shifts.py"
 # Functions that the notation cannot spell, each named after its pass and its combine.
@@ -48,7 +49,7 @@ def test_every_declaration_fires():
         return rule.name, Path(rule.file).name, rule.line
 
     fired = {place(rule) for name in NAMES for run in runs_of(name) for rule in run.fired}
-    assert not {place(rule) for rule in COMBINES} - fired
+    assert not {place(rule) for rule in UNGENERATED} - fired
 
 
 @pytest.mark.parametrize("shift", ["ushlsat", "sshlsat"])

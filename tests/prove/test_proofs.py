@@ -1,14 +1,18 @@
 """The prover proves what is right, refutes what is wrong, and says when it can do neither."""
 
 import json
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
 from amdgpu_isel.cli.main import main
+from amdgpu_isel.match import root
+from amdgpu_isel.match.record import fingerprint, is_proved
 from amdgpu_isel.mir.flags import NSW
-from amdgpu_isel.mir.types import s8, s16, s32
+from amdgpu_isel.mir.types import p1, s8, s16, s32
 from amdgpu_isel.prove import prove
+from amdgpu_isel.prove.proofs import prove_rule
 from amdgpu_isel.rules import (
     SGPR,
     VGPR,
@@ -25,6 +29,10 @@ from amdgpu_isel.rules import (
     variables,
     width,
 )
+from amdgpu_isel.selectors.accesses import memory_bits
+from amdgpu_isel.selectors.addressing import folding
+from amdgpu_isel.selectors.rules import RULES
+from support.mutations import mutants, sample
 
 a, b, c, k = variables("a b c k")
 UNSOUND_SHIFTS = Path(__file__).parents[2] / "examples" / "unsound_shifts.py"
@@ -121,3 +129,40 @@ def test_the_command_refutes_the_unsound_shifts(capsys):
 @pytest.mark.parametrize(("name", "status"), [("times_minus_one", 0), ("phi", 1), ("typo", 2)])
 def test_a_rule_that_is_named_must_be_proved(name, status):
     assert main(["prove", "--rule", name, "-j1"]) == status
+
+
+def test_an_access_must_go_to_the_same_place_with_the_same_extension():
+    def load(opcode, offset=0):
+        result = M[opcode](a, offset)
+        return rule(G.SEXTLOAD[s32, VGPR](a[p1, VGPR]), result, requires=memory_bits(root) == 8)
+
+    assert load("GLOBAL_LOAD_SBYTE")
+    assert load("GLOBAL_LOAD_UBYTE").verdict == "refuted"
+    assert load("GLOBAL_LOAD_SSHORT").verdict == "refuted"
+    assert load("GLOBAL_LOAD_SBYTE", 1).verdict == "refuted"
+
+
+def test_an_address_mode_needs_its_condition(monkeypatch):
+    assert prove(names=["scalar_buffer"], seconds=60)[0]
+    monkeypatch.setitem(folding.CONDITIONS, "ds", None)
+    assert not prove(names=["ds_address"], seconds=60)[0]
+
+
+def test_a_move_between_lanes_is_compared_by_its_operands():
+    fetch = amdgcn("ds.bpermute")(a, b)
+    assert rule(fetch, M.DS_BPERMUTE_B32(a, b, 0)).assumes == ["ds.bpermute"]
+    assert not rule(fetch, M.DS_BPERMUTE_B32(b, a, 0))
+    assert not rule(fetch, M.DS_PERMUTE_B32(a, b, 0))
+
+
+def test_a_mutant_that_the_interpreter_finds_different_is_refuted():
+    rules = [each for each in RULES.family("bitwise") if each.is_term]
+    different = (mutant for _, mutant, differs in sample(rules, 0) if differs)
+    for mutant in islice(different, 6):
+        assert prove_rule(mutant, 60).verdict == "refuted", mutant.result
+
+
+def test_the_record_knows_a_rule_by_what_it_states():
+    first, second = islice(RULES.family("bitwise"), 2)
+    assert is_proved(first) and fingerprint(first) != fingerprint(second)
+    assert not any(is_proved(mutant) for _, mutant in mutants(first))

@@ -1,4 +1,4 @@
-"""Every selection rule must be reachable, and reached by a golden test."""
+"""Every selection rule must be reachable. A golden test reaches each that has no generated case."""
 
 from collections import defaultdict
 from functools import cache
@@ -18,6 +18,7 @@ from amdgpu_isel.selectors.rules import RULES
 from amdgpu_isel.selectors.templates import M
 from amdgpu_isel.targets import builtin_catalog
 from support import golden
+from support.witnesses import needs_a_written_case
 
 SCALARS = [types.scalar(bits) for bits in (1, 8, 16, 24, 32, 48, 64, 96, 128, 256)]
 ELEMENTS = [types.s16, types.s32, types.s64, types.p1, types.p3]
@@ -43,7 +44,7 @@ def place(rule):
     return f"{Path(rule.file).name}:{rule.line}"
 
 
-def test_a_golden_input_fires_every_rule(monkeypatch):
+def test_a_golden_input_fires_every_other_rule(monkeypatch):
     fired = set()
     select = Driver.select
 
@@ -56,7 +57,9 @@ def test_a_golden_input_fires_every_rule(monkeypatch):
     for path in golden.INPUTS:
         if path.parent.name == "instruction-select":
             golden.expected_text(path)
-    assert not " ".join(sorted({place(rule) for rule in RULES} - fired))
+    assert not " ".join(
+        sorted({place(rule) for rule in RULES if needs_a_written_case(rule)} - fired)
+    )
 
 
 @cache

@@ -14,7 +14,6 @@ from zlib import crc32
 from amdgpu_isel import CompileError, Options, pipeline
 from amdgpu_isel.combine import passes
 from amdgpu_isel.combine.combiner import Combiner
-from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.combine.stages import PASS_NAMES
 from amdgpu_isel.interpret import check
 from amdgpu_isel.match.dispatch import Candidate, Dispatch
@@ -29,6 +28,8 @@ from amdgpu_isel.prove.instances import flaggings
 from amdgpu_isel.prove.scope import instances_of, is_legal
 from amdgpu_isel.prove.specimens import MODES, Setting, Specimen
 from amdgpu_isel.selectors.driver import Driver
+from amdgpu_isel.selectors.registry import SelectionRules
+from amdgpu_isel.selectors.rules import RULES
 from amdgpu_isel.semantics import UnsupportedError
 
 UNFIRED = Path(__file__).parents[1] / "prove" / "unfired.txt"
@@ -120,6 +121,7 @@ def chips():
 def witnesses(rule, draws):
     """Functions before and after the pass, each pair with its chip."""
     draw = random.Random(str(rule))
+    own = [] if rule in RULES.for_opcode(rule.pattern.name) else [_only(rule)]
     homes = [chip for chip in chips() if not rule.unavailable(chip)]
     try:
         found = list(islice(instances_of(rule), MOST_INSTANCES))
@@ -139,7 +141,13 @@ def witnesses(rule, draws):
             setting = Setting(draw.choice(flags), draw.choice([*MODES]), unread)
             kinds = draw.choices(KINDS, k=draw.choice((1, 2, 3)))
         specimen = Witness(instance, setting, draw, kinds)
-        case = rule, specimen, chip, stage, Options(batch=False, like_llc=attempt % 4 == 3)
+        case = (
+            rule,
+            specimen,
+            chip,
+            stage,
+            Options(batch=False, like_llc=attempt % 4 == 3, rules=own),
+        )
         if _matches(*case) and (after := _fired(*case)):
             yield specimen.function, after, chip
 
@@ -152,6 +160,12 @@ def outcome(rule, draws):
         if report.verdict != "unsupported":
             return "equal" if report else f"on {chip.name}, {report}"
     return verdict
+
+
+def _only(rule):
+    rules = SelectionRules()
+    rules.by_opcode[rule.pattern.name] = [rule]
+    return rules
 
 
 def _matches(rule, specimen, chip, stage, options):
@@ -176,7 +190,7 @@ def _fired(rule, specimen, chip, stage, options):
         fired.append(candidate.rule)
         return apply(candidate, *arguments)
 
-    alone = Dispatch([COMBINES], chip, lambda other: other is rule)
+    alone = Dispatch([_only(rule)], chip)
     with (
         mock.patch.object(Candidate, "apply", noting),
         mock.patch.object(passes, "_dispatch", lambda *_: alone),
@@ -191,3 +205,12 @@ def _fired(rule, specimen, chip, stage, options):
 def label(rule):
     """It tells apart the rules of one family, and outlasts an edit above them."""
     return f"{rule} #{crc32(repr((rule.result, rule.needs, rule.unless)).encode()) % 0x1000:03x}"
+
+
+def needs_a_written_case(rule):
+    return not rule.is_term or f" {label(rule)}: unfired" in _listed()
+
+
+@cache
+def _listed():
+    return UNFIRED.read_text()

@@ -73,7 +73,10 @@ def _adds_alike(selector: Selector, add: Instr, immediate: int, outer_flags: int
         return True
     if add.flags & NUW and (not immediate or SCRATCH.is_met_by_add(immediate, outer_flags)):
         return True
-    return all(map(selector.values.sign_bit_is_zero, add.uses))
+    if not all(map(selector.values.sign_bit_is_zero, add.uses)):
+        return False
+    largest = sum(selector.values.known_bits(part).max_value for part in add.uses)
+    return bool(outer_flags & NUW) or largest + immediate < 1 << 32
 
 
 def may_carry_from_bit_1(uniform: KnownBits, varying: KnownBits, immediate: int) -> bool:

@@ -41,9 +41,9 @@ for kind in ("fp8", "bf8"):
 
     pair, widen = amdgcn(f"cvt.pk.f32.{kind}")[VGPR], f"V_CVT_PK_F32_{name}"
     rule(pair(a, 0), M[f"{widen}_fake16_e32"](a))
-    rule(pair(a, half), M[f"{widen}_fake16_e64"](a, src0_modifiers=OP_SEL))
+    rule(pair(a, half), M[f"{widen}_fake16_e64"](a, src0_modifiers=OP_SEL), requires=half != 0)
     rule(pair(a, 0), M[f"{widen}_e32"](a))
-    rule(pair(a, half), M[f"{widen}_sdwa"](a, src0_sel=_SDWA_WORD_1))
+    rule(pair(a, half), M[f"{widen}_sdwa"](a, src0_sel=_SDWA_WORD_1), requires=half != 0)
 
     pair = amdgcn(f"cvt.pk.{kind}.f32")[VGPR](a, b, old, half)
     rule(pair, M[f"V_CVT_PK_{name}_F32_fake16_e64"](a, b, old, **_TO_HALF))
