@@ -58,12 +58,13 @@ class Report:
 
     def __str__(self) -> str:
         detail = str(self.difference or self.reason)
-        if self:
+        if self.is_proved:
+            detail = "proved"
+        elif self:
             detail = f"{self.executed / self.instructions:.0%} executed, {self.trials} trials"
             detail += f", {self.compared / self.outputs:.0%} of the outputs compared"
-            detail = "proved" if self.is_proved else detail
-            if self.uninterpreted:
-                detail += f"; by operands only: {', '.join(self.uninterpreted)}"
+        if self and self.uninterpreted:
+            detail += f"; by operands only: {', '.join(self.uninterpreted)}"
         if self.first_pass:
             detail += f"\n  first seen after {self.first_pass}"
         return f"{self.function}: {self.verdict}: {detail}"

@@ -55,7 +55,7 @@ def prove_function(
     require_solver()
     chip = subtarget_for(before, subtarget)
     report = check(before, after, chip, seed=seed, trials=trials)
-    if not report:
+    if report.difference:
         return report
     inputs: dict[str, Formula] = {}
     sides = (partial(_run, each, _left_behind(before), chip, inputs) for each in (before, after))
@@ -66,7 +66,8 @@ def prove_function(
     except (UnsupportedError, OutOfTimeError) as error:
         return Report(before.name, "unsupported", f"no proof: {error}")
     if found is None:
-        return evolve(report, is_proved=True, uninterpreted=tuple(sorted(question.approximated)))
+        names = tuple(sorted(question.approximated))
+        return evolve(report, verdict="equal", reason="", is_proved=True, uninterpreted=names)
     started = (_started_with(each, inputs, found.model) for each in (before, after))
     if (replayed := check(next(started), next(started), chip, trials=4)).difference:
         shown = {f"${name}": f"{found.model.get(each, 0):#010x}" for name, each in inputs.items()}
@@ -91,7 +92,10 @@ def _run(
     returned = code.pop().implicit if code and code[-1].opcode.name in _ENDS else ()
     run.inputs = inputs
     run.through(code, {})
-    return run.outcome([*returned, *left])
+    outcome = run.outcome([*returned, *left])
+    if not outcome.results:
+        raise UnsupportedError("it has no results")
+    return outcome
 
 
 def _started_with(function: Function, inputs: Mapping[str, Formula], model: Model) -> Function:

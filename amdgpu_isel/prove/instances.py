@@ -162,12 +162,11 @@ def _named_types(group: list[Slot]) -> list[Type]:
     ]
     if any(constraint.choices == (VCC,) for slot in group for constraint in slot.constraints):
         named.append(s1)
-    is_pair = any(slot.maker and slot.maker.opcode is op.G_BUILD_VECTOR for slot in group)
     kinds = [kind for slot in group for _, kind in slot.kinds]
     for kind in kinds:
         if kind == "rsrc":
             named.append(types.vector(4, s32))
-        elif kind == "b32" and is_pair:
+        elif kind == "halves":
             named.append(types.v2s16)
         elif kind[0] in "sbp" and kind[1:].isdigit() and not (kind[0] == "b" and named):
             bits = int(kind[1:])

@@ -56,7 +56,7 @@ def _swap(_: State[Value], instr: Instr) -> list[Operand]:
 _REDUCTIONS = "add sub and or xor min max umin umax fadd fsub fmin fmax"
 # What the handler of each intrinsic reads.
 _DECODERS: dict[str, _Decoder] = {
-    **dict.fromkeys(("readfirstlane", "permlane64", "inverse.ballot"), _first(1)),
+    **dict.fromkeys(("readfirstlane", "permlane64"), _first(1)),
     **dict.fromkeys((f"wave.reduce.{name}" for name in _REDUCTIONS.split()), _first(1)),
     **dict.fromkeys(("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel"), _first(1)),
     **dict.fromkeys(("s.waitcnt", "s.barrier.signal", "s.barrier.wait"), _first(1)),

@@ -27,14 +27,13 @@ _SIGNS: tuple[Any, ...] = (
 _SIGNS += (G.FSUB(0.0, x, flags=NSZ),)
 _LOW_HALF = G.TRUNC[s16](x[s32])
 _HIGH_HALF = G.TRUNC[s16](G.LSHR[s32](x, 16))
-_PAIRS = (
-    x,
-    G.FNEG(x),
+PAIRS_ONLY = (
     G.BUILD_VECTOR(y, y),
     G.BUILD_VECTOR(_HIGH_HALF, _LOW_HALF),
     G.BUILD_VECTOR(G.FNEG(_LOW_HALF), _HIGH_HALF),
     G.FNEG(G.BUILD_VECTOR(_LOW_HALF, G.FNEG(_LOW_HALF))),
 )
+_PAIRS = (x, G.FNEG(x), *PAIRS_ONLY)
 _MIXED = (
     *_SIGNS[:4],
     G.FPEXT(y[s16]),

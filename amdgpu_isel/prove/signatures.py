@@ -1,7 +1,7 @@
 """The operands that instructions really have, where their signatures allow more.
 
 Besides the kinds of a signature there are `ptr`, any pointer; a type such as `p1`; `rsrc`, a
-descriptor; `pair`, two of the result; and the immediates of `CHOICES`. `:sgpr` gives a bank.
+descriptor; `pair`, two of the result; `halves`; and the immediates of `CHOICES`. `:sgpr` is a bank.
 """
 
 from __future__ import annotations
@@ -56,6 +56,7 @@ _SIGNATURES = {
     "G_FRAME_INDEX": "p5 = frame",
     "G_AMDGPU_READANYLANE": "0:sgpr = 0:sgpr",
     "G_AMDGPU_WAVE_ADDRESS": "p5 = p5:sgpr",
+    "fdot2 fdot2.f32.bf16 ?dot2": "s32 = halves halves s32 i",
     "ds.read.tr*": "v = p3",
     "global.load.tr.*": "v = p1",
     "global.load.lds load.to.lds": "= p1 p3 i i i",

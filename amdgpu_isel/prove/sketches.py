@@ -19,13 +19,13 @@ from amdgpu_isel.match.patterns import (
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
 from amdgpu_isel.mir.registers import SGPR, Bank
-from amdgpu_isel.prove.shapes import SHAPES, TRANSPARENT
+from amdgpu_isel.prove.shapes import PAIRS_ONLY, SHAPES, TRANSPARENT
 from amdgpu_isel.prove.signatures import CHOICES, kinds_of
 from amdgpu_isel.semantics import UnsupportedError
 
 _PARTS = 2  # of an instruction that takes or gives any number
 IMMEDIATE_KINDS = ("i", "int", "float", "frame", *CHOICES)
-_REGISTER_KINDS = ("r", "v", "ptr", "rsrc", "pair")
+_REGISTER_KINDS = ("r", "v", "ptr", "rsrc", "pair", "halves")
 
 
 class Slot:
@@ -76,6 +76,7 @@ class Sketch:
         self.blind: list[str] = []
         self._named: dict[str, Slot] = {}
         self._numbers = count()
+        self._is_word = False  # the operand at hand
         self._instruction(form, None, "")
 
     def _slot(self, name: str = "") -> Slot:
@@ -97,6 +98,7 @@ class Sketch:
             if kind in IMMEDIATE_KINDS:
                 step.uses.append(self._immediate(kind, child))
             elif (plain := kind.partition(":")[0]) in _REGISTER_KINDS or plain[-1].isdigit():
+                self._is_word = plain == "s32"
                 step.uses.append(slot := self._register(child, scope))
                 slot.serve(step, kind)
             else:
@@ -148,6 +150,7 @@ class Sketch:
         if scope + inner.name in self._named:  # a repeated variable must be the same operand
             return self._named[scope + inner.name]
         shapes, place = SHAPES[extractor], sorted({*self.form.names, inner.name}).index(inner.name)
+        shapes = tuple(s for s in shapes if not (self._is_word and any(s is p for p in PAIRS_ONLY)))
         self.turns = max(self.turns, len(shapes))
         shape = as_pattern(shapes[(self.turn + place) % len(shapes)])
         slot = self._register(shape, f"{scope}{inner.name}.", name)

@@ -279,6 +279,11 @@ class vop3(Machine):
     def opcode_name(self, subtarget: Subtarget) -> str:
         return vop3_name(self.name, subtarget)
 
+    def unavailable(self, subtarget: Subtarget) -> str | None:
+        if not has_row(name := self.opcode_name(subtarget)):
+            return f"{subtarget.name} lacks {name}"
+        return super().unavailable(subtarget)
+
     def check(self) -> None:
         """Its opcode is known only with the subtarget."""
         Template.check(self)

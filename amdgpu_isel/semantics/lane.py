@@ -26,7 +26,7 @@ class Lane(State[V]):
         super().__init__(domain, function, subtarget)
         self.lane_id = domain.constant(32, 0).like(lane_id)
         self._has_banks = function.header.flag("regBankSelected")
-        self.units: dict[str, V] = {}
+        self.units = dict.fromkeys(("sgpr_null", "sgpr_null_hi"), domain.constant(32, 0))
         enabled = self.pack(domain.constant(1, 1)).zext(64).split(32)
         self.units.update(zip(EXEC_HALVES, enabled, strict=True))
 

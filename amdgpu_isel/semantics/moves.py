@@ -143,6 +143,11 @@ def _extract_subregister(state: AnyState, instr: Instr) -> None:
     state.write(instr.defs[0], state.read(instr.uses[0]).field(index.offset, index.bits))
 
 
+@executes("inverse.ballot S_INVERSE_BALLOT_U32 S_INVERSE_BALLOT_U64")
+def _inverse_ballot(state: AnyState, instr: Instr) -> None:
+    state.write(instr.defs[0], state.first_lane(state.source(instr.uses[0], state.size)))
+
+
 @executes("wavefrontsize")
 def _wave_size(state: AnyState, instr: Instr) -> None:
     state.write(instr.defs[0], state.constant(32, state.size))

@@ -62,11 +62,6 @@ def _ballot_of_comparison(wave: Wave, instr: Instr) -> None:
         wave.write(instr.defs[0], wave.undefined(wave.bits(instr.defs[0])))
 
 
-@executes("inverse.ballot S_INVERSE_BALLOT_U32 S_INVERSE_BALLOT_U64")
-def _inverse_ballot(wave: Wave, instr: Instr) -> None:
-    wave.write(instr.defs[0], wave.first_lane(wave.source(instr.uses[0], wave.size)))
-
-
 def _count_lower_lanes(first: int, wave: Wave, instr: Instr) -> None:
     mask, addend = (wave.source(operand, 32) for operand in instr.uses[:2])
     below = integers.low_mask(64, own_lane(wave)).field(first, 32)

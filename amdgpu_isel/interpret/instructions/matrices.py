@@ -92,7 +92,7 @@ def _operands(subtarget: Subtarget, instr: Instr, product: _Product) -> Uses:
         names = "src0 src1 src2 cbsz blgp byte0 scale_src0 byte1 scale_src1"
     elif product.family in ("mfma", "smfmac"):
         names = "src0 src1 src2 " + ("idx cbsz abid" if product.is_sparse else "cbsz abid blgp")
-    elif wave.subtarget.has("wmma-deep"):
+    elif subtarget.has("wmma-deep"):
         return _deep_operands(instr, product)
     elif product.is_integer:
         names = f"src0_modifiers src0 src1_modifiers src1 src2 {'idx' * product.is_sparse} clamp"
