@@ -23,6 +23,9 @@ from amdgpu_isel.selectors.templates import Spelled, Template
 from amdgpu_isel.targets import Subtarget
 
 
+_legality = cache(shared_rules)  # of more chips than the passes keep
+
+
 def instances_of(rule: Rule) -> Iterator[tuple[Stage | None, Instance]]:
     """A selection rule has no stage."""
     words = words_of(rule)
@@ -51,7 +54,7 @@ def is_legal(instance: Instance, chip: Subtarget) -> bool:
 
 @cache
 def _is_legal(chip: Subtarget, opcode: Opcode, *types: Type) -> bool:
-    if opcode.is_intrinsic or not types or not (rules := shared_rules(chip)).covers(opcode):
+    if opcode.is_intrinsic or not types or not (rules := _legality(chip)).covers(opcode):
         return True
     return rules.action(opcode, *types) in (Action.LEGAL, Action.CUSTOM)
 

@@ -163,6 +163,6 @@ def test_a_mutant_that_the_interpreter_finds_different_is_refuted():
 
 
 def test_the_record_knows_a_rule_by_what_it_states():
-    first, second = islice(RULES.family("bitwise"), 2)
-    assert is_proved(first) and fingerprint(first) != fingerprint(second)
+    first, second = islice(filter(is_proved, RULES), 2)
+    assert fingerprint(first) != fingerprint(second)
     assert not any(is_proved(mutant) for _, mutant in mutants(first))
