@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from amdgpu_isel.explain.other_chips import Question, chips_in_range, chips_in_words
-from amdgpu_isel.explain.recorder import Note
+from amdgpu_isel.explain.recorder import SHARED_BASE, Note
 from amdgpu_isel.explain.records import Access, MachineInstr
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.types import FLAT, PRIVATE
@@ -21,6 +21,7 @@ _FACTS = {
     why.OUT_OF_RANGE: _OUTSIDE,
     why.IN_SOFFSET: _OUTSIDE + ", so it goes in an SGPR",
     why.SPLIT: _OUTSIDE + ", so {rest} goes in a VGPR and {folded} folds",
+    SHARED_BASE: _OUTSIDE + ", so {rest} goes in a shared base and {folded} folds",
     why.NO_FIELD: "{cpu} has no offset field for {offset} in this mode",
     why.ERRATUM: _OUTSIDE + ", narrowed by the erratum {errata}",
 }

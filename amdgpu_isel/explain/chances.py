@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from amdgpu_isel.analysis.values import constant_of
+from amdgpu_isel.analysis.values import constant_of, defined_by
 from amdgpu_isel.explain.findings import Chance, FinalInstr, NotMerged, counted
 from amdgpu_isel.explain.records import Explanation
+from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr
 
@@ -72,7 +73,7 @@ def _chance(wastes: Sequence[_Waste]) -> Chance:
     weights: dict[str, float] = defaultdict(float)
     for waste in wastes:
         weights[waste.place] += waste.share * sum(instr.weight for instr in waste.code)
-    first, number = wastes[0], sum(waste.number for waste in wastes)
+    first, number = wastes[0], sum(waste.number for waste in wastes) or 1
     code = [instr for waste in wastes for instr in waste.code]
     fact = f"{number} {first.noun.format(s='s' * (number > 1))}"
     fact += f" on {len(weights)} lines" * (len(weights) > 1)
@@ -120,11 +121,14 @@ class _Search:
         followers: dict[int, list[FinalInstr]] = defaultdict(list)
         for index, root in self._explanation.roots().items():
             followers[root] += (each for each in self._of_step[index] if each.unit != "scalar")
+        counted_origins: set[int | None] = set()
         for root, code in followers.items():
             step = self._steps[root]
             if (cause := step.not_scalar) and cause.remedy:
                 noun = f"uniform {'load' if step.access else 'value'}{{s}} on the vector unit"
-                yield _Waste("not scalar", step.place, noun, cause.reason, cause.remedy, code, 0.5)
+                words = step.place, noun, cause.reason, cause.remedy
+                yield _Waste("not scalar", *words, code, 0.5, step.origin not in counted_origins)
+                counted_origins.add(step.origin)
 
     def offsets(self) -> Iterator[_Waste]:
         paid: set[int] = set()
@@ -150,6 +154,8 @@ class _Search:
 
 def _may_be_avoided(instr: Instr) -> bool:
     name = instr.opcode.name
+    if name == "G_FDIV":  # a reciprocal is the remedy
+        return defined_by(op.G_FCONSTANT, instr.uses[0]) is None
     if name in (*_DIVISIONS, *_INDEXING):
         return constant_of(instr.uses[-1]) is None
     return name in _EXPANSIONS and (name != "G_MUL" or instr.defs[0].type.element.bits > 32)

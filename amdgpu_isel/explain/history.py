@@ -27,7 +27,7 @@ class History(Observer):
     """`inputs` are the function's instructions at the start. Their indices name the origins."""
 
     def __init__(self, function: Function, watch: RuleWatch) -> None:
-        self._function, self._watch = function, watch
+        self._function, self.watch = function, watch
         self.inputs = list(function.instructions())
         places = Places(function.ir_module)
         self._locations = [debug_location(instr) for instr in self.inputs]
@@ -37,6 +37,7 @@ class History(Observer):
         self._rules: dict[int, dict[str, None]] = defaultdict(dict)
         self._last_combine: tuple[str, list[Instr]] = "", []
         self._tags: dict[str, int | None] = {}
+        self.bases: dict[Instr, tuple[VReg, int]] = {}
         self.is_over = False
         has_locations = any(self._locations)
         for index, (instr, location) in enumerate(zip(self.inputs, self._locations, strict=True)):
@@ -85,14 +86,14 @@ class History(Observer):
         )
 
     def watched(self, dispatch: Dispatch) -> Dispatch:
-        return WatchedDispatch(dispatch, self._watch, self._combining, self._describe)
+        return WatchedDispatch(dispatch, self.watch, self._combining, self._describe)
 
     def _describe(self, instr: Instr) -> tuple[str, str]:
         return _text(instr), self.place_of(self.origin_of(instr))
 
     def _combining(self, instr: Instr, rule: Rule) -> None:
         self._note_absorbed()
-        self._note(instr, rule.name)
+        self.remark(instr, rule.name)
         sources = [reg.definition for reg in instr.read_registers() if reg.definition]
         self._last_combine = rule.name, sources
 
@@ -100,18 +101,22 @@ class History(Observer):
         name, sources = self._last_combine
         for source in sources:
             if source.block is None:
-                self._note(source, name)
+                self.remark(source, name)
         self._last_combine = "", []
 
     def legalizing(self, instr: Instr, decision: Decision) -> None:
         action = decision.action.name.lower().replace("_", " ")
         handler = getattr(decision.handler, "__name__", "<").strip("_")
         how = f" to {decision.type}" if decision.type else f" ({handler})" * ("<" not in handler)
-        self._note(instr, f"{instr.opcode.name}: {action}{how}")
+        self.remark(instr, f"{instr.opcode.name}: {action}{how}")
 
-    def _note(self, instr: Instr, rule: str) -> None:
+    def rebased(self, access: Instr, base: VReg, anchor: int) -> None:
+        self.bases[access] = base, anchor
+        self.remark(access, f"{anchor} of its offset goes into a shared base")
+
+    def remark(self, instr: Instr, text: str) -> None:
         if (origin := self.origin_of(instr)) is not None:
-            self._rules[origin][rule] = None
+            self._rules[origin][text] = None
 
     def finished(self, pass_name: str) -> None:
         if self.is_over:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from statistics import mode
 from typing import NamedTuple
 
+from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.analysis.values import constant_of, source_of
 from amdgpu_isel.explain.aliasing import Aliases, may_write
 from amdgpu_isel.explain.findings import NotMerged, Origin
@@ -21,6 +22,7 @@ from amdgpu_isel.mir.flags import DISJOINT, NSW, NUW
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import BUFFER_RESOURCE, CONSTANT, FLAT, LOCAL, PRIVATE
+from amdgpu_isel.targets import Subtarget
 
 _WIDEST = 16
 _DEEPEST, _FARTHEST = 12, 512
@@ -76,10 +78,11 @@ class Apart(NamedTuple):
 class Neighbours:
     """Looks at a function before the passes, whose instructions are then its origins."""
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, chip: Subtarget) -> None:
         self._code = list(function.instructions())
         self._aliases = Aliases(function)
         self._is_triton = 'producer: "triton"' in function.ir_module.text
+        self._values = ValueTracker(function, chip)
         self._sums: dict[VReg, Sum] = {}
         self._addresses = {
             index: self._address(instr)
@@ -201,8 +204,15 @@ class Neighbours:
 
     def _expanded(self, instr: Instr, depth: int) -> Sum | None:
         opcode, uses = instr.opcode, instr.uses
-        if opcode in (op.G_PTR_ADD, op.G_ADD) or (opcode is op.G_OR and instr.flags & DISJOINT):
-            is_guarded = bool(instr.flags & (NSW | NUW | DISJOINT))
+        mask = constant_of(uses[1]) if opcode in (op.G_OR, op.G_AND) else None
+        ones = (1 << instr.defs[0].type.bits) - 1
+        if opcode is op.G_AND and mask and self._values.masked_is_zero(uses[0], ~mask & ones):
+            return self._sum(uses[0], depth)
+        is_disjoint = opcode is op.G_OR and bool(
+            instr.flags & DISJOINT or (mask and self._values.masked_is_zero(uses[0], mask & ones))
+        )
+        if opcode in (op.G_PTR_ADD, op.G_ADD) or is_disjoint:
+            is_guarded = is_disjoint or bool(instr.flags & (NSW | NUW))
             return self._sum(uses[0], depth).plus(self._sum(uses[1], depth), is_guarded)
         if opcode in (op.G_SEXT, op.G_ZEXT):
             narrow = self._sum(uses[0], depth)

@@ -116,7 +116,7 @@ def _profiled(given: Function, run: Run, listing: Listing | None, why_missing: s
         if instr.step is not None and instr.is_access
         if (origin := explanation.steps[instr.step].origin) is not None
     )
-    not_merged = Neighbours(given).not_merged(explanation.origins, accesses)
+    not_merged = Neighbours(given, run.chip).not_merged(explanation.origins, accesses)
     made = attrs.evolve(
         made,
         regions=regions_of(made.code),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import attrs
 
@@ -10,8 +10,9 @@ from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.explain.findings import NotScalar
+from amdgpu_isel.explain.history import History
 from amdgpu_isel.explain.places import Places, without_location
-from amdgpu_isel.explain.rule_use import RuleWatch, WatchedDispatch
+from amdgpu_isel.explain.rule_use import WatchedDispatch
 from amdgpu_isel.explain.scalars import why_not_scalar
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import generic as op
@@ -26,10 +27,11 @@ from amdgpu_isel.selectors.addressing.address import (
     SPLIT,
     Address,
 )
-from amdgpu_isel.selectors.addressing.folding import range_fault
+from amdgpu_isel.selectors.addressing.folding import range_obstacle
 from amdgpu_isel.selectors.driver import Driver
 from amdgpu_isel.targets import Subtarget
 
+SHARED_BASE = "out of range, so it shares a base"
 # Deeper than any pattern or address mode looks.
 _FOLDING_DEPTH = 8
 
@@ -62,14 +64,10 @@ class Recorder(Driver, Listener):
     """After `run`, `origins` leads from each instruction to the note of the one that it came of."""
 
     def __init__(
-        self,
-        function: Function,
-        subtarget: Subtarget,
-        options: Options,
-        origins: Sequence[int | None],
-        watch: RuleWatch,
+        self, function: Function, subtarget: Subtarget, options: Options, history: History
     ) -> None:
         super().__init__(function, subtarget, options)
+        origins, watch, self._bases = history.end(), history.watch, history.bases
         places, causes = Places(function.ir_module), why_not_scalar(function, subtarget, options)
         self.origins: dict[Instr, Note] = {}
         for index, instr in enumerate(function.instructions()):
@@ -109,9 +107,23 @@ class Recorder(Driver, Listener):
             if isinstance(outcome, Address):
                 note.address = address = self._whole(outcome)
                 note.address_space = instr.memory[0].address_space if instr.memory else None
-                if address.reason:
+                if instr in self._bases:
+                    self._note_shared_base(note, address, *self._bases[instr])
+                elif address.reason:
                     self._note_price(note, address, operands, code)
         return rule, outcome
+
+    def _note_shared_base(self, note: Note, address: Address, base: VReg, anchor: int) -> None:
+        """Selection saw only what was left of the offset, so the rest is put back."""
+        reason = SHARED_BASE if address.folded else OUT_OF_RANGE
+        offset = anchor + address.offset
+        note.address = Address(address.mode, "", {}, address.limits, offset, reason, address.folded)
+        add = base.definition
+        if add and constant_of(add.uses[1]) is None:  # the scalar unit adds it, before the index
+            add = source_of(add.uses[0]).definition
+        if add:
+            adders = _makers(add.defs[0], constant_of(add.uses[1]) or anchor)
+            note.adders = [self.origins[instr] for instr in adders]
 
     def _whole(self, address: Address) -> Address:
         """Of a buffer's offset, the legalizer has moved what did not fit into a register."""
@@ -123,7 +135,7 @@ class Recorder(Driver, Listener):
         parts = base_and_offset(voffset, self.values.masked_is_zero)
         rest = constant_of(voffset) or parts.offset % (1 << 32)
         offset = to_signed(address.offset + rest, 32)
-        if not range_fault(self, address.limits, offset):
+        if not range_obstacle(self, address.limits, offset):
             return address
         reason = SPLIT if address.offset else OUT_OF_RANGE
         return Address(address.mode, "", {}, address.limits, offset, reason, address.offset)

@@ -114,12 +114,12 @@ class _Causes:
             return NotScalar(True, reason="what comes round the loop may be in a VGPR")
         if instr.memory:
             return NotScalar(True, reason="this kind of access is the vector unit's")
-        reason = f"{self._mapper.subtarget.name}'s scalar unit has no such {instr.opcode.name}"
+        reason = f"{self._mapper.subtarget.name}'s scalar unit has no such operation"
         return NotScalar(True, None, reason, "compute it on the host, and pass it as an argument")
 
     def _load_obstacle(self, load: Instr) -> NotScalar:
         access = load.memory[0]
-        reason = memory.scalar_cache_fault(self._mapper, load) or "it was given a VGPR"
+        reason = memory.scalar_load_obstacle(self._mapper, load) or "it was given a VGPR"
         if reason == memory.MISALIGNED:
             reason = f"it is aligned to {access.align}, and a scalar load needs 4"
             return NotScalar(True, None, reason, "align it to 4 bytes, or load the whole word")

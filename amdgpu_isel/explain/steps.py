@@ -89,7 +89,7 @@ def run_explained(function: Function, target: Target, options: Options, folder: 
     recorders: list[Recorder] = []
 
     def record(function: Function, chip: Subtarget, options: Options) -> None:
-        recorders.append(Recorder(function, chip, options, history.end(), watch))
+        recorders.append(Recorder(function, chip, options, history))
         if passes:
             recorders[0].run()
 

@@ -56,6 +56,12 @@ class Observer:
     def legalizing(self, instr: Instr, decision: Any) -> None:
         pass
 
+    def remark(self, instr: Instr, text: str) -> None:
+        """Why a pass leaves an instruction as it is."""
+
+    def rebased(self, access: Instr, base: VReg, anchor: int) -> None:
+        """An access now goes through `base`, which has `anchor` bytes of its offset in it."""
+
 
 class Function:
     """A machine function: its header fields, registers and blocks. `str()` gives its MIR."""

@@ -24,7 +24,7 @@ _MOST_BYTES = 64  # that may take up SGPRs from the start
 
 def merge_argument_loads(function: Function) -> None:
     loads = _argument_loads(function) if function.ir.is_kernel else {}
-    if len(loads) < 2 or hoisting_fault(function, loads):
+    if len(loads) < 2 or hoisting_obstacle(function, loads):
         return
     windows = _windows(loads)
     if len(windows) >= len(loads):
@@ -44,7 +44,7 @@ def merge_argument_loads(function: Function) -> None:
         load.erase()
 
 
-def hoisting_fault(function: Function, loads: dict[Instr, range]) -> str:
+def hoisting_obstacle(function: Function, loads: dict[Instr, range]) -> str:
     """Why the arguments had better be loaded where they are; empty if they had not."""
     if all(load.block is function.blocks[0] for load in loads):
         return ""

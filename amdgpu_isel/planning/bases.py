@@ -103,6 +103,8 @@ class _Planner(Builder):
                     bases[anchor] = self._base(root, pointer, field, anchor, bases)
                 moved = self._displaced(bases[anchor], access.offset - anchor, flags)
                 access.instr.set_use(access.place, self._in(pointer.bank, moved))
+                if anchor and self.function.observer:
+                    self.function.observer.rebased(access.instr, bases[anchor], anchor)
 
     def _flags_that_fold(self, root: VReg, field: str, accesses: list[_Access]) -> int | None:
         """For an add from one accessed address up to another. None if such an add cannot fold."""

@@ -94,15 +94,19 @@ class _Former:
         for pointer in pointers:
             if pointer.type.address_space in (GLOBAL, CONSTANT):
                 root, total = self._parting.address(pointer)
-                if not self.scalar_base_fault(pointer, root, total):
+                if not (obstacle := self.scalar_base_obstacle(pointer, root, total)):
                     addresses[pointer] = root, total
+                elif self._function.observer and pointer.definition:
+                    self._function.observer.remark(
+                        pointer.definition, f"no scalar base: {obstacle}"
+                    )
         done: set[VReg] = set()
         for group in self._by_index(addresses):
             if self._commit(group, [self._with_scalar_base(p, *group[p]) for p in group]):
                 done.update(group)
         return done
 
-    def scalar_base_fault(self, pointer: VReg, root: VReg, total: Sum) -> str:
+    def scalar_base_obstacle(self, pointer: VReg, root: VReg, total: Sum) -> str:
         """Why the address cannot be a scalar base plus a 32-bit offset; empty if it can."""
         if root in self._varying:
             return "its base differs between lanes"

@@ -102,7 +102,7 @@ def has_scalar_form(mapper: Mapper, instr: Instr) -> bool:
     if mapping is booleans.compare:
         return booleans.has_scalar_compare(mapper, instr)
     if mapping is memory.load:
-        return not memory.scalar_cache_fault(mapper, instr)
+        return not memory.scalar_load_obstacle(mapper, instr)
     return _is_always_scalar(instr)
 
 

@@ -49,7 +49,7 @@ def test_explain_names_the_rule_the_folds_and_the_range(isel):
     assert status == 0
     assert re.search(r"rule +global_access \(amdgpu_isel/selectors/rules/memory.py:\d+\)", out)
     assert "folded  into %y = G_LOAD" in out
-    assert "4096 is outside gfx1010's global range -2048..2047; costs 2 vector adds" in out
+    assert "4096 is outside gfx1010's global range -2048..2047; costs 2 scalar adds" in out
 
 
 def test_a_failure_leaves_the_other_functions_explained(isel, partly_failing):
@@ -70,7 +70,7 @@ def test_compare_shows_counts_offsets_and_code(isel):
     assert status == 0
     assert re.search(r"memory +6 +6\n", out)
     assert re.search(r"global offset 4096 +out of range +folds\n", out)
-    assert re.search(r"G_STORE .* GLOBAL_STORE_DWORD .* GLOBAL_STORE_DWORD_SADDR ", out)
+    assert re.search(r"G_STORE .* GLOBAL_STORE_DWORD_SADDR .* GLOBAL_STORE_DWORD_SADDR ", out)
 
 
 def test_compare_shows_a_chip_that_fails(isel, partly_failing, tmp_path):

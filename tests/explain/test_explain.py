@@ -102,7 +102,7 @@ def test_a_rule_from_outside_the_package_is_named_with_its_place():
             load(4096),
             "gfx1010",
             "4096 is outside gfx1010's global range -2048..2047; "
-            "costs 2 vector adds and 1 vector move; folds on gfx1200, gfx1201",
+            "costs 2 vector adds and 1 vector move; folds on gfx1200..gfx1251",
         ),
         (load(4096), "tahiti", "so it goes in an SGPR; costs 1 scalar move"),
         (load(5000, bank="sgpr"), "gfx900", "4096 goes in a VGPR and 904 folds; costs 1 vector"),

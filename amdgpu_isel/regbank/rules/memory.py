@@ -52,7 +52,7 @@ def atomic(mapper: Mapper, instr: Instr) -> None:
 def load(mapper: Mapper, instr: Instr) -> None:
     (address,), type = instr.uses, instr.defs[0].type
     is_uniform = address.bank == SGPR and _may_be_global(address)
-    if is_uniform and not scalar_cache_fault(mapper, instr):
+    if is_uniform and not scalar_load_obstacle(mapper, instr):
         _scalar_load(mapper, instr)
         return
     mapper.define(instr, VGPR)
@@ -64,7 +64,7 @@ def load(mapper: Mapper, instr: Instr) -> None:
             _load_in_parts(mapper, instr, address, VGPR, _WIDEST_VECTOR_LOAD)
 
 
-def scalar_cache_fault(mapper: Mapper, instr: Instr) -> str:
+def scalar_load_obstacle(mapper: Mapper, instr: Instr) -> str:
     """Why the scalar unit cannot make a load, even from an address in SGPRs; empty if it can."""
     if not _may_be_global(instr.uses[0]) or len(instr.memory) != 1:
         return "the scalar cache reaches only global memory"

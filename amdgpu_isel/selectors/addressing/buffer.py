@@ -14,7 +14,7 @@ from amdgpu_isel.selectors.addressing.address import (
     Address,
     Deferred,
 )
-from amdgpu_isel.selectors.addressing.folding import condition_fault
+from amdgpu_isel.selectors.addressing.folding import condition_obstacle
 from amdgpu_isel.selectors.addressing.mubuf import encoding, no_soffset
 from amdgpu_isel.selectors.selector import Selector
 
@@ -66,12 +66,12 @@ def scalar_buffer(selector: Selector, resource: VReg, position: VReg) -> Address
     offset = parts.offset & _LOW_32_BITS
     encoded = selector.answers.encoded_offset("smem_buffer", offset)
     if parts.base is position:
-        fault = ""
+        obstacle = ""
     elif "smem_soffset" not in selector.subtarget.address_modes:
-        fault = NO_FIELD
+        obstacle = NO_FIELD
     elif encoded is None:
-        fault = OUT_OF_RANGE
-    elif not (fault := condition_fault(selector, "smem_buffer", parts)):
+        obstacle = OUT_OF_RANGE
+    elif not (obstacle := condition_obstacle(selector, "smem_buffer", parts)):
         operands = {"sbase": resource, "soffset": parts.base, "offset": encoded}
         return Address("smem sgpr+imm", "_SGPR_IMM", operands, "smem_buffer", offset)
-    return smem.with_sgpr(selector, resource, position, "smem_buffer", offset, fault)
+    return smem.with_sgpr(selector, resource, position, "smem_buffer", offset, obstacle)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.selectors.addressing.address import Address, Deferred, in_vgpr
-from amdgpu_isel.selectors.addressing.folding import fold, range_fault
+from amdgpu_isel.selectors.addressing.folding import fold, range_obstacle
 from amdgpu_isel.selectors.selector import Selector
 
 
@@ -31,4 +31,4 @@ def ds_pair(selector: Selector, pointer: VReg, half_bits: int) -> Address:
 def _constant_in_range(selector: Selector, pointer: VReg, limits: str) -> int | None:
     """With all of such an address in the field, one register of zero serves every access."""
     constant = constant_of(pointer) if selector.options.beyond_llc else None
-    return None if not constant or range_fault(selector, limits, constant) else constant
+    return None if not constant or range_obstacle(selector, limits, constant) else constant

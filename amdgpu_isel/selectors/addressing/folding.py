@@ -79,7 +79,7 @@ CONDITIONS: dict[str, Condition | None] = {
 }
 
 
-def range_fault(selector: Selector, limits: str, offset: int) -> str:
+def range_obstacle(selector: Selector, limits: str, offset: int) -> str:
     """Why the range `limits` does not take `offset`; empty if it does."""
     if not offset or selector.answers.encoded_offset(limits, offset) is not None:
         return ""
@@ -89,7 +89,7 @@ def range_fault(selector: Selector, limits: str, offset: int) -> str:
     return ERRATUM if mode.errata and mode.encodes(offset) else OUT_OF_RANGE
 
 
-def condition_fault(selector: Selector, limits: str, parts: Displaced) -> str:
+def condition_obstacle(selector: Selector, limits: str, parts: Displaced) -> str:
     """Why the field `limits` might not give the program's sum; empty if it does."""
     condition = CONDITIONS[limits]
     if (
@@ -122,7 +122,7 @@ def fold(selector: Selector, pointer: VReg, limits: str) -> Folded:
     """Put the whole of the pointer's constant in the field `limits`, or none of it."""
     parts = base_and_offset(pointer)
     offset = parts.offset
-    reason = range_fault(selector, limits, offset) or condition_fault(selector, limits, parts)
+    reason = range_obstacle(selector, limits, offset) or condition_obstacle(selector, limits, parts)
     if reason or not offset:
         return Folded(pointer, 0, limits, offset, reason)
     return Folded(parts.base, offset, limits, offset, "")

@@ -21,7 +21,7 @@ from amdgpu_isel.selectors.addressing.address import (
     in_sgpr,
     in_vgpr,
 )
-from amdgpu_isel.selectors.addressing.folding import fold, range_fault
+from amdgpu_isel.selectors.addressing.folding import fold, range_obstacle
 from amdgpu_isel.selectors.selector import Selector
 
 _NULL_PRIVATE_POINTER = -1
@@ -44,7 +44,7 @@ def mubuf_global(selector: Selector, pointer: VReg) -> Address | None:
     immediate = 0
     if not fits_32_bits(offset):
         base, fault = pointer, OUT_OF_RANGE
-    elif range_fault(selector, "mubuf", offset):
+    elif range_obstacle(selector, "mubuf", offset):
         if selector.options.beyond_llc:  # neighbours then share the SGPR
             immediate = selector.subtarget.address_mode("mubuf").folded.low_part(offset & -4)
         operands = {"soffset": Deferred(in_sgpr, offset - immediate), "offset": immediate}
@@ -89,7 +89,7 @@ def mubuf_private(selector: Selector, pointer: VReg) -> Address:
     base, offset, _ = base_and_offset(pointer)
     # The stack pointer counts the bytes of all lanes together, and so does soffset.
     stack = defined_by(op.G_AMDGPU_WAVE_ADDRESS, base)
-    if stack is not None and not range_fault(selector, "mubuf", offset):
+    if stack is not None and not range_obstacle(selector, "mubuf", offset):
         return _without_vgpr(resource, stack.uses[0], offset)
     folded = fold(selector, pointer, "mubuf_offen")
     vaddr = frame_index(folded.register) or folded.register
@@ -99,7 +99,7 @@ def mubuf_private(selector: Selector, pointer: VReg) -> Address:
 def _private_constant(
     selector: Selector, pointer: VReg, constant: int, resource: Operand
 ) -> Address:
-    if not range_fault(selector, "mubuf", constant):
+    if not range_obstacle(selector, "mubuf", constant):
         return _without_vgpr(resource, 0, constant)
     vaddr: Operand
     if constant == _NULL_PRIVATE_POINTER:  # the access is undefined, and llc puts it in both places

@@ -13,7 +13,7 @@ from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.selectors.addressing.address import Address, Deferred
-from amdgpu_isel.selectors.addressing.folding import SCRATCH, Folded, fold, range_fault
+from amdgpu_isel.selectors.addressing.folding import SCRATCH, Folded, fold, range_obstacle
 from amdgpu_isel.selectors.addressing.indices import scaled_index
 from amdgpu_isel.selectors.selector import Selector
 
@@ -46,7 +46,7 @@ def _index_into(selector: Selector, slot: Operand, index: VReg) -> VReg:
 def _two_registers(selector: Selector, pointer: VReg) -> Address | None:
     """For `(uniform + varying) + offset`."""
     base, offset, flags = base_and_offset(pointer)
-    reason = range_fault(selector, "scratch", offset)
+    reason = range_obstacle(selector, "scratch", offset)
     register, immediate = (pointer, 0) if reason or not offset else (base, offset)
     add = sum_behind(register)
     if add is None:
