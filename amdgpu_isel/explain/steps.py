@@ -27,8 +27,8 @@ from amdgpu_isel.explain.records import (
     Unit,
 )
 from amdgpu_isel.explain.rule_use import RuleWatch
-from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.match.record import is_proved
+from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.options import Options

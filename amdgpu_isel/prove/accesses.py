@@ -28,7 +28,7 @@ def plain_accesses(opcode: Opcode, value: Type, pointer: Type | None) -> tuple[M
     if opcode in (op.G_LOAD, op.G_STORE, op.G_ZEXTLOAD, op.G_SEXTLOAD):
         parts = [part for part in (s8, s16) if part.bits < value.bits <= 32]
         moved = parts + moved * (opcode in (op.G_LOAD, op.G_STORE))
-    space = pointer.address_space if pointer else types.BUFFER_RESOURCE
+    space = (pointer.address_space or 0) if pointer else types.BUFFER_RESOURCE
     loads, stores = bool(opcode.traits & LOADS), bool(opcode.traits & STORES)
     ordering = "monotonic" if opcode.traits & READ_MODIFY_WRITE and pointer else ""
     return tuple(MemOperand(loads, stores, ty, space, ordering=ordering) for ty in moved)

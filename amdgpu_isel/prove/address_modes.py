@@ -34,7 +34,8 @@ MODE_WORDS = frozenset((
 
 def _bases(ty: Any, bank: str) -> Iterator[Any]:
     """Pointers that have no constant added, and lie in `bank`."""
-    add, uniform = G.PTR_ADD[ty, bank], x[ty, SGPR]
+    add = G.PTR_ADD[ty, bank]
+    uniform: Any = x[ty, SGPR]
     yield x[ty, bank]
     yield add(x[bank], y[bank])
     if bank == VGPR:

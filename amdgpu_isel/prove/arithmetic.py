@@ -207,6 +207,8 @@ class Floats(Arithmetic[Value]):
         if value.bits > 64:
             raise UnsupportedError("it converts an integer of more than 64 bits")
         number = (value.sext if signed else value.zext)(65).formula
+        if number.known == 0:
+            return derived(constant(bits, 0), value)
         spelling = f"((_ to_fp {_sort(bits)}) RNE {{0}})"
         return derived(self._theory("from_integer", spelling, bits, number), value)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
+from amdgpu_isel.interpret.instructions.registry import WAVE
 from amdgpu_isel.mir import Function, Instr
 from amdgpu_isel.mir.instr import Operand, VReg, register_of
 from amdgpu_isel.mir.operands import FloatConst, FrameIndex, IntConst
@@ -21,8 +22,8 @@ from amdgpu_isel.semantics.memory import ACCESSES
 
 
 @cache
-def _handlers(name: str) -> tuple[Any, Any]:
-    return PURE.get(name), ACCESSES.get(name)
+def _handlers(name: str) -> tuple[Any, Any, bool]:
+    return PURE.get(name), ACCESSES.get(name), WAVE.get(name) is not None
 
 
 class Run(Lane[Value]):
@@ -49,8 +50,8 @@ class Run(Lane[Value]):
         return Outcome(values, is_defined, [effect.kind for effect in effects])
 
     def _execute(self, instr: Instr) -> None:
-        compute, access = _handlers(instr.opcode.name)
-        if compute:
+        compute, access, is_overridden = _handlers(instr.opcode.name)
+        if compute and not (is_overridden and operation_of(self, instr)):
             compute(self, instr)
         elif access:
             access(self.journal, instr)

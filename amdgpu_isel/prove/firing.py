@@ -10,6 +10,7 @@ from amdgpu_isel.combine.passes import apply_combine
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.match.dispatch import Candidate
 from amdgpu_isel.match.functions import as_guard
+from amdgpu_isel.match.patterns import signature
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.match.terms import Bindings
 from amdgpu_isel.mir import generic as op
@@ -96,7 +97,7 @@ class Firing:
             self.context.answers = _Answers(chip)
         else:
             self.context = _Combiner(specimen.function, chip.chip, _OPTIONS, stage)
-            self.context.before(specimen.root).bank = specimen.root.defs[0].bank
+            self.context.before(specimen.root).bank = signature(specimen.root)[1]
             self.context.known_bits = self.oracle.known_bits
         self.context.subtarget, self.context.values = chip, self.oracle
 

@@ -49,7 +49,7 @@ _COUNTS |= {(op.G_EXTRACT_VECTOR_ELT, "2"), (op.G_INSERT_VECTOR_ELT, "2"), (op.G
 _BOOLEANS = {(opcode, "1") for opcode in (*_CARRIES, op.G_SELECT)}
 _BOOLEANS |= {(op.G_AMDGPU_MAD_U64_U32, "1"), (op.G_AMDGPU_MAD_I64_I32, "1")}
 _BOOLEANS |= {(op.G_ICMP, "0"), (op.G_FCMP, "0"), (op.G_IS_FPCLASS, "0")}
-_WIDE_TYPES = tuple(types.vector(n, types.s32) for n in (1, 2, 4, 6, 8))  # of matrices
+_WIDE_TYPES = tuple(types.vector(n, types.s32) for n in (1, 2, 4, 6, 8, 12, 16))  # of matrices
 
 _STACK_OBJECT = FrameIndex(0, False, 64, 4)
 

@@ -7,13 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from amdgpu_isel.interpret.instructions.compared import compared_operands
+from amdgpu_isel.interpret.instructions.control import PLAIN_EVENTS
 from amdgpu_isel.interpret.instructions.matrices import product_of
 from amdgpu_isel.interpret.instructions.registry import handler_for
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.mir.instr import Operand, RegRef, VReg
-from amdgpu_isel.mir.opcode import intrinsic
+from amdgpu_isel.mir.opcode import OPCODES, intrinsic
 from amdgpu_isel.prove.values import Value
 from amdgpu_isel.semantics.operands import ABS, NEG, NEG_HI, OP_SEL, named_uses
 from amdgpu_isel.semantics.state import State
@@ -58,20 +60,22 @@ _REDUCTIONS = "add sub and or xor min max umin umax fadd fsub fmin fmax"
 _DECODERS: dict[str, _Decoder] = {
     **dict.fromkeys(("readfirstlane", "permlane64"), _first(1)),
     **dict.fromkeys((f"wave.reduce.{name}" for name in _REDUCTIONS.split()), _first(1)),
-    **dict.fromkeys(("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel"), _first(1)),
-    **dict.fromkeys(("s.waitcnt", "s.barrier.signal", "s.barrier.wait"), _first(1)),
+    **dict.fromkeys(PLAIN_EVENTS, _first(1)),
     **dict.fromkeys(("readlane", "mbcnt.lo", "mbcnt.hi", "ds.swizzle"), _first(2)),
     **dict.fromkeys(("writelane", "ds.permute", "ds.bpermute", "ds.bpermute.fi.b32"), _first(3)),
     **dict.fromkeys(("permlane16", "permlanex16"), _rows),
     **dict.fromkeys(("permlane16.swap", "permlane32.swap"), _swap),
     "update.dpp": _dpp,
+    **dict.fromkeys(("s.barrier.signal", "s.barrier.wait"), _first(1)),
     "s.barrier": _first(0),
+    "G_FENCE": _first(2),
 }
 
 
 @cache
 def _names() -> dict[object, str]:
-    return {handler_for(intrinsic(f"llvm.amdgcn.{name}")): name for name in _DECODERS}
+    opcodes = {name: OPCODES.get(name) or intrinsic(f"llvm.amdgcn.{name}") for name in _DECODERS}
+    return {handler_for(opcode): name for name, opcode in opcodes.items()}
 
 
 def operation_of(state: State[Value], instr: Instr) -> Operation | None:
@@ -81,6 +85,8 @@ def operation_of(state: State[Value], instr: Instr) -> Operation | None:
         is_half = bool(instr.defs) and state.bits(instr.defs[0]) == 16  # and so are its data
         values = [_value(state, each, is_half) for each in operands]
         return Operation(name, (), values)
+    if compared := compared_operands(state, instr):
+        return Operation(compared[0], (), compared[1])
     return _matrix_product(state, instr)
 
 
@@ -95,15 +101,15 @@ def _matrix_product(state: State[Value], instr: Instr) -> Operation | None:
         return None
     product, uses = found
     signs = NEG if product.is_integer else NEG | NEG_HI
-    settings: dict[str, Any] = {
-        **{f"signs {at}": uses.get(f"src{at}_modifiers", 0) & signs for at in (0, 1)},
-        "signs 2": uses.get("src2_modifiers", 0) & (NEG | ABS),
-        "high": bool(uses.get("high") or uses.get("src2_modifiers", 0) & OP_SEL),
-        "clamp": bool(uses.get("clamp")),
-    }
+    settings = [
+        *(uses.get(f"src{at}_modifiers", 0) & signs for at in (0, 1)),
+        uses.get("src2_modifiers", 0) & (NEG | ABS),
+        int(bool(uses.get("high") or uses.get("src2_modifiers", 0) & OP_SEL)),
+        int(bool(uses.get("clamp"))),
+    ]
     names = ["src0", "src1", "src2", "idx", "index_key", "cbsz", "abid", "blgp"]
     scales = [_value(state, uses[name]) for name in ("scale_src0", "scale_src1") if name in uses]
     if scales and not (instr.opcode.is_intrinsic and all(scale.known == 0 for scale in scales)):
         names += ["scale_src0", "scale_src1", "byte0", "byte1"]
-    values = [_value(state, uses.get(name, 0)) for name in names]
-    return Operation(product.family, (product, *settings.values()), values)
+    operands = [*settings, *(uses.get(name, 0) for name in names)]
+    return Operation(product.family, (product,), [_value(state, each) for each in operands])

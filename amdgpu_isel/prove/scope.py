@@ -22,7 +22,6 @@ from amdgpu_isel.prove.sketches import Slot, sketches
 from amdgpu_isel.selectors.templates import Spelled, Template
 from amdgpu_isel.targets import Subtarget
 
-
 _legality = cache(shared_rules)  # of more chips than the passes keep
 
 

@@ -16,15 +16,9 @@ x, y, k = variables("x y k")
 # These give the operand itself, or a copy of it.
 TRANSPARENT = ("one_use", "through_copies")
 
-_SIGNS: tuple[Any, ...] = (
-    x,
-    G.FNEG(x),
-    G.FABS(x),
-    G.FNEG(G.FABS(x)),
-    G.FSUB(-0.0, x),
-    G.FSUB(0.0, x),
-)
-_SIGNS += (G.FSUB(0.0, x, flags=NSZ),)
+_SIGNS = (x, G.FNEG(x), G.FABS(x), G.FNEG(G.FABS(x)), G.FSUB(-0.0, x))
+# Whether these count as `-0 - x` does not depend on their reader, so only a product is given them.
+FOR_PRODUCTS = {"mods": (G.FSUB(0.0, x), G.FSUB(0.0, x, flags=NSZ))}
 _LOW_HALF = G.TRUNC[s16](x[s32])
 _HIGH_HALF = G.TRUNC[s16](G.LSHR[s32](x, 16))
 PAIRS_ONLY = (

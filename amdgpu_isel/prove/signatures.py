@@ -57,6 +57,7 @@ _SIGNATURES = {
     "G_AMDGPU_READANYLANE": "0:sgpr = 0:sgpr",
     "G_AMDGPU_WAVE_ADDRESS": "p5 = p5:sgpr",
     "fdot2 fdot2.f32.bf16 ?dot2": "s32 = halves halves s32 i",
+    "pk.add.*": "halves = halves halves halves i",
     "ds.read.tr*": "v = p3",
     "global.load.tr.*": "v = p1",
     "global.load.lds load.to.lds": "= p1 p3 i i i",

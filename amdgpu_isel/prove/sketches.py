@@ -19,7 +19,7 @@ from amdgpu_isel.match.patterns import (
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.opcode import OPCODES, Opcode, intrinsic
 from amdgpu_isel.mir.registers import SGPR, Bank
-from amdgpu_isel.prove.shapes import PAIRS_ONLY, SHAPES, TRANSPARENT
+from amdgpu_isel.prove.shapes import FOR_PRODUCTS, PAIRS_ONLY, SHAPES, TRANSPARENT
 from amdgpu_isel.prove.signatures import CHOICES, kinds_of
 from amdgpu_isel.semantics import UnsupportedError
 
@@ -150,6 +150,7 @@ class Sketch:
         if scope + inner.name in self._named:  # a repeated variable must be the same operand
             return self._named[scope + inner.name]
         shapes, place = SHAPES[extractor], sorted({*self.form.names, inner.name}).index(inner.name)
+        shapes += FOR_PRODUCTS.get(extractor, ()) if self.form.name == op.G_FMUL.name else ()
         shapes = tuple(s for s in shapes if not (self._is_word and any(s is p for p in PAIRS_ONLY)))
         self.turns = max(self.turns, len(shapes))
         shape = as_pattern(shapes[(self.turn + place) % len(shapes)])

@@ -10,12 +10,11 @@ from functools import partial
 from itertools import product
 
 from amdgpu_isel.interpret.instructions.opaque import hashed
-from amdgpu_isel.interpret.instructions.registry import Handler, register
-from amdgpu_isel.interpret.values import Value, constant
+from amdgpu_isel.interpret.instructions.registry import WAVE, Handler, register
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.semantics import PURE
-from amdgpu_isel.semantics.domain import join
+from amdgpu_isel.semantics.domain import V, join
 from amdgpu_isel.semantics.operands import (
     DST_OP_SEL,
     NEG,
@@ -26,6 +25,7 @@ from amdgpu_isel.semantics.operands import (
     modified,
     named_uses,
 )
+from amdgpu_isel.semantics.state import State
 
 _FORMS = "e32 e64 t16 fake16 gfx1250 w32 twoaddr threeaddr f4 f6 f8"
 _EIGHT_BIT_FLOATS = ("fp8.fp8", "fp8.bf8", "bf8.fp8", "bf8.bf8")
@@ -87,22 +87,22 @@ def is_only_compared(product: str) -> bool:
     return product.removeprefix("v_").replace("_", ".").startswith(tuple(_MATRICES))
 
 
-def _logical_uses(wave: Wave, instr: Instr, name: str) -> Uses:
+def _logical_uses(state: State[V], instr: Instr, name: str) -> Uses:
     """An instruction's operands, with what its modifiers stand for."""
-    uses = named_uses(wave.subtarget, instr)
+    uses = named_uses(state.subtarget, instr)
     modifiers = [uses.get(f"src{at}_modifiers", 0) for at in range(3)]
     if name in _MATRICES:
         whole = NEG if name.endswith("iu8") else NEG | NEG_HI
         negations = [each & (NEG | NEG_HI) for each in modifiers[:2]]
         uses |= {f"negates{at}": int(each == whole) for at, each in enumerate(negations)}
         if "index_key" in uses:  # it chooses a half of the index
-            index = wave.source(uses["src2"], wave.bits(uses["src2"]))
+            index = state.source(uses["src2"], state.bits(uses["src2"]))
             uses["index"] = index.split(index.bits // 2)[uses["index_key"] & 1]
         return uses | {"addend": uses["src2"], "others": int(not set(negations) <= {0, whole})}
     for at, each in enumerate(modifiers):
         if f"src{at}" not in uses or not (each or name.startswith("pk.")):
             continue
-        value = wave.source(uses[f"src{at}"], 32)
+        value = state.source(uses[f"src{at}"], 32)
         if name.startswith("pk."):
             halves = [value.field(16 * bool(each & bit), 16) for bit in (OP_SEL, OP_SEL_HI)]
             uses[f"pair{at}"] = join(halves)
@@ -113,26 +113,41 @@ def _logical_uses(wave: Wave, instr: Instr, name: str) -> Uses:
     return uses | {"high": int(bool(modifiers[0] & DST_OP_SEL)), "others": uses.get("omod", 0)}
 
 
-def _value(wave: Wave, uses: Uses, word: str) -> Value:
+def _value(state: State[V], uses: Uses, word: str) -> V:
     name, _, width = word.partition(":")
     operand = uses.get(name, 0)
     if name in _FLAGS:
-        return constant(32, int(bool(operand)))
+        return state.constant(32, int(bool(operand)))
     if name == "addend" and type(operand) is int:  # an inline constant fills every element
-        return join([wave.source(operand, 32)] * (int(width) // 32))
-    bits = int(width or wave.bits(operand))
-    return wave.source(operand, bits).zext(max(bits, 32))
+        return join([state.source(operand, 32)] * (int(width) // 32))
+    bits = int(width or state.bits(operand))
+    return state.source(operand, bits).zext(max(bits, 32))
 
 
-def _compare(name: str, operands: str, bits: int, wave: Wave, instr: Instr) -> None:
-    """`bits` is the width of the result, if that is less than its register's."""
+def _decoded(name: str, operands: str, state: State[V], instr: Instr) -> list[V]:
     words = operands.split()
     if instr.opcode.is_intrinsic:
         uses = dict(zip((word.partition(":")[0] for word in words), instr.uses, strict=True))
     else:
-        uses = _logical_uses(wave, instr, name)
-    values = [_value(wave, uses, word) for word in (*words, "others:32")]
+        uses = _logical_uses(state, instr, name)
+    return [_value(state, uses, word) for word in (*words, "others:32")]
+
+
+def _compare(name: str, operands: str, bits: int, wave: Wave, instr: Instr) -> None:
+    """`bits` is the width of the result, if that is less than its register's."""
+    values = _decoded(name, operands, wave, instr)
     wave.write(instr.defs[0], hashed(wave, name, values, bits or wave.bits(instr.defs[0])))
+
+
+def compared_operands(state: State[V], instr: Instr) -> tuple[str, list[V]] | None:
+    """The name and the operands of such an operation."""
+    handler = WAVE.get(instr.opcode.name)
+    if isinstance(handler, partial) and handler.func is _unless_clamped:
+        handler = handler.args[0] if named_uses(state.subtarget, instr).get("clamp") else None
+    if not isinstance(handler, partial) or handler.func is not _compare:
+        return None
+    name, operands, _ = handler.args
+    return name, _decoded(name, operands, state, instr)
 
 
 for _name, _operands in (*_arithmetic(), *_conversions(), *_MATRICES.items()):

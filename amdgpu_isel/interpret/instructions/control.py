@@ -263,10 +263,11 @@ def order_lanes(wave: Wave, instr: Instr) -> None:
 
 
 register("G_FENCE ATOMIC_FENCE", _event("fence"))
-for _intrinsic in (
+PLAIN_EVENTS = (
     *("s.sleep", "s.setprio", "s.incperflevel", "s.decperflevel", "s.waitcnt"),
     *("s.monitor.sleep", "s.setprio.inc.wg", "s.wait.asynccnt", "s.wait.tensorcnt"),
-):
+)
+for _intrinsic in PLAIN_EVENTS:
     register(f"{_intrinsic} {_intrinsic.upper().replace('.', '_')}", _event(_intrinsic))
 _signal_event, _wait_event = (
     _event(f"barrier {x}", between_waves=True) for x in ("signal", "wait")

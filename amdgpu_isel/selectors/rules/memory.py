@@ -172,7 +172,11 @@ write = M["DS_WRITE_B", moved, choose(from_half, "_t16", unbounded)](data, at=at
 
 # What is too loosely aligned for one access goes as two halves, on GFX6 too.
 in_halves = [
-    (load, M["DS_READ2_B", moved // 2, unbounded](at=ds_pair(pointer, moved // 2)), loads),
+    (
+        load,
+        M["DS_READ2_B", moved // 2, unbounded](at=ds_pair(pointer, moved // 2)),
+        loads & moved.among(64, 128),
+    ),
 ]
 for bits, half, parts in (
     (32, "vgpr_32", ("sub0", "sub1")),
