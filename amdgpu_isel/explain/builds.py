@@ -46,7 +46,7 @@ def beside_llc(
         for each in ours:
             listing = found.get(each.function)
             builds[each.function].append(
-                _build(each.cpu, name, resources_of(listing), _code(listing))
+                _build(each.cpu, name, resources_of(listing, chip), _code(listing))
                 if listing
                 else Build(each.cpu, name, error=error)
             )

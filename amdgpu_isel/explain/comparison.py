@@ -13,8 +13,8 @@ from amdgpu_isel.mir import Function
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import Target
 
-# What differs between chips in the same instruction: registers, IR values and metadata.
-_NUMBERING = re.compile(r"[%!]\d+|\$[sv]gpr\w+|%ir\.[\w.]+")
+# What differs between chips in the same instruction: sources, numbers and metadata.
+_NUMBERING = re.compile(r"[%!]\d+|\$[sv]gpr\w+|(?<= )%[\w.]+")
 
 
 def compare(

@@ -8,25 +8,36 @@ from amdgpu_isel.analysis.workgroup import max_workgroup_size
 from amdgpu_isel.explain.findings import Occupancy, Resources, counted
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.toolchain.listing import Listing
+from amdgpu_isel.toolchain.listing import OCCUPANCY_BEFORE_REGISTERS, Listing
 
 _DYNAMIC_LDS = re.compile(r"@(\S+) = external [^\n]*addrspace\(3\) global \[0 x")
 
 
-def resources_of(listing: Listing) -> Resources | None:
-    """None if they depend on a function that is not in the module."""
+def resources_of(listing: Listing, chip: Subtarget) -> Resources | None:
+    """None where llc leaves them to the assembler, as for a function with a later callee."""
     figures = listing.figures
-    if not {"NumVgprs", "TotalNumSgprs", "ScratchSize"} <= figures.keys():
+    vgprs = figures.get("TotalNumVgprs", figures.get("NumVgprs"))
+    if vgprs is None or not {"TotalNumSgprs", "ScratchSize"} <= figures.keys():
         return None
+    sgprs, most = figures["TotalNumSgprs"], figures.get(OCCUPANCY_BEFORE_REGISTERS, 0)
+    fitting = (
+        waves
+        for waves in range(most, 0, -1)
+        if vgprs <= chip.vgpr_share(waves) and _sgprs_fit(chip, sgprs, waves)
+    )
     return Resources(
-        vgprs=figures.get("TotalNumVgprs", figures["NumVgprs"]),
+        vgprs=vgprs,
         agprs=figures.get("NumAgprs", 0),
-        sgprs=figures["TotalNumSgprs"],
+        sgprs=sgprs,
         lds=figures.get("LDSByteSize", 0),
         scratch=figures["ScratchSize"],
         code_size=figures.get("codeLenInByte", 0),
-        occupancy=figures.get("Occupancy"),
+        occupancy=figures.get("Occupancy") or next(fitting, None),
     )
+
+
+def _sgprs_fit(chip: Subtarget, sgprs: int, waves: int) -> bool:
+    return not chip.has("sgprs-limit-occupancy") or sgprs * waves <= chip.sgpr_file_size
 
 
 def occupancy_of(function: Function, chip: Subtarget, used: Resources) -> Occupancy | None:
@@ -50,8 +61,7 @@ def occupancy_of(function: Function, chip: Subtarget, used: Resources) -> Occupa
     vgprs, shared = chip.vgpr_share(waves + 1), lds_share(waves + 1)
     limits = {
         "VGPRs": used.vgprs > vgprs,
-        "SGPRs": chip.has("sgprs-limit-occupancy")
-        and used.sgprs * (waves + 1) > chip.sgpr_file_size,
+        "SGPRs": not _sgprs_fit(chip, used.sgprs, waves + 1),
         "LDS": used.lds > shared,
     }
     is_asked = "," in function.ir.attributes.get("amdgpu-waves-per-eu", "")

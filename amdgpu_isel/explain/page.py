@@ -19,6 +19,10 @@ from amdgpu_isel.explain.rule_use import merged
 
 # A profile's panes take the place of a longer table of steps.
 _LONGEST_TABLE = 400
+_HELPERS: tuple[Callable[..., object], ...] = (
+    *(brief, without_location, occupancy_in_words, alike),
+    *(figure_rows, opcode_rows, plot_of, script_data),
+)
 
 
 @attrs.frozen
@@ -49,10 +53,7 @@ def render_page(title: str, comparisons: Sequence[Comparison]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers: tuple[Callable[..., object], ...]
-    helpers = brief, without_location, occupancy_in_words, figure_rows, opcode_rows
-    helpers += alike, plot_of, script_data
-    environment.globals.update({each.__name__: each for each in helpers})
+    environment.globals.update({each.__name__: each for each in _HELPERS})
     environment.globals.update(final_units=UNITS, longest_table=_LONGEST_TABLE)
     chips = (chip for comparison in comparisons for chip in comparison.chips)
     overview = Overview.of(comparisons)

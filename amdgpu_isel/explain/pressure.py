@@ -14,6 +14,7 @@ from amdgpu_isel.toolchain.listing import FILE_BITS, FILES, BasicBlock, Listing,
 _LOW_HALVES = int("01" * (len(FILES) * FILE_BITS // 2), 2)
 _VECTOR = (1 << 2 * FILE_BITS) - 1
 _MASKS: dict[Literal["VGPR", "SGPR"], int] = {"VGPR": _VECTOR, "SGPR": ~_VECTOR}
+_MOVES = ("V_MOV_B32_e32", "S_MOV_B32", "V_ACCVGPR_WRITE_B32_e64", "V_ACCVGPR_READ_B32_e64")
 _MOST_MAKERS, _MOST_LINES, _FEW_REGISTERS = 2, 20, 4
 
 # A block's number, and a statement's index in it.
@@ -68,10 +69,7 @@ class Liveness:
         )
         point = points[at]
         live, idle = self.live[point] & _MASKS[file], self._unused_in_loop(self._blocks[point[0]])
-        makers, readers = (
-            self._nearest(point, live, back=True),
-            self._nearest(point, live, back=False),
-        )
+        makers, readers = self._makers(point, live), self._readers(point, live)
         groups: dict[str, list[int]] = defaultdict(list)
         for register in _bits(live):
             # llc drops the line of what it hoists out of a loop, and has none for its copies.
@@ -106,26 +104,46 @@ class Liveness:
                     used |= statement.reads | statement.writes
         return ~_whole(used)
 
-    def _nearest(self, point: Point, wanted: int, *, back: bool) -> dict[int, Statement]:
-        """For each register, the last statement to write it, or else the next to read it."""
+    def _makers(self, point: Point, live: int) -> dict[int, Statement]:
+        """For each register, the last statement to write its value, past plain moves."""
         found: dict[int, Statement] = {}
+        holders = {register: [register] for register in _bits(live)}
+        for statement in self._walk(point, back=True):
+            for register in _bits(_whole(statement.writes) & live):
+                owners = holders.pop(register)
+                found |= dict.fromkeys(owners, statement)
+                live ^= register
+                source = _whole(statement.reads)
+                if statement.opcode in _MOVES and source.bit_count() == 1:
+                    holders.setdefault(source, []).extend(owners)
+                    live |= source
+            if not live:
+                break
+        return found
+
+    def _readers(self, point: Point, live: int) -> dict[int, Statement]:
+        found: dict[int, Statement] = {}
+        for statement in self._walk(point, back=False):
+            read = _whole(statement.reads) & live
+            found |= dict.fromkeys(_bits(read), statement)
+            if not (live := live ^ read):
+                break
+        return found
+
+    def _walk(self, point: Point, *, back: bool) -> Iterator[Statement]:
+        """Back from the statement at `point`, or on from the next, the nearest blocks first."""
         number, index = point
         own = self._blocks[number].statements
         pending = deque([(number, own[: index + 1] if back else own[index + 1 :])])
         seen: set[int] = set()
-        while pending and wanted:
+        while pending:
             number, statements = pending.popleft()
-            for statement in reversed(statements) if back else statements:
-                hit = _whole(statement.writes if back else statement.reads) & wanted
-                if hit and statement.text:
-                    found |= dict.fromkeys(_bits(hit), statement)
-                    wanted ^= hit
+            yield from (each for each in statements[:: -1 if back else 1] if each.text)
             # From a loop's header, the way round comes before the way in.
             ways = self._predecessors[number] if back else self._blocks[number].successors
             for other in sorted(set(ways) - seen, key=lambda way: -self._blocks[way].depth):
                 seen.add(other)
                 pending.append((other, self._blocks[other].statements))
-        return found
 
 
 def _name(maker: Statement | None) -> str:

@@ -104,7 +104,7 @@ def _profiled(given: Function, run: Run, listing: Listing | None, why_missing: s
     else:
         made = _of_listing(run, listing)
         if made.resources is None:
-            missing.append("Its resources depend on a function that is not in the module")
+            missing.append("llc states no resources for it, as they depend on its callees")
     if not explanation.source:
         missing.append("There is no debug information, so no source lines")
     elif not any(explanation.source.values()):
@@ -138,20 +138,22 @@ def _of_listing(run: Run, listing: Listing) -> Profile:
     for number, index in liveness.live:
         block = listing.blocks[number]
         statement = block.statements[index]
+        unit, cycles = price(statement.opcode)
         code.append(
             FinalInstr(
                 statement.text,
-                *price(statement.opcode),
+                unit,
+                cycles,
                 f"bb.{number}",
                 "" if block.loop is None else f"bb.{block.loop}",
                 block.depth,
                 statement.column - 1 if 0 < statement.column <= steps else None,
                 place_of(statement),
-                statement.is_spill,
+                statement.is_spill and unit == "memory",  # and not a move to an AGPR
                 *liveness.counts((number, index)),
             )
         )
-    resources = resources_of(listing)
+    resources = resources_of(listing, run.chip)
     occupancy = occupancy_of(run.function, run.chip, resources) if resources else None
     return Profile(tuple(code), (), resources, occupancy, liveness.peaks())
 

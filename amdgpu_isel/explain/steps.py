@@ -112,7 +112,8 @@ def run_explained(function: Function, target: Target, options: Options, folder: 
 
 def _failure(error: CompileError, history: History, recorder: Recorder | None = None) -> Failure:
     if recorder is None:
-        return Failure(error.action, *map(history.restored, (error.instruction, error.reason)))
+        text, reason = map(history.restored, (error.instruction, error.reason))
+        return Failure(error.action, text, reason)
     # The instruction as it was given: selecting its readers has since changed how it prints.
     text = recorder.origins[recorder.instr].text
     nearest = tuple(NearMiss(_site(rule), obstacle) for rule, obstacle in recorder.near_misses)

@@ -16,6 +16,14 @@ from amdgpu_isel.toolchain.stages import LAST_PASS
 FILES = ("vgpr", "agpr", "sgpr")
 FILE_BITS = 2048
 
+OCCUPANCY_BEFORE_REGISTERS = "occupancy that LDS and the work-group allow"
+
+_FIGURES = {
+    "vgpr_count": "TotalNumVgprs",
+    "agpr_count": "NumAgprs",
+    "sgpr_count": "TotalNumSgprs",
+    "private_segment_fixed_size": "ScratchSize",
+}
 _MACHINE = re.compile(r"\s+(?:([^=]*?) = )?(?:[a-z-]+ )*([A-Z]\w+)(.*)")
 _POSITION = re.compile(r"debug-location .*; .*?:(\d+)(?::(\d+))?$")
 _OPERAND = re.compile(r"((?:[a-z-]+ )*)\$([vas]gpr\w+)")
@@ -66,7 +74,24 @@ def listings(arguments: Sequence[str], text: str) -> dict[str, Listing]:
     assembly, log = run_tool_with_log("llc", flags, text.encode())
     printed = _by_name(r"; -- Begin function (.*)", assembly.decode(errors="replace"))
     dumps = _by_name(r"(?m)^# Machine code for function (.*): ", log)
-    return {name: _listing(dumps[name], printed[name]) for name in dumps if name in printed}
+    stated = _kernel_figures(assembly.decode(errors="replace"))
+    return {
+        name: _listing(dumps[name], printed[name], stated.get(name, {}))
+        for name in dumps
+        if name in printed
+    }
+
+
+def _kernel_figures(assembly: str) -> dict[str, dict[str, int]]:
+    """From the metadata. The comments have formulas in their place if a callee comes later."""
+    found = {}
+    for entry in assembly.partition("\namdhsa.kernels:")[2].split("\n  - "):
+        fields = dict(re.findall(r"(?m)^(?:    )?\.(\w+): +'?(.*?)'?$", entry))
+        figures = {
+            _FIGURES[key]: int(fields[key]) for key in _FIGURES if fields.get(key, "").isdigit()
+        }
+        found[fields.get("name", "")] = figures
+    return found
 
 
 def _by_name(heading: str, text: str) -> dict[str, str]:
@@ -74,7 +99,7 @@ def _by_name(heading: str, text: str) -> dict[str, str]:
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
-def _listing(dump: str, assembly: str) -> Listing:
+def _listing(dump: str, assembly: str, stated: dict[str, int]) -> Listing:
     blocks = _dumped_blocks(dump)
     code, _, remarks = assembly.partition("; -- End function")
     parts = _BLOCK.split(code.partition("\t.section\t.rodata")[0])
@@ -84,7 +109,9 @@ def _listing(dump: str, assembly: str) -> Listing:
             block.loop, block.depth = int(loop[1] or number), int(loop[2])
         _pair(block, list(_instructions(text)))
     figures = re.findall(r"(?m)^; (\w+)(?::| =) (\d+)(?: bytes.*)?$", remarks)
-    return Listing(blocks, {name: int(value) for name, value in figures})
+    if formula := re.search(r"(?m)^; Occupancy: occupancy\((?:\d+, ){4}(\d+)", remarks):
+        figures.append((OCCUPANCY_BEFORE_REGISTERS, formula[1]))
+    return Listing(blocks, stated | {name: int(value) for name, value in figures})
 
 
 def _instructions(assembly: str) -> Iterator[str]:

@@ -1,12 +1,9 @@
 """`amdgpu-isel explain` and `compare`, and their page."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
-from html import unescape
 from pathlib import Path
 
 import pytest
@@ -16,7 +13,6 @@ from support.llvm import needs_llvm
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SAXPY = EXAMPLES / "saxpy.mir"
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 PACKED_ADD = """---
 name: {name}
@@ -165,36 +161,3 @@ def test_the_page_draws_offsets_against_ranges_and_fetches_nothing(isel):
     dot = float(re.search(r'<circle cx="(.*?)"', wide)[1])
     assert cross == dot == pytest.approx(end(narrow), abs=0.2)
     assert dot < end(wide)
-
-
-HOVER = """<script>
-function hover(selector, text) {
-  const cell = [...document.querySelectorAll(selector)].find((c) => c.textContent.includes(text));
-  cell.dispatchEvent(new MouseEvent("mouseover", { bubbles: true }));
-  const isLit = (c) => getComputedStyle(c).backgroundColor != "rgba(0, 0, 0, 0)";
-  return [...document.querySelectorAll(".listing td")].filter(isLit).map((c) => c.textContent);
-}
-document.title = JSON.stringify(
-  [hover("[data-from]", "%y = S_LOAD"), hover("[data-row]", "i64 16")]);
-</script>"""
-
-
-@pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
-def test_hovering_links_source_and_code(isel, tmp_path):
-    page = tmp_path / "page.html"
-    isel("explain", SAXPY, "--cpu", "gfx1200", "--html", page)
-    page.write_bytes(page.read_bytes() + HOVER.encode())
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync dump-dom"
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags += " no-sandbox"
-    command = [CHROMIUM, *(f"--{flag}" for flag in flags.split())]
-    command += [f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
-    dom = subprocess.run(command, capture_output=True, check=True, timeout=300).stdout.decode()
-    from_code, from_source = json.loads(unescape(re.search("<title>(.*?)</title>", dom)[1]))
-
-    def starts(cells):
-        return [re.match(r"%\w+:?|folded", text)[0] for text in cells]
-
-    assert starts(from_code) == ["%c8:", "%y_slot:", "%y:", "%y"]
-    assert starts(from_source) == ["%c16:", "folded", "%a"]

@@ -84,13 +84,14 @@ class Profile {
 
   showPlace(place, instruction = null) {
     const isOwn = (step) => step.place === place || this.origins[step.origin]?.places.includes(place);
-    this.sourcePane.light((_, index) => index === place, place);
-    this.stepPane.light(isOwn);
-    this.lightCode(([, , step, at]) => at === place || (step !== null && isOwn(this.steps[step])), instruction);
+    const isMade = ([, , step, at]) => at === place || (step !== null && isOwn(this.steps[step]));
     // An access is most often what makes a line slow.
-    const made = [...this.codePane.lit].map((index) => this.code[index][2]).filter((step) => step !== null);
-    const [first] = this.stepPane.lit, shown = made.find((step) => this.steps[step].access) ?? made[0] ?? first;
-    this.tell(instruction === null ? shown : undefined);
+    const made = this.code.filter((row) => row[2] !== null && isMade(row));
+    const shown = instruction === null ? made.find((row) => this.steps[row[2]].access) ?? made[0] : undefined;
+    this.sourcePane.light((_, index) => index === place, place);
+    this.stepPane.light(isOwn, shown?.[2] ?? null);
+    this.lightCode(isMade, shown ? this.code.indexOf(shown) : instruction);
+    this.tell(shown?.[2] ?? (instruction === null ? [...this.stepPane.lit][0] : undefined));
   }
 
   showStep(index, instruction = null) {
