@@ -171,6 +171,10 @@ _TRANSFERS: dict[Opcode, _Transfer] = {
         intrinsic(f"llvm.amdgcn.{name}"): partial(_always, (0xFFFFFF, 0xFFFFFF))
         for name in ("mul.u24", "mul.i24", "mulhi.u24", "mulhi.i24")
     },
+    **dict.fromkeys(
+        (op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32),
+        lambda _, wanted: [up_to_highest(wanted)] * 3,
+    ),
     op.COPY: _copied,
     op.G_PHI: _incoming,
     op.G_SELECT: lambda _, wanted: [_ALL, wanted, wanted],

@@ -83,7 +83,7 @@ class _Pruner:
                 if wanted != low_mask(result.type.bits):
                     self.alter(result.users)
                 self.builder.replace(result, new)
-            elif len(instr.defs) == 1 and instr.opcode not in _NEVER_SHARED:
+            elif instr.opcode not in _NEVER_SHARED:
                 self._share(instr, result)
         if instr.is_dead:
             instr.erase()
@@ -108,7 +108,8 @@ class _Pruner:
 
     def _share(self, instr: Instr, result: VReg) -> None:
         sources = map(_identity, instr.uses)
-        key = (instr.block, instr.opcode, instr.flags, result.type, result.bank, *sources)
+        place = instr.defs.index(result)
+        key = (instr.block, instr.opcode, place, instr.flags, result.type, result.bank, *sources)
         twin = self.computed.setdefault(key, result)
         if twin is not result and twin.definition is not None:
             self.demanded[twin] = self.demanded.get(twin, 0) | self.demanded.get(result, 0)
@@ -272,10 +273,15 @@ def _wide_product(pruner: _Pruner, instr: Instr, _: int) -> VReg | None:
     """Half of a product is less work than all of it, and needs no pair of registers."""
     (total, carry), (left, right, addend), builder = instr.defs, instr.uses, pruner.builder
     wanted = pruner.demanded.get(total, 0)
-    if total.bank or carry.users or constant_of(addend) != 0 or (wanted & _WORD and wanted >> 32):
+    if total.bank or carry.users:
         return None
     if wanted <= _WORD:
-        return builder.build(op.G_ANYEXT, s64, builder.build(op.G_MUL, s32, left, right))
+        low = builder.build(op.G_MUL, s32, left, right)
+        return builder.build(
+            op.G_ANYEXT, s64, builder.build(op.G_ADD, s32, low, pruner.low_word(addend))
+        )
+    if wanted & _WORD or constant_of(addend) != 0:
+        return None
     high = op.G_UMULH if instr.opcode is op.G_AMDGPU_MAD_U64_U32 else op.G_SMULH
     return builder.merge(s64, [builder.undef(s32), builder.build(high, s32, left, right)])
 

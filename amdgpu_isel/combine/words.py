@@ -23,6 +23,12 @@ def before_legalizer(combiner: Combiner) -> bool:
     return combiner.before_legalizer
 
 
+@question(Basis.HEURISTIC)
+def like_llc(combiner: Combiner) -> bool:
+    """For what llc does, and is no gain here."""
+    return combiner.options.like_llc
+
+
 @quantity(Basis.STATIC)
 def _amount_type(combiner: Combiner, shifted: Type) -> Type:
     return combiner.shift_amount_type(shifted)

@@ -59,7 +59,8 @@ class Candidate:
 class Dispatch:
     """One subtarget's rules, best first, by opcode, type and bank. Fills itself on demand.
 
-    Where rules of equal priority tie, the earlier of `sources` wins.
+    Where rules of equal priority tie, the earlier of `sources` wins. With `by_cost`, a source's
+    rule goes in front of those of its equals that cost more.
     """
 
     def __init__(
@@ -67,7 +68,11 @@ class Dispatch:
         sources: Sequence[Rules],
         subtarget: Subtarget,
         is_enabled: Callable[[Rule], bool] = bool,
+        *,
+        by_cost: bool = False,
     ) -> None:
+        self._by_cost = by_cost
+        self._source_of: dict[Rule, Rules] = {}
         self.sources = sources
         self.subtarget = subtarget
         self._is_enabled = is_enabled
@@ -96,7 +101,10 @@ class Dispatch:
 
     def rules_for(self, opcode: Opcode) -> list[Rule]:
         if opcode not in self._by_opcode:
-            declared = (rule for rules in self.sources for rule in rules.for_opcode(opcode.name))
+            declared = {
+                rule: rules for rules in self.sources for rule in rules.for_opcode(opcode.name)
+            }
+            self._source_of |= declared
             self._by_opcode[opcode] = [rule for rule in declared if self._is_enabled(rule)]
         return self._by_opcode[opcode]
 
@@ -108,7 +116,23 @@ class Dispatch:
                 # As in llc, patterns of one size are all tried as written before any commuted.
                 for position, form in enumerate(self._forms_of(rule)):
                     ranks[form] = -rule.priority(), position > 0
-        return sorted(ranks, key=ranks.__getitem__)
+        ranked = sorted(ranks, key=ranks.__getitem__)
+        return self._cheapest_first(ranked) if self._by_cost else ranked
+
+    def _cheapest_first(self, ranked: list[Candidate]) -> list[Candidate]:
+        """Those of unknown cost keep their places."""
+        equals: dict[tuple[int, Rules], list[tuple[int, int]]] = {}
+        for place, candidate in enumerate(ranked):
+            rule = candidate.rule
+            if (cost := rule.result.cost(self.subtarget)) is not None:
+                equals.setdefault((rule.priority(), self._source_of[rule]), []).append(
+                    (cost, place)
+                )
+        ordered = ranked.copy()
+        for members in equals.values():
+            for (_, place), (_, taken_from) in zip(members, sorted(members), strict=True):
+                ordered[place] = ranked[taken_from]
+        return ordered
 
     def _forms_of(self, rule: Rule) -> list[Candidate]:
         if rule not in self._forms:

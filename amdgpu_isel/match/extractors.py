@@ -35,6 +35,8 @@ def const(
 @cache
 def _constants(signed: bool, direct: bool, floats: bool) -> Extractor:
     def const(_: Context, reg: VReg) -> int | None:
+        if type(reg) is not VReg:  # what a COPY reads may be a physical register
+            return None
         if direct and (reg.definition is None or reg.definition.opcode not in _CONSTANTS):
             return None
         value = integer_of(reg, floats=floats)

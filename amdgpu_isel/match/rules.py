@@ -59,6 +59,10 @@ class Result:
         """Why the chip cannot run it, if it cannot."""
         return None
 
+    def cost(self, subtarget: Subtarget) -> int | None:
+        """Its issue cycles, if they are the same for every match."""
+        return None
+
 
 class FunctionResult(Result):
     """A function of the pass, the instruction, and any of the rule's variables by name."""

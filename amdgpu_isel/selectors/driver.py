@@ -34,7 +34,7 @@ def _dispatch(
     subtarget: Subtarget, like_llc: bool, own: tuple[RuleSet, ...], _size: int
 ) -> Dispatch:
     """`_size` only keeps a table from outliving an addition to the user's `own` rules."""
-    return Dispatch([*own, RULES.chosen(like_llc=like_llc)], subtarget)
+    return Dispatch([*own, RULES.chosen(like_llc=like_llc)], subtarget, by_cost=not like_llc)
 
 
 class Driver(Selector):

@@ -76,6 +76,10 @@ class Template(Result):
     def unavailable(self, subtarget: Subtarget) -> str | None:
         return next(filter(None, map(subtarget.lacks, self.instructions(subtarget))), None)
 
+    def cost(self, subtarget: Subtarget) -> int | None:
+        costs = [part.cost(subtarget) for part in self.sources if isinstance(part, Template)]
+        return None if None in costs else sum(filter(None, costs))
+
     def check(self) -> None:
         for source in self.sources:
             if isinstance(source, Template):
@@ -123,6 +127,13 @@ class Machine(Template):
     def instructions(self, subtarget: Subtarget) -> Iterator[str]:
         yield self.opcode_name(subtarget)
         yield from super().instructions(subtarget)
+
+    def cost(self, subtarget: Subtarget) -> int | None:
+        row, inner = (
+            instruction_info(self.opcode_name(subtarget), 64, False),
+            super().cost(subtarget),
+        )
+        return None if row is None or inner is None else row.cost + inner
 
     def check(self) -> None:
         if not has_row(self.name):
@@ -224,6 +235,9 @@ class Spelled(Machine):
 
     def instructions(self, subtarget: Subtarget) -> Iterator[str]:
         return Template.instructions(self, subtarget)
+
+    def cost(self, subtarget: Subtarget) -> int | None:
+        return None
 
     def check(self) -> None:
         """Its opcode is known only with the match."""

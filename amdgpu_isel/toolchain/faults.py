@@ -217,6 +217,7 @@ def _in_functions(stop: str, hint: str, edit: Callable[[FunctionText], None]) ->
 
 AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
     "narrow-division": Flag("-amdgpu-codegenprepare-disable-idiv-expansion"),
+    "uniform-flags": Flag("-structurizecfg-skip-uniform-regions"),
     "fraction-of-infinity": _in_functions(AFTER_INLINING, r"llvm\.floor", _add_negated_floors),
     "wide-integer-to-bfloat": _in_functions(AT_START, "itofp.*bfloat", _round_wide_integers_to_odd),
     "masked-id": _in_functions(AT_START, "reqd_work_group_size", _hide_masked_values),

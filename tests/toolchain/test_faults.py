@@ -296,3 +296,26 @@ def test_a_live_in_register_that_nothing_defines_is_left_out(forget):
     assert "'%0'" not in llvm.run("llc", *flags, stdin=toolchain.for_llc(module))
     forget("untyped-live-in")
     assert "'%0'" in llvm.run("llc", *flags, stdin=toolchain.for_llc(module))
+
+
+UNIFORM_IF_ELSE = """
+  %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %is_first = icmp eq i32 %group, 0
+  br i1 %is_first, label %one, label %other
+one:
+  store volatile i32 1, ptr addrspace(1) %in
+  br label %join
+other:
+  store volatile i16 2, ptr addrspace(1) %in
+  br label %join
+join:
+  %result = phi i32 [%x, %one], [7, %other]"""
+
+
+def test_a_uniform_if_else_takes_one_conditional_branch(translated, forget):
+    def branches():
+        return str(translated(kernel(UNIFORM_IF_ELSE))["k"]).count("G_BRCOND")
+
+    assert branches() == 1
+    forget("uniform-flags")
+    assert branches() == 2

@@ -2,7 +2,10 @@
 
 from amdgpu_isel.match.library import Library
 
-_BEYOND_LLC = ("ranges", "saturation", "roundings", "elements", "uniform_parts", "accesses", "phis")
+_BEYOND_LLC = (
+    *("ranges", "saturation", "roundings", "elements", "conditions", "neighbours"),
+    *("dot_products", "uniform_parts", "accesses", "phis"),
+)
 # The order in which they are tried: those that remove an instruction come before those that only
 # trade it for others.
 _FAMILIES = (

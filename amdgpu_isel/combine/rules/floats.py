@@ -23,6 +23,7 @@ rules = Combines()
 combine = rules.combine
 
 _ALSO_CANONICAL = (op.G_FLDEXP, op.G_SITOFP, op.G_UITOFP, op.G_AMDGPU_CLAMP)
+_REARRANGING = (op.G_UNMERGE_VALUES, op.G_BUILD_VECTOR, op.G_CONCAT_VECTORS)
 _MAX_SOURCES = 16
 
 
@@ -32,16 +33,25 @@ def _comes_out_canonical(c: Combiner, reg: VReg) -> bool:
     return opcode_of(reg) in _ALSO_CANONICAL or is_canonicalized(reg, c.mode, c.subtarget)
 
 
+def _passed_on(c: Combiner, reg: VReg) -> list[VReg] | None:
+    """The values of whose elements it is made, signs apart."""
+    opcode = opcode_of(reg)
+    if opcode in (op.G_SELECT, op.G_PHI, op.G_FNEG, op.G_FABS):
+        uses = maker(reg).uses
+        return uses[1:] if opcode is op.G_SELECT else uses[::2]
+    if opcode in _REARRANGING and not c.options.like_llc:
+        uses = maker(reg).uses
+        return uses if uses[0].type.element is reg.type.element else None
+    return None
+
+
 @question(Basis.ANALYSIS)
 def is_canonical(c: Combiner, x: VReg) -> bool:
     """Whether every value that can reach `x`, through selects, phis and signs, is canonical."""
     seen, pending = {x}, [x]
     while pending and len(seen) <= _MAX_SOURCES:
         reg = pending.pop()
-        opcode = opcode_of(reg)
-        if opcode in (op.G_SELECT, op.G_PHI, op.G_FNEG, op.G_FABS):
-            uses = maker(reg).uses
-            sources = uses[1:] if opcode is op.G_SELECT else uses[::2]
+        if (sources := _passed_on(c, reg)) is not None:
             pending += [value for value in sources if value not in seen]
             seen.update(sources)
         elif not _comes_out_canonical(c, reg):

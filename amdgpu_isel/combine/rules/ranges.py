@@ -8,6 +8,7 @@ from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     EXTENSIONS,
+    LOGIC,
     a,
     amount,
     k,
@@ -23,6 +24,7 @@ from amdgpu_isel.match.facts import (
     fits_signed,
     flags_of,
     has,
+    is_clear,
     is_constant,
     signed_max,
     signed_min,
@@ -31,7 +33,7 @@ from amdgpu_isel.match.facts import (
     width,
     with_width,
 )
-from amdgpu_isel.match.numbers import is_power_of_two, least, log2, ones, unsigned
+from amdgpu_isel.match.numbers import is_power_of_two, least, log2, ones, signed, unsigned, within
 from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.generic import G_SELECT
@@ -168,14 +170,14 @@ for exact, unsigned_sum, signed_sum in (
     (G.ADD, G.UADDSAT, G.SADDSAT),
     (G.SUB, G.USUBSAT, G.SSUBSAT),
 ):
-    plain, signed = (exact(extend[_WIDE](x), extend[_WIDE](y)) for extend in (G.ZEXT, G.SEXT))
+    plain, with_signs = (exact(extend[_WIDE](x), extend[_WIDE](y)) for extend in (G.ZEXT, G.SEXT))
     for saturating, bounded, is_native in (
         (
             unsigned_sum,
             G.UMIN(plain, _MOST) if exact is G.ADD else G.SMAX(plain, 0),
             "int-clamp-insts",
         ),
-        (signed_sum, G.SMIN(G.SMAX(signed, ~_MOST_SIGNED), _MOST_SIGNED), "vop3p"),
+        (signed_sum, G.SMIN(G.SMAX(with_signs, ~_MOST_SIGNED), _MOST_SIGNED), "vop3p"),
     ):
         combine(
             saturating(x, y),
@@ -213,4 +215,26 @@ for name, multiply_add, is_short in (
         needs="mad-u64-u32",
         stages=_EARLY,
         name="short_product",
+    )
+
+combine(
+    G.SEXT[s64](x[s32]),
+    G.ZEXT(x),
+    requires=is_clear(x, 1 << 31),
+    stages=Stage.AFTER_LEGALIZER,
+    name="never_negative",
+)
+
+# No instruction holds such a constant, and often one half of it leaves nothing to do.
+_HALVES = G.UNMERGE_VALUES[s32](x)
+for logic in LOGIC:
+    combine(
+        logic[s64](x, const(k)),
+        G.MERGE_VALUES(logic(nth(0, _HALVES), signed(k, 32)), logic(nth(1, _HALVES), k >> 32)),
+        worth=~within(k, -1 << 31, ones(31)) | (k > 0)
+        if logic is G.AND
+        else ~within(k, -1 << 31, ones(31)),
+        stages=Stage.AFTER_LEGALIZER,
+        bonus=-1,
+        name="logic_by_halves",
     )

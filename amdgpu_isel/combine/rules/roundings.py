@@ -8,9 +8,10 @@ from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import each, inner, k, x
-from amdgpu_isel.match import G, amdgcn, float_const, named
+from amdgpu_isel.match import G, amdgcn, float_const, named, root
+from amdgpu_isel.match.facts import flagged, flags_of
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import ARCP
+from amdgpu_isel.mir.flags import ARCP, CONTRACT, FAST_MATH, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.types import s32
@@ -60,3 +61,15 @@ def multiply_by_inverse(c: Combiner, instr: Instr, x: VReg, inverse: FloatConst)
 def fold_reciprocal(c: Combiner, instr: Instr, inverse: FloatConst) -> VReg:
     """The nearest float is within the error of the instruction."""
     return c.float_constant(s32, inverse)
+
+
+# Neither need quiet a NaN, so a subtraction from zero is only a change of sign.
+for zero, requires in ((-0.0, ()), (0.0, flagged(root, NSZ))):
+    combine(G.FSUB(zero, x), G.FNEG(x), requires=requires, name="subtract_from_zero")
+combine(
+    amdgcn("rcp")(G.FNEG(named(inner, G.FSQRT(x)))),
+    G.FNEG(amdgcn("rsq")(x, flags=flags_of(root) & FAST_MATH)),
+    requires=flagged(root, CONTRACT) & flagged(inner, CONTRACT),
+    stages=Stage.AFTER_LEGALIZER,
+    name="form_negated_rsq",
+)

@@ -8,7 +8,7 @@ from amdgpu_isel.combine.plans import resize
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import LOGIC, SCALAR, SHIFTS, cond, j, k, predicate, x, y, z
-from amdgpu_isel.combine.words import before_legalizer
+from amdgpu_isel.combine.words import before_legalizer, like_llc
 from amdgpu_isel.match import G, choose, const, float_const, named, one_use, root
 from amdgpu_isel.match.facts import (
     flagged,
@@ -75,7 +75,8 @@ for exact, loose, legacy, operands in (
             name="select_to_legacy_min_max",
         )
 
-# A choice between two related constants is computed from the bit of its condition.
+# A choice between two related constants is computed from the bit of its condition. That
+# is no shorter than the select, unless the bit is all of it.
 _NOT = G.XOR(cond, -1)
 _TRUE, _FALSE = unsigned(j, width(x)), unsigned(k, width(x))
 _STEP = signed(j - k, width(x))
@@ -95,7 +96,10 @@ for related, computation in (
         G.SELECT[SCALAR](cond[s1], named(x, const(j)), named(y, const(k))),
         computation,
         requires=related,
-        worth=before_legalizer() | (width(x) == 32),
+        worth=[
+            before_legalizer() | (width(x) == 32),
+            *[like_llc()] * (type(computation) is not resize),
+        ],
         name="select_of_constants",
     )
 

@@ -43,19 +43,20 @@ for generic, name in (
 for sign, is_short in (("U", fits), ("I", fits_signed)):
     are_short = is_short(b, 24) & is_short(a, 24)
     rule(
-        G.MUL[s32, VGPR](a, b), M[f"V_MUL_{sign}32_{sign}24_e64"](a, b), requires=are_short, bonus=1
+        G.MUL[s32, VGPR](a, b),
+        M[f"V_MUL_{sign}32_{sign}24_e64"](a, b),
+        requires=are_short,
     )
     rule(
         G.ADD[s32, VGPR](one_use(G.MUL(a, b)), c),
         M[f"V_MAD_{sign}32_{sign}24_e64"](a, b, c),
         requires=are_short & fits_constant_bus,
-        bonus=5,
+        bonus=1,
     )
     rule(
         (G.UMULH if sign == "U" else G.SMULH)[s32, VGPR](a, b),
         M[f"V_MUL_HI_{sign}32_{sign}24_e64"](a, b),
         requires=are_short,
-        bonus=1,
     )
 
 # Two masks that leave out each other's bits, as in copying a sign.
