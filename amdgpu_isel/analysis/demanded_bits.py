@@ -56,7 +56,7 @@ def operand_demands(instr: Instr, demanded: dict[VReg, int]) -> Sequence[int]:
         wanted |= demanded.get(result, 0) << place
         place += result.type.bits
     if instr.opcode in _ONLY_FOR_SCALARS and (instr.defs or instr.uses)[0].type.is_vector:
-        return ()
+        return _same_elements(instr, wanted) if instr.opcode in _ELEMENTWISE else ()
     return transfer(instr, wanted)
 
 
@@ -73,6 +73,13 @@ def _count(reg: VReg, limit: int) -> int | None:
 
 def _same(instr: Instr, wanted: int) -> list[int]:
     return [wanted] * len(instr.uses)
+
+
+def _same_elements(instr: Instr, wanted: int) -> list[int]:
+    ty = instr.defs[0].type
+    elements = (low_mask(ty.element.bits) << n * ty.element.bits for n in range(ty.lanes))
+    is_alike = all(source.type is ty for source in instr.uses)
+    return _same(instr, sum(mask for mask in elements if mask & wanted)) if is_alike else []
 
 
 def _copied(instr: Instr, wanted: int) -> list[int]:
@@ -149,6 +156,9 @@ _BYTES_TO_FLOAT = (
     *(op.G_AMDGPU_CVT_F32_UBYTE0, op.G_AMDGPU_CVT_F32_UBYTE1),
     *(op.G_AMDGPU_CVT_F32_UBYTE2, op.G_AMDGPU_CVT_F32_UBYTE3),
 )
+FLOAT_ARITHMETIC = (op.G_FADD, op.G_FMUL, op.G_FMA, op.G_FCANONICALIZE)
+_EXTREMES = (op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX, op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE)
+_ELEMENTWISE = (op.G_ADD, op.G_SUB, op.G_MUL, op.G_SHL, op.G_LSHR, op.G_ASHR)
 _ONLY_FOR_SCALARS: dict[Opcode, _Transfer] = {
     **dict.fromkeys((op.G_ADD, op.G_SUB, op.G_MUL), _summed),
     **dict.fromkeys((op.G_UADDO, op.G_UADDE, op.G_USUBO, op.G_USUBE), _summed),
@@ -175,6 +185,7 @@ _TRANSFERS: dict[Opcode, _Transfer] = {
         (op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32),
         lambda _, wanted: [up_to_highest(wanted)] * 3,
     ),
+    **dict.fromkeys((*FLOAT_ARITHMETIC, *_EXTREMES, op.G_FNEG, op.G_FABS), _same_elements),
     op.COPY: _copied,
     op.G_PHI: _incoming,
     op.G_SELECT: lambda _, wanted: [_ALL, wanted, wanted],

@@ -10,7 +10,12 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from amdgpu_isel.analysis.bits import KnownBits, low_mask
-from amdgpu_isel.analysis.demanded_bits import demanded_bits, operand_demands, up_to_highest
+from amdgpu_isel.analysis.demanded_bits import (
+    FLOAT_ARITHMETIC,
+    demanded_bits,
+    operand_demands,
+    up_to_highest,
+)
 from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.analysis.values import constant_of, defined_by
 from amdgpu_isel.combine.combiner import Combiner, can_replace
@@ -20,7 +25,7 @@ from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import CONVERGENT, Opcode
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.registers import SGPR, VGPR
-from amdgpu_isel.mir.types import Type, s16, s32, s64
+from amdgpu_isel.mir.types import Type, s16, s32, s64, v2s32
 
 _WORD = low_mask(32)
 _INTEGERS = (s16, s32, s64)
@@ -286,7 +291,19 @@ def _wide_product(pruner: _Pruner, instr: Instr, _: int) -> VReg | None:
     return builder.merge(s64, [builder.undef(s32), builder.build(high, s32, left, right)])
 
 
-_NEVER_SHARED = (op.G_MERGE_VALUES, op.G_BUILD_VECTOR)  # they are copies, which llc places
+def _one_element(pruner: _Pruner, instr: Instr, wanted: int) -> VReg | None:
+    """Of a pair of floats, so that its sources need not be paired."""
+    if instr.defs[0].type is not v2s32 or instr.defs[0].bank or (wanted & _WORD and wanted >> 32):
+        return None
+    builder, place = pruner.builder, int(wanted > _WORD)
+    sources = [builder.unmerge(s32, source)[place] for source in instr.uses]
+    elements = [builder.undef(s32)] * 2
+    elements[place] = builder.build(instr.opcode, s32, *sources, flags=instr.flags)
+    return builder.merge(v2s32, elements)
+
+
+# The float mode may change between two sums, and a merge is only copies, which llc places.
+_NEVER_SHARED = (*FLOAT_ARITHMETIC, op.G_MERGE_VALUES, op.G_BUILD_VECTOR)
 _REWRITES: dict[Opcode, _Rewrite] = {
     **dict.fromkeys((op.G_AND, op.G_OR, op.G_XOR, op.G_ADD, op.G_SUB), _binary),
     **dict.fromkeys((op.G_SHL, op.G_LSHR, op.G_ASHR), _shift),
@@ -298,5 +315,6 @@ _REWRITES: dict[Opcode, _Rewrite] = {
     **dict.fromkeys((op.G_UMIN, op.G_UMAX, op.G_SMIN, op.G_SMAX, op.G_UMULH, op.G_SMULH), _keep),
     **dict.fromkeys((op.G_UNMERGE_VALUES, op.G_ANYEXT, op.G_BITCAST, op.G_PTR_ADD), _keep),
     **dict.fromkeys((op.G_ICMP, op.G_FCMP, op.G_FNEG, op.G_FABS), _keep),
+    **dict.fromkeys(FLOAT_ARITHMETIC, _one_element),
     op.G_TRUNC: _truncation,
 }

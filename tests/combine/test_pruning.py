@@ -16,6 +16,7 @@ from support.random_expressions import assert_keeps_its_value
         ("post s32: and_(add(ashr(a, 4), b), 0xFFFF)", "G_ASHR"),
         ("post s64: trunc[s32](xor(select(p, a, b), c))", "(s64) = G_SELECT"),
         ("post s32: unmerge[s32](mad_i64_i32[s64](a, b, s64(0))[0])[1]", "MAD"),
+        ("post gfx942: unmerge[s32](fma(av2s32, bv2s32, cv2s32))[1]", "s32>) = G_FMA"),
         ("banks s32: or_(and_(shl(a, 8), 255), b)", "G_SHL"),
     ],
 )
