@@ -474,6 +474,7 @@ _MORE_KNOWN_BITS: dict[Opcode, _KnownRule] = {
     **_KNOWN_BITS,
     **dict.fromkeys((op.G_CTTZ, op.G_CTTZ_ZERO_UNDEF), _count_of_zeros),
     op.G_BITCAST: _reinterpreted,
+    op.G_FCONSTANT: lambda query: KnownBits.constant(query.bits, query.uses[0].pattern),
     op.G_USUBSAT: lambda query: KnownBits.at_most(query.bits, query.known(0).max_value),
     intrinsic("llvm.amdgcn.mul.u24"): partial(_short_product, signed=False),
     intrinsic("llvm.amdgcn.mul.i24"): partial(_short_product, signed=True),

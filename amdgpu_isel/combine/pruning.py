@@ -81,7 +81,8 @@ class _Pruner:
                 continue
             if result.type.is_scalar:
                 self.values.settled[result] = self.known(result)
-            self.builder.before(instr).bank = result.bank
+            place = self.builder.behind if instr.opcode is op.G_PHI else self.builder.before
+            place(instr).bank = result.bank
             wanted = self.demanded.get(result, 0)
             new = self._constant(result, wanted) or _REWRITES[instr.opcode](self, instr, wanted)
             if new is not None and can_replace(result, new):
@@ -303,7 +304,7 @@ def _one_element(pruner: _Pruner, instr: Instr, wanted: int) -> VReg | None:
 
 
 # The float mode may change between two sums, and a merge is only copies, which llc places.
-_NEVER_SHARED = (*FLOAT_ARITHMETIC, op.G_MERGE_VALUES, op.G_BUILD_VECTOR)
+_NEVER_SHARED = (*FLOAT_ARITHMETIC, op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_PHI)
 _REWRITES: dict[Opcode, _Rewrite] = {
     **dict.fromkeys((op.G_AND, op.G_OR, op.G_XOR, op.G_ADD, op.G_SUB), _binary),
     **dict.fromkeys((op.G_SHL, op.G_LSHR, op.G_ASHR), _shift),
@@ -314,7 +315,7 @@ _REWRITES: dict[Opcode, _Rewrite] = {
     **dict.fromkeys((op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32), _wide_product),
     **dict.fromkeys((op.G_UMIN, op.G_UMAX, op.G_SMIN, op.G_SMAX, op.G_UMULH, op.G_SMULH), _keep),
     **dict.fromkeys((op.G_UNMERGE_VALUES, op.G_ANYEXT, op.G_BITCAST, op.G_PTR_ADD), _keep),
-    **dict.fromkeys((op.G_ICMP, op.G_FCMP, op.G_FNEG, op.G_FABS), _keep),
+    **dict.fromkeys((op.G_ICMP, op.G_FCMP, op.G_FNEG, op.G_FABS, op.G_PHI), _keep),
     **dict.fromkeys(FLOAT_ARITHMETIC, _one_element),
     op.G_TRUNC: _truncation,
 }

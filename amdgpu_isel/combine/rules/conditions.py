@@ -19,7 +19,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.operands import float_predicate, int_predicate
 from amdgpu_isel.mir.registers import VCC
-from amdgpu_isel.mir.types import s1, s32, s64
+from amdgpu_isel.mir.types import s1, s16, s32, s64
 
 rules = Combines()
 combine = rules.combine
@@ -29,7 +29,7 @@ _ARE_QUIET = ~in_ieee_mode() | never_signaling(x) & never_signaling(y)
 for compare, named_test, kind, low, high, ty in (
     (G.ICMP, int_predicate, "s", G.SMIN, G.SMAX, (s32,)),
     (G.ICMP, int_predicate, "u", G.UMIN, G.UMAX, (s32,)),
-    (G.FCMP, float_predicate, "o", G.FMINNUM, G.FMAXNUM, (s32, s64)),
+    (G.FCMP, float_predicate, "o", G.FMINNUM, G.FMAXNUM, (s16, s32, s64)),
 ):
     for relation, extreme in (("lt", low), ("le", low), ("gt", high), ("ge", high)):
         either = named_test(kind + relation)

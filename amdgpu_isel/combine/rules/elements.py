@@ -10,10 +10,10 @@ from amdgpu_isel.combine.plans import nth, resize
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import LOGIC, SCALAR, cond, k, opcode_of, predicate, x, y, z
+from amdgpu_isel.combine.words import same_value
 from amdgpu_isel.match import G, TypeSet, choose, const, one_use, root
 from amdgpu_isel.match.facts import is_constant, size, width
 from amdgpu_isel.match.numbers import log2, ones
-from amdgpu_isel.combine.words import same_value
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import Predicate, int_predicate
@@ -101,7 +101,7 @@ for pattern, by_shifts in (
         name="index_by_shifts",
     )
 
-_PACKED_SOURCES = (op.G_LOAD, op.G_BITCAST, op.G_PHI, op.G_IMPLICIT_DEF)
+_PACKED_SOURCES = (op.G_LOAD, op.G_BITCAST, op.G_PHI, op.G_IMPLICIT_DEF, op.COPY)
 
 
 def _is_packed(vector: VReg) -> bool:

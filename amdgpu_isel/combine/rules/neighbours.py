@@ -11,7 +11,7 @@ from amdgpu_isel.match.facts import fits, has, is_constant, is_unused, result, w
 from amdgpu_isel.match.numbers import within
 from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16
 
@@ -54,22 +54,6 @@ combine(
     stages=Stage.AFTER_BANKS,
     name="select_the_sign",
 )
-
-
-def is_the_loaded_width(c: Combiner, _: Instr, inner: Instr, k: int) -> bool:
-    return len(inner.memory) == 1 and k in (0xFF, 0xFFFF) and k >> inner.memory[0].bits - 1 == 1
-
-
-@combine(
-    G.AND[s32](named(inner, G.LOAD), amount(k)),
-    when=is_the_loaded_width,
-    stages=Stage.AFTER_LEGALIZER,
-)
-def load_with_zeros(c: Combiner, instr: Instr, inner: Instr) -> VReg:
-    """The other readers of a short load do not mind what is above it."""
-    inner.update(op.G_ZEXTLOAD)
-    loaded: VReg = inner.defs[0]
-    return loaded
 
 
 # Products that take in a sum.

@@ -9,6 +9,7 @@ from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import (
     EXTENSIONS,
     LOGIC,
+    SCALAR,
     a,
     amount,
     k,
@@ -183,7 +184,7 @@ for exact, unsigned_sum, signed_sum in (
             saturating(x, y),
             G.TRUNC(bounded),
             requires=width(x) < 31,
-            worth=(width(x) != 16) | ~has(is_native),
+            worth=~has(is_native) | (width(x) < (0 if saturating is G.USUBSAT else 16)),
             stages=_EARLY,
             name="saturate_in_a_word",
         )
@@ -238,3 +239,35 @@ for logic in LOGIC:
         bonus=-1,
         name="logic_by_halves",
     )
+
+combine(
+    G.USUBSAT(x, y),
+    G.TRUNC(G.USUBSAT(G.ZEXT[_WIDE](x), G.ZEXT[_WIDE](y))),
+    requires=width(x) < 16,
+    needs="int-clamp-insts",
+    stages=_EARLY,
+    name="saturate_in_a_word",
+)
+
+# Past 64 bits a compare is a chain of them, but the signs alone tell of an overflow.
+_IS_LONG, _PLACES = width(x) > 64, G.CONSTANT[s32]
+for test, number in (("slt", 0), ("sge", 0), ("sgt", -1), ("sle", -1)):
+    combine(
+        G.ICMP(int_predicate(test), x[SCALAR], number),
+        G.ICMP(int_predicate(test), G.TRUNC[s32](G.LSHR(x, _PLACES(width(x) - 32))), number),
+        requires=_IS_LONG,
+        stages=_EARLY,
+        name="compare_words",
+    )
+for checked, saturating, exact in ((G.SADDO, G.SADDSAT, G.ADD), (G.SSUBO, G.SSUBSAT, G.SUB)):
+    total = exact(x, y)
+    aligned = G.XOR(y, total if exact is G.ADD else x)
+    overflows = G.ICMP(int_predicate("slt"), G.AND(G.XOR(x, total), aligned), 0)
+    limit = G.XOR(G.ASHR(total, _PLACES(width(x) - 1)), 1 << width(x) - 1)
+    for pattern, by_signs in (
+        (checked, (total, overflows)),
+        (saturating, G.SELECT(overflows, limit, total)),
+    ):
+        combine(
+            pattern[SCALAR](x, y), by_signs, worth=_IS_LONG, stages=_EARLY, name="overflow_by_signs"
+        )

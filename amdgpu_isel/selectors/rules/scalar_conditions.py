@@ -6,10 +6,11 @@ from amdgpu_isel.match import G, named, root, sized, variables
 from amdgpu_isel.match.facts import fits, is_constant, same_block, size
 from amdgpu_isel.match.numbers import greatest
 from amdgpu_isel.mir.registers import SGPR
-from amdgpu_isel.mir.types import s32
+from amdgpu_isel.mir.types import s16, s32
 from amdgpu_isel.selectors.conditions import entry
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.compares import SCALAR_TESTS
+from amdgpu_isel.selectors.rules.float_compares import test as float_test
 from amdgpu_isel.selectors.templates import M
 from amdgpu_isel.selectors.wrappers import testing
 
@@ -27,6 +28,12 @@ for condition, test, requires, worth in (
         M["S_CMP_", entry(SCALAR_TESTS, predicate), size(a)](a, b),
         [],
         [same_block(compare, root) | is_constant(b)],  # or two SGPRs would live on for one
+    ),
+    (
+        named(compare, G.FCMP[s32, SGPR](predicate, a[s16, s32], b)),
+        M["S_CMP_", float_test, "_F", size(a)](a, b),
+        [],
+        [same_block(compare, root)],
     ),
     (G.AND[s32, SGPR](word, 1), M.S_BITCMP1_B32(a, 0), [], []),
     # llc drops this compare if the instruction that makes the word has left the same in SCC.

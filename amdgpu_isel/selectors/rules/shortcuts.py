@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from amdgpu_isel.match import G, const, float_const, one_use, through_copies, variables
 from amdgpu_isel.match.facts import fits, fits_signed
-from amdgpu_isel.match.numbers import bit_pattern, signed
-from amdgpu_isel.mir.registers import VGPR
-from amdgpu_isel.mir.types import s16, s32
+from amdgpu_isel.match.numbers import bit_pattern, is_power_of_two, log2, signed
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
+from amdgpu_isel.mir.types import s1, s16, s32, s64
 from amdgpu_isel.selectors.conditions import fits_constant_bus, is_inline
 from amdgpu_isel.selectors.modifiers import mods, no_mods
 from amdgpu_isel.selectors.registry import SelectionRules
@@ -59,6 +60,13 @@ for sign, is_short in (("U", fits), ("I", fits_signed)):
         requires=are_short,
     )
 
+# Found by tools/rule_miner, for a factor of three.
+rule(
+    G.MUL[s32, VGPR](a, const(k)),
+    M.V_LSHL_ADD_U32_e64(a, log2(k - 1), a),
+    requires=is_power_of_two(k - 1),
+)
+
 # Two masks that leave out each other's bits, as in copying a sign.
 
 rule(
@@ -80,3 +88,13 @@ for generic, name in ((G.FMA, "FMA"), (G.FMAD, "MAD")):
     )
 
 rule(G.FPTOSI[s32, VGPR](one_use(G.FFLOOR[s32](mods(a)))), M.V_CVT_FLR_I32_F32_e64(a))
+
+# Negations that the instruction beside them can take.
+
+for ty in (s32, s64):
+    xnor = M[f"S_XNOR_B{ty.bits}"](a, b)
+    rule(G.XOR[ty, SGPR](one_use(G.XOR(a, -1)), b), xnor, bonus=-1)
+rule(
+    G.XOR[s1, VCC](one_use(G[op.COPY](G.TRUNC[s1, VGPR](a[s32]))), -1),
+    M.V_CMP_EQ_U32_e64(0, M.V_AND_B32_e32(1, a)),
+)
