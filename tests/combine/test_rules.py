@@ -19,7 +19,7 @@ from support.witnesses import needs_a_written_case
 
 UNGENERATED = [rule for rule in COMBINES if needs_a_written_case(rule)]
 NAMES = sorted({rule.name for rule in UNGENERATED} | CASES.keys())
-SUPERSEDED_BY = {"clamp_long_to_short": ["clamp_long"]}
+SUPERSEDED_BY = {"clamp_long_to_short": ["clamp_long"], "extract_of_insert": ["index_by_shifts"]}
 UNSOUND_SHIFTS = Path(__file__).parents[2] / "examples" / "unsound_shifts.py"
 # Functions that the notation cannot spell, each named after its pass and its combine.
 WRITTEN_OUT = parse((Path(__file__).parent / "written_out.mir").read_text())

@@ -168,4 +168,13 @@ CASES = {
     "fold_reciprocal": ["s32: rcp(s32(0.25))"],
     "element_by_element": ["X{mul,umin}(av2s64, bv2s64)"],
     "any_or_all": ["icmp('X{eq,ne}', bitcast[s2](icmp[v2s1]('ult', av2s8, bv2s8)), N{0,-1})"],
+    "rejoined_halves": ["post: build[v2s16](*unmerge[s16](av4s16)[2:])"],
+    "select_words": ["select(p, bitcast[v4s8](a32), bitcast[v4s8](b32))"],
+    "form_dot_product": [
+        "banks gfx1030 s32: add(mul(lshr(a, 16), lshr(b, 16)),"
+        " mul(and_(b, 65535), and_(a, 65535)))",
+        "banks gfx1030 s32: add(add(add(add(c, mul(sext_inreg(a, 8), sext_inreg(b, 8))),"
+        " mul(sbfx(a, 8, 8), sbfx(b, 8, 8))), mul(sbfx(b, 16, 8), sbfx(a, 16, 8))),"
+        " mul(ashr(a, 24), ashr(b, 24)))",
+    ],
 }
