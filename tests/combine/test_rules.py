@@ -27,7 +27,8 @@ WRITTEN_OUT = parse((Path(__file__).parent / "written_out.mir").read_text())
 
 @cache
 def runs_of(name):
-    options = Options(enable=[name], disable=SUPERSEDED_BY.get(name, ()))
+    rivals = SUPERSEDED_BY.get(name, ())
+    options = Options(enable=[name], disable=rivals, like_llc=name == "select_of_constants")
     runs = [Run(text, options) for case in CASES.get(name, ()) for text in expanded(case)]
     for function in WRITTEN_OUT:
         stage, combine = function.name.split(".")[:2]

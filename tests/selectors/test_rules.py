@@ -94,6 +94,13 @@ def asks(rule):
     return {str(condition) for condition, _ in rule.guards()}
 
 
+def goes_first(earlier, rule, target):
+    if earlier.unavailable(target):
+        return False
+    costs = earlier.result.cost(target), rule.result.cost(target)
+    return earlier.priority() > rule.priority() or None in costs or costs[0] <= costs[1]
+
+
 def shadowed(rules):
     """The rules that, wherever they are available, come after one that takes all they match."""
     by_opcode = defaultdict(list)
@@ -108,7 +115,7 @@ def shadowed(rules):
                 if asks(earlier) <= asks(rule) and covers(earlier.pattern, rule.pattern, {})
             ]
             homes = (target for target in TARGETS if not rule.unavailable(target))
-            if rivals and all(any(not r.unavailable(home) for r in rivals) for home in homes):
+            if rivals and all(any(goes_first(r, rule, home) for r in rivals) for home in homes):
                 found.append(f"{place(rule)} {rule}, by {place(rivals[0])}")
     return found
 

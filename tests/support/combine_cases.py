@@ -159,6 +159,12 @@ CASES = {
         "select(fcmp('ugt', a16, 0.0), fptoui[s8](a16), s8(0)), b",
         "fptosi[s32](select(fcmp('ole', a32, -2.0**31), s32(-2.0**31), a32)), b",
     ],
+    "compare_words": ["icmp('X{slt,sge}', a96, 0), icmp('Y{sgt,sle}', a96, -1)"],
+    "overflow_by_signs": ["X{saddo,ssubo,saddsat,ssubsat}(a96, b96)"],
+    "select_of_constants": [
+        "select(p, N{1,-1,16,-128}, 0), select(q, 0, N)",
+        "select(p, 7, N{6,8,-1}), select(q, -1, 9)",
+    ],
     "clamp_long": [
         "umin(a64, N{255,65535,0xFFFFFFFF})",
         "smin(smax(a64, -128), 127), umin(smax(b64, 3), 255)",
