@@ -1,16 +1,113 @@
-"""Gives an editable install the bytecode that pip gives any other.
+"""Compiles the package's core with mypyc where there is a C compiler; else it stays plain Python.
 
-Under PYTHONDONTWRITEBYTECODE every run would otherwise compile the package again, which takes
-several times as long as selecting a kernel.
+`python hatch_build.py` compiles in place, which is what the hook does to a copy of the package.
 """
 
 import compileall
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+PACKAGE = "amdgpu_isel"
+SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 
-class CompileInPlace(BuildHookInterface):
+
+def settings():
+    project = tomllib.loads(Path(__file__).with_name("pyproject.toml").read_text())
+    return project["tool"]["amdgpu-isel"]["core"]
+
+
+def core_modules(root):
+    def matching(patterns):
+        return {path for each in patterns for path in Path(root, PACKAGE).glob(f"{each}.py")}
+
+    chosen = matching(settings()["modules"]) - matching(["**/__init__", *settings()["except"]])
+    return sorted(str(path.relative_to(root)) for path in chosen)
+
+
+def compile_core():
+    """Puts extension modules beside their sources, under the current folder."""
+    from mypyc.build import mypycify
+    from setuptools import setup
+    from setuptools.command.build_ext import build_ext
+
+    class InParallel(build_ext):
+        """setuptools would compile the files of the one large library in turn."""
+
+        def build_extensions(self):
+            compile_files = self.compiler.compile
+
+            def compile_each(sources, **options):
+                with ThreadPoolExecutor(os.cpu_count()) as pool:
+                    done = pool.map(lambda source: compile_files([source], **options), sources)
+                    return [built for (built,) in done]
+
+            self.compiler.compile = compile_each
+            super().build_extensions()
+
+    # Types are checked elsewhere. Whatever else is installed must not change the code.
+    flags = ["--config-file=", "--no-site-packages", "--ignore-missing-imports"]
+    flags += ["--disable-error-code=has-type", "--disable-error-code=union-attr"]
+    extensions = mypycify(
+        [*flags, "--follow-imports=silent", *core_modules(".")],
+        opt_level=os.environ.get("MYPYC_OPT_LEVEL", "1"),
+        debug_level="0",
+        multi_file=True,
+        group_name=f"{PACKAGE}.core",
+    )
+    setup(
+        script_args=["--quiet", "build_ext", "--build-lib=.", "--parallel=2"],
+        packages=[],
+        ext_modules=extensions,
+        cmdclass={"build_ext": InParallel},
+    )
+
+
+def wants_core():
+    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cl")[0]
+    return (
+        bool(os.environ.get("AMDGPU_ISEL_COMPILE"))
+        and not os.environ.get("AMDGPU_ISEL_PLAIN")
+        and sys.implementation.name == "cpython"
+        and shutil.which(compiler) is not None
+    )
+
+
+class CompileCore(BuildHookInterface):
+    def dependencies(self):
+        return settings()["requires"] if wants_core() else []
+
     def initialize(self, version, build_data):
         if version == "editable":
-            compileall.compile_dir(Path(self.root, "amdgpu_isel"), quiet=1)
+            # Under PYTHONDONTWRITEBYTECODE every run would otherwise compile the package again,
+            # which takes several times as long as selecting a kernel.
+            compileall.compile_dir(Path(self.root, PACKAGE), quiet=1)
+        elif wants_core():
+            self._add_core(build_data)
+
+    def _add_core(self, build_data):
+        self._scratch = tempfile.TemporaryDirectory()  # it lasts until the wheel is written
+        folder = Path(self._scratch.name)
+        for name in (PACKAGE, "data"):
+            shutil.copytree(Path(self.root, name), folder / name)
+        trial = [sys.executable, "-m", f"{PACKAGE}.cli.entry"]
+        for command in ([sys.executable, __file__], trial):
+            if subprocess.run(command, cwd=folder).returncode:
+                self.app.display_warning("The core did not compile, so it stays plain Python.")
+                return
+        for library in Path(folder, PACKAGE).rglob(f"*{SUFFIX}"):
+            build_data["force_include"][str(library)] = str(library.relative_to(folder))
+        build_data.update(pure_python=False, infer_tag=True)
+
+
+if __name__ == "__main__":
+    compile_core()

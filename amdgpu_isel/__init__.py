@@ -8,6 +8,7 @@ print(amdgpu_isel.select(amdgpu_isel.read("kernel.mir"), chip))
 
 from typing import TYPE_CHECKING
 
+from amdgpu_isel import native as native  # first, as it chooses between the builds
 from amdgpu_isel.api.batch import FileResult, select_files
 from amdgpu_isel.api.passes import read, run_passes, select
 from amdgpu_isel.errors import (

@@ -15,6 +15,7 @@ from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.types import Type
+from amdgpu_isel.native import mypyc_attr
 
 _CONSTANTS = frozenset((op.G_CONSTANT, op.G_FCONSTANT, op.G_IMPLICIT_DEF))
 _EXPRESSIONS = _CONSTANTS | {
@@ -29,7 +30,8 @@ _EXPRESSIONS = _CONSTANTS | {
 _Key = tuple[object, ...]
 
 
-class CSEBuilder(Builder, Listener):
+@mypyc_attr(allow_interpreted_subclasses=True)
+class CSEBuilder(Builder):
     """Inside `with`, it listens to the function, and passes each edit on to `observer`.
 
     A result that is already there is copied when the caller names the register to define.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from amdgpu_isel.analysis.dominators import Dominators
 from amdgpu_isel.mir.function import Function
@@ -66,6 +65,7 @@ class Cycles:
                 pending += predecessors[block]
         self.order = self._flatten(post_order)
         self.positions = {block: index for index, block in enumerate(self.order)}
+        self._exits: dict[Cycle, dict[Block, None]] | None = None
 
     def left(self, source: Block, target: Block) -> Iterator[Cycle]:
         """The loops that hold `source` but not `target`, innermost first."""
@@ -74,14 +74,16 @@ class Cycles:
             yield cycle
             cycle = cycle.parent
 
-    @cached_property
+    @property
     def exits(self) -> dict[Cycle, dict[Block, None]]:
-        found: dict[Cycle, dict[Block, None]] = {}
-        for block in self.order:
-            for target in block.successors:
-                for cycle in self.left(block, target):
-                    found.setdefault(cycle, {})[target] = None
-        return found
+        if self._exits is None:
+            found: dict[Cycle, dict[Block, None]] = {}
+            for block in self.order:
+                for target in block.successors:
+                    for cycle in self.left(block, target):
+                        found.setdefault(cycle, {})[target] = None
+            self._exits = found
+        return self._exits
 
     def _flatten(self, post_order: list[Block]) -> list[Block]:
         members: dict[Cycle | None, list[Block | Cycle]] = {None: []}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block
@@ -33,6 +32,8 @@ class Dominators:
             free[node] = first + 1
             self._parents[blocks[node]] = blocks[parents[node]]
             self._subtrees[blocks[node]] = range(first, first + sizes[node])
+        self._far: dict[Block | None, Block | None] | None = None
+        self._frontiers: dict[Block, list[Block]] | None = None
 
     def parent(self, block: Block) -> Block | None:
         """The immediate dominator, if there is one."""
@@ -52,30 +53,34 @@ class Dominators:
                 found = self.parent(found) if is_too_far else far
         return found
 
-    @cached_property
+    @property
     def _far_ancestors(self) -> dict[Block | None, Block | None]:
         """Skew-binary jumps, by which any ancestor is a logarithmic number of steps away."""
-        far: dict[Block | None, Block | None] = {None: None}
-        lengths: dict[Block | None, int] = {None: 0}
-        for block, parent in self._parents.items():
-            if lengths[parent] == lengths[far[parent]]:
-                far[block], lengths[block] = far[far[parent]], 2 * lengths[parent] + 1
-            else:
-                far[block], lengths[block] = parent, 1
-        return far
+        if self._far is None:
+            far: dict[Block | None, Block | None] = {None: None}
+            lengths: dict[Block | None, int] = {None: 0}
+            for block, parent in self._parents.items():
+                if lengths[parent] == lengths[far[parent]]:
+                    far[block], lengths[block] = far[far[parent]], 2 * lengths[parent] + 1
+                else:
+                    far[block], lengths[block] = parent, 1
+            self._far = far
+        return self._far
 
-    @cached_property
+    @property
     def frontiers(self) -> dict[Block, list[Block]]:
         """For each block, the joins at which a path first leaves what it strictly dominates."""
-        found: dict[Block, list[Block]] = {block: [] for block in self.predecessors}
-        for join, sources in self.predecessors.items():
-            top = self.parent(join)
-            for source in sources:
-                block = source if source in self._subtrees else None
-                while block is not None and block is not top and join not in found[block][-1:]:
-                    found[block].append(join)
-                    block = self.parent(block)
-        return found
+        if self._frontiers is None:
+            found: dict[Block, list[Block]] = {block: [] for block in self.predecessors}
+            for join, sources in self.predecessors.items():
+                top = self.parent(join)
+                for source in sources:
+                    block = source if source in self._subtrees else None
+                    while block is not None and block is not top and join not in found[block][-1:]:
+                        found[block].append(join)
+                        block = self.parent(block)
+            self._frontiers = found
+        return self._frontiers
 
     def among(self, blocks: Iterable[Block]) -> NearestDominator:
         return NearestDominator(self._subtrees, blocks)

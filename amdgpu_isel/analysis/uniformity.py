@@ -7,7 +7,6 @@ if it is read outside a loop that lanes leave in different iterations (temporal 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from heapq import heappop, heappush
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
@@ -42,6 +41,7 @@ class Uniformity:
         self.escapes: dict[VReg, tuple[Cycle, dict[Instr, None]]] = {}
         self._function, self._dominators, self._cycles = function, dominators, cycles
         self._branches: list[int] = []  # a heap that gives the latest first
+        self._outside_readers: dict[Cycle, dict[tuple[VReg, Block], list[Instr]]] | None = None
         self._seen: set[Block | Cycle] = set()
         self._joins: set[Block] = set()
         self._reconvergence: dict[Block, Block] = {}
@@ -145,17 +145,21 @@ class Uniformity:
             if any(user.parent not in exits or dominates(block, user.parent) for user in users):
                 self._escape(value, left, users)
 
-    @cached_property
+    @property
     def _read_outside(self) -> dict[Cycle, dict[tuple[VReg, Block], list[Instr]]]:
         """For each loop: the values that leave it, each with its block, and their readers."""
-        found: dict[Cycle, dict[tuple[VReg, Block], list[Instr]]] = {}
-        for block in self._function.top_down_order():
-            for instr in block if block in self._cycles.innermost else ():
-                for value in instr.written_registers():
-                    for user in value.users:
-                        for cycle in self._cycles.left(block, user.parent):
-                            found.setdefault(cycle, {}).setdefault((value, block), []).append(user)
-        return found
+        if self._outside_readers is None:
+            found: dict[Cycle, dict[tuple[VReg, Block], list[Instr]]] = {}
+            for block in self._function.top_down_order():
+                for instr in block if block in self._cycles.innermost else ():
+                    for value in instr.written_registers():
+                        for user in value.users:
+                            for cycle in self._cycles.left(block, user.parent):
+                                found.setdefault(cycle, {}).setdefault((value, block), []).append(
+                                    user
+                                )
+            self._outside_readers = found
+        return self._outside_readers
 
     def _escape(self, value: VReg, cycle: Cycle, users: list[Instr]) -> None:
         known, readers = self.escapes.get(value, (cycle, {}))

@@ -8,6 +8,10 @@ from amdgpu_isel.mir.opcode import COMMUTATIVE, HINT, Opcode
 from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst, to_signed
 
 _CASTS = (op.G_TRUNC, op.G_SEXT, op.G_ZEXT, op.G_INTTOPTR)
+_GIVE_CONSTANTS = {
+    *(op.G_CONSTANT, op.G_FCONSTANT, op.COPY, *_CASTS),
+    *(op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC),
+}
 # To follow a longer chain, for each of its readers, would take quadratic time.
 _LONGEST_CHAIN = 64
 
@@ -29,6 +33,11 @@ def defined_by(opcode: Opcode, reg: VReg) -> Instr | None:
     """The instruction behind `reg`, past any copies, if it has that opcode."""
     instr = source_of(reg).definition
     return instr if instr is not None and instr.opcode is opcode else None
+
+
+def may_give_constant(opcode: Opcode) -> bool:
+    """Whether any function here could find a constant behind a register that this defines."""
+    return opcode in _GIVE_CONSTANTS or bool(opcode.traits & HINT)
 
 
 def direct_constant(reg: VReg) -> int | None:

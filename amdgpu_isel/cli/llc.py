@@ -22,6 +22,7 @@ from amdgpu_isel.ir.module import IRModule, is_ir
 from amdgpu_isel.mir.function import Function, Module
 from amdgpu_isel.mir.function_writer import function_pieces
 from amdgpu_isel.mir.text.reader import ModuleReader, read_text
+from amdgpu_isel.native import BUILD
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, subtarget
 from amdgpu_isel.targets.choice import function_subtarget
@@ -35,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if flags.switch("help") or flags.switch("h"):
             print(USAGE)
         elif flags.switch("version"):
-            print(f"amdgpu-llc {__version__}, which follows llc of LLVM version 22")
+            print(f"amdgpu-llc {__version__} ({BUILD}), which follows llc of LLVM version 22")
         else:
             output = flags.value("o", "-")
             refuse_to_overwrite([flags.input, *flags.values("load")], [output])

@@ -10,6 +10,7 @@ from typing import Protocol
 from amdgpu_isel import __version__
 from amdgpu_isel.cli.garbage import collect_rarely
 from amdgpu_isel.cli.output import FAILURES, exit_status, replace_closed_streams, report
+from amdgpu_isel.native import BUILD
 
 
 class Subcommand(Protocol):
@@ -106,7 +107,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="amdgpu-isel", description="AMDGPU instruction selection: MIR in, selected MIR out."
     )
-    parser.add_argument("--version", action="version", version=f"amdgpu-isel {__version__}")
+    parser.add_argument(
+        "--version", action="version", version=f"amdgpu-isel {__version__} ({BUILD})"
+    )
     subparsers = parser.add_subparsers(dest="subcommand", metavar="SUBCOMMAND", required=True)
     for name, (load, summary) in SUBCOMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import pairwise
 
 from amdgpu_isel.analysis.cse import CSEBuilder
@@ -42,23 +41,32 @@ class Combiner(CSEBuilder):
         self.frozen: set[VReg] = set()  # values that a freeze has been moved up through
         self.values = ValueTracker(function, subtarget, like_llc=options.like_llc)
         self.known_bits = self.values.known_bits
+        self._mode: FloatMode | None = None
+        self._next_blocks: dict[Block, Block] | None = None
+        self._legality: RuleSet | None = None
 
-    @cached_property
+    @property
     def mode(self) -> FloatMode:
-        return FloatMode(self.function, self.subtarget)
+        if self._mode is None:
+            self._mode = FloatMode(self.function, self.subtarget)
+        return self._mode
 
-    @cached_property
+    @property
     def next_blocks(self) -> dict[Block, Block]:
-        return dict(pairwise(self.function.blocks))
+        if self._next_blocks is None:
+            self._next_blocks = dict(pairwise(self.function.blocks))
+        return self._next_blocks
 
-    @cached_property
+    @property
     def legality(self) -> RuleSet:
-        from amdgpu_isel.legalize.amdgpu import shared_rules
+        if self._legality is None:
+            from amdgpu_isel.legalize.amdgpu import shared_rules
 
-        options = self.options
-        return shared_rules(
-            self.subtarget, new_legality=options.new_legality, like_llc=options.like_llc
-        )
+            options = self.options
+            self._legality = shared_rules(
+                self.subtarget, new_legality=options.new_legality, like_llc=options.like_llc
+            )
+        return self._legality
 
     def can_build(self, opcode: Opcode, *types: Type) -> bool:
         """Whether such an instruction is legal, or the legalizer is still to come."""

@@ -29,7 +29,7 @@ from amdgpu_isel.mir.types import Type, s16, s32, s64, v2s32
 
 _WORD = low_mask(32)
 _INTEGERS = (s16, s32, s64)
-_EXTENSIONS = (op.G_ANYEXT, op.G_ZEXT, op.G_SEXT)
+_WIDENINGS = (op.G_MERGE_VALUES, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT)
 
 
 class _SettledValues(ValueTracker):
@@ -135,7 +135,7 @@ class _Pruner:
 
     def low_word(self, wide: VReg) -> VReg:
         made = wide.definition
-        if made and made.opcode in (op.G_MERGE_VALUES, *_EXTENSIONS) and made.uses[0].type is s32:
+        if made and made.opcode in _WIDENINGS and made.uses[0].type is s32:
             word: VReg = made.uses[0]
             return word
         value = constant_of(wide)

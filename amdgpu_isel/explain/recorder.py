@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import attrs
 
@@ -60,7 +60,15 @@ class Note:
         return without_location(self.text), self.place
 
 
-class Recorder(Driver, Listener):
+class _Insertions(Listener):
+    def __init__(self, tell: Callable[[Instr], None]) -> None:
+        self._tell = tell
+
+    def inserted(self, instr: Instr) -> None:
+        self._tell(instr)
+
+
+class Recorder(Driver):
     """After `run`, `origins` leads from each instruction to the note of the one that it came of."""
 
     def __init__(
@@ -80,7 +88,7 @@ class Recorder(Driver, Listener):
         self.notes = list(self.origins.values())
         self.near_misses: list[tuple[Rule, str]] = []
         self._emitted: list[Instr] = []
-        function.listener = self
+        function.listener = _Insertions(self.inserted)
 
     def _describe(self, instr: Instr) -> tuple[str, str]:
         return self.origins[instr].description

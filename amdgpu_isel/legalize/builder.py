@@ -15,11 +15,13 @@ from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.types import Type, scalar
+from amdgpu_isel.native import mypyc_attr
 
 _LONG_CHAIN = 8
 _OWN_SLOTS = 32
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class ActionBuilder(CSEBuilder):
     """With `values`, actions leave out extensions that known bits show to be needless."""
 

@@ -8,8 +8,10 @@ from amdgpu_isel.legalize.driver import Driver
 from amdgpu_isel.legalize.query import Action, Decision
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.types import Type
+from amdgpu_isel.native import mypyc_attr
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Legalizer(ActionBuilder):
     """Applies a rule set to a function: all of it with `run`, or one action at a time.
 

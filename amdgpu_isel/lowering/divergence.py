@@ -33,6 +33,7 @@ from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.targets import Subtarget
 
 _IF_BREAK = "llvm.amdgcn.if.break"
+_MASK_MAKERS = (*MASKING_BRANCHES, _IF_BREAK)
 
 
 def lower_divergence(function: Function, subtarget: Subtarget, options: Options) -> None:
@@ -199,7 +200,7 @@ def _steers_lanes(value: VReg) -> bool:
     """Whether it is one of the masks of structured control flow, which are for the whole wave."""
 
     def is_mask(instr: Instr | None) -> bool:
-        return instr is not None and instr.opcode.name in (*MASKING_BRANCHES, _IF_BREAK)
+        return instr is not None and instr.opcode.name in _MASK_MAKERS
 
     definition = value.definition
     sources = [value]

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from amdgpu_isel.match.patterns import Op, signature
 from amdgpu_isel.match.rules import LACK, Rule, Rules
 from amdgpu_isel.match.terms import Bindings, Context, Evaluator
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import Bank
 from amdgpu_isel.mir.types import Type
+from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.targets import Subtarget
 
 Signature: TypeAlias = tuple[Opcode, Type | None, Bank | None]
+Makers: TypeAlias = tuple[Opcode | None, ...]  # what defines each of the first operands
 # How far a rule got: the stage that stopped it, its progress there, and whether the chip has it.
 Reach: TypeAlias = tuple[int, int, bool]
 _SIGNATURE, _OPERANDS, _GUARDS, _FEATURES = range(4)
@@ -23,15 +25,11 @@ _SIGNATURE, _OPERANDS, _GUARDS, _FEATURES = range(4)
 class Candidate:
     """One commuted form of a rule, for one subtarget. Each step is made ready when first taken."""
 
-    __slots__ = (
-        *("rule", "form", "source_index", "source_opcode"),
-        *("_subtarget", "_ready", "_guards", "_build"),
-    )
+    __slots__ = ("rule", "form", "_subtarget", "_ready", "_guards", "_build")
 
     def __init__(self, rule: Rule, form: Op, subtarget: Subtarget) -> None:
         self.rule = rule
         self.form = form
-        self.source_index, self.source_opcode = form.required_source()
         self._subtarget = subtarget
         self._ready: Op | None = None
         self._guards: list[Evaluator] | None = None
@@ -56,8 +54,9 @@ class Candidate:
         return self._build(context, instr, bindings)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Dispatch:
-    """One subtarget's rules, best first, by opcode, type and bank. Fills itself on demand.
+    """One subtarget's rules, best first, by opcode, type, bank and the opcodes behind operands.
 
     Where rules of equal priority tie, the earlier of `sources` wins. With `by_cost`, a source's
     rule goes in front of those of its equals that cost more.
@@ -79,25 +78,31 @@ class Dispatch:
         self._by_opcode: dict[Opcode, list[Rule]] = {}
         self._forms: dict[Rule, list[Candidate]] = {}
         self._ranked: dict[Signature, list[Candidate]] = {}
+        self._sifted: dict[object, list[Candidate]] = {}
 
     def find(self, instr: Instr, context: Context) -> tuple[Candidate, Bindings] | None:
         """The best rule that matches, with the values of its variables."""
         ty, bank = signature(instr)
-        key = instr.opcode, ty, bank
-        candidates = self._ranked.get(key)
+        uses = instr.uses
+        count = len(uses)
+        first = _maker(uses[0]) if count else None
+        second = _maker(uses[1]) if count > 1 else None
+        third = _maker(uses[2]) if count > 2 else None
+        key: Any = (instr.opcode, ty, bank, first, second, third)
+        candidates = self._sifted.get(key)
         if candidates is None:
-            candidates = self._ranked[key] = self._rank(instr.opcode, ty, bank)
+            candidates = self._sifted[key] = self._sift(key[:3], key[3:])
         for candidate in candidates:
-            if candidate.source_opcode:
-                # Most large patterns fail here, which saves trying them.
-                operand = instr.uses[candidate.source_index]
-                source = operand.definition if type(operand) is VReg else None
-                if source is None or source.opcode.name != candidate.source_opcode:
-                    continue
             bindings = candidate.match(instr, context)
             if bindings is not None:
                 return candidate, bindings
         return None
+
+    def _sift(self, key: Signature, makers: Makers) -> list[Candidate]:
+        """Most patterns ask for a constant or for some opcode behind an operand, and fail on it."""
+        if key not in self._ranked:
+            self._ranked[key] = self._rank(*key)
+        return [each for each in self._ranked[key] if _may_match(each.form, makers)]
 
     def rules_for(self, opcode: Opcode) -> list[Rule]:
         if opcode not in self._by_opcode:
@@ -152,6 +157,18 @@ class Dispatch:
             if len(nearest) < count:
                 nearest.setdefault((rule.name, rule.file, rule.line), (rule, reason))
         return list(nearest.values())
+
+
+def _maker(operand: Operand) -> Opcode | None:
+    instr = operand.definition if type(operand) is VReg else None
+    return None if instr is None else instr.opcode
+
+
+def _may_match(form: Op, makers: Makers) -> bool:
+    for child, maker in zip(form.children, makers, strict=False):
+        if not child.may_match(maker):
+            return False
+    return True
 
 
 def obstacle(rule: Rule, instr: Instr, context: Context, subtarget: Subtarget) -> tuple[Reach, str]:

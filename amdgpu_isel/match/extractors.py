@@ -5,20 +5,32 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from amdgpu_isel.analysis.values import float_splat_of, integer_of, source_of
+from amdgpu_isel.analysis.values import float_splat_of, integer_of, may_give_constant, source_of
 from amdgpu_isel.match.patterns import Extractor, Pattern, extractor
 from amdgpu_isel.match.terms import Context
-from amdgpu_isel.mir.generic import G_CONSTANT, G_FCONSTANT
+from amdgpu_isel.mir.generic import COPY, G_CONSTANT, G_FCONSTANT
 from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.operands import FloatConst
 
 _CONSTANTS = (G_CONSTANT, G_FCONSTANT)
+
+
+def _may_be_copy_of(maker: Opcode | None, inner: Pattern) -> bool:
+    return maker is None or maker is COPY or bool(maker.traits & HINT) or inner.may_match(maker)
+
+
+def _may_be_constant(maker: Opcode | None, _: Pattern) -> bool:
+    return maker is None or may_give_constant(maker)
 
 
 @extractor()
 def through_copies(_: Context, reg: VReg) -> VReg:
     """The register that an operand is a copy of."""
     return source_of(reg)
+
+
+through_copies.may_match = _may_be_copy_of
 
 
 def const(
@@ -42,10 +54,15 @@ def _constants(signed: bool, direct: bool, floats: bool) -> Extractor:
         value = integer_of(reg, floats=floats)
         return value if signed or value is None else value & (1 << reg.type.element.bits) - 1
 
-    return Extractor(const, 3, True)
+    made = Extractor(const, 3, True)
+    made.may_match = _may_be_constant
+    return made
 
 
 @extractor(size=3, only_on_right=True)
 def float_const(_: Context, reg: VReg) -> FloatConst | None:
     """A half, float or double constant, or the one in every element of a vector."""
     return float_splat_of(reg)
+
+
+float_const.may_match = _may_be_constant

@@ -25,7 +25,7 @@ from amdgpu_isel.mir.operands import Predicate
 from amdgpu_isel.mir.registers import Bank
 from amdgpu_isel.mir.types import Type, scalar
 
-Value: TypeAlias = VReg | Instr
+Value: TypeAlias = Any  # a VReg, an Instr, or a register with modifiers
 STATIC, ANALYSIS, HEURISTIC = Basis.STATIC, Basis.ANALYSIS, Basis.HEURISTIC
 
 
@@ -38,6 +38,8 @@ def register_in(value: Any) -> VReg:
 
 
 def _type(value: Value | Type) -> Type:
+    if type(value) is VReg:
+        return value.type
     return value if isinstance(value, Type) else register_in(value).type
 
 

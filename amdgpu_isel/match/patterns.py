@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any, TypeAlias
 
-from amdgpu_isel.analysis.values import float_splat_of, integer_of
+from amdgpu_isel.analysis.values import float_splat_of, integer_of, may_give_constant
 from amdgpu_isel.errors import RuleError, suggest
 from amdgpu_isel.match.terms import NO_NAMES, Bindings, Context, Term, Var
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
@@ -88,6 +88,10 @@ class Pattern:
 
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         raise NotImplementedError
+
+    def may_match(self, maker: Opcode | None) -> bool:
+        """False if it matches no register that this opcode defines. None is any other operand."""
+        return True
 
     def commuted(self, repeated: set[str]) -> list[Pattern]:
         """This pattern, then each form of it with commutative operands exchanged."""
@@ -180,6 +184,9 @@ class Exactly(Pattern):
         found = integer_of(operand)
         return found is not None and found == to_signed(value, operand.type.element.bits)
 
+    def may_match(self, maker: Opcode | None) -> bool:
+        return maker is None or may_give_constant(maker)
+
     def __repr__(self) -> str:
         return str(self.value)
 
@@ -187,7 +194,7 @@ class Exactly(Pattern):
 class Extractor:
     """A pure function `(context, operand) -> value`, where None is no match. See `extractor`."""
 
-    __slots__ = ("name", "function", "size", "only_on_right")
+    __slots__ = ("name", "function", "size", "only_on_right", "may_match")
 
     def __init__(
         self, function: Callable[[Context, Operand], Any], size: int, only_on_right: bool
@@ -196,6 +203,8 @@ class Extractor:
         self.function = function
         self.size = size
         self.only_on_right = only_on_right
+        # `Pattern.may_match`, given the inner pattern too, for those that can tell.
+        self.may_match: Callable[[Opcode | None, Pattern], bool] | None = None
 
     def __call__(self, inner: Any) -> Extract:
         return Extract(self, as_pattern(inner))
@@ -227,6 +236,10 @@ class Extract(Pattern):
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         value = self.extractor.function(context, operand)
         return value is not None and self.inner.match(value, bindings, context)
+
+    def may_match(self, maker: Opcode | None) -> bool:
+        test = self.extractor.may_match
+        return test is None or test(maker, self.inner)
 
     def commuted(self, repeated: set[str]) -> list[Pattern]:
         return [Extract(self.extractor, form) for form in self.inner.commuted(repeated)]
@@ -267,6 +280,9 @@ class Named(Pattern):
         bindings[self.name] = operand
         return self.inner.match(operand, bindings, context)
 
+    def may_match(self, maker: Opcode | None) -> bool:
+        return self.inner.may_match(maker)
+
     def commuted(self, repeated: set[str]) -> list[Pattern]:
         return [Named(self.name, form) for form in self.inner.commuted(repeated)]
 
@@ -288,6 +304,9 @@ class Named(Pattern):
 def one_use(_: Context, reg: VReg) -> VReg | None:
     """A register that nothing else reads, so that folding its instruction removes it."""
     return reg if type(reg) is VReg and reg.has_one_use else None
+
+
+one_use.may_match = lambda maker, inner: inner.may_match(maker)
 
 
 class Op(Pattern):
@@ -417,14 +436,8 @@ class Op(Pattern):
         for child in self.children:
             yield from child.mentions()
 
-    def required_source(self) -> tuple[int, str]:
-        """An operand that must be defined by a certain opcode, and that opcode; else (0, "")."""
-        for index, child in enumerate(self.children):
-            if type(child) is Extract and child.extractor is one_use:
-                child = child.inner
-            if type(child) is Op:
-                return index, child.name
-        return 0, ""
+    def may_match(self, maker: Opcode | None) -> bool:
+        return maker is not None and maker.name == self.name
 
     def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
         instr = operand.definition if type(operand) is VReg else None
@@ -448,8 +461,10 @@ class Op(Pattern):
             bindings[name] = extract.function(context, operand) if extract else operand
             if extract and bindings[name] is None:
                 return f"{operand} fails {extract.name}"
-        reasons = (test.mismatch(instr.uses[i], bindings, context) for i, test in self._tested)
-        return next(filter(None, reasons), None)
+        for index, test in self._tested:
+            if reason := test.mismatch(instr.uses[index], bindings, context):
+                return reason
+        return None
 
     def __repr__(self) -> str:
         spelled = (getattr(each, "__name__", None) or repr(each) for each in self.operands or ())

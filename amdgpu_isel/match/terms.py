@@ -14,10 +14,11 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from amdgpu_isel.errors import RuleError
 from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.native import mypyc_attr
 
 Bindings: TypeAlias = dict[str, Any]
 # The pass that is matching: a Selector or a Combiner.
@@ -29,13 +30,14 @@ Word: TypeAlias = Callable[..., "Term"]
 class Basis:
     """What a word's value depends on, which tells a prover how to treat it."""
 
-    ARITHMETIC = 0  # its arguments alone
-    STATIC = 1  # types, banks, flags, the chip or the mode; never the value in a register
-    ANALYSIS = 2  # what is known of the values that a register can hold
-    HEURISTIC = 4  # anything; so it may judge profit, and nothing else
-    OPAQUE = 8  # a function that is known only by running it
+    ARITHMETIC: Final = 0  # its arguments alone
+    STATIC: Final = 1  # types, banks, flags, the chip or the mode; never the value in a register
+    ANALYSIS: Final = 2  # what is known of the values that a register can hold
+    HEURISTIC: Final = 4  # anything; so it may judge profit, and nothing else
+    OPAQUE: Final = 8  # a function that is known only by running it
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Term:
     """An expression over a match. `names` are its variables, and `basis` that of all its words."""
 
@@ -244,13 +246,15 @@ class Call(Compound):
         self.primitive = primitive
 
     def evaluator(self) -> Evaluator:
-        function = self.primitive.function
-        parts = [argument.evaluator() for argument in self.arguments]
+        function, arguments = self.primitive.function, self.arguments
         if self.primitive.basis not in (Basis.ARITHMETIC, Basis.OPAQUE):
-            parts.insert(0, lambda context, _instr, _bindings: context)
-        if len(parts) == 2:
-            first, second = parts
-            return lambda c, i, b: function(first(c, i, b), second(c, i, b))
+            return _asking(function, arguments)
+        if len(arguments) == 2:
+            return _binary(function, arguments[0], arguments[1])
+        parts = [argument.evaluator() for argument in arguments]
+        if len(parts) == 1:
+            only = parts[0]
+            return lambda c, i, b: function(only(c, i, b))
         return lambda c, i, b: function(*[part(c, i, b) for part in parts])
 
     def __repr__(self) -> str:
@@ -259,6 +263,40 @@ class Call(Compound):
         if len(self.arguments) == 1:
             return f"{'-' if self.name == 'neg' else '~'}{_enclosed(self.arguments[0])}"
         return f" {self.name} ".join(map(_enclosed, self.arguments))
+
+
+# Guards are most of a combiner's time, so the usual leaves are read in place, without a call.
+
+
+def _binary(function: Callable[..., Any], left: Term, right: Term) -> Evaluator:
+    first, second = left.evaluator(), right.evaluator()
+    if isinstance(right, Literal):
+        value = right.value
+        return lambda c, i, b: function(first(c, i, b), value)
+    if isinstance(left, Literal):
+        value = left.value
+        return lambda c, i, b: function(value, second(c, i, b))
+    if isinstance(left, Var):
+        name = left.name
+        return lambda c, i, b: function(b[name], second(c, i, b))
+    return lambda c, i, b: function(first(c, i, b), second(c, i, b))
+
+
+def _asking(function: Callable[..., Any], arguments: tuple[Term, ...]) -> Evaluator:
+    """For a word that takes the pass first."""
+    if len(arguments) == 1 and isinstance(arguments[0], Var):
+        name = arguments[0].name
+        return lambda c, i, b: function(c, b[name])
+    if len(arguments) == 1 and arguments[0] is root:
+        return lambda c, i, b: function(c, i)
+    parts = [argument.evaluator() for argument in arguments]
+    if len(parts) == 1:
+        first = parts[0]
+        return lambda c, i, b: function(c, first(c, i, b))
+    if len(parts) == 2:
+        first, second = parts
+        return lambda c, i, b: function(c, first(c, i, b), second(c, i, b))
+    return lambda c, i, b: function(c, *[part(c, i, b) for part in parts])
 
 
 class Junction(Compound):

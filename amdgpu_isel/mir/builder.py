@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.function import Function, Listener
 from amdgpu_isel.mir.instr import Block, Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
@@ -20,6 +20,7 @@ from amdgpu_isel.mir.operands import (
 )
 from amdgpu_isel.mir.registers import Bank, PhysReg
 from amdgpu_isel.mir.types import Type, s1, scalar
+from amdgpu_isel.native import mypyc_attr
 
 # Where a result goes: a new register of this type, or this very register.
 Dest: TypeAlias = Type | VReg
@@ -29,10 +30,12 @@ def type_of(dest: Dest) -> Type:
     return dest if isinstance(dest, Type) else dest.type
 
 
-class Builder:
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Builder(Listener):
     """Inserts instructions in front of `point`, or at the end of `block` when that is None.
 
     Every instruction goes through `emit`, which a subclass may override. New registers get `bank`.
+    It hears of edits only if it is made the function's listener.
     """
 
     def __init__(self, function: Function, bank: Bank | None = None) -> None:

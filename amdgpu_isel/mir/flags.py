@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import Final
 
-FRAME_SETUP = 1 << 0
-FRAME_DESTROY = 1 << 1
-NNAN = 1 << 2
-NINF = 1 << 3
-NSZ = 1 << 4
-ARCP = 1 << 5
-CONTRACT = 1 << 6
-AFN = 1 << 7
-REASSOC = 1 << 8
-NUW = 1 << 9
-NSW = 1 << 10
-EXACT = 1 << 11
-NOFPEXCEPT = 1 << 12
-NOMERGE = 1 << 13
-UNPREDICTABLE = 1 << 14
-NOCONVERGENT = 1 << 15
-NNEG = 1 << 16
-DISJOINT = 1 << 17
-NUSW = 1 << 18
-SAMESIGN = 1 << 19
-INBOUNDS = 1 << 20
+FRAME_SETUP: Final = 1 << 0
+FRAME_DESTROY: Final = 1 << 1
+NNAN: Final = 1 << 2
+NINF: Final = 1 << 3
+NSZ: Final = 1 << 4
+ARCP: Final = 1 << 5
+CONTRACT: Final = 1 << 6
+AFN: Final = 1 << 7
+REASSOC: Final = 1 << 8
+NUW: Final = 1 << 9
+NSW: Final = 1 << 10
+EXACT: Final = 1 << 11
+NOFPEXCEPT: Final = 1 << 12
+NOMERGE: Final = 1 << 13
+UNPREDICTABLE: Final = 1 << 14
+NOCONVERGENT: Final = 1 << 15
+NNEG: Final = 1 << 16
+DISJOINT: Final = 1 << 17
+NUSW: Final = 1 << 18
+SAMESIGN: Final = 1 << 19
+INBOUNDS: Final = 1 << 20
 
 FAST_MATH = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 POISON_GENERATING = NNAN | NINF | NUW | NSW | EXACT | NNEG | DISJOINT | NUSW | SAMESIGN | INBOUNDS
@@ -57,15 +58,15 @@ INSTRUCTION_FLAGS = {
     "inbounds": INBOUNDS,
 }
 
-IMPLICIT = 1 << 0
-DEF = 1 << 1
-INTERNAL = 1 << 2
-DEAD = 1 << 3
-KILLED = 1 << 4
-UNDEF = 1 << 5
-EARLY_CLOBBER = 1 << 6
-RENAMABLE = 1 << 7
-DEBUG = 1 << 8  # a use by a debug instruction: it keeps nothing alive, and is not printed
+IMPLICIT: Final = 1 << 0
+DEF: Final = 1 << 1
+INTERNAL: Final = 1 << 2
+DEAD: Final = 1 << 3
+KILLED: Final = 1 << 4
+UNDEF: Final = 1 << 5
+EARLY_CLOBBER: Final = 1 << 6
+RENAMABLE: Final = 1 << 7
+DEBUG: Final = 1 << 8  # a use by a debug instruction: it keeps nothing alive, and is not printed
 
 _STATES = {
     "internal": INTERNAL,

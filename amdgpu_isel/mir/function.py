@@ -15,6 +15,7 @@ from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, 
 from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass, phys_reg
 from amdgpu_isel.mir.types import Type
+from amdgpu_isel.native import mypyc_attr
 
 # An instruction with more, such as the phi behind a large switch, is not scanned at each edit.
 MANY_SOURCES = 128
@@ -27,6 +28,7 @@ FRAME_PLACEHOLDERS = {
 }
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Listener:
     """Hears of each edit to a function. Worklists and CSE tables are kept up this way."""
 
@@ -43,6 +45,7 @@ class Listener:
         pass
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Observer:
     """Hears what the passes decide about a function. Only `explain` sets one."""
 

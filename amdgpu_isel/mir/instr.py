@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from amdgpu_isel.mir.flags import DEBUG, DEF, NOFPEXCEPT
 from amdgpu_isel.mir.instr_writer import instruction_text
@@ -121,10 +121,17 @@ class Instr:
             elif type(operand) is RegRef and type(operand.reg) is VReg and not operand.flags & DEF:
                 yield operand.reg
 
-    def written_registers(self) -> Iterator[VReg]:
+    def written_registers(self) -> list[VReg]:
         """The virtual registers that it defines, among its other operands too."""
-        late = [o for o in (*self.uses, *self.implicit) if type(o) is RegRef and o.flags & DEF]
-        return (reg for reg in map(register_of, (*self.defs, *late)) if type(reg) is VReg)
+        found = []
+        for operand in self.defs:
+            reg = operand.reg if type(operand) is RegRef else operand
+            if type(reg) is VReg:
+                found.append(reg)
+        for operand in (*self.uses, *self.implicit) if self.implicit else self.uses:
+            if type(operand) is RegRef and operand.flags & DEF and type(operand.reg) is VReg:
+                found.append(operand.reg)
+        return found
 
     def link(self) -> None:
         """Enter it as the definition, or a user, of each of its registers."""
@@ -234,7 +241,7 @@ class Instr:
 class Block:
     """A basic block. `successors` maps each to its probability, out of `CERTAIN`."""
 
-    CERTAIN = 0x80000000
+    CERTAIN: Final = 0x80000000
 
     __slots__ = (
         "function",

@@ -5,22 +5,23 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 from functools import cache
+from typing import Final
 
 from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.machine_rows import file_of, machine_row
 
-COMMUTATIVE = 1 << 0  # in its first two register operands
-LOADS = 1 << 1
-STORES = 1 << 2
-SIDE_EFFECTS = 1 << 3
-MAY_RAISE = 1 << 4
-CONVERGENT = 1 << 5
-TERMINATOR = 1 << 6
-BARRIER = 1 << 7  # control never falls through it
-PHI_LIKE = 1 << 8
-HINT = 1 << 9  # a copy that states a fact about its operand
-DEBUG_INFO = 1 << 10
-READ_MODIFY_WRITE = 1 << 11  # each lane in turn, so each may get another result
+COMMUTATIVE: Final = 1 << 0  # in its first two register operands
+LOADS: Final = 1 << 1
+STORES: Final = 1 << 2
+SIDE_EFFECTS: Final = 1 << 3
+MAY_RAISE: Final = 1 << 4
+CONVERGENT: Final = 1 << 5
+TERMINATOR: Final = 1 << 6
+BARRIER: Final = 1 << 7  # control never falls through it
+PHI_LIKE: Final = 1 << 8
+HINT: Final = 1 << 9  # a copy that states a fact about its operand
+DEBUG_INFO: Final = 1 << 10
+READ_MODIFY_WRITE: Final = 1 << 11  # each lane in turn, so each may get another result
 ATOMIC = LOADS | STORES | READ_MODIFY_WRITE
 
 INTRINSIC_CARRIERS = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, TypeAlias
 
 from amdgpu_isel.mir.flags import DEF, IMPLICIT, register_prefix
 from amdgpu_isel.mir.registers import Bank, PhysReg, RegClass, SubReg
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Operand: TypeAlias = Any
 
 # The type of a register that has none: it only has a class, or is selected.
-UNTYPED = Type("", 0)
+UNTYPED: Final = Type("", 0)
 
 
 class VReg:

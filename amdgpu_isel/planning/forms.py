@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
 
 from amdgpu_isel.analysis.cycles import Cycles
 from amdgpu_isel.analysis.dominators import Dominators
@@ -83,10 +82,13 @@ class _Former:
         self._builder, self._order = Builder(function), InstrOrder()
         self._made: dict[tuple[object, ...], list[Instr]] = {}
         self._fresh: list[Instr] = []
+        self._parting_expander: Expander | None = None
 
-    @cached_property
+    @property
     def _parting(self) -> Expander:
-        return Expander(self._values, self._varying)
+        if self._parting_expander is None:
+            self._parting_expander = Expander(self._values, self._varying)
+        return self._parting_expander
 
     def give_scalar_bases(self, pointers: list[VReg]) -> set[VReg]:
         """Gives the pointers that are now a scalar base, a 32-bit offset and a constant."""

@@ -138,4 +138,4 @@ class Firing:
 
     @property
     def asked_for_mode(self) -> bool:
-        return "mode" in self.context.__dict__
+        return self.context._mode is not None

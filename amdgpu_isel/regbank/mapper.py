@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import TypeAlias
 
 from amdgpu_isel.analysis.uniformity import rejoins_lanes
@@ -38,10 +37,13 @@ class Mapper(Builder):
         self.partly_undefined: set[VReg] = set()  # those of them that have such values
         self.scalar_phis: set[Instr] = set()  # uniform ones, to which only SGPRs should come
         self._masks: dict[VReg, VReg] = {}
+        self._divergent_joins: set[Block] | None = None
 
-    @cached_property
+    @property
     def divergent_joins(self) -> set[Block]:
-        return set(filter(rejoins_lanes, self.function.blocks))
+        if self._divergent_joins is None:
+            self._divergent_joins = set(filter(rejoins_lanes, self.function.blocks))
+        return self._divergent_joins
 
     def new(self, type: Type, bank: Bank) -> VReg:
         return self.function.new_register(type, bank)

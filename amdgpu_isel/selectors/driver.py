@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from amdgpu_isel import check
 from amdgpu_isel.check.machine import machine_problem, overruns_bus
@@ -13,6 +13,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.intrinsics import intrinsic_info
+from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.constant_bus import keep_literals_in_sgprs, relieve_bus
 from amdgpu_isel.selectors.debug import DebugValues
@@ -37,6 +38,7 @@ def _dispatch(
     return Dispatch([*own, RULES.chosen(like_llc=like_llc)], subtarget, by_cost=not like_llc)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Driver(Selector):
     """Selects one function. If it raises, the function is left as far as it got."""
 
@@ -46,6 +48,7 @@ class Driver(Selector):
         self.dispatch = _dispatch(
             subtarget, options.like_llc, own, sum(rules.count for rules in own)
         )
+        self._debug: DebugValues | None = None
 
     def run(self) -> None:
         function = self.function
@@ -103,9 +106,11 @@ class Driver(Selector):
             else:
                 self.kept.append(instr)
 
-    @cached_property
+    @property
     def _debug_values(self) -> DebugValues:
-        return DebugValues(self.function)
+        if self._debug is None:
+            self._debug = DebugValues(self.function)
+        return self._debug
 
     def _is_dead(self, instr: Instr) -> bool:
         if instr.opcode.is_generic:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from amdgpu_isel.analysis.float_mode import FloatMode
@@ -23,6 +23,7 @@ from amdgpu_isel.mir.registers import (
     reg_class,
     subreg_at,
 )
+from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.constrain import Fit, classes_of, narrowed
 from amdgpu_isel.regbank.forms import Form, forms_of
@@ -46,6 +47,7 @@ class Modified(NamedTuple):
     pair: Callable[[Selector, VReg], VReg] | None = None
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Selector:
     """The state of selecting one function. New code goes in front of `instr`, the one at hand.
 
@@ -63,23 +65,24 @@ class Selector:
         self.answers = _answers_of(subtarget)
         self.classes = classes_of(subtarget)
         self.forms = forms_of(subtarget)
+        self.values = ValueTracker(
+            function, subtarget, optimize=options.optimize, like_llc=options.like_llc
+        )
         self.wave_size = subtarget.wave_size
         self.exec = subtarget.exec
         self.vcc = subtarget.vcc
         self.copies: list[Instr] = []  # to look at again, once every class is final
         self.uses_scratch = False
         self.kept: list[Instr] = []  # machine instructions that were there before, or built by hand
+        self._mode: FloatMode | None = None
 
-    @cached_property
+    @property
     def mode(self) -> FloatMode:
-        return FloatMode(self.function, self.subtarget)
+        if self._mode is None:
+            self._mode = FloatMode(self.function, self.subtarget)
+        return self._mode
 
-    @cached_property
-    def values(self) -> ValueTracker:
-        optimize, like_llc = self.options.optimize, self.options.like_llc
-        return ValueTracker(self.function, self.subtarget, optimize=optimize, like_llc=like_llc)
-
-    @cached_property
+    @property
     def scratch_resource(self) -> PhysReg:
         self.uses_scratch = True
         return self.function.frame_register("scratchRSrcReg")
