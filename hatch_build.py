@@ -64,6 +64,8 @@ def compile_core():
         multi_file=True,
         group_name=f"{PACKAGE}.core",
     )
+    for extension in extensions:
+        extension.include_dirs.append(f"build/{PACKAGE}")  # where mypyc puts the shared headers
     setup(
         script_args=["--quiet", "build_ext", "--build-lib=.", "--parallel=2"],
         packages=[],

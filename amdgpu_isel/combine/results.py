@@ -44,7 +44,7 @@ class Rewrite(Result):
                 names, basis = names | node.names, basis | node.basis
             elif _is_function(node):
                 names, basis = names | frozenset(parameters(node)), basis | Basis.OPAQUE
-        super().__init__(str(expression), names, basis)
+        super().__init__("", names, basis)
         self.expression = expression
         self.keeps = keeps
         self._leaves: dict[int, Evaluator] | None = None
@@ -58,7 +58,7 @@ class Rewrite(Result):
                 raise RuleError(f"{opcode} takes {len(opcode.use_kinds)} operands, unlike {node}")
 
     def guards(self) -> list[Guard]:
-        return [(f"the legality of {self}", self._can_build)]
+        return [(_Legality(self), self._can_build)]
 
     def _can_build(self, combiner: Combiner, instr: Instr, bindings: Bindings) -> bool:
         if self._leaves is None:
@@ -79,7 +79,17 @@ class Rewrite(Result):
         return apply
 
     def __repr__(self) -> str:
-        return self.name
+        return str(self.expression)
+
+
+class _Legality:
+    """Describes a guard. To spell out every expression would slow each start."""
+
+    def __init__(self, rewrite: Rewrite) -> None:
+        self._rewrite = rewrite
+
+    def __repr__(self) -> str:
+        return f"the legality of {self._rewrite}"
 
 
 def _is_function(node: object) -> bool:

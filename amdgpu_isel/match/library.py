@@ -13,7 +13,7 @@ from amdgpu_isel.match.rules import Rule, Rules, RuleSet
 class Library(Rules):
     """Imports only the families that have a rule for an opcode that is asked for.
 
-    Which those are is worked out from the rules themselves, and is cached until a file changes.
+    Which those are is worked out, and the rules are checked, when a file has changed; it is cached.
     Where rules tie, the earlier of `families` wins. Those `beyond_llc` only improve on llc's code.
     """
 
@@ -47,6 +47,8 @@ class Library(Rules):
 
     def _families_by_opcode(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
+        for rule in self:
+            rule.check()
         for family in self.families:
             for opcode in self.family(family).by_opcode:
                 index.setdefault(opcode, []).append(family)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from types import FrameType
@@ -20,6 +21,7 @@ Truths: TypeAlias = Term | Sequence[Term]
 Guard: TypeAlias = tuple[object, Evaluator]
 # Where a guard that fails for want of an instruction says so, in the bindings.
 LACK = "what the chip lacks"
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 Action = TypeVar("Action", bound=Callable[..., Any])
 
 
@@ -93,6 +95,10 @@ class Place:
         return self._code.co_filename
 
     @property
+    def is_in_library(self) -> bool:
+        return self._code.co_filename.startswith(_PACKAGE)
+
+    @property
     def line(self) -> int:
         spans = self._code.co_lines()
         return next(line or 0 for start, end, line in spans if start <= self._offset < end)
@@ -117,15 +123,23 @@ class Rule:
         self.pattern = pattern
         self.result = result
         self.place = place
-        self.name = clauses.get("name") or result.name
+        self.name = clauses.get("name") or result.name or repr(result)
         self.bonus = clauses.get("bonus", 0)
         self.needs = _features(clauses.get("needs", ()))
         self.unless = _features(clauses.get("unless", ()))
         try:
             self._take_conditions(clauses)
-            self._check()
         except RuleError as error:
             raise RuleError(f"{place}: {error}") from None
+        if not place.is_in_library:  # a `Library` checks its rules once, and not in every run
+            self.check()
+
+    def check(self) -> None:
+        """Raise a `RuleError` if it is malformed, or names what does not exist."""
+        try:
+            self._check()
+        except RuleError as error:
+            raise RuleError(f"{self.place}: {error}") from None
 
     def _take_conditions(self, clauses: Clauses) -> None:
         self.requires = _truths(clauses.get("requires", ()))
@@ -149,7 +163,7 @@ class Rule:
         for condition in self.when:
             self._check_names(condition.__name__, frozenset(parameters(condition)), bound)
             bound |= {condition.__name__}
-        self._check_names(self.result.name, self.result.names, bound)
+        self._check_names(self.result.name or self.result, self.result.names, bound)
         self.result.check()
 
     def _check_names(self, reader: object, names: frozenset[str], bound: frozenset[str]) -> None:

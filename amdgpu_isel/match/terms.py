@@ -227,12 +227,15 @@ class Compound(Term):
 
     def __init__(self, name: str, arguments: tuple[object, ...], basis: int, truth: bool) -> None:
         self.name = name
-        self.arguments = terms = tuple(map(as_term, arguments))
-        names = NO_NAMES
-        for term in terms:
-            names |= term.names
+        names, terms = NO_NAMES, []
+        for argument in arguments:
+            term = argument if isinstance(argument, Term) else Literal(argument)
+            terms.append(term)
+            if not term.names <= names:
+                names = names | term.names if names else term.names
             basis |= term.basis
-        super().__init__(names, basis, truth)
+        self.arguments = tuple(terms)
+        self.names, self.basis, self.is_truth = names, basis, truth
 
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(map(repr, self.arguments))})"

@@ -40,6 +40,8 @@ def _find_tool(name: str, folder: str) -> str:
     usual = [f"{name}-{VERSION}", *(os.path.join(each, name) for each in _USUAL_FOLDERS), name]
     other_versions = []
     for path in filter(None, map(shutil.which, [os.path.join(folder, name)] if folder else usual)):
+        if not folder and (path.endswith(f"-{VERSION}") or path.startswith(_USUAL_FOLDERS)):
+            return path  # to ask it would take a quarter of what it takes to compile a kernel
         banner = subprocess.run([path, "--version"], capture_output=True, text=True).stdout
         version = re.search(r"(?:version|LLD) (\d+)\.", banner)
         if version and int(version[1]) == VERSION:
