@@ -101,7 +101,11 @@ class CompileCore(BuildHookInterface):
         folder = Path(self._scratch.name)
         for name in (PACKAGE, "data"):
             shutil.copytree(Path(self.root, name), folder / name)
-        trial = [sys.executable, "-m", f"{PACKAGE}.cli.entry"]
+        trial = [
+            sys.executable,
+            "-c",
+            f"import {PACKAGE}.combine.passes, {PACKAGE}.selectors.driver",
+        ]
         for command in ([sys.executable, __file__], trial):
             if subprocess.run(command, cwd=folder).returncode:
                 self.app.display_warning("The core did not compile, so it stays plain Python.")

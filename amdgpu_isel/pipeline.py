@@ -178,13 +178,16 @@ def run_pass(
     if function.meaningless:
         raise CompileError(action, function.name, *function.meaningless)
     run_it = body or _LOADERS[name]()
+    function.at_hand = None
     try:
         run_it(function, subtarget, options)
     except UnavailableError as error:
         action = "select" if name == PASSES[-1] else action
-        raise CompileError(action, function.name, _culprit(error), str(error)) from None
+        raise CompileError(action, function.name, _culprit(error, function), str(error)) from None
     except _UNEXPECTED as error:
-        raise CompileError(action, function.name, _culprit(error), _blame(error)) from error
+        raise CompileError(
+            action, function.name, _culprit(error, function), _blame(error)
+        ) from error
     if function.next_register > limits.REGISTER_NUMBER + 1:
         reason = f"new registers would pass the limit of %{limits.REGISTER_NUMBER}; renumber them"
         raise CompileError(action, function.name, f"%{function.next_register - 1}", reason)
@@ -210,9 +213,9 @@ def _frames(error: Exception) -> list[tuple[FrameType, int]]:
     return list(walk_tb(error.__traceback__))[::-1]
 
 
-def _culprit(error: Exception) -> str:
-    """The instruction that a pass was at."""
-    found = (frame.f_locals.get("instr") for frame, _ in _frames(error))
+def _culprit(error: Exception, function: Function) -> str:
+    """The instruction that a pass was at. A compiled frame shows no variables."""
+    found = [*(frame.f_locals.get("instr") for frame, _ in _frames(error)), function.at_hand]
     return next((str(instr) for instr in found if type(instr) is Instr), "an instruction")
 
 

@@ -95,7 +95,7 @@ def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:
     waiting = worklist.waiting
     steps_left = _STEPS_PER_INSTRUCTION * len(waiting) + _SPARE_STEPS
     while waiting or worklist.resume():
-        instr = waiting.popitem()[0]
+        combiner.function.at_hand = instr = waiting.popitem()[0]
         found = dispatch.find(instr, combiner)
         if found is None:
             continue

@@ -65,6 +65,7 @@ class Driver(Listener):
             if instr.is_dead:
                 self._erase(instr)
                 continue
+            legalizer.function.at_hand = instr
             try:
                 decision = decide(instr)
                 if decision.action is Action.LEGAL:

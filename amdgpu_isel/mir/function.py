@@ -81,6 +81,7 @@ class Function:
         "debug_uses",
         "listener",
         "observer",
+        "at_hand",
         "meaningless",
         "_places",
     )
@@ -100,6 +101,7 @@ class Function:
         self.debug_uses: dict[VReg, list[RegRef]] = {}
         self.listener: Listener | None = None
         self.observer: Observer | None = None
+        self.at_hand: Instr | None = None  # what the running pass is at, for its errors to name
         # An instruction that was read but means nothing, as text, and why. No pass may run.
         self.meaningless: tuple[str, str] | None = None
         # For an instruction with many sources: a list of them, and where each register is in it.

@@ -22,7 +22,7 @@ def assign_banks(function: Function, subtarget: Subtarget, options: Options) -> 
         for block in function.top_down_order():
             mapper.pending = pending = deque(block)
             while pending:
-                instr = pending.popleft()
+                function.at_hand = instr = pending.popleft()
                 mapping_of(instr.opcode)(mapper, instr)
     finally:
         mapper.splitter.finish()

@@ -95,7 +95,7 @@ class Driver(Selector):
     def _select_block(self, block: Block) -> None:
         preceding = block.last
         while preceding is not None:
-            self.instr = instr = preceding
+            self.function.at_hand = self.instr = instr = preceding
             preceding = instr.prev
             if self._is_dead(instr):
                 if self.function.debug_uses:
