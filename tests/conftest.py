@@ -2,6 +2,12 @@ import gc
 
 import pytest
 
+from amdgpu_isel.native import IS_COMPILED
+
+# The prover, which also makes the witnesses of rules, runs only on the plain build.
+if IS_COMPILED:
+    collect_ignore = ["prove", "combine/test_rules.py", "selectors/test_rules.py"]
+
 
 @pytest.fixture(autouse=True)
 def ordinary_garbage_collection():

@@ -9,7 +9,7 @@ from amdgpu_isel.analysis.values import float_splat_of, integer_of, may_give_con
 from amdgpu_isel.match.patterns import Extractor, Pattern, extractor
 from amdgpu_isel.match.terms import Context
 from amdgpu_isel.mir.generic import COPY, G_CONSTANT, G_FCONSTANT
-from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.operands import FloatConst
 
@@ -46,7 +46,7 @@ def const(
 
 @cache
 def _constants(signed: bool, direct: bool, floats: bool) -> Extractor:
-    def const(_: Context, reg: VReg) -> int | None:
+    def const(_: Context, reg: Operand) -> int | None:
         if type(reg) is not VReg:  # what a COPY reads may be a physical register
             return None
         if direct and (reg.definition is None or reg.definition.opcode not in _CONSTANTS):

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
@@ -12,13 +11,12 @@ from amdgpu_isel.combine import Combines, Stage, combine_names
 from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.errors import Error
 from amdgpu_isel.match import G, const, variables
-from amdgpu_isel.match.dispatch import Dispatch
 from amdgpu_isel.mir import Builder, types
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
 from support.combine_notation import function_of
-from support.combine_runs import PASSES, Run, body
+from support.combine_runs import PASSES, Run, Tally, body
 
 a, b, k = variables("a b k")
 
@@ -139,12 +137,11 @@ def applying(*opcodes):
 def test_work_on_a_long_chain_is_linear(opcodes):
     def visits(length):
         function, warnings = chain(applying(*opcodes), length), []
-        with mock.patch.object(Dispatch, "find", autospec=True, side_effect=Dispatch.find) as find:
-            pipeline.run_pass(
-                PASSES["pre"], function, subtarget("gfx900"), Options(warn=warnings.append)
-            )
+        function.observer = tally = Tally()
+        options = Options(warn=warnings.append)
+        pipeline.run_pass(PASSES["pre"], function, subtarget("gfx900"), options)
         assert not warnings, body(function)[:500]
-        return find.call_count
+        return len(tally.answers)
 
     assert visits(400) <= 4.5 * visits(100)
 

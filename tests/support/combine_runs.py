@@ -1,20 +1,20 @@
 """Runs a combiner on a function, notes which rules fire, and checks the result by executing it."""
 
 import re
-from unittest import mock
 
 import numpy as np
 
 from amdgpu_isel import pipeline
 from amdgpu_isel.check import verify
-from amdgpu_isel.combine import passes
 from amdgpu_isel.interpret import check
 from amdgpu_isel.interpret.batch import Batch
 from amdgpu_isel.interpret.outputs import Findings
 from amdgpu_isel.interpret.routines import Executable
 from amdgpu_isel.interpret.sampling import RandomInputs
 from amdgpu_isel.interpret.values import Value
+from amdgpu_isel.match.dispatch import Dispatch
 from amdgpu_isel.mir import phys_reg, types
+from amdgpu_isel.mir.function import Observer
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import subtarget
@@ -26,6 +26,26 @@ PASSES = {
     "banks": "amdgpu-regbank-combiner",
 }
 _DENORMALS = [f"{g}-{way}-denormals" for g in ("fp32", "fp64-fp16") for way in ("input", "output")]
+
+
+class _Tallied(Dispatch):
+    def __init__(self, dispatch, answers):
+        super().__init__(dispatch.sources, dispatch.subtarget)
+        self.inner, self.answers = dispatch, answers
+
+    def find(self, instr, context):
+        self.answers.append(self.inner.find(instr, context))
+        return self.answers[-1]
+
+
+class Tally(Observer):
+    """Keeps what each search for a combine found. Compiled code cannot be mocked."""
+
+    def __init__(self):
+        self.answers = []
+
+    def watched(self, dispatch):
+        return _Tallied(dispatch, self.answers)
 
 
 class Run:
@@ -45,9 +65,9 @@ class Run:
         self.is_narrow = ty.bits <= 8 and before is None
         verify(self.before)
         self.after = self.before.copy()
-        with mock.patch.object(passes, "apply_combine", wraps=passes.apply_combine) as apply:
-            pipeline.run_pass(self.pass_name, self.after, self.subtarget, options or Options())
-        self.fired = [call.args[2].rule for call in apply.call_args_list]
+        self.after.observer = tally = Tally()
+        pipeline.run_pass(self.pass_name, self.after, self.subtarget, options or Options())
+        self.fired = [found[0].rule for found in tally.answers if found]
         self.names = {rule.name for rule in self.fired}
         verify(self.after)
 
