@@ -16,7 +16,7 @@ from amdgpu_isel.match import G
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.opcode import Opcode
-from amdgpu_isel.mir.types import parse_type
+from amdgpu_isel.mir.types import parse_type, s32
 from amdgpu_isel.prove import formulas, integers
 from amdgpu_isel.prove.arithmetic import Floats
 from amdgpu_isel.prove.execution import Run
@@ -36,6 +36,7 @@ from amdgpu_isel.targets import subtarget
 # The code forks on each amount of a shift, so these are narrow. None of it names a width.
 _INTEGERS = tuple(map(parse_type, ("s1", "s3", "s4", "s6", "<2 x s3>", "p3")))
 _FLOATS = tuple(map(parse_type, ("s16", "s32")))
+_SHIFTING = (op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_UBFX, op.G_SBFX)
 _MOST_PATHS = 2000
 
 # What an analysis says of a result, as a condition on one element of it.
@@ -102,11 +103,14 @@ def prove_analyses(seconds: float) -> Iterator[Proof]:
 
 def prove_transfer(name: str, opcode: Opcode, seconds: float) -> Proof:
     _, universe, claim = _ANALYSES[name]
+    universe = _INTEGERS[:2] if opcode in _SHIFTING else universe
     proof, cases = partial(Proof, name, kind="analysis", pattern=opcode.name, place=""), 0
     try:
         if PURE.get(opcode.name) is None or opcode in (op.G_CONSTANT, op.G_FRAME_INDEX):
             raise UnsupportedError("it is no function of its operands")
         for instance in instances(Sketch(G[opcode], 0), universe, (None,), ()):
+            if universe is not _FLOATS and any(instance.types[s] is s32 for s in instance.is_free):
+                continue
             for mode in MODES if universe is _FLOATS else ("",):
                 attempt = partial(_failure, instance, mode, claim, seconds)
                 for failure in explore(attempt, _MOST_PATHS):

@@ -162,7 +162,7 @@ def _named_types(group: list[Slot]) -> list[Type]:
     ]
     if any(constraint.choices == (VCC,) for slot in group for constraint in slot.constraints):
         named.append(s1)
-    kinds = [kind for slot in group for _, kind in slot.kinds]
+    kinds = [each for slot in group for _, kind in slot.kinds for each in kind.split("|")]
     for kind in kinds:
         if kind == "rsrc":
             named.append(types.vector(4, s32))

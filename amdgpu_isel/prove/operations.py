@@ -58,7 +58,7 @@ def _swap(_: State[Value], instr: Instr) -> list[Operand]:
 _REDUCTIONS = "add sub and or xor min max umin umax fadd fsub fmin fmax"
 # What the handler of each intrinsic reads.
 _DECODERS: dict[str, _Decoder] = {
-    **dict.fromkeys(("readfirstlane", "permlane64"), _first(1)),
+    **dict.fromkeys(("readfirstlane", "permlane64", "s.wqm", "s.quadmask"), _first(1)),
     **dict.fromkeys((f"wave.reduce.{name}" for name in _REDUCTIONS.split()), _first(1)),
     **dict.fromkeys(PLAIN_EVENTS, _first(1)),
     **dict.fromkeys(("readlane", "mbcnt.lo", "mbcnt.hi", "ds.swizzle"), _first(2)),

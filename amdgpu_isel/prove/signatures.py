@@ -1,7 +1,8 @@
 """The operands that instructions really have, where their signatures allow more.
 
 Besides the kinds of a signature there are `ptr`, any pointer; a type such as `p1`; `rsrc`, a
-descriptor; `pair`, two of the result; `halves`; and the immediates of `CHOICES`. `:sgpr` is a bank.
+descriptor; `pair`, two of the result; `halves`; and the immediates of `CHOICES`. `:sgpr` is a bank,
+and `|` parts alternatives.
 """
 
 from __future__ import annotations
@@ -55,6 +56,8 @@ _SIGNATURES = {
     "G_AMDGPU_COPY_VCC_SCC": "b1:vcc = s32:sgpr",
     "G_FRAME_INDEX": "p5 = frame",
     "G_AMDGPU_READANYLANE": "0:sgpr = 0:sgpr",
+    "G_AMDGPU_COPY_SCC_VCC": "s32:sgpr = b1:vcc",
+    "mul.?24": "s32|s64 = s32 s32",
     "G_AMDGPU_WAVE_ADDRESS": "p5 = p5:sgpr",
     "fdot2 fdot2.f32.bf16 ?dot2": "s32 = halves halves s32 i",
     "pk.add.*": "halves = halves halves halves i",

@@ -36,7 +36,7 @@ class Value(Bits):
         return self.formula.known if self.poison.known == self.free.known == 0 else None
 
     def constant(self, bits: int, number: int) -> Value:
-        return Value(constant(bits, number))
+        return Value(formula_of(number, int(bits)))
 
     def like(self, other: Value | int) -> Value:
         return other if isinstance(other, Value) else Value(formula_of(other, self.bits))
@@ -49,10 +49,11 @@ class Value(Bits):
         return Value(*map(formulas.concatenate, layers))
 
     def field(self, offset: int, bits: int) -> Value:
+        offset, bits = int(offset), int(bits)  # an unknown one is tried at each value
         return Value(*(formulas.field(layer, offset, bits) for layer in self._layers()))
 
     def sext(self, bits: int) -> Value:
-        return Value(sign_extend(self.formula, bits), sign_extend(self.poison, bits))
+        return Value(sign_extend(self.formula, int(bits)), sign_extend(self.poison, int(bits)))
 
     def _operate(self, name: str, other: Value | int) -> Value:
         other = self.like(other)
@@ -157,7 +158,7 @@ class Side(Domain[Value]):
         return made
 
     def constant(self, bits: int, number: int) -> Value:
-        return Value(constant(bits, number))
+        return Value(formula_of(number, int(bits)))
 
     def _any(self, usual: Formula, *question: Formula) -> Value:
         free = constant(usual.bits, -self.is_reference)

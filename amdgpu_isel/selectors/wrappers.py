@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any
 
 from amdgpu_isel.match.rules import LACK, Guard
@@ -95,7 +96,7 @@ class setting(_Wrapper):
 
         def apply(selector: Selector, instr: Instr, bindings: Bindings) -> object:
             made = make(selector, bindings, None)
-            if type(made) is int:
+            if isinstance(made, Integral):
                 selector.emit("S_MOV_B32", register, made)
             else:
                 selector.copy(register, selector.constrain(made, "sreg_32"))

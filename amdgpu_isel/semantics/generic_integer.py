@@ -257,7 +257,7 @@ def _handler(compute: Callable[..., Results]) -> Handler:
 
         def guarded(*operands: Bits) -> Results:
             if is_scalar_shift and not domain.is_reference:
-                return compute(operands[0], operands[1] & operands[0].bits - 1)
+                return compute(operands[0], operands[1] & ones((operands[0].bits - 1).bit_length()))
             results = compute(*operands)
             if instr.flags & flags.NSZ and element_bits(instr) in FORMATS:  # a select of floats
                 results = domain.arithmetic.either_zero(listed(results)[0])

@@ -103,6 +103,8 @@ def _read_modify_write(name: str) -> Handler:
 
 for _spelled, _name in _ATOMIC_NAMES.items():
     register(f"G_ATOMICRMW_{_spelled}", _read_modify_write(_name))
+for _space, _name in product(("flat", "global"), ("FMIN", "FMAX")):
+    register(f"{_space}.atomic.{_name.lower()}.num", _read_modify_write(_name))
 
 
 @executes("G_ATOMIC_CMPXCHG G_ATOMIC_CMPXCHG_WITH_SUCCESS G_AMDGPU_ATOMIC_CMPXCHG")
