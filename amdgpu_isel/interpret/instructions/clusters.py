@@ -11,12 +11,13 @@ import numpy as np
 
 from amdgpu_isel.analysis.workgroup import max_workgroup_size
 from amdgpu_isel.interpret import abi
-from amdgpu_isel.interpret.instructions.control import signal, wait
+from amdgpu_isel.interpret.instructions.control import signal, wait, wait_event
 from amdgpu_isel.interpret.instructions.preloads import preloaded
 from amdgpu_isel.interpret.instructions.registry import executes, register
 from amdgpu_isel.interpret.values import Value
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, phys_reg
+from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.semantics.domain import select
 from amdgpu_isel.semantics.integers import nonzero
 
@@ -89,7 +90,7 @@ def _cluster_barrier(wave: Wave, instr: Instr) -> None:
     own, cluster = (Instr(instr.opcode, [], [n]) for n in (_WORKGROUP_BARRIER, _CLUSTER_BARRIER))
     is_first, active = _is_first(wave), wave.active
     signal(wave, own)
-    wait(wave, own, holds=False)
+    wait_event(wave, own)
     wave.active = active & (is_first.data != 0)
     signal(wave, cluster)
     wave.active = active
@@ -100,7 +101,7 @@ def _named_barrier(action: str, has_count: bool, wave: Wave, instr: Instr) -> No
     """A named barrier's address has its number from bit 4 on. M0 has a count from bit 16 on."""
     operand = instr.uses[0] if instr.uses else phys_reg("m0")
     word = wave.first_lane(wave.source(operand, 32))
-    is_address = instr.opcode.is_intrinsic and operand.type.is_pointer
+    is_address = type(operand) is VReg and operand.type.is_pointer
     values = {"number": (word.field(4 * is_address, 6), operand)}
     if has_count:
         count = wave.first_lane(wave.source(instr.uses[1], 32)) if is_address else word >> 16

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
+from typing import cast
 
 from amdgpu_isel.interpret.instructions.opaque import hashed
 from amdgpu_isel.interpret.instructions.registry import WAVE, Handler, register
@@ -158,8 +159,7 @@ for _name, _operands in (*_arithmetic(), *_conversions(), *_MATRICES.items()):
 
 def _unless_clamped(compared: Handler, wave: Wave, instr: Instr) -> None:
     """The clamp bit chooses the format E5M3."""
-    modelled = PURE.get(instr.opcode.name)
-    assert modelled is not None
+    modelled = cast(Handler, PURE.get(instr.opcode.name))
     (compared if named_uses(wave.subtarget, instr).get("clamp") else modelled)(wave, instr)
 
 

@@ -269,9 +269,7 @@ PLAIN_EVENTS = (
 )
 for _intrinsic in PLAIN_EVENTS:
     register(f"{_intrinsic} {_intrinsic.upper().replace('.', '_')}", _event(_intrinsic))
-_signal_event, _wait_event = (
-    _event(f"barrier {x}", between_waves=True) for x in ("signal", "wait")
-)
+_signal_event, wait_event = (_event(f"barrier {x}", between_waves=True) for x in ("signal", "wait"))
 
 
 @executes("s.barrier.signal S_BARRIER_SIGNAL_IMM")
@@ -281,10 +279,9 @@ def signal(wave: Wave, instr: Instr) -> None:
 
 
 @executes("s.barrier.wait S_BARRIER_WAIT")
-def wait(wave: Wave, instr: Instr, *, holds: bool = True) -> None:
-    _wait_event(wave, instr)
-    if holds:
-        wave.wait_for_group()
+def wait(wave: Wave, instr: Instr) -> None:
+    wait_event(wave, instr)
+    wave.wait_for_group()
 
 
 @executes("s.sendmsg S_SENDMSG s.sendmsghalt S_SENDMSGHALT")

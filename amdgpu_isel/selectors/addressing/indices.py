@@ -37,7 +37,7 @@ def base_and_index(
     if register := _extended(selector, distance, signed):
         return base, scaled_index(selector, register, signed) if may_scale else Index(register)
     product = _times_size(selector, distance) if may_scale else None
-    register = product and _extended(selector, product.uses[0], signed)
+    register = _extended(selector, product.uses[0], signed) if product else None
     return (base, Index(register, True)) if register else None
 
 
