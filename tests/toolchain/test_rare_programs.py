@@ -128,3 +128,13 @@ define void @f(ptr addrspace(1) %in, ptr addrspace(1) %out) {
   ret void
 }""")
     assert check(function, selected(function), "gfx1100").verdict == "equal"
+
+
+def test_a_wide_kernel_argument_reaches_inline_assembly_in_vgprs():
+    ir = """
+define amdgpu_kernel void @k(i64 %unused, i32 %a, i64 %b) {
+  call void asm sideeffect "; takes $0 $1", "v,v"(i32 %a, i64 %b)
+  ret void
+}
+"""
+    assert re.search(rb"; takes v\d+ v\[\d+:\d+\]", toolchain.compile_ir(ir, "gfx900", emit="asm"))

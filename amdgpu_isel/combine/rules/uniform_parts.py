@@ -74,7 +74,11 @@ def moves_pairs(c: Combiner) -> bool:
 
 def is_better_by_parts(c: Combiner, instr: Instr, inner: Instr) -> bool:
     """Some chips move a pair at once, and constants cost nothing to make again."""
-    if instr.implicit or inner.uses[0].type.bits % 32:
+    if (
+        instr.implicit
+        or inner.uses[0].type.bits % 32
+        or instr.defs[0].type is not inner.defs[0].type
+    ):
         return False
     users = some_users(instr.defs[0])
     if instr.defs[0].type.bits == 64 and any(u.opcode not in _TAKE_ONLY_VGPRS for u in users):
