@@ -7,6 +7,7 @@ import amdgpu_isel
 from amdgpu_isel.toolchain.frontend import translate
 
 CHIPS = ["tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"]
+PIPELINE = "pipeline"
 _ARITHMETIC = {"i32": ["add", "and", "or", "xor", "mul"], "float": ["fadd", "fsub", "fmul"]}
 _POINTER = "ptr addrspace(1)"
 
@@ -86,22 +87,33 @@ class Kernel:
         return "\n".join([head, "entry:", *self.lines, "  ret void", "}\n"])
 
 
+def kernels(name, sizes):
+    """LLVM IR with a kernel of each size."""
+    return "".join(Kernel(f"{name} {n}").text(f"k{n}", size) for n, size in enumerate(sizes))
+
+
 def write(path, sizes, chip="gfx900", stage="instruction-select"):
-    """A kernel of each size, as llc hands them to `stage`, under the RUN line that goes on."""
-    ir = "".join(Kernel(f"{path.name} {n}").text(f"k{n}", size) for n, size in enumerate(sizes))
+    """A kernel of each size, as llc hands them to `stage`, under the RUN line that goes on.
+
+    The stage `PIPELINE` is all the passes behind the translator.
+    """
+    stop, go_on = f"-stop-before={stage}", f"-run-pass={stage}"
+    if stage == PIPELINE:
+        stop = "-stop-after=irtranslator"
+        go_on = "-global-isel -start-after=irtranslator -stop-after=instruction-select"
     target = amdgpu_isel.subtarget(chip, triple="amdgcn-amd-amdhsa")
-    mir = translate(ir, target, f"-stop-before={stage}")
-    path.write_text(mir.replace("\n", f" -run-pass={stage}\n", 1))
+    mir = translate(kernels(path.name, sizes), target, stop)
+    path.write_text(mir.replace("\n", f" {go_on}\n", 1))
     return path
 
 
-def corpus(folder, files=180):
+def corpus(folder, files=180, stage="instruction-select"):
     """Files of a few functions each, from tens to thousands of instructions."""
     dice = random.Random(0)
     sizes = [[int(dice.lognormvariate(5, 1)) for _ in range(4)] for _ in range(files)]
     paths = [folder / f"corpus{number}.mir" for number in range(files)]
     with ThreadPoolExecutor(4) as threads:
-        return list(threads.map(write, paths, sizes, CHIPS * files))
+        return list(threads.map(write, paths, sizes, CHIPS * files, [stage] * files))
 
 
 def chain(path, instructions):

@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from amdgpu_isel import pipeline
+from amdgpu_isel.api.shares import in_shares
 from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.errors import CompileError, Error
+from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.text.reader import ModuleReader, read_text
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import Target, TargetChoice
@@ -35,11 +37,12 @@ def select_files(
     *,
     executor: Executor | None = None,
     load: Callable[[str], str] = read_text,
+    jobs: int = 1,
 ) -> Iterator[FileResult]:
     """Select each file, and yield the results in the order of `paths`. A bad file fails alone.
 
     Files are read here, by `load`, and sent as text, so an executor's workers need no access to
-    them.
+    them. Without an executor, up to `jobs` forked processes share the functions of a large file.
     """
     choice, options = TargetChoice.of(target), options or Options()
     pending: deque[FileResult | Future[FileResult]] = deque()
@@ -50,7 +53,7 @@ def select_files(
 
     for path in map(os.fsdecode, paths):
         try:
-            job = path, load(path), choice, options
+            job = path, load(path), choice, options, 1 if executor else jobs
         except (Error, OSError) as error:
             pending.append(FileResult(path, None, (error,)))
         else:
@@ -65,20 +68,26 @@ def _is_ready(job: FileResult | Future[FileResult]) -> bool:
     return isinstance(job, FileResult) or job.done()
 
 
-def select_text(path: str, text: str, choice: TargetChoice, options: Options) -> FileResult:
+def select_text(
+    path: str, text: str, choice: TargetChoice, options: Options, jobs: int = 1
+) -> FileResult:
     """Holds one function at a time, and goes on past those that fail in order to name them all."""
     errors: list[Exception] = []
     try:
         reader = ModuleReader(text, path)
         source = reader.ir_module
         reader.ir_module = choice.retargeted(source)
-        documents = []
-        for function in reader:
+
+        def selected(function: Function) -> str:
             chip = choice.for_function(function)
             ensure_fit(function, chip, source)
+            pipeline.run(function, chip, options)
+            return str(function)
+
+        documents = in_shares(reader, selected, 1 if options.rules else jobs) or []
+        for function in () if documents else reader:
             try:
-                pipeline.run(function, chip, options)
-                documents.append(str(function))
+                documents.append(selected(function))
             except CompileError as error:
                 errors.append(error)
         if not documents and not errors:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from amdgpu_isel import __version__, pipeline
+from amdgpu_isel.api.shares import cores, in_shares
 from amdgpu_isel.check import ensure_fit, verify
 from amdgpu_isel.cli.garbage import collect_if_due, collect_on_request
 from amdgpu_isel.cli.llc_flags import USAGE, Flags
@@ -75,14 +76,21 @@ def documents(flags: Flags) -> Iterator[str]:
         rules=rules,
         like_llc=bool(flags.value("run-pass")),  # RUN lines pin what one pass gives
     )
-    texts: list[str] = []
-    for function in reader:
-        if texts:
+    started: list[str] = []
+
+    def compiled(function: Function) -> str:
+        if started:
             collect_if_due()
+        started.append(function.name)
         chip = function_subtarget(function, target)
         ensure_fit(function, chip)
         _compile(function, chip, passes, options, flags)
-        texts += function_pieces(function, flags.switch("simplify-mir"))
+        return "".join(function_pieces(function, flags.switch("simplify-mir")))
+
+    texts = None
+    if isinstance(reader, ModuleReader) and not rules:  # users' rules may keep state
+        texts = in_shares(reader, compiled, cores())
+    texts = texts or [compiled(function) for function in reader]
     if not texts and not reader.ir_module.text:
         raise Error(f"{name} has no functions")
     yield reader.ir_module.document  # last to be settled: selection may declare a symbol in it

@@ -12,6 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.api.batch import FileResult, select_files
+from amdgpu_isel.api.shares import cores
 from amdgpu_isel.cli import inputs
 from amdgpu_isel.cli.garbage import collect_rarely
 from amdgpu_isel.cli.output import exit_status, report, write_output
@@ -43,9 +44,10 @@ def run(arguments: argparse.Namespace) -> int:
     choice = inputs.target_choice(arguments)
     options = inputs.pass_options(arguments, batch=len(outputs) > 1)
     status = 0
-    with _executor(min(arguments.jobs or _cores(), len(outputs))) as executor:
+    jobs = arguments.jobs or cores()
+    with _executor(min(jobs, len(outputs))) as executor:
         load = partial(inputs.mir_text, choice=choice, arguments=arguments)
-        results = select_files(outputs, choice, options, executor=executor, load=load)
+        results = select_files(outputs, choice, options, executor=executor, load=load, jobs=jobs)
         for result in _with_progress(results, len(outputs)):
             for error in result.errors:
                 report("amdgpu-isel", error, result.path)
@@ -81,10 +83,6 @@ def _plan(arguments: argparse.Namespace) -> dict[str, str]:
             raise Error(f"{writers[output]} and {path} would both be written to {output}")
     inputs.protect(outputs, outputs.values(), arguments)
     return outputs
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 @contextlib.contextmanager

@@ -66,6 +66,13 @@ class ModuleReader:
             names.add(function.name)
             yield function
 
+    def sizes(self) -> list[int]:
+        """The characters in each function."""
+        return [max(spans.values())[1] - min(spans.values())[0] for spans in self._documents]
+
+    def function(self, index: int) -> Function:
+        return self._function(self._documents[index])
+
     def _split(self) -> list[dict[str, tuple[int, int]]]:
         """For each function, where the text of each of its fields starts and ends."""
         text = self._text
