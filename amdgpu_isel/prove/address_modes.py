@@ -25,6 +25,7 @@ x, y, k, resource, index, soffset, offset, policy, indexed = variables(
     "x y k resource index soffset offset policy indexed"
 )
 pointer = source(root, 0)
+ASKING_FOR_FLAGS = ("flat_address", "scratch_address", "scalar_buffer")
 # The words that stand for modes in other rules.
 MODE_WORDS = frozenset((
     *("flat", "global_address", "scratch_address", "mubuf_global", "mubuf_private"),

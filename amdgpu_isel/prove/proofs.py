@@ -16,7 +16,7 @@ from amdgpu_isel.mir import Function, Instr
 from amdgpu_isel.mir.generic import G_AMDGPU_WAVE_ADDRESS
 from amdgpu_isel.mir.registers import VCC
 from amdgpu_isel.prove import formulas
-from amdgpu_isel.prove.address_modes import ADDRESS_MODES
+from amdgpu_isel.prove.address_modes import ADDRESS_MODES, ASKING_FOR_FLAGS
 from amdgpu_isel.prove.chips import Interview, every_chip
 from amdgpu_isel.prove.execution import Run, needed
 from amdgpu_isel.prove.firing import Firing
@@ -134,8 +134,9 @@ class _Prover:
         for index in (None, *range(results * (results > 1 or "is_read" in self.words))):
             prove(Setting(unread=index))
         flags = list(flaggings(instance.sketch)) if self.reads_flags else []
-        if self.is_mode:  # each asks for `nuw` or `inbounds`, on one add or on both
+        if self.is_mode:
             flags = list(mode_flaggings(instance.sketch))
+            flags = flags if self.rule.name in ASKING_FOR_FLAGS else flags[-2:-1]
         elif self._has_flagged(stage, instance):
             flags = flags[-1:]
         for chosen in flags:

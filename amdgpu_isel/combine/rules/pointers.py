@@ -8,6 +8,7 @@ from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import SINGLE, a, b, inner, j, k, some_users, x
 from amdgpu_isel.match import G, choose, const, named, one_use, root
 from amdgpu_isel.match.facts import bank_of, flags_of, is_constant, same_type, type_of, width
+from amdgpu_isel.match.numbers import signed
 from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir.flags import INBOUNDS, NUSW, NUW
 from amdgpu_isel.mir.instr import Instr
@@ -57,6 +58,7 @@ def keeps_offsets_foldable(c: Combiner, instr: Instr, j: int, k: int) -> bool:
 
 _SHARED = flags_of(root) & flags_of(inner)
 _WRAPS_ALIKE = width(b) >= width(a)  # a narrower sum of offsets may wrap where the address does not
+_STAYS_INBOUNDS = (_SHARED & INBOUNDS != 0) & (signed(j + k, width(a)) == j + k)
 _BOTH_NUW = _SHARED & NUW != 0
 
 combine(
@@ -64,7 +66,7 @@ combine(
     G.PTR_ADD(
         a,
         G.CONSTANT[type_of(b), bank_of(b)](j + k),
-        flags=_SHARED & NUW | choose(_SHARED & INBOUNDS != 0, INBOUNDS | NUSW, 0),
+        flags=_SHARED & NUW | choose(_STAYS_INBOUNDS, INBOUNDS | NUSW, 0),
     ),
     requires=_WRAPS_ALIKE,
     worth=keeps_offsets_foldable(root, j, k),

@@ -43,7 +43,7 @@ class Condition(NamedTuple):
         return (not self.only_with or has(self.only_with)) and not any(map(has, self.waived_by))
 
     def is_met_by_add(self, offset: int, flags: int) -> bool:
-        return bool(flags & self.flags) or offset in self.offsets
+        return bool(flags & self.flags) or self.offsets.start <= offset < self.offsets.stop
 
 
 # A lane's private memory is smaller than this. So the base from which a step back of less than
