@@ -51,9 +51,9 @@ def has_instruction(selector: Selector, opcode: str | None) -> bool:
 
 
 @question(Basis.STATIC)
-def has_operand_sizes(selector: Selector, opcode: str, *values: Value) -> bool:
+def has_operand_sizes(selector: Selector, opcode: str | None, *values: Value) -> bool:
     """Whether a result and the first sources are as large as the instruction's registers."""
-    info = instruction_info(opcode, selector.wave_size, False)
+    info = instruction_info(opcode, selector.wave_size, False) if opcode else None
     if info is None:
         return False
     wanted = [operand.reg_class.bits for operand in (*info.defs, *info.uses) if operand.reg_class]

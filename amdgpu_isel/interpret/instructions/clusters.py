@@ -17,11 +17,12 @@ from amdgpu_isel.interpret.instructions.registry import executes, register
 from amdgpu_isel.interpret.values import Value
 from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import Instr, phys_reg
-from amdgpu_isel.mir.instr import VReg
+from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.semantics.domain import select
 from amdgpu_isel.semantics.integers import nonzero
 
 _WORKGROUP_BARRIER, _CLUSTER_BARRIER = -1, -3
+_STATE_BY_NUMBER = intrinsic("llvm.amdgcn.s.get.barrier.state")
 
 
 def _nibble(wave: Wave, number: int) -> Value:
@@ -101,7 +102,7 @@ def _named_barrier(action: str, has_count: bool, wave: Wave, instr: Instr) -> No
     """A named barrier's address has its number from bit 4 on. M0 has a count from bit 16 on."""
     operand = instr.uses[0] if instr.uses else phys_reg("m0")
     word = wave.first_lane(wave.source(operand, 32))
-    is_address = type(operand) is VReg and operand.type.is_pointer
+    is_address = instr.opcode.is_intrinsic and instr.opcode is not _STATE_BY_NUMBER
     values = {"number": (word.field(4 * is_address, 6), operand)}
     if has_count:
         count = wave.first_lane(wave.source(instr.uses[1], 32)) if is_address else word >> 16

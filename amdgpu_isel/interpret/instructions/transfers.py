@@ -21,7 +21,8 @@ from amdgpu_isel.semantics.operands import named_uses
 
 def _place(wave: Wave, instr: Instr, size: int) -> Place[Value]:
     if instr.opcode.is_intrinsic:
-        return Place(instr.uses[0].type.address_space, wave.read(instr.uses[0]))
+        address = wave.read(instr.uses[0])
+        return Place(types.LOCAL if address.bits == 32 else types.GLOBAL, address)
     uses = named_uses(wave.subtarget, instr) | {"bytes": size}
     return (addresses.locate_lds if "addr" in uses else addresses.locate_global)(wave, instr, uses)
 

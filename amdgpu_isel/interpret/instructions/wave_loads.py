@@ -42,8 +42,8 @@ def _transposing_load(
 ) -> None:
     """A lane reads `count` elements. `origins` says which lane read each one that a lane gets."""
     if instr.opcode.is_intrinsic:
-        pointer = instr.uses[0]
-        place = Place(pointer.type.address_space, wave.read(pointer))
+        address = wave.read(instr.uses[0])
+        place = Place(types.LOCAL if address.bits == 32 else types.GLOBAL, address)
     else:
         uses = named_uses(wave.subtarget, instr) | {"bytes": bits * count // 8}
         place = locate(wave, instr, uses)

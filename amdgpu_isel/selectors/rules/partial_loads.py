@@ -58,12 +58,16 @@ for bits in (64, 128):
         amdgcn(f"global.load.tr.b{bits}")(pointer),
         M[f"GLOBAL_LOAD_TR_B{bits}", "_w", wave_size(), MODE](at=global_address(pointer)),
     )
-for shape in ("tr4.b64", "tr6.b96"):
-    transposing = M[f"GLOBAL_LOAD_{shape.upper().replace('.', '_')}", MODE]
-    rule(amdgcn(f"global.load.{shape}")(pointer), transposing(at=global_address(pointer)))
-for shape in ("tr4.b64", "tr6.b96", "tr8.b64", "tr16.b128"):
-    transposing = M[f"DS_LOAD_{shape.upper().replace('.', '_')}"]
-    rule(amdgcn(f"ds.load.{shape}")(pointer), transposing(at=ds_address(pointer)))
+for element, bits in ((4, 64), (6, 96)):
+    rule(
+        amdgcn(f"global.load.tr{element}.b{bits}")[sized(bits)](pointer),
+        M[f"GLOBAL_LOAD_TR{element}_B{bits}", MODE](at=global_address(pointer)),
+    )
+for element, bits in ((4, 64), (6, 96), (8, 64), (16, 128)):
+    rule(
+        amdgcn(f"ds.load.tr{element}.b{bits}")[sized(bits)](pointer),
+        M[f"DS_LOAD_TR{element}_B{bits}"](at=ds_address(pointer)),
+    )
 for element, bits in ((4, 64), (6, 96), (8, 64), (16, 64)):
     rule(
         amdgcn(f"ds.read.tr{element}.b{bits}")(pointer),
