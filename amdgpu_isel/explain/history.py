@@ -20,7 +20,7 @@ from amdgpu_isel.mir.function import Function, Observer
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import DEBUG_INFO
 
-_TAG = re.compile(r"(, | |)debug-location !origin(\d+)")
+_TAG = re.compile(r"debug-location !origin(\d+)")
 
 
 class History(Observer):
@@ -29,7 +29,7 @@ class History(Observer):
     def __init__(self, function: Function, watch: RuleWatch) -> None:
         self._function, self.watch = function, watch
         self.inputs = list(function.instructions())
-        places = Places(function.ir_module)
+        self.places = places = Places(function.ir_module)
         self._locations = [debug_location(instr) for instr in self.inputs]
         self._places = [places.of(location) for location in self._locations]
         self._given = [(without_location(str(instr)), instr.opcode.name) for instr in self.inputs]
@@ -52,7 +52,7 @@ class History(Observer):
     def origin_of(self, instr: Instr) -> int | None:
         if instr.metadata not in self._tags:
             tag = _TAG.search(instr.metadata)
-            self._tags[instr.metadata] = int(tag[2]) if tag else None
+            self._tags[instr.metadata] = int(tag[1]) if tag else None
         return self._tags[instr.metadata]
 
     def place_of(self, origin: int | None) -> str:
@@ -61,11 +61,11 @@ class History(Observer):
     def restored(self, text: str) -> str:
         """With the real debug locations."""
 
-        def real(tag: re.Match[str]) -> str:
-            location = self._locations[int(tag[2])]
-            return location and tag[1] + location
-
-        return _TAG.sub(real, text)
+        tag = _TAG.search(text)
+        if tag is None:
+            return text
+        location = self._locations[int(tag[1])]
+        return text.replace(tag[0], location, 1) if location else without_location(text)
 
     def end(self) -> list[int | None]:
         """Put the real locations back. Gives the origin of each instruction that there now is."""
@@ -140,7 +140,7 @@ class History(Observer):
 
 
 def _text(instr: Instr) -> str:
-    return without_location(_TAG.sub("", str(instr)))
+    return without_location(str(instr))
 
 
 def _shape(code: list[Instr]) -> list[object]:

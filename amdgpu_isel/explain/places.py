@@ -10,14 +10,15 @@ from pathlib import Path
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.ir.tokens import unescape
 
-LOCATION = re.compile(r",? ?debug-location (!\d+|!DILocation\([^()]*\))")
+LOCATION = re.compile(r"debug-location (![a-z]*\d+|!DILocation\([^()]*\))")
 _LARGEST_SOURCE = 16 << 20
 _LONGEST_LINE = 400
 _DEEPEST_INLINING = 64
 
 
 def without_location(text: str) -> str:
-    return LOCATION.sub("", text)
+    found = LOCATION.search(text)
+    return text[: found.start()].rstrip(", ") + text[found.end() :] if found else text
 
 
 def split_place(place: str) -> tuple[str, int]:
@@ -43,6 +44,7 @@ class Places:
 
     def __init__(self, module: IRModule) -> None:
         self._module = module
+        self._files: dict[str, str] = {}
         self._known: dict[str, tuple[str, ...]] = {}
 
     def of(self, metadata: str) -> tuple[str, ...]:
@@ -56,14 +58,20 @@ class Places:
             frames = []
             for _ in range(_DEEPEST_INLINING):
                 if (line := _field(node, "line")) not in ("", "0"):
-                    file = self._child(self._child(node, "scope"), "file")
-                    path = Path(_field(file, "directory"), _field(file, "filename"))
-                    frames.append((path.as_posix(), line))
+                    frames.append((self._file(_field(node, "scope")), line))
                 if not (node := self._child(node, "inlinedAt")):
                     break
             ordered = sorted(frames, key=lambda frame: frame[0] != frames[-1][0])
             self._known[metadata] = tuple(f"{file}:{line}" for file, line in ordered)
         return self._known[metadata]
+
+    def _file(self, scope: str) -> str:
+        if scope not in self._files:
+            file = self._child(self._module.node(scope), "file")
+            self._files[scope] = Path(
+                _field(file, "directory"), _field(file, "filename")
+            ).as_posix()
+        return self._files[scope]
 
     def _child(self, node: str, name: str) -> str:
         return self._module.node(_field(node, name))

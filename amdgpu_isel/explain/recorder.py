@@ -76,7 +76,7 @@ class Recorder(Driver):
     ) -> None:
         super().__init__(function, subtarget, options)
         origins, watch, self._bases = history.end(), history.watch, history.bases
-        places, causes = Places(function.ir_module), why_not_scalar(function, subtarget, options)
+        places, causes = history.places, why_not_scalar(function, subtarget, options)
         self.origins: dict[Instr, Note] = {}
         for index, instr in enumerate(function.instructions()):
             place = "".join(places.of(instr.metadata)[:1])
