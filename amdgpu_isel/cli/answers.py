@@ -87,8 +87,9 @@ def _chain(explanation: Explanation, index: int, more: str, width: int | None) -
     rows: list[Line] = []
     for _, run in groupby(chain[1:], lambda at: steps[at].place or at):
         step = steps[[*run][-1]]  # of several steps on one line, the last says enough
-        where = quoted(explanation, step.place) if step.place else ()
-        rows.append([("  from", "dim"), (step.label, "none"), *where])
+        if step.place or step is not steps[chain[-1]]:  # else the reason names it
+            where = quoted(explanation, step.place) if step.place else ()
+            rows.append([("  from", "dim"), (step.label, "none"), *where])
     if len(rows) > _LONGEST_CHAIN:
         half = _LONGEST_CHAIN // 2
         rows[half:-half] = [[("", "none"), (f"... {len(rows) - 2 * half} more", "dim")]]

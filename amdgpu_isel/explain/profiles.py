@@ -43,6 +43,8 @@ def profile(
 
     Source files that are not where the debug information says are looked for in `folder`.
     """
+    if not isinstance(module, Module):
+        raise TypeError(f"expected a Module, not {type(module).__name__}")
     options = options or Options(batch=False)
     chosen = [module[name] for name in dict.fromkeys(names)] or module.functions
     runs = {each.name: run_explained(each, target, options, folder) for each in chosen}
@@ -109,7 +111,7 @@ def _profiled(given: Function, run: Run, listing: Listing | None, why_missing: s
         missing.append("There is no debug information, so no source lines")
     elif not any(explanation.source.values()):
         file = next(iter(explanation.source)).rpartition(":")[0]
-        missing.append(f"{file} was not found, so its lines are not quoted")
+        missing.append(f"The text of {file} was not found, so its lines are not quoted")
     accesses = Counter(
         origin
         for instr in made.code

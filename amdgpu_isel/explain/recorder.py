@@ -11,7 +11,7 @@ from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.explain.findings import NotScalar
 from amdgpu_isel.explain.history import History
-from amdgpu_isel.explain.places import Places, without_location
+from amdgpu_isel.explain.places import without_location
 from amdgpu_isel.explain.rule_use import WatchedDispatch
 from amdgpu_isel.explain.scalars import why_not_scalar
 from amdgpu_isel.match.rules import Rule

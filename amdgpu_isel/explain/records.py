@@ -100,6 +100,8 @@ class Step:
         results, equals, rest = self.text.partition(" = ")
         opcode = re.search(r"(?<=intrinsic\(@)[\w.]+|\b(?!G_INTRINSIC)[A-Z]\w+", rest or results)
         name = opcode[0] if opcode else ""
+        if name == "COPY" and (physical := re.match(r"COPY \$\w+", rest)):
+            name = physical[0]
         return f"{results.partition(':')[0]} = {name}" if equals else name
 
 

@@ -19,6 +19,7 @@ from amdgpu_isel.mir.types import LOCAL
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.mapper import Mapper
 from amdgpu_isel.regbank.rules import memory
+from amdgpu_isel.regbank.uniform import has_scalar_form
 from amdgpu_isel.targets import Subtarget
 
 _LOADS = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
@@ -53,13 +54,17 @@ class _Causes:
                 self._spread([(instr, self._obstacle(instr))])
 
     def _is_vector(self, instr: Instr) -> bool:
-        """A scalar that is only copied over for a vector instruction to read does not count."""
+        """A scalar that is only moved over or put together for vector readers does not count."""
         if instr.opcode in _CONSTANTS or all(r.bank in (SGPR, None) for r in _results(instr)):
             return False
         if instr.opcode is _INVERSE_BALLOT:
             return not defined_by(op.G_SELECT, instr.uses[0])
-        is_copy = instr.opcode is op.COPY and not self._divergence(instr)
-        return not is_copy or bool(self._sources(instr))
+        if instr.memory or instr.opcode.traits & PHI_LIKE:
+            return True
+        if self._sources(instr) or self._divergence(instr):
+            return True
+        is_operation = instr.opcode.is_generic and instr.opcode is not op.COPY
+        return is_operation and not has_scalar_form(self._mapper, instr)
 
     def _sources(self, instr: Instr) -> list[Instr]:
         makers = (reg.definition for reg in instr.read_registers())

@@ -29,10 +29,12 @@ def with_own_lines(ir: str, path: str) -> str:
     unit = f"language: DW_LANG_C, file: {file}, emissionKind: LineTablesOnly"
     unit = node(f"distinct !DICompileUnit({unit})")
     fields = f"file: {file}, unit: {unit}, type: {node('!DISubroutineType(types: !{})')}"
-    lines, scope, depth = ir.split("\n"), "", 0
+    lines, scope, depth, in_heading = ir.split("\n"), "", 0, False
     for index, line in enumerate(lines):
         code = _CODE.findall(line)[0].rstrip()
-        if code.lstrip().startswith("define ") and code.endswith("{"):
+        in_heading |= code.lstrip().startswith("define ")
+        if in_heading and code.endswith("{"):
+            in_heading = False
             scope = node(f"distinct !DISubprogram({fields}, spFlags: DISPFlagDefinition)")
             lines[index] = f"{code[:-1]} !dbg {scope} {{"
         elif code.strip() == "}":

@@ -202,6 +202,16 @@ def test_just_what_reads_a_vgpr_is_not_scalar(picks):
                 assert found.steps[found.chain(index)[-1]].text.endswith("COPY $vgpr0")
 
 
+@needs_llvm
+def test_only_an_operation_that_the_scalar_unit_lacks_is_blamed_on_it(ask):
+    found = ask(ROOT / "examples/kernels/matmul.cl", "--json", cpu="gfx1100")["steps"]
+    assert not [s["text"] for s in found if s["not_scalar"] and s["not_scalar"]["remedy"]]
+    code = generic("%0:_(s32) = COPY $sgpr0", "%1:_(s32) = G_FMUL %0, %0", "$vgpr0 = COPY %1")
+    old, new = (explain(code, cpu) for cpu in ("gfx900", "gfx1200"))
+    assert [old.steps[index].label for index, _ in old.uniform_causes()] == ["%1 = G_FMUL"]
+    assert new.uniform_causes() == []
+
+
 def pair(first="", between=(), step=4):
     return (
         "%id = call i32 @llvm.amdgcn.workitem.id.x()",
