@@ -37,7 +37,7 @@ def finish_frame(selector: Selector) -> None:
     }
     settled = {old: new for old, new in settled.items() if old is not new}
     # The only placeholder that a rule writes is the scratch descriptor.
-    is_anywhere = uses_scratch and selector.scratch_resource in settled
+    is_anywhere = uses_scratch and phys_reg(FRAME_PLACEHOLDERS["scratchRSrcReg"]) in settled
     accesses = [instr for instr in function.instructions() if instr.memory] if is_anywhere else []
     _rename(kept + selector.copies + accesses, settled, selector.vcc)
 
