@@ -1,4 +1,4 @@
-"""The passes, under llc's names and in llc's order, and two of our own among them."""
+"""The passes, under llc's names and in llc's order, and three of our own among them."""
 
 from __future__ import annotations
 
@@ -78,6 +78,12 @@ def _base_sharer() -> Pass:
     return share_bases
 
 
+def _orderer() -> Pass:
+    from amdgpu_isel.planning.order import order_by_use
+
+    return order_by_use
+
+
 def _selector() -> Pass:
     from amdgpu_isel.selectors.driver import select_instructions
 
@@ -98,11 +104,12 @@ _LOADERS = {
     "regbankselect": _bank_assigner,
     "amdgpu-regbank-combiner": _bank_combiner,
     "amdgpu-share-bases": _base_sharer,
+    "amdgpu-order-by-use": _orderer,
     "instruction-select": _selector,
 }
 ALL_PASSES = tuple(_LOADERS)
 PASSES = ALL_PASSES[1:]  # those that take MIR
-NOT_IN_LLC = ("amdgpu-form-addresses", "amdgpu-share-bases")
+NOT_IN_LLC = ("amdgpu-form-addresses", "amdgpu-share-bases", "amdgpu-order-by-use")
 
 # What a pass raises when it takes something for granted that no check has caught.
 _UNEXPECTED = (

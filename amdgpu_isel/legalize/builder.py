@@ -37,6 +37,7 @@ class ActionBuilder(CSEBuilder):
         self.rules = rules
         self.optimize = optimize
         self.values = values
+        self.like_llc = True
         self._shortcuts: dict[VReg, VReg] = {}
         self._slots: dict[tuple[int, int], list[FrameIndex]] = {}
 

@@ -22,9 +22,14 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
 from amdgpu_isel.mir.operands import int_const, to_signed
-from amdgpu_isel.mir.types import CONSTANT, FLAT, GLOBAL, Type, s32, scalar
+from amdgpu_isel.mir.types import CONSTANT, FLAT, GLOBAL, Type, p1, s32, scalar
 from amdgpu_isel.options import Options
-from amdgpu_isel.planning.accesses import pointer_index
+from amdgpu_isel.planning.accesses import (
+    buffer_offset,
+    has_scalar_base,
+    is_only_accessed,
+    pointer_index,
+)
 from amdgpu_isel.planning.arguments import merge_argument_loads
 from amdgpu_isel.planning.prices import Prices, only_vector_unit_makes
 from amdgpu_isel.planning.sums import Expander, Sum, Term
@@ -38,7 +43,9 @@ def form_addresses(function: Function, subtarget: Subtarget, options: Options) -
         return
     merge_argument_loads(function)
     pointers = _indexed_pointers(function)
-    if not pointers:
+    offsets = [] if subtarget.has("wide-buffer-offsets") else _buffer_offsets(function)
+    stepped = [phi for block in function.blocks for phi in block.phis() if _stepping(phi)]
+    if not (pointers or offsets or stepped):
         return
     dominators = Dominators(function)
     cycles = Cycles(function, dominators)
@@ -47,8 +54,11 @@ def form_addresses(function: Function, subtarget: Subtarget, options: Options) -
     in_vgprs = [i.defs[0] for i in function.instructions() if only_vector_unit_makes(i)]
     varying = Uniformity(function, dominators, cycles, in_vgprs).divergent
     former = _Former(function, subtarget, dominators, cycles, varying)
+    for phi in stepped:
+        former.step_in_sgprs(phi)
     done = former.give_scalar_bases(pointers)
     former.bring_out_constants([pointer for pointer in pointers if pointer not in done])
+    former.bring_out_of_offsets(offsets)
 
 
 def _indexed_pointers(function: Function) -> list[VReg]:
@@ -64,6 +74,22 @@ def _indexed_pointers(function: Function) -> list[VReg]:
                 if add and add.opcode is op.G_PTR_ADD and add.defs[0].type.address_space != FLAT:
                     found[add.defs[0]] = None
     return list(found)
+
+
+def _buffer_offsets(function: Function) -> list[VReg]:
+    """Their sum with the offset field wraps at 32 bits, as the program's own sums do."""
+    code = (instr for block in reversed(function.post_order()) for instr in block if instr.memory)
+    return list(dict.fromkeys(filter(None, map(buffer_offset, code))))
+
+
+def _stepping(phi: Instr) -> tuple[int, Instr] | None:
+    """For a pointer that a loop advances: the place of its first value, and the add."""
+    if phi.opcode is op.G_PHI and phi.defs[0].type is p1 and len(phi.uses) == 4:
+        for place in (0, 2):
+            add = phi.uses[2 - place].definition
+            if add and add.opcode is op.G_PTR_ADD and add.uses[0] is phi.defs[0]:
+                return place, add
+    return None
 
 
 class _Former:
@@ -90,6 +116,32 @@ class _Former:
             self._parting_expander = Expander(self._values, self._varying)
         return self._parting_expander
 
+    def step_in_sgprs(self, phi: Instr) -> None:
+        """Lanes that advance by one stride share a scalar pointer, and each keeps its offset."""
+        if (found := _stepping(phi)) is None:
+            return
+        (place, add), pointer = found, phi.defs[0]
+        first, entry = phi.uses[place : place + 2]
+        if add.uses[1] in self._varying or first not in self._varying or not first.definition:
+            return
+        root, total = self._parting.address(first)
+        is_accessed = is_only_accessed(pointer, add) and is_only_accessed(add.defs[0], phi)
+        if not is_accessed or self.scalar_base_obstacle(first, root, total):
+            return
+        if not all(reg.definition for reg in (root, *(term.reg for term in total.terms))):
+            return
+        start, offset, constant = self._scalar_base_and_offset(first, root, total)
+        self._fresh.clear()
+        builder = self._builder
+        shared, stepped = (self._function.new_register(p1) for _ in range(2))
+        edges = [builder.offset_pointer(start, constant), entry, stepped, phi.uses[3 - place]]
+        builder.before(phi).build(op.G_PHI, shared, *edges)
+        builder.before(add).build(op.G_PTR_ADD, stepped, shared, add.uses[1])
+        add.update(uses=[stepped, offset])
+        add.flags = 0
+        builder.after_phis(phi.parent).build(op.G_PTR_ADD, pointer, shared, offset)
+        self._erase(_dying_with([phi], set()))
+
     def give_scalar_bases(self, pointers: list[VReg]) -> set[VReg]:
         """Gives the pointers that are now a scalar base, a 32-bit offset and a constant."""
         addresses: _Addresses = {}
@@ -112,7 +164,7 @@ class _Former:
         """Why the address cannot be a scalar base plus a 32-bit offset; empty if it can."""
         if root in self._varying:
             return "its base differs between lanes"
-        if pointer in self._varying and not self._subtarget.has("flat-global-insts"):
+        if pointer in self._varying and not has_scalar_base(self._subtarget):
             return "the chip has no such address mode"
         if not self._narrow_part(total).terms:
             return "its index is not known to span less than 4 GiB"
@@ -124,6 +176,17 @@ class _Former:
         for group in self._by_index(addresses):
             group = {pointer: parts for pointer, parts in group.items() if parts[1].constant}
             self._commit(group, [self._with_constant_last(p, *group[p]) for p in group])
+
+    def bring_out_of_offsets(self, offsets: list[VReg]) -> None:
+        expander = Expander(self._values)
+        sums = {offset: expander.offset(offset) for offset in offsets if offset.definition}
+        found = {
+            offset: (offset, total)
+            for offset, total in sums.items()
+            if total.terms and total.constant
+        }
+        for group in self._by_index(found):
+            self._commit(group, [self._offset_less_constant(*each) for each in group.values()])
 
     def _by_index(self, addresses: _Addresses) -> Iterable[_Addresses]:
         groups: dict[frozenset[VReg], _Addresses] = {}
@@ -152,6 +215,12 @@ class _Former:
     # Building. Each form gives a pointer, and the constant that is still to be added to it.
 
     def _with_scalar_base(self, pointer: VReg, root: VReg, total: Sum) -> tuple[VReg, int]:
+        base, offset, constant = self._scalar_base_and_offset(pointer, root, total)
+        return self._value(op.G_PTR_ADD, pointer.type, base, offset), constant
+
+    def _scalar_base_and_offset(
+        self, pointer: VReg, root: VReg, total: Sum
+    ) -> tuple[VReg, VReg, int]:
         narrow = self._narrow_part(total)
         rest = total.plus(narrow.times(-1))
         base, _ = self._with_constant_last(pointer, root, rest)
@@ -159,8 +228,7 @@ class _Former:
         if narrow.constant:
             offset = self._value(op.G_ADD, s32, offset, self._constant(s32, narrow.constant))
         extension = self._prices.extension(varies=offset in self._varying)
-        extended = self._value(extension, scalar(pointer.type.bits), offset)
-        return self._value(op.G_PTR_ADD, pointer.type, base, extended), rest.constant
+        return base, self._value(extension, scalar(pointer.type.bits), offset), rest.constant
 
     def _with_constant_last(self, pointer: VReg, root: VReg, total: Sum) -> tuple[VReg, int]:
         assert pointer.definition is not None
@@ -173,20 +241,27 @@ class _Former:
             root = self._value(op.G_PTR_ADD, pointer.type, root, offset)
         return root, total.constant
 
+    def _offset_less_constant(self, offset: VReg, total: Sum) -> tuple[VReg, int]:
+        assert offset.definition is not None
+        self._builder.before(offset.definition)
+        return self._sum(total.terms, s32), total.constant
+
     def _sum(self, terms: dict[Term, int], ty: Type) -> VReg:
-        """Uniform terms go first, so that their sum is scalar."""
+        """Uniform terms go first, so that their sum is scalar. A common factor goes last."""
         ordered = sorted(terms, key=lambda term: term.reg in self._varying)
-        total, *others = (self._multiple(term, terms[term], ty) for term in ordered)
+        scale = terms[ordered[0]] if len(set(terms.values())) == 1 else 1
+        total, *others = (self._times(self._read(t, ty), terms[t] // scale) for t in ordered)
         for other in others:
             total = self._value(op.G_ADD, ty, total, other)
-        return total
+        return self._times(total, scale)
 
-    def _multiple(self, term: Term, factor: int, ty: Type) -> VReg:
-        value = term.reg
-        if value.type is not ty:
-            value = self._value(
-                op.G_TRUNC if value.type.bits > ty.bits else term.reading, ty, value
-            )
+    def _read(self, term: Term, ty: Type) -> VReg:
+        value, reading = term
+        resize = op.G_TRUNC if value.type.bits > ty.bits else reading
+        return value if value.type is ty else self._value(resize, ty, value)
+
+    def _times(self, value: VReg, factor: int) -> VReg:
+        ty = value.type
         factor %= 1 << ty.bits
         if factor.bit_count() != 1:
             return self._value(op.G_MUL, ty, value, self._constant(ty, factor))
@@ -236,7 +311,7 @@ class _Former:
             assert pointer.definition is not None
             builder = self._builder.before(pointer.definition)
             offset = builder.constant(scalar(pointer.type.bits), constant)
-            builder.build(op.G_PTR_ADD, pointer, base, offset)
+            builder.build(op.G_PTR_ADD if base.type.is_pointer else op.G_ADD, pointer, base, offset)
         self._erase(dying)
         return True
 

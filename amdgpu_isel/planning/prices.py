@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from itertools import islice
 
 from amdgpu_isel.analysis.cycles import Cycles
 from amdgpu_isel.analysis.known_bits import ValueTracker
@@ -12,7 +11,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import CONSTANT, CONSTANT_32BIT, GLOBAL, s32
-from amdgpu_isel.planning.accesses import pointer_index
+from amdgpu_isel.planning.accesses import has_scalar_base, is_only_accessed
 from amdgpu_isel.selectors.addressing.folding import CONDITIONS
 from amdgpu_isel.targets import Subtarget
 
@@ -54,10 +53,10 @@ class Prices:
             makers = (reg.definition for reg in instr.read_registers())
             deepest = max((hoisted.get(m, self.loop_depth(m)) for m in makers), default=0)
             hoisted[instr] = min(self.loop_depth(instr), deepest)
-        accessed = {base for pointer, base, _ in ends if _is_only_accessed(pointer)}
+        accessed = {base for pointer, base, _ in ends if is_only_accessed(pointer)}
         saved = 0.0
         for instr in old:
-            is_end = _is_only_accessed(instr.defs[0])
+            is_end = is_only_accessed(instr.defs[0])
             saved += self._price(instr, is_end=is_end) * _TRIPS ** self.loop_depth(instr)
         for instr in new:
             saved -= self._price(instr, is_end=instr.defs[0] in accessed) * _TRIPS ** hoisted[instr]
@@ -82,8 +81,10 @@ class Prices:
         if not constant:
             return None
         space = pointer.type.address_space
-        names = self._subtarget.modes_for(GLOBAL if space in (CONSTANT, None) else space)
-        if not names or not _is_only_accessed(pointer):
+        names = self._subtarget.modes_for(GLOBAL if space == CONSTANT else space or GLOBAL)
+        if space is None:
+            names = ("mubuf",)
+        if not names or not is_only_accessed(pointer):
             return base, constant
         field, condition = self._subtarget.address_mode(names[0]).folded, CONDITIONS.get(names[0])
         if condition and condition.binds(self._has) and not self._values.sign_bit_is_zero(base):
@@ -114,7 +115,7 @@ class Prices:
         if add.opcode is not op.G_PTR_ADD or add.uses[0] in self._varying:
             return False
         extension = add.uses[1].definition
-        has_mode = add.defs[0] not in self._varying or self._has("flat-global-insts")
+        has_mode = add.defs[0] not in self._varying or has_scalar_base(self._subtarget)
         wanted = self.extension(varies=add.defs[0] in self._varying)
         is_word = extension and extension.opcode is wanted and extension.uses[0].type is s32
         return bool(has_mode and is_word)
@@ -125,20 +126,3 @@ class Prices:
         if result in self._varying:
             return (1 if self._has("lshl-add-u64-inst") else 2) + _VGPR_PAIR
         return 1 if self._has("scalar-add-64") else 2
-
-
-def _is_only_accessed(pointer: VReg, depth: int = 2) -> bool:
-    """Whether every reader can take the pointer in parts, so that it need not be computed."""
-    for user in islice(pointer.users, 256):
-        index = pointer_index(user)
-        if index is not None:
-            if user.uses[index] is not pointer or user.uses.count(pointer) > 1:
-                return False
-        elif not (
-            depth
-            and user.opcode is op.G_PTR_ADD
-            and direct_constant(user.uses[1]) is not None
-            and _is_only_accessed(user.defs[0], depth - 1)
-        ):
-            return False
-    return True

@@ -66,7 +66,10 @@ class Expander:
         root, inner = self.address(base, depth + 1)
         if not inner.constant and not (self._varying and base in self._varying):
             root, inner = base, Sum({})
-        return root, inner.plus(self._expanded(Term(offset, WRAPPING), 0))
+        return root, inner.plus(self.offset(offset))
+
+    def offset(self, value: VReg) -> Sum:
+        return self._expanded(Term(value, WRAPPING), 0)
 
     def bounds(self, total: Sum) -> tuple[int, int]:
         """The least and the greatest value. A term that wraps counts as signed."""

@@ -81,6 +81,8 @@ def is_better_by_parts(c: Combiner, instr: Instr, inner: Instr) -> bool:
     ):
         return False
     users = some_users(instr.defs[0])
+    if any(user.memory and user.uses[-1] is instr.defs[0] for user in users):
+        return False  # an address mode may leave it in SGPRs
     if instr.defs[0].type.bits == 64 and any(u.opcode not in _TAKE_ONLY_VGPRS for u in users):
         return False
     if all(opcode_of(part) in _CONSTANTS for part in inner.uses):

@@ -10,7 +10,9 @@ from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.types import Type, s8, s64, scalar
+from amdgpu_isel.mir.types import Type, s8, s32, s64, s128, scalar, vector
+
+_WORDS_IN_FLIGHT = 16  # that are loaded before a store waits for one
 
 
 def _chunks(b: ActionBuilder, instr: Instr, *, may_overlap: bool) -> list[tuple[int, Type]]:
@@ -30,6 +32,11 @@ def _chunks(b: ActionBuilder, instr: Instr, *, may_overlap: bool) -> list[tuple[
     is_local = slot is not None and not slot.uses[0].is_fixed
     is_wide = is_local or align >= s64.bytes or b.allows_misaligned(s64.bits, space, align)
     ty = s64 if is_wide else s8
+    if not b.like_llc:
+        is_any = all(
+            b.allows_misaligned(32, each.address_space, each.align) for each in instr.memory
+        )
+        ty = s128 if is_any or align >= 4 else scalar(8 * align)
 
     chunks: list[tuple[int, Type]] = []
     offset = 0
@@ -59,19 +66,25 @@ def _store(b: ActionBuilder, instr: Instr, offset: int, value: VReg) -> None:
     b.store(value, address, instr.memory[0].part(offset, value.type))
 
 
+def _move(b: ActionBuilder, instr: Instr, chunks: list[tuple[int, Type]]) -> None:
+    values = {offset: _load(b, instr, offset, ty) for offset, ty in chunks}
+    for offset, value in values.items():
+        _store(b, instr, offset, value)
+
+
 @lowers(op.G_MEMCPY, op.G_MEMCPY_INLINE)
 def _lower_copy(b: ActionBuilder, instr: Instr) -> None:
-    for offset, ty in _chunks(b, instr, may_overlap=True):
-        _store(b, instr, offset, _load(b, instr, offset, ty))
+    chunks = _chunks(b, instr, may_overlap=True)
+    words = max((ty.bits // 32 for _, ty in chunks), default=0) or 1
+    together = 1 if b.like_llc else _WORDS_IN_FLIGHT // words
+    for first in range(0, len(chunks), together):
+        _move(b, instr, chunks[first : first + together])
     instr.erase()
 
 
 @lowers(op.G_MEMMOVE)
 def _lower_move(b: ActionBuilder, instr: Instr) -> None:
-    chunks = _chunks(b, instr, may_overlap=False)
-    values = {offset: _load(b, instr, offset, ty) for offset, ty in chunks}
-    for offset, value in values.items():
-        _store(b, instr, offset, value)
+    _move(b, instr, _chunks(b, instr, may_overlap=False))
     instr.erase()
 
 
@@ -86,8 +99,17 @@ def _repeated(b: ActionBuilder, byte: VReg, ty: Type) -> VReg:
 def _lower_fill(b: ActionBuilder, instr: Instr) -> None:
     byte = instr.uses[1]
     require(byte.type is s8, "the value to fill with must be an s8")
+    chunks = _chunks(b, instr, may_overlap=True)
+    if not b.like_llc:  # one word serves every size
+        word = _repeated(b, byte, s32)
+        for offset, ty in chunks:
+            count = ty.bits // 32
+            filling = b.merge(vector(count, s32), [word] * count) if count > 1 else word
+            _store(b, instr, offset, filling if count else b.build(op.G_TRUNC, ty, word))
+        instr.erase()
+        return
     widest = None
-    for offset, ty in _chunks(b, instr, may_overlap=True):
+    for offset, ty in chunks:
         value = widest = widest or _repeated(b, byte, ty)
         if ty is not widest.type:
             value = b.build(op.G_TRUNC, ty, widest) if ty.bits >= 32 else _repeated(b, byte, ty)

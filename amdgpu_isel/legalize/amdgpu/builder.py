@@ -36,6 +36,7 @@ class AMDGPUBuilder(Legalizer):
         super().__init__(function, rules, optimize=options.optimize, values=self.tracker)
         self.subtarget = subtarget
         self.options = options
+        self.like_llc = options.like_llc
 
     @cached_property
     def mode(self) -> FloatMode:

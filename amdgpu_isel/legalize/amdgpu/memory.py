@@ -79,6 +79,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
             .custom_if(lambda query: query.types[0].element is p8, _access_resource_as_dwords)
             .custom_if(when.all_of(_is_load, when.type_is(1, p6)), _extend_address)
             .bitcast_if(accesses.needs_bitcast, to.change(0, shapes.as_dwords))
+            .bitcast_if(accesses.splits_better_as_words, to.change(0, _as_words))
             .custom_if(accesses.can_read_more, _read_more)
             .fewer_elements_if(
                 when.all_of(when.is_vector(0), accesses.is_uneven), accesses.elements
@@ -143,6 +144,10 @@ def _extends_several_dwords(query: Query) -> bool:
     return 32 < _memory_bits(query) < query.types[0].bits
 
 
+def _as_words(ty: Type) -> Type:
+    return scalar(ty.bits) if ty.bits % 32 else shapes.as_dwords(ty)
+
+
 def _to_memory_size(query: Query) -> tuple[int, Type]:
     return 0, scalar(_memory_bits(query))
 
@@ -153,6 +158,7 @@ class AccessRules:
     def __init__(self, subtarget: Subtarget, options: Options) -> None:
         self._subtarget = subtarget
         self._new_legality = options.new_legality
+        self._like_llc = options.like_llc
         self._true16 = subtarget.has("use-real-true16")
         self._has_96_bits = subtarget.has("dwordx3-load-stores")
 
@@ -199,6 +205,14 @@ class AccessRules:
         has_odd_elements = ty.is_vector and ty.element.bits != 16 and ty.element.bits % 32 != 0
         fits_registers = ty.bits <= 32 or shapes.is_register_size(ty.bits)
         return has_odd_elements and fits_registers and (in_memory is ty or not in_memory.is_vector)
+
+    def splits_better_as_words(self, query: Query) -> bool:
+        """Whether a vector of bytes or halves is aligned for wider pieces than its elements."""
+        ty, access = query.types[0], query.access
+        if self._like_llc or not ty.is_vector or access.type is not ty or ty.bits <= 32:
+            return False
+        is_packed = ty.element.bits == 8 or (ty.element.bits == 16 and not ty.bits % 32)
+        return is_packed and (access.align > ty.element.bytes or self._allows(query, 32))
 
     def can_read_more(self, query: Query) -> bool:
         """Whether a load of an odd size is aligned well enough to take the next power of two."""

@@ -6,11 +6,16 @@ unsigned, so no negative constant leaves the program's add.
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.addresses import base_and_offset, frame_index, sum_behind
-from amdgpu_isel.analysis.values import defined_by, direct_constant, source_of
+from amdgpu_isel.analysis.addresses import (
+    base_and_offset,
+    base_and_unsigned_index,
+    frame_index,
+    sum_behind,
+)
+from amdgpu_isel.analysis.values import constant_of, defined_by, direct_constant, source_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Operand, VReg
-from amdgpu_isel.mir.registers import VGPR, phys_reg
+from amdgpu_isel.mir.registers import SGPR, VGPR, phys_reg
 from amdgpu_isel.selectors.addressing.address import (
     IN_SOFFSET,
     OUT_OF_RANGE,
@@ -53,6 +58,17 @@ def mubuf_global(selector: Selector, pointer: VReg) -> Address | None:
         operands["offset"] = offset
 
     uniform, varying = _uniform_and_varying(base)
+    if selector.options.beyond_llc and varying is not None:
+        if varying.bank == SGPR and base.bank == SGPR:
+            uniform, varying = base, None
+        elif word := _word_offset(selector, base):
+            operands = {
+                "vaddr": word,
+                "srsrc": Deferred(_descriptor, uniform, _ALL_RECORDS),
+                **operands,
+            }
+            suffix = f"{encoding(selector)}_OFFEN"
+            return Address("mubuf offen", suffix, operands, "mubuf", offset, fault, immediate)
     if varying is None:
         operands = {"srsrc": Deferred(_descriptor, uniform, _ALL_RECORDS), **operands}
         suffix = f"{encoding(selector)}_OFFSET"
@@ -61,6 +77,14 @@ def mubuf_global(selector: Selector, pointer: VReg) -> Address | None:
         return None
     operands = {"vaddr": varying, "srsrc": Deferred(_descriptor, uniform, 0), **operands}
     return Address("mubuf addr64", "_ADDR64", operands, "mubuf", offset, fault, immediate)
+
+
+def _word_offset(selector: Selector, base: VReg) -> VReg | None:
+    """The one VGPR that is added to a uniform pointer, if no access from it is out of bounds."""
+    terms = base_and_unsigned_index(base)
+    if terms is None or source_of(terms[0]).bank != SGPR or not selector.has("addr64"):
+        return None
+    return terms[1] if selector.values.sign_bit_is_zero(terms[1]) else None
 
 
 def _uniform_and_varying(base: VReg) -> tuple[VReg | None, VReg | None]:
@@ -83,7 +107,7 @@ def _descriptor(selector: Selector, base: VReg | None, records: int) -> VReg:
 def mubuf_private(selector: Selector, pointer: VReg) -> Address:
     """The descriptor leads to the lane's own memory, so the pointer is an offset into that."""
     resource = selector.scratch_resource
-    constant = direct_constant(pointer)
+    constant = (constant_of if selector.options.beyond_llc else direct_constant)(pointer)
     if constant is not None:
         return _private_constant(selector, pointer, constant, resource)
     base, offset, _ = base_and_offset(pointer)

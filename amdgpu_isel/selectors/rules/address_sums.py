@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, const, named, one_use, sized, variables
+from amdgpu_isel.match.facts import fits_signed, is_constant
 from amdgpu_isel.match.numbers import within
 from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.registers import SGPR, VGPR
@@ -31,7 +32,12 @@ for add in (G.ADD[s64, VGPR], G.PTR_ADD[sized(64), VGPR]):
         requires=within(k, 0, 4) & bus_can_carry(a, b, c),
     )
 
-rule(G.PTR_ADD[sized(64), SGPR](a, b[s64]), M.S_ADD_U64(a, b, flags=0), bonus=1)
+rule(
+    G.PTR_ADD[sized(64), SGPR](a, b[s64]),
+    M.S_ADD_U64(a, b, flags=0),
+    worth=~is_constant(b) | fits_signed(b, 32),  # a longer constant would take two moves
+    bonus=1,
+)
 
 # Pointers of 32 bits take what integers do.
 

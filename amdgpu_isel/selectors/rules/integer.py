@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.values import constant_of, source_of
 from amdgpu_isel.match import G, amdgcn, const, named, one_use, root, sized, variables
 from amdgpu_isel.match.facts import bank_of, fits, fits_signed, result
 from amdgpu_isel.match.numbers import within
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, KILLED
-from amdgpu_isel.mir.instr import Instr, RegRef, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg
+from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, subreg
 from amdgpu_isel.mir.types import s32, s64
 from amdgpu_isel.selectors.conditions import fits_constant_bus, is_read, masked_amount, shift_amount
@@ -57,15 +59,23 @@ def add_with_unread_carry(selector: Selector, instr: Instr, a: VReg, b: VReg) ->
     selector.emit("V_ADD_CO_U32_e64", [instr.defs[0], _unread_carry(selector)], a, b)
 
 
+def _half_of(selector: Selector, pair: VReg, place: int, wanted: str) -> Operand:
+    """llc folds a constant or an SGPR into an add only if it is copied half by half."""
+    if selector.options.beyond_llc:
+        if (value := constant_of(pair)) is not None:
+            move = "S_MOV_B32" if wanted == "sreg_32" else "V_MOV_B32_e32"
+            return selector.value(move, to_signed(value >> 32 * place, 32))
+        pair = source_of(pair)
+    return selector.copy(wanted, RegRef(selector.constrain(pair), 0, subreg(f"sub{place}")))
+
+
 @rule(G.PTR_ADD[sized(64), SGPR, VGPR](a, b[s64]))
 def add_in_halves(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None:
     dest = instr.defs[0]
     is_scalar = dest.bank == SGPR
     half = "sreg_32" if is_scalar else "vgpr_32"
     low_a, low_b, high_a, high_b = (
-        selector.copy(half, RegRef(selector.constrain(source), 0, subreg(name)))
-        for name in ("sub0", "sub1")
-        for source in (a, b)
+        _half_of(selector, source, place, half) for place in (0, 1) for source in (a, b)
     )
     low, high = selector.new(half), selector.new(half)
     if is_scalar:

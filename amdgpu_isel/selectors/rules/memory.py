@@ -107,7 +107,7 @@ def suits_mubuf(value: Term, widest_atomic: Term) -> Term:
     """Where the chip has FLAT too, llc leaves a few rare kinds of access to that."""
     is_common = choose(
         is_atomic(root),
-        (moved <= widest_atomic) | (mode_suffix(mubuf_global(pointer)) == "_ADDR64"),
+        (moved <= widest_atomic) | (mode_suffix(mubuf_global(pointer)) != "_OFFSET"),
         (type_of(value) != s16) | has("16-bit-insts"),
     )
     return ~has("flat-address-space") | ~is_half_register(value) & is_common

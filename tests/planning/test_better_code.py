@@ -1,0 +1,167 @@
+"""Code that is better than llc's GlobalISel's, from IR: each case is executed, and counted."""
+
+import re
+
+import pytest
+
+import amdgpu_isel
+from amdgpu_isel import Options
+from amdgpu_isel.interpret import check
+from amdgpu_isel.toolchain.backend import assembly
+from amdgpu_isel.toolchain.frontend import translate_ir
+from support.llvm import needs_llvm
+
+pytestmark = needs_llvm
+GLOBAL = "ptr addrspace(1)"
+
+
+def selected(ir, chip, **options):
+    before = translate_ir(ir, chip)
+    after = amdgpu_isel.select(before, chip, Options(**options))
+    report = check(before["f"], after["f"], chip, trials=16)
+    assert report, f"{report}\n{after['f']}"
+    return after
+
+
+def body(ir, chip, **options):
+    return str(selected(ir, chip, **options)["f"]).partition("body:")[2]
+
+
+def kernel(parameters, text):
+    return f"""define amdgpu_kernel void @f({parameters}) {{
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  {text}
+  ret void
+}}"""
+
+
+WALK = """
+  %first = getelementptr i32, ptr addrspace(1) %p, i32 %id
+  %trips = and i32 {limit}, 3
+  br label %loop
+loop:
+  %at = phi ptr addrspace(1) [%first, %entry], [%next, %loop]
+  %i = phi i32 [0, %entry], [%j, %loop]
+  %mixed = xor i32 %i, %id
+  store i32 %mixed, ptr addrspace(1) %at
+  %next = getelementptr i32, ptr addrspace(1) %at, i64 5000
+  %j = add i32 %i, 1
+  %again = icmp ult i32 %i, %trips
+  br i1 %again, label %loop, label %done
+done:
+"""
+
+
+@pytest.mark.parametrize("chip", ["tahiti", "gfx900", "gfx1200"])
+def test_a_loop_counts_and_steps_in_sgprs(chip):
+    text = body(kernel(f"{GLOBAL} %p, i32 %n", WALK.format(limit="%n")), chip)
+    assert not re.search(r":v\w+ = PHI|V_CMP|V_ADDC", text)
+
+
+@pytest.mark.parametrize("chip", ["gfx900", "gfx1100"])
+def test_each_lane_keeps_what_it_last_saw_of_a_scalar(chip):
+    after = "%sum = add i32 %mixed, %n\n  store i32 %sum, ptr addrspace(1) %at"
+    text = body(kernel(f"{GLOBAL} %p, i32 %n", WALK.format(limit="%id") + after), chip)
+    assert re.search(r":sreg\w+ = PHI", text)
+    assert "V_XAD" not in text
+
+
+def test_a_uniform_quotient_goes_back_to_the_scalar_unit():
+    ir = kernel(f"{GLOBAL} %p, i32 %a, i32 %b", f"%q = udiv i32 %a, %b\n store i32 %q, {GLOBAL} %p")
+    text = body(ir, "gfx942")
+    assert (text.count("V_READFIRSTLANE"), text.count("V_MUL_HI"), text.count("V_MAD")) == (1, 0, 0)
+
+
+def test_arguments_come_with_one_load():
+    text = f"""
+  %inside = icmp ult i32 %id, %n
+  br i1 %inside, label %work, label %done
+work:
+  store volatile i32 %id, {GLOBAL} %p
+  store volatile i32 %n, {GLOBAL} %q
+  br label %done
+done:"""
+    ir = kernel(f"{GLOBAL} %p, {GLOBAL} %q, i32 %n", text)
+    assert body(ir, "gfx1100").count("S_LOAD") == 1
+    assert body(ir, "gfx1100", like_llc=True).count("S_LOAD") > 1
+
+
+def test_constants_come_out_of_buffer_offsets():
+    stores = "".join(
+        f"""
+  %column{n} = or disjoint i32 %row, {n}
+  %index{n} = add i32 %column{n}, %start
+  %offset{n} = shl i32 %index{n}, 2
+  call void @llvm.amdgcn.raw.ptr.buffer.store.i32(
+      i32 %id, ptr addrspace(8) %r, i32 %offset{n}, i32 0, i32 0)"""
+        for n in (1, 2, 7)
+    )
+    start = f"""
+  %r = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(
+      {GLOBAL} %p, i16 0, i64 9999, i32 0)
+  %start = and i32 %n, 63
+  %row = shl i32 %id, 3"""
+    text = body(kernel(f"{GLOBAL} %p, i32 %n", start + stores), "gfx942")
+    assert len(set(re.findall(r"BUFFER_STORE\w+ %\d+, (%\d+)", text))) == 1
+
+
+@pytest.mark.parametrize(
+    ("chip", "size", "align", "stores"),
+    [("gfx900", 64, 16, 4), ("gfx900", 31, 1, 2), ("tahiti", 28, 4, 2), ("tahiti", 7, 2, 4)],
+)
+@pytest.mark.parametrize("call", ["memcpy", "memmove", "memset"])
+def test_bulk_memory_moves_wide_pieces(call, chip, size, align, stores):
+    source = "i8 %byte" if call == "memset" else f"{GLOBAL} align {align} %q"
+    name = f"llvm.{call}.p1{'' if call == 'memset' else '.p1'}.i64"
+    ir = f"""define void @f({GLOBAL} %p, {GLOBAL} %q, i8 %byte) {{
+  call void @{name}({GLOBAL} align {align} %p, {source}, i64 {size}, i1 false)
+  ret void
+}}"""
+    # A move may not write a byte twice, so its tail is in ever smaller pieces.
+    assert body(ir, chip).count("_STORE_") <= stores + 3 * (call == "memmove")
+
+
+@pytest.mark.parametrize(("ty", "space", "loads"), [("<5 x i8>", 1, 2), ("<4 x i16>", 3, 1)])
+def test_small_elements_go_in_words(ty, space, loads):
+    pointer = f"ptr addrspace({space})"
+    ir = f"""define void @f({pointer} %p, {pointer} %q) {{
+  %v = load {ty}, {pointer} %q, align 4
+  store {ty} %v, {pointer} %p, align 4
+  ret void
+}}"""
+    assert len(re.findall("_LOAD_|DS_READ", body(ir, "gfx900"))) == loads
+
+
+def test_packed_floats_read_their_words_in_place():
+    ir = """define <2 x float> @f(ptr addrspace(1) %p, float %x, <2 x float> %y) {
+  %all = load volatile <4 x float>, ptr addrspace(1) %p
+  %swapped = shufflevector <4 x float> %all, <4 x float> poison, <2 x i32> <i32 3, i32 2>
+  %one = insertelement <2 x float> poison, float %x, i32 0
+  %both = shufflevector <2 x float> %one, <2 x float> poison, <2 x i32> zeroinitializer
+  %r = call <2 x float> @llvm.fma.v2f32(<2 x float> %swapped, <2 x float> %both, <2 x float> %y)
+  ret <2 x float> %r
+}"""
+    text = assembly(selected(ir, "gfx942"), "gfx942")
+    assert re.search(r"v_pk_fma_f32 .* op_sel:\[1,0,0\] op_sel_hi:\[0,0,1\]", text)
+
+
+def test_elements_are_computed_one_after_another():
+    ir = """define <16 x float> @f(<16 x i64> %x) {
+  %r = sitofp <16 x i64> %x to <16 x float>
+  %back = fptosi <16 x float> %r to <16 x i64>
+  %over = icmp sgt <16 x i64> %back, %x
+  %less = fadd <16 x float> %r, splat (float -1.0)
+  %down = select <16 x i1> %over, <16 x float> %less, <16 x float> %r
+  ret <16 x float> %down
+}"""
+    names = re.findall(r"V_CVT_F32_I32|V_CMP_GT_I64", body(ir, "fiji"))
+    assert names == ["V_CVT_F32_I32", "V_CMP_GT_I64"] * 16
+
+
+def test_arguments_on_the_stack_do_not_pad_the_frame():
+    ir = """define i32 @f(<32 x i32> %x) {
+  %last = extractelement <32 x i32> %x, i32 31
+  ret i32 %last
+}"""
+    assert "ScratchSize: 8" in assembly(selected(ir, "gfx900"), "gfx900")
