@@ -92,13 +92,15 @@ class _Planner(Builder):
         if flags is None:
             return
         far = sorted(o for o in offsets if not (reach.holds(o) or self._has_spare(root, field, o)))
-        is_free = CONDITIONS.get(field) is None or not CONDITIONS[field].binds(self._subtarget.has)
+        condition = CONDITIONS.get(field)
+        is_free = condition is None or not condition.binds(self._subtarget.has)
         anchors = cover(reach, far, anywhere=is_free, batch=self._batch)
         bases: dict[int, VReg] = {}
         for access in accesses:
             anchor = anchors.get(access.offset, 0)
             if anchor or access.is_chained:
-                pointer = self.before(access.instr).point.uses[access.place]
+                pointer = access.instr.uses[access.place]
+                self.before(access.instr)
                 if anchor not in bases:
                     bases[anchor] = self._base(root, pointer, field, anchor, bases)
                 moved = self._displaced(bases[anchor], access.offset - anchor, flags)
@@ -130,7 +132,7 @@ class _Planner(Builder):
         if not anchor:
             return root
         parts = base_and_unsigned_index(root) if field == "global" and root.bank == VGPR else None
-        if parts and (uniform := source_of(parts[0])).bank == SGPR:
+        if parts and root.definition and (uniform := source_of(parts[0])).bank == SGPR:
             # The scalar unit makes the add, and the access keeps its one VGPR.
             start = self._in(VGPR, self._displaced(uniform, anchor))
             index = root.definition.uses[1]

@@ -261,7 +261,7 @@ class _Former:
         return value if value.type is ty else self._value(resize, ty, value)
 
     def _times(self, value: VReg, factor: int) -> VReg:
-        ty = value.type
+        ty: Type = value.type
         factor %= 1 << ty.bits
         if factor.bit_count() != 1:
             return self._value(op.G_MUL, ty, value, self._constant(ty, factor))
@@ -276,12 +276,12 @@ class _Former:
         twins = self._made.setdefault((opcode, ty, *uses), [])
         for twin in twins[-4:]:
             if self._is_at_hand(twin):
-                result: VReg = twin.defs[0]
-                return result
+                known: VReg = twin.defs[0]
+                return known
         made = self._builder.emit(opcode, [ty], uses)
         twins.append(made)
         self._fresh.append(made)
-        result = made.defs[0]
+        result: VReg = made.defs[0]
         if not self._varying.isdisjoint(made.read_registers()):
             self._varying.add(result)
         return result

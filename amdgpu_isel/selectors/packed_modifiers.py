@@ -136,7 +136,9 @@ def _pair_at(place: int, selector: Selector, whole: VReg) -> VReg:
 
 def _as_low_word(selector: Selector, word: VReg) -> VReg:
     words = selector.constrain(word), selector.undefined(selector.bank_class(word))
-    pair = selector.sequence(selector.new(selector.classes.for_bank(word.bank, 64)), words)
+    pair = selector.sequence(
+        selector.constrain(selector.function.new_register(v2s32, word.bank)), words
+    )
     return pair if word.bank == VGPR else selector.copy(selector.classes.for_bank(VGPR, 64), pair)
 
 

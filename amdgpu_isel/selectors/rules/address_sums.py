@@ -52,7 +52,7 @@ for shift in (1, 2, 3, 4):
 
 # A uniform shift, as of a work-group's number, comes free with the vector operation that reads it.
 
-uniform_shift = one_use(G[COPY](one_use(G.SHL[s32, SGPR](a, const(k)))))
+uniform_shift = one_use(G[COPY](one_use(G.SHL[s32, SGPR](a[SGPR], const(k)))))
 for join, fused in (
     (G.ADD[s32, VGPR](uniform_shift, c[VGPR]), M.V_LSHL_ADD_U32_e64),
     (G.OR[s32, VGPR](uniform_shift, c[VGPR]), M.V_LSHL_OR_B32_e64),
