@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import random
+import time
 from collections import Counter
 from collections.abc import Iterator
 
@@ -14,6 +16,7 @@ from amdgpu_isel.api.rule_files import load_rules
 from amdgpu_isel.cli.output import write_output
 from amdgpu_isel.errors import Error
 from amdgpu_isel.match.record import fingerprint, read_record, record_text
+from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.prove.analyses import prove_analyses
 from amdgpu_isel.prove.runs import chosen_rules, proofs_of
 from amdgpu_isel.prove.solver import DEFAULT_SECONDS, require_solver
@@ -33,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--analyses", action="store_true", help="prove the analyses that guards lean on instead")
     add("--record", metavar="FILE", help="keep the built-in rules' verdicts in this file")
     add("--changed", action="store_true", help="with --record: only the rules that it lacks")
+    add("--minutes", type=float, metavar="N", help="start no more proofs after so long")
     add("--json", action="store_true", help="print a list with each verdict")
     add(
         "-j",
@@ -71,8 +75,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _proofs(arguments: argparse.Namespace, are_named: bool) -> Iterator[Proof]:
     if are_named + arguments.analyses + bool(arguments.record) > 1:
         raise Error("--analyses and --record go neither together, nor with --rule or --rules")
-    if arguments.changed and not arguments.record:
-        raise Error("--changed goes with --record")
+    if (arguments.changed or arguments.minutes is not None) and not arguments.record:
+        raise Error("--changed and --minutes go with --record")
     if arguments.analyses:
         require_solver()
         return prove_analyses(arguments.timeout)
@@ -82,6 +86,14 @@ def _proofs(arguments: argparse.Namespace, are_named: bool) -> Iterator[Proof]:
     return proofs_of(rules, arguments.jobs, arguments.timeout)
 
 
+def _in_time(rules: list[Rule], arguments: argparse.Namespace) -> Iterator[Proof]:
+    start = time.monotonic()
+    for proof in proofs_of(rules, arguments.jobs, arguments.timeout):
+        yield proof
+        if arguments.minutes is not None and time.monotonic() - start > 60 * arguments.minutes:
+            return
+
+
 def _recorded(arguments: argparse.Namespace) -> Iterator[Proof]:
     """Rules that print alike share a fingerprint, which is `proved` only if they all are."""
     path, rules = arguments.record, chosen_rules(None, ())
@@ -89,14 +101,17 @@ def _recorded(arguments: argparse.Namespace) -> Iterator[Proof]:
     if not set(old.values()) <= set(VERDICTS):
         raise Error(f"{path} is no record of verdicts")
     marks = {rule: fingerprint(rule) for rule in rules}
-    pending = [rule for rule in rules if not arguments.changed or marks[rule] not in old]
+    pending = [rule for rule in rules if marks[rule] not in old]
+    if not arguments.changed:  # in a new order each time, as a run may be cut short
+        known = [rule for rule in rules if marks[rule] in old]
+        pending += random.sample(known, len(known))
     new: dict[str, str] = {}
-    proofs = proofs_of(pending, arguments.jobs, arguments.timeout)
-    for rule, proof in zip(pending, proofs, strict=True):
-        if new.get(marks[rule], "proved") == "proved":
-            new[marks[rule]] = proof.verdict
-        yield proof
-    # Whether the solver ends in time depends on its version, and is no reason to change the file.
-    kept = {m: old[m] for m in new if m in old and {old[m], new[m]} == {"proved", "unknown"}}
-    verdicts = old | new | kept
-    write_output(path, [record_text({mark: verdicts[mark] for mark in marks.values()}).encode()])
+    try:
+        for rule, proof in zip(pending, _in_time(pending, arguments), strict=False):
+            if new.get(marks[rule], "proved") == "proved":
+                new[marks[rule]] = proof.verdict
+            yield proof
+    finally:
+        verdicts, current = old | new, set(marks.values())
+        text = record_text({mark: verdicts[mark] for mark in verdicts.keys() & current})
+        write_output(path, [text.encode()])

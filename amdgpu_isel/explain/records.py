@@ -25,10 +25,14 @@ class RuleSite:
     pattern: str
     file: str
     line: int
-    is_proved: bool = False
+    is_proved: bool | None = None
+
+    @property
+    def proof(self) -> str:
+        return {True: "proved", False: "not proved", None: "proof not recorded"}[self.is_proved]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.file}:{self.line}), {'' if self.is_proved else 'not '}proved"
+        return f"{self.name} ({self.file}:{self.line}), {self.proof}"
 
 
 @attrs.frozen

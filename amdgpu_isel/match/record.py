@@ -43,6 +43,8 @@ def _built_in() -> dict[str, str]:
     return read_record(os.path.join(tables.DATA, "proofs.txt"))
 
 
-def is_proved(rule: Rule) -> bool:
+def is_proved(rule: Rule) -> bool | None:
+    """None for a rule that the record lacks, as it does all but the built-in ones."""
     is_built_in = rule.file.startswith(os.path.dirname(tables.__file__) + os.sep)
-    return is_built_in and _built_in().get(fingerprint(rule)) == "proved"
+    verdict = _built_in().get(fingerprint(rule)) if is_built_in else None
+    return None if verdict is None else verdict == "proved"

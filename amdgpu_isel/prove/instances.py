@@ -25,6 +25,10 @@ from amdgpu_isel.prove.sketches import Open, Sketch, Slot, Step
 COMBINE_TYPES = tuple(
     map(types.parse_type, ("s1", "s8", "s13", "s16", "s32", "s64", "<2 x s16>", "p1", "p3"))
 )
+# For a combine that matches at none of those.
+RARE_TYPES = tuple(
+    map(types.parse_type, ("s1", "s16", "s24", "s32", "s128", "<2 x s16>", "<2 x s32>"))
+)
 SELECTION_TYPES = tuple(
     types.parse_type(text)
     for text in (

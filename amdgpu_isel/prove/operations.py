@@ -36,6 +36,11 @@ def _first(count: int) -> _Decoder:
     return lambda _, instr: [*instr.uses, *[0] * count][:count]
 
 
+def _addressed(state: State[Value], instr: Instr) -> list[Operand]:
+    address, data, offset, *_ = *instr.uses, 0
+    return [state.source(address, 32) + offset, data]
+
+
 def _dpp(_: State[Value], instr: Instr) -> list[Operand]:
     return [instr.uses[0], *instr.uses[-5:]]
 
@@ -62,7 +67,8 @@ _DECODERS: dict[str, _Decoder] = {
     **dict.fromkeys((f"wave.reduce.{name}" for name in _REDUCTIONS.split()), _first(1)),
     **dict.fromkeys(PLAIN_EVENTS, _first(1)),
     **dict.fromkeys(("readlane", "mbcnt.lo", "mbcnt.hi", "ds.swizzle"), _first(2)),
-    **dict.fromkeys(("writelane", "ds.permute", "ds.bpermute", "ds.bpermute.fi.b32"), _first(3)),
+    **dict.fromkeys(("ds.permute", "ds.bpermute", "ds.bpermute.fi.b32"), _addressed),
+    "writelane": _first(3),
     **dict.fromkeys(("permlane16", "permlanex16"), _rows),
     **dict.fromkeys(("permlane16.swap", "permlane32.swap"), _swap),
     "update.dpp": _dpp,

@@ -22,6 +22,7 @@ from amdgpu_isel.prove.execution import Run, needed
 from amdgpu_isel.prove.firing import Firing
 from amdgpu_isel.prove.formulas import FALSE, Formula, every
 from amdgpu_isel.prove.instances import (
+    RARE_TYPES,
     Instance,
     flaggings,
     mode_flaggings,
@@ -89,7 +90,7 @@ class _Prover:
     def prove(self) -> Proof:
         proof = partial(Proof.of, self.rule)
         try:
-            for stage, instance in instances_of(self.rule):
+            for stage, instance in self._instances():
                 self._on_every_chip(stage, instance)
                 if self._is_hopeless:
                     break
@@ -105,6 +106,11 @@ class _Prover:
         if not self.has_applied:
             return proof("unsupported", "its guard can never hold", is_error=True)
         return proof("proved", cases=self.cases, assumes=sorted(self.approximated))
+
+    def _instances(self) -> Iterator[tuple[Stage | None, Instance]]:
+        yield from instances_of(self.rule)
+        if isinstance(self.rule, Combine) and not self.has_applied and self.gap is None:
+            yield from instances_of(self.rule, RARE_TYPES)
 
     @property
     def _is_hopeless(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -25,8 +25,10 @@ from amdgpu_isel.targets import Subtarget
 _legality = cache(shared_rules)  # of more chips than the passes keep
 
 
-def instances_of(rule: Rule) -> Iterator[tuple[Stage | None, Instance]]:
-    """A selection rule has no stage."""
+def instances_of(
+    rule: Rule, universe: Sequence[Type] = COMBINE_TYPES
+) -> Iterator[tuple[Stage | None, Instance]]:
+    """A selection rule has no stage, and types of its own."""
     words = words_of(rule)
     for sketch in sketches(rule.pattern):
         if not isinstance(rule, Combine):
@@ -37,7 +39,7 @@ def instances_of(rule: Rule) -> Iterator[tuple[Stage | None, Instance]]:
         stages = [stage for stage in Stage if stage in rule.stages]
         for stage in stages[:1] if rule.is_term and "before_legalizer" not in words else stages:
             banks = (VGPR, SGPR) if stage is Stage.AFTER_BANKS else (None,)
-            yield from ((stage, each) for each in instances(sketch, COMBINE_TYPES, banks, words))
+            yield from ((stage, each) for each in instances(sketch, universe, banks, words))
 
 
 def is_legal(instance: Instance, chip: Subtarget) -> bool:

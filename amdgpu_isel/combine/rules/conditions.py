@@ -39,7 +39,7 @@ for compare, named_test, kind, low, high, ty in (
             combine(
                 [join[s1](one_use(one), one_use(other)) for one in firsts for other in seconds],
                 compare(test, extreme(x, y), z),
-                worth=_ARE_QUIET if compare is G.FCMP else (),
+                requires=_ARE_QUIET if compare is G.FCMP else (),
                 stages=Stage.BEFORE_LEGALIZER,
                 name="compare_the_extreme",
             )
