@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 from numbers import Integral
-from typing import Any, cast
+from typing import Any
 
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.names import combine_names
@@ -80,7 +80,7 @@ def _dispatch(
 ) -> Dispatch:
     """`_size` only keeps a table from outliving an addition to the user's `own` combines."""
     known = combine_names(own) if enable or disable else {}
-    for name in sorted((enable | disable) - known.keys()):
+    for name in sorted((enable | disable).difference(known)):
         raise Error(f"unknown combine '{name}'{suggest(name, known)}")
 
     def is_enabled(rule: Rule) -> bool:
@@ -119,7 +119,7 @@ def apply_combine(
     if result is None or instr.block is None:
         return
     if isinstance(replacement, Integral):
-        replacement = combiner.constant(result, cast(int, replacement))
+        replacement = combiner.constant(result, replacement)
     if isinstance(replacement, VReg) and replacement is not result:
         combiner.replace(result, replacement)
         instr.erase()

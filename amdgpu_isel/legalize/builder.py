@@ -50,7 +50,7 @@ class ActionBuilder(CSEBuilder):
         """Like `source_of`, to any length: it remembers where a long chain of copies leads."""
         passed = []
         while (instr := reg.definition) and (instr.opcode is op.COPY or instr.opcode.traits & HINT):
-            source = self._shortcuts.get(reg)
+            source: Operand = self._shortcuts.get(reg)
             if source is None or source.definition is None:
                 source = instr.uses[0]
                 if type(source) is not VReg or source.type is UNTYPED:

@@ -27,7 +27,7 @@ def localize(function: Function, subtarget: Subtarget, options: Options) -> None
         return
     entry, order = function.blocks[0], InstrOrder()
     edges_of = cache(_edges_by_value)
-    local: dict[tuple[VReg, Block], VReg] = {}
+    local: dict[tuple[Operand, Block], Operand] = {}
     changed: dict[Instr, None] = {}
     # Last first, so that the constant under a G_INTTOPTR follows it.
     for instr in [instr for instr in reversed(entry) if instr.opcode in _CHEAP]:

@@ -522,8 +522,7 @@ class _GenericOpcodes:
     def __getattr__(self, name: str) -> Op:
         if f"G_{name}" not in OPCODES:
             raise AttributeError(f"there is no opcode G_{name}")
-        pattern = self.__dict__[name] = Op(f"G_{name}")
-        return pattern
+        return Op(f"G_{name}")
 
     def __getitem__(self, opcode: Opcode) -> Op:
         return Op(opcode.name)

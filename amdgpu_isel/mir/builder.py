@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Self, TypeAlias
+from typing import Any, Self, SupportsFloat, TypeAlias
 
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
@@ -98,18 +98,18 @@ class Builder(Listener):
     def undef(self, dest: Dest) -> VReg:
         return self.build(op.G_IMPLICIT_DEF, dest)
 
-    def constant(self, dest: Dest, value: int) -> VReg:
-        """An integer constant; for a vector type, in every element."""
+    def constant(self, dest: Dest, value: Any) -> VReg:
+        """An integer constant; for a vector type, in every element. numpy's integers do too."""
         return self._splat(dest, op.G_CONSTANT, int_const(type_of(dest).element.bits, value))
 
-    def float_constant(self, dest: Dest, value: float | FloatConst) -> VReg:
+    def float_constant(self, dest: Dest, value: SupportsFloat | FloatConst) -> VReg:
         if isinstance(value, FloatConst):
             return self._splat(dest, op.G_FCONSTANT, value)
         bits = type_of(dest).element.bits
         if bits not in FLOAT_KINDS:
             reason = f"the target has no floats of {bits} bits"
             raise CompileError("make a constant", self.function.name, f"{dest} = {value}", reason)
-        return self._splat(dest, op.G_FCONSTANT, FloatConst.of(bits, value))
+        return self._splat(dest, op.G_FCONSTANT, FloatConst.of(bits, float(value)))
 
     def _splat(self, dest: Dest, opcode: Opcode, value: Operand) -> VReg:
         ty = type_of(dest)
@@ -161,7 +161,7 @@ class Builder(Listener):
         count = source.type.bits // part.bits
         return list(self.emit(op.G_UNMERGE_VALUES, [part] * count, (source,)).defs)
 
-    def offset_pointer(self, base: VReg, offset: int, flags: int = 0) -> VReg:
+    def offset_pointer(self, base: VReg, offset: Any, flags: int = 0) -> VReg:
         if not offset:
             return base
         amount = self.constant(scalar(base.type.bits), offset)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import operator
 import re
 import struct
 from functools import cache, lru_cache
+from typing import SupportsIndex
 
 from amdgpu_isel.ir.types import FLOAT_BITS as FLOAT_BITS
 
@@ -39,13 +41,13 @@ class IntConst(Symbol):
 
     __slots__ = ("bits", "value")
 
-    def __init__(self, bits: int, value: int) -> None:
+    def __init__(self, bits: int, value: SupportsIndex) -> None:
         self.bits = bits
-        self.value = value = to_signed(value, bits)
+        self.value = number = to_signed(operator.index(value), bits)
         if bits == 1:
-            self.text = "i1 true" if value else "i1 false"
-        elif value.bit_length() < 8192:
-            self.text = f"i{bits} {value}"
+            self.text = "i1 true" if number else "i1 false"
+        elif number.bit_length() < 8192:
+            self.text = f"i{bits} {number}"
         else:  # Python refuses to print so many decimal digits
             self.text = f"i{bits} u0x{self.unsigned:X}"
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from operator import index
+from typing import SupportsIndex
 
 from amdgpu_isel import limits
 from amdgpu_isel.ir.address_spaces import BUFFER_FAT_POINTER as BUFFER_FAT_POINTER
@@ -80,18 +82,20 @@ class Type:
 
 
 @cache
-def scalar(bits: int, /) -> Type:
-    return Type(f"s{bits}", bits)
+def scalar(bits: SupportsIndex, /) -> Type:
+    return Type(f"s{bits}", index(bits))
 
 
 @cache
-def pointer(address_space: int, /) -> Type:
-    return Type(f"p{address_space}", pointer_bits(address_space), address_space)
+def pointer(address_space: SupportsIndex, /) -> Type:
+    space = index(address_space)
+    return Type(f"p{space}", pointer_bits(space), space)
 
 
 @cache
-def vector(lanes: int, element: Type, /) -> Type:
+def vector(length: SupportsIndex, element: Type, /) -> Type:
     """A vector type; of length one, the element itself."""
+    lanes = index(length)
     if lanes == 1:
         return element
     return Type(f"<{lanes} x {element.text}>", lanes * element.bits, None, element, lanes)

@@ -34,7 +34,6 @@ _SUCCESSOR = re.compile(
 )
 # So many characters are cut up at a time, so that the pieces stay in the processor's cache.
 _PASSAGE = 1 << 14
-_blank = object.__new__
 
 
 class BlockReader(InstructionReader):
@@ -80,15 +79,11 @@ class BlockReader(InstructionReader):
     def _append_by_shape(self, block: Block, shape: Shape, names: list[str], first: int) -> bool:
         """False if the names from `first` on do not suit the shape, and the line needs reading.
 
-        This runs for nearly every line, so it links each register as it looks it up, and fills
-        blank objects in: their constructors would add a percent to a whole run.
+        This runs for nearly every line, so it links each register as it looks it up.
         """
         model, holes = shape
-        registers, instr = self.registers, _blank(Instr)
-        instr.opcode, instr.flags, instr.metadata = model.opcode, model.flags, ""
-        instr.memory, instr.implicit = model.memory, model.implicit
-        instr.defs = defs = model.defs.copy()
-        instr.uses = uses = model.uses.copy()
+        registers, defs, uses = self.registers, model.defs.copy(), model.uses.copy()
+        instr = Instr(model.opcode, defs, uses, model.flags, model.memory, model.implicit)
         for hole, index, stated in holes.sources:
             reg = uses[index] = registers.get(names[first + hole])
             if reg is None or reg.type is not stated or reg.definition is None:
@@ -100,14 +95,13 @@ class BlockReader(InstructionReader):
             name = names[first + hole]
             # The usual case: a new number, with no leading zero and well below the limit.
             if name not in registers and "%1" <= name < "%:" and len(name) < 11:
-                reg = registers[name] = _blank(VReg)
-                reg.text, reg.users = name, {}
+                reg = registers[name] = VReg(name)
             elif (reg := self._undefined(name, ty)) is None or reg.bank:
                 return _abandon(instr)
             reg.type, reg.bank, reg.reg_class = ty, bank, reg_class
             reg.definition = instr
             defs.append(reg)
-        instr.block, instr.prev, instr.next = block, block.last, None
+        instr.block, instr.prev = block, block.last
         if block.last is None:
             block.first = instr
         else:

@@ -96,9 +96,9 @@ class BodyReader(BlockReader):
             if reason := operand_problem(instr):
                 raise self.placed(Malformed(reason, instr.opcode.text.partition(" ")[0]), place)
             self._check_meaning(instr, ahead)
-            for reg in instr.uses:
-                if type(reg) is VReg and reg.definition is None and reg not in live_ins:
-                    raise self.placed(Malformed(f"{reg.text} is never defined", reg.text), place)
+            for use in instr.uses:
+                if type(use) is VReg and use.definition is None and use not in live_ins:
+                    raise self.placed(Malformed(f"{use.text} is never defined", use.text), place)
             if not _leads_somewhere(instr, finite):
                 source = next(instr.read_registers())
                 error = Malformed("the value is defined in terms of itself", source.text)
