@@ -1,4 +1,4 @@
-"""Compiles the package's core with mypyc where there is a C compiler; else it stays plain Python.
+"""Compiles the package's core with mypyc, if asked to and if it can; else it stays plain Python.
 
 `python hatch_build.py` compiles in place, which is what the hook does to a copy of the package.
 """
@@ -37,7 +37,7 @@ def core_modules(root):
 def compile_core():
     """Puts extension modules beside their sources, under the current folder."""
     from mypyc.build import mypycify
-    from setuptools import setup
+    from setuptools import Distribution
     from setuptools.command.build_ext import build_ext
 
     class InParallel(build_ext):
@@ -66,12 +66,10 @@ def compile_core():
     )
     for extension in extensions:
         extension.include_dirs.append(f"build/{PACKAGE}")  # where mypyc puts the shared headers
-    setup(
-        script_args=["--quiet", "build_ext", "--build-lib=.", "--parallel=2"],
-        packages=[],
-        ext_modules=extensions,
-        cmdclass={"build_ext": InParallel},
-    )
+    command = InParallel(Distribution({"ext_modules": extensions}))
+    command.build_lib, command.parallel = ".", os.cpu_count()
+    command.ensure_finalized()
+    command.run()
 
 
 def wants_core():
@@ -100,7 +98,9 @@ class CompileCore(BuildHookInterface):
         self._scratch = tempfile.TemporaryDirectory()  # it lasts until the wheel is written
         folder = Path(self._scratch.name)
         for name in (PACKAGE, "data"):
-            shutil.copytree(Path(self.root, name), folder / name)
+            shutil.copytree(
+                Path(self.root, name), folder / name, ignore=shutil.ignore_patterns("*.so")
+            )
         trial = [
             sys.executable,
             "-c",

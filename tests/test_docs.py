@@ -14,6 +14,7 @@ import pytest
 
 from amdgpu_isel.cli import llc
 from amdgpu_isel.cli import main as isel
+from amdgpu_isel.native import IS_COMPILED
 from amdgpu_isel.toolchain import MissingToolError
 from support.llvm import LLVM_BIN, needs_llvm
 
@@ -81,6 +82,8 @@ def test_the_lit_suite_passes(tmp_path):
 @pytest.mark.parametrize("page", list(filter(python_blocks, PAGES)), ids=file_name)
 def test_the_code_of_a_page_runs(page, tmp_path, monkeypatch):
     """A page's blocks share their names. It is skipped from the first that lacks an LLVM tool."""
+    if IS_COMPILED and page.name == "proofs.md":
+        pytest.skip("the prover runs on the plain build")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "manual"}
