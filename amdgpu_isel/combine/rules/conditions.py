@@ -82,10 +82,10 @@ combine(
     stages=Stage.AFTER_BANKS,
     name="mask_through_word",
 )
-for test, if_set in (("ne", k), ("eq", j)):
+for name, if_set in (("ne", k), ("eq", j)):
     combine(
         G.ICMP[VCC](
-            int_predicate(test), named(inner, G.SELECT(cond[VCC], const(j), const(k))), const(z)
+            int_predicate(name), named(inner, G.SELECT(cond[VCC], const(j), const(k))), const(z)
         ),
         cond,
         requires=same_block(inner, root) & (j != k) & (z == if_set),

@@ -74,7 +74,8 @@ _EXTRACTIONS: dict[Opcode, tuple[bool, Callable[..., tuple[int, int]]]] = {
 
 def _terms(total: Instr) -> list[VReg]:
     """Of the additions that lead only to this one."""
-    terms, pending = [], total.uses[::-1]
+    terms: list[VReg] = []
+    pending = total.uses[::-1]
     while pending:
         term = pending.pop()
         made, has_room = term.definition, len(terms) + len(pending) < _MOST_TERMS
