@@ -129,6 +129,8 @@ def _words_in_place(selector: Selector, operand: VReg) -> Modified | None:
 
 
 def _pair_at(place: int, selector: Selector, whole: VReg) -> VReg:
+    if whole.type is not None and whole.type.bits == 64:
+        return whole
     part = selector.part(whole, selector.subregister(64 * place, 64))
     pair: VReg = selector.copy(selector.classes.for_bank(VGPR, 64), part)
     return pair
