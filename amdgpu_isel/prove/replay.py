@@ -61,7 +61,9 @@ def confirms(
     # The interpreter follows poison only in a reference, where it leaves nothing to compare.
     pairs = zip(example.expected, example.actual, strict=False)
     adds_poison = any(model[new.poison] & ~model[old.poison] for old, new in pairs)
-    return adds_poison and not check(after, after, chip, trials=4)
+    if not adds_poison or check(after, after, chip, trials=4):
+        return False
+    return bool(check(before, before, chip, trials=4))
 
 
 def _define(function: Function, reg: VReg, number: int, poison: int) -> None:

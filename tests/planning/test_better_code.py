@@ -146,6 +146,17 @@ def test_packed_floats_read_their_words_in_place():
     assert re.search(r"v_pk_fma_f32 .* op_sel:\[1,0,0\] op_sel_hi:\[0,0,1\]", text)
 
 
+def test_packed_floats_swap_the_words_of_a_lone_pair():
+    ir = """define <2 x float> @f(ptr addrspace(1) %p, <2 x float> %y) {
+  %pair = load volatile <2 x float>, ptr addrspace(1) %p
+  %swapped = shufflevector <2 x float> %pair, <2 x float> poison, <2 x i32> <i32 1, i32 0>
+  %r = call <2 x float> @llvm.fma.v2f32(<2 x float> %swapped, <2 x float> %y, <2 x float> %y)
+  ret <2 x float> %r
+}"""
+    text = assembly(selected(ir, "gfx942"), "gfx942")
+    assert re.search(r"v_pk_fma_f32 .* op_sel:\[1,0,0\] op_sel_hi:\[0,1,1\]", text)
+
+
 def test_elements_are_computed_one_after_another():
     ir = """define <16 x float> @f(<16 x i64> %x) {
   %r = sitofp <16 x i64> %x to <16 x float>
