@@ -9,6 +9,7 @@ from amdgpu_isel.errors import RuleError, UnavailableError, suggest
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.flags import DEAD, EARLY_CLOBBER, NOFPEXCEPT
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, implicit_def, implicit_use
+from amdgpu_isel.mir.machine_rows import has_row
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import PhysReg
 from amdgpu_isel.regbank.constrain import Fit, classes_of
@@ -142,4 +143,6 @@ def vop3_name(stem: str, subtarget: Subtarget) -> str:
             if instruction_info(name, subtarget.wave_size, subtarget.aligned_vgprs):
                 return name
             break
-    return f"{stem}_e64"
+    # The newest have no plain form. The row of the other then says what this chip lacks.
+    plain, whole_register = f"{stem}_e64", f"{stem}_fake16_e64"
+    return whole_register if not has_row(plain) and has_row(whole_register) else plain

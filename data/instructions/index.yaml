@@ -142,6 +142,7 @@ kinds:
   av512_align2: {class: av_512_align2}
   half: {class: vgpr_32, _t16: v16}
   v16: {class: vgpr_16}
+  v16_lo128: {class: vgpr_16_lo128}
   v32: {class: vgpr_32}
   v32_lo128: {class: vgpr_32_lo128}
   v64: {class: vreg_64, aligned: vreg_64_align2}
@@ -222,6 +223,7 @@ kinds:
   vs16_bf16: {class: vs_16, type: bf16}
   vs16_f16: {class: vs_16, type: f16}
   vs16_i16: {class: vs_16, type: i16}
+  vs16_lo128: {class: vs_16_lo128, type: f16}
   vs32_lo128_f16: {class: vs_32_lo128, type: f16}
 
   # Scalar registers.

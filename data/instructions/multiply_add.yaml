@@ -15,7 +15,7 @@ profiles:
     families:
       - {kinds: v32 f16 v32, needs: gfx10-insts, unless: gfx11-insts, opcodes: V_FMAAK_F16}
       - {kinds: v32_lo128 vs32_lo128_f16 v32_lo128, needs: true16, opcodes: V_FMAAK_F16_fake16}
-      - {kinds: v16 vs16_f16 v16, needs: use-real-true16, opcodes: V_FMAAK_F16_t16}
+      - {kinds: v16_lo128 vs16_lo128 v16_lo128, needs: use-real-true16, opcodes: V_FMAAK_F16_t16}
       - {kinds: v32 f32 v32, needs: fma-literal, opcodes: V_FMAAK_F32}
       - {kinds: v32 f16 v32, flags: "", needs: mad-f16, opcodes: V_MADAK_F16}
       - {kinds: v32 f32 v32, flags: "", needs: mad-mac-f32-insts, opcodes: V_MADAK_F32}
@@ -61,7 +61,7 @@ profiles:
       - {kinds: v32 f16 v32, needs: gfx10-insts, unless: gfx11-insts, opcodes: V_FMAMK_F16}
       - {kinds: v32 f16 v32, needs: mad-f16, opcodes: V_MADMK_F16}
       - {kinds: v32_lo128 vs32_lo128_f16 v32_lo128, needs: true16, opcodes: V_FMAMK_F16_fake16}
-      - {kinds: v16 vs16_f16 v16, needs: use-real-true16, opcodes: V_FMAMK_F16_t16}
+      - {kinds: v16_lo128 vs16_lo128 v16_lo128, needs: use-real-true16, opcodes: V_FMAMK_F16_t16}
       - {kinds: v32 f32 v32, needs: fma-literal, opcodes: V_FMAMK_F32}
       - {kinds: v32 f32 v32, needs: mad-mac-f32-insts, opcodes: V_MADMK_F32}
 

@@ -47,7 +47,7 @@ profiles:
     needs: gfx10_a-encoding
     by_form:
       "{,_a16}_nsa_gfx11": {needs: gfx11-insts nsa-encoding, unless: gfx12-insts}
-      "{,_a16}_gfx12": {needs: gfx12-insts}
+      "{,_a16}_gfx12": {needs: gfx12-insts image-insts}
     kinds: {vdata: v128, extent: v32, origin: v96, direction: v96, inverse: v96, srsrc: s128_xnull}
     by_family: node
     families:

@@ -100,7 +100,7 @@ def test_llc_finishes_a_relocated_constant():
 @pytest.mark.parametrize(
     ("call", "reason"),
     [
-        ("G_INTRINSIC intrinsic(@llvm.amdgcn.interp.mov), 0, 0, 0, %0", "no rule for llvm.amdgcn"),
+        ("G_INTRINSIC intrinsic(@llvm.amdgcn.interp.mov), 0, 0, 0, %0", "must be in sreg_32"),
         (
             "G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.permlane64), %0",
             "gfx900 lacks llvm.amdgcn.permlane64",

@@ -27,6 +27,7 @@ REWRITTEN = re.compile(r"_term|_soft|_lds_direct|INVERSE_BALLOT|SET_INACTIVE|_ma
 REPEATED = re.compile(r"BUFFER_.*_(IDXEN|OFFEN|BOTHEN|exact)|_ec$")
 # The chip has these, but llc cannot encode their opcodes, or prints them under another name.
 _GFX9 = {"v_mad_f16", "v_mad_i16", "v_mad_u16", "v_div_fixup_legacy_f16", "v_fma_legacy_f16"}
+_GFX9 |= {"v_interp_p2_f16"}
 ONLY_ASSEMBLED = {"gfx900": _GFX9, "gfx908": _GFX9 | {"v_pk_fmac_f16_e64"}}
 # llc selects none of the shallow matrix products for gfx1250, though llvm-mc takes them.
 SHALLOW = re.compile(r"v_(wmma_.*x16_|wmma_.*iu4|swmmac_.*(x32_|iu4))")

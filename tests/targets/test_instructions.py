@@ -106,6 +106,7 @@ def stands_alone(info):
     untyped = any(operand.accepts_register and not operand.reg_class for operand in operands)
     # llc has rules of its own for SDWA sources and for the vector that a relative move indexes.
     special = info.name.endswith("_sdwa") or info.name.startswith("V_MOVREL")
+    special |= any(str(each.reg_class) == "vgpr_16_lo128" for each in operands)  # not allocatable
     special |= "_F16_gfx1250" in info.name  # these have no inline constants
     return not (info.unit in ("control", "pseudo") or info.is_terminator or untyped or special)
 
