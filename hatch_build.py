@@ -97,10 +97,9 @@ class CompileCore(BuildHookInterface):
     def _add_core(self, build_data):
         self._scratch = tempfile.TemporaryDirectory()  # it lasts until the wheel is written
         folder = Path(self._scratch.name)
+        stale = shutil.ignore_patterns("*.so")
         for name in (PACKAGE, "data"):
-            shutil.copytree(
-                Path(self.root, name), folder / name, ignore=shutil.ignore_patterns("*.so")
-            )
+            shutil.copytree(Path(self.root, name), folder / name, ignore=stale)
         trial = [
             sys.executable,
             "-c",

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode, intrinsic
 
 _ALL = -1
@@ -29,12 +29,11 @@ def demanded_bits(code: Sequence[Instr]) -> dict[VReg, int]:
     while waiting:
         instr = waiting.popitem()[0]
         masks = operand_demands(instr, demanded)
-        if not masks:
-            reads = [(reg, _ALL) for reg in instr.read_registers()]
-        else:
-            pairs = zip(instr.uses, [*masks, *[_ALL] * (len(instr.uses) - len(masks))], strict=True)
-            reads = [(reg, mask) for reg, mask in pairs if type(reg) is VReg]
-        for reg, mask in reads:
+        sources: list[Operand] = instr.uses if masks else instr.read_registers()
+        for index, reg in enumerate(sources):
+            if type(reg) is not VReg:
+                continue
+            mask = masks[index] if index < len(masks) else _ALL
             old = demanded.get(reg, 0)
             new = old | mask & low_mask(reg.type.bits)
             if new != old:

@@ -36,11 +36,12 @@ class Candidate:
         self._build: Evaluator | None = None
 
     def match(self, instr: Instr, context: Context) -> Bindings | None:
-        if self._ready is None:
-            self._ready = self.form.readied(set())
         bindings: Bindings = {}
-        if not self._ready.match_operands(instr, bindings, context):
-            return None
+        if self.form.operands is not None:
+            if self._ready is None:
+                self._ready = self.form.readied(set())
+            if not self._ready.match_operands(instr, bindings, context):
+                return None
         if self._guards is None:
             self._guards = [test for _, test in self.rule.guards()]
         for holds in self._guards:

@@ -15,14 +15,14 @@ from amdgpu_isel import tables
 Row = dict[str, Any]
 Lookup = Callable[[str], Row | None]
 
-_DUAL = re.compile(r"V_DUAL_(\w+)_X_(\w+?)(_e96)?_gfx(?:11|12|1250)")
-_COMPARE_TO_EXEC = re.compile(r"V_CMPX_(\w+)_nosdst(_e32|_e64)")
-_SUFFIX = re.compile(r"(V_\w+?)_(e32|sdwa|e64_dpp|e32_dpp|dpp)")
+_DUAL = r"V_DUAL_(\w+)_X_(\w+?)(_e96)?_gfx(?:11|12|1250)"
+_COMPARE_TO_EXEC = r"V_CMPX_(\w+)_nosdst(_e32|_e64)"
+_SUFFIX = r"(V_\w+?)_(e32|sdwa|e64_dpp|e32_dpp|dpp)"
 
 
 def encoded_row(name: str, row_of: Lookup) -> Row | None:
     """The row of an opcode that the tables do not list, if it is such a form of one they do."""
-    if found := _DUAL.fullmatch(name):
+    if found := re.fullmatch(_DUAL, name):
         parts = [f"V_{part}" for part in found.groups()[:2]]
         if found[3]:
             parts = [part.replace("_e32", "_e64").replace("BITOP2", "BITOP3") for part in parts]
@@ -30,11 +30,11 @@ def encoded_row(name: str, row_of: Lookup) -> Row | None:
         if x and y and found[3]:
             x, y = _wide_half(x), _wide_half(y)
         return _dual(x, y, parts) if x and y else None
-    if found := _COMPARE_TO_EXEC.fullmatch(name):
+    if found := re.fullmatch(_COMPARE_TO_EXEC, name):
         plain = f"V_CMP_{found[1]}{found[2]}"
         row = row_of(plain)
         return row and _encoded(row, "nosdst", plain, [], _operands(row)[1]) | {"writes": "exec"}
-    if found := _SUFFIX.fullmatch(name):
+    if found := re.fullmatch(_SUFFIX, name):
         plain = f"{found[1]}_e64"
         row = row_of(plain)
         return row and _reshaped(row, found[2].removeprefix("e32_"), plain)

@@ -113,13 +113,15 @@ class Instr:
             return False
         return not self.implicit or not any(ref.flags & DEF for ref in self.implicit)
 
-    def read_registers(self) -> Iterator[VReg]:
+    def read_registers(self) -> list[VReg]:
         """The virtual registers that it reads, implicitly too."""
-        for operand in (*self.uses, *self.implicit):
+        found = []
+        for operand in (*self.uses, *self.implicit) if self.implicit else self.uses:
             if type(operand) is VReg:
-                yield operand
+                found.append(operand)
             elif type(operand) is RegRef and type(operand.reg) is VReg and not operand.flags & DEF:
-                yield operand.reg
+                found.append(operand.reg)
+        return found
 
     def written_registers(self) -> list[VReg]:
         """The virtual registers that it defines, among its other operands too."""

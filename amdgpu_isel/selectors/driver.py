@@ -97,7 +97,8 @@ class Driver(Selector):
         while preceding is not None:
             self.function.at_hand = self.instr = instr = preceding
             preceding = instr.prev
-            if self._is_dead(instr):
+            result = instr.defs[0] if instr.defs else None
+            if not (type(result) is VReg and result.users) and self._is_dead(instr):
                 if self.function.debug_uses:
                     self._debug_values.salvage(instr)
                 instr.erase()

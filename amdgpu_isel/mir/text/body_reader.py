@@ -100,7 +100,7 @@ class BodyReader(BlockReader):
                 if type(use) is VReg and use.definition is None and use not in live_ins:
                     raise self.placed(Malformed(f"{use.text} is never defined", use.text), place)
             if not _leads_somewhere(instr, finite):
-                source = next(instr.read_registers())
+                source = instr.read_registers()[0]
                 error = Malformed("the value is defined in terms of itself", source.text)
                 raise self.placed(error, place)
 
