@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import cache
 
 from amdgpu_isel.explain.findings import Change, Origin
 from amdgpu_isel.explain.places import Places, without_location
 from amdgpu_isel.explain.rule_use import RuleWatch, WatchedDispatch
 from amdgpu_isel.legalize.query import Decision
 from amdgpu_isel.match.dispatch import Dispatch
+from amdgpu_isel.match.record import is_proved
 from amdgpu_isel.match.rules import Rule
 from amdgpu_isel.mir.builder import debug_location
 from amdgpu_isel.mir.function import Function, Observer
@@ -93,9 +95,9 @@ class History(Observer):
 
     def _combining(self, instr: Instr, rule: Rule) -> None:
         self._note_absorbed()
-        self.remark(instr, rule.name)
+        self.remark(instr, _named(rule))
         sources = [reg.definition for reg in instr.read_registers() if reg.definition]
-        self._last_combine = rule.name, sources
+        self._last_combine = _named(rule), sources
 
     def _note_absorbed(self) -> None:
         name, sources = self._last_combine
@@ -137,6 +139,11 @@ class History(Observer):
             if (origin := self.origin_of(instr)) is not None:
                 code[origin].append(instr)
         return code
+
+
+@cache
+def _named(rule: Rule) -> str:
+    return f"{rule.name}, {'' if is_proved(rule) else 'not '}proved"
 
 
 def _text(instr: Instr) -> str:

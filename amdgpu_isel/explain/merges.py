@@ -141,7 +141,7 @@ class Neighbours:
         heading = (first, second), self._what(first), access.size
         if distance > access.size:
             remedy = "lay the data out so that a lane's elements adjoin"
-            if self._is_triton:
+            if self._is_triton and access.size <= 4:  # a wider one is a vector already
                 remedy = _TRITON_LDS if access.address_space == LOCAL else _TRITON_ALIGNMENT
             return Apart(*heading, "", remedy, stride=distance)
         return Apart(*heading, *self._obstacle(first, second))
