@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from amdgpu_isel.explain.findings import counted
 from amdgpu_isel.explain.other_chips import Question, chips_in_range, chips_in_words
 from amdgpu_isel.explain.recorder import SHARED_BASE, Note
 from amdgpu_isel.explain.records import Access, MachineInstr
@@ -120,7 +121,9 @@ def _cost(price: Sequence[MachineInstr], accesses: int) -> str:
     kinds = Counter(f"{instr.unit} {_kind(instr)}" for instr in price if instr.unit != "pseudo")
     if not kinds:
         return ""
-    parts = " and ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in kinds.items())
+    ordered = sorted(kinds, key=lambda kind: kind.split()[::-1])
+    *others, last = (counted(kinds[kind], kind) for kind in ordered)
+    parts = f"{', '.join(others)} and {last}" if others else last
     return f"costs {parts}" + (f", shared by {accesses} accesses" if accesses > 1 else "")
 
 

@@ -102,7 +102,7 @@ def test_a_rule_from_outside_the_package_is_named_with_its_place():
             load(4096),
             "gfx1010",
             "4096 is outside gfx1010's global range -2048..2047; "
-            "costs 2 vector adds and 1 vector move; folds on gfx1200..gfx1251",
+            "costs 2 vector adds and 2 vector moves; folds on gfx1200..gfx1251",
         ),
         (load(4096), "tahiti", "so it goes in an SGPR; costs 1 scalar move"),
         (load(5000, bank="sgpr"), "gfx900", "4096 goes in a VGPR and 904 folds; costs 1 vector"),
@@ -123,7 +123,7 @@ def test_an_access_says_why_its_offset_did_or_did_not_fold(code, cpu, words):
 def test_the_cost_of_an_add_is_shared_by_its_accesses():
     code = load(4096, also=["G_STORE %3, %2 :: (store (s32), addrspace 1)"])
     costs = {each.cost for each in explain(code, "gfx900").accesses}
-    assert costs == {"costs 2 vector adds and 1 vector move, shared by 2 accesses"}
+    assert costs == {"costs 2 vector adds, 1 scalar move and 1 vector move, shared by 2 accesses"}
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
