@@ -12,6 +12,7 @@ from functools import cache
 
 from amdgpu_isel.explain.findings import Change, Origin
 from amdgpu_isel.explain.places import Places, without_location
+from amdgpu_isel.explain.records import PROOF_IN_WORDS
 from amdgpu_isel.explain.rule_use import RuleWatch, WatchedDispatch
 from amdgpu_isel.legalize.query import Decision
 from amdgpu_isel.match.dispatch import Dispatch
@@ -143,7 +144,7 @@ class History(Observer):
 
 @cache
 def _named(rule: Rule) -> str:
-    return f"{rule.name}, {'' if is_proved(rule) else 'not '}proved"
+    return f"{rule.name}, {PROOF_IN_WORDS[is_proved(rule)]}"
 
 
 def _text(instr: Instr) -> str:

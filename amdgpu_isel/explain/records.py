@@ -14,6 +14,7 @@ from amdgpu_isel.explain.findings import Build, NotScalar, Origin, Profile, Rule
 Unit = Literal["scalar", "vector", "memory", "control", "pseudo"]
 Fate = Literal["selected", "folded", "dead", "kept"]
 
+PROOF_IN_WORDS = {True: "proved", False: "not proved", None: "proof not recorded"}
 _DETAIL = re.compile(r"(?<=\w):\w+|,? (implicit|debug-location|::).*|nofpexcept ")
 
 
@@ -29,7 +30,7 @@ class RuleSite:
 
     @property
     def proof(self) -> str:
-        return {True: "proved", False: "not proved", None: "proof not recorded"}[self.is_proved]
+        return PROOF_IN_WORDS[self.is_proved]
 
     def __str__(self) -> str:
         return f"{self.name} ({self.file}:{self.line}), {self.proof}"

@@ -259,7 +259,7 @@ def test_history_names_each_pass_and_its_rules():
     )
     product, difference = ({c.pass_name: c for c in each.history} for each in found.origins[2:4])
     combined = product["amdgpu-prelegalizer-combiner"]
-    assert re.fullmatch(r"\w+, (not )?proved", combined.rules[0])
+    assert re.fullmatch(r"\w+, ((not )?proved|proof not recorded)", combined.rules[0])
     assert "G_SHL" in combined.code[-1]
     assert "G_SUB: narrow scalar to s32" in difference["legalizer"].rules
     assert "vgpr(s32)" in "".join(difference["regbankselect"].code)
