@@ -83,12 +83,17 @@ class Type:
 
 @cache
 def scalar(bits: SupportsIndex, /) -> Type:
-    return Type(f"s{bits}", index(bits))
+    size = index(bits)
+    if type(bits) is not int:  # the cache keeps numpy's numbers apart from Python's
+        return scalar(size)
+    return Type(f"s{size}", size)
 
 
 @cache
 def pointer(address_space: SupportsIndex, /) -> Type:
     space = index(address_space)
+    if type(address_space) is not int:
+        return pointer(space)
     return Type(f"p{space}", pointer_bits(space), space)
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import amdgpu_isel
@@ -30,3 +31,9 @@ def test_bfloat_is_a_type_of_its_own_but_not_for_llc():
     assert [reg.type for reg in function.registers] == [types.p1, types.v2bf16, types.bf16]
     assert all(line in str(function) for line in lines)
     assert without_bfloat(str(function)).count("bf16") == 1
+
+
+def test_numpy_numbers_give_the_same_types():
+    assert types.scalar(np.int64(32)) is types.s32
+    assert types.pointer(np.uint8(1)) is types.p1
+    assert types.vector(np.int64(2), types.s32) is types.vector(2, types.s32)
