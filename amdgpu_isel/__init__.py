@@ -1,4 +1,4 @@
-"""LLVM's AMDGPU GlobalISel back end in Python: MIR in, selected MIR out.
+"""An instruction selector for AMD GPUs, in the shape of LLVM's GlobalISel.
 
 import amdgpu_isel
 

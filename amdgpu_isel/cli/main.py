@@ -105,7 +105,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     replace_closed_streams()
     words = sys.argv[1:] if arguments is None else arguments
     parser = argparse.ArgumentParser(
-        prog="amdgpu-isel", description="AMDGPU instruction selection: MIR in, selected MIR out."
+        prog="amdgpu-isel", description="Compile, explain and verify code for AMD GPUs."
     )
     parser.add_argument(
         "--version", action="version", version=f"amdgpu-isel {__version__} ({BUILD})"

@@ -1,1 +1,1 @@
-"""Passes that plan the addresses of several accesses together."""
+"""Passes that llc lacks: addresses planned together, and an order that saves registers."""

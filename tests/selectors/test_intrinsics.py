@@ -63,7 +63,7 @@ def test_every_element_is_numbered_as_in_llc(tmp_path):
     ours = golden.bodies(golden.our_output(path, FLAGS))
 
     def writes(bodies):
-        """llc forgets that M0 counts dwords, so only the instructions and their elements compare."""
+        """llc forgets that M0 counts dwords, so only the opcodes and their elements compare."""
         found = re.findall(r"(S_INDIRECT_REG_WRITE\w+) %\d+, %\d+, (\d+)", "".join(bodies.values()))
         assert len(found) == len(shapes)
         return found

@@ -1,4 +1,4 @@
-"""A seeded mutation fuzzer for the reader and the passes. See `python tests/fuzz.py --help`.
+"""A seeded mutation fuzzer for the reader and the passes. Run it with `--help` for its options.
 
 Every input must end in a result or in an `amdgpu_isel.Error`. That must not be an internal error,
 and a result must pass the reader and the verifier. Input number N is the same in every run with

@@ -1,4 +1,4 @@
-"""Golden tests. `python tests/golden.py [INPUT...]` rewrites the expected outputs.
+"""Golden tests. `python tests/support/golden.py [INPUT...]` rewrites the expected outputs.
 
 An input is `golden/<pass>/<family>.mir`, with a `# RUN: llc ...` line for each target. Its
 `.expected` file has each function's distinct results, under the targets that give them.

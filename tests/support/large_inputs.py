@@ -1,6 +1,6 @@
 """Functions of any size, in the shapes that make a pass recurse or go quadratic.
 
-`python tests/large_inputs.py SHAPE SIZE` prints the time that each pass takes on one.
+`python tests/support/large_inputs.py SHAPE SIZE` prints the time that each pass takes on one.
 """
 
 import sys
