@@ -268,7 +268,8 @@ class _Case:
         ]
         wanted += [formula for function in self.pair for formula in unknowns_in(function)]
         is_real = partial(confirms, self.pair, self.inputs, chip=self.firing.chip.chip)
-        found = self.question.counterexample(seconds, wanted, is_real=is_real)
+        spares_floats = partial(is_real, is_exact=False)
+        found = self.question.counterexample(seconds, wanted, is_real=spares_floats)
         if found is None:
             if can_hold(self.path.raises & self.assumed, seconds):
                 raise UnsupportedError(

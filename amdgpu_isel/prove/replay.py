@@ -49,8 +49,13 @@ def confirms(
     inputs: Mapping[int, Value],
     example: Counterexample,
     chip: Subtarget,
+    *,
+    is_exact: bool = True,
 ) -> bool:
-    """Whether the two differ there too. `inputs` are by their places among the registers."""
+    """Whether the two differ there too. `inputs` are by their places among the registers.
+
+    The solver's word on poison counts only if its arithmetic `is_exact`.
+    """
     model = example.model
     before, after = (settled(function, model) for function in pair)
     for function in before, after:
@@ -61,9 +66,7 @@ def confirms(
     # The interpreter follows poison only in a reference, where it leaves nothing to compare.
     pairs = zip(example.expected, example.actual, strict=False)
     adds_poison = any(model[new.poison] & ~model[old.poison] for old, new in pairs)
-    if not adds_poison or check(after, after, chip, trials=4):
-        return False
-    return bool(check(before, before, chip, trials=4))
+    return is_exact and adds_poison and not check(after, after, chip, trials=4)
 
 
 def _define(function: Function, reg: VReg, number: int, poison: int) -> None:
