@@ -4,7 +4,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import amdgpu_isel
-from amdgpu_isel.toolchain.frontend import translate
+from amdgpu_isel.toolchain.frontend import mir_from_llc
 
 CHIPS = ["tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"]
 PIPELINE = "pipeline"
@@ -102,7 +102,7 @@ def write(path, sizes, chip="gfx900", stage="instruction-select"):
         stop = "-stop-after=irtranslator"
         go_on = "-global-isel -start-after=irtranslator -stop-after=instruction-select"
     target = amdgpu_isel.subtarget(chip, triple="amdgcn-amd-amdhsa")
-    mir = translate(kernels(path.name, sizes), target, stop)
+    mir = mir_from_llc(kernels(path.name, sizes), target, stop)
     path.write_text(mir.replace("\n", f" {go_on}\n", 1))
     return path
 

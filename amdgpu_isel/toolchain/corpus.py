@@ -16,7 +16,7 @@ import attrs
 from amdgpu_isel import tables
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.toolchain.clang import opencl_to_ir
-from amdgpu_isel.toolchain.frontend import translate
+from amdgpu_isel.toolchain.frontend import mir_from_llc
 from amdgpu_isel.toolchain.llvm import VERSION, ToolchainError, run_tool
 
 # Sizes that these packages' host code passes to their kernels.
@@ -130,7 +130,7 @@ def build(program: Program, subtarget: Subtarget, first_pass: str, folder: Path)
         try:
             ir = re.sub(r", !mmra !\d+", "", program.to_ir(subtarget))  # llc cannot read it back
             stop = f"-stop-before={first_pass}"
-            mir = translate(ir, subtarget, stop, timeout=_SECONDS_A_PROGRAM)
+            mir = mir_from_llc(ir, subtarget, stop, timeout=_SECONDS_A_PROGRAM)
         except ToolchainError:
             return None
         folder.mkdir(parents=True, exist_ok=True)

@@ -16,10 +16,7 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain import clang, ir_passes
-from amdgpu_isel.toolchain.llvm import (
-    run_tool,
-    target_flags,
-)
+from amdgpu_isel.toolchain.llvm import run_tool, target_flags
 from amdgpu_isel.toolchain.optimizer import optimized
 from amdgpu_isel.translate.driver import untranslated
 
@@ -101,7 +98,7 @@ def translated(ir: IRModule, choice: TargetChoice, optimize: bool) -> Module:
     return module
 
 
-def translate(ir: str, subtarget: Subtarget, *flags: str, timeout: float | None = None) -> str:
+def mir_from_llc(ir: str, subtarget: Subtarget, *flags: str, timeout: float | None = None) -> str:
     """What llc by itself makes of LLVM IR, where `flags` say how far it goes."""
     target = target_flags(subtarget)
     mir = run_tool("llc", [*target, "-global-isel", *flags, "-o", "-"], ir.encode(), timeout)
