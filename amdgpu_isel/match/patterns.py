@@ -519,10 +519,14 @@ def _described(operand: Operand) -> str:
 class _GenericOpcodes:
     """`G.ADD` is the pattern for G_ADD, and `G[opcode]` that for any opcode."""
 
+    def __init__(self) -> None:
+        self._made: dict[str, Op] = {}
+
     def __getattr__(self, name: str) -> Op:
+        """Always the same object, since loops over rules ask whether `generic is G.SHL`."""
         if f"G_{name}" not in OPCODES:
             raise AttributeError(f"there is no opcode G_{name}")
-        return Op(f"G_{name}")
+        return self._made.setdefault(name, Op(f"G_{name}"))
 
     def __getitem__(self, opcode: Opcode) -> Op:
         return Op(opcode.name)

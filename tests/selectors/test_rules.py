@@ -120,6 +120,10 @@ def shadowed(rules):
     return found
 
 
+def test_an_opcode_is_always_the_same_pattern():
+    assert G.SHL is G.SHL
+
+
 def test_no_rule_is_shadowed():
     assert shadowed(RULES) == []
 
