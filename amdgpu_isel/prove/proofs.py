@@ -29,7 +29,7 @@ from amdgpu_isel.prove.instances import (
 )
 from amdgpu_isel.prove.paths import Path, current_path, explore
 from amdgpu_isel.prove.refinement import Counterexample, Lessons, Outcome, Refinement
-from amdgpu_isel.prove.replay import confirms, settled, unknowns_in
+from amdgpu_isel.prove.replay import confirms, difference_between_lanes, settled, unknowns_in
 from amdgpu_isel.prove.scope import instances_of, is_legal, words_of
 from amdgpu_isel.prove.sketches import Slot
 from amdgpu_isel.prove.solver import OutOfTimeError, can_hold
@@ -279,6 +279,14 @@ class _Case:
         for example in self._examples(found, wanted, seconds):
             if is_real(example):
                 return self._described(example)
+        involves_lanes = self.question.approximated or found.has_other_effects
+        if involves_lanes and not self.firing.oracle.promises:
+            chip = self.firing.chip.chip
+            if seen := difference_between_lanes(self.pair, self.inputs, found.model, chip):
+                shown = self._described(found)
+                return evolve(
+                    shown, inputs=seen.inputs, expected=[seen.expected], actual=[seen.actual]
+                )
         raise UnsupportedError(self.question.doubt(found))
 
     def _examples(

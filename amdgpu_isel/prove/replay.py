@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from typing import Any
 
 from amdgpu_isel.interpret import check
-from amdgpu_isel.mir import Builder, Function
+from amdgpu_isel.interpret.report import Difference
+from amdgpu_isel.mir import Builder, Function, phys_reg
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.operands import FloatConst, IntConst, to_signed
+from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s32, scalar
 from amdgpu_isel.prove.formulas import Formula
 from amdgpu_isel.prove.integers import Unknown
@@ -67,6 +70,27 @@ def confirms(
     pairs = zip(example.expected, example.actual, strict=False)
     adds_poison = any(model[new.poison] & ~model[old.poison] for old, new in pairs)
     return is_exact and adds_poison and not check(after, after, chip, trials=4)
+
+
+def difference_between_lanes(
+    pair: tuple[Function, Function], places: Iterable[int], model: Model, chip: Subtarget
+) -> Difference | None:
+    """On sampled inputs. The solver's, which are one lane's, show no wrong move between lanes."""
+    before, after = (settled(function, model) for function in pair)
+    for function in before, after:
+        numbers = count()
+        for reg in (function.registers[place] for place in places):
+            if reg.type.bits % 16 or reg.definition is None:
+                return None
+            origin, bank = reg.definition, SGPR if reg.bank == SGPR else VGPR
+            builder = Builder(function, reg.bank).before(origin)
+            units = [phys_reg(f"{bank}{next(numbers)}") for _ in range(0, reg.type.bits, 32)]
+            words = [builder.copy(s32, unit) for unit in units]
+            whole = builder.merge(scalar(32 * len(words)), words) if words[1:] else words[0]
+            bits = builder.resize(op.G_ANYEXT, scalar(reg.type.bits), whole)
+            builder.copy(reg, builder.cast(reg.type, bits))
+            origin.erase()
+    return check(before, after, chip).difference
 
 
 def _define(function: Function, reg: VReg, number: int, poison: int) -> None:

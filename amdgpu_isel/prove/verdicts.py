@@ -27,7 +27,10 @@ class Refutation:
     after: list[str]
 
     def __str__(self) -> str:
-        inputs = ", ".join(f"%{name} = {value}" for name, value in self.inputs.items())
+        inputs = ", ".join(
+            f"{name if name[0] == '$' else '%' + name} = {value}"
+            for name, value in self.inputs.items()
+        )
         lines = [f"on {self.chip}, with {inputs}" if inputs else f"on {self.chip}"]
         for code, results in (self.before, self.expected), (self.after, self.actual):
             lines += [*(f"    {line}" for line in code), f"  gives {', '.join(results)}"]

@@ -8,8 +8,8 @@ from itertools import product
 
 from amdgpu_isel.semantics import division, floats
 from amdgpu_isel.semantics.bfloat import BFLOAT_OPERATIONS, hardware_rounded, widened
-from amdgpu_isel.semantics.domain import Bits, join
-from amdgpu_isel.semantics.floats import FloatUnit, number
+from amdgpu_isel.semantics.domain import Bits, join, select
+from amdgpu_isel.semantics.floats import is_nan, is_signaling, number
 from amdgpu_isel.semantics.hardware_floats import BY_SOURCES, Unit, byte_to_float
 from amdgpu_isel.semantics.isa import Operation, plain
 from amdgpu_isel.semantics.rounding import TOWARDS_ZERO
@@ -69,6 +69,11 @@ def _exponent(unit: Unit, a: Bits) -> Bits:
     return unit.frexp(a)[1]
 
 
+def _canonical_half(unit: Unit, half: Bits) -> Bits:
+    """A quiet NaN keeps its sign and payload."""
+    return select(is_nan(half) & ~is_signaling(half), half, unit.canonicalize(half))
+
+
 def _pairwise(convert: Callable[[Unit, Bits], Bits], bits: int = 32) -> Operation:
     def both(unit: Unit, *pair: Bits) -> Bits:
         return join([convert(unit, half) for half in pair])
@@ -123,7 +128,7 @@ _IRREGULAR: dict[str, Operation] = {
     "CVT_PKNORM_I16_F32": _pairwise(_SIGNED_NORM),
     "CVT_PKNORM_U16_F32": _pairwise(_UNSIGNED_NORM),
     "CVT_PK_U8_F32": Operation(_insert_byte, (32, 32, 32), 32),
-    "PACK_B32_F16": _pairwise(FloatUnit.canonicalize, 16),
+    "PACK_B32_F16": _pairwise(_canonical_half, 16),
     "FREXP_EXP_I16_F16": Operation(_exponent, (16,), 16),
     "FREXP_EXP_I32_F32": Operation(_exponent, (32,), 32),
     "FREXP_EXP_I32_F64": Operation(_exponent, (64,), 32),

@@ -151,8 +151,8 @@ def test_an_address_mode_needs_its_condition(monkeypatch):
 def test_a_move_between_lanes_is_compared_by_its_operands():
     fetch = amdgcn("ds.bpermute")(a, b)
     assert rule(fetch, M.DS_BPERMUTE_B32(a, b, 0)).assumes == ["ds.bpermute"]
-    assert not rule(fetch, M.DS_BPERMUTE_B32(b, a, 0))
-    assert not rule(fetch, M.DS_PERMUTE_B32(a, b, 0))
+    assert rule(fetch, M.DS_BPERMUTE_B32(b, a, 0)).verdict == "refuted"
+    assert rule(fetch, M.DS_PERMUTE_B32(a, b, 0)).verdict == "refuted"
 
 
 def test_a_mutant_that_the_interpreter_finds_different_is_refuted():

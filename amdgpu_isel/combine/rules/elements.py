@@ -82,11 +82,14 @@ combine(
 )
 
 
-# A short vector is indexed as bits of a number.
+# A short vector is indexed as bits of a number, of which one poison element would spoil all.
 _WHOLE = choose(size(x) == 32, s32, s64)
-_BITS, _PLACE = G.BITCAST[_WHOLE](x), G.SHL(resize(G.ZEXT[s32], y), G.CONSTANT[s32](log2(width(x))))
+_BITS, _PLACE = (
+    G.BITCAST[_WHOLE](G.FREEZE(x)),
+    G.SHL(resize(G.ZEXT[s32], y), G.CONSTANT[s32](log2(width(x)))),
+)
 _FIELD = G.SHL(G.CONSTANT[_WHOLE](ones(width(x))), _PLACE)
-_NEW = G.AND(G.SHL(G.ANYEXT[_WHOLE](z), _PLACE), _FIELD)
+_NEW = G.AND(G.SHL(G.ANYEXT[_WHOLE](G.FREEZE(z)), _PLACE), _FIELD)
 for pattern, by_shifts in (
     (G.EXTRACT_VECTOR_ELT(x, y), G.TRUNC(G.LSHR(_BITS, _PLACE))),
     (G.INSERT_VECTOR_ELT(x, z, y), G.BITCAST(G.OR(G.AND(_BITS, G.XOR(_FIELD, -1)), _NEW))),
