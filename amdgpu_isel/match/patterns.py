@@ -301,7 +301,7 @@ class Named(Pattern):
 
 
 @extractor(size=1)
-def one_use(_: Context, reg: VReg) -> VReg | None:
+def one_use(_: Context, reg: Operand) -> VReg | None:
     """A register that nothing else reads, so that folding its instruction removes it."""
     return reg if type(reg) is VReg and reg.has_one_use else None
 

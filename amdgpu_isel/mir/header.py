@@ -82,7 +82,8 @@ class Header:
         field, *keys = path.split(".")
         return field in self.fields and not _descend(self.fields[field], keys)[2]
 
-    def set(self, path: str, value: str | int) -> None:
+    def set(self, path: str, value: object) -> None:
+        """`value` is a string, a number or a truth. Compiled, an `int` would turn True into 1."""
         field, *keys = path.split(".")
         spelled = quote(value) if isinstance(value, str) else str(value).lower()
         padded = " " * max(1, 16 - len(path.rpartition(".")[2])) + spelled
