@@ -135,6 +135,21 @@ profiles:
         needs: wmma-replicated wavefrontsize64
         opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_twoaddr_w64
 
+  like_v_wmma_f32_16x16x16_f16_threeaddr_w32:
+    reads: exec
+    flags: ""
+    early_clobber: vdst
+    cost: 16
+    operands: vdst = src0_modifiers src0 src1_modifiers src1 src2_modifiers src2 neg_lo neg_hi
+    by_family: vdst src0 src1 src2
+    families:
+      - kinds: v256 v256 v256 v256_f64_inline
+        needs: wmma-replicated wavefrontsize32
+        opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_threeaddr_w32
+      - kinds: v128 v256 v256 v128_f32_inline
+        needs: wmma-replicated wavefrontsize64
+        opcodes: V_WMMA_F32_16X16X16_{BF16,F16}_threeaddr_w64
+
   like_v_wmma_f32_16x16x16_f16_w32_twoaddr:
     reads: exec
     early_clobber: vdst

@@ -126,6 +126,23 @@ def inline_splat(selector: Selector, matrix: VReg) -> int | None:
     return value if selector.answers.is_inline(value, matrix.type.element.bits, kind) else None
 
 
+def starts_from_zero(selector: Selector, _: Instr, c: VReg) -> bool:
+    """llc fills a whole matrix of VGPRs with the zeros, and keeps it through the loop."""
+    return selector.options.beyond_llc and inline_splat(selector, c) == 0
+
+
+for kind in ("f16", "bf16"):
+    name = f"wmma.f32.16x16x16.{kind}"
+    rule(
+        amdgcn(name)(a, b, c),
+        M[_stem(name), "_threeaddr_w", wave_size()](a, b, 0, **UNCHANGED),
+        requires=_fits(spell(_stem(name), "_twoaddr_w", wave_size())),
+        when=starts_from_zero,
+        needs="wmma-replicated",
+        bonus=1,
+    )
+
+
 def _spread(result_kind: str, depth: int, kind: str, *operands: object) -> None:
     name = f"wmma.{result_kind}.16x16x{depth}.{kind}"
     fits = _fits(spell(_stem(name), "_w", wave_size(), "_twoaddr"))
