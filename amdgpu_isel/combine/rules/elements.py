@@ -97,7 +97,7 @@ for pattern, by_shifts in (
     combine(
         pattern,
         by_shifts,
-        requires=size(x).among(32, 64) & width(x).among(8, 16),
+        requires=size(x).among(32, 64) & (width(x) == 16),
         worth=~is_constant(y),
         stages=Stage.BEFORE_LEGALIZER,
         bonus=-1,
