@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache
 
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.values import float_constant_of
@@ -55,15 +54,20 @@ def is_denormal(number: FloatConst) -> bool:
 
 def is_never_nan(reg: VReg, signaling_only: bool = False) -> bool:
     """Whether no element can be a NaN; or, with `signaling_only`, a signaling one."""
+    return _is_never_nan(reg, signaling_only, 0, {})
 
-    @cache
-    def never(reg: VReg, signaling_only: bool, depth: int) -> bool:
-        instr = reg.definition
-        if instr is None or depth > _MAX_NAN_DEPTH:
-            return False
-        return makes_no_nan(instr, signaling_only, lambda *asked: never(*asked, depth + 1))
 
-    return never(reg, signaling_only, 0)
+def _is_never_nan(reg: VReg, signaling_only: bool, depth: int, known: dict[object, bool]) -> bool:
+    instr, key = reg.definition, (reg, signaling_only, depth)
+    if instr is None or depth > _MAX_NAN_DEPTH:
+        return False
+    if key not in known:
+        known[key] = makes_no_nan(
+            instr,
+            signaling_only,
+            lambda source, only: _is_never_nan(source, only, depth + 1, known),
+        )
+    return known[key]
 
 
 def makes_no_nan(instr: Instr, signaling_only: bool, never: Callable[[VReg, bool], bool]) -> bool:
