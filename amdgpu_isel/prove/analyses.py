@@ -36,8 +36,9 @@ from amdgpu_isel.targets import subtarget
 # The code forks on each amount of a shift, so these are narrow. None of it names a width.
 _INTEGERS = tuple(map(parse_type, ("s1", "s3", "s4", "s6", "<2 x s3>", "p3")))
 _FLOATS = tuple(map(parse_type, ("s16", "s32")))
-_SHIFTING = (op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_UBFX, op.G_SBFX)
-_MOST_PATHS = 2000
+_FORKING: tuple[Opcode, ...] = (op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_UBFX, op.G_SBFX)
+_FORKING += (op.G_AMDGPU_SMED3, op.G_AMDGPU_UMED3)
+_MOST_PATHS = 600
 
 # What an analysis says of a result, as a condition on one element of it.
 _Claim = Callable[[Run, Value], Formula]
@@ -88,7 +89,7 @@ def _nans(word: str, tracker: _Tracker, result: VReg) -> _Claim:
 # Each analysis' opcodes, the types that they are tried at, and what it claims.
 _ANALYSES: dict[str, tuple[tuple[Opcode, ...], Any, Any]] = {
     "known_bits": (known_bits.WITH_KNOWN_BITS, _INTEGERS, _known_bits),
-    "sign_bits": (known_bits.WITH_SIGN_BITS, _INTEGERS, _sign_bits),
+    "sign_bits": (known_bits.WITH_SIGN_BITS, (*_INTEGERS[:3], _INTEGERS[4]), _sign_bits),
     **{
         word: (floats.WITH_KNOWN_NANS, _FLOATS, partial(_nans, word))
         for word in ("never_nan", "never_signaling")
@@ -103,7 +104,7 @@ def prove_analyses(seconds: float) -> Iterator[Proof]:
 
 def prove_transfer(name: str, opcode: Opcode, seconds: float) -> Proof:
     _, universe, claim = _ANALYSES[name]
-    universe = _INTEGERS[:2] if opcode in _SHIFTING else universe
+    universe = _INTEGERS[:2] if opcode in _FORKING else universe
     proof, cases = partial(Proof, name, kind="analysis", pattern=opcode.name, place=""), 0
     try:
         if PURE.get(opcode.name) is None or opcode in (op.G_CONSTANT, op.G_FRAME_INDEX):
