@@ -136,7 +136,12 @@ def _failure(instance: Instance, mode: str, claim: Any, seconds: float, path: Pa
         Oracle(specimen.function.registers),
         [*specimen.inputs.values()],
     )
-    claims = {result: claim(tracker, result) for result in specimen.root.defs}
+    try:
+        claims = {result: claim(tracker, result) for result in specimen.root.defs}
+    except UnsupportedError:
+        if can_hold(path.condition, seconds):
+            raise
+        return ""
     inputs = {
         reg: Value(formulas.variable(slot.name, reg.type.bits))
         for slot, reg in specimen.inputs.items()

@@ -11,6 +11,7 @@ from typing import Any
 from amdgpu_isel.errors import Error
 from amdgpu_isel.prove.formulas import FALSE, Formula, every, in_order
 from amdgpu_isel.prove.products import is_costly, lemmas
+from amdgpu_isel.semantics import UnsupportedError
 
 Model = dict[Formula, int]
 DEFAULT_SECONDS = 2.0
@@ -107,7 +108,10 @@ def _check(script: str, seconds: float) -> Any:
 
     solver = _strategy("(fp." in script or "to_fp" in script).solver()
     solver.set(rlimit=min(max(int(seconds * _STEPS_A_SECOND), 1), _MOST_STEPS))
-    solver.from_string(script)
+    try:
+        solver.from_string(script)
+    except z3.Z3Exception:  # as when a width is itself unknown
+        raise UnsupportedError("the solver cannot read the formula that it gives") from None
     answer = solver.check()
     if answer == z3.unknown:
         raise OutOfTimeError(f"the solver gave no answer in {seconds:g} s")
