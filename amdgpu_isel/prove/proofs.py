@@ -269,7 +269,12 @@ class _Case:
         wanted += [formula for function in self.pair for formula in unknowns_in(function)]
         is_real = partial(confirms, self.pair, self.inputs, chip=self.firing.chip.chip)
         spares_floats = partial(is_real, is_exact=False)
-        found = self.question.counterexample(seconds, wanted, is_real=spares_floats)
+        try:
+            found = self.question.counterexample(seconds, wanted, is_real=spares_floats)
+        except OutOfTimeError:  # on given inputs the solver has only to compute
+            if example := next(filter(is_real, self._sampled(wanted, seconds)), None):
+                return self._described(example)
+            raise
         if found is None:
             if can_hold(self.path.raises & self.assumed, seconds):
                 raise UnsupportedError(
@@ -294,11 +299,15 @@ class _Case:
     ) -> Iterator[Counterexample]:
         """An unknown function may happen to agree with the real one on the solver's input."""
         yield first
+        if self.question.approximated:
+            yield from self._sampled(wanted, seconds)
+
+    def _sampled(self, wanted: list[Formula], seconds: float) -> Iterator[Counterexample]:
         numbers = random.Random(0)
-        for _ in range(_OTHER_INPUTS if self.question.approximated else 0):
+        for turn in range(_OTHER_INPUTS):
             pins = [
                 formulas.equal(
-                    v.formula, formulas.constant(v.bits, numbers.getrandbits(v.bits) >> 1)
+                    v.formula, formulas.constant(v.bits, numbers.getrandbits(v.bits) >> turn % 2)
                 )
                 for v in self.inputs.values()
             ]
