@@ -10,6 +10,8 @@ import amdgpu_isel
 from amdgpu_isel import Options, RuleError
 from amdgpu_isel.interpret import check
 from amdgpu_isel.match import numbers
+from amdgpu_isel.mir.generic import COPY
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.types import s32, s64
 from amdgpu_isel.rules import (
@@ -32,7 +34,7 @@ POWERS = [2**n for n in range(71)]
 
 
 def value_of(term, **bindings):
-    return term.evaluator()(None, None, bindings)
+    return term.evaluator()(None, Instr(COPY, [], []), bindings)
 
 
 @settings(derandomize=True, max_examples=100)
@@ -126,3 +128,8 @@ def test_after_the_legalizer_only_what_is_legal_is_built():
     opposite = G.ROTL(a, const(k)), resize(G.ZEXT, G.ROTR(a, 64 - k))
     assert "G_ROTR" in combined(WIDE, *opposite)
     assert "G_ROTR" not in combined(WIDE, *opposite, stage="postlegalizer")
+
+
+def test_an_opcode_is_one_object_as_rules_compare_them_with_is():
+    first = G.SHL
+    assert first is G.SHL and first is not G.LSHR
