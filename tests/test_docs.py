@@ -139,6 +139,7 @@ def test_the_links_of_a_page_resolve(page):
 
 
 @pytest.mark.parametrize("name", PUBLIC_MODULES)
+@pytest.mark.skipif(IS_COMPILED, reason="it imports the prover")
 def test_every_public_name_exists_and_is_documented(name):
     module = importlib.import_module(name)
     assert [each for each in module.__all__ if not hasattr(module, each)] == []
@@ -148,6 +149,7 @@ def test_every_public_name_exists_and_is_documented(name):
 
 
 @pytest.mark.parametrize("source", [*PAGES, *EXAMPLES], ids=file_name)
+@pytest.mark.skipif(IS_COMPILED, reason="it imports the prover")
 def test_examples_import_only_public_names(source):
     is_page = source.suffix == ".md"
     code = "".join(block[2] for block in python_blocks(source)) if is_page else source.read_text()
