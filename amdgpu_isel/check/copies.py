@@ -9,10 +9,14 @@ from amdgpu_isel.mir.registers import SGPR, PhysReg, RegClass
 
 
 def copy_problem(copy: Instr) -> str | None:
-    source = copy.uses[0]
-    problem = _crossing_problem(_home(copy.defs[0]), _home(source))
+    dest, source = copy.defs[0], copy.uses[0]
+    problem = _crossing_problem(_home(dest), _home(source))
     # llc selects the first lane of a constant so, and folds the copy later.
-    return problem if problem and not _is_moved_constant(source) else None
+    if not problem or _is_moved_constant(source):
+        return None
+    # Its bank selection gives a carry that nothing reads a class of 64 bits, also in wave32.
+    is_spare = type(dest) is VReg and not dest.users and getattr(_home(source), "bank", "") == SGPR
+    return None if is_spare else problem
 
 
 def _home(operand: Operand) -> RegClass | PhysReg | None:
