@@ -98,7 +98,8 @@ def llc(ir, chip, *flags):
 def both(ir, chip):
     """Each function from us and from llc's translator."""
     ours = toolchain.translate_ir(ir, chip)
-    theirs = parse(llc(ir, chip, "-global-isel", "-stop-after=irtranslator"))
+    flags = "-global-isel", "-stop-after=irtranslator", "-structurizecfg-skip-uniform-regions"
+    theirs = parse(llc(ir, chip, *flags))
     return [(ours[function.name], function) for function in theirs]
 
 
