@@ -51,6 +51,7 @@ CASES = {
     ],
     # Casts.
     "trunc_into_lanes": ["s64: trunc[v2s32](build[v2s64](a, b))"],
+    "repacked_word": ["post s32: build[v2s16](trunc[s16](a), trunc[s16](lshr(a, 16)))"],
     # Loads.
     "extending_load": [
         f"{EXTEND}[s32](t := load[s8](ptr)), t, anyext[s64](t), anyext[s16](t)",
