@@ -14,7 +14,7 @@ from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.operands import FloatConst, IntConst, to_signed
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import s32, scalar
-from amdgpu_isel.prove.formulas import Formula
+from amdgpu_isel.prove.formulas import Formula, in_order
 from amdgpu_isel.prove.integers import Unknown
 from amdgpu_isel.prove.refinement import Counterexample
 from amdgpu_isel.prove.solver import Model
@@ -69,7 +69,11 @@ def confirms(
     # The interpreter follows poison only in a reference, where it leaves nothing to compare.
     pairs = zip(example.expected, example.actual, strict=False)
     adds_poison = any(model[new.poison] & ~model[old.poison] for old, new in pairs)
-    return is_exact and adds_poison and not check(after, after, chip, trials=4)
+    if not is_exact or not adds_poison or check(after, after, chip, trials=4):
+        return False
+    # An unknown function may have kept the solver's reference from being poison too.
+    is_guessed = any(f.kind == "function" for f in in_order([v.poison for v in example.expected]))
+    return not is_guessed or bool(check(before, before, chip, trials=4))
 
 
 def difference_between_lanes(

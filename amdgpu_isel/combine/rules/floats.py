@@ -14,7 +14,7 @@ from amdgpu_isel.match.facts import flagged, flags_of, with_width
 from amdgpu_isel.match.numbers import exponent, has_only_an_exponent, is_negative, is_quiet_nan
 from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.flags import CONTRACT, FAST_MATH
+from amdgpu_isel.mir.flags import CONTRACT, FAST_MATH, NINF
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.types import s16
@@ -97,9 +97,8 @@ RCP, RSQ = amdgcn("rcp"), amdgcn("rsq")
 _BOTH_CONTRACT = flagged(root, CONTRACT) & flagged(inner, CONTRACT)
 combine(
     [RCP(named(inner, G.FSQRT(x))), G.FSQRT(named(inner, RCP(x)))],
-    RSQ(x),
+    RSQ(x, flags=flags_of(root) & FAST_MATH & ~NINF),  # between the two, an infinity is a zero
     requires=_BOTH_CONTRACT,
-    keeps=FAST_MATH,
     stages=Stage.AFTER_LEGALIZER,
     name="form_rsq",
 )
