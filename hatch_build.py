@@ -1,4 +1,4 @@
-"""Compiles the package's core with mypyc, if asked to and if it can; else it stays plain Python.
+"""Compiles the package's core with mypyc, if it can; else it stays plain Python.
 
 `python hatch_build.py` compiles in place, which is what the hook does to a copy of the package.
 """
@@ -75,10 +75,10 @@ def compile_core():
 def wants_core():
     compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cl")[0]
     return (
-        bool(os.environ.get("AMDGPU_ISEL_COMPILE"))
-        and not os.environ.get("AMDGPU_ISEL_PLAIN")
+        os.environ.get("AMDGPU_ISEL_PLAIN", "") in ("", "0")
         and sys.implementation.name == "cpython"
         and shutil.which(compiler) is not None
+        and Path(sysconfig.get_path("include"), "Python.h").exists()
     )
 
 

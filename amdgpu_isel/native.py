@@ -2,16 +2,36 @@
 
 import os
 import sys
-from importlib.machinery import EXTENSION_SUFFIXES, SOURCE_SUFFIXES, FileFinder, SourceFileLoader
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    SOURCE_SUFFIXES,
+    FileFinder,
+    PathFinder,
+    SourceFileLoader,
+)
 from typing import TYPE_CHECKING
 
 __all__ = ["BUILD", "IS_COMPILED", "PLAIN", "mypyc_attr"]
 
-PLAIN = "AMDGPU_ISEL_PLAIN"  # the environment variable that asks for the sources
+PLAIN = "AMDGPU_ISEL_PLAIN"  # in the environment: 1 for the sources, 0 for the core
+
+
+def _may_prove() -> bool:
+    """Proofs need the sources. A command says if it proves; a program can if it has the solver."""
+    command, *words = sys.argv or [""]
+    if os.path.basename(command) in ("amdgpu-isel", "amdgpu-llc"):
+        return words[:1] == ["prove"] or "--prove" in words
+    return PathFinder.find_spec("z3") is not None
+
+
+def _wants_sources() -> bool:
+    stated = os.environ.get(PLAIN)
+    return stated != "0" if stated else _may_prove()
+
 
 _PACKAGE = os.path.dirname(__file__)
 _HAS_CORE = os.path.exists(os.path.join(_PACKAGE, f"core__mypyc{EXTENSION_SUFFIXES[0]}"))
-IS_COMPILED = _HAS_CORE and not os.environ.get(PLAIN)
+IS_COMPILED = _HAS_CORE and not _wants_sources()
 BUILD = "compiled core" if IS_COMPILED else "plain Python"
 
 

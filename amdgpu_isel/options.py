@@ -10,7 +10,7 @@ class Options:
 
     `optimize` is False for llc's -O0. `enable` and `disable` name combines. `new_legality` is
     llc's -amdgpu-global-isel-new-legality. `batch` answers immediates through numpy, which pays
-    for its import only over several files. `warn` receives each warning as a line of text.
+    for its import only over many files. `warn` receives each warning as a line of text.
     `rules` are a user's own sets of selection rules and combines; each pass picks out its kind.
     `like_llc` leaves off what only makes better code than llc's GlobalISel does.
     """

@@ -90,6 +90,17 @@ class ByteTracer:
         return (source + ([Filler.UNDEFINED] * size if opcode is op.G_ANYEXT else zeros))[:size]
 
 
+def movers(instr: Instr, depth: int = 0) -> list[Instr]:
+    """At most these are the `moves` of a tracer. It takes no analysis to find them."""
+    if depth == _DEEPEST or instr.opcode not in _MOVES:
+        return []
+    found = [] if instr.opcode in _FREE else [instr]
+    for use in instr.uses:
+        if use.definition is not None and use.has_one_use:
+            found += movers(use.definition, depth + 1)
+    return found
+
+
 def _overlaid(first: list[Byte], second: list[Byte]) -> list[Byte] | None:
     """An OR, in which each byte comes from one side."""
     joined = []

@@ -7,7 +7,7 @@ the unvouched ones, copies, and vector instructions that read a scalar register.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from amdgpu_isel.check.copies import copy_problem
 from amdgpu_isel.check.machine import machine_problem
@@ -17,6 +17,7 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.generic import COPY, PHI
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.machine_rows import machine_row
+from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import SGPR, PhysReg
 from amdgpu_isel.targets import Subtarget
 
@@ -52,10 +53,13 @@ def selection_problems(
 
 def _vector_readers_of_sgprs(function: Function) -> list[Instr]:
     scalars = [reg for reg in function.registers if reg.bank == SGPR]
-    users = [user for reg in scalars for user in reg.users]
-    return [
-        user for user in users if (row := machine_row(user.opcode.name)) and row["unit"] == "valu"
-    ]
+    return [user for reg in scalars for user in reg.users if _is_vector_alu(user.opcode)]
+
+
+@cache
+def _is_vector_alu(opcode: Opcode) -> bool:
+    row = machine_row(opcode.name)
+    return row is not None and row["unit"] == "valu"
 
 
 @lru_cache(maxsize=256)

@@ -6,8 +6,6 @@ import os
 import sys
 from typing import NoReturn
 
-from amdgpu_isel import native
-
 
 def llc() -> NoReturn:
     from amdgpu_isel.cli.llc import main
@@ -18,8 +16,6 @@ def llc() -> NoReturn:
 def isel() -> NoReturn:
     # Nothing here multiplies matrices, and starting the threads for that doubles numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if native.IS_COMPILED and (sys.argv[1:2] == ["prove"] or "--prove" in sys.argv):
-        os.execve(sys.executable, sys.orig_argv, os.environ | {native.PLAIN: "1"})
     from amdgpu_isel.cli.main import main
 
     _leave(main())

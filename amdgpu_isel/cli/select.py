@@ -21,6 +21,8 @@ from amdgpu_isel.errors import Error
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+_FILES_WORTH_NUMPY = 100  # importing it takes as long as selecting a few files
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -42,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise Error("-j needs at least 1")
     outputs = _plan(arguments)
     choice = inputs.target_choice(arguments)
-    options = inputs.pass_options(arguments, batch=len(outputs) > 1)
+    options = inputs.pass_options(arguments, batch=len(outputs) >= _FILES_WORTH_NUMPY)
     status = 0
     jobs = arguments.jobs or cores()
     with _executor(min(jobs, len(outputs))) as executor:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from amdgpu_isel.match.patterns import Op, signature
 from amdgpu_isel.match.rules import LACK, Rule, Rules
 from amdgpu_isel.match.terms import Bindings, Context, Evaluator
+from amdgpu_isel.mir.generic import G_STORE
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import Bank
@@ -20,6 +21,7 @@ Makers: TypeAlias = tuple[Opcode | None, ...]  # what defines each of the first 
 # How far a rule got: the stage that stopped it, its progress there, and whether the chip has it.
 Reach: TypeAlias = tuple[int, int, bool]
 _SIGNATURE, _OPERANDS, _GUARDS, _FEATURES = range(4)
+_NO_MAKERS = (G_STORE,) * 3  # only a pattern that takes any register may match these
 
 
 class Candidate:
@@ -55,6 +57,35 @@ class Candidate:
         return self._build(context, instr, bindings)
 
 
+class _Choices:
+    """The candidates for one opcode, type and bank, best first.
+
+    Most patterns ask for a constant or for some opcode behind an operand, and fail on it. So they
+    are sifted by the opcodes that make the first operands, unless none of them `looks_behind`.
+    """
+
+    __slots__ = ("ranked", "looks_behind", "_by_makers")
+
+    def __init__(self, ranked: list[Candidate]) -> None:
+        self.ranked = ranked
+        self.looks_behind = any(not _may_match(each.form, _NO_MAKERS) for each in ranked)
+        self._by_makers: dict[object, list[Candidate]] = {}
+
+    def sifted(self, uses: list[Operand]) -> list[Candidate]:
+        count = len(uses)
+        makers: Any = (
+            _maker(uses[0]) if count else None,
+            _maker(uses[1]) if count > 1 else None,
+            _maker(uses[2]) if count > 2 else None,
+        )
+        found = self._by_makers.get(makers)
+        if found is None:
+            found = self._by_makers[makers] = [
+                each for each in self.ranked if _may_match(each.form, makers)
+            ]
+        return found
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Dispatch:
     """One subtarget's rules, best first, by opcode, type, bank and the opcodes behind operands.
@@ -78,32 +109,21 @@ class Dispatch:
         self._is_enabled = is_enabled
         self._by_opcode: dict[Opcode, list[Rule]] = {}
         self._forms: dict[Rule, list[Candidate]] = {}
-        self._ranked: dict[Signature, list[Candidate]] = {}
-        self._sifted: dict[object, list[Candidate]] = {}
+        self._choices: dict[Signature, _Choices] = {}
 
     def find(self, instr: Instr, context: Context) -> tuple[Candidate, Bindings] | None:
         """The best rule that matches, with the values of its variables."""
         ty, bank = signature(instr)
-        uses = instr.uses
-        count = len(uses)
-        first = _maker(uses[0]) if count else None
-        second = _maker(uses[1]) if count > 1 else None
-        third = _maker(uses[2]) if count > 2 else None
-        key: Any = (instr.opcode, ty, bank, first, second, third)
-        candidates = self._sifted.get(key)
-        if candidates is None:
-            candidates = self._sifted[key] = self._sift(key[:3], key[3:])
+        choices = self._choices.get((instr.opcode, ty, bank))
+        if choices is None:
+            choices = _Choices(self._rank(instr.opcode, ty, bank))
+            self._choices[instr.opcode, ty, bank] = choices
+        candidates = choices.sifted(instr.uses) if choices.looks_behind else choices.ranked
         for candidate in candidates:
             bindings = candidate.match(instr, context)
             if bindings is not None:
                 return candidate, bindings
         return None
-
-    def _sift(self, key: Signature, makers: Makers) -> list[Candidate]:
-        """Most patterns ask for a constant or for some opcode behind an operand, and fail on it."""
-        if key not in self._ranked:
-            self._ranked[key] = self._rank(*key)
-        return [each for each in self._ranked[key] if _may_match(each.form, makers)]
 
     def rules_for(self, opcode: Opcode) -> list[Rule]:
         if opcode not in self._by_opcode:

@@ -38,11 +38,12 @@ def _is_scalar(operand: Operand) -> bool:
 def keep_literals_in_sgprs(selector: Selector) -> None:
     """A constant that no instruction can hold takes a VGPR only if some reader must have one."""
     holders: dict[tuple[int, int], list[VReg]] = {}
+    widths = (64,) if selector.has("vop3-literal") else (32, 64)
     for reg in selector.function.registers:
-        if reg.users and reg.reg_class and reg.reg_class.bank == VGPR:
+        home = reg.reg_class
+        if home and home.bank == VGPR and (bits := home.bits) in widths and reg.users:
             value = _moved_into(reg)
-            if value is not None and _needs_register(selector, value, reg.reg_class.bits):
-                bits = reg.reg_class.bits
+            if value is not None and not selector.answers.is_inline(value, bits):
                 holders.setdefault((to_signed(value, bits), bits), []).append(reg)
     for (value, bits), regs in holders.items():
         probe = selector.new(f"sreg_{bits}")
@@ -61,12 +62,6 @@ def _moved_into(reg: VReg) -> int | None:
     if instr is not None and instr.opcode.name in _MOVES and type(instr.uses[0]) is int:
         return instr.uses[0]
     return None
-
-
-def _needs_register(selector: Selector, value: int, bits: int) -> bool:
-    if bits not in _SCALAR_MOVES or (bits == 32 and selector.has("vop3-literal")):
-        return False
-    return not selector.answers.is_inline(value, bits)
 
 
 def _can_read(selector: Selector, user: Instr, vector: VReg, scalar: VReg) -> bool:

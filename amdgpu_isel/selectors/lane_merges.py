@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DEF
-from amdgpu_isel.mir.instr import Instr, Operand, VReg, register_of
+from amdgpu_isel.mir.instr import Block, Instr, Operand, VReg, register_of
 from amdgpu_isel.mir.registers import phys_reg
 from amdgpu_isel.mir.types import s1
 from amdgpu_isel.selectors.selector import Selector
@@ -24,7 +24,7 @@ def shorten_lane_merges(selector: Selector) -> None:
     name = selector.for_wave("S_OR_B")
     merges = [instr for instr in selector.kept if instr.block and instr.opcode.name == name]
     if merges:
-        under_exec = _made_under_exec(selector)
+        under_exec = _made_under_exec(selector, {merge.parent for merge in merges})
         for selector.instr in reversed(merges):
             _shorten(selector, under_exec)
 
@@ -46,19 +46,18 @@ def _is(selector: Selector, operand: Operand, value: int) -> bool:
     return made.opcode.name == selector.for_wave("S_MOV_B") and made.uses[0] == value
 
 
-def _made_under_exec(selector: Selector) -> set[Instr]:
+def _made_under_exec(selector: Selector, blocks: set[Block]) -> set[Instr]:
     """The ANDs with EXEC that leave their other operand as it is."""
     function = selector.function
     needless: set[Instr] = set()
-    if function.ir.calling_convention == "amdgpu_ps":
+    opcodes = {instr.opcode.name for instr in function.instructions()}
+    if function.ir.calling_convention == "amdgpu_ps" or not opcodes.isdisjoint(_LANE_MODES):
         return set()
     both, either = selector.for_wave("S_AND_B"), selector.for_wave("S_OR_B")
-    for block in function.blocks:
+    for block in blocks:
         clear: set[Instr | None] = set()
         for instr in block:
             name = instr.opcode.name
-            if name in _LANE_MODES:
-                return set()
             if name in (both, either):
                 are_clear = [_source(use) in clear for use in instr.uses]
                 if any(are_clear) if name == both else all(are_clear):

@@ -285,7 +285,11 @@ class Selector:
         for index, fit in form.use_fits:
             source = uses[index]
             if type(source) is VReg:
-                uses[index] = self.fitted(source, fit)
+                found = fit[source.reg_class or (source.bank, source.type)]
+                if found is None:
+                    uses[index] = self.fitted(source, fit)
+                else:
+                    source.reg_class = found
             elif type(source) is RegRef:
                 uses[index] = self._fitted_reference(source, fit)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.analysis.byte_sources import Byte, ByteTracer, Filler
+from amdgpu_isel.analysis.byte_sources import Byte, ByteTracer, Filler, movers
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.match import G, one_use, variables
 from amdgpu_isel.mir import generic as op
@@ -37,6 +37,8 @@ def _work(selector: Selector, move: Instr) -> int:
 
 def picks(selector: Selector, instr: Instr) -> list[Byte] | None:
     """Its bytes, if permutes save something. Each needs a constant, though often a shared one."""
+    if sum(_work(selector, move) for move in movers(instr)) <= 2:
+        return None
     tracer = ByteTracer(selector.values)
     found = tracer.of_result(instr)
     if found is None or not (words := _words(found)):
