@@ -291,7 +291,8 @@ class Comparison:
         if program.interface is None:
             ends = program.layout.stack_end, self.after.program.layout.stack_end
             return outside(types.PRIVATE, *ends)
-        visible = outside(types.PRIVATE, 0 if program.function.ir.is_entry else STACK_POINTER)
+        has_no_caller = program.function.ir.is_entry or program.function.ir.is_chained
+        visible = outside(types.PRIVATE, 0 if has_no_caller else STACK_POINTER)
         arrays = program.interface.variables.private_start
         return visible if arrays is None else visible & outside(types.LOCAL, arrays)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -28,6 +29,7 @@ from amdgpu_isel.targets.instructions import instruction_info
 
 DEFAULT_TRIALS = 256
 _SHORT_FUNCTION = 400  # instructions
+_EXTRA_ROUNDS = 48  # of DEFAULT_TRIALS, for all the short functions of a module
 _BATCH_BYTES = 1 << 28
 _BYTES_PER_VALUE = 16  # for each lane: the data, and its undefined bits
 _BYTES_PER_LINE = 600  # of memory, on both sides and while they are compared
@@ -86,10 +88,12 @@ def _unsettled_copy(function: Function) -> Instr | None:
 
 
 def _usual_trials(reference: Executable) -> int:
-    """Running a compiler costs more than many trials of a short function do."""
-    if not reference.function.ir_module.is_as_given or reference.loop_headers:
+    """Running a compiler costs more than many trials of a few short functions do."""
+    module = reference.function.ir_module
+    if not module.is_as_given or reference.loop_headers:
         return DEFAULT_TRIALS
-    return DEFAULT_TRIALS * max(1, min(_SHORT_FUNCTION // max(reference.size, 1), 16))
+    share = _EXTRA_ROUNDS // sum(each.has_code for each in module.functions())
+    return DEFAULT_TRIALS * max(1, min(_SHORT_FUNCTION // max(reference.size, 1), share, 16))
 
 
 def _run_batches(reference: Executable, candidate: Executable, seed: int, trials: int) -> Findings:
@@ -116,6 +120,7 @@ def _run_batches(reference: Executable, candidate: Executable, seed: int, trials
             size = -(-count // 4)
         else:
             batches, done = batches - 1, done + count
+        gc.collect(1)  # a wave is a cycle of few objects and large arrays, so it would pile up
     if (
         reference.has_barrier
         and function.ir.is_kernel

@@ -119,6 +119,12 @@ class IRFunction(IRGlobal):
             self._signature = Signature(self.module, self._head, self.arguments)
         return self._signature
 
+    def with_attributes(self, attributes: str) -> str:
+        """Its first line, with that text among the attributes."""
+        before = re.match(r"(?: (?:local_)?unnamed_addr| addrspace\(\d+\))*", self._tail)
+        place = len(self.line) - len(self._tail) + (before.end() if before else 0)
+        return self.line[:place] + attributes + self.line[place:]
+
     def body_text(self) -> str:
         """What lies between its braces, from the end of the first line on."""
         text, start = self.module.text, self._end_of_line

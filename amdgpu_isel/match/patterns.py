@@ -130,7 +130,7 @@ class Bind(Pattern):
 
     def readied(self, bound: set[str]) -> Pattern:
         if self.name in bound:
-            return _Again(self.name)
+            return _Again(self.name, self if self.constraint else None)
         bound.add(self.name)
         return self
 
@@ -146,17 +146,22 @@ class Bind(Pattern):
 
 
 class _Again(Pattern):
-    __slots__ = ("name",)
+    """A later mention of a variable, with what else that mention asks of the operand."""
 
-    def __init__(self, name: str) -> None:
+    __slots__ = ("name", "also")
+
+    def __init__(self, name: str, also: Pattern | None) -> None:
         super().__init__(NO_NAMES)
         self.name = name
+        self.also = also
 
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
-        return bool(bindings[self.name] == operand)
+        if bindings[self.name] != operand:
+            return False
+        return self.also is None or self.also.match(operand, bindings, context)
 
     def __repr__(self) -> str:
-        return f"the same {self.name}"
+        return f"the same {self.name}" + ("" if self.also is None else f", and {self.also}")
 
 
 class Exactly(Pattern):
@@ -287,11 +292,14 @@ class Named(Pattern):
         return [Named(self.name, form) for form in self.inner.commuted(repeated)]
 
     def readied(self, bound: set[str]) -> Pattern:
+        if self.name in bound:
+            return _Again(self.name, self.inner.readied(bound))
         bound.add(self.name)
         return Named(self.name, self.inner.readied(bound))
 
     def mentions(self) -> Iterator[str]:
-        return self.inner.mentions()
+        yield self.name
+        yield from self.inner.mentions()
 
     def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
         return self.inner.mismatch(operand, bindings, context)

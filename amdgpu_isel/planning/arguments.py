@@ -6,6 +6,10 @@ load at the start takes no longer than the first of them.
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import product
+
 from amdgpu_isel.analysis.addresses import base_and_offset
 from amdgpu_isel.analysis.values import defined_by
 from amdgpu_isel.mir import generic as op
@@ -14,31 +18,34 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import intrinsic
-from amdgpu_isel.mir.types import CONSTANT, p4, s32, scalar, vector
+from amdgpu_isel.mir.types import CONSTANT, p4, s32, scalar
+from amdgpu_isel.targets import Subtarget
 
 _SEGMENT = intrinsic("llvm.amdgcn.kernarg.segment.ptr")
 _SEGMENT_ALIGNMENT = 16  # so a load may run on to a multiple of this, and stay on its page
-_SIZES = (8, 16, 32, 64)
+_SIZES = (4, 8, 16, 32, 64)
 _MOST_BYTES = 64  # that may take up SGPRs from the start
 
 
-def merge_argument_loads(function: Function) -> None:
+def merge_argument_loads(function: Function, subtarget: Subtarget) -> None:
     loads = _argument_loads(function) if function.ir.is_kernel else {}
     if len(loads) < 2 or hoisting_obstacle(function, loads):
         return
-    windows = _windows(loads)
+    windows = _windows(loads, _SIZES + (12,) * subtarget.has("scalar-dwordx3-loads"))
     if len(windows) >= len(loads):
         return
     entry = function.blocks[0]
     builder = Builder(function).at(entry, next(i for i in entry if i.opcode is not op.COPY))
     segment = builder.build(_SEGMENT, p4)
     words: dict[int, VReg] = {}
-    for start, size in windows:
-        ty, alignment = vector(size // 4, s32), min(start & -start or 16, _SEGMENT_ALIGNMENT)
+    for window in windows:
+        start, ty = window.start, s32.with_lanes(len(window) // 4)
+        alignment = min(start & -start or 16, _SEGMENT_ALIGNMENT)
         qualifiers = ("dereferenceable", "invariant")
         access = MemOperand(True, False, ty, CONSTANT, alignment, qualifiers, "constant-pool")
         wide = builder.load(ty, builder.offset_pointer(segment, start), access)
-        words |= zip(range(start, start + size, 4), builder.unmerge(s32, wide), strict=True)
+        parts = builder.unmerge(s32, wide) if ty.is_vector else [wide]
+        words |= zip(window[::4], parts, strict=True)
     for load, span in loads.items():
         _assemble(builder.before(load), load.defs[0], [words[at] for at in span[::4]])
         load.erase()
@@ -71,19 +78,32 @@ def _argument_loads(function: Function) -> dict[Instr, range]:
     return loads if all(span.start >= 0 for span in loads.values()) else {}
 
 
-def _windows(loads: dict[Instr, range]) -> list[tuple[int, int]]:
-    """Starts and sizes that cover every word. None is more than half unread."""
+def _windows(loads: dict[Instr, range], sizes: Sequence[int]) -> list[range]:
+    """The bytes of the loads that cover every word in the fewest instructions, and then bytes.
+
+    None is more than half unread. A 64-bit value that does not come in an aligned pair of SGPRs
+    takes two moves.
+    """
     wanted = sorted({at for span in loads.values() for at in span[::4]})
+    wide = (span for load, span in loads.items() if load.defs[0].type.element.bits >= 64)
+    pairs = {at for span in wide for at in span[::8]}
     end = wanted[-1] + 4 + -(wanted[-1] + 4) % _SEGMENT_ALIGNMENT
-    windows: list[tuple[int, int]] = []
-    while wanted:
-        start = wanted[0] & -8  # so that a pointer is in an aligned pair
-        near = wanted[: _SIZES[-1] // 4]
-        served = {size: sum(at < start + size for at in near) for size in _SIZES}
-        fit = [size for size in _SIZES if start + size <= end and 8 * served[size] >= size]
-        size = max(fit, key=served.__getitem__)
-        windows.append((start, size))
-        del wanted[: served[size]]
+    # For the words from each on: their cost, and the window that takes the first of them.
+    best = {len(wanted): (0, 0, range(0))}
+    for first in reversed(range(len(wanted))):
+        choices = []
+        for start, size in product({wanted[first], max(wanted[first] - 4, 0)}, sizes):
+            rest = bisect_left(wanted, start + size, first)
+            if start + size <= end and 8 * (rest - first) >= size:
+                moves = 2 * sum(at in pairs and (at - start) % 8 > 0 for at in wanted[first:rest])
+                moves += 2 * (size % 8 > 0 and start + size - 4 in pairs)
+                count, total, _ = best[rest]
+                choices.append((count + 1 + moves, total + size, range(start, start + size)))
+        best[first] = min(choices, key=lambda choice: (*choice[:2], -choice[2].stop))
+    windows, first = [], 0
+    while first < len(wanted):
+        windows.append(best[first][2])
+        first = bisect_left(wanted, windows[-1].stop, first)
     return windows
 
 

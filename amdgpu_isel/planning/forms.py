@@ -41,7 +41,7 @@ _Addresses = dict[VReg, tuple[VReg, Sum]]  # each pointer as a root and what is 
 def form_addresses(function: Function, subtarget: Subtarget, options: Options) -> None:
     if not options.beyond_llc:
         return
-    merge_argument_loads(function)
+    merge_argument_loads(function, subtarget)
     pointers = _indexed_pointers(function)
     offsets = [] if subtarget.has("wide-buffer-offsets") else _buffer_offsets(function)
     stepped = [phi for block in function.blocks for phi in block.phis() if _stepping(phi)]

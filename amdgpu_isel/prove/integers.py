@@ -188,6 +188,9 @@ class Unknown:
     def __invert__(self) -> Any:
         return between(~self.formula, ~self.highest, ~self.lowest)
 
+    def __divmod__(self, divisor: Number) -> tuple[Any, Any]:
+        return self // divisor, self % divisor
+
     def __abs__(self) -> Any:
         size = choose(holds("lt", self, 0), -self, self)
         return between(formula_of(size, self.formula.bits + 1), 0, max(-self.lowest, self.highest))
@@ -221,6 +224,8 @@ class Unknown:
 
     def __repr__(self) -> str:
         return f"unknown{abs(self.formula.rank):x}"
+
+    text = property(__repr__)  # as an operand
 
 
 Integral.register(Unknown)

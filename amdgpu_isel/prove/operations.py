@@ -56,8 +56,7 @@ def _rows(state: State[Value], instr: Instr) -> list[Operand]:
 
 
 def _swap(_: State[Value], instr: Instr) -> list[Operand]:
-    flags = [int(bool(flag)) for flag in instr.uses[2:4]]
-    return [*instr.uses[:2], *(flags if instr.opcode.is_intrinsic else flags[::-1])]
+    return [*instr.uses[:2], *(int(bool(flag)) for flag in instr.uses[2:4])]
 
 
 _REDUCTIONS = "add sub and or xor min max umin umax fadd fsub fmin fmax"

@@ -138,7 +138,7 @@ def _under_needless_mask(selector: Selector, amount: VReg, bits: int) -> VReg | 
     if instr is None or instr.opcode is not op.G_AND:
         return None
     source: VReg = instr.uses[0]
-    mask = direct_constant(instr.uses[1])
+    mask = (constant_of if selector.options.beyond_llc else direct_constant)(instr.uses[1])
     if mask is None:
         return None
     cleared = (bits - 1) & ~mask

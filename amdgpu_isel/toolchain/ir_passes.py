@@ -10,6 +10,9 @@ from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.toolchain import faults
 from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, run_tool_with_log, target_flags
+from amdgpu_isel.toolchain.unread_inputs import declining_unread_inputs
+
+_END = "-stop-before=irtranslator"
 
 
 def as_given(ir: str, subtarget: Subtarget) -> IRModule:
@@ -27,7 +30,7 @@ def prepared(
     ir: str,
     subtarget: Subtarget,
     optimize: bool = True,
-    end: str = "-stop-before=irtranslator",
+    end: str = _END,
     passed: Container[str] = faults.STOPS,
 ) -> IRModule:
     """As llc would hand it to its own translator, less the faults of its passes.
@@ -38,7 +41,7 @@ def prepared(
     mends = [each for each in faults.ir_mends(ir) if each.stop in passed]
     module = IRModule(_run_soundly(ir, flags, end, mends), _run_line(subtarget))
     faults.require_kernels(ir, module)
-    return module
+    return declining_unread_inputs(module) if optimize and end == _END else module
 
 
 def _flags(subtarget: Subtarget) -> list[str]:

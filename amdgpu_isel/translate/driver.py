@@ -9,7 +9,8 @@ from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.ir.reader import read_body
 from amdgpu_isel.ir.tokens import Malformed, unescape
 from amdgpu_isel.ir.values import Address, BasicBlock, Body, InlineAssembly, Instruction
-from amdgpu_isel.mir.flags import MAY_ERR
+from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.flags import MAY_ERR, NNAN, NSZ
 from amdgpu_isel.mir.function import Function, Module
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.operands import FloatConst
@@ -28,6 +29,12 @@ _HANDLERS: dict[str, Handler] = (
 )
 # Metadata that a machine instruction keeps, under its name in MIR.
 _KEPT_METADATA = {"!pcsections": "pcsections", "!mmra": "mmra", "!dbg": "debug-location"}
+# What a function's attributes promise of all its float arithmetic.
+_PROMISES = {"no-nans-fp-math": NNAN, "no-signed-zeros-fp-math": NSZ}
+_ARITHMETIC = (
+    *(op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FMA, op.G_FSQRT, op.G_FCMP),
+    *(op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINIMUM, op.G_FMAXIMUM),
+)
 
 
 def untranslated(ir_module: IRModule) -> Module:
@@ -54,6 +61,14 @@ def _post_order(entry: BasicBlock) -> list[BasicBlock]:
         else:
             order.append(path.pop()[0])
     return order
+
+
+def _add_promised_flags(function: Function) -> None:
+    attributes = function.ir.attributes
+    if flags := sum(flag for name, flag in _PROMISES.items() if attributes.get(name) == "true"):
+        for instr in function.instructions():
+            if instr.opcode in _ARITHMETIC:
+                instr.flags |= flags
 
 
 class _Driver:
@@ -88,6 +103,7 @@ class _Driver:
             self._current = phi
             control.finish_phi(t, phi, source)
         weigh_branches(t, post_order)
+        _add_promised_flags(t.function)
         t.frame.write_header()
 
     def _make_blocks(self, reachable: set[BasicBlock]) -> None:

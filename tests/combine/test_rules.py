@@ -69,6 +69,8 @@ def test_only_ushlsat_distributes_and_only_over_or(shift, logic):
         "ushlsat(ushlsat(a, 5), 3)",
         "post: trunc[s8](s32(0x1234)), trunc[s8](undef[s32]())",
         "post tahiti s32: select(fcmp('oge', a, b), a, b)",
+        "s32: select(fcmp('oge', a, 4.0), a, 2.0)",
+        "post tahiti s32: select(fcmp('oge', a, 4.0), a, 2.0)",
         "s32: fneg(fadd(a, b))",
         "s32: fadd(a, 0.0)",
         "s32: fadd(fmul(a, b), c)",

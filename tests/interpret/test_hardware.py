@@ -173,6 +173,12 @@ def test_lane_moves(cpu, line, expected):
     assert moved.ravel().tolist() == list(expected)
 
 
+def test_a_swap_with_bound_control_gives_zero_for_an_inactive_lane():
+    swap = "$vgpr0, $vgpr1 = V_PERMLANE16_SWAP_B32_e64 $vgpr2, $vgpr1, 0, 1"
+    code = function("$exec = S_MOV_B64 65536", swap)
+    assert run(code, "gfx950", registers={"vgpr1": 7, "vgpr2": 3})["vgpr0"][16] == 0
+
+
 def test_a_load_into_lds_and_a_transposing_read():
     tiles = np.arange(256, dtype=np.uint16).reshape(4, 4, 16)
     loads = "".join(

@@ -23,6 +23,7 @@ from amdgpu_isel.rules import (
     const,
     fits,
     has_one_use,
+    named,
     nth,
     resize,
     variables,
@@ -133,3 +134,24 @@ def test_after_the_legalizer_only_what_is_legal_is_built():
 def test_an_opcode_is_one_object_as_rules_compare_them_with_is():
     first = G.SHL
     assert first is G.SHL and first is not G.LSHR
+
+
+CHOICE = "%0:_(s32) = COPY $vgpr0; %1:_(s32) = G_CONSTANT i32 5; %2:_(s32) = G_CONSTANT i32 9; "
+CHOICE += "%3:_(s32) = G_UMIN %0, %1; %4:_(s32) = G_UMAX %3, {}; $vgpr0 = COPY %4"
+
+
+@pytest.mark.parametrize(("bound", "fires"), [("%1", True), ("%2", False)])
+def test_a_named_operand_that_is_mentioned_again_is_the_same_one(bound, fires):
+    pattern = G.UMAX(G.UMIN(a, named(b, const(k))), b)
+    mine = Combines()
+    mine.combine(pattern, G.XOR(a, b), bonus=99, name="marker")
+    lines = "".join(f"    {line}\n" for line in CHOICE.format(bound).split("; "))
+    before = amdgpu_isel.parse(f"name: f\nbody: |\n  bb.0:\n{lines}")["f"]
+    passes = ["amdgpu-prelegalizer-combiner"]
+    after = amdgpu_isel.run_passes(before, passes, "gfx900", Options(rules=[mine]))
+    assert ("G_XOR" in str(after)) == fires
+
+
+def test_brackets_count_on_any_mention_of_a_variable():
+    doubled = "%0:_(s32) = COPY $vgpr0; %1:_(s32) = G_SMULH %0, %0; $vgpr0 = COPY %1"
+    assert combined(doubled, G.SMULH(a, a[s64]), 0) == ["G_SMULH"]

@@ -7,6 +7,7 @@ import pytest
 import amdgpu_isel
 from amdgpu_isel import Options
 from amdgpu_isel.interpret import check
+from amdgpu_isel.toolchain import compile_ir
 from amdgpu_isel.toolchain.backend import assembly
 from amdgpu_isel.toolchain.frontend import translate_ir
 from support.llvm import needs_llvm
@@ -176,3 +177,82 @@ def test_arguments_on_the_stack_do_not_pad_the_frame():
   ret i32 %last
 }"""
     assert "ScratchSize: 8" in assembly(selected(ir, "gfx900"), "gfx900")
+
+
+def test_arguments_behind_a_header_keep_their_pointers_in_pairs():
+    ir = 'target triple = "amdgcn--"\n' + kernel(
+        f"{GLOBAL} %p, i32 %a, i32 %b",
+        f"%sum = add i32 %a, %b\n  store i32 %sum, {GLOBAL} %p",
+    )
+    code = assembly(selected(ir, "gfx900"))
+    assert (code.count("s_load_"), code.count("s_mov_")) == (1, 0)
+
+
+STORE_ID = f"%at = getelementptr i32, {GLOBAL} %p, i32 %id\n  store i32 {{}}, {GLOBAL} %at"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_masked"),
+    [
+        (STORE_ID.format("%id"), False),
+        ("%y = call i32 @llvm.amdgcn.workitem.id.y()\n  " + STORE_ID.format("%y"), True),
+        ('%y = call i32 asm "v_mov_b32 $0, v0", "=v"()\n  ' + STORE_ID.format("%y"), True),
+    ],
+)
+def test_a_kernel_declines_the_ids_that_it_does_not_read(text, is_masked):
+    code = compile_ir(kernel(f"{GLOBAL} %p", text), "gfx1100", emit="asm").decode()
+    assert ("0x3ff" in code, "workitem_id 0" not in code) == (is_masked, is_masked)
+
+
+@pytest.mark.parametrize("has_stack", [False, True])
+def test_flat_scratch_is_set_up_only_for_a_stack(has_stack):
+    stack = "%a = alloca i32, addrspace(5)\n  %f = addrspacecast ptr addrspace(5) %a to ptr"
+    text = f"{stack}\n  store ptr %f, ptr %p" if has_stack else "store i32 %id, ptr %p"
+    code = compile_ir(kernel("ptr %p", text), "fiji", emit="asm").decode()
+    assert ("flat_scratch_lo" in code) == has_stack
+
+
+def test_a_descriptor_moves_by_pairs():
+    ir = """target triple = "amdgcn--amdpal"
+define amdgpu_ps float @f(i32 inreg %a, i32 inreg %b, <4 x i32> inreg %d, i32 %at) {
+  %x = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %d, i32 %at, i32 0, i32 0)
+  ret float %x
+}"""
+    code = assembly(selected(ir, "gfx1030"))
+    assert (code.count("s_mov_b64"), code.count("s_mov_b32")) == (2, 0)
+
+
+@pytest.mark.parametrize(("count", "stores"), [(3, 2), (5, 2), (7, 3)])
+def test_an_odd_number_of_halves_is_stored_in_words(count, stores):
+    ir = f"""define void @f({GLOBAL} %p, <{count} x i16> %v) {{
+  store <{count} x i16> %v, {GLOBAL} %p
+  ret void
+}}"""
+    assert body(ir, "gfx900").count("GLOBAL_STORE") == stores
+
+
+def test_halves_are_chosen_in_words():
+    ir = """define <8 x half> @f(i1 %c, <8 x half> %a, <8 x half> %b) {
+  %v = select i1 %c, <8 x half> %a, <8 x half> %b
+  ret <8 x half> %v
+}"""
+    assert body(ir, "gfx900").count("V_CNDMASK") == 4
+
+
+@pytest.mark.parametrize("count", [3, 5, 6])
+def test_any_number_of_long_scalars_is_indexed(count):
+    text = f"""%v = load <{count} x i64>, ptr addrspace(4) %from
+  %at = urem i32 %i, {count}
+  %w = insertelement <{count} x i64> %v, i64 %x, i32 %at
+  store <{count} x i64> %w, {GLOBAL} %p"""
+    ir = kernel(f"{GLOBAL} %p, ptr addrspace(4) %from, i64 %x, i32 %i", text)
+    assert "s_endpgm" in assembly(selected(ir, "gfx1010"))
+
+
+def test_a_function_promises_for_all_its_arithmetic():
+    ir = """define float @f(float %a, float %b) {} {{
+  %x = call float @llvm.minnum.f32(float %a, float %b)
+  ret float %x
+}}"""
+    assert "V_MAX_F32" not in body(ir.format('"no-nans-fp-math"="true"'), "gfx900")
+    assert "V_MAX_F32" in body(ir.format(""), "gfx900")

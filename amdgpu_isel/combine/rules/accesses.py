@@ -10,7 +10,7 @@ from amdgpu_isel.combine.plans import nth
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.rules.products import INDEXED_SUMS, narrow_twin
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import amount, inner, k, x, y
+from amdgpu_isel.combine.vocabulary import UNDEF, amount, inner, k, x, y
 from amdgpu_isel.match import G, amdgcn, named
 from amdgpu_isel.match.facts import has_one_use
 from amdgpu_isel.mir import generic as op
@@ -32,6 +32,8 @@ def known_lds_size(c: Combiner, _: Instr) -> int:
     """Once the legalizer has placed every variable, dynamic LDS has a constant address."""
     return c.function.header.number("machineFunctionInfo.ldsSize")
 
+
+combine(G.PTR_ADD(UNDEF, x), G.IMPLICIT_DEF(), stages=Stage.ALWAYS, name="offset_from_undef")
 
 for pattern, product, extends in INDEXED_SUMS:
     combine(

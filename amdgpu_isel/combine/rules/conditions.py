@@ -92,3 +92,20 @@ for name, if_set in (("ne", k), ("eq", j)):
         stages=Stage.AFTER_BANKS,
         name="mask_through_word",
     )
+
+# The hardware's searches for a bit give -1 when there is none.
+for counts, search in (
+    ((G.CTLZ, G.CTLZ_ZERO_UNDEF), G.AMDGPU_FFBH_U32),
+    ((G.CTTZ, G.CTTZ_ZERO_UNDEF), G.AMDGPU_FFBL_B32),
+):
+    combine(
+        [
+            G.SELECT[s32](G.ICMP(int_predicate(name), x[s32], 0), *arms)
+            for count in counts
+            for name, arms in (("eq", (-1, count(x))), ("ne", (count(x), -1)))
+        ],
+        search[s32](x),
+        stages=Stage.BEFORE_LEGALIZER,
+        bonus=10,
+        name="search_or_minus_one",
+    )

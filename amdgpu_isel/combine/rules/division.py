@@ -17,7 +17,7 @@ from amdgpu_isel.mir.flags import ARCP, EXACT
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.operands import to_signed
-from amdgpu_isel.mir.types import Type
+from amdgpu_isel.mir.types import Type, s32
 
 rules = Combines()
 combine = rules.combine
@@ -122,6 +122,9 @@ def _exact_quotient(do: _Arithmetic, x: VReg, divisor: int, signed: bool) -> VRe
 def _divided(c: Combiner, instr: Instr, x: VReg, divisor: int) -> VReg:
     do, signed = _Arithmetic(c, x.type), instr.opcode in _SIGNED
     divisor = divisor if signed else as_unsigned(divisor, x)
+    if 16 < do.bits < 32 and c.options.beyond_llc:  # a word has an instruction for the high half
+        wide = c.build(op.G_SEXT if signed else op.G_ZEXT, x.type.with_element(s32), x)
+        return c.build(op.G_TRUNC, x.type, _divided(c, instr, wide, divisor))
     if instr.flags & EXACT:
         quotient = _exact_quotient(do, x, divisor, signed)
     else:

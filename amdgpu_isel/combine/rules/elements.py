@@ -9,7 +9,18 @@ from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.plans import nth, resize
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import LOGIC, SCALAR, cond, k, opcode_of, predicate, x, y, z
+from amdgpu_isel.combine.vocabulary import (
+    LOGIC,
+    SCALAR,
+    UNDEF,
+    cond,
+    k,
+    opcode_of,
+    predicate,
+    x,
+    y,
+    z,
+)
 from amdgpu_isel.combine.words import same_value
 from amdgpu_isel.match import G, TypeSet, choose, const, one_use, root
 from amdgpu_isel.match.facts import is_constant, size, width
@@ -80,6 +91,13 @@ combine(
     stages=Stage.ALWAYS,
     name="repacked_word",
 )
+for low, high in ((UNDEF, G.TRUNC(G.LSHR(x[s32], 16))), (G.TRUNC(x[s32]), UNDEF)):
+    combine(
+        G.BUILD_VECTOR[v2s16](low, high),
+        G.BITCAST(G.FREEZE(x)),
+        stages=Stage.AFTER_LEGALIZER,
+        name="repacked_word",
+    )
 
 
 # A short vector is indexed as bits of a number, of which one poison element would spoil all.

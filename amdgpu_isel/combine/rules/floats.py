@@ -9,6 +9,7 @@ from amdgpu_isel.combine.plans import after
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import cond, each, inner, j, k, maker, opcode_of, x, y
+from amdgpu_isel.combine.words import like_llc
 from amdgpu_isel.match import G, amdgcn, const, float_const, named, one_use, root
 from amdgpu_isel.match.facts import flagged, flags_of, with_width
 from amdgpu_isel.match.numbers import exponent, has_only_an_exponent, is_negative, is_quiet_nan
@@ -127,6 +128,7 @@ for signs, scaled in (
         G.FMUL(x, one_use(G.SELECT(cond, float_const(j), float_const(k)))),
         after(_EXPONENT, G.FLDEXP(scaled, _EXPONENT, flags=flags_of(root))),
         requires=has_only_an_exponent(j) & has_only_an_exponent(k) & signs,
-        worth=~(is_inline_single(j) & is_inline_single(k)),
+        # A product that may be fused with a sum had better stay one.
+        worth=[~(is_inline_single(j) & is_inline_single(k)), like_llc() | ~flagged(root, CONTRACT)],
         name="scale_by_ldexp",
     )

@@ -14,7 +14,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Block, Instr, VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode
-from amdgpu_isel.mir.types import Type, s32, scalar
+from amdgpu_isel.mir.types import CONSTANT, Type, s32, scalar
 
 rules = Combines()
 combine = rules.combine
@@ -166,6 +166,11 @@ def _can_sink(load: Instr, point: Instr) -> bool:
     return between is point
 
 
+def _suits_scalar_loads(c: Combiner, access: MemOperand) -> bool:
+    """Most chips have those only for whole words."""
+    return c.options.beyond_llc and access.address_space == CONSTANT and access.bits <= 128
+
+
 def element_access(c: Combiner, instr: Instr, inner: Instr) -> MemOperand | None:
     """The access to the one element, if that is aligned and may take the whole load's place."""
     ty = instr.defs[0].type
@@ -173,6 +178,8 @@ def element_access(c: Combiner, instr: Instr, inner: Instr) -> MemOperand | None
         return None
     whole = inner.memory[0]
     if whole.bits != inner.defs[0].type.bits or not _can_load(c, op.G_LOAD, ty, inner, ty.bits):
+        return None
+    if ty.bits < 32 and whole.align >= 4 and _suits_scalar_loads(c, whole):
         return None
     align = min(whole.align, ty.bytes)
     access = MemOperand(True, False, ty, whole.address_space, align, whole.qualifiers)

@@ -17,6 +17,7 @@ from amdgpu_isel.combine.vocabulary import (
     some_users,
     x,
     y,
+    z,
 )
 from amdgpu_isel.combine.words import stands_in
 from amdgpu_isel.match import G, amdgcn, const, named, one_use, root, sized
@@ -27,6 +28,7 @@ from amdgpu_isel.match.facts import (
     has,
     is_clear,
     is_constant,
+    same_type,
     signed_max,
     signed_min,
     unsigned_max,
@@ -248,6 +250,19 @@ combine(
     stages=_EARLY,
     name="saturate_in_a_word",
 )
+
+# With its low source at the top of a word, a short funnel shift is that of two words.
+_GAP, _TURN = 32 - width(x), G.ZEXT[_WIDE](G.UREM(z, width(x)))
+_SOURCES = G.ANYEXT[_WIDE](x), G.SHL[_WIDE](G.ANYEXT(y), G.CONSTANT[_WIDE](_GAP))
+for funnel, places in ((G.FSHL, _TURN), (G.FSHR, G.ADD(_TURN, _GAP))):
+    combine(
+        funnel(x, y, z),
+        G.TRUNC(funnel[_WIDE](*_SOURCES, places)),
+        requires=within(width(x), 3, 31) & same_type(x, z),
+        worth=~is_power_of_two(width(x)) & ~is_constant(z),
+        stages=_EARLY,
+        name="funnel_in_words",
+    )
 
 # Past 64 bits a compare is a chain of them, but the signs alone tell of an overflow.
 _IS_LONG, _PLACES = width(x) > 64, G.CONSTANT[s32]

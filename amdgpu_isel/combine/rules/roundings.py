@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 
 from amdgpu_isel.combine.combiner import Combiner
+from amdgpu_isel.combine.plans import resize
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import each, inner, k, x
-from amdgpu_isel.match import G, amdgcn, float_const, named, root
-from amdgpu_isel.match.facts import flagged, flags_of
+from amdgpu_isel.combine.vocabulary import each, inner, k, x, y, z
+from amdgpu_isel.match import G, amdgcn, choose, float_const, named, one_use, root
+from amdgpu_isel.match.facts import flagged, flags_of, width, with_width
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import ARCP, CONTRACT, FAST_MATH, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -73,3 +74,15 @@ combine(
     stages=Stage.AFTER_LEGALIZER,
     name="form_negated_rsq",
 )
+
+# To scale by a power of two is to add to the exponent.
+_POWER = G.UITOFP(named(z, G.SHL(1, y)))
+_PLACES = resize(G.ZEXT[with_width(x, choose(width(x) == 16, 16, 32))], y)
+for pattern, exponent in ((G.FMUL, _PLACES), (G.FDIV, G.SUB(0, _PLACES))):
+    combine(
+        pattern(x, one_use(_POWER)),
+        G.FLDEXP(x, exponent, flags=flags_of(root)),
+        requires=width(z) <= choose(width(x) == 16, 16, 128),  # so that the power is finite
+        stages=Stage.BEFORE_LEGALIZER,
+        name="scale_by_shifted_one",
+    )

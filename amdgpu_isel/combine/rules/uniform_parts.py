@@ -21,13 +21,13 @@ from amdgpu_isel.combine.vocabulary import (
     z,
 )
 from amdgpu_isel.match import G, const, named, one_use, root
-from amdgpu_isel.match.facts import bank_of, flags_of, is_constant, same_block
+from amdgpu_isel.match.facts import flags_of, is_constant, same_block
 from amdgpu_isel.match.numbers import signed, within
 from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NUW
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
+from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, phys_reg
 from amdgpu_isel.mir.types import s1, s32, s64
 
 rules = Combines()
@@ -108,6 +108,39 @@ def copy_by_parts(c: Combiner, instr: Instr, inner: Instr) -> None:
     c.build(inner.opcode, instr.defs[0], *(copies[part] for part in inner.uses))
 
 
+def _sgpr_number(word: VReg) -> int | None:
+    """That of the physical register which it is copied from, for its one user."""
+    copy = word.definition
+    if copy is None or copy.opcode is not op.COPY or copy.implicit or not word.has_one_use:
+        return None
+    name = copy.uses[0].name if type(copy.uses[0]) is PhysReg else ""
+    return int(name[4:]) if name.startswith("sgpr") and name[4:].isdigit() else None
+
+
+def passed_pairs(_: Combiner, instr: Instr) -> list[tuple[VReg, VReg, int]] | None:
+    """Neighbouring words that arrive in an aligned pair of SGPRs, with the number of the first."""
+    if instr.uses[0].type is not s32:
+        return None
+    return [
+        (low, high, first)
+        for low, high in zip(instr.uses[::2], instr.uses[1::2], strict=False)
+        if (first := _sgpr_number(low)) is not None
+        and (first % 2, _sgpr_number(high)) == (0, first + 1)
+        and low.definition.next is high.definition
+    ] or None
+
+
+@combine([G.MERGE_VALUES[SGPR], G.BUILD_VECTOR[SGPR]], when=passed_pairs, stages=Stage.AFTER_BANKS)
+def receive_by_pairs(c: Combiner, _: Instr, passed_pairs: list[tuple[VReg, VReg, int]]) -> None:
+    """If an argument must go to other SGPRs, one move takes two of its words."""
+    for low, high, first in passed_pairs:
+        copies = [copy for copy in (low.definition, high.definition) if copy]
+        pair = c.before(copies[0]).copy(s64, phys_reg(f"sgpr{first}_sgpr{first + 1}"))
+        c.emit_fresh(op.G_UNMERGE_VALUES, [low, high], [pair])
+        for copy in copies:
+            copy.erase()
+
+
 _WORD_PARTS = [
     (G.ZEXT[s64, SGPR](x[s32]), (COPY[s32](x), 0)),
     (G.ANYEXT[s64, SGPR](x[s32]), (COPY[s32](x), G.IMPLICIT_DEF[s32]())),
@@ -141,6 +174,7 @@ def bus_has_room(c: Combiner, *sources: VReg) -> bool:
 
 
 # The vector unit does these as fast as it would copy their results.
+_WORDS = a[s32, SGPR], b[s32, SGPR]
 _A, _B = COPY[s32](a), COPY[s32](b)
 _QUICK = (G.ADD, G.SUB, *LOGIC, *SHIFTS, G.SMIN, G.SMAX, G.UMIN, G.UMAX, G.FADD, G.FSUB, G.FMUL)
 _UNARY = (G.BITREVERSE, G.CTPOP, G.FFLOOR, G.FCEIL, G.INTRINSIC_TRUNC, G.SITOFP, G.UITOFP)
@@ -148,12 +182,12 @@ _COMPARE = named(z, G.ICMP[s32, SGPR](predicate, a[s32], b))
 _MASK = G.ICMP[s1, VCC](predicate, _A, _B)
 _FLAGS = flags_of(inner)
 for scalar, vector, has_room in (
-    *((each(a[s32], b[s32]), each(_A, _B, flags=_FLAGS), bus_has_room(a, b)) for each in _QUICK),
-    *((each(a[s32]), each(_A, flags=_FLAGS), bus_has_room(a)) for each in _UNARY),
-    (G.SEXT_INREG(a, k), G.SEXT_INREG(_A, k), bus_has_room(a)),
-    (G.ICMP(predicate, a[s32], b), G.SELECT(_MASK, 1, 0), bus_has_room(a, b)),
+    *((each[SGPR](*_WORDS), each(_A, _B, flags=_FLAGS), bus_has_room(a, b)) for each in _QUICK),
+    *((each[SGPR](_WORDS[0]), each(_A, flags=_FLAGS), bus_has_room(a)) for each in _UNARY),
+    (G.SEXT_INREG[SGPR](_WORDS[0], k), G.SEXT_INREG(_A, k), bus_has_room(a)),
+    (G.ICMP[SGPR](predicate, *_WORDS), G.SELECT(_MASK, 1, 0), bus_has_room(a, b)),
     (
-        G.SELECT(one_use(_COMPARE), const(j), const(k)),
+        G.SELECT[SGPR](one_use(_COMPARE), const(j), const(k)),
         G.SELECT(_MASK, j, k),
         within(j, -16, 64) & within(k, -16, 64) & same_block(z, root) & bus_has_room(a, b),
     ),
@@ -161,7 +195,7 @@ for scalar, vector, has_room in (
     combine(
         COPY[s32, VGPR](one_use(named(inner, scalar))),
         vector,
-        requires=same_block(inner, root) & (bank_of(inner) == SGPR),
+        requires=same_block(inner, root),
         worth=stays_in_vgprs(root) & has_room,
         stages=Stage.AFTER_BANKS,
         name="compute_in_place_of_copy",

@@ -47,6 +47,9 @@ class Access:
             old = self.wave.load(self.space, self.address, found.bits // 8, alone)
             self.wave.store(self.space, self.address, update(old, *operands), alone)
             found = blend(alone, old, found)
+        if self.in_range is not None and self.wave.instr.opcode.is_generic:
+            # The hardware gives zero, but llc may do one atomic for the wave and add to that.
+            return found.undefined_in(~self.in_range)
         return found
 
 

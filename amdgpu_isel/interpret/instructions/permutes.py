@@ -129,8 +129,6 @@ def _swap_rows(length: int, wave: Wave, instr: Instr) -> None:
     """The odd rows of the first register change places with the even rows of the second."""
     first, second = (wave.source(operand, 32) for operand in instr.uses[:2])
     fetches, zero_fill = instr.uses[2:4] or (0, 0)
-    if not instr.opcode.is_intrinsic:  # the two come the other way round
-        fetches, zero_fill = zero_fill, fetches
     partner, is_odd = own_lane(wave) ^ length, wave.lane_ids & length != 0
     sides = (first, second, is_odd), (second, first, ~is_odd)
     for target, (own, other, takes) in zip(instr.defs, sides, strict=True):

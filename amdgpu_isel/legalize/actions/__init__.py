@@ -8,6 +8,7 @@ from amdgpu_isel.legalize.actions import (  # noqa: F401
     elementwise,
     fixed_point,
     float_arithmetic,
+    float_classes,
     float_conversions,
     libcalls,
     memory,

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 
 from amdgpu_isel.analysis.floats import is_never_nan
-from amdgpu_isel.legalize import float_math as classes
 from amdgpu_isel.legalize.actions.tables import lowers, narrows
 from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.float_math import FloatMath, format_of
@@ -14,8 +12,8 @@ from amdgpu_isel.legalize.parts import sign_bit
 from amdgpu_isel.legalize.query import require
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import DISJOINT, NINF, NNAN, NSZ
-from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.types import Type, s1
+from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.types import Type
 
 _IEEE_FORMS = {
     **dict.fromkeys((op.G_FMINNUM, op.G_FMINIMUMNUM, op.G_FMINIMUM), op.G_FMINNUM_IEEE),
@@ -172,83 +170,3 @@ def _lower_nan_min_max(b: ActionBuilder, instr: Instr) -> None:
     if not instr.flags & NNAN and not (is_never_nan(x) and is_never_nan(y)):
         result = f.select(f.compare("ord", x, y), result, math.nan)
     b.copy(instr.defs[0], result)
-
-
-class _Classifier:
-    """Tests the bits of a float against the classes of a G_IS_FPCLASS mask."""
-
-    def __init__(self, b: ActionBuilder, source: VReg) -> None:
-        self._builder = b
-        self._format = layout = format_of(source.type)
-        self._bits = b.copy(source.type, source)
-        self._sign_bit, magnitude_mask, self._infinity, self._zero = (
-            b.constant(source.type, pattern)
-            for pattern in (layout.sign, layout.sign - 1, layout.infinity, 0)
-        )
-        self._magnitude = b.apply(op.G_AND, self._bits, magnitude_mask)
-        self._is_negative = b.icmp("ne", self._bits, self._magnitude)
-
-    def tests(self, mask: int) -> Iterator[VReg]:
-        """Conditions of which one holds exactly when the value is in a class of `mask`."""
-        b, bits, magnitude, layout = self._builder, self._bits, self._magnitude, self._format
-        positive = classes.POSITIVE_ZERO | classes.POSITIVE_SUBNORMAL | classes.POSITIVE_NORMAL
-        negative = classes.NEGATIVE_ZERO | classes.NEGATIVE_SUBNORMAL | classes.NEGATIVE_NORMAL
-        if (finite := mask & (positive | negative)) in (positive | negative, positive, negative):
-            below = b.icmp("ult", bits if finite == positive else magnitude, self._infinity)
-            yield self._if_negative(below) if finite == negative else below
-            mask &= ~finite
-
-        subnormal = classes.NEGATIVE_SUBNORMAL | classes.POSITIVE_SUBNORMAL
-        if mask & (tiny := classes.ZERO | subnormal) == tiny:
-            yield b.icmp("eq", b.apply(op.G_AND, bits, self._infinity), self._zero)
-            mask &= ~tiny
-        if wanted := mask & classes.ZERO:
-            pattern = self._sign_bit if wanted == classes.NEGATIVE_ZERO else self._zero
-            yield b.icmp("eq", magnitude if wanted == classes.ZERO else bits, pattern)
-        if wanted := mask & subnormal:
-            tested = bits if wanted == classes.POSITIVE_SUBNORMAL else magnitude
-            inside = self._in_range(tested, 1, layout.smallest_normal)
-            yield self._if_negative(inside) if wanted == classes.NEGATIVE_SUBNORMAL else inside
-
-        if wanted := mask & (infinite := classes.NEGATIVE_INFINITY | classes.POSITIVE_INFINITY):
-            sign = layout.sign if wanted == classes.NEGATIVE_INFINITY else 0
-            pattern = b.constant(bits.type, sign | layout.infinity)
-            yield b.icmp("eq", magnitude if wanted == infinite else bits, pattern)
-        if wanted := mask & (classes.SIGNALING_NAN | classes.QUIET_NAN):
-            yield self._is_nan(wanted)
-        if wanted := mask & (classes.NEGATIVE_NORMAL | classes.POSITIVE_NORMAL):
-            inside = self._in_range(magnitude, layout.smallest_normal, layout.infinity)
-            if wanted == classes.POSITIVE_NORMAL:
-                inside = b.apply(op.G_AND, inside, b.invert(self._is_negative))
-            yield self._if_negative(inside) if wanted == classes.NEGATIVE_NORMAL else inside
-
-    def _if_negative(self, test: VReg) -> VReg:
-        return self._builder.apply(op.G_AND, test, self._is_negative)
-
-    def _in_range(self, value: VReg, start: int, end: int) -> VReg:
-        b = self._builder
-        distance = b.apply_constant(op.G_SUB, value, start)
-        return b.icmp("ult", distance, b.constant(value.type, end - start))
-
-    def _is_nan(self, wanted: int) -> VReg:
-        b, magnitude, layout = self._builder, self._magnitude, self._format
-        first_quiet = b.constant(magnitude.type, layout.infinity | layout.smallest_normal >> 1)
-        if wanted == classes.QUIET_NAN:
-            return b.icmp("uge", magnitude, first_quiet)
-        is_nan = b.icmp("ugt", magnitude, self._infinity)
-        if wanted == classes.SIGNALING_NAN:
-            return b.apply(op.G_AND, is_nan, b.icmp("ult", magnitude, first_quiet))
-        return is_nan
-
-
-@lowers(op.G_IS_FPCLASS)
-def _lower_class_test(b: ActionBuilder, instr: Instr) -> None:
-    dest, (source, mask) = instr.defs[0], instr.uses
-    if mask in (0, 2 * classes.POSITIVE_INFINITY - 1):
-        b.constant(dest, int(mask != 0))
-        return
-    classifier = _Classifier(b, source)
-    result = b.constant(source.type.with_element(s1), 0)
-    for test in classifier.tests(mask):
-        result = b.apply(op.G_OR, result, test)
-    b.resize(op.G_ZEXT, dest, result)

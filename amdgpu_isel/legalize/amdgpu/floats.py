@@ -25,7 +25,7 @@ def float_types(subtarget: Subtarget) -> list[Type]:
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     _declare_arithmetic(rules, subtarget)
-    _declare_comparisons(rules, subtarget)
+    _declare_comparisons(rules, subtarget, options)
     _declare_rounding(rules, subtarget)
     _declare_conversions(rules, subtarget)
 
@@ -65,7 +65,7 @@ def _declare_arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
     rules.on(op.G_FFREXP).custom_for(scalars, _split_exponent).scalarize(0).min_scalar(0, s32)
 
 
-def _declare_comparisons(rules: RuleSet, subtarget: Subtarget) -> None:
+def _declare_comparisons(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     scalars = float_types(subtarget)
     compare = rules.on(op.G_FCMP).legal_for_product([s1], scalars)
     if subtarget.has("salu-float"):
@@ -89,7 +89,7 @@ def _declare_comparisons(rules: RuleSet, subtarget: Subtarget) -> None:
     elif has_pairs:
         propagating.lower_for([v2s16]).max_elements_strict(0, v2s16).scalarize(0).lower()
     else:
-        propagating.scalarize(0).min_scalar(0, s32).lower()
+        propagating.scalarize(0).min_scalar(0, s32 if options.like_llc else scalars[0]).lower()
 
 
 def _declare_rounding(rules: RuleSet, subtarget: Subtarget) -> None:

@@ -84,6 +84,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
             .fewer_elements_if(
                 when.all_of(when.is_vector(0), accesses.is_uneven), accesses.elements
             )
+            .fewer_elements_if(accesses.ends_in_a_half, accesses.elements)
             .narrow_scalar_if(accesses.is_uneven, accesses.piece)
             .min_scalar(0, s32)
             .narrow_scalar_if(_is_wider_than_memory, _to_memory_size)
@@ -213,6 +214,12 @@ class AccessRules:
             return False
         is_packed = ty.element.bits == 8 or (ty.element.bits == 16 and not ty.bits % 32)
         return is_packed and (access.align > ty.element.bytes or self._allows(query, 32))
+
+    def ends_in_a_half(self, query: Query) -> bool:
+        """Whether all but the last of an odd number of halves can go in whole words."""
+        ty, access = query.types[0], query.access
+        is_odd = ty.is_vector and ty.element.bits == 16 and ty.lanes % 2 == 1 and access.type is ty
+        return is_odd and not self._like_llc and (access.align >= 4 or self._allows(query, 32))
 
     def can_read_more(self, query: Query) -> bool:
         """Whether a load of an odd size is aligned well enough to take the next power of two."""

@@ -33,7 +33,7 @@ _BOOLEANS = (s1, s32)
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     _values(rules, subtarget, options)
-    _conditions(rules, subtarget)
+    _conditions(rules, subtarget, options)
     _casts(rules, subtarget)
     _pointers(rules)
 
@@ -58,7 +58,7 @@ def _values(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     phi.more_elements_if(shapes.is_small_odd_vector(0), shapes.one_more_element(0)).scalarize(0)
 
 
-def _conditions(rules: RuleSet, subtarget: Subtarget) -> None:
+def _conditions(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.on(op.G_BR).legal()
     rules.on(op.G_BRCOND).legal_for(_BOOLEANS)
 
@@ -75,6 +75,8 @@ def _conditions(rules: RuleSet, subtarget: Subtarget) -> None:
     select.legal_if(when.all_of(when.is_pointer(0), when.type_is(1, *_BOOLEANS)))
     select.clamp_scalar(0, s16, s64).scalarize(1)
     select.more_elements_if(shapes.is_small_odd_vector(0), shapes.one_more_element(0))
+    if not options.like_llc:  # halves stay packed
+        select.max_elements(0, v4s16)
     select.scalarize_if(shapes.is_odd_vector(0), 0)
     for pair in pairs:
         select.max_elements(0, pair)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from amdgpu_isel.analysis.values import defined_by
 from amdgpu_isel.legalize import mutations as to
 from amdgpu_isel.legalize import predicates as when
 from amdgpu_isel.legalize.actions.vectors import REDUCTIONS, access_element, constant_index
@@ -54,7 +55,10 @@ def _build_vector(rules: RuleSet, subtarget: Subtarget) -> None:
 
 def _pack_halves(b: Legalizer, instr: Instr) -> None:
     halves = [use if use.type is s16 else b.build(op.G_TRUNC, s16, use) for use in instr.uses]
-    b.cast(instr.defs[0], b.merge(s32, halves))
+    if not b.like_llc and defined_by(op.G_IMPLICIT_DEF, instr.uses[1]):
+        b.cast(instr.defs[0], b.build(op.G_ANYEXT, s32, halves[0]))
+    else:
+        b.cast(instr.defs[0], b.merge(s32, halves))
 
 
 def _merge_or_unmerge(rules: Rules, fits_registers: Predicate, whole: int, part: int) -> None:

@@ -21,7 +21,8 @@ _SHIFTS = (op.G_SHL, op.G_LSHR, op.G_ASHR)
 
 
 def arithmetic(mapper: Mapper, instr: Instr) -> None:
-    if not is_scalar(instr):
+    # One packed instruction does what takes the scalar unit five or more.
+    if not is_scalar(instr) or (instr.defs[0].type is v2s16 and _is_packed(mapper, instr)):
         valu(mapper, instr)
     elif instr.defs[0].type is s16:
         _promote(mapper, instr)
@@ -29,6 +30,10 @@ def arithmetic(mapper: Mapper, instr: Instr) -> None:
         _promote_pair(mapper, instr)
     else:
         salu(mapper, instr)
+
+
+def _is_packed(mapper: Mapper, instr: Instr) -> bool:
+    return mapper.options.beyond_llc and instr.opcode is not op.G_ABS
 
 
 def logic(mapper: Mapper, instr: Instr) -> None:

@@ -80,6 +80,8 @@ def scalar_load_obstacle(mapper: Mapper, instr: Instr) -> str:
     )
     if not is_unwritten:
         return MAY_BE_WRITTEN
+    if mapper.options.beyond_llc:  # that the address is in SGPRs says enough
+        return ""
     is_uniform = mapper.function.ir.is_uniform_pointer(access.pointer) or (
         access.address_space == CONSTANT_32BIT and access.pointer.startswith("%ir.")
     )

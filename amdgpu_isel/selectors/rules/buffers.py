@@ -60,9 +60,10 @@ def half_components(value: Term) -> Term:
     return spell(entry(_COMPONENTS, count), only_if(has("unpacked-d16-vmem"), "_gfx80"))
 
 
-for action, value in (("LOAD", root), ("STORE", data)):
+# A load may read more than it needs, and a store must not write more.
+for action, value, moved in (("LOAD", root, greatest(size(root), 32)), ("STORE", data, size(data))):
     plain = f"BUFFER_{action}"
-    _transfer(plain, f"{plain}_", entry(DWORDS, greatest(size(value), 32)))
+    _transfer(plain, f"{plain}_", entry(DWORDS, moved))
     for formatted in (f"{plain}_FORMAT", f"T{plain}_FORMAT"):
         _transfer(formatted, f"{formatted}_", entry(_COMPONENTS, size(value) // 32))
         _transfer(f"{formatted}_D16", f"{formatted}_D16_", half_components(value))

@@ -41,20 +41,28 @@ def _set_m0(selector: Selector, index: VReg, element_bits: int) -> None:
     selector.copy(phys_reg("m0"), index)
 
 
+def _length(vector: VReg) -> int:
+    return next(n for n in _LENGTHS[vector.type.element.bits] if n >= vector.type.lanes)
+
+
 def _pseudo(stem: str, vector: VReg) -> str:
-    bits = vector.type.element.bits
-    length = next(length for length in _LENGTHS[bits] if length * bits >= vector.type.bits)
-    return f"{stem}_B{bits}_V{length}"
+    return f"{stem}_B{vector.type.element.bits}_V{_length(vector)}"
 
 
-def _emit(selector: Selector, name: str, *uses: Operand, reads: VReg | None = None) -> None:
+def _pairs(selector: Selector, whole: VReg, count: int) -> list[Operand]:
+    return [selector.part(whole, selector.subregister(64 * n, 64)) for n in range(count)]
+
+
+def _emit(
+    selector: Selector, name: str, *uses: Operand, reads: VReg | None = None, to: VReg | None = None
+) -> None:
     """The operands keep their banks' classes, which are narrower than the table's."""
     form = selector.forms[name]
     for operand in uses:
         if type(operand) is VReg:
             selector.constrain(operand)
     implicit = (*form.implicit, implicit_use(reads)) if reads else form.implicit
-    dest = selector.constrain(selector.instr.defs[0])
+    dest = selector.constrain(to or selector.instr.defs[0])
     selector.kept.append(selector.insert(form.opcode, [dest], [*uses], implicit))
 
 
@@ -79,11 +87,21 @@ def read_in_index_mode(selector: Selector, _: Instr, vector: VReg, index: VReg) 
 @rule(
     G.INSERT_VECTOR_ELT[VGPR](vector, element[sized(32)], index[SGPR]), unless="use-vgpr-index-mode"
 )
-def write_relative(selector: Selector, _: Instr, vector: VReg, element: VReg, index: VReg) -> None:
+def write_relative(
+    selector: Selector, instr: Instr, vector: VReg, element: VReg, index: VReg
+) -> None:
     base, first = _split_index(selector, vector, index)
     stem = f"{'S' if vector.bank == SGPR else 'V'}_INDIRECT_REG_WRITE_MOVREL"
     _set_m0(selector, base, first.bits)
-    _emit(selector, _pseudo(stem, vector), vector, element, subreg_number(first))
+    name, count, length = _pseudo(stem, vector), vector.type.lanes, _length(vector)
+    if first.bits == 32 or count == length:
+        _emit(selector, name, vector, element, subreg_number(first))
+        return
+    spare = [selector.undefined("sreg_64")] * (length - count)
+    padded, written = (selector.new(f"sgpr_{64 * length}") for _ in range(2))
+    selector.sequence(padded, _pairs(selector, vector, count) + spare, 64)
+    _emit(selector, name, padded, element, subreg_number(first), to=written)
+    selector.sequence(selector.constrain(instr.defs[0]), _pairs(selector, written, count), 64)
 
 
 @rule(

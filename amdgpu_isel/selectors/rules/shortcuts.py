@@ -7,11 +7,11 @@ from amdgpu_isel.match.facts import fits, fits_signed
 from amdgpu_isel.match.numbers import bit_pattern, is_power_of_two, log2, signed
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
-from amdgpu_isel.mir.types import s1, s16, s32, s64
-from amdgpu_isel.selectors.conditions import fits_constant_bus, is_inline
+from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16
+from amdgpu_isel.selectors.conditions import bits_of, fits_constant_bus, is_inline
 from amdgpu_isel.selectors.modifiers import mods, no_mods
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.templates import M, vop3
+from amdgpu_isel.selectors.templates import M, sequence, vop3
 
 rules = SelectionRules()
 rule = rules.rule
@@ -88,6 +88,18 @@ for generic, name in ((G.FMA, "FMA"), (G.FMAD, "MAD")):
     )
 
 rule(G.FPTOSI[s32, VGPR](one_use(G.FFLOOR[s32](mods(a)))), M.V_CVT_FLR_I32_F32_e64(a))
+
+# A constant goes straight into its half of a register.
+
+half = M.V_MOV_B16_t16_e64(bits_of(k))
+for constant in (G.CONSTANT, G.FCONSTANT):
+    other, fixed = a[s16, VGPR], through_copies(constant[s16](k))
+    for pair, halves in (((other, fixed), (a, half)), ((fixed, other), (half, a))):
+        rule(
+            G.BUILD_VECTOR[v2s16, VGPR](*pair),
+            sequence("vgpr_32", *halves),
+            needs="use-real-true16",
+        )
 
 # Negations that the instruction beside them can take.
 
