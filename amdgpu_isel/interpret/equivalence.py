@@ -68,6 +68,8 @@ def check(
         report = _run_batches(reference, candidate, seed, trials).report()
         if report.difference and interface and (leak := interface.leaked_address()):
             raise UnsupportedError(f"results may depend on the address of a stack object: {leak!r}")
+        if report.difference and interface and interface.has_uniform_arguments_in_lanes():
+            raise UnsupportedError("an `inreg` argument is not in SGPRs, so its inputs may vary")
         if report.difference and interface and (copy := _unsettled_copy(after)):
             raise UnsupportedError(f"a later pass has yet to move scalar code to VGPRs: {copy!r}")
         return report

@@ -26,6 +26,7 @@ _PRESERVED = [
     *(f"sgpr{n}" for n in range(30, 106) if n < 32 or n % 16 < 8),
     *(f"vgpr{n}" for n in range(32, 256) if n % 16 >= 8),
 ]
+_LAST_ARGUMENT_SGPR = "sgpr29"
 _KEEP_A_POINTER = (
     *(generic.G_PTR_ADD, generic.G_PTRMASK, generic.G_PHI, generic.G_SELECT, generic.COPY),
     *(generic.G_ADDRSPACE_CAST, generic.G_FREEZE),
@@ -48,6 +49,16 @@ class Interface:
     def shows(self, effect: str) -> bool:
         is_void = effect == "return" and self.before.ir.is_entry and not self.returned
         return not is_void and not _HIDDEN_EFFECT.fullmatch(effect)
+
+    def has_uniform_arguments_in_lanes(self) -> bool:
+        """Whether one that is `inreg` may have gone to the stack or, for want of room, a VGPR."""
+        function = self.before
+        if function.ir.is_entry or not any(
+            "inreg" in each.split() for each in function.ir.arguments
+        ):
+            return False
+        is_full = phys_reg(_LAST_ARGUMENT_SGPR) in function.blocks[0].live_ins
+        return is_full or bool(function.header.entries("fixedStack"))
 
     def leaked_address(self) -> Instr | None:
         """One that shows the address of a stack object, which is the compiler's to choose."""

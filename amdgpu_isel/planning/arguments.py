@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from amdgpu_isel.analysis.addresses import base_and_offset
+from amdgpu_isel.analysis.inputs import first_argument_offset
 from amdgpu_isel.analysis.values import defined_by
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
@@ -23,6 +24,8 @@ from amdgpu_isel.targets import Subtarget
 
 _SEGMENT = intrinsic("llvm.amdgcn.kernarg.segment.ptr")
 _SEGMENT_ALIGNMENT = 16  # so a load may run on to a multiple of this, and stay on its page
+_OF_HIDDEN_ARGUMENTS = ("amdgpu-no-implicitarg-ptr", "amdgpu-implicitarg-num-bytes")
+_FEWEST_HIDDEN_BYTES = 16
 _SIZES = (4, 8, 16, 32, 64)
 _MOST_BYTES = 64  # that may take up SGPRs from the start
 
@@ -31,7 +34,8 @@ def merge_argument_loads(function: Function, subtarget: Subtarget) -> None:
     loads = _argument_loads(function) if function.ir.is_kernel else {}
     if len(loads) < 2 or hoisting_obstacle(function, loads):
         return
-    windows = _windows(loads, _SIZES + (12,) * subtarget.has("scalar-dwordx3-loads"))
+    sizes = _SIZES + (12,) * subtarget.has("scalar-dwordx3-loads")
+    windows = _windows(loads, sizes, _readable_end(function, subtarget, loads))
     if len(windows) >= len(loads):
         return
     entry = function.blocks[0]
@@ -78,7 +82,16 @@ def _argument_loads(function: Function) -> dict[Instr, range]:
     return loads if all(span.start >= 0 for span in loads.values()) else {}
 
 
-def _windows(loads: dict[Instr, range], sizes: Sequence[int]) -> list[range]:
+def _readable_end(function: Function, subtarget: Subtarget, loads: dict[Instr, range]) -> int:
+    """Hidden arguments follow the kernel's own, unless an attribute says otherwise."""
+    end = max(span.stop for span in loads.values())
+    if function.ir.attributes.keys().isdisjoint(_OF_HIDDEN_ARGUMENTS):
+        explicit = function.header.number("machineFunctionInfo.explicitKernArgSize")
+        end = max(end, first_argument_offset(subtarget) + explicit + _FEWEST_HIDDEN_BYTES)
+    return end + -end % _SEGMENT_ALIGNMENT
+
+
+def _windows(loads: dict[Instr, range], sizes: Sequence[int], end: int) -> list[range]:
     """The bytes of the loads that cover every word in the fewest instructions, and then bytes.
 
     None is more than half unread. A 64-bit value that does not come in an aligned pair of SGPRs
@@ -87,7 +100,6 @@ def _windows(loads: dict[Instr, range], sizes: Sequence[int]) -> list[range]:
     wanted = sorted({at for span in loads.values() for at in span[::4]})
     wide = (span for load, span in loads.items() if load.defs[0].type.element.bits >= 64)
     pairs = {at for span in wide for at in span[::8]}
-    end = wanted[-1] + 4 + -(wanted[-1] + 4) % _SEGMENT_ALIGNMENT
     # For the words from each on: their cost, and the window that takes the first of them.
     best = {len(wanted): (0, 0, range(0))}
     for first in reversed(range(len(wanted))):

@@ -32,7 +32,7 @@ from amdgpu_isel.prove.refinement import Counterexample, Lessons, Outcome, Refin
 from amdgpu_isel.prove.replay import confirms, difference_between_lanes, settled, unknowns_in
 from amdgpu_isel.prove.scope import instances_of, is_legal, words_of
 from amdgpu_isel.prove.sketches import Slot
-from amdgpu_isel.prove.solver import OutOfTimeError, can_hold
+from amdgpu_isel.prove.solver import OutOfTimeError, can_hold, seconds_spent
 from amdgpu_isel.prove.specimens import FLUSHING, MODES, NOT_IEEE, Setting, Specimen
 from amdgpu_isel.prove.values import Side, Value
 from amdgpu_isel.prove.verdicts import Proof, Refutation
@@ -45,6 +45,7 @@ _STUMBLES = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeE
 _MATCHES_NOWHERE = "it matches on none of the types, banks and chips tried"
 _PEEKS = "a function in it looks at the code behind an operand"
 _MOST_OPEN_CASES = 12
+_QUESTIONS_A_RULE = 3  # it has as much time as so many of the hardest
 _OTHER_INPUTS = 6  # that are tried if the interpreter does not confirm the solver's
 
 
@@ -70,6 +71,7 @@ class _Prover:
     def __init__(self, rule: Rule, seconds: float) -> None:
         self.rule = rule
         self.seconds = seconds
+        self.deadline = seconds_spent() + _QUESTIONS_A_RULE * seconds
         emitted = getattr(rule.result, "instructions", lambda _: ())
         self.chips = {c: tuple(emitted(c)) for c in every_chip() if not rule.unavailable(c)}
         self.emitting_alike: dict[tuple[str, ...], set[Subtarget]] = {}
@@ -115,7 +117,13 @@ class _Prover:
     @property
     def _is_hopeless(self) -> bool:
         """A rule that cannot be proved may still be refuted, but that is worth few more tries."""
-        return isinstance(self.gap, OutOfTimeError) or self.open_cases > _MOST_OPEN_CASES
+        if seconds_spent() > self.deadline and self.gap is None:
+            self.gap = OutOfTimeError("its cases took the solver too long")
+        return (
+            seconds_spent() > self.deadline
+            or isinstance(self.gap, OutOfTimeError)
+            or self.open_cases > _MOST_OPEN_CASES
+        )
 
     def _on_every_chip(self, stage: Stage | None, instance: Instance) -> None:
         sees_lanes = VCC in instance.banks.values() or not self.rule.is_term

@@ -17,10 +17,25 @@ Model = dict[Formula, int]
 DEFAULT_SECONDS = 2.0
 # The solver's time is counted in its own steps, so that a verdict does not depend on the load.
 _STEPS_A_SECOND, _MOST_STEPS = 4_000_000, (1 << 32) - 1
+_STEPS_TO_SET_UP = 20_000
 
 
 class OutOfTimeError(Error):
     """The solver gave no answer."""
+
+
+class _Work:
+    """All that this process has had the solver do."""
+
+    steps = questions = 0
+
+
+_WORK = _Work()
+
+
+def seconds_spent() -> float:
+    """By the solver's steps too. Each question takes some more to be set up."""
+    return (_WORK.steps + _WORK.questions * _STEPS_TO_SET_UP) / _STEPS_A_SECOND
 
 
 def require_solver() -> None:
@@ -113,6 +128,8 @@ def _check(script: str, seconds: float) -> Any:
     except z3.Z3Exception:  # as when a width is itself unknown
         raise UnsupportedError("the solver cannot read the formula that it gives") from None
     answer = solver.check()
+    _WORK.steps = solver.statistics().get_key_value("rlimit count")
+    _WORK.questions += 1
     if answer == z3.unknown:
         raise OutOfTimeError(f"the solver gave no answer in {seconds:g} s")
     return solver.model() if answer == z3.sat else None

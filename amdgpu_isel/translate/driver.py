@@ -8,7 +8,15 @@ from amdgpu_isel.errors import CompileError
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.ir.reader import read_body
 from amdgpu_isel.ir.tokens import Malformed, unescape
-from amdgpu_isel.ir.values import Address, BasicBlock, Body, InlineAssembly, Instruction
+from amdgpu_isel.ir.values import (
+    Address,
+    BasicBlock,
+    Body,
+    InlineAssembly,
+    Instruction,
+    Undefined,
+    Value,
+)
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import MAY_ERR, NNAN, NSZ
 from amdgpu_isel.mir.function import Function, Module
@@ -22,7 +30,7 @@ from amdgpu_isel.translate.abi.entry import Entry
 from amdgpu_isel.translate.inline_assembly import call_assembly
 from amdgpu_isel.translate.intrinsics import call_intrinsic
 from amdgpu_isel.translate.probabilities import weigh_branches
-from amdgpu_isel.translate.translator import CannotTranslate, Handler, Translator
+from amdgpu_isel.translate.translator import CannotTranslate, Handler, Translator, leaf_types
 
 _HANDLERS: dict[str, Handler] = (
     operations.HANDLERS | memory.HANDLERS | control.HANDLERS | debug.HANDLERS
@@ -69,6 +77,12 @@ def _add_promised_flags(function: Function) -> None:
         for instr in function.instructions():
             if instr.opcode in _ARITHMETIC:
                 instr.flags |= flags
+
+
+def _is_no_function(t: Translator, callee: Value) -> bool:
+    """No run of a valid program makes such a call, so the caller needs no frame for it."""
+    is_null = callee.text == "null" and "null_pointer_is_valid" not in t.ir.attributes
+    return is_null or isinstance(callee, Undefined)
 
 
 class _Driver:
@@ -144,6 +158,8 @@ class _Driver:
             return call_assembly(t, instr, callee)
         if isinstance(callee, Address) and callee.text.startswith(("@llvm.", '@"llvm.')):
             return call_intrinsic(self._entry, instr, unescape(callee.text[1:]))
+        if t.optimize and not t.module.is_as_given and _is_no_function(t, callee):
+            return [t.undef(ty) for ty in leaf_types(instr.type)]
         is_last = is_tail_call(t, source, position)
         return call_function(self._entry, instr, is_last)
 

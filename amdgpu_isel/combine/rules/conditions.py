@@ -5,7 +5,7 @@ from __future__ import annotations
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import a, b, cond, inner, j, k, x, y, z
-from amdgpu_isel.match import G, const, float_const, named, one_use, root
+from amdgpu_isel.match import G, amdgcn, const, float_const, named, one_use, root
 from amdgpu_isel.match.facts import (
     flagged,
     in_ieee_mode,
@@ -14,7 +14,7 @@ from amdgpu_isel.match.facts import (
     same_block,
     width,
 )
-from amdgpu_isel.match.numbers import is_nan, magnitude
+from amdgpu_isel.match.numbers import is_nan, magnitude, within
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import NSZ
 from amdgpu_isel.mir.operands import float_predicate, int_predicate
@@ -108,4 +108,14 @@ for counts, search in (
         stages=Stage.BEFORE_LEGALIZER,
         bonus=10,
         name="search_or_minus_one",
+    )
+
+# The codes of LLVM's predicates. With any other, the mask is undefined.
+for name, lowest, highest in (("fcmp", 0, 15), ("icmp", 32, 41)):
+    combine(
+        amdgcn(name)(x, y, k),
+        G.IMPLICIT_DEF(),
+        requires=~within(k, lowest, highest),
+        stages=Stage.BEFORE_LEGALIZER,
+        name="mask_without_predicate",
     )

@@ -14,6 +14,7 @@ from amdgpu_isel.combine.vocabulary import (
     SCALAR,
     UNDEF,
     cond,
+    inner,
     k,
     opcode_of,
     predicate,
@@ -22,8 +23,8 @@ from amdgpu_isel.combine.vocabulary import (
     z,
 )
 from amdgpu_isel.combine.words import same_value
-from amdgpu_isel.match import G, TypeSet, choose, const, one_use, root
-from amdgpu_isel.match.facts import is_constant, size, width
+from amdgpu_isel.match import G, TypeSet, choose, const, named, one_use, root
+from amdgpu_isel.match.facts import flags_of, is_constant, same_block, size, width
 from amdgpu_isel.match.numbers import log2, ones
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -75,6 +76,20 @@ def any_or_all(c: Combiner, instr: Instr, predicate: Predicate, x: VReg, k: int)
     joined = reduce(lambda first, second: c.build(join, s1, first, second), _elements(c, x))
     return joined if (predicate.name == "eq") == bool(k) else c.invert(joined)
 
+
+# Of a vector that nothing else reads, only the element that is taken need be computed.
+_ELEMENTS = G.EXTRACT_VECTOR_ELT(x, z), G.EXTRACT_VECTOR_ELT(y, z)
+for operation in (
+    *(G.ADD, G.SUB, G.MUL, G.SMIN, G.SMAX, G.UMIN, G.UMAX),
+    *(G.FADD, G.FSUB, G.FMUL, G.FMINNUM, G.FMAXNUM),
+):
+    combine(
+        G.EXTRACT_VECTOR_ELT(one_use(named(inner, operation(x, y))), named(z, const(k))),
+        operation(*_ELEMENTS, flags=flags_of(inner)),
+        worth=same_block(inner, root),
+        stages=Stage.BEFORE_LEGALIZER,
+        name="compute_one_element",
+    )
 
 _WORDS = G.UNMERGE_VALUES[s32](x)
 combine(

@@ -8,7 +8,18 @@ from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.plans import after
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import cond, each, inner, j, k, maker, opcode_of, x, y
+from amdgpu_isel.combine.vocabulary import (
+    cond,
+    each,
+    inner,
+    j,
+    k,
+    maker,
+    opcode_of,
+    some_users,
+    x,
+    y,
+)
 from amdgpu_isel.combine.words import like_llc
 from amdgpu_isel.match import G, amdgcn, const, float_const, named, one_use, root
 from amdgpu_isel.match.facts import flagged, flags_of, with_width
@@ -118,6 +129,12 @@ def is_inline_single(c: Combiner, number: FloatConst) -> bool:
     return number.bits == 32 and bool(c.subtarget.inline_constants(number.pattern, 32))
 
 
+@question(Basis.HEURISTIC)
+def may_fuse(_: Combiner, product: Instr) -> bool:
+    sums = (user.opcode in (op.G_FADD, op.G_FSUB) for user in some_users(product.defs[0]))
+    return bool(product.flags & CONTRACT) and all(sums)
+
+
 # The exponents of two powers of two are smaller constants to choose between.
 _EXPONENT = G.SELECT[with_width(x, 32)](cond, exponent(j), exponent(k))
 for signs, scaled in (
@@ -128,7 +145,6 @@ for signs, scaled in (
         G.FMUL(x, one_use(G.SELECT(cond, float_const(j), float_const(k)))),
         after(_EXPONENT, G.FLDEXP(scaled, _EXPONENT, flags=flags_of(root))),
         requires=has_only_an_exponent(j) & has_only_an_exponent(k) & signs,
-        # A product that may be fused with a sum had better stay one.
-        worth=[~(is_inline_single(j) & is_inline_single(k)), like_llc() | ~flagged(root, CONTRACT)],
+        worth=[~(is_inline_single(j) & is_inline_single(k)), like_llc() | ~may_fuse(root)],
         name="scale_by_ldexp",
     )

@@ -168,7 +168,8 @@ def _can_sink(load: Instr, point: Instr) -> bool:
 
 def _suits_scalar_loads(c: Combiner, access: MemOperand) -> bool:
     """Most chips have those only for whole words."""
-    return c.options.beyond_llc and access.address_space == CONSTANT and access.bits <= 128
+    is_short = access.address_space == CONSTANT and access.bits <= 128
+    return c.options.beyond_llc and is_short and access.align >= 4
 
 
 def element_access(c: Combiner, instr: Instr, inner: Instr) -> MemOperand | None:
@@ -179,7 +180,11 @@ def element_access(c: Combiner, instr: Instr, inner: Instr) -> MemOperand | None
     whole = inner.memory[0]
     if whole.bits != inner.defs[0].type.bits or not _can_load(c, op.G_LOAD, ty, inner, ty.bits):
         return None
-    if ty.bits < 32 and whole.align >= 4 and _suits_scalar_loads(c, whole):
+    if (
+        ty.bits < 32
+        and direct_constant(instr.uses[1]) is not None
+        and _suits_scalar_loads(c, whole)
+    ):
         return None
     align = min(whole.align, ty.bytes)
     access = MemOperand(True, False, ty, whole.address_space, align, whole.qualifiers)

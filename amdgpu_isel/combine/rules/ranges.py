@@ -22,6 +22,7 @@ from amdgpu_isel.combine.vocabulary import (
 from amdgpu_isel.combine.words import stands_in
 from amdgpu_isel.match import G, amdgcn, const, named, one_use, root, sized
 from amdgpu_isel.match.facts import (
+    element_count,
     fits,
     fits_signed,
     flags_of,
@@ -254,12 +255,16 @@ combine(
 # With its low source at the top of a word, a short funnel shift is that of two words.
 _GAP, _TURN = 32 - width(x), G.ZEXT[_WIDE](G.UREM(z, width(x)))
 _SOURCES = G.ANYEXT[_WIDE](x), G.SHL[_WIDE](G.ANYEXT(y), G.CONSTANT[_WIDE](_GAP))
-for funnel, places in ((G.FSHL, _TURN), (G.FSHR, G.ADD(_TURN, _GAP))):
+_IS_ODD = ~is_power_of_two(width(x))
+for funnel, places, gains in (
+    (G.FSHL, _TURN, _IS_ODD),
+    (G.FSHR, G.ADD(_TURN, _GAP), _IS_ODD | (element_count(x) == 1) | ~has("vop3p")),
+):
     combine(
         funnel(x, y, z),
         G.TRUNC(funnel[_WIDE](*_SOURCES, places)),
         requires=within(width(x), 3, 31) & same_type(x, z),
-        worth=~is_power_of_two(width(x)) & ~is_constant(z),
+        worth=gains & ~is_constant(z),
         stages=_EARLY,
         name="funnel_in_words",
     )

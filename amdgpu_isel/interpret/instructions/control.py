@@ -207,6 +207,9 @@ def _call(wave: Wave, instr: Instr) -> None:
         raise UnsupportedError("the callee is not among the `callees` given")
     position = wave.effect_counts
     callee = wave.source(instr.uses[0], 64), register_of(instr.uses[0])
+    if wave.function.ir_module.is_as_given:
+        for lanes in callee[0].data == 0, callee[0].undefined_lanes:
+            wave.abandon(None if lanes is None else lanes & wave.active, "a call of no function")
     passed = _implicit_uses(wave, instr)
     if (interface := wave.program.interface) and wave.function is not interface.before:
         passed = _contents(wave, interface.passed)

@@ -68,8 +68,8 @@ def _count_lower_lanes(first: int, wave: Wave, instr: Instr) -> None:
     wave.write(instr.defs[0], integers.population(mask & below) + addend)
 
 
-register("mbcnt.lo V_MBCNT_LO_U32_B32_e64", partial(_count_lower_lanes, 0))
-register("mbcnt.hi V_MBCNT_HI_U32_B32_e64", partial(_count_lower_lanes, 32))
+register("mbcnt.lo V_MBCNT_LO_U32_B32_e32 V_MBCNT_LO_U32_B32_e64", partial(_count_lower_lanes, 0))
+register("mbcnt.hi V_MBCNT_HI_U32_B32_e32 V_MBCNT_HI_U32_B32_e64", partial(_count_lower_lanes, 32))
 
 
 def gather(wave: Wave, value: Value, lanes: Array) -> tuple[Value, Array]:

@@ -24,7 +24,9 @@ _DPP8_FETCHES_INACTIVE = 0xEA
 def _fetch(wave: Wave, data: Value, lanes: Value, otherwise: Value | None) -> Value:
     """The data of other lanes. For an inactive one it is `otherwise`, or what was left there."""
     value, is_active = gather(wave, data, lanes.data)
-    if otherwise is not None:
+    # In a pixel shader, llc has yet to decide where helper lanes are active.
+    may_help = wave.program.is_per_lane and wave.kernel.ir.calling_convention == "amdgpu_ps"
+    if otherwise is not None and not may_help:
         value = blend(is_active, value, otherwise)
     elif wave.program.is_ssa:
         value = wave.domain.poison(value, truth(~is_active))

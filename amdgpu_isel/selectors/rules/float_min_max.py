@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, named, one_use, root, variables
-from amdgpu_isel.match.facts import flagged, flushes_denormals, has, never_nan, source, width
+from amdgpu_isel.match.facts import (
+    flagged,
+    flushes_denormals,
+    has,
+    keeps_denormals,
+    never_nan,
+    source,
+    width,
+)
 from amdgpu_isel.match.terms import Term, abbreviation
 from amdgpu_isel.mir.flags import NNAN
 from amdgpu_isel.mir.generic import G_AMDGPU_CLAMP
@@ -83,6 +91,8 @@ for ty, kind in ((s16, "F16"), (s32, "F32")):
     median = vop3(f"V_MED3_{kind}")(a, b, c)
     x, y, z = mods(a), mods(b), mods(c)
     rule([op[ty, VGPR](x, y, z) for op in _MEDIANS], median)
+    # An older median takes a denormal for the zero that it equals, and then does not flush it.
+    tells_apart = has("min-max-denorm-modes") | keeps_denormals(ty.bits)
     for low, high in _NUMBERS:
         spellings = [
             outer[ty, VGPR](
@@ -91,7 +101,7 @@ for ty, kind in ((s16, "F16"), (s32, "F32")):
             )
             for outer, inner in ((high, low), (low, high))
         ]
-        rule(spellings, median, requires=sees_no_nan(first, second, third, last))
+        rule(spellings, median, requires=[sees_no_nan(first, second, third, last), tells_apart])
 
     for low, high, minimum, maximum in (
         *((*pair, "MIN", "MAX") for pair in _NUMBERS),
