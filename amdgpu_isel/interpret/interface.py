@@ -52,10 +52,8 @@ class Interface:
 
     def has_uniform_arguments_in_lanes(self) -> bool:
         """Whether one that is `inreg` may have gone to the stack or, for want of room, a VGPR."""
-        function = self.before
-        if function.ir.is_entry or not any(
-            "inreg" in each.split() for each in function.ir.arguments
-        ):
+        function, ir = self.before, self.before.ir
+        if ir.is_entry or not any("inreg" in each.split() for each in ir.arguments):
             return False
         is_full = phys_reg(_LAST_ARGUMENT_SGPR) in function.blocks[0].live_ins
         return is_full or bool(function.header.entries("fixedStack"))

@@ -45,7 +45,7 @@ _STUMBLES = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeE
 _MATCHES_NOWHERE = "it matches on none of the types, banks and chips tried"
 _PEEKS = "a function in it looks at the code behind an operand"
 _MOST_OPEN_CASES = 12
-_QUESTIONS_A_RULE = 3  # it has as much time as so many of the hardest
+_QUESTIONS_A_RULE = 4  # it has as much time as so many of the hardest
 _OTHER_INPUTS = 6  # that are tried if the interpreter does not confirm the solver's
 
 
@@ -117,13 +117,7 @@ class _Prover:
     @property
     def _is_hopeless(self) -> bool:
         """A rule that cannot be proved may still be refuted, but that is worth few more tries."""
-        if seconds_spent() > self.deadline and self.gap is None:
-            self.gap = OutOfTimeError("its cases took the solver too long")
-        return (
-            seconds_spent() > self.deadline
-            or isinstance(self.gap, OutOfTimeError)
-            or self.open_cases > _MOST_OPEN_CASES
-        )
+        return isinstance(self.gap, OutOfTimeError) or self.open_cases > _MOST_OPEN_CASES
 
     def _on_every_chip(self, stage: Stage | None, instance: Instance) -> None:
         sees_lanes = VCC in instance.banks.values() or not self.rule.is_term
@@ -174,6 +168,8 @@ class _Prover:
     ) -> None:
         def attempt(path: Path) -> None:
             try:
+                if seconds_spent() > self.deadline:
+                    raise OutOfTimeError("its cases took the solver too long")
                 self._on_path(
                     path, Firing(self.rule, Specimen(instance, setting), chip, stage), setting
                 )
