@@ -11,7 +11,7 @@ from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret.batch import Batch
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.registry import handler_for
-from amdgpu_isel.interpret.interface import interface_between
+from amdgpu_isel.interpret.interface import Interface, interface_between
 from amdgpu_isel.interpret.memory import MAX_TRIALS, MemoryFullError
 from amdgpu_isel.interpret.outputs import Findings
 from amdgpu_isel.interpret.program import subtarget_for
@@ -30,6 +30,7 @@ from amdgpu_isel.targets.instructions import instruction_info
 DEFAULT_TRIALS = 256
 _SHORT_FUNCTION = 400  # instructions
 _EXTRA_ROUNDS = 48  # of DEFAULT_TRIALS, for all the short functions of a module
+_PIXEL_INPUTS = "machineFunctionInfo.psInputAddr"
 _BATCH_BYTES = 1 << 28
 _BYTES_PER_VALUE = 16  # for each lane: the data, and its undefined bits
 _BYTES_PER_LINE = 600  # of memory, on both sides and while they are compared
@@ -66,15 +67,24 @@ def check(
             return Report(before.name, "different", difference=difference)
         trials = trials or _usual_trials(reference)
         report = _run_batches(reference, candidate, seed, trials).report()
-        if report.difference and interface and (leak := interface.leaked_address()):
-            raise UnsupportedError(f"results may depend on the address of a stack object: {leak!r}")
-        if report.difference and interface and interface.has_uniform_arguments_in_lanes():
-            raise UnsupportedError("an `inreg` argument is not in SGPRs, so its inputs may vary")
-        if report.difference and interface and (copy := _unsettled_copy(after)):
-            raise UnsupportedError(f"a later pass has yet to move scalar code to VGPRs: {copy!r}")
+        if report.difference and interface and (doubt := _doubt(interface, after)):
+            raise UnsupportedError(doubt)
         return report
     except UnsupportedError as error:
         return Report(before.name, "unsupported", str(error))
+
+
+def _doubt(interface: Interface, after: Function) -> str:
+    """Why right code might differ too; empty if it could not."""
+    if leak := interface.leaked_address():
+        return f"results may depend on the address of a stack object: {leak!r}"
+    if interface.has_uniform_arguments_in_lanes():
+        return "an `inreg` argument is not in SGPRs, so its inputs may vary"
+    if len({each.header.number(_PIXEL_INPUTS) for each in (interface.before, after)}) > 1:
+        return "a pixel input has become unused, so the others arrive in other registers"
+    if copy := _unsettled_copy(after):
+        return f"a later pass has yet to move scalar code to VGPRs: {copy!r}"
+    return ""
 
 
 def _unsettled_copy(function: Function) -> Instr | None:

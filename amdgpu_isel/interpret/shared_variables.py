@@ -17,6 +17,7 @@ from amdgpu_isel.ir.tokens import NAME, unescape
 from amdgpu_isel.mir import Function, types
 
 _MODULE_STRUCTURE = "llvm.amdgcn.module.lds"
+_DYNAMIC_TABLE = "@llvm.amdgcn.dynlds.offset.table"
 _WIDEST_ACCESS = 16
 
 
@@ -46,6 +47,8 @@ def shared_variables(before: Function, after: Function) -> SharedVariables:
             addresses |= _members(compiled, structure, source, left)
             end = max(end, structure.absolute_address + (structure.size or 0))
     kept = {name for name in own if name not in addresses and compiled.global_value(name)}
+    if _DYNAMIC_TABLE in after.ir.body_text():  # the address depends on which kernel calls it
+        kept = {name for name in kept if own[name].size}
     if lost := own.keys() - kept - addresses.keys():
         raise UnsupportedError(f"cannot tell where AFTER has the LDS variable @{min(lost)}")
     if before.ir_module.is_as_given:

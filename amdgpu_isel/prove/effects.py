@@ -52,7 +52,7 @@ class Journal(Memory[Value]):
     def close(self, instr: Instr) -> None:
         """After the handler of `instr` has run."""
         parts, self.parts = self.parts, []
-        space, start, in_range, is_global = parts[0].place
+        space, start, in_range, is_global, _ = parts[0].place
         controls = [
             start.zext(_ADDRESS_BITS),
             start.constant(1, 1) if in_range is None else in_range,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Generic, NamedTuple
 
 from amdgpu_isel.mir import Instr, PhysReg, phys_reg, types
@@ -19,12 +20,14 @@ class Place(NamedTuple, Generic[V]):
     """An access that is not `in_range` does not take place.
 
     One that `is_global` has a flat address, but may not reach LDS or private memory by it.
+    If each of its dwords is checked by itself, `further` gives the place so many bytes on.
     """
 
     space: int
     address: V
     in_range: V | None = None
     is_global: bool = False
+    further: Callable[[int], Place[V]] | None = None
 
 
 def widen_constant_pointer(state: State[V], pointer: V) -> V:
@@ -51,7 +54,12 @@ def in_buffer(
     if index is not None:
         address += index.zext(64) * stride
         in_range = select(nonzero(stride), compare("ult", index.zext(64), records), in_range)
-    return Place(types.GLOBAL, address, in_range)
+    return Place(
+        types.GLOBAL,
+        address,
+        in_range,
+        further=lambda count: in_buffer(state, descriptor, index, offset, soffset, count),
+    )
 
 
 def _index(state: State[V], uses: Uses, index: V) -> V:

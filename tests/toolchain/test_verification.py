@@ -202,3 +202,39 @@ def test_compile_writes_only_what_passes(tmp_path, capsys):
     assert main([*arguments, "--rules", str(rules)]) != 0
     assert "first seen after our pass instruction-select" in capsys.readouterr().err
     assert "v_xor_b32" in output.read_text()
+
+
+BUFFER = "<4 x i32> %d, i32 %{}, i32 0, i32 0"
+SUBTLE_BUT_RIGHT = {
+    "merged stores that a buffer's end may part": f"""
+define amdgpu_ps void @k(<4 x i32> inreg %d, i32 %at, float %x, float %y) {{
+  %a = add i32 %at, 4
+  %b = add i32 %at, 8
+  call void @llvm.amdgcn.raw.buffer.store.f32(float %x, {BUFFER.format("a")})
+  call void @llvm.amdgcn.raw.buffer.store.f32(float %y, {BUFFER.format("b")})
+  ret void
+}}""",
+    "the stack of a chain function": """
+define amdgpu_cs_chain void @k(ptr addrspace(1) %p, i32 %at) {
+  %array = alloca [4 x i32], addrspace(5)
+  store volatile i32 %at, ptr addrspace(5) %array
+  %x = load volatile i32, ptr addrspace(5) %array
+  store i32 %x, ptr addrspace(1) %p
+  ret void
+}""",
+    "a buffer atomic that llc does once for the wave": f"""
+define amdgpu_cs void @k(<4 x i32> inreg %d, i32 inreg %at, ptr addrspace(1) %p) {{
+  %old = call i32 @llvm.amdgcn.raw.buffer.atomic.add.i32(i32 3, {BUFFER.format("at")})
+  store i32 %old, ptr addrspace(1) %p
+  ret void
+}}""",
+}
+
+
+@pytest.mark.parametrize("case", SUBTLE_BUT_RIGHT)
+def test_right_code_raises_no_alarm(case):
+    choice = TargetChoice("gfx1030", triple="amdgcn--amdpal")
+    compiler = OurCompiler(SUBTLE_BUT_RIGHT[case], choice, Options())
+    before = compiler.source["k"]
+    report = check(before, compiler.code_after(FINAL)["k"], choice.for_function(before))
+    assert report, str(report)

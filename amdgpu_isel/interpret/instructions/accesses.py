@@ -13,7 +13,10 @@ from amdgpu_isel.interpret.wave import Wave
 from amdgpu_isel.mir import types
 from amdgpu_isel.mir.instr import Operand
 from amdgpu_isel.semantics.addresses import Place
+from amdgpu_isel.semantics.domain import join
 from amdgpu_isel.semantics.memory import Memory
+
+_DWORD = 4
 
 
 @frozen
@@ -24,17 +27,32 @@ class Access:
     space: int
     address: Value
     in_range: Array | None = None
+    further: Callable[[int], Place[Value]] | None = None
 
     @property
     def _lanes(self) -> Array:
         return self.wave.active if self.in_range is None else self.wave.active & self.in_range
 
+    def _dwords(self, size: int) -> list[Access]:
+        """Its parts, if in some lane a buffer ends between them, or their offset wraps round."""
+        if self.further is None or size <= _DWORD or size % _DWORD:
+            return []
+        parts = [access_at(self.wave, self.further(at)) for at in range(0, size, _DWORD)]
+        is_apart = parts[-1].address.data != self.address.data + (size - _DWORD)
+        return parts if (is_apart | (parts[-1]._lanes != self._lanes)).any() else []
+
     def load(self, size: int) -> Value:
+        if parts := self._dwords(size):
+            return join([part.load(_DWORD) for part in parts])
         lanes = None if self.in_range is None else self._lanes
         return self.wave.load(self.space, self.address, size, lanes)
 
     def store(self, value: Value) -> None:
-        self.wave.store(self.space, self.address, value, self._lanes)
+        if parts := self._dwords(value.bits // 8):
+            for part, word in zip(parts, value.split(32), strict=True):
+                part.store(word)
+        else:
+            self.wave.store(self.space, self.address, value, self._lanes)
 
     def atomic(self, update: Callable[..., Value], operands: list[Value]) -> Value:
         """Update memory one lane after another, the lowest first; give what each lane found."""
@@ -59,7 +77,8 @@ def access_at(wave: Wave, place: Place[Value]) -> Access:
         return Access(wave, place.space, place.address)
     address = place.address.undefined_in(in_range.undefined_lanes)
     # Where it is undefined whether the access takes place, it is one to an undefined address.
-    return Access(wave, place.space, address, union(in_range.data != 0, in_range.undefined_lanes))
+    lanes = union(in_range.data != 0, in_range.undefined_lanes)
+    return Access(wave, place.space, address, lanes, place.further)
 
 
 class WaveMemory(Memory[Value]):
