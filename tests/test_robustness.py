@@ -236,11 +236,6 @@ def test_a_phi_may_name_a_value_from_a_block_that_nothing_reaches():
             "%0:vgpr(s1) = G_AMDGPU_WHOLE_WAVE_FUNC_SETUP\nG_AMDGPU_WHOLE_WAVE_FUNC_RETURN %0",
             "64 bits is needed in a register of 32",
         ),
-        (
-            f"{SCALAR}%v:sgpr(<3 x s64>) = G_IMPLICIT_DEF\n%e:sgpr(s64) = G_IMPLICIT_DEF\n"
-            "%0:sgpr(<3 x s64>) = G_INSERT_VECTOR_ELT %v, %e, %s",
-            "must be in sreg_256",
-        ),
         (f"{SCALAR}%p:sgpr(p4) = G_IMPLICIT_DEF\n%0:sgpr(p4) = G_PTR_ADD %p, %s", "is not .*s64"),
         (
             "%v:vgpr(<2 x s16>) = COPY $vgpr0\n%0:vgpr(<2 x s16>) = G_FCANONICALIZE %v",

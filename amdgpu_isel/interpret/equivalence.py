@@ -80,6 +80,8 @@ def _doubt(interface: Interface, after: Function) -> str:
         return f"results may depend on the address of a stack object: {leak!r}"
     if interface.has_uniform_arguments_in_lanes():
         return "an `inreg` argument is not in SGPRs, so its inputs may vary"
+    if interface.may_call_in_whole_wave():
+        return "a call may be made in whole-wave mode, with lanes that BEFORE does not have"
     if len({each.header.number(_PIXEL_INPUTS) for each in (interface.before, after)}) > 1:
         return "a pixel input has become unused, so the others arrive in other registers"
     if copy := _unsettled_copy(after):

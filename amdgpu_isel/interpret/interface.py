@@ -58,6 +58,10 @@ class Interface:
         is_full = phys_reg(_LAST_ARGUMENT_SGPR) in function.blocks[0].live_ins
         return is_full or bool(function.header.entries("fixedStack"))
 
+    def may_call_in_whole_wave(self) -> bool:
+        opcodes = {instr.opcode for instr in self.before.instructions()}
+        return generic.G_SI_CALL in opcodes and any(op.name.endswith(".wwm") for op in opcodes)
+
     def leaked_address(self) -> Instr | None:
         """One that shows the address of a stack object, which is the compiler's to choose."""
         pending = [

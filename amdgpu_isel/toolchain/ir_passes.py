@@ -41,7 +41,7 @@ def prepared(
     mends = [each for each in faults.ir_mends(ir) if each.stop in passed]
     module = IRModule(_run_soundly(ir, flags, end, mends), _run_line(subtarget))
     faults.require_kernels(ir, module)
-    return declining_unread_inputs(module) if optimize and end == _END else module
+    return declining_unread_inputs(module, subtarget) if optimize and end == _END else module
 
 
 def _flags(subtarget: Subtarget) -> list[str]:

@@ -1,7 +1,8 @@
-"""Declines the inputs that a kernel does not read, for IR that no optimizer has marked so.
+"""Declines the inputs that cost a kernel instructions, and that it does not read.
 
-With the ids of the other axes off, that along X needs no mask. Without flat scratch, the kernel
-need not set it up. llc writes the descriptor from the attributes, so they must be in the IR.
+Where the three work-item ids share a register, that along X needs no mask once the others are off.
+Flat instructions make a kernel set up flat scratch, even if it has no stack. LLVM's optimizer marks
+kernels so, but not all IR has been through it. llc writes the descriptor from these attributes.
 """
 
 from __future__ import annotations
@@ -9,31 +10,35 @@ from __future__ import annotations
 import re
 
 from amdgpu_isel.ir.module import IRFunction, IRModule
+from amdgpu_isel.targets import Subtarget
 
-# For each attribute, what in a body would need the input.
-_READERS = {
-    "amdgpu-no-workitem-id-y": ("workitem.id.y", "tidig.y"),
-    "amdgpu-no-workitem-id-z": ("workitem.id.z", "tidig.z"),
-    "amdgpu-no-flat-scratch-init": ("addrspace(5)", " alloca ", "flat_scratch"),
-}
 # Another function, or assembly, may read anything.
-_OPAQUE_CALL = r"(?m)\b(?:call|callbr|invoke) (?![^@\n]*@llvm\.[\w.]+\()|\.call\.|\.chain\."
+_OPAQUE_CALL = r"\b(?:call|callbr|invoke) (?![^@\n]*@llvm\.[\w.]+\()|\.call\.|\.chain\."
+_FLAT_POINTER = r"\bptr (?!addrspace)"
+_PRIVATE_MEMORY = r"addrspace\(5\)| alloca |flat_scratch"
 
 
-def declining_unread_inputs(module: IRModule) -> IRModule:
+def declining_unread_inputs(module: IRModule, subtarget: Subtarget) -> IRModule:
     kernels = (each for each in module.functions() if each.is_kernel and each.has_code)
-    lines = {kernel.line: _first_line(kernel) for kernel in kernels}
-    text = re.sub(r"(?m)define .*", lambda found: lines.get(found[0], found[0]), module.text)
+    lines = {kernel.line: _first_line(kernel, subtarget) for kernel in kernels}
+    text = re.sub(r"define .*", lambda found: lines.get(found[0], found[0]), module.text)
     return IRModule(text, module.run_line)
 
 
-def _first_line(kernel: IRFunction) -> str:
-    body = kernel.body_text()
-    unread = [
-        f' "{name}"'
-        for name, readers in _READERS.items()
-        if name not in kernel.attributes and not any(reader in body for reader in readers)
-    ]
-    if not unread or re.search(_OPAQUE_CALL, body):
+def _first_line(kernel: IRFunction, subtarget: Subtarget) -> str:
+    body, unread = kernel.body_text(), []
+    if re.search(_OPAQUE_CALL, body):
         return kernel.line
-    return kernel.with_attributes("".join(unread))
+    axes = set(re.findall(r"(?:workitem\.id|tidig)\.([xyz])", body))
+    if subtarget.has("packed-tid") and axes == {"x"}:
+        unread += "workitem-id-y", "workitem-id-z"
+    if _may_set_up_flat_scratch(subtarget, body) and not re.search(_PRIVATE_MEMORY, body):
+        unread.append("flat-scratch-init")
+    names = (f"amdgpu-no-{each}" for each in unread)
+    return kernel.with_attributes("".join(f' "{n}"' for n in names if n not in kernel.attributes))
+
+
+def _may_set_up_flat_scratch(subtarget: Subtarget, body: str) -> bool:
+    if subtarget.os not in ("amdhsa", "mesa3d") or subtarget.has("architected-flat-scratch"):
+        return False
+    return subtarget.has("flat-for-global") or bool(re.search(_FLAT_POINTER, body))

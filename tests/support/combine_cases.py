@@ -39,6 +39,10 @@ CASES = {
         "s32: X{fneg,fabs,fsqrt,flog2,fpext[s64],fptrunc[s16]}(s32(16.0))",
         "X{sitofp,uitofp}[s32](s8(0))",
     ],
+    "compute_one_element": [
+        "extract[s8](X{add,sub,mul,smin,smax,umin,umax}(av4s8, bv4s8), 2)",
+        "extract[s16](X{fadd,fsub,fmul,fminnum,fmaxnum}(av2s16, bv2s16), 1)",
+    ],
     # Known bits.
     "shift_leaves_nothing": [
         "shl(and_(a, 0xF0), 4), lshr(and_(b, 15), 4)",

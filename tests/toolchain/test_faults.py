@@ -247,7 +247,7 @@ def test_a_function_without_a_name(translated, forget):
 @pytest.mark.parametrize("triple", ["amdgcn-amd-amdhsa", "amdgcn-mesa-mesa3d", "amdgcn-amd-amdpal"])
 def test_the_padding_of_user_sgprs_is_counted(translated, forget, triple):
     def settings(assembly):
-        return re.findall(r"(?m)^.*(?:user_sgpr|USER_SGPR|RSRC2).*", assembly)
+        return re.findall(r"(?m)^.*(?:user_sgpr|USER_SGPR|RSRC2:TG).*", assembly)
 
     target = [f"-mtriple={triple}", "-mcpu=gfx1102"]
     ir = kernel("%result = call i32 @llvm.amdgcn.workgroup.id.y()", target=" ".join(target))

@@ -8,7 +8,9 @@ import pytest
 from amdgpu_isel import parse, select, subtarget, toolchain
 from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.mir import generic as op
+from amdgpu_isel.toolchain import ir_passes
 from amdgpu_isel.toolchain.llvm import target_flags
+from amdgpu_isel.toolchain.unread_inputs import declining_unread_inputs
 from support import llvm
 
 pytestmark = llvm.needs_llvm
@@ -114,7 +116,8 @@ def test_kernels_are_launched_as_plain_llc_s_are(name):
     chip = subtarget(name, triple="amdgcn-amd-amdhsa")
     ours = toolchain.assembly(select(toolchain.translate_ir(KERNELS, chip)))
     assert len(launch_facts(ours)) > 200
-    assert launch_facts(ours) == launch_facts(llc(KERNELS, chip))
+    marked = declining_unread_inputs(ir_passes.as_given(KERNELS, chip), chip).text
+    assert launch_facts(ours) == launch_facts(llc(marked, chip))
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32, s64, v2s16, v2s32
 from amdgpu_isel.selectors.conditions import bus_can_share
-from amdgpu_isel.selectors.modifiers import mods, uncopied_mods
+from amdgpu_isel.selectors.modifiers import mods, sign_mods, uncopied_mods
 from amdgpu_isel.selectors.packed_modifiers import packed
 from amdgpu_isel.selectors.registry import SelectionRules
 from amdgpu_isel.selectors.rules.float_formats import (
@@ -90,9 +90,10 @@ rule(
 for ty, kind in ((s16, "F16"), (s32, "F32")):
     median = vop3(f"V_MED3_{kind}")(a, b, c)
     x, y, z = mods(a), mods(b), mods(c)
-    rule([op[ty, VGPR](x, y, z) for op in _MEDIANS], median)
     # An older median takes a denormal for the zero that it equals, and then does not flush it.
     tells_apart = has("min-max-denorm-modes") | keeps_denormals(ty.bits)
+    rule([op[ty, VGPR](x, y, z) for op in _MEDIANS], median, requires=tells_apart)
+    rule([op[ty, VGPR](*map(sign_mods, (a, b, c))) for op in _MEDIANS], median)
     for low, high in _NUMBERS:
         spellings = [
             outer[ty, VGPR](
