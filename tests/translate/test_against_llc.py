@@ -97,11 +97,16 @@ def llc(ir, chip, *flags):
     return llvm.run("llc", *target_flags(chip), *flags, stdin=ir)
 
 
+def marked(ir, chip):
+    """With the inputs that we decline declined for llc too."""
+    return declining_unread_inputs(ir_passes.as_given(ir, chip), chip).text
+
+
 def both(ir, chip):
     """Each function from us and from llc's translator."""
     ours = toolchain.translate_ir(ir, chip)
     flags = "-global-isel", "-stop-after=irtranslator", "-structurizecfg-skip-uniform-regions"
-    theirs = parse(llc(ir, chip, *flags))
+    theirs = parse(llc(marked(ir, chip), chip, *flags))
     return [(ours[function.name], function) for function in theirs]
 
 
@@ -116,8 +121,7 @@ def test_kernels_are_launched_as_plain_llc_s_are(name):
     chip = subtarget(name, triple="amdgcn-amd-amdhsa")
     ours = toolchain.assembly(select(toolchain.translate_ir(KERNELS, chip)))
     assert len(launch_facts(ours)) > 200
-    marked = declining_unread_inputs(ir_passes.as_given(KERNELS, chip), chip).text
-    assert launch_facts(ours) == launch_facts(llc(marked, chip))
+    assert launch_facts(ours) == launch_facts(llc(marked(KERNELS, chip), chip))
 
 
 @pytest.mark.parametrize(
