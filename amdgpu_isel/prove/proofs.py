@@ -12,6 +12,7 @@ from amdgpu_isel.combine.registry import Combine
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Rule
+from amdgpu_isel.match.terms import Basis
 from amdgpu_isel.mir import Function, Instr
 from amdgpu_isel.mir.generic import G_AMDGPU_WAVE_ADDRESS
 from amdgpu_isel.mir.registers import VCC
@@ -72,6 +73,7 @@ class _Prover:
         self.rule = rule
         self.seconds = seconds
         self.deadline = seconds_spent() + _QUESTIONS_A_RULE * seconds
+        self.last_try = seconds_spent() + seconds  # for a rule that has an open case
         emitted = getattr(rule.result, "instructions", lambda _: ())
         self.chips = {c: tuple(emitted(c)) for c in every_chip() if not rule.unavailable(c)}
         self.emitting_alike: dict[tuple[str, ...], set[Subtarget]] = {}
@@ -80,7 +82,9 @@ class _Prover:
         self.words = words_of(rule)
         self.is_mode = rule in ADDRESS_MODES.get(rule.name, ())
         # Where a rule does not ask for flags, they only excuse more.
-        self.reads_flags = "flags_of" in self.words or not rule.is_term
+        is_opaque = bool(rule.when) or any(term.basis & Basis.OPAQUE for term in rule.requires)
+        self.asks_for_flags = "flags_of" in self.words or is_opaque
+        self.has_matched = False  # the instance at hand
         self.lessons: Lessons = {}
         self.flagged: dict[object, tuple[Instance | None, int]] = {}
         self.cases = self.open_cases = 0
@@ -117,7 +121,10 @@ class _Prover:
     @property
     def _is_hopeless(self) -> bool:
         """A rule that cannot be proved may still be refuted, but that is worth few more tries."""
-        return isinstance(self.gap, OutOfTimeError) or self.open_cases > _MOST_OPEN_CASES
+        if self.gap is None:
+            return False
+        is_late = isinstance(self.gap, OutOfTimeError) or seconds_spent() > self.last_try
+        return is_late or self.open_cases > _MOST_OPEN_CASES
 
     def _on_every_chip(self, stage: Stage | None, instance: Instance) -> None:
         sees_lanes = VCC in instance.banks.values() or not self.rule.is_term
@@ -138,10 +145,11 @@ class _Prover:
 
     def _in_every_setting(self, stage: Stage | None, instance: Instance, chip: Interview) -> None:
         prove = partial(self._on_every_path, stage, instance, chip)
-        results = len(instance.sketch.steps[-1].defs)
+        results, self.has_matched = len(instance.sketch.steps[-1].defs), False
         for index in (None, *range(results * (results > 1 or "is_read" in self.words))):
             prove(Setting(unread=index))
-        flags = list(flaggings(instance.sketch)) if self.reads_flags else []
+        reads_flags = self.asks_for_flags or (self.has_matched and not self.rule.is_term)
+        flags = list(flaggings(instance.sketch)) if reads_flags else []
         if self.is_mode:
             flags = list(mode_flaggings(instance.sketch))
             flags = flags if self.rule.name in ASKING_FOR_FLAGS else flags[-2:-1]
@@ -202,6 +210,7 @@ class _Prover:
             if was_asked and (specimen.instance.sketch.blind or firing.has_matched):
                 raise UnsupportedError(_PEEKS)
             return
+        self.has_matched = True
         before = specimen.function.copy()
         for origin in specimen.origins:
             origin.was_asked = False

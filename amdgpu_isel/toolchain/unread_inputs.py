@@ -26,7 +26,8 @@ def declining_unread_inputs(module: IRModule, subtarget: Subtarget) -> IRModule:
 
 
 def _first_line(kernel: IRFunction, subtarget: Subtarget) -> str:
-    body, unread = kernel.body_text(), []
+    body = kernel.body_text()
+    unread: list[str] = []
     if re.search(_OPAQUE_CALL, body):
         return kernel.line
     axes = set(re.findall(r"(?:workitem\.id|tidig)\.([xyz])", body))

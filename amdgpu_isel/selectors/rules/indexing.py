@@ -18,7 +18,7 @@ rule = rules.rule
 vector, element, index = variables("vector element index")
 
 # The vector lengths that have an indexing pseudo, by element size.
-_LENGTHS = {32: (*range(1, 13), 16, 32), 64: (1, 2, 4, 8, 16)}
+_LENGTHS: dict[int, tuple[int, ...]] = {32: (*range(1, 13), 16, 32), 64: (1, 2, 4, 8, 16)}
 
 
 def _split_index(selector: Selector, vector: VReg, index: VReg) -> tuple[VReg, SubReg]:
