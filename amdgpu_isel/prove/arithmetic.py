@@ -10,16 +10,16 @@ from amdgpu_isel.prove import formulas
 from amdgpu_isel.prove.formulas import FALSE, Formula, choose, constant, field, less
 from amdgpu_isel.prove.values import Side, Value, derived
 from amdgpu_isel.semantics import Arithmetic, UnsupportedError
+from amdgpu_isel.semantics.domain import ones, select
 from amdgpu_isel.semantics.floats import float_format
 
-_ROUNDINGS = {"trunc": "RTZ", "floor": "RTN", "ceil": "RTP", "roundeven": "RNE", "round": "RNA"}
+_ROUNDINGS = ("trunc", "floor", "ceil", "roundeven", "round")
 _SPELLINGS = {
     "add": "(fp.add RNE {} {})",
     "multiply": "(fp.mul RNE {} {})",
     "divide": "(fp.div RNE {} {})",
     "fma": "(fp.fma RNE {} {} {})",
     "sqrt": "(fp.sqrt RNE {})",
-    **{name: f"(fp.roundToIntegral {mode} {{}})" for name, mode in _ROUNDINGS.items()},
 }
 _WIDE_EXPONENT = 15  # bits: a double times any power of two that matters is exact with so many
 
@@ -64,6 +64,24 @@ def _sorted(a: Formula, b: Formula) -> tuple[Formula, Formula]:
         a, b = b, a
     in_order = less(a, b, signed=False)
     return choose(in_order, a, b), choose(in_order, b, a)
+
+
+def rounded(name: str, a: Formula) -> Formula:
+    """To a whole number. On bits, that is far quicker than in the solver's theory."""
+    layout, size, sign = float_format(a.bits), Value(_size(a)), Value(_sign(a))
+    one, half = (size.like(power << layout.fraction) for power in (layout.bias, layout.bias - 1))
+    places = (size >> layout.fraction) - layout.bias
+    fraction = size.like(ones(layout.fraction)) >> places
+    if name in ("round", "roundeven"):
+        is_odd = (size & fraction + 1).compare("ne", size.like(0)).zext(size.bits)
+        nudge = (fraction >> 1) + (1 if name == "round" else is_odd) & fraction
+        goes_to_one = size.compare("uge" if name == "round" else "ugt", half)
+    else:
+        goes_out = {"trunc": sign.like(0), "floor": sign, "ceil": ~sign}[name]
+        nudge = select(goes_out, fraction, 0)
+        goes_to_one = goes_out & size.compare("ne", size.like(0))
+    whole = select(size.compare("ult", one), select(goes_to_one, one, 0), size + nudge & ~fraction)
+    return formulas.concatenate([whole.formula, sign.formula])
 
 
 class Floats(Arithmetic[Value]):
@@ -138,6 +156,8 @@ class Floats(Arithmetic[Value]):
             if name == "fma":
                 return self._operation(name, _signed(sign, first), second, *addend)
             return _signed(sign, self._operation(name, first, second))
+        if name in _ROUNDINGS:
+            return rounded(name, a)
         if name in _SPELLINGS:
             return self._operation(name, a)
         self.approximated.add(name)

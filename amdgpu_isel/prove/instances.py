@@ -27,7 +27,11 @@ COMBINE_TYPES = tuple(
 )
 # For a combine that matches at none of those.
 RARE_TYPES = tuple(
-    map(types.parse_type, ("s1", "s16", "s24", "s32", "s128", "<2 x s16>", "<2 x s32>"))
+    types.parse_type(text)
+    for text in (
+        *("s1", "s2", "s16", "s24", "s32", "s128"),
+        *("<2 x s1>", "<2 x s16>", "<4 x s16>", "<2 x s32>", "<2 x s64>"),
+    )
 )
 SELECTION_TYPES = tuple(
     types.parse_type(text)
@@ -206,7 +210,7 @@ def _candidates(
         else:
             found = [
                 peer.with_element(s32)
-                if narrow
+                if narrow and step.opcode is not op.G_PTR_ADD
                 else peer.with_element(types.scalar(peer.element.bits)),
                 s32,
             ]

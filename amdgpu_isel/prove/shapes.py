@@ -40,7 +40,7 @@ SHAPES: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("mods", "half_mods", "uncopied_mods", "sign_mods"), _SIGNS),
     **dict.fromkeys(("packed", "packed_integers", "packed_dot"), _PAIRS),
     "negation": _SIGNS,
-    "element_bits": (const(k), G.ANYEXT(G.CONSTANT[s16])),
+    "element_bits": (const(k), const(k), G.ANYEXT(G.CONSTANT[s16])),  # neighbours take turns
     "undefined_element": (G.IMPLICIT_DEF,),
     "from_high_half": (_HIGH_HALF,),
     "no_mods": (x,),

@@ -357,6 +357,9 @@ _INTRINSICS = {
             "sad.hi.u8",
             "sad.u16",
             "msad.u8",
+            "qsad.pk.u16.u8",
+            "mqsad.pk.u16.u8",
+            "mqsad.u32.u8",
             "ashr.pk.i8.i32",
             "ashr.pk.u8.i32",
         )

@@ -79,6 +79,16 @@ def _differences(unit: int, a: Bits, b: Bits, *, masked: bool = False) -> Bits:
     return total
 
 
+def _sliding_differences(a: Bits, b: Bits, sums: Bits, *, masked: bool) -> Bits:
+    """Four sums, for the words that start at each of the first four bytes."""
+    return join(
+        [
+            total + _differences(8, a.field(8 * at, 32), b, masked=masked).field(0, total.bits)
+            for at, total in enumerate(sums.split(sums.bits // 4))
+        ]
+    )
+
+
 def _interpolate(a: Bits, b: Bits, c: Bits) -> Bits:
     triples = zip(a.split(8), b.split(8), c.split(8), strict=True)
     return join([(x.zext(9) + y.zext(9) + (z & 1).zext(9)).field(1, 8) for x, y, z in triples])
@@ -231,6 +241,8 @@ def _integer_operations() -> dict[str, Operation]:
     }
     for name, differences in sums.items():
         table[name] = _saturating(_accumulating(differences, zext), (32, 32, 32), 32, False)
+    for name, bits in ("QSAD_PK_U16_U8", 64), ("MQSAD_PK_U16_U8", 64), ("MQSAD_U32_U8", 128):
+        enter(name, partial(_sliding_differences, masked=name[0] == "M"), (64, 32, bits), bits)
 
     enter("FFBH_U32 FLBIT_I32_B32", integers.first_bit_high, (32,))
     enter("FLBIT_I32_B64", integers.first_bit_high, (64,))

@@ -173,6 +173,20 @@ def test_lane_moves(cpu, line, expected):
     assert moved.ravel().tolist() == list(expected)
 
 
+@pytest.mark.parametrize(
+    ("opcode", "width", "expected"),
+    [
+        ("V_QSAD_PK_U16_U8", 2, [0x0010_0007, 0x0010_000C]),
+        ("V_MQSAD_PK_U16_U8", 2, [0x000B_0003, 0x0009_0006]),
+        ("V_MQSAD_U32_U8", 4, [0x0008_0003, 3, 6, 9]),
+    ],
+)
+def test_sums_of_differences_slide_over_the_bytes(opcode, width, expected):
+    line = f"${vgprs(0, width)} = {opcode}_e64 ${vgprs(4, 2)}, $vgpr6, ${vgprs(8, width)}, 0"
+    given = np.tile(np.uint32([0x04030201, 0x08070605, 0x030201, 0, 0x80003, 0, 0, 0]), (64, 1))
+    assert computed("gfx900", line, **words(4, given))[0].tolist() == expected
+
+
 def test_a_swap_with_bound_control_gives_zero_for_an_inactive_lane():
     swap = "$vgpr0, $vgpr1 = V_PERMLANE16_SWAP_B32_e64 $vgpr2, $vgpr1, 0, 1"
     code = function("$exec = S_MOV_B64 65536", swap)

@@ -8,10 +8,10 @@ from amdgpu_isel.analysis.values import defined_by
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.plans import nth
 from amdgpu_isel.combine.registry import Combines
-from amdgpu_isel.combine.rules.products import INDEXED_SUMS, narrow_twin
+from amdgpu_isel.combine.rules.products import INDEXED_SUMS, has_narrow_twin
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import UNDEF, amount, inner, k, x, y
-from amdgpu_isel.match import G, amdgcn, named
+from amdgpu_isel.match import G, amdgcn, named, root
 from amdgpu_isel.match.facts import has_one_use
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -51,7 +51,7 @@ for high, multiply_add in ((G.UMULH, G.AMDGPU_MAD_U64_U32), (G.SMULH, G.AMDGPU_M
     combine(
         high[s32, VGPR](x, y),
         nth(1, G.UNMERGE_VALUES[s32](multiply_add[s64](x, y, G.CONSTANT[s64](0)))),
-        when=narrow_twin,  # which then takes the low half
+        worth=has_narrow_twin(root, x, y),  # which then takes the low half
         needs="mad-u64-u32",
         stages=Stage.AFTER_BANKS,
         name="both_halves_of_product",

@@ -51,18 +51,11 @@ _BOOLEANS = TypeSet("a vector of booleans", lambda ty: ty.is_vector and ty.eleme
 def element_by_element(c: Combiner, instr: Instr) -> None:
     """How these are expanded depends on what each operand is."""
     element = instr.defs[0].type.element
-    sources = zip(*(_elements(c, source) for source in instr.uses), strict=True)
+    sources = zip(*(c.unmerge(element, source) for source in instr.uses), strict=True)
     c.merge(
         instr.defs[0],
         [c.build(instr.opcode, element, *pair, flags=instr.flags) for pair in sources],
     )
-
-
-def _elements(c: Combiner, vector: VReg) -> list[VReg]:
-    made = vector.definition
-    if made is not None and made.opcode is op.G_BUILD_VECTOR:
-        return list(made.uses)
-    return c.unmerge(vector.type.element, vector)
 
 
 @combine(
@@ -73,7 +66,7 @@ def _elements(c: Combiner, vector: VReg) -> list[VReg]:
 def any_or_all(c: Combiner, instr: Instr, predicate: Predicate, x: VReg, k: int) -> VReg:
     """Booleans are joined by logic, without making bits of them."""
     join = op.G_AND if k else op.G_OR
-    joined = reduce(lambda first, second: c.build(join, s1, first, second), _elements(c, x))
+    joined = reduce(lambda first, second: c.build(join, s1, first, second), c.unmerge(s1, x))
     return joined if (predicate.name == "eq") == bool(k) else c.invert(joined)
 
 

@@ -82,6 +82,11 @@ def narrow_twin(_: Combiner, instr: Instr, x: VReg, y: VReg) -> Instr | None:
     return None
 
 
+@question(Basis.HEURISTIC)
+def has_narrow_twin(c: Combiner, instr: Instr, x: VReg, y: VReg) -> bool:
+    return narrow_twin(c, instr, x, y) is not None
+
+
 @combine(
     [multiply_add[VGPR](x, y, 0) for multiply_add in _MULTIPLY_ADDS],
     when=narrow_twin,

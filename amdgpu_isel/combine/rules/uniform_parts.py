@@ -72,14 +72,14 @@ def moves_pairs(c: Combiner) -> bool:
     return c.subtarget.has_instruction("V_MOV_B64_e32")
 
 
+def copies_whole_words(_: Combiner, instr: Instr, inner: Instr) -> bool:
+    is_plain = not instr.implicit and instr.defs[0].type is inner.defs[0].type
+    return is_plain and not inner.uses[0].type.bits % 32
+
+
+@question(Basis.HEURISTIC)
 def is_better_by_parts(c: Combiner, instr: Instr, inner: Instr) -> bool:
     """Some chips move a pair at once, and constants cost nothing to make again."""
-    if (
-        instr.implicit
-        or inner.uses[0].type.bits % 32
-        or instr.defs[0].type is not inner.defs[0].type
-    ):
-        return False
     users = some_users(instr.defs[0])
     if any(user.memory and user.uses[-1] is instr.defs[0] for user in users):
         return False  # an address mode may leave it in SGPRs
@@ -99,7 +99,8 @@ def is_better_by_parts(c: Combiner, instr: Instr, inner: Instr) -> bool:
         COPY[VGPR](named(inner, join[SGPR]))
         for join in (G.MERGE_VALUES, G.BUILD_VECTOR, G.CONCAT_VECTORS)
     ],
-    when=is_better_by_parts,
+    when=copies_whole_words,
+    worth=is_better_by_parts(root, inner),
     stages=Stage.AFTER_BANKS,
 )
 def copy_by_parts(c: Combiner, instr: Instr, inner: Instr) -> None:

@@ -7,7 +7,6 @@ from amdgpu_isel.match import G, sized, variables
 from amdgpu_isel.match.numbers import signed
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.opcode import HINT
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, phys_reg
 from amdgpu_isel.mir.types import s1, s64
 from amdgpu_isel.selectors.conditions import bits_of, is_inline
@@ -91,12 +90,8 @@ def drop_hint(selector: Selector, instr: Instr) -> None:
     dest, source = instr.defs[0], instr.uses[0]
     if dest.reg_class is not None:
         source.reg_class = dest.reg_class
-    if source.definition and source.definition.opcode.traits & HINT:
-        # Copies are removed top-down. From here, readers would move up a chain link by link.
-        selector.copy(selector.constrain(dest), selector.constrain(source))
-        return
-    instr.erase()
-    selector.function.replace_uses(dest, source)
+    # Copies are removed top-down. From here, readers would move up a chain link by link.
+    selector.copy(selector.constrain(dest), selector.constrain(source))
 
 
 bits = bits_of(value)
