@@ -265,8 +265,12 @@ class Floats(Arithmetic[Value]):
     def either(self, usual: Value, other: Value) -> Value:
         if usual.formula is other.formula:
             return usual
-        pick = self.side.choice(FALSE, usual.formula, other.formula)
-        return Value(pick).choose(other, usual)
+        pick = self.side.choice(FALSE, usual.formula, other.formula, about=_size(usual.formula))
+        chosen = Value(pick).choose(other, usual)
+        if (sign := _sign(usual.formula)) is _sign(other.formula):  # kept apart, as everywhere
+            size = choose(pick, _size(other.formula), _size(usual.formula))
+            chosen.formula = formulas.concatenate([size, sign])
+        return chosen
 
     def either_zero(self, value: Value) -> Value:
         if not self.lenient:

@@ -103,6 +103,10 @@ def apply(name: str, a: Formula, b: Formula) -> Formula:
         a, b = b, a
     if b.known is not None and (simple := _with_constant(name, a, b.known)) is not None:
         return simple
+    if name == "bvxor" and b.known is None:  # constants move outwards, where they may cancel
+        for one, other in (a, b), (b, a):
+            if one.kind == "bvxor" and one.parts[1].known is not None:
+                return one.parts[0] ^ other ^ one.parts[1]
     if a is b and name in ("bvand", "bvor"):
         return a
     if a is b and name in ("bvxor", "bvsub"):
@@ -120,6 +124,8 @@ def _with_constant(name: str, a: Formula, number: int) -> Formula | None:
         return a
     if name == "bvxor" and a.kind == "bvxor" and a.parts[1].known is not None:
         return a.parts[0] ^ constant(bits, a.parts[1].known ^ number)
+    if name == "bvxor" and number == 1 << bits - 1 > 1:  # so that a negation has one spelling
+        return concatenate([field(a, 0, bits - 1), ~field(a, bits - 1, 1)])
     if name == "bvand" and not number & number + 1:
         return zero_extend(field(a, 0, number.bit_length()), bits)
     if name == "bvashr":

@@ -33,7 +33,7 @@ from amdgpu_isel.prove.refinement import Counterexample, Lessons, Outcome, Refin
 from amdgpu_isel.prove.replay import confirms, difference_between_lanes, settled, unknowns_in
 from amdgpu_isel.prove.scope import instances_of, is_legal, words_of
 from amdgpu_isel.prove.sketches import Slot
-from amdgpu_isel.prove.solver import OutOfTimeError, can_hold, seconds_spent
+from amdgpu_isel.prove.solver import OutOfTimeError, can_hold, seconds_spent, time_limit
 from amdgpu_isel.prove.specimens import FLUSHING, MODES, NOT_IEEE, Setting, Specimen
 from amdgpu_isel.prove.values import Side, Value
 from amdgpu_isel.prove.verdicts import Proof, Refutation
@@ -72,7 +72,6 @@ class _Prover:
     def __init__(self, rule: Rule, seconds: float) -> None:
         self.rule = rule
         self.seconds = seconds
-        self.deadline = seconds_spent() + _QUESTIONS_A_RULE * seconds
         self.last_try = seconds_spent() + seconds  # for a rule that has an open case
         emitted = getattr(rule.result, "instructions", lambda _: ())
         self.chips = {c: tuple(emitted(c)) for c in every_chip() if not rule.unavailable(c)}
@@ -96,13 +95,14 @@ class _Prover:
     def prove(self) -> Proof:
         proof = partial(Proof.of, self.rule)
         try:
-            for stage, instance in self._instances():
-                self._on_every_chip(stage, instance)
-                if self._is_hopeless:
-                    break
+            with time_limit(_QUESTIONS_A_RULE * self.seconds):
+                for stage, instance in self._instances():
+                    self._on_every_chip(stage, instance)
+                    if self._is_hopeless:
+                        break
         except _RefutedError as refuted:
             return proof("refuted", refutation=refuted.args[0])
-        except UnsupportedError as error:
+        except (UnsupportedError, OutOfTimeError) as error:
             self.gap = error
         if self.gap is not None:
             verdict = "unknown" if isinstance(self.gap, OutOfTimeError) else "unsupported"
@@ -176,8 +176,6 @@ class _Prover:
     ) -> None:
         def attempt(path: Path) -> None:
             try:
-                if seconds_spent() > self.deadline:
-                    raise OutOfTimeError("its cases took the solver too long")
                 self._on_path(
                     path, Firing(self.rule, Specimen(instance, setting), chip, stage), setting
                 )
@@ -285,7 +283,9 @@ class _Case:
         try:
             found = self.question.counterexample(seconds, wanted, is_real=spares_floats)
         except OutOfTimeError:  # on given inputs the solver has only to compute
-            if example := next(filter(is_real, self._sampled(wanted, seconds)), None):
+            with time_limit(seconds / 2):
+                example = next(filter(is_real, self._sampled(wanted, seconds)), None)
+            if example:
                 return self._described(example)
             raise
         if found is None:

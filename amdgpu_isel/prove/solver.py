@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import Any
@@ -28,6 +29,7 @@ class _Work:
     """All that this process has had the solver do."""
 
     steps = questions = 0
+    deadline = math.inf
 
 
 _WORK = _Work()
@@ -36,6 +38,16 @@ _WORK = _Work()
 def seconds_spent() -> float:
     """By the solver's steps too. Each question takes some more to be set up."""
     return (_WORK.steps + _WORK.questions * _STEPS_TO_SET_UP) / _STEPS_A_SECOND
+
+
+@contextlib.contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """For all the questions within, together. It stands in for any outer limit."""
+    outer, _WORK.deadline = _WORK.deadline, seconds_spent() + seconds
+    try:
+        yield
+    finally:
+        _WORK.deadline = outer
 
 
 def require_solver() -> None:
@@ -121,6 +133,8 @@ def _check(script: str, seconds: float) -> Any:
     """z3's model, or None."""
     import z3
 
+    if seconds_spent() > _WORK.deadline:
+        raise OutOfTimeError("its cases took the solver too long")
     solver = _strategy("(fp." in script or "to_fp" in script).solver()
     solver.set(rlimit=min(max(int(seconds * _STEPS_A_SECOND), 1), _MOST_STEPS))
     try:

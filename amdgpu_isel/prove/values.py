@@ -144,14 +144,19 @@ class Side(Domain[Value]):
         self.uses_floats = False
         self.has_extremes = False  # minima or maxima of floats, which IEEE mode bears on
         self._answers: dict[tuple[Formula, ...], Formula] = {}
+        self._precedents: dict[Formula, Formula] = {}
 
-    def choice(self, usual: Formula, *question: Formula) -> Formula:
+    def choice(self, usual: Formula, *question: Formula, about: Formula | None = None) -> Formula:
+        """Failing the same question, the reference follows one that is `about` the same thing."""
         index = len(self.choices)
         if self.candidate is None:
             made = formulas.variable(f"choice {index}", usual.bits)
             if question:
                 made = self._answers.setdefault(question, made)
+            if about is not None:
+                self._precedents.setdefault(about, made)
         else:
+            usual = usual if about is None else self.candidate._precedents.get(about, usual)
             made = self.candidate._answers.get(question, usual)
             made = self.chooser(index, made) if self.chooser else made
         self.choices.append(made)
