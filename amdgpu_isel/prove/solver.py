@@ -19,6 +19,7 @@ DEFAULT_SECONDS = 2.0
 # The solver's time is counted in its own steps, so that a verdict does not depend on the load.
 _STEPS_A_SECOND, _MOST_STEPS = 4_000_000, (1 << 32) - 1
 _STEPS_TO_SET_UP = 20_000
+_MOST_MEGABYTES = 1000  # turning floats into bits can fill the memory in few steps
 
 
 class OutOfTimeError(Error):
@@ -137,6 +138,7 @@ def _check(script: str, seconds: float) -> Any:
         raise OutOfTimeError("its cases took the solver too long")
     solver = _strategy("(fp." in script or "to_fp" in script).solver()
     solver.set(rlimit=min(max(int(seconds * _STEPS_A_SECOND), 1), _MOST_STEPS))
+    solver.set(max_memory=(z3.Z3_get_estimated_alloc_size() >> 20) + _MOST_MEGABYTES)
     try:
         solver.from_string(script)
     except z3.Z3Exception:  # as when a width is itself unknown
