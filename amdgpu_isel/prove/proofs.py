@@ -16,6 +16,7 @@ from amdgpu_isel.match.terms import Basis
 from amdgpu_isel.mir import Function, Instr
 from amdgpu_isel.mir.generic import G_AMDGPU_WAVE_ADDRESS
 from amdgpu_isel.mir.registers import VCC
+from amdgpu_isel.mir.signatures import operand_problem
 from amdgpu_isel.prove import formulas
 from amdgpu_isel.prove.address_modes import ADDRESS_MODES, ASKING_FOR_FLAGS
 from amdgpu_isel.prove.chips import Interview, every_chip
@@ -33,7 +34,7 @@ from amdgpu_isel.prove.refinement import Counterexample, Lessons, Outcome, Refin
 from amdgpu_isel.prove.replay import confirms, difference_between_lanes, settled, unknowns_in
 from amdgpu_isel.prove.scope import instances_of, is_legal, words_of
 from amdgpu_isel.prove.sketches import Slot
-from amdgpu_isel.prove.solver import OutOfTimeError, can_hold, seconds_spent, time_limit
+from amdgpu_isel.prove.solver import OutOfTimeError, can_hold, seconds_spent, solve, time_limit
 from amdgpu_isel.prove.specimens import FLUSHING, MODES, NOT_IEEE, Setting, Specimen
 from amdgpu_isel.prove.values import Side, Value
 from amdgpu_isel.prove.verdicts import Proof, Refutation
@@ -218,6 +219,9 @@ class _Prover:
         self.cases += 1
         try:
             refutation = case.refutation(self.seconds)
+        except _STUMBLES:
+            if (refutation := case.malformation(self.seconds)) is None:
+                raise
         finally:
             self.modes |= case.modes
         if refutation is not None:
@@ -273,11 +277,22 @@ class _Case:
         self.assumed = assumed if side.chooser is None else self.assumed
         return outcome._replace(assumed=assumed)
 
+    def _unknowns(self) -> list[Formula]:
+        layers = [each for value in self.inputs.values() for each in (value.formula, value.poison)]
+        return layers + [formula for function in self.pair for formula in unknowns_in(function)]
+
+    def malformation(self, seconds: float) -> Refutation | None:
+        """Code whose types do not fit has no meaning, and so is wrong on every input."""
+        generic = [instr for instr in needed(self.pair[1]) if instr.opcode.is_generic]
+        problem = next(filter(None, map(operand_problem, generic)), None)
+        model = solve(self.path.condition, seconds, self._unknowns()) if problem else None
+        if model is None:
+            return None
+        shown = self._described(Counterexample(model, [], [], False))
+        return evolve(shown, expected=["a value"], actual=[f"nothing: {problem}"])
+
     def refutation(self, seconds: float) -> Refutation | None:
-        wanted = [
-            layer for value in self.inputs.values() for layer in (value.formula, value.poison)
-        ]
-        wanted += [formula for function in self.pair for formula in unknowns_in(function)]
+        wanted = self._unknowns()
         is_real = partial(confirms, self.pair, self.inputs, chip=self.firing.chip.chip)
         spares_floats = partial(is_real, is_exact=False)
         try:

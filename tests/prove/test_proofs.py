@@ -166,3 +166,11 @@ def test_the_record_knows_a_rule_by_what_it_states():
     first, second = islice(filter(is_proved, RULES), 2)
     assert fingerprint(first) != fingerprint(second)
     assert not any(is_proved(mutant) for _, mutant in mutants(first))
+
+
+def test_a_result_whose_types_do_not_fit_is_refuted():
+    cond, x, y = variables("cond x y")
+    mine = Combines()
+    mine.combine(G.ZEXT(G.SELECT(cond, x, y)), G.SELECT(G.ZEXT(x), cond, G.ZEXT(y)))
+    (proof,) = prove(mine)
+    assert proof.verdict == "refuted" and "G_SELECT" in proof.refutation.after[-1]
