@@ -290,7 +290,8 @@ def _pointer_cast(query: _Query) -> KnownBits | None:
 
 
 def _asserted_alignment(query: _Query) -> KnownBits:
-    return KnownBits(query.bits, low_mask(max(query.uses[1], 1).bit_length() - 1))
+    alignment = max(query.uses[1], 1)
+    return KnownBits(query.bits, (alignment & -alignment) - 1 & low_mask(query.bits))
 
 
 def _side_by_side(parts: list[KnownBits]) -> KnownBits:

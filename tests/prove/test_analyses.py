@@ -20,3 +20,7 @@ def test_sign_bits_of_a_quotient(monkeypatch):
 
 def test_a_minimum_is_no_nan():
     assert prove_transfer("never_nan", op.G_FMINNUM_IEEE, 30)
+
+
+def test_an_asserted_alignment_need_be_no_power_of_two():
+    assert prove_transfer("known_bits", op.G_ASSERT_ALIGN, 30)
