@@ -7,6 +7,7 @@ from amdgpu_isel.native import IS_COMPILED
 # The prover, which also makes the witnesses of rules, runs only on the plain build.
 if IS_COMPILED:
     collect_ignore = ["prove", "combine/test_rules.py", "selectors/test_rules.py"]
+    collect_ignore += ["tools/test_rule_miner.py"]
 
 
 @pytest.fixture(autouse=True)
