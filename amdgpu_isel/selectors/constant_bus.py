@@ -46,6 +46,9 @@ def keep_literals_in_sgprs(selector: Selector) -> None:
             if value is not None and not selector.answers.is_inline(value, bits):
                 holders.setdefault((to_signed(value, bits), bits), []).append(reg)
     for (value, bits), regs in holders.items():
+        readers = [user for reg in regs for user in set(reg.users)]
+        if len(set(readers)) < len(readers):  # each is tried alone, and two would need more room
+            continue
         probe = selector.new(f"sreg_{bits}")
         if all(_can_read(selector, user, reg, probe) for reg in regs for user in reg.users):
             for reg in regs:

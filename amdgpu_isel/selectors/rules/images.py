@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, variables
+from amdgpu_isel.match.numbers import within
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.image_opcodes import ImageOpcode, encodings
 from amdgpu_isel.mir.image_operands import ImageAccess, image_access
@@ -155,4 +156,8 @@ for name, machine in (
     ("push8.pop1.rtn", M.DS_BVH_STACK_PUSH8_POP1_RTN_B32),
     ("push8.pop2.rtn", M.DS_BVH_STACK_PUSH8_POP2_RTN_B64),
 ):
-    rule(amdgcn(f"ds.bvh.stack.{name}")(*stack), machine(*stack))
+    rule(
+        amdgcn(f"ds.bvh.stack.{name}")(*stack),
+        machine(*stack),
+        requires=within(stack[-1], 0, 0xFFFF),
+    )
