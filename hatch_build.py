@@ -84,7 +84,9 @@ def wants_core():
 
 class CompileCore(BuildHookInterface):
     def dependencies(self):
-        return settings()["requires"] if wants_core() else []
+        """The package's own too: the trial of the core reads the tables."""
+        needs = self.metadata.core.dependencies
+        return [*settings()["requires"], *needs] if wants_core() else []
 
     def initialize(self, version, build_data):
         if version == "editable":
