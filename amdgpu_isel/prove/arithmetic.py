@@ -12,6 +12,7 @@ from amdgpu_isel.prove.values import Side, Value, derived
 from amdgpu_isel.semantics import Arithmetic, UnsupportedError
 from amdgpu_isel.semantics.domain import ones, select
 from amdgpu_isel.semantics.floats import float_format
+from amdgpu_isel.semantics.integers import nonzero
 
 _ROUNDINGS = ("trunc", "floor", "ceil", "roundeven", "round")
 _SPELLINGS = {
@@ -73,13 +74,13 @@ def rounded(name: str, a: Formula) -> Formula:
     places = (size >> layout.fraction) - layout.bias
     fraction = size.like(ones(layout.fraction)) >> places
     if name in ("round", "roundeven"):
-        is_odd = (size & fraction + 1).compare("ne", size.like(0)).zext(size.bits)
+        is_odd = nonzero(size & fraction + 1).zext(size.bits)
         nudge = (fraction >> 1) + (1 if name == "round" else is_odd) & fraction
         goes_to_one = size.compare("uge" if name == "round" else "ugt", half)
     else:
         goes_out = {"trunc": sign.like(0), "floor": sign, "ceil": ~sign}[name]
         nudge = select(goes_out, fraction, 0)
-        goes_to_one = goes_out & size.compare("ne", size.like(0))
+        goes_to_one = goes_out & nonzero(size)
     whole = select(size.compare("ult", one), select(goes_to_one, one, 0), size + nudge & ~fraction)
     return formulas.concatenate([whole.formula, sign.formula])
 
