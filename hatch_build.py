@@ -59,7 +59,7 @@ def compile_core():
     flags += ["--disable-error-code=has-type", "--disable-error-code=union-attr"]
     extensions = mypycify(
         [*flags, "--follow-imports=silent", *core_modules(".")],
-        opt_level=os.environ.get("MYPYC_OPT_LEVEL", "1"),
+        opt_level=os.environ.get("MYPYC_OPT_LEVEL", "2"),
         debug_level="0",
         multi_file=True,
         group_name=f"{PACKAGE}.core",

@@ -10,11 +10,11 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
-_PACKAGE = os.path.dirname(__file__)
+PACKAGE = os.path.dirname(__file__)
 # A wheel carries the tables inside the package; a checkout has them beside it.
-DATA = os.path.join(_PACKAGE, "data")
+DATA = os.path.join(PACKAGE, "data")
 if not os.path.isdir(DATA):
-    DATA = os.path.join(os.path.dirname(_PACKAGE), "data")
+    DATA = os.path.join(os.path.dirname(PACKAGE), "data")
 
 
 def cache_folder() -> str:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from enum import Enum
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 
-_DEEPEST = 8
-_FREE = (op.G_TRUNC, op.G_ANYEXT, op.G_BITCAST)
+_DEEPEST: Final = 8
+_FREE: Final = (op.G_TRUNC, op.G_ANYEXT, op.G_BITCAST)
 
 
 class Filler(Enum):
@@ -111,5 +111,14 @@ def _overlaid(first: list[Byte], second: list[Byte]) -> list[Byte] | None:
     return joined
 
 
-_ON_VECTORS = (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_BITCAST, op.G_OR)
-_MOVES = {*_FREE, *_ON_VECTORS, op.G_ZEXT, op.G_AND, op.G_SHL, op.G_LSHR, op.G_UBFX, op.G_BSWAP}
+_ON_VECTORS: Final = (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_BITCAST, op.G_OR)
+_MOVES: Final = {
+    *_FREE,
+    *_ON_VECTORS,
+    op.G_ZEXT,
+    op.G_AND,
+    op.G_SHL,
+    op.G_LSHR,
+    op.G_UBFX,
+    op.G_BSWAP,
+}

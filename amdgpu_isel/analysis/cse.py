@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Final, Self
 
 from amdgpu_isel.analysis.folding import FOLDABLE, fold
 from amdgpu_isel.analysis.order import InstrOrder
@@ -17,8 +17,8 @@ from amdgpu_isel.mir.operands import FloatConst
 from amdgpu_isel.mir.types import Type
 from amdgpu_isel.native import mypyc_attr
 
-_CONSTANTS = frozenset((op.G_CONSTANT, op.G_FCONSTANT, op.G_IMPLICIT_DEF))
-_EXPRESSIONS = _CONSTANTS | {
+_CONSTANTS: Final = frozenset((op.G_CONSTANT, op.G_FCONSTANT, op.G_IMPLICIT_DEF))
+_EXPRESSIONS: Final = _CONSTANTS | {
     *(op.G_ADD, op.G_SUB, op.G_MUL, op.G_SDIV, op.G_UDIV, op.G_SREM, op.G_UREM, op.G_PTR_ADD),
     *(op.G_AND, op.G_OR, op.G_XOR, op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_SELECT),
     *(op.G_ANYEXT, op.G_SEXT, op.G_ZEXT, op.G_TRUNC, op.G_SEXT_INREG),

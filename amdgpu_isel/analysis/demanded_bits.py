@@ -2,60 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
-from amdgpu_isel.mir.opcode import Opcode, intrinsic
+from amdgpu_isel.mir.opcode import PHI_LIKE, Opcode, intrinsic
 
-_ALL = -1
+_ALL: Final = -1
 
 # From the demanded bits of an instruction's results, in a row, to those of its first operands.
 # Any further operand is read whole. Each only demands more when it is given more.
-_Transfer: TypeAlias = Callable[[Instr, int], Sequence[int]]
+_Transfer: TypeAlias = Callable[[Instr, int], list[int]]
 
 
-def demanded_bits(code: Sequence[Instr]) -> dict[VReg, int]:
+def demanded_bits(code: list[Instr]) -> dict[VReg, int]:
     """The mask for each register that `code`, given in top-down order, reads.
 
     A mask only grows, so a loop is gone round at most once for each bit.
     """
     demanded: dict[VReg, int] = {}
-    waiting = dict.fromkeys(code)
-    while waiting:
-        instr = waiting.popitem()[0]
-        masks = operand_demands(instr, demanded)
-        sources: list[Operand] = instr.uses if masks else instr.read_registers()
-        for index, reg in enumerate(sources):
-            if type(reg) is not VReg:
-                continue
-            mask = masks[index] if index < len(masks) else _ALL
-            old = demanded.get(reg, 0)
-            new = old | mask & low_mask(reg.type.bits)
-            if new != old:
-                demanded[reg] = new
-                if reg.definition is not None and reg.definition.opcode in _TRANSFERS:
-                    waiting[reg.definition] = None
+    stale: dict[Instr, None] = {}
+    for instr in reversed(code):
+        # Only a phi reads what lies below it.
+        _pass_on(instr, demanded, stale if instr.opcode.traits & PHI_LIKE else None)
+    while stale:
+        _pass_on(stale.popitem()[0], demanded, stale)
     return demanded
 
 
-def operand_demands(instr: Instr, demanded: dict[VReg, int]) -> Sequence[int]:
+def _pass_on(instr: Instr, demanded: dict[VReg, int], stale: dict[Instr, None] | None) -> None:
+    """Add to the masks of its sources. Those who define one that grows are then `stale`."""
+    masks = operand_demands(instr, demanded)
+    sources: list[Operand] = instr.uses if masks else instr.read_registers()
+    for index, reg in enumerate(sources):
+        if type(reg) is not VReg:
+            continue
+        old, whole = demanded.get(reg, 0), reg.type.mask
+        new = old | masks[index] & whole if old != whole and index < len(masks) else whole
+        if new != old:
+            demanded[reg] = new
+            if stale is not None and reg.definition is not None:
+                stale[reg.definition] = None
+
+
+def operand_demands(instr: Instr, demanded: dict[VReg, int]) -> list[int]:
     """What an instruction needs of its first operands, for the demanded bits of its results."""
     transfer = _TRANSFERS.get(instr.opcode)
     if transfer is None or instr.implicit:
-        return ()
+        return []
     wanted = place = 0
     for result in instr.defs:
         if type(result) is not VReg or not result.type.bits:
-            return ()
+            return []
         wanted |= demanded.get(result, 0) << place
         place += result.type.bits
     if instr.opcode in _ONLY_FOR_SCALARS and (instr.defs or instr.uses)[0].type.is_vector:
-        return _same_elements(instr, wanted) if instr.opcode in _ELEMENTWISE else ()
+        return _same_elements(instr, wanted) if instr.opcode in _ELEMENTWISE else []
     return transfer(instr, wanted)
 
 
@@ -145,20 +151,27 @@ def _compared(instr: Instr, _: int) -> list[int]:
     return [0, 1 << instr.uses[1].type.bits - 1] if tests_sign(instr) else []
 
 
-def _always(masks: tuple[int, ...], _instr: Instr, _wanted: int) -> tuple[int, ...]:
-    return masks
+def _always(masks: tuple[int, ...], _instr: Instr, _wanted: int) -> list[int]:
+    return list(masks)
 
 
-_SIGN_TESTS = {"slt": 0, "sge": 0, "sgt": -1, "sle": -1}
-_JOINS = (op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_CONCAT_VECTORS)
-_BYTES_TO_FLOAT = (
+_SIGN_TESTS: Final = {"slt": 0, "sge": 0, "sgt": -1, "sle": -1}
+_JOINS: Final = (op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_CONCAT_VECTORS)
+_BYTES_TO_FLOAT: Final = (
     *(op.G_AMDGPU_CVT_F32_UBYTE0, op.G_AMDGPU_CVT_F32_UBYTE1),
     *(op.G_AMDGPU_CVT_F32_UBYTE2, op.G_AMDGPU_CVT_F32_UBYTE3),
 )
-FLOAT_ARITHMETIC = (op.G_FADD, op.G_FMUL, op.G_FMA, op.G_FCANONICALIZE)
-_EXTREMES = (op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX, op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE)
-_ELEMENTWISE = (op.G_ADD, op.G_SUB, op.G_MUL, op.G_SHL, op.G_LSHR, op.G_ASHR)
-_ONLY_FOR_SCALARS: dict[Opcode, _Transfer] = {
+FLOAT_ARITHMETIC: Final = (op.G_FADD, op.G_FMUL, op.G_FMA, op.G_FCANONICALIZE)
+_EXTREMES: Final = (
+    op.G_SMIN,
+    op.G_SMAX,
+    op.G_UMIN,
+    op.G_UMAX,
+    op.G_FMINNUM_IEEE,
+    op.G_FMAXNUM_IEEE,
+)
+_ELEMENTWISE: Final = (op.G_ADD, op.G_SUB, op.G_MUL, op.G_SHL, op.G_LSHR, op.G_ASHR)
+_ONLY_FOR_SCALARS: Final[dict[Opcode, _Transfer]] = {
     **dict.fromkeys((op.G_ADD, op.G_SUB, op.G_MUL), _summed),
     **dict.fromkeys((op.G_UADDO, op.G_UADDE, op.G_USUBO, op.G_USUBE), _summed),
     **dict.fromkeys((op.G_LSHR, op.G_ASHR), _shifted_right),
@@ -170,7 +183,7 @@ _ONLY_FOR_SCALARS: dict[Opcode, _Transfer] = {
     op.G_ICMP: _compared,
     op.G_STORE: _stored,
 }
-_TRANSFERS: dict[Opcode, _Transfer] = {
+_TRANSFERS: Final[dict[Opcode, _Transfer]] = {
     **_ONLY_FOR_SCALARS,
     **dict.fromkeys((op.G_AND, op.G_OR), _masked),
     **dict.fromkeys((op.G_XOR, op.G_BITCAST, op.G_FREEZE, op.G_UNMERGE_VALUES), _same),

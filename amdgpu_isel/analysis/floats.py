@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Final
 
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.values import float_constant_of
@@ -14,23 +15,23 @@ from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.operands import FRACTION_BITS, FloatConst
 from amdgpu_isel.targets import Subtarget
 
-_MAX_NAN_DEPTH = 32
-_MAX_CANONICAL_DEPTH = 5
+_MAX_NAN_DEPTH: Final = 32
+_MAX_CANONICAL_DEPTH: Final = 5
 
 
 # Operations that never give a signaling NaN.
-_QUIETING = {
+_QUIETING: Final = {
     *(op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FREM, op.G_FMA, op.G_FMAD),
     *(op.G_FSIN, op.G_FCOS, op.G_FTAN, op.G_FASIN, op.G_FACOS, op.G_FATAN, op.G_FATAN2),
     *(op.G_FSINH, op.G_FCOSH, op.G_FTANH, op.G_FPEXT, op.G_FPTRUNC, op.G_FCANONICALIZE),
 }
-_IEEE_MIN_MAX = (op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE)
-_MIN_MAX = (op.G_FMINNUM, op.G_FMAXNUM)
-_NEWER_MIN_MAX = (op.G_FMINIMUM, op.G_FMAXIMUM, op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM)
-WITH_KNOWN_NANS = (*_MIN_MAX, *_IEEE_MIN_MAX, *sorted(_QUIETING, key=str))
+_IEEE_MIN_MAX: Final = (op.G_FMINNUM_IEEE, op.G_FMAXNUM_IEEE)
+_MIN_MAX: Final = (op.G_FMINNUM, op.G_FMAXNUM)
+_NEWER_MIN_MAX: Final = (op.G_FMINIMUM, op.G_FMAXIMUM, op.G_FMINIMUMNUM, op.G_FMAXIMUMNUM)
+WITH_KNOWN_NANS: Final = (*_MIN_MAX, *_IEEE_MIN_MAX, *sorted(_QUIETING, key=str))
 
 # Operations that also flush a denormal result where the mode says so.
-_CANONICALIZING = frozenset(
+_CANONICALIZING: Final = frozenset(
     {
         *(op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FREM, op.G_FMA, op.G_FMAD),
         *(op.G_FCEIL, op.G_FFLOOR, op.G_FRINT, op.G_FNEARBYINT, op.G_INTRINSIC_FPTRUNC_ROUND),

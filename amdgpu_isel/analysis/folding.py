@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
+from typing import Final
 
 from amdgpu_isel.analysis.values import defined_by, direct_constant
 from amdgpu_isel.mir import generic as op
@@ -16,7 +17,7 @@ from amdgpu_isel.mir.types import (
     Type,
 )
 
-_WRAPPING: dict[Opcode, Callable[[int, int], int]] = {
+_WRAPPING: Final[dict[Opcode, Callable[[int, int], int]]] = {
     op.G_ADD: operator.add,
     op.G_PTR_ADD: operator.add,
     op.G_SUB: operator.sub,
@@ -27,16 +28,16 @@ _WRAPPING: dict[Opcode, Callable[[int, int], int]] = {
     op.G_SMIN: min,
     op.G_SMAX: max,
 }
-_UNSIGNED: dict[Opcode, Callable[[int, int], int]] = {
+_UNSIGNED: Final[dict[Opcode, Callable[[int, int], int]]] = {
     op.G_UMIN: min,
     op.G_UMAX: max,
     op.G_UDIV: operator.floordiv,
     op.G_UREM: operator.mod,
 }
-_SHIFTS = (op.G_SHL, op.G_LSHR, op.G_ASHR)
-_DIVISIONS = (op.G_SDIV, op.G_UDIV, op.G_SREM, op.G_UREM)
-INTEGER_OPERATIONS = frozenset((*_WRAPPING, *_UNSIGNED, *_SHIFTS, *_DIVISIONS))
-FLOAT_OPERATIONS = frozenset(
+_SHIFTS: Final = (op.G_SHL, op.G_LSHR, op.G_ASHR)
+_DIVISIONS: Final = (op.G_SDIV, op.G_UDIV, op.G_SREM, op.G_UREM)
+INTEGER_OPERATIONS: Final = frozenset((*_WRAPPING, *_UNSIGNED, *_SHIFTS, *_DIVISIONS))
+FLOAT_OPERATIONS: Final = frozenset(
     (
         *(op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FREM, op.G_FCOPYSIGN),
         *(op.G_FMINNUM, op.G_FMAXNUM, op.G_FMINIMUM, op.G_FMAXIMUM),
@@ -151,7 +152,7 @@ def fold(opcode: Opcode, result: Type, uses: Sequence[Operand]) -> Folded:
     return integer_to_float(value, result.bits) if result.bits in FLOAT_KINDS else None
 
 
-FOLDABLE = frozenset(
+FOLDABLE: Final = frozenset(
     (
         *INTEGER_OPERATIONS,
         *FLOAT_OPERATIONS,

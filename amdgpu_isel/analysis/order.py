@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import reduce
+from typing import Final
 
 from amdgpu_isel.mir.instr import Instr
 
-_SPACING = 1 << 40
+_SPACING: Final = 1 << 40
 
 
 class InstrOrder:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from heapq import heappop, heappush
+from typing import Final
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
 from amdgpu_isel.analysis.dominators import Dominators
@@ -19,11 +20,11 @@ from amdgpu_isel.mir.opcode import TERMINATOR, divergence
 from amdgpu_isel.mir.registers import AGPR, SGPR, VGPR, PhysReg
 from amdgpu_isel.mir.types import FLAT, PRIVATE
 
-MASKING_BRANCHES = ("SI_IF", "SI_ELSE", "SI_LOOP")
-_RECONVERGING = ("llvm.amdgcn.end.cf", "SI_END_CF", "SI_ELSE")
+MASKING_BRANCHES: Final = ("SI_IF", "SI_ELSE", "SI_LOOP")
+_RECONVERGING: Final = ("llvm.amdgcn.end.cf", "SI_END_CF", "SI_ELSE")
 
-_LOADS = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
-_UNDEFINED = (op.G_IMPLICIT_DEF, op.IMPLICIT_DEF)
+_LOADS: Final = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
+_UNDEFINED: Final = (op.G_IMPLICIT_DEF, op.IMPLICIT_DEF)
 
 
 class Uniformity:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Instr, VReg
 from amdgpu_isel.mir.opcode import COMMUTATIVE, HINT, Opcode
 from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst, to_signed
 
-_CASTS = (op.G_TRUNC, op.G_SEXT, op.G_ZEXT, op.G_INTTOPTR)
-_GIVE_CONSTANTS = {
+_CASTS: Final = (op.G_TRUNC, op.G_SEXT, op.G_ZEXT, op.G_INTTOPTR)
+_GIVE_CONSTANTS: Final = {
     *(op.G_CONSTANT, op.G_FCONSTANT, op.COPY, *_CASTS),
     *(op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC),
 }
 # To follow a longer chain, for each of its readers, would take quadratic time.
-_LONGEST_CHAIN = 64
+_LONGEST_CHAIN: Final = 64
 
 
 def source_of(reg: VReg) -> VReg:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from amdgpu_isel.mir import Instr
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import InstrInfo, OperandInfo
 
 # The address mode of an instruction's `offset`, by the first pattern that its name matches.
-_ADDRESS_MODES = {
+_ADDRESS_MODES: Final = {
     r"S_(BUFFER_)?LOAD_.*_ci": "smem_literal",
     r"S_BUFFER_LOAD_": "smem_buffer",
     r"S_LOAD_": "smem",
@@ -19,7 +20,7 @@ _ADDRESS_MODES = {
     r"SCRATCH_": "scratch",
     r"DS_(?!SWIZZLE)": "ds",
 }
-_FIELD_BITS = {"offset0": 8, "offset1": 8, "bitop3": 8, "omod": 2, "simm16": 16}
+_FIELD_BITS: Final = {"offset0": 8, "offset1": 8, "bitop3": 8, "omod": 2, "simm16": 16}
 
 
 def immediate_problem(instr: Instr, info: InstrInfo, subtarget: Subtarget) -> str | None:

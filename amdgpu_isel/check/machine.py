@@ -6,6 +6,7 @@ Opcodes that are not in the table only have their subregisters checked.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Final
 
 from amdgpu_isel.check.copies import copy_problem
 from amdgpu_isel.check.immediates import immediate_problem
@@ -21,7 +22,7 @@ from amdgpu_isel.targets.subtarget import Subtarget
 
 # An operand's value type, as the width and kind that `Subtarget.inline_constants` takes.
 # The types that are missing here are those of fields that always hold a literal.
-_INLINE_FORMATS = {
+_INLINE_FORMATS: Final = {
     "i16": (16, "int"),
     "i32": (32, "int"),
     "i64": (64, "int"),
@@ -35,10 +36,10 @@ _INLINE_FORMATS = {
     "v2i32": (32, "int"),
     "v2f32": (32, "float"),
 }
-_SOURCE_NAMES = ("src0", "src1", "src2", "imm")
-_IMPLICIT_BUS_READS = ("vcc", "vcc_lo", "vcc_hi", "m0", "flat_scr")
-_NULL_REGISTERS = ("sgpr_null", "sgpr_null64")
-_BUS = "scalar values on a constant bus"
+_SOURCE_NAMES: Final = ("src0", "src1", "src2", "imm")
+_IMPLICIT_BUS_READS: Final = ("vcc", "vcc_lo", "vcc_hi", "m0", "flat_scr")
+_NULL_REGISTERS: Final = ("sgpr_null", "sgpr_null64")
+_BUS: Final = "scalar values on a constant bus"
 
 _Source = tuple[Operand, OperandInfo]
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from typing import Final
 
 from amdgpu_isel.check.copies import copy_problem
 from amdgpu_isel.check.machine import machine_problem
@@ -21,7 +22,7 @@ from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.registers import SGPR, PhysReg
 from amdgpu_isel.targets import Subtarget
 
-_MOST_REMEMBERED = 1 << 12
+_MOST_REMEMBERED: Final = 1 << 12
 
 
 def selection_problems(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from amdgpu_isel.check.problem import Problem
 from amdgpu_isel.mir.flags import DEF, UNDEF
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import UNTYPED, Instr, RegRef, VReg
+from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE
 from amdgpu_isel.mir.signatures import operand_problem
 
@@ -16,27 +16,14 @@ def structure_problems(function: Function) -> Iterator[Problem]:
     is_ssa = function.header.flag("isSSA", True)
     is_selected = function.header.flag("selected")
     defined: set[VReg] = set()
-    valid: set[object] = set()
     for block in function.top_down_order():  # so that definitions come before their uses
         for instr in block:
-            if reason := _remembered_operand_problem(instr, valid) or order_problem(instr):
+            if reason := operand_problem(instr) or order_problem(instr):
                 yield Problem(instr, reason)
             if is_ssa and (problem := _ssa_problem(instr, defined)):
                 yield problem
             if is_selected and instr.opcode.is_generic:
                 yield Problem(instr, "generic code in a selected function")
-
-
-def _remembered_operand_problem(instr: Instr, valid: set[object]) -> str | None:
-    """`valid` holds the opcodes and operands, with types for registers, that have passed."""
-    operands = [o.type if type(o) is VReg else o for o in instr.defs + instr.uses]
-    key = instr.opcode, len(instr.defs), instr.memory, *operands
-    if key in valid:
-        return None
-    problem = operand_problem(instr)
-    if not problem and UNTYPED not in operands and not instr.opcode.traits & PHI_LIKE:
-        valid.add(key)
-    return problem
 
 
 def order_problem(instr: Instr) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 from numbers import Integral
-from typing import Any
+from typing import Any, Final
 
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.names import combine_names
@@ -25,8 +25,8 @@ from amdgpu_isel.targets import Subtarget
 
 # Every step leaves correct code, so a pass may stop when it has taken this many an instruction.
 # That keeps time linear, even with users' combines that undo each other.
-_STEPS_PER_INSTRUCTION = 32
-_SPARE_STEPS = 4096
+_STEPS_PER_INSTRUCTION: Final = 32
+_SPARE_STEPS: Final = 4096
 
 
 def combine_before_legalizer(function: Function, subtarget: Subtarget, options: Options) -> None:

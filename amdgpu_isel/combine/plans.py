@@ -139,6 +139,8 @@ class Planner:
     def plan(self, expression: Any, kept_flags: int) -> Plan | None:
         """None if it would make legal code illegal, or drop a result that is read."""
         old = self.root.defs
+        if len(old) > 1 and old[1].users and _has_one_result(expression):
+            return None
         if isinstance(expression, after):
             *early, expression = expression.parts
             for part in early:
@@ -256,6 +258,11 @@ class Planner:
             is_splat = step.opcode is op.G_CONSTANT and results[0].is_vector
             self.is_legal &= is_splat or self.combiner.can_build(step.opcode, *ordered)
         return step
+
+
+def _has_one_result(node: Any) -> bool:
+    opcode = OPCODES.get(node.name) if isinstance(node, Op) else None
+    return opcode is not None and not opcode.is_variadic and len(opcode.def_kinds) == 1
 
 
 def _operands(node: Op) -> list[tuple[str, Any]]:

@@ -7,7 +7,7 @@ demanded of it. What is known of a register is worked out once, when its definit
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from amdgpu_isel.analysis.bits import KnownBits, low_mask
 from amdgpu_isel.analysis.demanded_bits import (
@@ -27,9 +27,9 @@ from amdgpu_isel.mir.operands import to_signed
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import Type, s16, s32, s64, v2s32
 
-_WORD = low_mask(32)
-_INTEGERS = (s16, s32, s64)
-_WIDENINGS = (op.G_MERGE_VALUES, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT)
+_WORD: Final = low_mask(32)
+_INTEGERS: Final = (s16, s32, s64)
+_WIDENINGS: Final = (op.G_MERGE_VALUES, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT)
 
 
 class _SettledValues(ValueTracker):
@@ -86,7 +86,7 @@ class _Pruner:
             wanted = self.demanded.get(result, 0)
             new = self._constant(result, wanted) or _REWRITES[instr.opcode](self, instr, wanted)
             if new is not None and can_replace(result, new):
-                if wanted != low_mask(result.type.bits):
+                if wanted != result.type.mask:
                     self.alter(result.users)
                 self.builder.replace(result, new)
             elif instr.opcode not in _NEVER_SHARED:
@@ -113,7 +113,7 @@ class _Pruner:
         return builder.copy(ty, builder.constant(builder.function.new_register(ty, SGPR), value))
 
     def _share(self, instr: Instr, result: VReg) -> None:
-        sources = map(_identity, instr.uses)
+        sources = [_identity(use) for use in instr.uses]
         place = instr.defs.index(result)
         key = (instr.block, instr.opcode, place, instr.flags, result.type, result.bank, *sources)
         twin = self.computed.setdefault(key, result)
@@ -130,7 +130,7 @@ class _Pruner:
                 self.altered.add(instr)
                 instr.flags &= ~POISON_GENERATING
                 for result in instr.written_registers():
-                    if self.demanded.get(result) != low_mask(result.type.bits):
+                    if self.demanded.get(result) != result.type.mask:
                         pending += result.users
 
     def low_word(self, wide: VReg) -> VReg:
@@ -193,7 +193,7 @@ def _past_unread_parts(pruner: _Pruner, instr: Instr) -> None:
     source = instr.uses[0]
     masks = operand_demands(instr, pruner.demanded)
     while masks and (made := source.definition) and made.opcode is op.G_OR:
-        wanted = masks[0] & low_mask(source.type.bits)
+        wanted = masks[0] & source.type.mask
         parts = [part for part in made.uses if wanted & ~pruner.known(part).zeros]
         if len(parts) != 1 or not can_replace(source, parts[0]):
             break
@@ -304,8 +304,8 @@ def _one_element(pruner: _Pruner, instr: Instr, wanted: int) -> VReg | None:
 
 
 # The float mode may change between two sums, and a merge is only copies, which llc places.
-_NEVER_SHARED = (*FLOAT_ARITHMETIC, op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_PHI)
-_REWRITES: dict[Opcode, _Rewrite] = {
+_NEVER_SHARED: Final = (*FLOAT_ARITHMETIC, op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_PHI)
+_REWRITES: Final[dict[Opcode, _Rewrite]] = {
     **dict.fromkeys((op.G_AND, op.G_OR, op.G_XOR, op.G_ADD, op.G_SUB), _binary),
     **dict.fromkeys((op.G_SHL, op.G_LSHR, op.G_ASHR), _shift),
     **dict.fromkeys((op.G_UBFX, op.G_SBFX), _field),

@@ -11,16 +11,16 @@ A tuple has an expression for each result, and the empty one erases the instruct
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, Final, TypeAlias
 
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.plans import Plan, Planner, after, nth, resize
 from amdgpu_isel.errors import RuleError
-from amdgpu_isel.match.functions import by_name, parameters
+from amdgpu_isel.match.functions import by_name
 from amdgpu_isel.match.patterns import Op
-from amdgpu_isel.match.rules import Guard, Result
-from amdgpu_isel.match.terms import NO_NAMES, Basis, Bindings, Evaluator, Term
+from amdgpu_isel.match.rules import Condition, Guard, Result
+from amdgpu_isel.match.terms import Bindings, Evaluator, Term
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.opcode import OPCODES
 from amdgpu_isel.targets import Subtarget
@@ -29,7 +29,7 @@ Expression: TypeAlias = (
     Op | after | nth | resize | Term | int | float | tuple[Any, ...] | Callable[..., Any]
 )
 
-_PLAN = "(plan)"  # among the bindings, between the guard that makes it and the building
+_PLAN: Final = "(plan)"  # among the bindings, between the guard that makes it and the building
 
 
 class Rewrite(Result):
@@ -38,16 +38,14 @@ class Rewrite(Result):
     __slots__ = ("expression", "keeps", "_leaves")
 
     def __init__(self, expression: Any, keeps: int) -> None:
-        names, basis = NO_NAMES, Basis.ARITHMETIC
-        for node in nodes_of(expression):
-            if isinstance(node, Term):
-                names, basis = names | node.names, basis | node.basis
-            elif _is_function(node):
-                names, basis = names | frozenset(parameters(node)), basis | Basis.OPAQUE
-        super().__init__("", names, basis)
+        super().__init__("")
         self.expression = expression
         self.keeps = keeps
         self._leaves: dict[int, Evaluator] | None = None
+
+    def leaves(self) -> list[Condition]:
+        nodes = nodes_of(self.expression)
+        return [node for node in nodes if isinstance(node, Term) or _is_function(node)]
 
     def check(self) -> None:
         for node in nodes_of(self.expression):
@@ -63,9 +61,8 @@ class Rewrite(Result):
     def _can_build(self, combiner: Combiner, instr: Instr, bindings: Bindings) -> bool:
         if self._leaves is None:
             self._leaves = {
-                id(node): node.evaluator() if isinstance(node, Term) else by_name(node)
-                for node in nodes_of(self.expression)
-                if isinstance(node, Term) or _is_function(node)
+                id(leaf): leaf.evaluate if isinstance(leaf, Term) else by_name(leaf)
+                for leaf in self.leaves()
             }
         planner = Planner(combiner, instr, bindings, self._leaves)
         plan = bindings[_PLAN] = planner.plan(self.expression, instr.flags & self.keeps)
@@ -96,14 +93,12 @@ def _is_function(node: object) -> bool:
     return callable(node) and not isinstance(node, Op)
 
 
-def nodes_of(node: Any) -> Iterator[Any]:
-    yield node
+def nodes_of(node: Any) -> list[Any]:
+    """It, and all that is below it."""
+    parts: tuple[Any, ...] = node if type(node) is tuple else ()
     if isinstance(node, Op):
-        parts = (*(node.operands or ()), *(node.constraint.choices if node.constraint else ()))
-        parts += (node.flags,)
+        brackets = node.constraint.choices if node.constraint else ()
+        parts = (*(node.operands or ()), *brackets, node.flags)
     elif isinstance(node, (after, nth, resize)):
         parts = node.parts
-    else:
-        parts = node if type(node) is tuple else ()
-    for part in parts:
-        yield from nodes_of(part)
+    return [node, *[below for part in parts for below in nodes_of(part)]]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from typing import Final
 
 from amdgpu_isel.ir import types
 from amdgpu_isel.ir.address_spaces import CONSTANT, CONSTANT_32BIT, PRIVATE
@@ -15,21 +16,21 @@ from amdgpu_isel.ir.tokens import NAME, Attributes, Malformed, Tokens, split_lis
 from amdgpu_isel.ir.types import IRType
 from amdgpu_isel.ir.values import Argument
 
-KERNEL_CONVENTIONS = ("amdgpu_kernel", "spir_kernel")
-SHADER_CONVENTIONS = tuple(
+KERNEL_CONVENTIONS: Final = ("amdgpu_kernel", "spir_kernel")
+SHADER_CONVENTIONS: Final = tuple(
     f"amdgpu_{stage}" for stage in ("vs", "gs", "ps", "cs", "hs", "es", "ls")
 )
-CHAIN_CONVENTIONS = ("amdgpu_cs_chain", "amdgpu_cs_chain_preserve")
-_LINKAGES = (
+CHAIN_CONVENTIONS: Final = ("amdgpu_cs_chain", "amdgpu_cs_chain_preserve")
+_LINKAGES: Final = (
     *("private", "internal", "weak", "weak_odr", "linkonce", "linkonce_odr", "common"),
     *("available_externally", "extern_weak"),
 )
 
 # Each finds a name, and the text that defines it.
-_GROUPS = r"\n[ \t]*+attributes *+(#\d+) *= *\{(.*)\}"
-_VARIABLES = rf"\n *+@({NAME}) *= *(.*)"
-_NAMED_TYPES = rf"\n *+(%(?:{NAME})) *= *type (.*)"
-_NODES = r"\n *+(!\d+) = (?:distinct )?(!.*)"
+_GROUPS: Final = r"\n[ \t]*+attributes *+(#\d+) *= *\{(.*)\}"
+_VARIABLES: Final = rf"\n *+@({NAME}) *= *(.*)"
+_NAMED_TYPES: Final = rf"\n *+(%(?:{NAME})) *= *type (.*)"
+_NODES: Final = r"\n *+(!\d+) = (?:distinct )?(!.*)"
 
 
 def is_ir(text: str) -> bool:

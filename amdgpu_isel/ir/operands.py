@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
+from typing import Final
 
 from amdgpu_isel import limits
 from amdgpu_isel.ir import types
@@ -22,9 +23,9 @@ from amdgpu_isel.ir.values import (
     Zero,
 )
 
-_CLOSERS = {"<": ">", "[": "]", "{": "}"}
-_TRUTH = {"true": -1, "false": 0}
-_DIGITS_AT_ONCE = 4000  # Python refuses to convert many more
+_CLOSERS: Final = {"<": ">", "[": "]", "{": "}"}
+_TRUTH: Final = {"true": -1, "false": 0}
+_DIGITS_AT_ONCE: Final = 4000  # Python refuses to convert many more
 
 
 class OperandReader(Tokens):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from typing import Final
 
 from amdgpu_isel.errors import ParseError
 from amdgpu_isel.ir import types
@@ -16,14 +17,14 @@ from amdgpu_isel.ir.tokens import NAME, NO_ATTRIBUTES, Malformed
 from amdgpu_isel.ir.types import VOID, IRType
 from amdgpu_isel.ir.values import Argument, BasicBlock, Body, Call, Instruction, Value
 
-_LABEL = re.compile(rf" *+({NAME}):")
-_TERMINATORS = (
+_LABEL: Final = re.compile(rf" *+({NAME}):")
+_TERMINATORS: Final = (
     *("ret", "br", "switch", "unreachable", "invoke", "callbr"),
     *("resume", "indirectbr", "catchswitch", "catchret", "cleanupret"),
 )
-_TAIL_MARKERS = ("tail", "musttail", "notail")
-_CONTINUATIONS = ("to ", "cleanup", "catch ", "filter ")
-_BOOLEAN = types.integer(1)
+_TAIL_MARKERS: Final = ("tail", "musttail", "notail")
+_CONTINUATIONS: Final = ("to ", "cleanup", "catch ", "filter ")
+_BOOLEAN: Final = types.integer(1)
 
 
 def read_body(function: IRFunction) -> Body:
@@ -319,7 +320,7 @@ def _entry_name(arguments: list[Argument]) -> str:
     return str(sum(argument.text[1:].isdigit() for argument in arguments))
 
 
-_FORMS: dict[str, Callable[[_BodyReader, Instruction], None]] = {
+_FORMS: Final[dict[str, Callable[[_BodyReader, Instruction], None]]] = {
     opcode: form
     for opcodes, form in (
         ("add sub mul udiv sdiv urem srem shl lshr ashr and or xor", _BodyReader._binary),

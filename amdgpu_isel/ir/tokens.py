@@ -4,38 +4,38 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from amdgpu_isel import limits
 from amdgpu_isel.ir import types
 from amdgpu_isel.ir.types import IRType
 
-NAME = r'[-\w.$]++|"[^"\n]*+"'
+NAME: Final = r'[-\w.$]++|"[^"\n]*+"'
 
 # A pointer or vector type is one token, to be looked up. Commas say nothing, and are left out.
-_TOKEN = re.compile(
+_TOKEN: Final = re.compile(
     r'[%@!c]?"[^"]*+"|ptr addrspace\(\d++\)|<\d++ x (?:ptr addrspace\(\d++\)|\w++)>'
     r"|!DI\w++\((?:[^()]++|\([^()]*+\))*+\)|[%@!#]?[-+\w.$\\]++|[^\s,]"
 )
-_TYPE_START = re.compile(r"i\d|ptr\b|[<\[{%]|target$")
-_ATTRIBUTE = re.compile(r'[a-z][a-z_\d]*+$|"')
-CONSTANT_OPERATIONS = frozenset(
+_TYPE_START: Final = re.compile(r"i\d|ptr\b|[<\[{%]|target$")
+_ATTRIBUTE: Final = re.compile(r'[a-z][a-z_\d]*+$|"')
+CONSTANT_OPERATIONS: Final = frozenset(
     (
         *("getelementptr", "add", "sub", "xor", "extractelement", "insertelement", "shufflevector"),
         *("trunc", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast"),
     )
 )
-_VALUE_WORDS = CONSTANT_OPERATIONS | {
+_VALUE_WORDS: Final = CONSTANT_OPERATIONS | {
     *("true", "false", "null", "none", "undef", "poison", "zeroinitializer", "splat", "asm"),
     *("blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth"),
 }
-_OF_ONE_TOKEN = types.KEYWORD_TYPES.copy()
+_OF_ONE_TOKEN: Final = types.KEYWORD_TYPES.copy()
 # What lies behind the one target type that AMDGPU has.
-_TARGET_TYPES = {'"amdgcn.named.barrier"': types.vector(4, types.integer(32))}
+_TARGET_TYPES: Final = {'"amdgcn.named.barrier"': types.vector(4, types.integer(32))}
 
 # Keywords and strings, each with what follows it: `{"noundef": "", "align": "4"}`.
 Attributes: TypeAlias = dict[str, str]
-NO_ATTRIBUTES: Attributes = {}
+NO_ATTRIBUTES: Final[Attributes] = {}
 
 
 class Malformed(Exception):

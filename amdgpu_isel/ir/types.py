@@ -5,19 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
+from typing import Final
 
 from amdgpu_isel.ir.address_spaces import pointer_bits
 
-INTEGER = "integer"
-FLOAT = "float"
-POINTER = "pointer"
-VECTOR = "vector"
-ARRAY = "array"
-STRUCT = "struct"
-UNSIZED = "unsized"  # void, label, token, metadata, and a structure with no body
+INTEGER: Final = "integer"
+FLOAT: Final = "float"
+POINTER: Final = "pointer"
+VECTOR: Final = "vector"
+ARRAY: Final = "array"
+STRUCT: Final = "struct"
+UNSIZED: Final = "unsized"  # void, label, token, metadata, and a structure with no body
 
-FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
-_WIDEST_INTEGER_ALIGNMENT = 8
+FLOAT_BITS: Final = {
+    "half": 16,
+    "bfloat": 16,
+    "float": 32,
+    "double": 64,
+    "x86_fp80": 80,
+    "fp128": 128,
+}
+_WIDEST_INTEGER_ALIGNMENT: Final = 8
 
 
 def aligned(offset: int, alignment: int) -> int:
@@ -139,9 +147,9 @@ def structure(members: Sequence[IRType], is_packed: bool) -> IRType:
     return made
 
 
-KEYWORD_TYPES = {
+KEYWORD_TYPES: Final = {
     **{name: IRType(name, FLOAT, bits) for name, bits in FLOAT_BITS.items()},
     **{name: IRType(name, UNSIZED, 0) for name in ("void", "label", "token", "metadata", "opaque")},
     "ptr": pointer(0),
 }
-VOID = KEYWORD_TYPES["void"]
+VOID: Final = KEYWORD_TYPES["void"]

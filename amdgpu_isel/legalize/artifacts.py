@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Final
 
 from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.legalize.parts import chunks
@@ -13,13 +14,13 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.types import Type, scalar
 
-_EXTENSIONS = CASTS - {op.G_TRUNC}
-_MERGES = frozenset((op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_CONCAT_VECTORS))
-ARTIFACTS = CASTS | _MERGES | {op.G_UNMERGE_VALUES, op.G_EXTRACT, op.G_INSERT}
+_EXTENSIONS: Final = CASTS - {op.G_TRUNC}
+_MERGES: Final = frozenset((op.G_MERGE_VALUES, op.G_BUILD_VECTOR, op.G_CONCAT_VECTORS))
+ARTIFACTS: Final = CASTS | _MERGES | {op.G_UNMERGE_VALUES, op.G_EXTRACT, op.G_INSERT}
 # These get another look when something that they read has changed.
-_REVISITED = CASTS | {op.G_UNMERGE_VALUES, op.G_EXTRACT, op.G_BUILD_VECTOR}
+_REVISITED: Final = CASTS | {op.G_UNMERGE_VALUES, op.G_EXTRACT, op.G_BUILD_VECTOR}
 # A register that gains users passes the news to its old ones too, unless that could be quadratic.
-_MAX_OLD_USERS = 64
+_MAX_OLD_USERS: Final = 64
 
 
 class ArtifactCombiner:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Final
 
 from amdgpu_isel.analysis.cse import CSEBuilder
 from amdgpu_isel.analysis.known_bits import ValueTracker
@@ -17,8 +18,8 @@ from amdgpu_isel.mir.operands import FrameIndex
 from amdgpu_isel.mir.types import Type, scalar
 from amdgpu_isel.native import mypyc_attr
 
-_LONG_CHAIN = 8
-_OWN_SLOTS = 32
+_LONG_CHAIN: Final = 8
+_OWN_SLOTS: Final = 32
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

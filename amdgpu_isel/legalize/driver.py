@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from amdgpu_isel import limits
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.legalize.actions import perform
@@ -15,13 +17,13 @@ from amdgpu_isel.mir.opcode import Opcode
 
 # Rules that undo each other are stopped by the first limit, or failing that by the budget, which
 # the first few actions on an instruction do not draw on: a long G_MEMCPY takes many of those.
-_MAX_DEPTH = 500
-_FREE_DEPTH = 4
-_MAX_REWRITES = 20_000
-_MAX_REWRITES_PER_INSTRUCTION = 2_000
+_MAX_DEPTH: Final = 500
+_FREE_DEPTH: Final = 4
+_MAX_REWRITES: Final = 20_000
+_MAX_REWRITES_PER_INSTRUCTION: Final = 2_000
 # Folding a chain of artifacts from the bottom hands all its users up, link by link. An artifact
 # with more users than this waits for those above it, which keeps the time linear.
-_MANY_USERS = 64
+_MANY_USERS: Final = 64
 
 # A stack without repeats. Each instruction has its depth: how many actions led to it.
 _Worklist = dict[Instr, int]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import product
-from typing import Self
+from typing import Final, Self
 
 from amdgpu_isel.legalize import mutations as to
 from amdgpu_isel.legalize import predicates as when
@@ -24,8 +24,8 @@ from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.types import Type
 
-_LEGAL = Decision(Action.LEGAL)
-_UNSUPPORTED = Decision(Action.UNSUPPORTED)
+_LEGAL: Final = Decision(Action.LEGAL)
+_UNSUPPORTED: Final = Decision(Action.UNSUPPORTED)
 
 
 class Rules:

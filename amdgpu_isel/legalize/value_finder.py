@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 
-CASTS = frozenset((op.G_TRUNC, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT))
-_MAX_STEPS = 128  # so that a long chain of artifacts does not take quadratic time
+CASTS: Final = frozenset((op.G_TRUNC, op.G_ANYEXT, op.G_ZEXT, op.G_SEXT))
+_MAX_STEPS: Final = 128  # so that a long chain of artifacts does not take quadratic time
 
 
 def find_value(b: ActionBuilder, reg: VReg, start: int, bits: int) -> VReg | None:

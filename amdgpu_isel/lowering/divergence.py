@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 from functools import partial
+from typing import Final
 
 from amdgpu_isel.analysis.cycles import Cycle, Cycles
 from amdgpu_isel.analysis.dominators import Dominators
@@ -32,8 +33,8 @@ from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.targets import Subtarget
 
-_IF_BREAK = "llvm.amdgcn.if.break"
-_MASK_MAKERS = (*MASKING_BRANCHES, _IF_BREAK)
+_IF_BREAK: Final = "llvm.amdgcn.if.break"
+_MASK_MAKERS: Final = (*MASKING_BRANCHES, _IF_BREAK)
 
 
 def lower_divergence(function: Function, subtarget: Subtarget, options: Options) -> None:

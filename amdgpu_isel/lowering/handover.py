@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable
 from itertools import product
+from typing import Final
 
 from amdgpu_isel.analysis.inputs import stated_places
 from amdgpu_isel.mir import generic as op
@@ -17,10 +18,10 @@ from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import reg_class
 from amdgpu_isel.targets.immediates import INLINE_SINGLES
 
-_WORD = 4  # bytes
-_ONES = 0xFFFFFFFF
-_ORS = frozenset(("V_OR_B32_e64", "V_OR_B32_e32", "S_OR_B32"))
-_COPIES = frozenset(
+_WORD: Final = 4  # bytes
+_ONES: Final = 0xFFFFFFFF
+_ORS: Final = frozenset(("V_OR_B32_e64", "V_OR_B32_e32", "S_OR_B32"))
+_COPIES: Final = frozenset(
     [
         "COPY",
         "S_MOV_B32",
@@ -39,7 +40,7 @@ _COPIES = frozenset(
     ]
 )
 # The operations of which llc works out the value, when it knows their sources.
-_LOGIC: dict[str, Callable[..., int]] = {
+_LOGIC: Final[dict[str, Callable[..., int]]] = {
     "AND": operator.and_,
     "OR": operator.or_,
     "XOR": operator.xor,
@@ -58,26 +59,26 @@ _LOGIC: dict[str, Callable[..., int]] = {
     "LSHL_OR": lambda a, n, b: a << (n & 31) | b,
     "AND_OR": lambda a, mask, b: a & mask | b,
 }
-_FOLDED = {
+_FOLDED: Final = {
     spelling.format(f"{name}_{'I' if name.startswith('ASHR') else 'B'}32"): operation
     for name, operation in _LOGIC.items()
     for spelling in ("S_{}", "V_{}_e32", "V_{}_e64")
 }
-_HALVES_READ = {
+_HALVES_READ: Final = {
     **{f"S_PACK_{halves}_B32_B16": halves for halves in ("LL", "LH", "HL", "HH")},
     **{f"S_SEXT_I32_I{bits}": "L" for bits in (8, 16)},
 }
-_SPARE_BITS = {"L": 16, "H": 2}  # in the other half, and clear in every inline single
+_SPARE_BITS: Final = {"L": 16, "H": 2}  # in the other half, and clear in every inline single
 _DEEPEST, _MOST_VALUES = 100, 8
-_USER_SGPRS = (
+_USER_SGPRS: Final = (
     *("privateSegmentBuffer", "dispatchPtr", "queuePtr", "kernargSegmentPtr", "dispatchID"),
     *("flatScratchInit", "privateSegmentSize", "LDSKernelId", "implicitBufferPtr"),
 )
-_SYSTEM_SGPRS = ("workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo")
+_SYSTEM_SGPRS: Final = ("workGroupIDX", "workGroupIDY", "workGroupIDZ", "workGroupInfo")
 
 # What a word may turn out to be on some path. None stands for whatever is no constant.
 _Values = frozenset[int | None]
-_UNKNOWN: _Values = frozenset([None])
+_UNKNOWN: Final[_Values] = frozenset([None])
 
 
 def prepare(function: Function) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cache
+from typing import Final
 
 from amdgpu_isel.analysis.order import InstrOrder
 from amdgpu_isel.mir import generic as op
@@ -17,9 +18,9 @@ from amdgpu_isel.mir.opcode import PHI_LIKE
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
-_CHEAP = (op.G_CONSTANT, op.G_FCONSTANT, op.G_FRAME_INDEX, op.G_GLOBAL_VALUE, op.G_INTTOPTR)
+_CHEAP: Final = (op.G_CONSTANT, op.G_FCONSTANT, op.G_FRAME_INDEX, op.G_GLOBAL_VALUE, op.G_INTTOPTR)
 # A phi that takes one value along more edges than this keeps the original.
-_MOST_EDGES = 2
+_MOST_EDGES: Final = 2
 
 
 def localize(function: Function, subtarget: Subtarget, options: Options) -> None:

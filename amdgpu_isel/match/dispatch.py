@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Final, TypeAlias
 
 from amdgpu_isel.match.patterns import Op, signature
 from amdgpu_isel.match.rules import LACK, Rule, Rules
-from amdgpu_isel.match.terms import Bindings, Context, Evaluator
+from amdgpu_isel.match.terms import Bindings, Context, Evaluator, Term
 from amdgpu_isel.mir.generic import G_STORE
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
@@ -17,23 +17,23 @@ from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.targets import Subtarget
 
 Signature: TypeAlias = tuple[Opcode, Type | None, Bank | None]
-Makers: TypeAlias = tuple[Opcode | None, ...]  # what defines each of the first operands
 # How far a rule got: the stage that stopped it, its progress there, and whether the chip has it.
 Reach: TypeAlias = tuple[int, int, bool]
 _SIGNATURE, _OPERANDS, _GUARDS, _FEATURES = range(4)
-_NO_MAKERS = (G_STORE,) * 3  # only a pattern that takes any register may match these
+_SIFTED_OPERANDS: Final = 3
 
 
 class Candidate:
     """One commuted form of a rule, for one subtarget. Each step is made ready when first taken."""
 
-    __slots__ = ("rule", "form", "_subtarget", "_ready", "_guards", "_build")
+    __slots__ = ("rule", "form", "_subtarget", "_ready", "_terms", "_guards", "_build")
 
     def __init__(self, rule: Rule, form: Op, subtarget: Subtarget) -> None:
         self.rule = rule
         self.form = form
         self._subtarget = subtarget
         self._ready: Op | None = None
+        self._terms: list[Term] | None = None
         self._guards: list[Evaluator] | None = None
         self._build: Evaluator | None = None
 
@@ -44,8 +44,13 @@ class Candidate:
                 self._ready = self.form.readied(set())
             if not self._ready.match_operands(instr, bindings, context):
                 return None
+        if self._terms is None:
+            self._terms = self.rule.stated_guards()
+        for term in self._terms:
+            if not term.evaluate(context, instr, bindings):
+                return None
         if self._guards is None:
-            self._guards = [test for _, test in self.rule.guards()]
+            self._guards = [test for _, test in self.rule.further_guards()]
         for holds in self._guards:
             if not holds(context, instr, bindings):
                 return None
@@ -57,32 +62,57 @@ class Candidate:
         return self._build(context, instr, bindings)
 
 
+class _Sieve:
+    """Which candidates may match, as a mask, by the opcode that makes one of the operands."""
+
+    __slots__ = ("place", "_ranked", "_masks")
+
+    def __init__(self, place: int, ranked: list[Candidate]) -> None:
+        self.place = place
+        self._ranked = ranked
+        self._masks: dict[Opcode | None, int] = {}
+
+    def passing(self, maker: Opcode | None) -> int:
+        mask = self._masks.get(maker)
+        if mask is None:
+            mask = 0
+            for bit, candidate in enumerate(self._ranked):
+                operands = candidate.form.children
+                if self.place >= len(operands) or operands[self.place].may_match(maker):
+                    mask |= 1 << bit
+            self._masks[maker] = mask
+        return mask
+
+
 class _Choices:
     """The candidates for one opcode, type and bank, best first.
 
     Most patterns ask for a constant or for some opcode behind an operand, and fail on it. So they
-    are sifted by the opcodes that make the first operands, unless none of them `looks_behind`.
+    are sifted by the opcodes that make the first operands.
     """
 
-    __slots__ = ("ranked", "looks_behind", "_by_makers")
+    __slots__ = ("_ranked", "_sieves", "_by_mask")
 
     def __init__(self, ranked: list[Candidate]) -> None:
-        self.ranked = ranked
-        self.looks_behind = any(not _may_match(each.form, _NO_MAKERS) for each in ranked)
-        self._by_makers: dict[object, list[Candidate]] = {}
+        self._ranked = ranked
+        everyone = (1 << len(ranked)) - 1
+        sieves = [_Sieve(place, ranked) for place in range(_SIFTED_OPERANDS)]
+        # A store makes no register, so it passes only the patterns that take any.
+        self._sieves = [sieve for sieve in sieves if sieve.passing(G_STORE) != everyone]
+        self._by_mask: dict[int, list[Candidate]] = {}
 
     def sifted(self, uses: list[Operand]) -> list[Candidate]:
-        count = len(uses)
-        makers: Any = (
-            _maker(uses[0]) if count else None,
-            _maker(uses[1]) if count > 1 else None,
-            _maker(uses[2]) if count > 2 else None,
-        )
-        found = self._by_makers.get(makers)
+        if not self._sieves:
+            return self._ranked
+        mask = -1
+        for sieve in self._sieves:
+            operand = uses[sieve.place] if sieve.place < len(uses) else None
+            made = operand.definition if type(operand) is VReg else None
+            mask &= sieve.passing(None if made is None else made.opcode)
+        found = self._by_mask.get(mask)
         if found is None:
-            found = self._by_makers[makers] = [
-                each for each in self.ranked if _may_match(each.form, makers)
-            ]
+            found = [each for bit, each in enumerate(self._ranked) if mask >> bit & 1]
+            self._by_mask[mask] = found
         return found
 
 
@@ -118,8 +148,7 @@ class Dispatch:
         if choices is None:
             choices = _Choices(self._rank(instr.opcode, ty, bank))
             self._choices[instr.opcode, ty, bank] = choices
-        candidates = choices.sifted(instr.uses) if choices.looks_behind else choices.ranked
-        for candidate in candidates:
+        for candidate in choices.sifted(instr.uses):
             bindings = candidate.match(instr, context)
             if bindings is not None:
                 return candidate, bindings
@@ -178,18 +207,6 @@ class Dispatch:
             if len(nearest) < count:
                 nearest.setdefault((rule.name, rule.file, rule.line), (rule, reason))
         return list(nearest.values())
-
-
-def _maker(operand: Operand) -> Opcode | None:
-    instr = operand.definition if type(operand) is VReg else None
-    return None if instr is None else instr.opcode
-
-
-def _may_match(form: Op, makers: Makers) -> bool:
-    for child, maker in zip(form.children, makers, strict=False):
-        if not child.may_match(maker):
-            return False
-    return True
 
 
 def obstacle(rule: Rule, instr: Instr, context: Context, subtarget: Subtarget) -> tuple[Reach, str]:

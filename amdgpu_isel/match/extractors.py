@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
+from typing import Any, Final
 
 from amdgpu_isel.analysis.values import float_splat_of, integer_of, may_give_constant, source_of
 from amdgpu_isel.match.patterns import Extractor, Pattern, extractor
@@ -13,7 +13,7 @@ from amdgpu_isel.mir.instr import Operand, VReg
 from amdgpu_isel.mir.opcode import HINT, Opcode
 from amdgpu_isel.mir.operands import FloatConst
 
-_CONSTANTS = (G_CONSTANT, G_FCONSTANT)
+_CONSTANTS: Final = (G_CONSTANT, G_FCONSTANT)
 
 
 def _may_be_copy_of(maker: Opcode | None, inner: Pattern) -> bool:
@@ -46,7 +46,7 @@ def const(
 
 @cache
 def _constants(signed: bool, direct: bool, floats: bool) -> Extractor:
-    def const(_: Context, reg: Operand) -> int | None:
+    def value_of(_: Context, reg: Operand) -> int | None:
         if type(reg) is not VReg:  # what a COPY reads may be a physical register
             return None
         if direct and (reg.definition is None or reg.definition.opcode not in _CONSTANTS):
@@ -54,7 +54,7 @@ def _constants(signed: bool, direct: bool, floats: bool) -> Extractor:
         value = integer_of(reg, floats=floats)
         return value if signed or value is None else value & (1 << reg.type.element.bits) - 1
 
-    made = Extractor(const, 3, True)
+    made = Extractor("const", value_of, 3, True)
     made.may_match = _may_be_constant
     return made
 

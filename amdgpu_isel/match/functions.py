@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Final
 
 from amdgpu_isel.match.terms import Evaluator
 
-_TAKES_KEYWORDS = 0x08  # CO_VARKEYWORDS
+_TAKES_KEYWORDS: Final = 0x08  # CO_VARKEYWORDS
 
 
 def parameters(function: Any) -> tuple[str, ...]:

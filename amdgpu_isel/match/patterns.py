@@ -12,17 +12,17 @@ Matching never changes the code. A pattern is only a description until it is `re
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import product
 from typing import Any, TypeAlias
 
 from amdgpu_isel.analysis.values import float_splat_of, integer_of, may_give_constant
 from amdgpu_isel.errors import RuleError, suggest
-from amdgpu_isel.match.terms import NO_NAMES, Bindings, Context, Term, Var
+from amdgpu_isel.match.terms import Bindings, Context, Term, Var
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.intrinsics import intrinsic_rows
 from amdgpu_isel.mir.opcode import COMMUTATIVE, OPCODES, Opcode
-from amdgpu_isel.mir.operands import FloatConst, Predicate, to_signed
+from amdgpu_isel.mir.operands import Predicate, float_pattern, to_signed
 from amdgpu_isel.mir.registers import Bank
 from amdgpu_isel.mir.types import Type
 
@@ -71,12 +71,14 @@ class Constraint:
 
 
 class Pattern:
-    """Something that one operand may match. `names` are the variables that it binds."""
+    """Something that one operand may match."""
 
-    __slots__ = ("names",)
+    __slots__ = ()
 
-    def __init__(self, names: frozenset[str]) -> None:
-        self.names = names
+    @property
+    def names(self) -> frozenset[str]:
+        """The variables that it binds."""
+        return frozenset(self.mentions())
 
     def size(self) -> int:
         """Larger patterns are tried first."""
@@ -101,9 +103,9 @@ class Pattern:
         """A form for matching when the variables `bound` already have values. Adds its own."""
         return self
 
-    def mentions(self) -> Iterator[str]:
+    def mentions(self) -> list[str]:
         """Each mention of a variable."""
-        return iter(())
+        return []
 
     def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
         """Like `match`, but says in words what stopped it."""
@@ -116,7 +118,6 @@ class Bind(Pattern):
     __slots__ = ("name", "constraint")
 
     def __init__(self, variable: Var) -> None:
-        super().__init__(variable.names)
         self.name = variable.name
         self.constraint = Constraint(variable.brackets) if variable.brackets else None
 
@@ -134,8 +135,8 @@ class Bind(Pattern):
         bound.add(self.name)
         return self
 
-    def mentions(self) -> Iterator[str]:
-        yield self.name
+    def mentions(self) -> list[str]:
+        return [self.name]
 
     def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
         matches = self.match(operand, bindings, context)
@@ -151,7 +152,6 @@ class _Again(Pattern):
     __slots__ = ("name", "also")
 
     def __init__(self, name: str, also: Pattern | None) -> None:
-        super().__init__(NO_NAMES)
         self.name = name
         self.also = also
 
@@ -170,7 +170,6 @@ class Exactly(Pattern):
     __slots__ = ("value",)
 
     def __init__(self, value: int | float | Predicate) -> None:
-        super().__init__(NO_NAMES)
         self.value = value
 
     def size(self) -> int:
@@ -185,7 +184,7 @@ class Exactly(Pattern):
             return bool(operand == value)
         if isinstance(value, float):
             number = float_splat_of(operand)
-            return number is not None and number == FloatConst.of(number.bits, value)
+            return number is not None and number.pattern == float_pattern(number.bits, value)
         found = integer_of(operand)
         return found is not None and found == to_signed(value, operand.type.element.bits)
 
@@ -202,9 +201,9 @@ class Extractor:
     __slots__ = ("name", "function", "size", "only_on_right", "may_match")
 
     def __init__(
-        self, function: Callable[[Context, Operand], Any], size: int, only_on_right: bool
+        self, name: str, function: Callable[[Context, Operand], Any], size: int, only_on_right: bool
     ) -> None:
-        self.name: str = function.__name__
+        self.name = name
         self.function = function
         self.size = size
         self.only_on_right = only_on_right
@@ -219,7 +218,7 @@ def extractor(
     size: int = 0, *, only_on_right: bool = False
 ) -> Callable[[Callable[[Any, Any], Any]], Extractor]:
     """Make a pattern of a function. `size` is what it adds; one instruction counts 3."""
-    return lambda function: Extractor(function, size, only_on_right)
+    return lambda function: Extractor(function.__name__, function, size, only_on_right)
 
 
 class Extract(Pattern):
@@ -228,7 +227,6 @@ class Extract(Pattern):
     __slots__ = ("extractor", "inner")
 
     def __init__(self, extractor: Extractor, inner: Pattern) -> None:
-        super().__init__(inner.names)
         self.extractor = extractor
         self.inner = inner
 
@@ -252,7 +250,7 @@ class Extract(Pattern):
     def readied(self, bound: set[str]) -> Pattern:
         return Extract(self.extractor, self.inner.readied(bound))
 
-    def mentions(self) -> Iterator[str]:
+    def mentions(self) -> list[str]:
         return self.inner.mentions()
 
     def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
@@ -271,7 +269,6 @@ class Named(Pattern):
     __slots__ = ("name", "inner")
 
     def __init__(self, name: str, inner: Pattern) -> None:
-        super().__init__(inner.names | {name})
         self.name = name
         self.inner = inner
 
@@ -297,9 +294,8 @@ class Named(Pattern):
         bound.add(self.name)
         return Named(self.name, self.inner.readied(bound))
 
-    def mentions(self) -> Iterator[str]:
-        yield self.name
-        yield from self.inner.mentions()
+    def mentions(self) -> list[str]:
+        return [self.name, *self.inner.mentions()]
 
     def mismatch(self, operand: Operand, bindings: Bindings, context: Context) -> str | None:
         return self.inner.mismatch(operand, bindings, context)
@@ -337,11 +333,6 @@ class Op(Pattern):
         label: str = "",
         flags: Term | int = 0,
     ) -> None:
-        names = frozenset((label,)) if label else NO_NAMES
-        for operand in operands or ():
-            if isinstance(operand, (Pattern, Term)):
-                names |= operand.names
-        super().__init__(names)
         self.name = name
         self.constraint = constraint
         self.operands = operands
@@ -436,13 +427,13 @@ class Op(Pattern):
 
     def variants(self) -> list[Op]:
         """The pattern as written, and then every commuted form."""
-        mentions = list(self.mentions())
+        mentions = self.mentions()
         repeated = {name for name in mentions if mentions.count(name) > 1}
         return [form for form in self.commuted(repeated) if type(form) is Op]
 
-    def mentions(self) -> Iterator[str]:
-        for child in self.children:
-            yield from child.mentions()
+    def mentions(self) -> list[str]:
+        below = [name for child in self.children for name in child.mentions()]
+        return [self.label, *below] if self.label else below
 
     def may_match(self, maker: Opcode | None) -> bool:
         return maker is not None and maker.name == self.name
@@ -532,9 +523,11 @@ class _GenericOpcodes:
 
     def __getattr__(self, name: str) -> Op:
         """Always the same object, since loops over rules ask whether `generic is G.SHL`."""
-        if f"G_{name}" not in OPCODES:
-            raise AttributeError(f"there is no opcode G_{name}")
-        return self._made.setdefault(name, Op(f"G_{name}"))
+        if name not in self._made:
+            if f"G_{name}" not in OPCODES:
+                raise AttributeError(f"there is no opcode G_{name}")
+            self._made[name] = Op(f"G_{name}")
+        return self._made[name]
 
     def __getitem__(self, opcode: Opcode) -> Op:
         return Op(opcode.name)

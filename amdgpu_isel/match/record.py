@@ -45,6 +45,5 @@ def _built_in() -> dict[str, str]:
 
 def is_proved(rule: Rule) -> bool | None:
     """None for a rule that the record lacks, as it does all but the built-in ones."""
-    is_built_in = rule.file.startswith(os.path.dirname(tables.__file__) + os.sep)
-    verdict = _built_in().get(fingerprint(rule)) if is_built_in else None
+    verdict = _built_in().get(fingerprint(rule)) if rule.place.is_in_library else None
     return None if verdict is None else verdict == "proved"

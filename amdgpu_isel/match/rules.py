@@ -6,12 +6,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from types import FrameType
-from typing import Any, TypeAlias, TypedDict, TypeVar
+from typing import Any, Final, TypeAlias, TypedDict, TypeVar
 
+from amdgpu_isel import tables
 from amdgpu_isel.errors import RuleError, suggest
 from amdgpu_isel.match.functions import as_guard, by_name, parameters
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.match.terms import Basis, Evaluator, Term, as_truth, conjuncts
+from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.targets import Subtarget
 
 Features: TypeAlias = str | Sequence[str]
@@ -20,8 +22,8 @@ Truths: TypeAlias = Term | Sequence[Term]
 # What says in words what it tests, and the test.
 Guard: TypeAlias = tuple[object, Evaluator]
 # Where a guard that fails for want of an instruction says so, in the bindings.
-LACK = "what the chip lacks"
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+LACK: Final = "what the chip lacks"
+_PACKAGE: Final = tables.PACKAGE + os.sep  # compiled code has no `__file__` while it loads
 Action = TypeVar("Action", bound=Callable[..., Any])
 
 
@@ -37,15 +39,21 @@ class Clauses(TypedDict, total=False):
     name: str
 
 
+_CLAUSES: Final = frozenset(Clauses.__annotations__)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Result:
-    """What the matched instruction becomes. `names` are the variables that it reads."""
+    """What the matched instruction becomes."""
 
-    __slots__ = ("name", "names", "basis")
+    __slots__ = ("name",)
 
-    def __init__(self, name: str, names: frozenset[str], basis: int) -> None:
+    def __init__(self, name: str) -> None:
         self.name = name
-        self.names = names
-        self.basis = basis
+
+    def leaves(self) -> list[Condition]:
+        """The terms and the functions that it is made from."""
+        raise NotImplementedError
 
     def prepare(self, subtarget: Subtarget) -> Evaluator:
         raise NotImplementedError
@@ -72,8 +80,11 @@ class FunctionResult(Result):
     __slots__ = ("function",)
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function.__name__, frozenset(parameters(function)), Basis.OPAQUE)
+        super().__init__(function.__name__)
         self.function = function
+
+    def leaves(self) -> list[Condition]:
+        return [self.function]
 
     def prepare(self, subtarget: Subtarget) -> Evaluator:
         return by_name(self.function)
@@ -107,6 +118,7 @@ class Place:
         return f"{self.file}:{self.line}"
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Rule:
     """A pattern, the conditions under which it applies, and what the instruction becomes.
 
@@ -146,7 +158,7 @@ class Rule:
         self.worth = _truths(clauses.get("worth", ()))
         self.when: tuple[Callable[..., Any], ...] = ()
         when = clauses.get("when", ())
-        for condition in when if isinstance(when, Sequence) else (when,):
+        for condition in (when,) if isinstance(when, Term) or callable(when) else when:
             if isinstance(condition, Term):
                 self.requires += _truths(condition)
             else:
@@ -163,7 +175,9 @@ class Rule:
         for condition in self.when:
             self._check_names(condition.__name__, frozenset(parameters(condition)), bound)
             bound |= {condition.__name__}
-        self._check_names(self.result.name or self.result, self.result.names, bound)
+        for leaf in self.result.leaves():
+            names = leaf.names if isinstance(leaf, Term) else frozenset(parameters(leaf))
+            self._check_names(self.result.name or self.result, names, bound)
         self.result.check()
 
     def _check_names(self, reader: object, names: frozenset[str], bound: frozenset[str]) -> None:
@@ -183,18 +197,24 @@ class Rule:
     @property
     def is_term(self) -> bool:
         """Whether its conditions and its result are data, with no function among them."""
-        bases = [self.result.basis, *(term.basis for term in (*self.requires, *self.worth))]
-        return not self.when and not any(basis & Basis.OPAQUE for basis in bases)
+        parts = (*self.requires, *self.worth, *self.when, *self.result.leaves())
+        return all(isinstance(part, Term) and not part.basis & Basis.OPAQUE for part in parts)
 
     def priority(self) -> int:
         return self.pattern.size() + self.bonus
 
-    def guards(self) -> list[Guard]:
+    def stated_guards(self) -> list[Term]:
+        """The guards that are terms. They come first."""
         cheap = list(takewhile(lambda term: not term.basis & Basis.ANALYSIS, self.requires))
-        ordered = (*cheap, *self.worth, *self.requires[len(cheap) :])
-        terms: list[Guard] = [(term, term.evaluator()) for term in ordered]
+        return [*cheap, *self.worth, *self.requires[len(cheap) :]]
+
+    def further_guards(self) -> list[Guard]:
         functions: list[Guard] = [(each.__name__, as_guard(each)) for each in self.when]
-        return terms + functions + self.result.guards()
+        return functions + self.result.guards()
+
+    def guards(self) -> list[Guard]:
+        terms: list[Guard] = [(term, term.evaluate) for term in self.stated_guards()]
+        return terms + self.further_guards()
 
     def unavailable(self, subtarget: Subtarget) -> str | None:
         """Why the rule does not apply to this subtarget, if it does not."""
@@ -214,12 +234,12 @@ def _features(given: Features) -> Sequence[str]:
     return (given,) if isinstance(given, str) else given
 
 
-def _truths(given: Truths) -> tuple[Term, ...]:
-    if not isinstance(given, Sequence):
-        return conjuncts(as_truth(given))
-    return tuple(part for term in given for part in conjuncts(as_truth(term))) if given else ()
+def _truths(given: object) -> tuple[Term, ...]:
+    terms = given if isinstance(given, (tuple, list)) else (given,)
+    return tuple([part for term in terms for part in conjuncts(as_truth(term))])
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Rules:
     """Where a pass finds its rules: a `RuleSet`, or the `Library` of the built-in ones."""
 
@@ -231,6 +251,7 @@ class Rules:
         raise NotImplementedError
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class RuleSet(Rules):
     """The rules that one file or one program declares."""
 
@@ -247,10 +268,9 @@ class RuleSet(Rules):
         make: Callable[[Op, Result, Place, Clauses], Rule] = Rule,
     ) -> Any:
         """Add a rule for each pattern. Without `result`, give a decorator that does so."""
-        if not clauses.keys() <= Clauses.__optional_keys__:
-            name = min(clauses.keys() - Clauses.__optional_keys__)
-            hint = suggest(name, Clauses.__optional_keys__)
-            raise RuleError(f"{place}: a rule has no clause '{name}'{hint}")
+        for name in clauses:
+            if name not in _CLAUSES:
+                raise RuleError(f"{place}: a rule has no clause '{name}'{suggest(name, _CLAUSES)}")
 
         def add(action: Any) -> Any:
             made = action if isinstance(action, Result) else FunctionResult(action)

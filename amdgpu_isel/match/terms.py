@@ -39,16 +39,20 @@ class Basis:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Term:
-    """An expression over a match. `names` are its variables, and `basis` that of all its words."""
+    """An expression over a match. `basis` is that of all its words."""
 
-    __slots__ = ("names", "basis", "is_truth")
+    __slots__ = ("basis", "is_truth")
 
-    def __init__(self, names: frozenset[str], basis: int, is_truth: bool) -> None:
-        self.names = names
+    def __init__(self, basis: int, is_truth: bool) -> None:
         self.basis = basis
         self.is_truth = is_truth
 
-    def evaluator(self) -> Evaluator:
+    @property
+    def names(self) -> frozenset[str]:
+        """Its variables."""
+        return frozenset()
+
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
         raise NotImplementedError
 
     def among(self, *choices: object) -> Term:
@@ -146,21 +150,17 @@ class Term:
         return any_of(other, self) if self.is_truth else _apply("|", other, self)
 
 
-NO_NAMES: frozenset[str] = frozenset()
-
-
 class Literal(Term):
     """A value that is known where the rule is declared: a number, a type, a bank, a predicate."""
 
     __slots__ = ("value",)
 
     def __init__(self, value: object) -> None:
-        super().__init__(NO_NAMES, Basis.ARITHMETIC, type(value) is bool)
+        super().__init__(Basis.ARITHMETIC, type(value) is bool)
         self.value = value
 
-    def evaluator(self) -> Evaluator:
-        value = self.value
-        return lambda _context, _instr, _bindings: value
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        return self.value
 
     def __repr__(self) -> str:
         value = self.value
@@ -175,16 +175,19 @@ class Var(Term):
     __slots__ = ("name", "brackets")
 
     def __init__(self, name: str, brackets: tuple[Any, ...] = ()) -> None:
-        super().__init__(frozenset((name,)), Basis.ARITHMETIC, False)
+        super().__init__(Basis.ARITHMETIC, False)
         self.name = name
         self.brackets = brackets
 
     def __getitem__(self, brackets: Any) -> Var:
         return Var(self.name, brackets if type(brackets) is tuple else (brackets,))
 
-    def evaluator(self) -> Evaluator:
-        name = self.name
-        return lambda _context, _instr, bindings: bindings[name]
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset((self.name,))
+
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        return bindings[self.name]
 
     def __repr__(self) -> str:
         return self.name
@@ -198,26 +201,27 @@ def variables(names: str) -> list[Var]:
 class _Root(Term):
     __slots__ = ()
 
-    def evaluator(self) -> Evaluator:
-        return lambda _context, instr, _bindings: instr
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        return instr
 
     def __repr__(self) -> str:
         return "root"
 
 
-root: Term = _Root(NO_NAMES, Basis.ARITHMETIC, False)
+root: Term = _Root(Basis.ARITHMETIC, False)
 
 
 class Primitive:
-    """A word that Python computes. Unless it is arithmetic, `function` takes the pass first."""
+    """A word that Python computes. If it `takes_context`, `function` is given the pass first."""
 
-    __slots__ = ("name", "function", "basis", "is_truth")
+    __slots__ = ("name", "function", "basis", "is_truth", "takes_context")
 
     def __init__(self, name: str, function: Callable[..., Any], basis: int, is_truth: bool) -> None:
         self.name = name
         self.function = function
         self.basis = basis
         self.is_truth = is_truth
+        self.takes_context = basis not in (Basis.ARITHMETIC, Basis.OPAQUE)
 
 
 class Compound(Term):
@@ -227,15 +231,14 @@ class Compound(Term):
 
     def __init__(self, name: str, arguments: tuple[object, ...], basis: int, truth: bool) -> None:
         self.name = name
-        names, terms = NO_NAMES, []
-        for argument in arguments:
-            term = argument if isinstance(argument, Term) else Literal(argument)
-            terms.append(term)
-            if not term.names <= names:
-                names = names | term.names if names else term.names
+        self.arguments = [as_term(argument) for argument in arguments]
+        for term in self.arguments:
             basis |= term.basis
-        self.arguments = tuple(terms)
-        self.names, self.basis, self.is_truth = names, basis, truth
+        super().__init__(basis, truth)
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(name for term in self.arguments for name in term.names)
 
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(map(repr, self.arguments))})"
@@ -248,17 +251,19 @@ class Call(Compound):
         super().__init__(primitive.name, arguments, primitive.basis, primitive.is_truth)
         self.primitive = primitive
 
-    def evaluator(self) -> Evaluator:
-        function, arguments = self.primitive.function, self.arguments
-        if self.primitive.basis not in (Basis.ARITHMETIC, Basis.OPAQUE):
-            return _asking(function, arguments)
-        if len(arguments) == 2:
-            return _binary(function, arguments[0], arguments[1])
-        parts = [argument.evaluator() for argument in arguments]
-        if len(parts) == 1:
-            only = parts[0]
-            return lambda c, i, b: function(only(c, i, b))
-        return lambda c, i, b: function(*[part(c, i, b) for part in parts])
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        # Guards are most of a combiner's time, so the usual counts are spared a list.
+        function, terms = self.primitive.function, self.arguments
+        takes_context = self.primitive.takes_context
+        if len(terms) == 1:
+            first = terms[0].evaluate(context, instr, bindings)
+            return function(context, first) if takes_context else function(first)
+        if len(terms) == 2:
+            first = terms[0].evaluate(context, instr, bindings)
+            second = terms[1].evaluate(context, instr, bindings)
+            return function(context, first, second) if takes_context else function(first, second)
+        values = [term.evaluate(context, instr, bindings) for term in terms]
+        return function(context, *values) if takes_context else function(*values)
 
     def __repr__(self) -> str:
         if self.name not in OPERATORS:
@@ -268,56 +273,17 @@ class Call(Compound):
         return f" {self.name} ".join(map(_enclosed, self.arguments))
 
 
-# Guards are most of a combiner's time, so the usual leaves are read in place, without a call.
-
-
-def _binary(function: Callable[..., Any], left: Term, right: Term) -> Evaluator:
-    first, second = left.evaluator(), right.evaluator()
-    if isinstance(right, Literal):
-        value = right.value
-        return lambda c, i, b: function(first(c, i, b), value)
-    if isinstance(left, Literal):
-        value = left.value
-        return lambda c, i, b: function(value, second(c, i, b))
-    if isinstance(left, Var):
-        name = left.name
-        return lambda c, i, b: function(b[name], second(c, i, b))
-    return lambda c, i, b: function(first(c, i, b), second(c, i, b))
-
-
-def _asking(function: Callable[..., Any], arguments: tuple[Term, ...]) -> Evaluator:
-    """For a word that takes the pass first."""
-    if len(arguments) == 1 and isinstance(arguments[0], Var):
-        name = arguments[0].name
-        return lambda c, i, b: function(c, b[name])
-    if len(arguments) == 1 and arguments[0] is root:
-        return lambda c, i, b: function(c, i)
-    parts = [argument.evaluator() for argument in arguments]
-    if len(parts) == 1:
-        first = parts[0]
-        return lambda c, i, b: function(c, first(c, i, b))
-    if len(parts) == 2:
-        first, second = parts
-        return lambda c, i, b: function(c, first(c, i, b), second(c, i, b))
-    return lambda c, i, b: function(c, *[part(c, i, b) for part in parts])
-
-
 class Junction(Compound):
     """`all_of` or `any_of` its arguments."""
 
     __slots__ = ()
 
-    def evaluator(self) -> Evaluator:
-        parts = [argument.evaluator() for argument in self.arguments]
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
         deciding = self.name == "|"
-
-        def evaluate(context: Context, instr: Instr, bindings: Bindings) -> bool:
-            for part in parts:
-                if bool(part(context, instr, bindings)) is deciding:
-                    return deciding
-            return not deciding
-
-        return evaluate
+        for term in self.arguments:
+            if bool(term.evaluate(context, instr, bindings)) is deciding:
+                return deciding
+        return not deciding
 
     def __repr__(self) -> str:
         return f" {self.name} ".join(map(_enclosed, self.arguments))
@@ -328,9 +294,9 @@ class Choice(Compound):
 
     __slots__ = ()
 
-    def evaluator(self) -> Evaluator:
-        test, chosen, other = (argument.evaluator() for argument in self.arguments)
-        return lambda c, i, b: chosen(c, i, b) if test(c, i, b) else other(c, i, b)
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        holds = self.arguments[0].evaluate(context, instr, bindings)
+        return self.arguments[1 if holds else 2].evaluate(context, instr, bindings)
 
 
 class Abbreviation(Compound):
@@ -340,11 +306,14 @@ class Abbreviation(Compound):
 
     def __init__(self, name: str, arguments: tuple[object, ...], body: Term) -> None:
         super().__init__(name, arguments, body.basis, body.is_truth)
-        self.names |= body.names
         self.body = body
 
-    def evaluator(self) -> Evaluator:
-        return self.body.evaluator()
+    @property
+    def names(self) -> frozenset[str]:
+        return self.body.names.union(*[term.names for term in self.arguments])
+
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        return self.body.evaluate(context, instr, bindings)
 
 
 def as_term(value: object) -> Term:
@@ -356,7 +325,7 @@ def _enclosed(term: Term) -> str:
     return f"({term})" if is_infix or isinstance(term, Junction) else repr(term)
 
 
-_ARITHMETIC: dict[str, Callable[..., Any]] = {
+_ARITHMETIC: Final[dict[str, Callable[..., Any]]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -370,7 +339,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "^": operator.xor,
     "~": operator.invert,
 }
-_TESTS: dict[str, Callable[..., Any]] = {
+_TESTS: Final[dict[str, Callable[..., Any]]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "not": operator.not_,
@@ -379,7 +348,7 @@ _TESTS: dict[str, Callable[..., Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-OPERATORS = {
+OPERATORS: Final = {
     name: Primitive(name, function, Basis.ARITHMETIC, name in _TESTS)
     for name, function in (_ARITHMETIC | _TESTS).items()
 }
@@ -411,8 +380,8 @@ def any_of(*truths: object) -> Term:
     return _junction("|", truths)
 
 
-def conjuncts(term: Term) -> tuple[Term, ...]:
-    return term.arguments if isinstance(term, Junction) and term.name == "&" else (term,)
+def conjuncts(term: Term) -> list[Term]:
+    return term.arguments if isinstance(term, Junction) and term.name == "&" else [term]
 
 
 def choose(test: object, chosen: object, other: object) -> Term:
@@ -425,7 +394,7 @@ def abbreviation(expand: Callable[..., object]) -> Word:
     """Make a word of a function from terms to a term."""
 
     def word(*arguments: object) -> Term:
-        body = as_term(expand(*map(as_term, arguments)))
+        body = as_term(expand(*[as_term(argument) for argument in arguments]))
         return Abbreviation(expand.__name__, arguments, body)
 
     word.__doc__ = expand.__doc__

@@ -27,14 +27,16 @@ NUSW: Final = 1 << 18
 SAMESIGN: Final = 1 << 19
 INBOUNDS: Final = 1 << 20
 
-FAST_MATH = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
-POISON_GENERATING = NNAN | NINF | NUW | NSW | EXACT | NNEG | DISJOINT | NUSW | SAMESIGN | INBOUNDS
+FAST_MATH: Final = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
+POISON_GENERATING: Final = (
+    NNAN | NINF | NUW | NSW | EXACT | NNEG | DISJOINT | NUSW | SAMESIGN | INBOUNDS
+)
 
 # Freedoms that llc's IR passes use up. An instruction of IR as given has them for its metadata.
-MAY_SPLIT = "fmuladd"
-MAY_ERR = "fpmath "  # and the error in ulp
+MAY_SPLIT: Final = "fmuladd"
+MAY_ERR: Final = "fpmath "  # and the error in ulp
 
-INSTRUCTION_FLAGS = {
+INSTRUCTION_FLAGS: Final = {
     "frame-setup": FRAME_SETUP,
     "frame-destroy": FRAME_DESTROY,
     "nnan": NNAN,
@@ -68,7 +70,7 @@ EARLY_CLOBBER: Final = 1 << 6
 RENAMABLE: Final = 1 << 7
 DEBUG: Final = 1 << 8  # a use by a debug instruction: it keeps nothing alive, and is not printed
 
-_STATES = {
+_STATES: Final = {
     "internal": INTERNAL,
     "dead": DEAD,
     "killed": KILLED,
@@ -76,14 +78,14 @@ _STATES = {
     "early-clobber": EARLY_CLOBBER,
     "renamable": RENAMABLE,
 }
-REGISTER_FLAGS = {
+REGISTER_FLAGS: Final = {
     "implicit": IMPLICIT,
     "implicit-def": IMPLICIT | DEF,
     "def": DEF,
     "debug-use": DEBUG,
     **_STATES,
 }
-_ROLES = {0: "", IMPLICIT: "implicit ", DEF: "def ", IMPLICIT | DEF: "implicit-def "}
+_ROLES: Final = {0: "", IMPLICIT: "implicit ", DEF: "def ", IMPLICIT | DEF: "implicit-def "}
 
 
 @cache

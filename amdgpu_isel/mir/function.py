@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Final
 
 from amdgpu_isel.errors import Error, InvalidMIRError, suggest
 from amdgpu_isel.ir.module import IRFunction, IRModule
@@ -18,10 +18,10 @@ from amdgpu_isel.mir.types import Type
 from amdgpu_isel.native import mypyc_attr
 
 # An instruction with more, such as the phi behind a large switch, is not scanned at each edit.
-MANY_SOURCES = 128
+MANY_SOURCES: Final = 128
 
 # Each header field that names a frame register, and what stands for it until it is settled.
-FRAME_PLACEHOLDERS = {
+FRAME_PLACEHOLDERS: Final = {
     "scratchRSrcReg": "private_rsrc_reg",
     "frameOffsetReg": "fp_reg",
     "stackPtrOffsetReg": "sp_reg",

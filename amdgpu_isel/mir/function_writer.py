@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from amdgpu_isel.mir.header import entries_text, quote
 from amdgpu_isel.mir.instr import Block, VReg
@@ -14,10 +14,10 @@ from amdgpu_isel.mir.virtual_registers import constraint_text
 if TYPE_CHECKING:
     from amdgpu_isel.mir.function import Function
 
-_INDENT = "\n    "
-_LINES_A_PIECE = 512
-_BARE_NAME = re.compile(r"[-\w.$]+", re.ASCII)
-_PLAIN_NOTES = {"preferred-register": "''", "flags": "[  ]"}
+_INDENT: Final = "\n    "
+_LINES_A_PIECE: Final = 512
+_BARE_NAME: Final = re.compile(r"[-\w.$]+", re.ASCII)
+_PLAIN_NOTES: Final = {"preferred-register": "''", "flags": "[  ]"}
 
 
 def function_text(function: Function, simplify: bool = False) -> str:

@@ -7,15 +7,16 @@ these files as llc's whole run. The reader has put those that are looked into in
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from amdgpu_isel.errors import InvalidMIRError
 
 BOOLEANS = dict.fromkeys(("true", "yes", "on", "y"), True)
 BOOLEANS |= dict.fromkeys(("false", "no", "off", "n"), False)
 
-_SCALAR = r"'(?:[^'\n]|'')*+'"
-_PAIR = re.compile(rf"([-\w]++): *+({_SCALAR}|\[[^\]]*+\]|[^,}}\n]*+)|(\{{)")
-_VALUE = re.compile(rf" *+({_SCALAR}|.*+)")
+_SCALAR: Final = r"'(?:[^'\n]|'')*+'"
+_PAIR: Final = re.compile(rf"([-\w]++): *+({_SCALAR}|\[[^\]]*+\]|[^,}}\n]*+)|(\{{)")
+_VALUE: Final = re.compile(rf" *+({_SCALAR}|.*+)")
 
 
 def unquote(value: str) -> str:

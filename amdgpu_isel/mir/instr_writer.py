@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Container
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import instruction_prefix
@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from amdgpu_isel.mir.instr import Instr
 
 # llc declares their last sources with the result's type, and prints the types of only these.
-_LOOSELY_TYPED = {
+_LOOSELY_TYPED: Final = {
     op.G_AMDGPU_ATOMIC_CMPXCHG: {0},
     op.G_AMDGPU_MAD_U64_U32: {0},
     op.G_AMDGPU_MAD_I64_I32: {0},
     op.G_AMDGPU_CVT_PK_I16_I32: set(),
 }
-_IMPLICIT_TEXTS: dict[tuple[RegRef, ...], str] = {}
+_IMPLICIT_TEXTS: Final[dict[tuple[RegRef, ...], str]] = {}
 
 
 def instruction_text(instr: Instr) -> str:

@@ -6,12 +6,13 @@ A file is read when one of its opcodes is first asked for, and only that row is 
 from __future__ import annotations
 
 from functools import cache
+from typing import Final
 
 from amdgpu_isel import tables
 from amdgpu_isel.mir.encodings import Row as Row
 from amdgpu_isel.mir.encodings import encoded_row
 
-_IMAGES = "images"
+_IMAGES: Final = "images"
 
 
 @cache

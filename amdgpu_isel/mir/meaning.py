@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from typing import Final
 
 from amdgpu_isel.errors import UnknownIntrinsicError
 from amdgpu_isel.mir import generic as op
@@ -148,7 +149,7 @@ def _partial_access(instr: Instr) -> str | None:
     return "a pointer must be accessed whole" if is_partial else None
 
 
-_CHECKS: dict[Opcode, Callable[[Instr], str | None]] = {
+_CHECKS: Final[dict[Opcode, Callable[[Instr], str | None]]] = {
     op.COPY: _physical_copy,
     op.G_PHI: _phi,
     op.G_SI_CALL: _call,

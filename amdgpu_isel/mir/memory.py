@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, Final
 
 from amdgpu_isel.mir.operands import offset_suffix
 from amdgpu_isel.mir.types import Type, parse_type, scalar
 
-_QUALIFIERS = ("volatile", "non-temporal", "dereferenceable", "invariant")
-_ORDERING = "unordered|monotonic|acquire|release|acq_rel|seq_cst"
-_METADATA = ("!tbaa", "!alias.scope", "!noalias", "!noalias.addrspace", "!range")
+_QUALIFIERS: Final = ("volatile", "non-temporal", "dereferenceable", "invariant")
+_ORDERING: Final = "unordered|monotonic|acquire|release|acq_rel|seq_cst"
+_METADATA: Final = ("!tbaa", "!alias.scope", "!noalias", "!noalias.addrspace", "!range")
 
 
 class MemOperand:
@@ -140,8 +140,8 @@ class MemOperand:
         return self.text
 
 
-_NAME = r'(?:[-\w.$]++|"[^"]*+")'
-_ACCESS = re.compile(
+_NAME: Final = r'(?:[-\w.$]++|"[^"]*+")'
+_ACCESS: Final = re.compile(
     rf"""\s*+\(\s*+((?:(?:{"|".join(_QUALIFIERS)}|"[^"]*+")\s++)*+)
     (load\s*+)?(store\s*+)?(?:syncscope\("([^"]*+)"\)\s*+)?
     (?:({_ORDERING})\s*+)?(?:({_ORDERING})\s*+)?

@@ -22,16 +22,16 @@ PHI_LIKE: Final = 1 << 8
 HINT: Final = 1 << 9  # a copy that states a fact about its operand
 DEBUG_INFO: Final = 1 << 10
 READ_MODIFY_WRITE: Final = 1 << 11  # each lane in turn, so each may get another result
-ATOMIC = LOADS | STORES | READ_MODIFY_WRITE
+ATOMIC: Final = LOADS | STORES | READ_MODIFY_WRITE
 
-INTRINSIC_CARRIERS = {
+INTRINSIC_CARRIERS: Final = {
     "G_INTRINSIC": 0,
     "G_INTRINSIC_W_SIDE_EFFECTS": SIDE_EFFECTS | LOADS | STORES,
     "G_INTRINSIC_CONVERGENT": CONVERGENT,
     "G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS": CONVERGENT | SIDE_EFFECTS | LOADS | STORES,
 }
 
-_MACHINE_TRAITS = {"terminator": TERMINATOR, "barrier": BARRIER, "convergent": CONVERGENT}
+_MACHINE_TRAITS: Final = {"terminator": TERMINATOR, "barrier": BARRIER, "convergent": CONVERGENT}
 
 
 class Kind(Enum):
@@ -83,7 +83,7 @@ class Opcode:
         return self.name
 
 
-OPCODES: dict[str, Opcode] = {}
+OPCODES: Final[dict[str, Opcode]] = {}
 
 
 def define(kind: Kind, name: str, signature: str, traits: int = 0) -> Opcode:

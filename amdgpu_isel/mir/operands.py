@@ -7,7 +7,7 @@ import operator
 import re
 import struct
 from functools import cache, lru_cache
-from typing import SupportsIndex
+from typing import Final, SupportsIndex
 
 from amdgpu_isel.ir.types import FLOAT_BITS as FLOAT_BITS
 
@@ -56,10 +56,19 @@ class IntConst(Symbol):
         return self.value & ((1 << self.bits) - 1)
 
 
-FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
-FLOAT_KINDS = {16: "half", 32: "float", 64: "double"}
-HEX_FLOAT_LETTERS = {"half": "H", "bfloat": "R", "x86_fp80": "K", "fp128": "L"}
-_STRUCT_CODES = {"half": ">e", "float": ">f", "double": ">d"}
+FRACTION_BITS: Final = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
+FLOAT_KINDS: Final = {16: "half", 32: "float", 64: "double"}
+HEX_FLOAT_LETTERS: Final = {"half": "H", "bfloat": "R", "x86_fp80": "K", "fp128": "L"}
+_STRUCT_CODES: Final = {"half": ">e", "float": ">f", "double": ">d"}
+
+
+def float_pattern(bits: int, value: float) -> int:
+    """The bits of the nearest half, float or double to `value`."""
+    code = _STRUCT_CODES[FLOAT_KINDS[bits]]
+    try:
+        return int.from_bytes(struct.pack(code, value))
+    except OverflowError:
+        return int.from_bytes(struct.pack(code, math.copysign(math.inf, value)))
 
 
 class FloatConst(Symbol):
@@ -76,12 +85,7 @@ class FloatConst(Symbol):
     @staticmethod
     def of(bits: int, value: float) -> FloatConst:
         """The nearest half, float or double to `value`."""
-        kind = FLOAT_KINDS[bits]
-        try:
-            packed = struct.pack(_STRUCT_CODES[kind], value)
-        except OverflowError:
-            packed = struct.pack(_STRUCT_CODES[kind], math.copysign(math.inf, value))
-        return FloatConst(kind, int.from_bytes(packed))
+        return FloatConst(FLOAT_KINDS[bits], float_pattern(bits, value))
 
     @property
     def value(self) -> float:
@@ -105,13 +109,13 @@ class FloatConst(Symbol):
         return f"0x{int.from_bytes(struct.pack('>d', value)):X}"
 
 
-INT_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
+INT_PREDICATES: Final = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 # In LLVM's numbering, where the bits say: equal, greater, less, unordered.
-FLOAT_PREDICATES = (
+FLOAT_PREDICATES: Final = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
     *("uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"),
 )
-_INT_INVERSES = ("ne", "eq", "ule", "ult", "uge", "ugt", "sle", "slt", "sge", "sgt")
+_INT_INVERSES: Final = ("ne", "eq", "ule", "ult", "uge", "ugt", "sle", "slt", "sge", "sgt")
 
 
 class Predicate(Symbol):

@@ -8,18 +8,18 @@ start, so that LLVM's relations between classes are plain set algebra.
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
+from typing import Any, Final
 
 from amdgpu_isel import tables
 
 Bank = str
-SGPR: Bank = "sgpr"
-VGPR: Bank = "vgpr"
-AGPR: Bank = "agpr"
-VCC: Bank = "vcc"
-BANKS = (SGPR, VGPR, AGPR, VCC)
+SGPR: Final[Bank] = "sgpr"
+VGPR: Final[Bank] = "vgpr"
+AGPR: Final[Bank] = "agpr"
+VCC: Final[Bank] = "vcc"
+BANKS: Final = (SGPR, VGPR, AGPR, VCC)
 
-_MAX_DWORDS = 32
+_MAX_DWORDS: Final = 32
 
 
 class SubReg:

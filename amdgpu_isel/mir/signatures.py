@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
+from typing import Final
 
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
@@ -20,7 +22,7 @@ from amdgpu_isel.mir.operands import (
 from amdgpu_isel.mir.registers import PhysReg, SubReg
 from amdgpu_isel.mir.types import Type
 
-_KINDS: dict[str, tuple[str, type | tuple[type, ...]]] = {
+_KINDS: Final[dict[str, tuple[str, type | tuple[type, ...]]]] = {
     "r": ("a register", (VReg, PhysReg, RegRef)),
     "i": ("an immediate", (int, SubReg)),
     "int": ("an integer constant", IntConst),
@@ -33,9 +35,8 @@ _KINDS: dict[str, tuple[str, type | tuple[type, ...]]] = {
     "block": ("a block", Block),
     "any": ("an operand", object),
 }
-
-
-_PREDICATES = {"intpred": INT_PREDICATES, "floatpred": FLOAT_PREDICATES}
+_MOST_TYPES: Final = 10  # a digit names each
+_PREDICATES: Final = {"intpred": INT_PREDICATES, "floatpred": FLOAT_PREDICATES}
 
 
 def operand_problem(instr: Instr) -> str | None:
@@ -47,38 +48,65 @@ def operand_problem(instr: Instr) -> str | None:
     return signature_problem(instr, opcode) or (check(instr) if check else None)
 
 
+class _Slot:
+    """What an opcode's signature asks of one operand."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+        self.description, self.classes = _KINDS.get(kind, ("", ()))
+        self.tie = int(kind) if kind.isdigit() else -1  # operands with equal ones have one type
+
+    def problem(self, operand: Operand, tied: list[Type]) -> str | None:
+        kind = self.kind
+        if self.description:
+            is_fit = isinstance(operand, self.classes) and (
+                type(operand) is not Predicate or operand.name in _PREDICATES.get(kind, ())
+            )
+            return None if is_fit else f"be {self.description}"
+        if type(operand) is not VReg or not operand.type.bits:
+            return "be a virtual register with a type"
+        ty = operand.type
+        if self.tie >= 0:
+            if tied[self.tie] is UNTYPED:
+                tied[self.tie] = ty
+            return None if tied[self.tie] is ty else f"have the type {tied[self.tie]}"
+        if kind[0] == "b":
+            return None if ty.bits == int(kind[1:]) else f"have {kind[1:]} bits"
+        return None if kind in ("v", ty.text) else f"have the type {kind}"
+
+
+class _Slots:
+    """The results of a signature, or its sources."""
+
+    def __init__(self, role: str, kinds: list[str]) -> None:
+        self.role = role
+        self.are_free = kinds == ["..."]
+        self.repeats = bool(kinds) and kinds[-1].endswith("...")
+        self.slots = [_Slot(kind) for kind in ([kinds[-1][0]] if self.repeats else kinds)]
+
+    def problem(self, instr: Instr, operands: list[Operand], tied: list[Type]) -> str | None:
+        if self.are_free:
+            return None
+        if len(operands) != len(self.slots) and not (self.repeats and operands):
+            return f"expected {len(self.slots)} {self.role} operands, not {len(operands)}"
+        for place, operand in enumerate(operands):
+            demand = self.slots[0 if self.repeats else place].problem(operand, tied)
+            if demand is not None and not _is_spare_carry(instr, operand):
+                return f"{self.role} {place + 1} must {demand}"
+        return None
+
+
+@cache
+def _slots_of(form: Opcode) -> tuple[_Slots, _Slots]:
+    is_free = form.use_kinds == ["..."] and not form.def_kinds
+    results = _Slots("result", ["..."] if is_free else form.def_kinds)
+    return results, _Slots("source", form.use_kinds)
+
+
 def signature_problem(instr: Instr, form: Opcode) -> str | None:
-    types: dict[str, Type] = {}
-    for role, kinds, operands in (
-        ("result", form.def_kinds, instr.defs),
-        ("source", form.use_kinds, instr.uses),
-    ):
-        if kinds == ["..."] or (form.use_kinds == ["..."] and not form.def_kinds):
-            continue
-        if kinds and kinds[-1].endswith("..."):
-            kinds = [kinds[-1][0]] * max(len(operands), 1)
-        if len(kinds) != len(operands):
-            return f"expected {len(kinds)} {role} operands, not {len(operands)}"
-        for position, (kind, operand) in enumerate(zip(kinds, operands, strict=True), 1):
-            if kind in _KINDS:
-                description, classes = _KINDS[kind]
-                if not isinstance(operand, classes) or (
-                    type(operand) is Predicate and operand.name not in _PREDICATES.get(kind, ())
-                ):
-                    return f"{role} {position} must be {description}"
-            elif _is_spare_carry(instr, operand):
-                continue
-            elif type(operand) is not VReg or not operand.type.bits:
-                return f"{role} {position} must be a virtual register with a type"
-            elif kind[0] == "b":
-                if operand.type.bits != int(kind[1:]):
-                    return f"{role} {position} must have {kind[1:]} bits"
-            elif kind[0] == "s":
-                if operand.type.text != kind:
-                    return f"{role} {position} must have the type {kind}"
-            elif kind != "v" and types.setdefault(kind, operand.type) is not operand.type:
-                return f"{role} {position} must have the type {types[kind]}"
-    return None
+    results, sources = _slots_of(form)
+    tied = [UNTYPED] * _MOST_TYPES
+    return results.problem(instr, instr.defs, tied) or sources.problem(instr, instr.uses, tied)
 
 
 def _is_spare_carry(instr: Instr, operand: Operand) -> bool:
@@ -212,7 +240,7 @@ def _type(operand: Operand) -> Type:
     return operand.type if type(operand) is VReg else UNTYPED
 
 
-_TYPE_RULES: dict[Opcode, Callable[[Instr], str | None]] = {
+_TYPE_RULES: Final[dict[Opcode, Callable[[Instr], str | None]]] = {
     opcode: check
     for opcodes, check in (
         ((op.G_ANYEXT, op.G_SEXT, op.G_ZEXT, op.G_FPEXT), _cast("a wider result", _widens)),

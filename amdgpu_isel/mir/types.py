@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 from operator import index
-from typing import SupportsIndex
+from typing import Final, SupportsIndex
 
 from amdgpu_isel import limits
 from amdgpu_isel.ir.address_spaces import BUFFER_FAT_POINTER as BUFFER_FAT_POINTER
@@ -21,7 +21,7 @@ from amdgpu_isel.ir.address_spaces import REGION as REGION
 from amdgpu_isel.ir.address_spaces import pointer_bits
 
 # A pointer into one of these is more than a number, so arithmetic on its bits means nothing.
-NON_INTEGRAL_SPACES = (BUFFER_FAT_POINTER, BUFFER_RESOURCE, BUFFER_STRIDED_POINTER)
+NON_INTEGRAL_SPACES: Final = (BUFFER_FAT_POINTER, BUFFER_RESOURCE, BUFFER_STRIDED_POINTER)
 
 
 def is_global_space(space: int) -> bool:
@@ -39,6 +39,7 @@ class Type:
     __slots__ = (
         "text",
         "bits",
+        "mask",
         "lanes",
         "element",
         "address_space",
@@ -57,6 +58,7 @@ class Type:
     ) -> None:
         self.text = text
         self.bits = bits
+        self.mask = (1 << bits) - 1
         self.lanes = lanes
         self.element: Type = element or self
         self.address_space = address_space

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import islice
+from typing import Final
 
 from amdgpu_isel.analysis.values import direct_constant
 from amdgpu_isel.mir import generic as op
@@ -11,8 +12,8 @@ from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.types import CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE, REGION, s32
 from amdgpu_isel.targets import Subtarget
 
-_SPACES = (FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE)
-_BUFFER_ACCESSES = ("buffer_load", "buffer_store", "buffer_atomic")
+_SPACES: Final = (FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE)
+_BUFFER_ACCESSES: Final = ("buffer_load", "buffer_store", "buffer_atomic")
 
 
 def pointer_index(instr: Instr) -> int | None:

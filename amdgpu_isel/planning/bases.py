@@ -5,7 +5,7 @@ In each block, the accesses at constant offsets from one pointer are planned tog
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from amdgpu_isel.analysis.addresses import Displaced, base_and_offset, base_and_unsigned_index
 from amdgpu_isel.analysis.known_bits import ValueTracker
@@ -24,7 +24,7 @@ from amdgpu_isel.selectors.addressing.folding import CONDITIONS
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.covering import cover
 
-_LONGEST_CHAIN = 8
+_LONGEST_CHAIN: Final = 8
 
 
 class _Access(NamedTuple):

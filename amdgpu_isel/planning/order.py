@@ -6,6 +6,8 @@ values are alive at once. llc's scheduler starts from that order, and seldom get
 
 from __future__ import annotations
 
+from typing import Final
+
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, VReg, register_of
@@ -14,8 +16,8 @@ from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
-_CROWDED = 40  # words
-_WORTHWHILE = 0.85  # of the old peak
+_CROWDED: Final = 40  # words
+_WORTHWHILE: Final = 0.85  # of the old peak
 
 
 def order_by_use(function: Function, subtarget: Subtarget, options: Options) -> None:

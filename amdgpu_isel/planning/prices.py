@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from typing import Final
 
 from amdgpu_isel.analysis.cycles import Cycles
 from amdgpu_isel.analysis.known_bits import ValueTracker
@@ -15,12 +16,12 @@ from amdgpu_isel.planning.accesses import has_scalar_base, is_only_accessed
 from amdgpu_isel.selectors.addressing.folding import CONDITIONS
 from amdgpu_isel.targets import Subtarget
 
-_FREE = (op.G_CONSTANT, op.G_TRUNC, op.G_ANYEXT, op.G_PTRTOINT, op.G_INTTOPTR)
-_SUMS = (op.G_ADD, op.G_SUB, op.G_PTR_ADD)
-_LOADS = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
-_WIDEST_FUSED_SHIFT = 4
-_VGPR_PAIR = 0.25  # breaks ties in favour of fewer registers
-_TRIPS = 4  # what a loop is taken to make
+_FREE: Final = (op.G_CONSTANT, op.G_TRUNC, op.G_ANYEXT, op.G_PTRTOINT, op.G_INTTOPTR)
+_SUMS: Final = (op.G_ADD, op.G_SUB, op.G_PTR_ADD)
+_LOADS: Final = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
+_WIDEST_FUSED_SHIFT: Final = 4
+_VGPR_PAIR: Final = 0.25  # breaks ties in favour of fewer registers
+_TRIPS: Final = 4  # what a loop is taken to make
 
 
 def only_vector_unit_makes(instr: Instr) -> bool:

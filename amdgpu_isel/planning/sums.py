@@ -7,7 +7,7 @@ so there an operation is taken apart only if its flags or the ranges of its sour
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.analysis.values import direct_constant
@@ -19,9 +19,9 @@ from amdgpu_isel.mir.opcode import Opcode
 # How a register's bits are read: as a signed number, as an unsigned one, or modulo their width.
 SIGNED, UNSIGNED, WRAPPING = op.G_SEXT, op.G_ZEXT, op.G_ANYEXT
 
-_EXACT_WITH = {SIGNED: NSW, UNSIGNED: NUW}
+_EXACT_WITH: Final = {SIGNED: NSW, UNSIGNED: NUW}
 _DEEPEST, _MOST_TERMS = 10, 8
-_SMALL = 1 << 24  # an index below this fits a 32-bit offset at any usual scale
+_SMALL: Final = 1 << 24  # an index below this fits a 32-bit offset at any usual scale
 
 
 class Term(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from amdgpu_isel.analysis import floats, known_bits
+from amdgpu_isel.analysis import bit_rules, floats, sign_rules
 from amdgpu_isel.analysis.known_bits import KnownBits, ValueTracker
 from amdgpu_isel.match import G
 from amdgpu_isel.mir import generic as op
@@ -88,8 +88,8 @@ def _nans(word: str, tracker: _Tracker, result: VReg) -> _Claim:
 
 # Each analysis' opcodes, the types that they are tried at, and what it claims.
 _ANALYSES: dict[str, tuple[tuple[Opcode, ...], Any, Any]] = {
-    "known_bits": (known_bits.WITH_KNOWN_BITS, _INTEGERS, _known_bits),
-    "sign_bits": (known_bits.WITH_SIGN_BITS, (*_INTEGERS[:3], _INTEGERS[4]), _sign_bits),
+    "known_bits": (tuple(bit_rules.MORE_KNOWN_BITS), _INTEGERS, _known_bits),
+    "sign_bits": (tuple(sign_rules.SIGN_BITS), (*_INTEGERS[:3], _INTEGERS[4]), _sign_bits),
     **{
         word: (floats.WITH_KNOWN_NANS, _FLOATS, partial(_nans, word))
         for word in ("never_nan", "never_signaling")

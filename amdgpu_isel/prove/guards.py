@@ -134,7 +134,7 @@ class Reader:
         if isinstance(term, Choice):
             return self._choice(term)
         if not isinstance(term, Call):
-            return term.evaluator()(self.context, self.root, self.bindings)
+            return term.evaluate(self.context, self.root, self.bindings)
         word, arguments = term.primitive, [self.value(each) for each in term.arguments]
         if word.name == "not":
             return ~self.truth(term.arguments[0])
@@ -144,8 +144,7 @@ class Reader:
         if word.name in _RELATIONS and len(numbers) == 2:
             return integers.holds(_RELATIONS[word.name], *numbers)
         plain = [current_path().decide(a) if isinstance(a, Formula) else a for a in arguments]
-        takes_context = word.basis not in (Basis.ARITHMETIC, Basis.OPAQUE)
-        return word.function(*[self.context] * takes_context, *plain)
+        return word.function(*[self.context] * word.takes_context, *plain)
 
     def _only_if(self, condition: Formula, evaluate: Callable[[Term], Any], term: Term) -> Any:
         path = current_path()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Final
 
 from amdgpu_isel.errors import RuleError, UnavailableError, suggest
 from amdgpu_isel.mir.builder import Builder
@@ -16,7 +17,7 @@ from amdgpu_isel.regbank.constrain import Fit, classes_of
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import OperandInfo, instruction_info, instruction_names
 
-_HALF_VARIANTS = (
+_HALF_VARIANTS: Final = (
     ("use-real-true16", "t16"),
     ("true16", "fake16"),
     ("vop3-only-short-integers", "opsel"),

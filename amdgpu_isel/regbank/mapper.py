@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from amdgpu_isel.analysis.uniformity import rejoins_lanes
 from amdgpu_isel.analysis.values import constant_of
@@ -21,7 +21,7 @@ from amdgpu_isel.regbank.splitting import BlockSplitter
 from amdgpu_isel.targets import Subtarget
 
 _Types: TypeAlias = tuple[Type | None, ...]
-_INVERSE_BALLOT = intrinsic("llvm.amdgcn.inverse.ballot")
+_INVERSE_BALLOT: Final = intrinsic("llvm.amdgcn.inverse.ballot")
 
 
 class Mapper(Builder):

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Final
 
 from amdgpu_isel.analysis.cycles import Cycles
 from amdgpu_isel.analysis.dominators import Dominators
@@ -25,15 +26,15 @@ from amdgpu_isel.regbank.vocabulary import either_unit
 from amdgpu_isel.regbank.waterfall import first_lane
 
 # What the vector unit is spared, in cycles, by an integer operation that leaves it.
-_SPARED = {
+_SPARED: Final = {
     **dict.fromkeys((op.G_ADD, op.G_SUB, op.G_PTR_ADD, op.G_AND, op.G_OR, op.G_XOR), 1),
     **dict.fromkeys((op.G_SHL, op.G_LSHR, op.G_ASHR, op.G_ICMP, op.G_SELECT), 1),
     **dict.fromkeys((op.G_SMIN, op.G_SMAX, op.G_UMIN, op.G_UMAX, op.G_UADDO, op.G_USUBO), 1),
     **dict.fromkeys((op.G_MUL, op.G_UMULH, op.G_SMULH), 4),
     **dict.fromkeys((op.G_AMDGPU_MAD_U64_U32, op.G_AMDGPU_MAD_I64_I32), 4),
 }
-_WORTH_A_READ = 6
-_LOOK_AHEAD = 16
+_WORTH_A_READ: Final = 6
+_LOOK_AHEAD: Final = 16
 
 
 def keep_uniform_values_scalar(mapper: Mapper) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.match.facts import has, size
 from amdgpu_isel.match.terms import (
-    NO_NAMES,
     Basis,
-    Evaluator,
+    Bindings,
+    Context,
     Term,
     abbreviation,
     choose,
@@ -125,15 +127,15 @@ ADDRESS = "the address"  # its name in the bindings of a match
 class _Mode(Term):
     __slots__ = ()
 
-    def evaluator(self) -> Evaluator:
-        return lambda _context, _instr, bindings: bindings[ADDRESS].suffix
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        return bindings[ADDRESS].suffix
 
     def __repr__(self) -> str:
         return "MODE"
 
 
 # What the instruction's own address mode adds to its opcode, such as `_SADDR`.
-MODE: Term = _Mode(NO_NAMES, Basis.STATIC, False)
+MODE: Term = _Mode(Basis.STATIC, False)
 
 
 # The auxiliary operand of a buffer access.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from amdgpu_isel.check.machine import machine_problem, overruns_bus
 from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
@@ -10,8 +12,10 @@ from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.targets.instructions import instruction_info
 
-_SCALAR_MOVES = {32: "S_MOV_B32", 64: "S_MOV_B64_IMM_PSEUDO"}
-_MOVES = frozenset((*_SCALAR_MOVES.values(), "S_MOV_B64", "V_MOV_B32_e32", "V_MOV_B64_PSEUDO"))
+_SCALAR_MOVES: Final = {32: "S_MOV_B32", 64: "S_MOV_B64_IMM_PSEUDO"}
+_MOVES: Final = frozenset(
+    (*_SCALAR_MOVES.values(), "S_MOV_B64", "V_MOV_B32_e32", "V_MOV_B64_PSEUDO")
+)
 
 
 def relieve_bus(selector: Selector, instr: Instr) -> None:

@@ -13,6 +13,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, RegRef, VReg, register_of
 from amdgpu_isel.mir.intrinsics import intrinsic_info
+from amdgpu_isel.mir.opcode import Kind
 from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.options import Options
 from amdgpu_isel.selectors.constant_bus import keep_literals_in_sgprs, relieve_bus
@@ -75,7 +76,7 @@ class Driver(Selector):
             keep_literals_in_sgprs(self)
 
     def _mend_or_refuse(self) -> None:
-        for problem in check.problems(self.function, self.subtarget, unvouched=self.kept):
+        for problem in check.problems(self.function, self.subtarget, unvouched=self.unvouched):
             self.instr = instr = problem.instr
             if problem.undefined or not overruns_bus(instr, self.subtarget):
                 raise self.cannot(problem.reason)
@@ -102,10 +103,22 @@ class Driver(Selector):
                 if self.function.debug_uses:
                     self._debug_values.salvage(instr)
                 instr.erase()
+            elif instr.opcode.is_intrinsic or instr.opcode.kind is Kind.TARGET:
+                self._select_unvouched(instr)
             elif instr.opcode.is_generic or instr.opcode is op.COPY:
                 self.select(instr)
             else:
-                self.kept.append(instr)
+                self.unvouched.append(instr)
+
+    def _select_unvouched(self, instr: Instr) -> None:
+        """A rule may pass the program's immediates on to fields that cannot hold them."""
+        block, above, below = instr.parent, instr.prev, instr.next
+        has_immediates = any(type(operand) is int for operand in instr.uses)
+        self.select(instr)
+        made = block.first if above is None else above.next
+        while has_immediates and made is not None and made is not below:
+            self.unvouched.append(made)
+            made = made.next
 
     @property
     def _debug_values(self) -> DebugValues:

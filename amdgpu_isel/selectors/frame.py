@@ -17,7 +17,7 @@ _ALIGNS_STACK = 2  # a flag of inline assembly
 
 
 def finish_frame(selector: Selector) -> None:
-    function, subtarget, kept = selector.function, selector.subtarget, selector.kept
+    function, subtarget, kept = selector.function, selector.subtarget, selector.unvouched
     header = function.header
     if any(map(_is_call, kept)):
         header.set("frameInfo.hasCalls", True)

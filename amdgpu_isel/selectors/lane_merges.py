@@ -22,7 +22,7 @@ _LANE_MODES = ("WQM", "SOFT_WQM", "STRICT_WQM", "STRICT_WWM")
 
 def shorten_lane_merges(selector: Selector) -> None:
     name = selector.for_wave("S_OR_B")
-    merges = [instr for instr in selector.kept if instr.block and instr.opcode.name == name]
+    merges = [instr for instr in selector.unvouched if instr.block and instr.opcode.name == name]
     if merges:
         under_exec = _made_under_exec(selector, {merge.parent for merge in merges})
         for selector.instr in reversed(merges):

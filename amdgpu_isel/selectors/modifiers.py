@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from amdgpu_isel.analysis.values import source_of
 from amdgpu_isel.match import extractor
 from amdgpu_isel.match.terms import Basis, quantity
@@ -10,13 +12,15 @@ from amdgpu_isel.mir.generic import COPY, G_FABS, G_FCONSTANT, G_FNEG, G_FSUB
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.selectors.selector import Modified, Selector
 
-NEG = 1
-ABS = 2
-OP_SEL = 4  # read the high half
-OP_SEL_HI = 8  # packed: the high element reads the high half; mixed precision: the source is a half
-NEG_HI = ABS  # packed sources have no absolute value
+NEG: Final = 1
+ABS: Final = 2
+OP_SEL: Final = 4  # read the high half
+OP_SEL_HI: Final = (
+    8  # packed: the high element reads the high half; mixed precision: the source is a half
+)
+NEG_HI: Final = ABS  # packed sources have no absolute value
 
-_MAY_HIDE_MODIFIERS = frozenset((G_FNEG, G_FABS, G_FSUB, COPY))
+_MAY_HIDE_MODIFIERS: Final = frozenset((G_FNEG, G_FABS, G_FSUB, COPY))
 
 
 def _subtracts_from_zero(instr: Instr) -> bool:

@@ -73,7 +73,9 @@ class Selector:
         self.vcc = subtarget.vcc
         self.copies: list[Instr] = []  # to look at again, once every class is final
         self.uses_scratch = False
-        self.kept: list[Instr] = []  # machine instructions that were there before, or built by hand
+        self.unvouched: list[
+            Instr
+        ] = []  # machine instructions that need the whole check
         self._mode: FloatMode | None = None
 
     @property

@@ -14,15 +14,16 @@ spells its opcode from terms, and takes some of its operands from an address mod
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from itertools import chain
 from typing import Any, TypeAlias
 
 from amdgpu_isel.errors import RuleError, suggest
-from amdgpu_isel.match.rules import LACK, Guard, Result
-from amdgpu_isel.match.terms import NO_NAMES, Basis, Bindings, Evaluator, Term, Var, as_term
+from amdgpu_isel.match.rules import LACK, Condition, Guard, Result
+from amdgpu_isel.match.terms import Bindings, Evaluator, Term, Var, as_term
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.machine_rows import has_row
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
+from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.regbank.constrain import classes_of
 from amdgpu_isel.regbank.forms import Form, forms_of, vop3_name
 from amdgpu_isel.selectors.accesses import ADDRESS
@@ -37,19 +38,19 @@ Maker: TypeAlias = Callable[[Selector, Bindings, VReg | None], Operand]
 Assembler: TypeAlias = Callable[[Selector, Bindings], tuple[Form, list[Operand]]]
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Template(Result):
     """Code to emit. `sources` are all the terms, literals and templates that it is made from."""
 
     __slots__ = ("sources",)
 
     def __init__(self, name: str, *sources: Any) -> None:
-        names, basis = NO_NAMES, Basis.ARITHMETIC
-        for source in sources:
-            if isinstance(source, (Term, Template)):
-                names |= source.names
-                basis |= source.basis
-        super().__init__(name, names, basis)
+        super().__init__(name)
         self.sources = sources
+
+    def leaves(self) -> list[Condition]:
+        nested = [part.leaves() for part in self.sources if isinstance(part, Template)]
+        return [*[part for part in self.sources if isinstance(part, Term)], *chain(*nested)]
 
     def maker(self, subtarget: Subtarget) -> Maker:
         raise NotImplementedError
@@ -93,7 +94,7 @@ def maker_of(source: Any, subtarget: Subtarget) -> Maker:
     if isinstance(source, Template):
         return source.maker(subtarget)
     if isinstance(source, Term):
-        evaluate = source.evaluator()
+        evaluate = source.evaluate
         return lambda selector, bindings, _dest: evaluate(selector, selector.instr, bindings)
     return lambda _selector, _bindings, _dest: source
 
@@ -225,9 +226,9 @@ class Spelled(Machine):
         self.opcode = opcode
         self.at = at
         self._key = f"opcode {id(self)}"  # in the bindings, from the guard to the assembler
-        for term in (opcode,) if at is None else (opcode, at):
-            self.names |= term.names
-            self.basis |= term.basis
+
+    def leaves(self) -> list[Condition]:
+        return [*super().leaves(), self.opcode, *([] if self.at is None else [self.at])]
 
     def __call__(self, *ordered: Any, **named: Any) -> Machine:
         flags, at = named.pop("flags", None), named.pop("at", None)
@@ -244,7 +245,7 @@ class Spelled(Machine):
         Template.check(self)
 
     def guards(self) -> list[Guard]:
-        key, spell_out = self._key, self.opcode.evaluator()
+        key, spell_out = self._key, self.opcode.evaluate
 
         def is_on_the_chip(selector: Selector, instr: Instr, bindings: Bindings) -> bool:
             name = bindings[key] = spell_out(selector, instr, bindings)
@@ -256,7 +257,7 @@ class Spelled(Machine):
         guards: list[Guard] = [(has_instruction(self.opcode), is_on_the_chip), *super().guards()]
         if self.at is None:
             return guards
-        find_address = self.at.evaluator()
+        find_address = self.at.evaluate
 
         def has_address(selector: Selector, instr: Instr, bindings: Bindings) -> bool:
             address = bindings[ADDRESS] = find_address(selector, instr, bindings)
@@ -265,20 +266,24 @@ class Spelled(Machine):
         return [(self.at, has_address), *guards]
 
     def assembler(self, subtarget: Subtarget) -> Assembler:
-        @cache
-        def assembler_for(opcode: str, *address_operands: str) -> Assembler:
-            named = self.named | {name: Var(f"{ADDRESS} {name}") for name in address_operands}
-            for name in self.named.keys() & address_operands:  # both set bits of the cache policy
-                named[name] |= self.named[name]
-            return Machine(opcode, self.ordered, named).assembler(subtarget)
+        assemblers: dict[tuple[str, ...], Assembler] = {}
 
         def assemble(selector: Selector, bindings: Bindings) -> tuple[Form, list[Operand]]:
             operands = {} if self.at is None else bindings[ADDRESS].emit(selector)
             for name, operand in operands.items():
                 bindings[f"{ADDRESS} {name}"] = operand
-            return assembler_for(bindings[self._key], *operands)(selector, bindings)
+            key = (bindings[self._key], *operands)
+            if key not in assemblers:
+                assemblers[key] = self._spelled_out(key[0], key[1:]).assembler(subtarget)
+            return assemblers[key](selector, bindings)
 
         return assemble
+
+    def _spelled_out(self, opcode: str, address_operands: tuple[str, ...]) -> Machine:
+        named = self.named | {name: Var(f"{ADDRESS} {name}") for name in address_operands}
+        for name in self.named.keys() & address_operands:  # both set bits of the cache policy
+            named[name] |= self.named[name]
+        return Machine(opcode, self.ordered, named)
 
     def __repr__(self) -> str:
         named = self.named if self.at is None else self.named | {"at": self.at}

@@ -30,11 +30,11 @@ class either(Template):
 
     def guards(self) -> list[Guard]:
         test, chosen, other = self.sources
-        holds = test.evaluator()
+        holds = test.evaluate
         return _guards_if(holds, True, chosen) + _guards_if(holds, False, other)
 
     def prepare(self, subtarget: Subtarget) -> Evaluator:
-        holds = self.sources[0].evaluator()
+        holds = self.sources[0].evaluate
         ready: dict[Template, Evaluator] = {}
 
         def apply(selector: Selector, instr: Instr, bindings: Bindings) -> object:
@@ -46,7 +46,7 @@ class either(Template):
         return apply
 
     def maker(self, subtarget: Subtarget) -> Maker:
-        holds = self.sources[0].evaluator()
+        holds = self.sources[0].evaluate
 
         def make(selector: Selector, bindings: Bindings, dest: VReg | None) -> Operand:
             taken = self.sources[1 if holds(selector, selector.instr, bindings) else 2]
@@ -146,7 +146,7 @@ class with_memory(_Wrapper):
     __slots__ = ()
 
     def prepare(self, subtarget: Subtarget) -> Evaluator:
-        describe, then = self.sources[0].evaluator(), self.sources[1].prepare(subtarget)
+        describe, then = self.sources[0].evaluate, self.sources[1].prepare(subtarget)
 
         def apply(selector: Selector, instr: Instr, bindings: Bindings) -> object:
             instr.memory = describe(selector, instr, bindings)

@@ -12,7 +12,7 @@ NAME = r'(?:[-\w.$]++|"[^"\n]*+")'
 LOCAL = f"%{NAME}"
 FLAGS = r"(?:(?:nnan|ninf|nsz|arcp|contract|afn|reassoc|fast) )*+"
 
-_FUNCTION = re.compile(r"(?ms)^define .*?^}$")
+_FUNCTION = re.compile(r"(?m)^define .*+\n(?:(?!}$).*+\n)*+}$")
 _LABEL = re.compile(rf"({NAME}):")
 _RESULT = re.compile(rf"  ({LOCAL}) = (?:tail |notail |musttail )?(\w+) (.*)")
 

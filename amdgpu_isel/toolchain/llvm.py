@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from functools import cache
 
@@ -65,13 +66,21 @@ def run_tool_with_log(
     """Like `run_tool`, and what the tool wrote to standard error."""
     environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
     command = [find_tool(name), *arguments]
-    try:
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, env=environment, timeout=timeout
-        )
-    except subprocess.TimeoutExpired:
-        raise ToolchainError(f"{name} gave no answer in {timeout} seconds") from None
-    log = done.stderr.decode(errors="replace")
+    # LLVM writes its log a word at a time, and a pipe would wake us for each.
+    with tempfile.TemporaryFile() as log_file:
+        try:
+            done = subprocess.run(
+                command,
+                input=stdin,
+                stdout=subprocess.PIPE,
+                stderr=log_file,
+                env=environment,
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired:
+            raise ToolchainError(f"{name} gave no answer in {timeout} seconds") from None
+        log_file.seek(0)
+        log = log_file.read().decode(errors="replace")
     if done.returncode != 0:
         raise ToolchainError(_failure(name, done.returncode, log))
     return done.stdout, log

@@ -35,7 +35,7 @@ POWERS = [2**n for n in range(71)]
 
 
 def value_of(term, **bindings):
-    return term.evaluator()(None, Instr(COPY, [], []), bindings)
+    return term.evaluate(None, Instr(COPY, [], []), bindings)
 
 
 @settings(derandomize=True, max_examples=100)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from fractions import Fraction
 
 from amdgpu_isel.analysis.bits import low_mask
 from amdgpu_isel.analysis.folding import (
@@ -72,6 +71,8 @@ def _float_operands(instr: Instr) -> list[FloatConst] | None:
 
 def _fused(bits: int, left: float, right: float, addend: float) -> FloatConst | None:
     """Only a sum that a double holds exactly, which then needs one rounding."""
+    from fractions import Fraction  # it is slow to import, and seldom needed
+
     if not math.isfinite(left * right + addend):
         return None
     exact = Fraction(left) * Fraction(right) + Fraction(addend)

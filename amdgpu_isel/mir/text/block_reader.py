@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from amdgpu_isel.mir import generic
 from amdgpu_isel.mir.function import Function
@@ -29,11 +29,11 @@ from amdgpu_isel.mir.types import Type, s32
 # An offset in the body, and a number of lines from there. Lines are counted only for an error.
 Place: TypeAlias = tuple[int, int]
 
-_SUCCESSOR = re.compile(
+_SUCCESSOR: Final = re.compile(
     r"\s*+(%bb\.[^\s(]++)\s*+(?:\(\s*+(0x[0-9a-fA-F]{1,8}|0|[1-9][0-9]{0,9})\s*+\)\s*+)?"
 )
 # So many characters are cut up at a time, so that the pieces stay in the processor's cache.
-_PASSAGE = 1 << 14
+_PASSAGE: Final = 1 << 14
 
 
 class BlockReader(InstructionReader):

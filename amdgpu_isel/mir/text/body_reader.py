@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable
+from typing import Final
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.header import unquote
@@ -19,14 +20,16 @@ from amdgpu_isel.mir.text.operand_reader import Malformed, annotate, physical_re
 from amdgpu_isel.mir.text.shapes import HOLE, MENTION
 
 # A label, and the successors if they follow as llc prints them: checking a phi needs those first.
-_BLOCK_HEAD = re.compile(r'\n *+[^\S\n]*+(bb\..*+)(?:\n +successors: (%[^\n;"/]++)(?<=\))(?=\n))?')
-_LABEL = re.compile(r"bb\.([0-9]++)(?:\.([^(:;]*+))?\s*+(?:\((.*)\))?\s*+:\s*+(?:;.*)?")
+_BLOCK_HEAD: Final = re.compile(
+    r'\n *+[^\S\n]*+(bb\..*+)(?:\n +successors: (%[^\n;"/]++)(?<=\))(?=\n))?'
+)
+_LABEL: Final = re.compile(r"bb\.([0-9]++)(?:\.([^(:;]*+))?\s*+(?:\((.*)\))?\s*+:\s*+(?:;.*)?")
 # llc prints a block's name bare, whatever is in it. Only a known word starts the attributes.
-_PRINTED_LABEL = re.compile(
+_PRINTED_LABEL: Final = re.compile(
     r"bb\.([0-9]++)\.(.+?)(?: ?\(((?:%ir-block\.|align |(?:\w+-)*address-taken|landing-pad"
     r"|inlineasm-br-|ehfunclet-entry|ehscope-entry|bbsections |bb_id |call-frame-size ).*)\))?:\s*+"
 )
-_NAMED_IR_BLOCK = re.compile(r'%ir-block\.(?:"(.*)"|(\D.*))')
+_NAMED_IR_BLOCK: Final = re.compile(r'%ir-block\.(?:"(.*)"|(\D.*))')
 
 
 class BodyReader(BlockReader):

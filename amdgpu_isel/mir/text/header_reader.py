@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, Final
 
 from amdgpu_isel import limits
 from amdgpu_isel.errors import suggest
@@ -20,9 +20,9 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_FLAGS = _names("legalized regBankSelected selected failedISel tracksRegLiveness isSSA")
-_LISTS = _names("registers liveins fixedStack stack")
-_MAPPINGS = {
+_FLAGS: Final = _names("legalized regBankSelected selected failedISel tracksRegLiveness isSSA")
+_LISTS: Final = _names("registers liveins fixedStack stack")
+_MAPPINGS: Final = {
     "frameInfo": _names(
         """isFrameAddressTaken isReturnAddressTaken hasStackMap hasPatchPoint stackSize
         offsetAdjustment maxAlignment adjustsStack hasCalls stackProtector functionContext
@@ -41,9 +41,9 @@ _MAPPINGS = {
         isWholeWaveFunction"""
     ),
 }
-_FRAME_REGISTER_BITS = {"scratchRSrcReg": 128, "frameOffsetReg": 32, "stackPtrOffsetReg": 32}
-READ_FIELDS = frozenset(("name", *_FLAGS, *_LISTS, *_MAPPINGS))
-FIELDS = READ_FIELDS | _names(
+_FRAME_REGISTER_BITS: Final = {"scratchRSrcReg": 128, "frameOffsetReg": 32, "stackPtrOffsetReg": 32}
+READ_FIELDS: Final = frozenset(("name", *_FLAGS, *_LISTS, *_MAPPINGS))
+FIELDS: Final = READ_FIELDS | _names(
     """alignment exposesReturnsTwice hasWinCFI noPhis noVRegs hasFakeUses callsEHReturn
     callsUnwindInit hasEHCatchret hasEHContTarget hasEHScopes hasEHFunclets isOutlined debugInstrRef
     failsVerification tracksDebugUserValues calleeSavedRegisters entry_values callSites
@@ -51,7 +51,7 @@ FIELDS = READ_FIELDS | _names(
 )
 
 # Simple values, each followed by what leads to the next key. Nothing is indented below a value.
-_LLC_LAYOUT = re.compile(
+_LLC_LAYOUT: Final = re.compile(
     r"(?! .*\n|\n   )(?:(?: ++(?:[-\w$.]++|(?:'[^'\n]*+')++|\[ *+\]))?+"
     r"(?:(?:,\s++|\n  - \{ |\n    (?:\w++: ++\{ )?+|\n  (?!\w++: .*\n   ))[-\w]++:| \}|\Z))*+"
 )

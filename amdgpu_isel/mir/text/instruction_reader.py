@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from amdgpu_isel.errors import suggest
 from amdgpu_isel.mir import generic
@@ -24,8 +25,8 @@ from amdgpu_isel.mir.text.operand_reader import Malformed, OperandReader
 from amdgpu_isel.mir.types import PRIVATE
 
 # Commas and other separators count only outside quotes, comments and brackets.
-_PUNCTUATION = re.compile(r'"[^"]*+"|`[^`]*+`|/\*.*?(?:\*/|$)|::|[(),=;{}]')
-_METADATA_KEYS = (
+_PUNCTUATION: Final = re.compile(r'"[^"]*+"|`[^`]*+`|/\*.*?(?:\*/|$)|::|[(),=;{}]')
+_METADATA_KEYS: Final = (
     *("pre-instr-symbol ", "post-instr-symbol ", "heap-alloc-marker ", "pcsections ", "mmra "),
     *("cfi-type ", "deactivation-symbol ", "debug-instr-number ", "debug-location "),
 )

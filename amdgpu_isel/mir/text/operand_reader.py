@@ -6,6 +6,7 @@ import math
 import re
 import struct
 from functools import lru_cache
+from typing import Final
 
 from amdgpu_isel import limits
 from amdgpu_isel.errors import suggest
@@ -40,17 +41,17 @@ class Malformed(Exception):
         self.field = ""
 
 
-_NAME = r'[-\w.$]++|"[^"]*+"'
-_REGISTER = re.compile(
+_NAME: Final = r'[-\w.$]++|"[^"]*+"'
+_REGISTER: Final = re.compile(
     r"((?:[a-z-]++\s++)*+)([%$][-\w$]++|_)(?:\.(\w++))?\s*+(?::\s*+(\w++)\s*+)?"
     r"(?:\(tied-def ([0-9]{1,4})\)\s*+)?(?:\(([^()]*+)\))?",
     re.ASCII,
 )
-_FRAME_OR_BLOCK = rf"(%(?:bb|stack|fixed-stack)\.[0-9]+)(?:\.(?:{_NAME}))?"
-_TARGET_FLAGS = r"(?:target-flags\(([^)]*)\)\s*)?"
-_OFFSET = r"(?:\s*([-+])\s*([0-9]{1,19}))?"
+_FRAME_OR_BLOCK: Final = rf"(%(?:bb|stack|fixed-stack)\.[0-9]+)(?:\.(?:{_NAME}))?"
+_TARGET_FLAGS: Final = r"(?:target-flags\(([^)]*)\)\s*)?"
+_OFFSET: Final = r"(?:\s*([-+])\s*([0-9]{1,19}))?"
 # Operands that only need to survive: symbols, register masks, metadata and the like.
-_OPAQUE = (
+_OPAQUE: Final = (
     rf"{_TARGET_FLAGS}(?:&(?:{_NAME})|%(?:const|jump-table|ir-block)\.(?:{_NAME})"
     rf"|(?:blockaddress|target-index)\(.*\)|<mcsymbol .*>){_OFFSET}"
     r"|(?:csr_|amdgpu_all)\w+|(?:CustomRegMask|liveout|dbg-instr-ref|lanemask|intrinsic)\(.*\)"

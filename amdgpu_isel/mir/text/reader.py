@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from typing import Final
 
 from amdgpu_isel import limits
 from amdgpu_isel.errors import Error, ParseError, suggest
@@ -16,7 +17,7 @@ from amdgpu_isel.mir.text.header_reader import FIELDS, READ_FIELDS, read_field
 from amdgpu_isel.mir.text.operand_reader import Malformed
 
 # A line that starts in the first column: a field, a document marker or a comment.
-_OUTDENTED = re.compile(
+_OUTDENTED: Final = re.compile(
     r"""\n(?! )(?!\n|- )(?:['"]?(\w++)['"]? *+:|(---|\.\.\.)(?=\s)|(#|%YAML )|(?![ \t]*+\n|\Z))"""
 )
 

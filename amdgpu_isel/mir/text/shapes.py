@@ -8,7 +8,7 @@ constant, or in their memory operands, are a family, and their shapes follow fro
 from __future__ import annotations
 
 import re
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 from amdgpu_isel import limits
 from amdgpu_isel.mir.generic import G_CONSTANT, G_FCONSTANT
@@ -20,8 +20,10 @@ from amdgpu_isel.mir.registers import Bank, RegClass
 from amdgpu_isel.mir.text.operand_reader import constant_operand
 from amdgpu_isel.mir.types import Type
 
-MENTION = re.compile(r"(%[b.]*+[0-9]++)")  # %7 or %bb.7; an optional group would be much slower
-HOLE = "\0"
+MENTION: Final = re.compile(
+    r"(%[b.]*+[0-9]++)"
+)  # %7 or %bb.7; an optional group would be much slower
+HOLE: Final = "\0"
 
 # The hole that a source fills, its place among the sources, and its type. A block has none.
 Source: TypeAlias = tuple[int, int, Type | None]
@@ -44,9 +46,9 @@ class Holes:
 # An instruction that has None for the sources in its holes, and no virtual results.
 Shape: TypeAlias = tuple[Instr, Holes]
 
-SHAPES: dict[str, Shape] = {}
-FAMILIES: dict[object, Shape] = {}
-_MOST_SHAPES = 1 << 12
+SHAPES: Final[dict[str, Shape]] = {}
+FAMILIES: Final[dict[object, Shape]] = {}
+_MOST_SHAPES: Final = 1 << 12
 
 
 def remember_shape(line: str, instr: Instr, mentions: list[Operand]) -> None:

@@ -37,7 +37,9 @@ def branch_on_vcc(selector: Selector, _: Instr, condition: VReg, target: Block) 
         masked = selector.new(selector.classes.boolean)
         form = selector.forms[selector.for_wave("S_AND_B")]
         sources = [condition, selector.exec]
-        selector.kept.append(selector.insert(form.opcode, [masked], sources, form.implicit_dead))
+        selector.unvouched.append(
+            selector.insert(form.opcode, [masked], sources, form.implicit_dead)
+        )
         condition = masked
     elif condition.reg_class is None:
         selector.constrain(condition, selector.classes.boolean)
@@ -91,10 +93,10 @@ def end_divergence(selector: Selector, _: Instr, mask: VReg) -> None:
     if mask.reg_class is None:
         mask.reg_class = selector.classes.lane_mask
     form = selector.forms["SI_END_CF"]
-    selector.kept.append(selector.insert(form.opcode, [], [mask], form.implicit))
+    selector.unvouched.append(selector.insert(form.opcode, [], [mask], form.implicit))
 
 
 @rule(G.SI_CALL)
 def call(selector: Selector, instr: Instr) -> None:
     instr.opcode = opcode("SI_CALL")
-    selector.kept.append(instr)
+    selector.unvouched.append(instr)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from amdgpu_isel.match import G, amdgcn, variables
-from amdgpu_isel.match.numbers import within
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.image_opcodes import ImageOpcode, encodings
 from amdgpu_isel.mir.image_operands import ImageAccess, image_access
@@ -21,7 +20,7 @@ rule = rules.rule
 
 _D16 = (op.G_AMDGPU_INTRIN_IMAGE_LOAD_D16, op.G_AMDGPU_INTRIN_IMAGE_STORE_D16)
 _KINDS = ("LOAD", "LOAD_D16", "LOAD_NORET", "STORE", "STORE_D16")
-_POLICY = cache_policy(*variables("auxiliary")).evaluator()
+_POLICY = cache_policy(*variables("auxiliary")).evaluate
 _RETURNS_OLD_VALUE = 1  # in the cache policy of an atomic
 
 
@@ -156,8 +155,4 @@ for name, machine in (
     ("push8.pop1.rtn", M.DS_BVH_STACK_PUSH8_POP1_RTN_B32),
     ("push8.pop2.rtn", M.DS_BVH_STACK_PUSH8_POP2_RTN_B64),
 ):
-    rule(
-        amdgcn(f"ds.bvh.stack.{name}")(*stack),
-        machine(*stack),
-        requires=within(stack[-1], 0, 0xFFFF),
-    )
+    rule(amdgcn(f"ds.bvh.stack.{name}")(*stack), machine(*stack))

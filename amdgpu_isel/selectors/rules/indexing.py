@@ -63,7 +63,7 @@ def _emit(
             selector.constrain(operand)
     implicit = (*form.implicit, implicit_use(reads)) if reads else form.implicit
     dest = selector.constrain(to or selector.instr.defs[0])
-    selector.kept.append(selector.insert(form.opcode, [dest], [*uses], implicit))
+    selector.unvouched.append(selector.insert(form.opcode, [dest], [*uses], implicit))
 
 
 @rule(G.EXTRACT_VECTOR_ELT[sized(32, 64), SGPR](vector[SGPR], index[SGPR]))

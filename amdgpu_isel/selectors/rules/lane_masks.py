@@ -46,7 +46,7 @@ def accumulate_exits(selector: Selector, instr: Instr, a: VReg, b: VReg) -> None
     for reg in (instr.defs[0], a, b):
         reg.reg_class = selector.classes.lane_mask
     form = selector.forms["SI_IF_BREAK"]
-    selector.kept.append(selector.insert(form.opcode, [instr.defs[0]], [a, b], form.implicit))
+    selector.unvouched.append(selector.insert(form.opcode, [instr.defs[0]], [a, b], form.implicit))
 
 
 @lru_cache(maxsize=1)  # blocks are selected one by one

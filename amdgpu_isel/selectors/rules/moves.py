@@ -53,7 +53,9 @@ def bit_to_lane_mask(selector: Selector, instr: Instr, a: Operand) -> None:
         else:
             mask = "S_AND_B32" if source_class.bank == SGPR else "V_AND_B32_e32"
             form, bit = selector.forms[mask], selector.new(source_class)
-            selector.kept.append(selector.insert(form.opcode, [bit], [1, a], form.implicit_dead))
+            selector.unvouched.append(
+                selector.insert(form.opcode, [bit], [1, a], form.implicit_dead)
+            )
             selector.emit("V_CMP_NE_U32_e64", dest, 0, bit)
     if type(register_of(a)) is VReg:
         selector.constrain(register_of(a))

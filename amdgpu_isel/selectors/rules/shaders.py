@@ -73,7 +73,7 @@ rule(G.AMDGPU_WHOLE_WAVE_FUNC_SETUP, M.SI_WHOLE_WAVE_FUNC_SETUP())
 @rule(G.AMDGPU_WHOLE_WAVE_FUNC_RETURN)
 def return_from_whole_wave(selector: Selector, instr: Instr) -> None:
     instr.opcode = opcode("SI_WHOLE_WAVE_FUNC_RETURN")
-    selector.kept.append(instr)
+    selector.unvouched.append(instr)
 
 
 # Exports.
