@@ -62,6 +62,11 @@ def test_no_mutant_ends_badly():
             "%u:_(s128) = G_IMPLICIT_DEF\n%0:_(s128) = G_SITOFP %u",
             "the target has no floats of 128",
         ),
+        (
+            "%n:_(s64) = G_CONSTANT i64 1\n"
+            "G_MEMCPY_INLINE %p, %p, %n :: (store (s8), addrspace 1), (store (s8), addrspace 1)",
+            "its memory operands must be a store and then a load",
+        ),
         ("S_NOP 0, 0", "expected 1 operands, not 2"),
         (f"{INTRINSIC}s.barrier)", "expected 0 result operands"),
         ("%0:_(p1) = G_MUL %p, %p", "expected numbers, not pointers"),

@@ -106,6 +106,7 @@ def opcode(name: str) -> Opcode:
     return define(Kind.MACHINE, name, "...", traits)
 
 
+@cache
 def intrinsic(name: str) -> Opcode:
     """The opcode of an intrinsic, named in full: `intrinsic("llvm.amdgcn.rcp")`."""
     info = intrinsic_info(name)

@@ -111,12 +111,11 @@ class Driver(Selector):
                 self.unvouched.append(instr)
 
     def _select_unvouched(self, instr: Instr) -> None:
-        """A rule may pass the program's immediates on to fields that cannot hold them."""
+        """A rule may pass the program's constants on to fields that cannot hold them."""
         block, above, below = instr.parent, instr.prev, instr.next
-        has_immediates = any(type(operand) is int for operand in instr.uses)
         self.select(instr)
         made = block.first if above is None else above.next
-        while has_immediates and made is not None and made is not below:
+        while made is not None and made is not below:
             self.unvouched.append(made)
             made = made.next
 

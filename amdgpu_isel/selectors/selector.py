@@ -73,9 +73,7 @@ class Selector:
         self.vcc = subtarget.vcc
         self.copies: list[Instr] = []  # to look at again, once every class is final
         self.uses_scratch = False
-        self.unvouched: list[
-            Instr
-        ] = []  # machine instructions that need the whole check
+        self.unvouched: list[Instr] = []  # machine instructions that need the whole check
         self._mode: FloatMode | None = None
 
     @property

@@ -41,7 +41,7 @@ def assembly(module: Module, target: Target = None, *, optimize: bool = True) ->
 def object_file(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
     """A relocatable ELF object for a selected module."""
     subtarget = _module_subtarget(module, target)
-    if not has_named_barriers(module.ir_module):
+    if not (has_named_barriers(module.ir_module) or faults.crashes_as_object(module, subtarget)):
         return resume(module, target, optimize, "-filetype=obj")
     flags = [flag.replace("-mtriple", "-triple") for flag in target_flags(subtarget)]
     text = assembly(module, target, optimize=optimize)

@@ -14,7 +14,8 @@ from amdgpu_isel.errors import Error
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.ir.tokens import split_list
 from amdgpu_isel.lowering import handover
-from amdgpu_isel.mir import Function, generic, phys_reg
+from amdgpu_isel.mir import Function, Module, generic, phys_reg
+from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.toolchain.ir_text import (
     FLAGS,
     LOCAL,
@@ -254,6 +255,11 @@ def require_kernels(ir: str, kept: IRModule) -> None:
     for name in re.findall(rf"(?m)^\s*define [^@\n]*\bamdgpu_kernel\b[^@\n]*@(?!\d)({NAME})", ir):
         if kept.global_value(name) is None:
             raise Error(f"kernel {name} has target-features that the chip lacks")
+
+
+def crashes_as_object(module: Module, subtarget: Subtarget) -> bool:
+    """llc crashes on writing PAL's metadata if no function has added to it. llvm-mc does not."""
+    return subtarget.os == "amdpal" and not any(function.ir.is_entry for function in module)
 
 
 def mend_selected(function: Function) -> None:

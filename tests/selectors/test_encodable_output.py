@@ -39,3 +39,37 @@ def test_a_ray_stack_s_offset_must_fit_its_field():
     assert "65535" in str(push(65535))
     with pytest.raises(CompileError):
         push(65536)
+
+
+def test_any_intrinsic_s_immediate_must_fit_its_field():
+    def sleep(cycles):
+        call = f"G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.s.sleep), {cycles}"
+        return selected("gfx900", call)
+
+    assert "S_SLEEP 127" in str(sleep(127))
+    with pytest.raises(CompileError, match="simm16 65536 does not fit 16 bits"):
+        sleep(65536)
+
+
+def test_a_gws_resource_s_number_wraps():
+    function = selected(
+        "gfx900",
+        "%0:sgpr(s32) = G_CONSTANT i32 -2147483645",
+        "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.ds.gws.sema.v), %0",
+    )
+    assert "DS_GWS_SEMA_V 3," in str(function)
+
+
+def test_the_last_private_address_is_split_like_any_other():
+    function = selected(
+        "tahiti",
+        "%0:vgpr(p5) = G_CONSTANT i32 -1",
+        "%1:vgpr(s32) = G_LOAD %0 :: (load (s8), addrspace 5)",
+        "$vgpr0 = COPY %1",
+    )
+    verify(function, subtarget("tahiti"))
+    assert ", 0, 4095, " in str(function)
+
+
+def test_an_intrinsic_has_its_effects_under_any_carrier():
+    assert "S_SLEEP" in str(selected("gfx900", "G_INTRINSIC intrinsic(@llvm.amdgcn.s.sleep), 1"))

@@ -1,17 +1,13 @@
-"""A seeded mutation fuzzer for the reader and the passes. Run it with `--help` for its options.
+"""A seeded mutation fuzzer for MIR. `fuzz_commands.py` runs it at length.
 
 Every input must end in a result or in an `amdgpu_isel.Error`. That must not be an internal error,
-and a result must pass the reader and the verifier. Input number N is the same in every run with
-the same seeds.
+and a result must pass the reader and the verifier.
 """
 
-import argparse
-import gc
 import random
 import re
-import signal
 import traceback
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -24,8 +20,8 @@ ROOT = Path(__file__).parents[2]
 OWN_SEEDS = (ROOT / "tests", ROOT / "examples")
 OUTCOMES = ("result", "refused by the reader", "refused by a pass")
 
-CHIPS = ("tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx950", "gfx1010", "gfx1100", "gfx1200")
-SECONDS_FOR_A_HANG = 10
+CHIPS = ("tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx950")
+CHIPS += ("gfx1010", "gfx1100", "gfx1200", "gfx1250")
 LONGEST_SEED = 30  # lines of body
 
 TOKEN = re.compile(
@@ -67,7 +63,7 @@ def seeds_in(places):
 def _seeds_of(path):
     """Each short function, and each instruction of a straight one with all that it depends on."""
     text = path.read_text()
-    chips = tuple(sorted(set(re.findall(r"-mcpu=(gfx(?!125)\w+|[a-fh-z]\w+)", text)))) or CHIPS
+    chips = tuple(sorted(set(re.findall(r"-mcpu=(gfx\w+|[a-fh-z]\w+)", text)))) or CHIPS
     first_pass = path.parent.name if path.parent.name in pipeline.PASSES else ""
     documents = re.split(r"^(?=---)", re.sub(r"(?m)^\s*[#;].*\n", "", text), flags=re.M)
     module = "".join(document for document in documents if document.startswith("--- |"))
@@ -210,7 +206,7 @@ def outcome(text, chip, passes):
     try:
         return _outcome(text, chip, passes)
     except Exception as error:
-        return f"traceback: {_place(error)}", traceback.format_exc(-4)
+        return f"traceback: {place_of(error)}", traceback.format_exc(-4)
 
 
 def _outcome(text, chip, passes):
@@ -225,20 +221,23 @@ def _outcome(text, chip, passes):
     except amdgpu_isel.Error as error:
         if cause := error.__cause__:
             details = "".join(traceback.format_exception(cause, limit=-4))
-            return f"internal error: {_place(cause)}", f"{error}\n{details}"
+            return f"internal error: {place_of(cause)}", f"{error}\n{details}"
         if pipeline.INTERNAL_ERROR in str(error):
             reason = str(error).rpartition(", and ")[2]
-            return f"internal error: {_gist(reason)}", f"{error}\n{module}"
+            return f"internal error: {gist(reason)}", f"{error}\n{module}"
         return "refused by a pass", str(error)
-    output = str(module)
+    return judged(str(module), target)
+
+
+def judged(output, target):
     error = _invalidity(output, target)
     if error is None:
         return "result", output
     if isinstance(error, amdgpu_isel.ParseError):
-        return f"unreadable output: {_gist(error.reason)}", f"{error}\n{output}"
+        return f"unreadable output: {gist(error.reason)}", f"{error}\n{output}"
     parts = re.sub(r" \(in function.*?\)", "", str(error)).split(": ")
     reason = parts[-1] if parts[0] == "invalid MIR" else parts[0]
-    return f"invalid output: {_gist(reason)}", f"{error}\n{output}"
+    return f"invalid output: {gist(reason)}", f"{error}\n{output}"
 
 
 def _invalidity(text, target):
@@ -250,47 +249,11 @@ def _invalidity(text, target):
     return None
 
 
-def _place(error):
+def place_of(error):
     frames = traceback.extract_tb(error.__traceback__)
     frame = [frame for frame in frames if "amdgpu_isel" in frame.filename][-1]
     return f"{type(error).__name__} in {frame.filename.rpartition('amdgpu_isel/')[2]}:{frame.name}"
 
 
-def _gist(reason):
+def gist(reason):
     return re.sub(r"[%$]\S+|<.*?>|'.*'|\w*\d\w*", "_", reason)[:80]
-
-
-def _interrupt(_signal, _frame):
-    raise TimeoutError
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("count", type=int, help="how many inputs to try")
-    parser.add_argument("folders", nargs="*", help="folders with more .mir files to start from")
-    parser.add_argument("--first", type=int, default=0, help="the number of the first input")
-    parser.add_argument("--save", type=Path, help="a folder for the shortest input of each fault")
-    arguments = parser.parse_args()
-    mutator = Mutator(seeds_in([*OWN_SEEDS, *arguments.folders]))
-    gc.set_threshold(20_000)
-    signal.signal(signal.SIGVTALRM, _interrupt)
-    counts, shortest = Counter(), {}
-    try:
-        for number in range(arguments.first, arguments.first + arguments.count):
-            text, chip, passes = mutator.case(number)
-            signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_FOR_A_HANG)
-            kind, details = outcome(text, chip, passes)
-            counts[kind] += 1
-            if arguments.save and kind not in OUTCOMES and len(text) < shortest.get(kind, 1 << 30):
-                shortest[kind] = len(text)
-                arguments.save.mkdir(exist_ok=True)
-                report = f"# {kind}\n# input {number}, {chip}, {passes}\n{text}\n{details}"
-                (arguments.save / re.sub(r"\W+", "-", kind)).write_text(report)
-    finally:
-        for kind, count in counts.most_common():
-            print(f"{count:8} {kind}")
-    return int(any(kind not in OUTCOMES for kind in counts))
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())

@@ -319,3 +319,16 @@ def test_a_uniform_if_else_takes_one_conditional_branch(translated, forget):
     assert branches() == 1
     forget("uniform-flags")
     assert branches() == 2
+
+
+def test_an_object_for_pal_needs_no_shader(monkeypatch):
+    ir = 'target triple = "amdgcn-amd-amdpal"\ndefine i32 @f(i32 %x) {\n  ret i32 %x\n}\n'
+    assert toolchain.compile_ir(ir, "gfx1100", emit="obj").startswith(b"\x7fELF")
+    monkeypatch.setattr(faults, "crashes_as_object", lambda *_: False)
+    with pytest.raises(Error, match="llc crashed"):
+        toolchain.compile_ir(ir, "gfx1100", emit="obj")
+
+
+def test_a_store_through_a_short_constant_pointer_compiles():
+    ir = "define void @f(ptr addrspace(6) %p) {\n store i32 7, ptr addrspace(6) %p\n ret void\n}"
+    assert b"global_store_b32" in toolchain.compile_ir(ir, "gfx1100", emit="asm")

@@ -77,7 +77,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
             .custom_if(when.type_satisfies(0, _is_foreign_pointer), _access_as_integer)
             .legal_if(accesses.is_legal)
             .custom_if(lambda query: query.types[0].element is p8, _access_resource_as_dwords)
-            .custom_if(when.all_of(_is_load, when.type_is(1, p6)), _extend_address)
+            .custom_if(when.type_is(1, p6), _extend_address)
             .bitcast_if(accesses.needs_bitcast, to.change(0, shapes.as_dwords))
             .bitcast_if(accesses.splits_better_as_words, to.change(0, _as_words))
             .custom_if(accesses.can_read_more, _read_more)
@@ -308,7 +308,7 @@ def _access_as_integer(b: AMDGPUBuilder, instr: Instr) -> None:
 
 
 def _extend_address(b: AMDGPUBuilder, instr: Instr) -> None:
-    b.convert_use(instr, 0, op.G_ADDRSPACE_CAST, p4)
+    b.convert_use(instr, len(instr.uses) - 1, op.G_ADDRSPACE_CAST, p4)
 
 
 def _read_more(b: AMDGPUBuilder, instr: Instr) -> None:

@@ -10,7 +10,7 @@ from amdgpu_isel.mir import generic
 from amdgpu_isel.mir.flags import DEBUG, IMPLICIT, INSTRUCTION_FLAGS
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.intrinsics import without_types
+from amdgpu_isel.mir.intrinsics import intrinsic_rows, without_types
 from amdgpu_isel.mir.memory import MemOperand, parse_memory_operands
 from amdgpu_isel.mir.opcode import (
     DEBUG_INFO,
@@ -18,6 +18,7 @@ from amdgpu_isel.mir.opcode import (
     OPCODES,
     Opcode,
     carried_intrinsic,
+    intrinsic,
     opcode,
 )
 from amdgpu_isel.mir.operands import FrameIndex, Symbol
@@ -84,7 +85,11 @@ class InstructionReader(OperandReader):
             )
             if not found:
                 raise Malformed(f"expected intrinsic(@llvm...) after {name}", name)
-            return carried_intrinsic(name, without_types(found[1]))
+            # Its row says what it does: under too weak a carrier it would be moved or dropped.
+            called = without_types(found[1])
+            return (
+                intrinsic(called) if called in intrinsic_rows() else carried_intrinsic(name, called)
+            )
         try:
             return opcode(name)
         except KeyError:

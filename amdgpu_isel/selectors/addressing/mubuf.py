@@ -29,7 +29,6 @@ from amdgpu_isel.selectors.addressing.address import (
 from amdgpu_isel.selectors.addressing.folding import fold, range_obstacle
 from amdgpu_isel.selectors.selector import Selector
 
-_NULL_PRIVATE_POINTER = -1
 _ALL_RECORDS = 0xFFFFFFFF
 
 
@@ -109,7 +108,7 @@ def mubuf_private(selector: Selector, pointer: VReg) -> Address:
     resource = selector.scratch_resource
     constant = (constant_of if selector.options.beyond_llc else direct_constant)(pointer)
     if constant is not None:
-        return _private_constant(selector, pointer, constant, resource)
+        return _private_constant(selector, constant, resource)
     base, offset, _ = base_and_offset(pointer)
     # The stack pointer counts the bytes of all lanes together, and so does soffset.
     stack = defined_by(op.G_AMDGPU_WAVE_ADDRESS, base)
@@ -120,19 +119,13 @@ def mubuf_private(selector: Selector, pointer: VReg) -> Address:
     return folded.address("mubuf offen", "_OFFEN", vaddr=vaddr, srsrc=resource, soffset=0)
 
 
-def _private_constant(
-    selector: Selector, pointer: VReg, constant: int, resource: Operand
-) -> Address:
+def _private_constant(selector: Selector, constant: int, resource: Operand) -> Address:
     if not range_obstacle(selector, "mubuf", constant):
         return _without_vgpr(resource, 0, constant)
-    vaddr: Operand
-    if constant == _NULL_PRIVATE_POINTER:  # the access is undefined, and llc puts it in both places
-        vaddr, immediate, reason = pointer, constant, ""
-    else:
-        immediate, rest = selector.answers.split("mubuf_offen", constant % (1 << 32))
-        vaddr, reason = Deferred(in_vgpr, rest), SPLIT
+    immediate, rest = selector.answers.split("mubuf_offen", constant % (1 << 32))
+    vaddr = Deferred(in_vgpr, rest)
     operands = {"vaddr": vaddr, "srsrc": resource, "soffset": 0, "offset": immediate}
-    return Address("mubuf offen", "_OFFEN", operands, "mubuf_offen", constant, reason, immediate)
+    return Address("mubuf offen", "_OFFEN", operands, "mubuf_offen", constant, SPLIT, immediate)
 
 
 def _without_vgpr(resource: Operand, soffset: Operand, offset: int) -> Address:

@@ -113,7 +113,7 @@ def global_wave_sync(selector: Selector, instr: Instr) -> None:
         halves = values[0], selector.undefined("av_32")
         values[0].reg_class = values[0].reg_class or reg_class("av_32")
         values = [selector.sequence(selector.new("av_64_align2"), halves)]
-    selector.replace(_INSTRUCTIONS[instr.opcode], *values, number & 0xFFFFFFFF)
+    selector.replace(_INSTRUCTIONS[instr.opcode], *values, number & 0xFFFF)  # it counts modulo 64
 
 
 @quantity(Basis.STATIC)
