@@ -158,7 +158,7 @@ KNOWN_BITS: Final[dict[Opcode, _KnownRule]] = {
     **dict.fromkeys((op.G_PHI, op.PHI), _known_choice(incoming)),
     **dict.fromkeys((op.G_ICMP, op.G_FCMP), _boolean),
     **dict.fromkeys(_CARRYING + _OVERFLOWING, _carry),
-    **dict.fromkeys((op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD), _loaded),
+    **dict.fromkeys(op.PLAIN_LOADS, _loaded),
     **dict.fromkeys((op.G_INTTOPTR, op.G_PTRTOINT), _pointer_cast),
     **dict.fromkeys((op.G_CTLZ, op.G_CTLZ_ZERO_UNDEF), _leading_zero_count),
     **dict.fromkeys((op.G_UBFX, op.G_SBFX), _bit_field),

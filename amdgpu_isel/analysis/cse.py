@@ -32,17 +32,17 @@ _Key = tuple[object, ...]
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class CSEBuilder(Builder):
-    """Inside `with`, it listens to the function, and passes each edit on to `observer`.
+    """Inside `with`, it listens to the function, and passes each edit on to `next_listener`.
 
     A result that is already there is copied when the caller names the register to define.
     Without `optimize`, only constants are reused, as at llc's -O0.
     """
 
     def __init__(
-        self, function: Function, *, optimize: bool = True, observer: Listener | None = None
+        self, function: Function, *, optimize: bool = True, next_listener: Listener | None = None
     ) -> None:
         super().__init__(function)
-        self.observer = observer or Listener()
+        self.next_listener = next_listener or Listener()
         self._wanted = _EXPRESSIONS if optimize else _CONSTANTS
         self._reusable: frozenset[Opcode] = frozenset()
         self._table: dict[_Key, Instr] = {}
@@ -109,11 +109,9 @@ class CSEBuilder(Builder):
         self._make_available(twin)
         return twin if is_new else Builder.emit(self, op.COPY, defs, twin.defs)
 
-    def emit_fresh(
-        self, opcode: Opcode, defs: Iterable[Operand], uses: Iterable[Operand], flags: int = 0
-    ) -> Instr:
+    def emit_fresh(self, opcode: Opcode, defs: Iterable[Operand], uses: Iterable[Operand]) -> Instr:
         """Insert this very instruction, with no folding or reuse."""
-        return Builder.emit(self, opcode, defs, uses, flags)
+        return Builder.emit(self, opcode, defs, uses)
 
     def precedes(self, first: Instr, second: Instr) -> bool:
         """Inside `with`: whether one instruction comes before another of the same block."""
@@ -167,20 +165,20 @@ class CSEBuilder(Builder):
     def inserted(self, instr: Instr) -> None:
         if instr.opcode in self._reusable:
             self._pending[instr] = None
-        self.observer.inserted(instr)
+        self.next_listener.inserted(instr)
 
     def erasing(self, instr: Instr) -> None:
         self._forget(instr)
         self._order.forget(instr)
         if instr is self.point:
             self.point = instr.next
-        self.observer.erasing(instr)
+        self.next_listener.erasing(instr)
 
     def changing(self, instr: Instr) -> None:
         self._forget(instr)
-        self.observer.changing(instr)
+        self.next_listener.changing(instr)
 
     def changed(self, instr: Instr) -> None:
         if instr.opcode in self._reusable:
             self._pending[instr] = None
-        self.observer.changed(instr)
+        self.next_listener.changed(instr)

@@ -23,7 +23,6 @@ from amdgpu_isel.mir.types import FLAT, PRIVATE
 MASKING_BRANCHES: Final = ("SI_IF", "SI_ELSE", "SI_LOOP")
 _RECONVERGING: Final = ("llvm.amdgcn.end.cf", "SI_END_CF", "SI_ELSE")
 
-_LOADS: Final = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
 _UNDEFINED: Final = (op.G_IMPLICIT_DEF, op.IMPLICIT_DEF)
 
 
@@ -184,7 +183,9 @@ def rejoins_lanes(block: Block) -> bool:
 def is_source_of_divergence(instr: Instr) -> bool:
     """Whether it diverges whatever its operands do."""
     opcode = instr.opcode
-    if opcode in _LOADS:  # each lane has its own private memory, which a flat address may name
+    if (
+        opcode in op.PLAIN_LOADS
+    ):  # each lane has its own private memory, which a flat address may name
         return not instr.memory or any(m.address_space in (PRIVATE, FLAT) for m in instr.memory)
     if opcode is op.G_AMDGPU_INTRIN_IMAGE_LOAD:  # it stands for the atomics too
         return any(access.stores for access in instr.memory)

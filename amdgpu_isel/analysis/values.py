@@ -73,7 +73,7 @@ def constant_of(reg: VReg, *, floats: bool = False, any_extend: bool = False) ->
         return None
     for cast in reversed(casts):
         if cast.opcode is op.G_ZEXT or cast.opcode is op.G_INTTOPTR:
-            value &= (1 << cast.uses[0].type.bits) - 1
+            value &= cast.uses[0].type.mask
         value = to_signed(value, cast.defs[0].type.bits)
     return value
 

@@ -28,12 +28,10 @@ def undominated_uses(function: Function) -> Iterator[Problem]:
                 ):
                     yield Problem(user, f"{reg} is used before its definition", reg)
     for block in function.blocks:
-        phi = block.first
-        while phi is not None and phi.opcode.traits & PHI_LIKE:
+        for phi in block.phis():
             for reg, source in zip(map(_read, phi.uses[::2]), phi.uses[1::2], strict=True):
                 if reg and reg.definition and not dominates(reg.definition.parent, source):
                     yield Problem(phi, f"{reg} is not defined at the end of {source}", reg)
-            phi = phi.next
 
 
 def _read(operand: Operand) -> Operand:

@@ -44,7 +44,7 @@ def _comparisons(arguments: argparse.Namespace) -> list[Comparison]:
     cpus = filter(None, map(str.strip, arguments.cpus.split(",")))
     choices = {cpu: inputs.target_choice(arguments, cpu) for cpu in cpus}
     if not (choices or arguments.llc):
-        raise Error("--cpus names no chip")
+        raise Error("there is nothing to compare with: give --cpus or --llc")
     choices = choices or {"": inputs.target_choice(arguments)}
     options = inputs.pass_options(arguments)
     # Source code is compiled anew for each chip, but a pipe can be read only once.

@@ -11,7 +11,7 @@ from amdgpu_isel.toolchain.agreement import compare_with_llc
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="MIR at any stage, LLVM IR or OpenCL")
+    parser.add_argument("file", metavar="FILE", help="MIR at any stage, LLVM IR, OpenCL or HIP")
     inputs.add_function_argument(parser)
     parser.add_argument(
         "--run-pass", action="append", default=[], choices=pipeline.PASSES, metavar="PASS",

@@ -47,7 +47,13 @@ def add_function_argument(parser: argparse.ArgumentParser) -> None:
 def add_pass_arguments(parser: argparse.ArgumentParser) -> None:
     _add_source_arguments(parser)
     group = parser.add_argument_group("passes")
-    group.add_argument("-O", dest="level", choices="0123", default="2", help="0 skips the combines")
+    group.add_argument(
+        "-O",
+        dest="level",
+        choices="0123",
+        default="2",
+        help="0 skips combines and address planning",
+    )
     for verb in ("enable", "disable"):
         group.add_argument(
             f"--{verb}", action="append", default=[], metavar="COMBINE", help=f"{verb} a combine"

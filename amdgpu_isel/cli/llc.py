@@ -21,7 +21,7 @@ from amdgpu_isel.cli.output import (
 from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.ir.module import IRModule, is_ir
 from amdgpu_isel.mir.function import Function, Module
-from amdgpu_isel.mir.function_writer import function_pieces
+from amdgpu_isel.mir.function_writer import function_text
 from amdgpu_isel.mir.text.reader import ModuleReader, read_text
 from amdgpu_isel.native import BUILD
 from amdgpu_isel.options import Options
@@ -85,7 +85,7 @@ def documents(flags: Flags) -> Iterator[str]:
         chip = function_subtarget(function, target)
         ensure_fit(function, chip)
         _compile(function, chip, passes, options, flags)
-        return "".join(function_pieces(function, flags.switch("simplify-mir")))
+        return function_text(function, flags.switch("simplify-mir"))
 
     texts = None
     if isinstance(reader, ModuleReader) and not rules:  # users' rules may keep state

@@ -80,7 +80,7 @@ SUBCOMMANDS = {
         "run the passes that each function still needs, through instruction selection",
     ),
     "targets": (_targets, "list the chips, or show one chip's address modes and offset ranges"),
-    "verify": (_verify, "execute MIR before and after a pass, and compare the results"),
+    "verify": (_verify, "execute a program before and after compiling, and compare the results"),
     "prove": (_prove, "prove the built-in rules, or your own, with an SMT solver"),
     "explain": (
         _explain,

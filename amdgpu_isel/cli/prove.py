@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=DEFAULT_SECONDS,
         metavar="SECONDS",
-        help=f"the solver's time for each question (default: {DEFAULT_SECONDS:g})",
+        help=f"the solver's steps a question, in seconds' worth (default: {DEFAULT_SECONDS:g})",
     )
 
 

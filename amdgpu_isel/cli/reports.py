@@ -22,7 +22,7 @@ from amdgpu_isel.toolchain.line_tables import has_debug_info, with_own_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser, *, cpu: bool) -> None:
-    parser.add_argument("file", metavar="FILE", help="MIR at any stage, LLVM IR or OpenCL")
+    parser.add_argument("file", metavar="FILE", help="MIR at any stage, LLVM IR, OpenCL or HIP")
     inputs.add_function_argument(parser)
     parser.add_argument("--json", action="store_true", help="print a list, an entry a function")
     parser.add_argument("--html", metavar="PAGE", help="write a page, and print only a summary")

@@ -56,7 +56,7 @@ def _run(stage: Stage, function: Function, subtarget: Subtarget, options: Option
     if function.observer:
         dispatch = function.observer.watched(dispatch)
     combiner = Combiner(function, subtarget, options, stage)
-    combiner.observer = worklist = Worklist(function, sweep=combiner.before_legalizer)
+    combiner.next_listener = worklist = Worklist(function, sweep=combiner.before_legalizer)
     with combiner:
         _drain(worklist, dispatch, combiner)
         if options.beyond_llc and not combiner.before_legalizer:

@@ -7,9 +7,11 @@ from itertools import islice
 from typing import Any
 
 from amdgpu_isel.analysis.values import source_of
+from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.match import G, TypeSet, const, through_copies, variables
 from amdgpu_isel.match.patterns import Op, Pattern
 from amdgpu_isel.match.terms import Var
+from amdgpu_isel.mir.generic import G_BUILD_VECTOR
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 
@@ -46,8 +48,13 @@ def element_bits(instr: Instr) -> int:
     return bits
 
 
+def can_build_vector(c: Combiner, instr: Instr) -> bool:
+    ty = instr.defs[0].type
+    return c.can_build(G_BUILD_VECTOR, ty, ty.element)
+
+
 def as_unsigned(value: int, like: VReg) -> int:
-    return value & (1 << like.type.element.bits) - 1
+    return value & like.type.element.mask
 
 
 def maker(reg: VReg) -> Instr:

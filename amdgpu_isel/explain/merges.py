@@ -189,7 +189,7 @@ class Neighbours:
 
     def _address(self, instr: Instr) -> Sum:
         total = Sum()
-        for reg in list(instr.read_registers())[instr.memory[0].stores :]:
+        for reg in instr.read_registers()[instr.memory[0].stores :]:
             total = total.plus(self._sum(reg, _DEEPEST))
         return total
 
@@ -205,7 +205,7 @@ class Neighbours:
     def _expanded(self, instr: Instr, depth: int) -> Sum | None:
         opcode, uses = instr.opcode, instr.uses
         mask = constant_of(uses[1]) if opcode in (op.G_OR, op.G_AND) else None
-        ones = (1 << instr.defs[0].type.bits) - 1
+        ones = instr.defs[0].type.mask
         if opcode is op.G_AND and mask and self._values.masked_is_zero(uses[0], ~mask & ones):
             return self._sum(uses[0], depth)
         is_disjoint = opcode is op.G_OR and bool(

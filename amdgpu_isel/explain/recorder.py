@@ -102,7 +102,7 @@ class Recorder(Driver):
         return super()._no_rule(instr)
 
     def select(self, instr: Instr) -> tuple[Rule, object]:
-        operands = list(instr.read_registers())
+        operands = instr.read_registers()
         self._emitted = [instr]
         rule, outcome = super().select(instr)
         note = self.origins[instr]

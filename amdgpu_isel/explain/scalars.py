@@ -22,7 +22,6 @@ from amdgpu_isel.regbank.rules import memory
 from amdgpu_isel.regbank.uniform import has_scalar_form
 from amdgpu_isel.targets import Subtarget
 
-_LOADS = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
 _CONSTANTS = (op.G_CONSTANT, op.G_FCONSTANT, op.G_IMPLICIT_DEF, op.G_FRAME_INDEX)
 _INVERSE_BALLOT = intrinsic("llvm.amdgcn.inverse.ballot")
 
@@ -55,7 +54,9 @@ class _Causes:
 
     def _is_vector(self, instr: Instr) -> bool:
         """A scalar that is only moved over or put together for vector readers does not count."""
-        if instr.opcode in _CONSTANTS or all(r.bank in (SGPR, None) for r in _results(instr)):
+        if instr.opcode in _CONSTANTS or all(
+            r.bank in (SGPR, None) for r in instr.written_registers()
+        ):
             return False
         if instr.opcode is _INVERSE_BALLOT:
             return not defined_by(op.G_SELECT, instr.uses[0])
@@ -77,14 +78,14 @@ class _Causes:
         while pending:
             instr = pending.popleft()
             link = NotScalar(self.found[instr].is_uniform, self._index[instr])
-            for user in (user for reg in _results(instr) for user in reg.users):
+            for user in (user for reg in instr.written_registers() for user in reg.users):
                 if user in self._vector and user not in self.found:
                     self.found[user] = link
                     pending.append(user)
 
     def _divergence(self, instr: Instr) -> NotScalar | None:
         source = register_of(instr.uses[0]) if instr.opcode is op.COPY else None
-        if type(source) is VReg and source.reg_class and _results(instr)[0].bank == VCC:
+        if type(source) is VReg and source.reg_class and instr.written_registers()[0].bank == VCC:
             return NotScalar(False, reason="it is a mask with a bit for each lane")
         if not is_source_of_divergence(instr):
             return None
@@ -93,7 +94,7 @@ class _Causes:
             reason = "it holds the work-item id" if is_kernel else "it is passed in a VGPR"
         elif source:
             reason = "it leaves a loop that lanes leave at different times"
-        elif instr.opcode in _LOADS:
+        elif instr.opcode in op.PLAIN_LOADS:
             reason = "it may read private memory, of which each lane has its own"
         else:
             reason = "it gives each lane a result of its own"
@@ -113,7 +114,7 @@ class _Causes:
 
     def _obstacle(self, instr: Instr) -> NotScalar:
         """Why an instruction is on the vector unit although no source of it differs by lane."""
-        if instr.opcode in _LOADS and instr.memory:
+        if instr.opcode in op.PLAIN_LOADS and instr.memory:
             return self._load_obstacle(instr)
         if instr.opcode.traits & PHI_LIKE:
             return NotScalar(True, reason="what comes round the loop may be in a VGPR")
@@ -148,7 +149,3 @@ class _Causes:
         return NotScalar(
             True, None, reason, ", or ".join(filter(None, remedies)), self._index[writer]
         )
-
-
-def _results(instr: Instr) -> list[VReg]:
-    return list(instr.written_registers())

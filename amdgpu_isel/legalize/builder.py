@@ -48,7 +48,10 @@ class ActionBuilder(CSEBuilder):
         self.changed(instr)
 
     def origin(self, reg: VReg) -> VReg:
-        """Like `source_of`, to any length: it remembers where a long chain of copies leads."""
+        """Like `source_of`, to any length: it remembers where a long chain of copies leads.
+
+        It comes before divergence lowering, whose copies must not be looked through.
+        """
         passed = []
         while (instr := reg.definition) and (instr.opcode is op.COPY or instr.opcode.traits & HINT):
             source: Operand = self._shortcuts.get(reg)

@@ -52,7 +52,7 @@ class Driver(Listener):
                     self.inserted(instr)
         count = len(self._instructions) + len(self._artifacts)
         self._budget += _MAX_REWRITES_PER_INSTRUCTION * count
-        legalizer.observer = self
+        legalizer.next_listener = self
         with legalizer:
             while self._instructions or self._artifacts:
                 self._take_actions()

@@ -52,7 +52,7 @@ def _constants(signed: bool, direct: bool, floats: bool) -> Extractor:
         if direct and (reg.definition is None or reg.definition.opcode not in _CONSTANTS):
             return None
         value = integer_of(reg, floats=floats)
-        return value if signed or value is None else value & (1 << reg.type.element.bits) - 1
+        return value if signed or value is None else value & reg.type.element.mask
 
     made = Extractor("const", value_of, 3, True)
     made.may_match = _may_be_constant

@@ -5,7 +5,6 @@ Where a word takes a `value`, that is a register, a type, or an instruction for 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from amdgpu_isel.analysis.floats import is_never_nan
@@ -127,12 +126,6 @@ def flagged(instr: Term, flags: Term) -> Term:
 def same_block(_: Context, first: Instr, second: Instr) -> bool:
     """After a loop, an SGPR or a lane mask no longer holds what lanes that left early saw."""
     return first.block is second.block
-
-
-@quantity(STATIC)
-def look_up(_: Context, table: Mapping[Any, Any], key: object) -> Any:
-    """An entry of a table whose keys are static, such as types or predicates."""
-    return table[key]
 
 
 # The chip and the function's mode.

@@ -22,11 +22,6 @@ _PLAIN_NOTES: Final = {"preferred-register": "''", "flags": "[  ]"}
 
 def function_text(function: Function, simplify: bool = False) -> str:
     """One YAML document. `simplify` leaves out the successors that a reader would infer."""
-    return "".join(function_pieces(function, simplify))
-
-
-def function_pieces(function: Function, simplify: bool = False) -> list[str]:
-    """The text of `function_text`, in pieces small enough for their memory to be used again."""
     fields = function.header.fields | {"registers": _register_list(function)}
     if function.live_ins or "liveins" in fields:
         fields["liveins"] = entries_text(
@@ -45,7 +40,7 @@ def function_pieces(function: Function, simplify: bool = False) -> list[str]:
             instr = write_lines(instr, _LINES_A_PIECE, _INDENT, words)
             pieces.append("".join(words))
         pieces.append("\n  " if following else "\n")
-    return [*pieces, "\n...\n"]
+    return "".join([*pieces, "\n...\n"])
 
 
 def without_bfloat(text: str) -> str:

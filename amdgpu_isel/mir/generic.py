@@ -511,3 +511,5 @@ G_AMDGPU_BUFFER_ATOMIC_FMAX: Final = target(
 G_AMDGPU_BUFFER_ATOMIC_CMPSWAP: Final = target(
     "G_AMDGPU_BUFFER_ATOMIC_CMPSWAP", "0 = 0 0 1 2 2 2 i i i", ATOMIC
 )
+
+PLAIN_LOADS: Final = (G_LOAD, G_ZEXTLOAD, G_SEXTLOAD)  # no intrinsic, and no read-modify-write

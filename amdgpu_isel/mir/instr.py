@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 from typing import TYPE_CHECKING, Final
 
 from amdgpu_isel.mir.flags import DEBUG, DEF, NOFPEXCEPT
@@ -299,7 +298,11 @@ class Block:
         return instr
 
     def phis(self) -> list[Instr]:
-        return list(takewhile(lambda instr: instr.opcode.traits & PHI_LIKE, self))
+        found, instr = [], self.first
+        while instr is not None and instr.opcode.traits & PHI_LIKE:
+            found.append(instr)
+            instr = instr.next
+        return found
 
     def first_non_phi(self) -> Instr | None:
         return next((instr for instr in self if not instr.opcode.traits & PHI_LIKE), None)

@@ -59,7 +59,7 @@ def write_lines(instr: Instr, count: int, indent: str, words: list[str]) -> Inst
                 else:
                     words.append(f"{operand.text}({operand.type.text})")
             elif kind is int:
-                words.append(f"{operand}" if operand else "0")
+                words.append(str(operand))
             elif kind is VReg or kind is RegRef:
                 index = (len(words) - first) // 2
                 words.append(operand_text(operand, index in _typed_uses(opcode)))

@@ -163,5 +163,5 @@ _CHECKS: Final[dict[Opcode, Callable[[Instr], str | None]]] = {
     op.REG_SEQUENCE: _register_sequence,
     op.G_INSERT_VECTOR_ELT: _vector_element,
     op.G_EXTRACT_VECTOR_ELT: _vector_element,
-    **dict.fromkeys((op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD, op.G_STORE), _partial_access),
+    **dict.fromkeys((*op.PLAIN_LOADS, op.G_STORE), _partial_access),
 }

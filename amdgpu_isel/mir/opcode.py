@@ -114,6 +114,10 @@ def intrinsic(name: str) -> Opcode:
     return carried_intrinsic(f"G_INTRINSIC{suffix}", name)
 
 
+def amdgcn_intrinsics(*names: str) -> list[Opcode]:
+    return [intrinsic(f"llvm.amdgcn.{name}") for name in names]
+
+
 @cache
 def carried_intrinsic(carrier: str, name: str) -> Opcode:
     """An intrinsic's opcode as MIR spells it. The name need not have a row."""

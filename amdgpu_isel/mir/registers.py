@@ -368,3 +368,7 @@ def subreg_number(index: SubReg) -> int:
     # Each register's two halves have numbers too: those of sub0 before it, the others' after.
     halves = 2 * (first + (first == 0 or dwords > 1))
     return int(1 + earlier + halves + lengths.index(dwords))
+
+
+def sgpr_tuple(first: int, count: int) -> str:
+    return "_".join(f"sgpr{number}" for number in range(first, first + count))

@@ -256,7 +256,7 @@ _TYPE_RULES: Final[dict[Opcode, Callable[[Instr], str | None]]] = {
             _cast("two pointers", lambda to, of: to.element.is_pointer and of.element.is_pointer),
         ),
         ((op.G_CONSTANT, op.G_FCONSTANT), _constant),
-        ((op.G_LOAD, op.G_SEXTLOAD, op.G_ZEXTLOAD, op.G_STORE), _memory_access),
+        ((*op.PLAIN_LOADS, op.G_STORE), _memory_access),
         ((op.G_AMDGPU_ATOMIC_CMPXCHG,), _memory_access),
         ((op.G_MERGE_VALUES, op.G_UNMERGE_VALUES, op.G_CONCAT_VECTORS), _parts),
         ((op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC), _parts),

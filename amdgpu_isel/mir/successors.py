@@ -8,12 +8,8 @@ from amdgpu_isel.mir.opcode import BARRIER, DEBUG_INFO, TERMINATOR
 
 def implied_successors(block: Block, following: Block | None) -> list[Block]:
     """The blocks that it branches to, then the next one if control can fall through."""
-    targets: list[Block] = []
-    instr = block.first
-    while instr is not None:
-        if instr.opcode.traits & TERMINATOR:
-            targets += [operand for operand in instr.uses if type(operand) is Block]
-        instr = instr.next
+    branches = [instr for instr in block if instr.opcode.traits & TERMINATOR]
+    targets = [use for instr in branches for use in instr.uses if type(use) is Block]
     last = next((instr for instr in reversed(block) if not instr.opcode.traits & DEBUG_INFO), None)
     if following is not None and not (last and last.opcode.traits & BARRIER):
         targets.append(following)

@@ -70,6 +70,10 @@ class Type:
     def bytes(self) -> int:
         return (self.bits + 7) // 8
 
+    @property
+    def dwords(self) -> int:
+        return (self.bits + 31) // 32
+
     def with_element(self, element: Type) -> Type:
         return vector(self.lanes, element)
 

@@ -83,8 +83,8 @@ def register_of(operand: Operand) -> Operand:
     return operand.reg if type(operand) is RegRef else operand
 
 
-def implicit_use(reg: VReg | PhysReg, flags: int = 0) -> RegRef:
-    return RegRef(reg, IMPLICIT | flags)
+def implicit_use(reg: VReg | PhysReg) -> RegRef:
+    return RegRef(reg, IMPLICIT)
 
 
 def implicit_def(reg: VReg | PhysReg, flags: int = 0) -> RegRef:

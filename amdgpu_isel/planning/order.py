@@ -105,4 +105,4 @@ def _peak(order: list[Instr]) -> int:
 
 
 def _words(reg: VReg) -> int:
-    return 0 if reg.bank == SGPR else -(-reg.type.bits // 32)
+    return 0 if reg.bank == SGPR else reg.type.dwords

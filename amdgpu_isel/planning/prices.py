@@ -18,7 +18,6 @@ from amdgpu_isel.targets import Subtarget
 
 _FREE: Final = (op.G_CONSTANT, op.G_TRUNC, op.G_ANYEXT, op.G_PTRTOINT, op.G_INTTOPTR)
 _SUMS: Final = (op.G_ADD, op.G_SUB, op.G_PTR_ADD)
-_LOADS: Final = (op.G_LOAD, op.G_ZEXTLOAD, op.G_SEXTLOAD)
 _WIDEST_FUSED_SHIFT: Final = 4
 _VGPR_PAIR: Final = 0.25  # breaks ties in favour of fewer registers
 _TRIPS: Final = 4  # what a loop is taken to make
@@ -26,7 +25,7 @@ _TRIPS: Final = 4  # what a loop is taken to make
 
 def only_vector_unit_makes(instr: Instr) -> bool:
     """Whether its result will most likely be in VGPRs, even if it is uniform."""
-    if instr.opcode not in _LOADS or not instr.memory:
+    if instr.opcode not in op.PLAIN_LOADS or not instr.memory:
         return instr.opcode is op.G_FPTOSI or instr.opcode is op.G_FPTOUI
     access = instr.memory[0]
     return access.align < 4 or not (

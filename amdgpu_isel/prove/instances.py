@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import product
+from operator import or_
 from typing import Any, NamedTuple
 
 from amdgpu_isel.mir import flags, types
@@ -329,7 +330,7 @@ def flaggings(sketch: Sketch) -> Iterator[dict[Step, int]]:
         step: _FLOAT_FLAGS if _is_float(step) else _INTEGER_FLAGS.get(step.opcode, ())
         for step in sketch.steps
     }
-    everything = {step: _union(each) for step, each in options.items() if each}
+    everything = {step: reduce(or_, each) for step, each in options.items() if each}
     found = [{step: flag} for step, each in options.items() for flag in each]
     for flag in dict.fromkeys(flag for each in options.values() for flag in each):
         found.append({step: flag for step, each in options.items() if flag in each})
@@ -350,10 +351,3 @@ def mode_flaggings(sketch: Sketch) -> Iterator[dict[Step, int]]:
 
 def _is_float(step: Step) -> bool:
     return step.opcode.kind in (Kind.FLOATING, Kind.INTRINSIC) or step.opcode in _TAKE_FLOATS
-
-
-def _union(masks: Sequence[int]) -> int:
-    total = 0
-    for mask in masks:
-        total |= mask
-    return total

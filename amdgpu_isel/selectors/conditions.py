@@ -30,7 +30,7 @@ def spell(*parts: str | int | None) -> str | None:
 
 @quantity(Basis.STATIC)
 def entry(_: Selector, table: Mapping[Any, Any], key: object) -> Any:
-    """Like `look_up`, for a part of an opcode, which may be missing."""
+    """A part of an opcode, from a table whose keys are static. It may be missing."""
     return table.get(key)
 
 

@@ -88,7 +88,7 @@ class Driver(Selector):
         """A phi may still name a value from such a block, so that stays, undefined."""
         code = [instr for block in self.function.blocks if block not in reached for instr in block]
         for self.instr in code:
-            for reg in list(self.instr.written_registers()):
+            for reg in self.instr.written_registers():
                 if any(user.block in reached for user in reg.users):
                     self.insert(op.IMPLICIT_DEF, [reg], [])
             self.instr.erase()

@@ -9,7 +9,7 @@ from amdgpu_isel.analysis.workgroup import min_waves
 from amdgpu_isel.mir.function import FRAME_PLACEHOLDERS, Function
 from amdgpu_isel.mir.generic import COPY, INLINEASM
 from amdgpu_isel.mir.instr import Instr, RegRef, register_of
-from amdgpu_isel.mir.registers import PhysReg, phys_reg
+from amdgpu_isel.mir.registers import PhysReg, phys_reg, sgpr_tuple
 from amdgpu_isel.selectors.selector import Selector
 from amdgpu_isel.targets import Subtarget
 
@@ -29,7 +29,9 @@ def finish_frame(selector: Selector) -> None:
     uses_scratch = selector.uses_scratch
     if uses_scratch and not is_entry:
         _take_callers_descriptor(selector)
-    spare = _sgprs(sgprs - 1, 1) if selector.wave_size == 32 else _sgprs(sgprs // 2 * 2 - 2, 2)
+    spare = (
+        sgpr_tuple(sgprs - 1, 1) if selector.wave_size == 32 else sgpr_tuple(sgprs // 2 * 2 - 2, 2)
+    )
     header.set("machineFunctionInfo.sgprForEXECCopy", f"${spare}")
 
     settled = {
@@ -46,7 +48,7 @@ def _take_callers_descriptor(selector: Selector) -> None:
     """Unless the header says otherwise, it is where the calling convention puts it."""
     if selector.scratch_resource.name != FRAME_PLACEHOLDERS["scratchRSrcReg"]:
         return
-    descriptor = phys_reg(_sgprs(0, 4))
+    descriptor = phys_reg(sgpr_tuple(0, 4))
     for copy in selector.copies:
         for reg in map(register_of, copy.defs + copy.uses):
             is_other = type(reg) is PhysReg and reg is not descriptor
@@ -95,7 +97,7 @@ def _entry_registers(function: Function, subtarget: Subtarget, sgprs: int) -> di
         if has_stack and preloaded:
             chosen["scratchRSrcReg"] = preloaded[1]
         else:
-            chosen["scratchRSrcReg"] = _sgprs(sgprs // 4 * 4 - 4, 4)
+            chosen["scratchRSrcReg"] = sgpr_tuple(sgprs // 4 * 4 - 4, 4)
     stack = header.entries("stack")
     if any(entry.get("type") == "variable-sized" for entry in stack) or (
         header.flag("frameInfo.isFrameAddressTaken")
@@ -103,10 +105,6 @@ def _entry_registers(function: Function, subtarget: Subtarget, sgprs: int) -> di
     ):
         chosen["frameOffsetReg"] = "sgpr33"
     return chosen
-
-
-def _sgprs(first: int, count: int) -> str:
-    return "_".join(f"sgpr{number}" for number in range(first, first + count))
 
 
 def _rename(instrs: Iterable[Instr], settled: dict[PhysReg, PhysReg], vcc: PhysReg) -> None:

@@ -43,10 +43,6 @@ _SELECTIONS = ((0, 8), (8, 8), (16, 8), (24, 8), (0, 16), (16, 16), (0, 32))
 _UNUSED_SEXT, _UNUSED_PRESERVE = 1, 2
 
 
-def _condition_register(state: AnyState, name: str) -> Operand:
-    return phys_reg(name if state.size == 64 else f"{name}_lo")
-
-
 def _scaled(state: AnyState, result: Bits, factor: float) -> Bits:
     """An output modifier makes no denormal and no -0. Where a mode asks for those, it is off."""
     unit = state.floats
@@ -117,7 +113,7 @@ def _vector(operation: Operation, state: AnyState, instr: Instr) -> None:
     names = [name for name in uses if name in _SOURCE_NAMES]
     pairs = zip(names, operation.sources, strict=False)
     sources = [_vector_source(state, uses, name, bits) for name, bits in pairs]
-    vcc = _condition_register(state, "vcc")
+    vcc = state.subtarget.vcc
     if len(sources) < len(operation.sources):
         sources.append(state.read_mask(vcc))
     results = _compute(state, operation, uses, sources)

@@ -64,7 +64,6 @@ class InstrInfo:
         "has_side_effects",
         "may_raise_fp_exception",
         "is_terminator",
-        "is_barrier",
         "is_call",
         "is_convergent",
         "is_vop3",
@@ -91,7 +90,6 @@ class InstrInfo:
         self.has_side_effects = "side_effects" in flags
         self.may_raise_fp_exception = "fp_exception" in flags
         self.is_terminator = "terminator" in flags
-        self.is_barrier = "barrier" in flags
         self.is_call = "call" in flags
         self.is_convergent = "convergent" in flags
         # Packed and mixed-precision opcodes have no `_e64`, but only VOP3 has room for modifiers.

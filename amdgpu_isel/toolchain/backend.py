@@ -12,6 +12,7 @@ from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.function_writer import without_bfloat
 from amdgpu_isel.mir.types import bf16
 from amdgpu_isel.targets import Subtarget
+from amdgpu_isel.targets.catalog import builtin_catalog
 from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain import faults
 from amdgpu_isel.toolchain.frontend import module_subtarget
@@ -56,8 +57,13 @@ def resume(module: Module, target: Target, optimize: bool, goal: str) -> bytes:
 
 def resume_flags(module: Module, target: Target, optimize: bool) -> list[str]:
     """What makes llc take up a selected module where we left it."""
+    subtarget = _module_subtarget(module, target)
+    if subtarget.name and subtarget.name not in builtin_catalog().names():
+        raise Error(
+            f"llc cannot finish code for {subtarget.name}, a chip of your own: use `select`"
+        )
     start = ["-x", "mir", "-global-isel", "-start-after=instruction-select", f"-O{2 * optimize}"]
-    return [*target_flags(_module_subtarget(module, target)), *start]
+    return [*target_flags(subtarget), *start]
 
 
 def code_object(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:

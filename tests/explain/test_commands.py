@@ -123,7 +123,7 @@ def test_compare_compiles_opencl_for_each_chip(isel):
         (["explain", SAXPY, "--cpu", "gfx900", "--function", "saxpi"], "did you mean saxpy"),
         (["explain", SAXPY, "--cpu", "gfx900", "--json", "--html", "-"], "cannot both"),
         (["compare", SAXPY, "--cpus", "gfx900,gfx9000"], "gfx9000"),
-        (["compare", SAXPY, "--cpus", ","], "names no chip"),
+        (["compare", SAXPY, "--cpus", ","], "give --cpus or --llc"),
     ],
 )
 def test_bad_usage_is_one_message(isel, words, message):

@@ -2,11 +2,12 @@
 
 import re
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from amdgpu_isel import parse, select, toolchain
+from amdgpu_isel import load_subtargets, parse, select, toolchain
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret import Buffer, ExecutionError, run
 from amdgpu_isel.toolchain import faults
@@ -319,6 +320,14 @@ def test_a_uniform_if_else_takes_one_conditional_branch(translated, forget):
     assert branches() == 1
     forget("uniform-flags")
     assert branches() == 2
+
+
+def test_llc_finishes_no_chip_of_the_user_s_own():
+    chip = load_subtargets(Path(__file__).parents[2] / "examples/new_chip.yaml").subtarget(
+        "kestrel"
+    )
+    with pytest.raises(Error, match="cannot finish code for kestrel"):
+        toolchain.compile_ir("define void @f() {\n ret void\n}", chip)
 
 
 def test_an_object_for_pal_needs_no_shader(monkeypatch):

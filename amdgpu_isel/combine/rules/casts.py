@@ -15,6 +15,7 @@ from amdgpu_isel.combine.vocabulary import (
     LOGIC,
     SCALAR,
     SHIFTS,
+    can_build_vector,
     cond,
     inner,
     j,
@@ -105,11 +106,6 @@ for cast in (G.ZEXT, G.ANYEXT, G.TRUNC):
         worth=free_to_truncate(x, root) if cast is G.TRUNC else free_to_extend(x, root),
         name="cast_into_select",
     )
-
-
-def can_build_vector(c: Combiner, instr: Instr) -> bool:
-    ty = instr.defs[0].type
-    return c.can_build(op.G_BUILD_VECTOR, ty, ty.element)
 
 
 @combine(

@@ -13,7 +13,7 @@ from amdgpu_isel.match.facts import flagged
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import FAST_MATH, NNAN, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import SIDE_EFFECTS, Opcode, intrinsic
+from amdgpu_isel.mir.opcode import SIDE_EFFECTS, amdgcn_intrinsics, intrinsic
 from amdgpu_isel.targets.immediates import inverse_two_pi
 
 rules = Combines()
@@ -46,10 +46,6 @@ for pattern, simpler in (
     combine(pattern, simpler, keeps=FAST_MATH, name="cancel_negations")
 
 
-def _amdgcn(*names: str) -> list[Opcode]:
-    return [intrinsic(f"llvm.amdgcn.{name}") for name in names]
-
-
 _OPPOSITES = {
     op.G_FMINNUM: op.G_FMAXNUM,
     op.G_FMINNUM_IEEE: op.G_FMAXNUM_IEEE,
@@ -61,19 +57,21 @@ _OPPOSITES |= {high: low for low, high in _OPPOSITES.items()}
 _ODD = (
     *(op.G_FPEXT, op.G_FPTRUNC, op.G_INTRINSIC_TRUNC, op.G_FRINT, op.G_FNEARBYINT, op.G_FSIN),
     *(op.G_INTRINSIC_ROUND, op.G_INTRINSIC_ROUNDEVEN, op.G_FCANONICALIZE, op.G_AMDGPU_RCP_IFLAG),
-    *_amdgcn("rcp", "rcp.legacy", "sin"),
+    *amdgcn_intrinsics("rcp", "rcp.legacy", "sin"),
 )
 _MEDIAN = intrinsic("llvm.amdgcn.fmed3")
-_PRODUCTS = (op.G_FMUL, op.G_FMA, op.G_FMAD, *_amdgcn("fmul.legacy", "fma.legacy"))
-_SUMS = (op.G_FADD, op.G_FSUB, op.G_FMA, op.G_FMAD, *_amdgcn("fma.legacy"))
+_PRODUCTS = (op.G_FMUL, op.G_FMA, op.G_FMAD, *amdgcn_intrinsics("fmul.legacy", "fma.legacy"))
+_SUMS = (op.G_FADD, op.G_FSUB, op.G_FMA, op.G_FMAD, *amdgcn_intrinsics("fma.legacy"))
 _NEGATABLE = frozenset((*_OPPOSITES, *_ODD, _MEDIAN, *_PRODUCTS, *_SUMS))
 
 _WITHOUT_MODIFIERS = frozenset(
     (
         *(op.COPY, op.G_SELECT, op.G_FDIV, op.G_FREM, op.G_BITCAST, op.G_ANYEXT, op.G_PHI),
         *(op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC),
-        *_amdgcn("interp.p1", "interp.p2", "interp.mov", "interp.p1.f16", "interp.p2.f16"),
-        *_amdgcn("div.scale"),
+        *amdgcn_intrinsics(
+            "interp.p1", "interp.p2", "interp.mov", "interp.p1.f16", "interp.p2.f16"
+        ),
+        *amdgcn_intrinsics("div.scale"),
     )
 )
 

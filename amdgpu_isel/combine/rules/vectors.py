@@ -13,6 +13,7 @@ from amdgpu_isel.combine.vocabulary import (
     a,
     amount,
     as_unsigned,
+    can_build_vector,
     inner,
     j,
     k,
@@ -92,11 +93,6 @@ def inserted_elements(c: Combiner, instr: Instr) -> list[VReg | None] | None:
 def _build_vector(c: Combiner, dest: VReg, elements: Sequence[VReg | None]) -> VReg:
     undefined = None if all(elements) else c.undef(dest.type.element)
     return c.build(op.G_BUILD_VECTOR, dest, *(element or undefined for element in elements))
-
-
-def can_build_vector(c: Combiner, instr: Instr) -> bool:
-    ty = instr.defs[0].type
-    return c.can_build(op.G_BUILD_VECTOR, ty, ty.element)
 
 
 @combine(G.INSERT_VECTOR_ELT, when=[inserted_elements, can_build_vector])

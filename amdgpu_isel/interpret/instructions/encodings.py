@@ -8,7 +8,7 @@ from amdgpu_isel.interpret.instructions.lanes import dpp_source
 from amdgpu_isel.interpret.instructions.registry import ENCODINGS, Handler, handler_for
 from amdgpu_isel.interpret.values import blend
 from amdgpu_isel.interpret.wave import Wave
-from amdgpu_isel.mir import Instr, Opcode, PhysReg, phys_reg
+from amdgpu_isel.mir import Instr, Opcode, PhysReg
 from amdgpu_isel.mir.instr import Operand, register_of
 from amdgpu_isel.mir.opcode import opcode
 from amdgpu_isel.mir.registers import VGPR
@@ -16,14 +16,10 @@ from amdgpu_isel.semantics.operands import Uses, named_uses
 from amdgpu_isel.targets.instructions import instruction_info
 
 
-def _mask_register(wave: Wave, name: str) -> PhysReg:
-    return phys_reg(name if wave.size == 64 else f"{name}_lo")
-
-
 def _execute(wave: Wave, plain: Opcode, defs: Iterable[Operand], uses: Uses) -> None:
     """A mask that the encoding leaves out is VCC, and a modifier is 0."""
     info = instruction_info(plain.name, wave.size, wave.subtarget.aligned_vgprs)
-    handler, vcc = handler_for(plain), _mask_register(wave, "vcc")
+    handler, vcc = handler_for(plain), wave.subtarget.vcc
     assert info and handler
     operands = [uses.get(use.name, vcc if use.reg_class else 0) for use in info.uses]
     handler(wave, Instr(plain, [*defs, vcc][: len(info.defs)], operands))
@@ -46,7 +42,7 @@ def _across_lanes(plain: Opcode) -> Handler:
 def _to_exec(plain: Opcode) -> Handler:
     def execute(wave: Wave, instr: Instr) -> None:
         uses = named_uses(wave.subtarget, instr)
-        _execute(wave, long_form, [_mask_register(wave, "exec")], uses)
+        _execute(wave, long_form, [wave.subtarget.exec], uses)
 
     long_form = opcode(plain.name.replace("_e32", "_e64"))
     return execute

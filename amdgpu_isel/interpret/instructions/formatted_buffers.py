@@ -54,7 +54,7 @@ def _intrinsic(is_indexed: bool, is_typed: bool, wave: Wave, instr: Instr) -> No
         in_buffer(wave, descriptor, index, offset, soffset),
         layout,
         data=head,
-        channels=ty.lanes if is_d16 else -(-ty.bits // 32),
+        channels=ty.lanes if is_d16 else ty.dwords,
         is_d16=is_d16,
         has_status=len(instr.defs) == 2,
     )
@@ -65,7 +65,7 @@ def _generic(is_typed: bool, is_d16: bool, has_status: bool, wave: Wave, instr: 
     layout = [head.pop()] if is_typed else []
     *data, resource, index, offset, soffset, immediate = head
     descriptor, ty = wave.read(resource), register_of((data or instr.defs)[0]).type
-    channels = -(-ty.bits // 32) - has_status
+    channels = ty.dwords - has_status
     if is_d16:  # the register may be padded, but memory is not
         channels = (instr.memory[0].type or ty).lanes if instr.memory else ty.lanes
     place = in_buffer(

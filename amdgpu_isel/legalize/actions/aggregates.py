@@ -213,12 +213,6 @@ def narrow_extract(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None
         _remerge(b, dest, segments, scalar(dest.type.bits))
 
 
-@pads(op.G_EXTRACT)
-def pad_extract(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
-    require(index == 1)
-    b.pad_use(instr, 0, ty)
-
-
 def _element_range(vector: Type, offset: int, part: Type) -> slice | None:
     """The elements that `part` covers at `offset`, if it covers whole ones."""
     bits = vector.element.bits
@@ -283,5 +277,5 @@ def lower_insert(b: ActionBuilder, instr: Instr) -> None:
     placed = b.resize(op.G_ZEXT, whole.type, part)
     if offset:
         placed = b.apply_constant(op.G_SHL, placed, offset)
-    kept = b.apply_constant(op.G_AND, whole, ~((1 << part.type.bits) - 1 << offset))
+    kept = b.apply_constant(op.G_AND, whole, ~(part.type.mask << offset))
     b.cast(dest, b.apply(op.G_OR, kept, placed))

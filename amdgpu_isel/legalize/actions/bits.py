@@ -135,17 +135,20 @@ def narrow_reversal(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> Non
 def swap_bytes_by_shifts(b: ActionBuilder, instr: Instr) -> None:
     (dest,), (source,), bits = instr.defs, instr.uses, instr.uses[0].type.element.bits
     require(bits % 8 == 0, "only whole bytes can be swapped")
-    distance = b.constant(dest.type, bits - 8)
-    raised = b.apply(op.G_SHL, source, distance)
-    pending = b.apply(op.G_LSHR, source, distance), raised
-    for start in range(8, bits // 2, 8):
-        result = b.apply(op.G_OR, *pending)
-        mask = b.constant(dest.type, 0xFF << start)
+    # Each byte of the low half trades places with its mirror image. The outermost need no mask.
+    moved: list[VReg] = []
+    for start in range(0, bits // 2 - 4, 8):
         distance = b.constant(dest.type, bits - 8 - 2 * start)
-        raised = b.apply(op.G_SHL, b.apply(op.G_AND, source, mask), distance)
-        result = b.apply(op.G_OR, result, raised)
-        pending = result, b.apply(op.G_AND, b.apply(op.G_LSHR, source, distance), mask)
-    b.build(op.G_OR, dest, *pending)
+        low = b.apply_constant(op.G_AND, source, 0xFF << start) if start else source
+        raised, lowered = b.apply(op.G_SHL, low, distance), b.apply(op.G_LSHR, source, distance)
+        moved += b.apply_constant(op.G_AND, lowered, 0xFF << start) if start else lowered, raised
+    if bits % 16:
+        moved.append(b.apply_constant(op.G_AND, source, 0xFF << bits // 2 - 4))
+    *others, last = moved
+    if others:
+        b.build(op.G_OR, dest, reduce(partial(b.apply, op.G_OR), others), last)
+    else:
+        b.copy(dest, last)
 
 
 @lowers(op.G_BITREVERSE)

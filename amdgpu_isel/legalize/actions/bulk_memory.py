@@ -25,7 +25,7 @@ def _chunks(b: ActionBuilder, instr: Instr, *, may_overlap: bool) -> list[tuple[
     length = constant_of(instr.uses[2])
     if length is None:
         raise CannotLegalize("its length is not a constant")
-    length &= (1 << instr.uses[2].type.bits) - 1
+    length &= instr.uses[2].type.mask
     most = limits.BULK_MEMORY_BYTES
     require(length <= most, f"more than {most} bytes need a loop")
 

@@ -55,8 +55,8 @@ def narrow_index(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     b.convert_use(instr, -1, op.G_TRUNC, ty)
 
 
-@pads(op.G_EXTRACT_VECTOR_ELT)
-def pad_extract_element(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
+@pads(op.G_EXTRACT, op.G_EXTRACT_VECTOR_ELT)
+def pad_extract(b: ActionBuilder, instr: Instr, index: int, ty: Type) -> None:
     require(index == 1)
     b.pad_use(instr, 0, ty)
 

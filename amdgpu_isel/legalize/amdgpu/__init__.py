@@ -9,9 +9,9 @@ Each family is a module with one function, called once for each subtarget:
     def wave_size(b: AMDGPUBuilder, instr: Instr) -> None:
         b.constant(instr.defs[0], b.subtarget.wave_size)
 
-Decisions are cached, so a predicate may look only at its query, the subtarget and
-`options.new_legality`. A handler finds the builder in front of its instruction. It may leave the
-instruction as it is, edit it, or define its results anew, and then the old one is erased for it.
+Decisions are cached, so a predicate may look only at its query, the subtarget and the options
+`new_legality` and `like_llc`. A handler finds the builder in front of its instruction. It may leave
+the instruction as it is, edit it, or define its results anew, and then the old one is erased.
 One without results it must erase. It raises `CannotLegalize` for what it cannot handle.
 """
 

@@ -19,7 +19,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import AFN, NNAN
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, Operand, VReg, register_of
-from amdgpu_isel.mir.opcode import ATOMIC, Kind, Opcode, intrinsic
+from amdgpu_isel.mir.opcode import ATOMIC, Kind, Opcode, amdgcn_intrinsics, intrinsic
 from amdgpu_isel.mir.operands import FloatConst, int_const
 from amdgpu_isel.mir.types import bf16, s16, s32, scalar, v2s16, vector
 from amdgpu_isel.targets import Subtarget
@@ -237,15 +237,11 @@ def _from_integer(b: _Lowering, instr: Instr, operands: Sequence[Operand]) -> li
     spare = b.tracker.sign_bits(n) if is_signed else b.tracker.known_bits(n).leading_zeros
     digits = n.type.bits - spare
     if digits > 24:
-        whole_words = scalar(-(-n.type.bits // 32) * 32)
+        whole_words = scalar(32 * n.type.dwords)
         n = b.resize(op.G_SEXT if is_signed else op.G_ZEXT, whole_words, n)
         n = b.shortened_for_float(n, is_signed=is_signed)
     x = b.build(instr.opcode, s32, n)
     return [b.exactly(x) if digits <= 8 else b.nearest(x, wide_nan=False)]
-
-
-def _amdgcn(*names: str) -> list[Opcode]:
-    return [intrinsic(f"llvm.amdgcn.{name}") for name in names]
 
 
 _EXACT = (
@@ -256,14 +252,14 @@ _EXACT = (
     *(op.G_INTRINSIC_TRUNC, op.G_INTRINSIC_ROUND, op.G_INTRINSIC_ROUNDEVEN),
     *(op.G_FCMP, op.G_IS_FPCLASS, op.G_FPTOSI, op.G_FPTOUI, op.G_FPTOSI_SAT, op.G_FPTOUI_SAT),
     *(op.G_LROUND, op.G_LLROUND, op.G_INTRINSIC_LRINT, op.G_INTRINSIC_LLRINT),
-    *_amdgcn("class", "fcmp", "fmed3", "frexp.mant", "frexp.exp"),
+    *amdgcn_intrinsics("class", "fcmp", "fmed3", "frexp.mant", "frexp.exp"),
 )
 _ROUNDED = (
     *(op.G_FADD, op.G_FSUB, op.G_FMUL, op.G_FDIV, op.G_FSQRT, op.G_FLDEXP, op.G_FPOW, op.G_FPOWI),
     *(op.G_FEXP, op.G_FEXP2, op.G_FEXP10, op.G_FLOG, op.G_FLOG2, op.G_FLOG10),
     *(op.G_FSIN, op.G_FCOS, op.G_FSINCOS, op.G_FTAN, op.G_FSINH, op.G_FCOSH, op.G_FTANH),
     *(op.G_FASIN, op.G_FACOS, op.G_FATAN, op.G_FATAN2),
-    *_amdgcn("rcp", "rsq", "sqrt", "exp2", "log", "sin", "cos", "tanh"),
+    *amdgcn_intrinsics("rcp", "rsq", "sqrt", "exp2", "log", "sin", "cos", "tanh"),
 )
 _ARITHMETIC: dict[Opcode, _Operation] = {
     **dict.fromkeys(_EXACT, _exact),
@@ -295,7 +291,7 @@ _UNSUPPORTED = {
     op.G_INTRINSIC_FPTRUNC_ROUND,
     *(op.G_VECREDUCE_FADD, op.G_VECREDUCE_FMUL, op.G_VECREDUCE_SEQ_FADD, op.G_VECREDUCE_SEQ_FMUL),
     *(op.G_VECREDUCE_FMIN, op.G_VECREDUCE_FMAX, op.G_VECREDUCE_FMINIMUM, op.G_VECREDUCE_FMAXIMUM),
-    *_amdgcn("fract", "div.scale", "div.fmas", "div.fixup", "trig.preop", "fmad.ftz"),
-    *_amdgcn("rsq.clamp", "log.clamp"),
+    *amdgcn_intrinsics("fract", "div.scale", "div.fmas", "div.fixup", "trig.preop", "fmad.ftz"),
+    *amdgcn_intrinsics("rsq.clamp", "log.clamp"),
 }
 _EXCHANGES = (op.G_ATOMICRMW_XCHG, op.G_ATOMIC_CMPXCHG, op.G_ATOMIC_CMPXCHG_WITH_SUCCESS)

@@ -132,7 +132,7 @@ def _load(b: AMDGPUBuilder, instr: Instr, access: str, rules: AccessRules) -> No
         b.copy(instr.defs[1], status)
         unpack(b, dest, words, is_unpacked=is_unpacked)
     elif has_status:
-        count = -(-ty.bits // 32)
+        count = ty.dwords
         words = [dest] if ty.bits == 32 else [b.function.new_register(s32) for _ in range(count)]
         b.emit(op.G_UNMERGE_VALUES, (*words, instr.defs[1]), (load(vector(count + 1, s32)),))
         if ty.bits < 32:

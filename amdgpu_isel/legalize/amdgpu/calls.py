@@ -59,7 +59,7 @@ def symbol_address(b: AMDGPUBuilder, dest: Dest, symbol: Symbol, *, is_local: bo
 
 def _word_count(ty: Type) -> int:
     require(not ty.is_vector, "a library routine takes and returns only scalars")
-    return -(-ty.bits // 32)
+    return ty.dwords
 
 
 def _as_words(b: AMDGPUBuilder, value: VReg) -> list[VReg]:

@@ -103,16 +103,24 @@ def _divide_floats(b: AMDGPUBuilder, instr: Instr) -> None:
 
 
 def _divide_halves(b: AMDGPUBuilder, half: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
-    f = half.of_type(s32)
-    mad = op.G_FMAD if b.subtarget.has("mad-mac-f32-insts") else op.G_FMA
+    """One correction, in floats, is enough if it is fused.
+
+    A quotient of two 11-bit numbers is either a tie between two halves, or further than 2^-23 of
+    itself from one. The corrected float is exact in the first case, and within about 2^-24 in the
+    second. An unfused residual is rounded as well, which may carry the float onto a tie.
+    """
+    f, chip = half.of_type(s32), b.subtarget
+    is_fused = not chip.has("mad-mac-f32-insts") or (chip.has("fast-fmaf") and not b.like_llc)
+    mad = op.G_FMA if is_fused else op.G_FMAD
     wide_x, wide_y = f.convert(x), f.convert(y)
     negated = f.plain.neg(wide_y)
     inverse = f.call("amdgcn.rcp", wide_y)
     quotient = f.mul(wide_x, inverse)
     quotient = f.apply(mad, f.apply(mad, negated, quotient, wide_x), inverse, quotient)
-    # Only the sign and the exponent of the last correction are kept: enough to break a tie.
-    correction = f.mul(f.apply(mad, negated, quotient, wide_x), inverse)
-    quotient = f.add(b.apply_constant(op.G_AND, correction, 0xFF800000), quotient)
+    if b.like_llc or not is_fused:
+        # The sign and the exponent of a second correction are enough to leave the tie.
+        correction = f.mul(f.apply(mad, negated, quotient, wide_x), inverse)
+        quotient = f.add(b.apply_constant(op.G_AND, correction, 0xFF800000), quotient)
     half.call("amdgcn.div.fixup", half.convert(quotient), y, x, into=dest)
 
 

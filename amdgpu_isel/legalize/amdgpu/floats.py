@@ -144,7 +144,7 @@ def _declare_conversions(rules: RuleSet, subtarget: Subtarget) -> None:
 def _saturating_conversion(b: AMDGPUBuilder, instr: Instr) -> None:
     """The hardware's saturate to 32 bits, or from a half to 16. Fewer are held within those."""
     dest, x, bits = instr.defs[0], instr.uses[0], instr.defs[0].type.bits
-    if b.options.like_llc or bits > 32 or x.type not in (s16, s32, s64):
+    if b.like_llc or bits > 32 or x.type not in (s16, s32, s64):
         b.lower(instr)
         return
     native = s16 if x.type is s16 and bits <= 16 and b.subtarget.has("16-bit-insts") else s32
@@ -241,7 +241,7 @@ def _float_to_long(b: AMDGPUBuilder, instr: Instr) -> None:
     dest, x = instr.defs[0], instr.uses[0]
     f = FloatMath(b, x.type, instr.flags)
     # Where no negative number is converted, a fraction may stay: the last conversion drops it.
-    keeps_fraction = (instr.opcode is op.G_FPTOUI or x.type is s32) and not b.options.like_llc
+    keeps_fraction = (instr.opcode is op.G_FPTOUI or x.type is s32) and not b.like_llc
     keeps_fraction &= x.type is s32 or b.subtarget.has("round-f64")
     whole = x if keeps_fraction else f.trunc(x)
     # The remainder of a negative number has more digits than a float holds.

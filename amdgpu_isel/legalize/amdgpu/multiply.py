@@ -1,120 +1,70 @@
-"""Wide multiplies, as chains of 32 x 32 + 64-bit multiply-adds.
+"""Wide multiplies, column by column, with the 32 x 32 + 64-bit multiply-add.
 
-A product lands in two neighbouring dwords of the result. Each column of products is one chain,
-which accumulates into its pair of dwords; carries out of a pair are added two dwords higher.
+Column n holds the products of dwords whose places add up to n. Its sum, with what the column below
+left over, gives dword n of the result and leaves the rest to the next. The multiply-adds keep 64
+bits of that sum, and a count of their carries is its third dword.
 """
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import reduce
 
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.types import s1, s32, s64
 
+Column = list[tuple[VReg, VReg]]
+
 
 def multiply_with_mads(b: AMDGPUBuilder, instr: Instr) -> None:
-    left, right = (b.split(s32, source) for source in instr.uses)
-    b.merge(instr.defs[0], _Multiplier(b, left, right).product())
+    *lower, top = _columns(b, *(b.split(s32, source) for source in instr.uses))
+    total = zero = b.constant(s64, 0)
+    dwords, most = [], 0  # the most that the sum so far can be
+    for place, column in enumerate(lower):
+        carries = []
+        for factors in column:
+            total, carry = _multiply_add(b, factors, total)
+            most += s32.mask**2
+            if most > s64.mask:
+                carries.append(carry)
+        low, high = b.unmerge(s32, total)
+        dwords.append(low)
+        most >>= 32
+        if place + 1 < len(lower):  # else the carries lie beyond the result
+            total = _left_over(b, high, carries)
+    b.merge(instr.defs[0], [*dwords, _top_dword(b, top, high, zero)])
 
 
-class _Multiplier:
-    def __init__(self, b: AMDGPUBuilder, left: list[VReg], right: list[VReg]) -> None:
-        self.b = b
-        self.size = len(left)
-        self.left, self.right = left, right
-        self.zeros = {dword for dword in (*left, *right) if self._is_zero(dword)}
-        self.dwords: dict[int, VReg] = {}  # the sums so far
-        # By dword: the carries that are still to be added to it.
-        self.carries: list[list[VReg]] = [[] for _ in range(self.size + 2)]
-        self.mad_for_top = not b.subtarget.has("mad-64-false-dependency")
-        # Where register pairs must be even-aligned, odd columns are summed on their own.
-        self.separate_odd = b.subtarget.has("full-rate-64-ops")
-        self.odd_carry: list[VReg] = []
+def _columns(b: AMDGPUBuilder, left: list[VReg], right: list[VReg]) -> list[Column]:
+    """Less the products that are known to be zero."""
+    zeros = {dword for dword in left + right if b.values and b.values.known_bits(dword).is_zero}
+    columns = (zip(left, right[place::-1], strict=False) for place in range(len(left)))
+    return [list(filter(zeros.isdisjoint, column)) for column in columns]
 
-    def product(self) -> list[VReg]:
-        for even in range(0, self.size + 1, 2):
-            odd = even - 1
-            if even < self.size:
-                self._sum_column(even, self.dwords)
-            if even:
-                if self.separate_odd:
-                    self._add_separately(odd)
-                else:
-                    self._sum_column(odd, self.dwords)
-                self._absorb_carries(odd)
-                if even < self.size:
-                    self._absorb_carries(even)
-        return [self.dwords[place] for place in range(self.size)]
 
-    def _is_zero(self, reg: VReg) -> bool:
-        return self.b.values is not None and self.b.values.known_bits(reg).is_zero
+def _multiply_add(b: AMDGPUBuilder, factors: tuple[VReg, VReg], addend: VReg) -> list[VReg]:
+    return b.emit(op.G_AMDGPU_MAD_U64_U32, (s64, s1), (*factors, addend)).defs
 
-    @cached_property
-    def zero32(self) -> VReg:
-        return self.b.constant(s32, 0)
 
-    @cached_property
-    def zero64(self) -> VReg:
-        return self.b.constant(s64, 0)
+def _left_over(b: AMDGPUBuilder, high: VReg, carries: list[VReg]) -> VReg:
+    if not carries:
+        return b.build(op.G_ZEXT, s64, high)
+    count, zero = b.build(op.G_ZEXT, s32, carries[0]), b.constant(s32, 0)
+    for carry in carries[1:]:
+        count = b.emit(op.G_UADDE, (s32, s1), (count, zero, carry)).defs[0]
+    return b.merge(s64, [high, count])
 
-    def _add(self, first: VReg, second: VReg, *carry: VReg) -> list[VReg]:
-        opcode = op.G_UADDE if carry else op.G_UADDO
-        return self.b.emit(opcode, (s32, s1), (first, second, *carry)).defs
 
-    def _sum_column(self, column: int, sums: dict[int, VReg]) -> None:
-        """Add to `sums` the products whose low half belongs in dword `column`."""
-        b, is_top, carries = self.b, column == self.size - 1, self.carries[column]
-        pairs = [(self.left[row], self.right[column - row]) for row in range(column + 1)]
-        # At the top, a 32-bit add can take in a carry for free.
-        while is_top and pairs and (carries or not self.mad_for_top):
-            pair = pairs.pop(0)
-            if self.zeros.isdisjoint(pair):
-                product = b.apply(op.G_MUL, *pair)
-                if column not in sums or self._is_zero(sums[column]):
-                    sums[column] = product
-                elif carries:
-                    sums[column] = self._add(sums[column], product, carries.pop())[0]
-                else:
-                    sums[column] = b.apply(op.G_ADD, sums[column], product)
-        if not pairs:
-            if column not in sums:
-                sums[column] = self.zero32
-            return
-
-        can_carry = column + 1 in sums
-        if can_carry:
-            total = b.merge(s64, [sums[column], sums[column + 1]])
-        elif column in sums:
-            total = b.build(op.G_ANYEXT if is_top else op.G_ZEXT, s64, sums[column])
-        else:
-            total = self.zero64
-        for pair in filter(self.zeros.isdisjoint, pairs):
-            total, carry = b.emit(op.G_AMDGPU_MAD_U64_U32, (s64, s1), (*pair, total)).defs
-            if can_carry:
-                self.carries[column + 2].append(carry)
-            can_carry = True
-        sums[column], high = b.unmerge(s32, total)
-        if not is_top:
-            sums[column + 1] = high
-
-    def _add_separately(self, column: int) -> None:
-        sums: dict[int, VReg] = {}
-        self._sum_column(column, sums)
-        for place, term in sums.items():
-            if self.size == 2:
-                self.dwords[place] = self.b.apply(op.G_ADD, self.dwords[place], term)
-            else:
-                total, *self.odd_carry = self._add(self.dwords[place], term, *self.odd_carry)
-                self.dwords[place] = total
-
-    def _absorb_carries(self, place: int) -> None:
-        if not self.carries[place]:
-            return
-        *others, last = self.carries[place]
-        count = self.b.build(op.G_ZEXT, s32, others[0]) if others else self.zero32
-        for carry in others[1:]:
-            count = self._add(count, self.zero32, carry)[0]
-        self.dwords[place], carry = self._add(count, self.dwords[place], last)
-        self.carries[place + 1].append(carry)
+def _top_dword(b: AMDGPUBuilder, column: Column, left_over: VReg, zero: VReg) -> VReg:
+    """Only the low dword of this sum counts."""
+    if not column or b.subtarget.has("mad-64-false-dependency"):
+        products = (b.apply(op.G_MUL, *factors) for factors in column)
+        return reduce(lambda total, term: b.apply(op.G_ADD, total, term), products, left_over)
+    # Where pairs start at even registers, an addition costs what a move of `left_over` would.
+    is_added = b.subtarget.has("full-rate-64-ops")
+    total = zero if is_added else b.build(op.G_ANYEXT, s64, left_over)
+    for factors in column:
+        total = _multiply_add(b, factors, total)[0]
+    low = b.unmerge(s32, total)[0]
+    return b.apply(op.G_ADD, left_over, low) if is_added else low

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Final
 
 from amdgpu_isel.mir.function import Function
@@ -50,7 +50,8 @@ class BodyReader(BlockReader):
         self._in_field("liveins", self._read_live_ins)
         self.function.registers = list(self.registers.values())
         self._in_field("registers", self._read_register_list)
-        self.function.next_register = _highest_number(self.registers) + 1
+        numbers = [int(name[1:]) for name in self.registers if name[1].isdigit()]
+        self.function.next_register = max(numbers, default=-1) + 1
         self._check_the_rest()
 
     def _read_blocks(self) -> None:
@@ -110,8 +111,7 @@ class BodyReader(BlockReader):
     def _check_phi_edges(self) -> None:
         """A remembered shape vouches for a phi's types, but not for the blocks that it names."""
         for block in self.function.blocks:
-            phi = block.first
-            while phi is not None and phi.opcode.traits & PHI_LIKE:
+            for phi in block.phis():
                 sources = () if phi in self.unchecked else phi.uses[1::2]
                 for source in sources:
                     if block not in source.successors:
@@ -119,7 +119,6 @@ class BodyReader(BlockReader):
                         raise self._malformed_at(result, f"{source} is not a predecessor")
                 if len({*sources}) < len(sources):
                     self._check_meaning(phi)
-                phi = phi.next
 
     def _check_meaning(self, instr: Instr, ahead: Iterable[VReg] = ()) -> None:
         if reason := meaning_problem(instr):
@@ -218,14 +217,6 @@ class BodyReader(BlockReader):
         return block
 
 
-def _highest_number(names: Collection[str]) -> int:
-    """Of two numbers the longer is the higher, and that spares converting each."""
-    _, highest = max(zip(map(len, names), names, strict=True), default=(0, "%-1"))
-    if names and not highest[1].isdigit():
-        return _highest_number([name for name in names if name[1].isdigit()])
-    return int(highest[1:])
-
-
 def is_plain_list(registers: str) -> bool:
     """Whether a `registers:` field is as llc prints it, with nothing to say but classes."""
     entries = registers.count("\n")
@@ -243,7 +234,7 @@ def _leads_somewhere(instr: Instr | None, finite: set[Instr]) -> bool:
     """Whether the chain of copies and casts behind `instr` ends. Passes follow such chains."""
     chain: set[Instr] = set()
     while instr is not None and instr not in finite:
-        sources = list(instr.read_registers())
+        sources = instr.read_registers()
         if len(sources) != 1 or instr.opcode.traits & PHI_LIKE:
             break
         if instr in chain:

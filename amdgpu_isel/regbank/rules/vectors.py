@@ -61,7 +61,7 @@ def _prefers_selects(mapper: Mapper, type: Type, index: VReg) -> bool:
         return type.bits > 64
     if index.bank != SGPR:
         return True
-    cost = type.lanes * (1 + (type.element.bits + 31) // 32)
+    cost = type.lanes * (1 + type.element.dwords)
     if mapper.subtarget.has("use-vgpr-index-mode"):
         return cost <= 16
     return cost <= 15 or not mapper.subtarget.has("movrel")

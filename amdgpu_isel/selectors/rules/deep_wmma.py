@@ -8,7 +8,7 @@ from amdgpu_isel.match.terms import Term, Var
 from amdgpu_isel.selectors.conditions import entry, has_operand_sizes, spell
 from amdgpu_isel.selectors.modifiers import ABS, NEG, NEG_HI, OP_SEL_HI
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.rules.wmma import inline_splat
+from amdgpu_isel.selectors.rules.wmma import EIGHT_BIT_FLOATS, inline_splat, stem_of
 from amdgpu_isel.selectors.templates import M
 
 rules = SelectionRules()
@@ -24,7 +24,6 @@ scales = variables(
 )
 _NAMED = {each.name for each in (*reuse, a_format, b_format, *scales, clamp)}
 
-_EIGHT_BIT_FLOATS = ("fp8.fp8", "fp8.bf8", "bf8.fp8", "bf8.bf8")
 _FORMATS = {512: "_f8", 384: "_f6", 256: "_f4"}  # by the size of a factor
 
 splat = extractor()(inline_splat)
@@ -41,14 +40,10 @@ def _options(operands: tuple[Var, ...], negation: int) -> dict[str, Term]:
     return options
 
 
-def _stem(name: str) -> str:
-    return f"V_{name.upper().replace('.', '_')}"
-
-
 def _dense(name: str, *operands: Var, negation: int = 0, formats: Term | str = "") -> None:
     product, options = amdgcn(f"wmma.{name}"), _options(operands, negation)
     tied, untied = (
-        spell(_stem(f"wmma.{name}"), formats, f"_w32_{form}") for form in ("twoaddr", "threeaddr")
+        spell(stem_of(f"wmma.{name}"), formats, f"_w32_{form}") for form in ("twoaddr", "threeaddr")
     )
     constant = [splat(c) if each is c else each for each in operands]
     for sources, opcode in (constant, untied), (operands, tied):
@@ -57,7 +52,7 @@ def _dense(name: str, *operands: Var, negation: int = 0, formats: Term | str = "
 
 
 def _sparse(name: str, *operands: Var, negation: int = 0) -> None:
-    opcode = f"{_stem(f'swmmac.{name}')}_w32_twoaddr"
+    opcode = f"{stem_of(f'swmmac.{name}')}_w32_twoaddr"
     rule(
         amdgcn(f"swmmac.{name}")(*operands),
         M[opcode](a, b, c, index, **_options(operands, negation)),
@@ -81,7 +76,7 @@ _dense("i32.16x16x64.iu8", *factors, c, *reuse, clamp, negation=NEG)
 _sparse("i32.16x16x128.iu8", *factors, c, index, *reuse, clamp, negation=NEG)
 
 for result in ("f32", "f16"):
-    for kinds in _EIGHT_BIT_FLOATS:
+    for kinds in EIGHT_BIT_FLOATS:
         _dense(f"{result}.16x16x64.{kinds}", a, b, c_mod, c, *reuse)
         _dense(f"{result}.16x16x128.{kinds}", a, b, c_mod, c, *reuse)
         _sparse(f"{result}.16x16x128.{kinds}", a, b, c, index, *reuse)

@@ -19,7 +19,7 @@ low, high = copy(a, part="sub0"), copy(a, part="sub1")
 for generic, source, logic in ((G.FNEG, a, "XOR"), (G.FNEG, G.FABS(a), "OR"), (G.FABS, a, "AND")):
     on_scalars, on_vectors = M[f"S_{logic}_B32"], M[f"V_{logic}_B32_e64"]
     masks = {
-        ty: signs ^ (1 << ty.bits) - 1 if logic == "AND" else signs
+        ty: signs ^ ty.mask if logic == "AND" else signs
         for ty, signs in ((s16, 0x8000), (s32, _SIGN), (v2s16, 0x8000_8000))
     }
     rule(generic[s16, VGPR](source), M[f"V_{logic}_B16_t16_e64"](masks[s16], a))

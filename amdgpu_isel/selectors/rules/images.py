@@ -24,10 +24,6 @@ _POLICY = cache_policy(*variables("auxiliary")).evaluate
 _RETURNS_OLD_VALUE = 1  # in the cache policy of an atomic
 
 
-def _dwords(value: VReg) -> int:
-    return -(-value.type.bits // 32)
-
-
 def _vgprs(selector: Selector, dwords: int) -> RegClass:
     found = selector.classes.for_bank(VGPR, 32 * dwords)
     assert found is not None
@@ -36,7 +32,7 @@ def _vgprs(selector: Selector, dwords: int) -> RegClass:
 
 def _widened(selector: Selector, value: VReg, dwords: int) -> VReg:
     """A tuple that starts with the value."""
-    own = _dwords(value)
+    own = value.type.dwords
     if own >= dwords:
         return value
     parts: list[Operand] = [selector.constrain(value)]
@@ -59,12 +55,12 @@ def _data_dwords(selector: Selector, instr: Instr, access: ImageAccess) -> int:
         or (bool(access.data) and selector.has("image-store-d16-bug"))
     )
     claimed = -(-channels // 2) if instr.opcode in _D16 and not is_spread else channels
-    dwords = max(_dwords(values[0]), claimed + bool(access.texfail and not access.data))
+    dwords = max(values[0].type.dwords, claimed + bool(access.texfail and not access.data))
     return 4 if is_gather and dwords == 3 else dwords  # no opcode gathers into three
 
 
 def _opcode(selector: Selector, instr: Instr, access: ImageAccess) -> ImageOpcode:
-    operation, sizes = access.operation, [_dwords(part) for part in access.address]
+    operation, sizes = access.operation, [part.type.dwords for part in access.address]
     is_g16 = operation.has_gradients and bool(access.halves & G16) and selector.has("g16")
     has_result = bool(instr.defs) and (operation.action != "atomic" or bool(instr.defs[0].users))
     data = _data_dwords(selector, instr, access)
@@ -117,14 +113,14 @@ def image_instruction(selector: Selector, instr: Instr) -> None:
     settings = [fields[use.name] for use in form.info.uses if use.name in fields]
 
     results = instr.defs[: opcode.has_result]
-    is_partial = bool(results) and _dwords(results[0]) < opcode.data
+    is_partial = bool(results) and results[0].type.dwords < opcode.data
     written = [selector.new(_vgprs(selector, opcode.data))] if is_partial else results
     made = selector.build(form, [*written], [*data, *address, *descriptors, *settings], False)
     made.memory = instr.memory
     if pair:
         made.update(implicit=(*made.implicit, implicit_use(pair)))
     if is_partial:
-        low = selector.subregister(0, 32 * _dwords(results[0]))
+        low = selector.subregister(0, 32 * results[0].type.dwords)
         selector.copy(selector.constrain(results[0]), selector.part(written[0], low))
 
 
@@ -136,7 +132,7 @@ _RAY_DWORDS = {True: 7, False: 10}  # besides the node, with and without 16-bit 
 @rule(G.AMDGPU_BVH_INTERSECT_RAY)
 def ray_intersection(selector: Selector, instr: Instr) -> None:
     *registers, is_a16 = instr.uses[1:] or [0]
-    sizes = tuple(_dwords(part) if type(part) is VReg else 0 for part in registers[:-1])
+    sizes = tuple(part.type.dwords if type(part) is VReg else 0 for part in registers[:-1])
     is_wide = sum(sizes) - _RAY_DWORDS[bool(is_a16)] == 2
     name = ray_opcodes(selector.subtarget, is_wide, bool(is_a16)).get(sizes)
     if name is None:

@@ -25,11 +25,11 @@ rule = rules.rule
 a, b, c, index = variables("a b c index")
 a_signed, b_signed, clamp, high = variables("a_signed b_signed clamp high")
 
-_EIGHT_BIT_FLOATS = ("fp8.fp8", "fp8.bf8", "bf8.fp8", "bf8.bf8")
+EIGHT_BIT_FLOATS = ("fp8.fp8", "fp8.bf8", "bf8.fp8", "bf8.bf8")
 _VECTOR_BUILDERS = (op.G_BUILD_VECTOR, op.G_BUILD_VECTOR_TRUNC, op.G_CONCAT_VECTORS)
 
 
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
     return f"V_{name.upper().replace('.', '_')}"
 
 
@@ -50,7 +50,7 @@ for names, operands, options in (
     ("i32.16x16x16.iu8 i32.16x16x16.iu4", (*integers, clamp), _SIGNS | {"clamp": clamp}),
 ):
     for name in names.split():
-        parts = _stem(f"wmma.{name}"), "_twoaddr_w", wave_size()
+        parts = stem_of(f"wmma.{name}"), "_twoaddr_w", wave_size()
         rule(
             amdgcn(f"wmma.{name}")(*operands),
             M[parts](a, b, c, **(UNCHANGED | options)),
@@ -135,8 +135,8 @@ for kind in ("f16", "bf16"):
     name = f"wmma.f32.16x16x16.{kind}"
     rule(
         amdgcn(name)(a, b, c),
-        M[_stem(name), "_threeaddr_w", wave_size()](a, b, 0, **UNCHANGED),
-        requires=_fits(spell(_stem(name), "_twoaddr_w", wave_size())),
+        M[stem_of(name), "_threeaddr_w", wave_size()](a, b, 0, **UNCHANGED),
+        requires=_fits(spell(stem_of(name), "_twoaddr_w", wave_size())),
         when=starts_from_zero,
         needs="wmma-replicated",
         bonus=1,
@@ -145,13 +145,13 @@ for kind in ("f16", "bf16"):
 
 def _spread(result_kind: str, depth: int, kind: str, *operands: object) -> None:
     name = f"wmma.{result_kind}.16x16x{depth}.{kind}"
-    fits = _fits(spell(_stem(name), "_w", wave_size(), "_twoaddr"))
+    fits = _fits(spell(stem_of(name), "_w", wave_size(), "_twoaddr"))
 
     @rule(amdgcn(name)(*operands), requires=fits, needs="wmma-spread")
     def multiply_spread(
         selector: Selector, _: Instr, a: VReg, b: VReg, c: VReg, **given: Operand
     ) -> None:
-        stem, options = f"{_stem(name)}_w{selector.wave_size}", _integer_options(given)
+        stem, options = f"{stem_of(name)}_w{selector.wave_size}", _integer_options(given)
         factors = _factor(selector, kind, a), _factor(selector, kind, b)
         constant = inline_splat(selector, c)
         if constant is None:
@@ -177,7 +177,7 @@ def _index_and_key(index: VReg, bits: int) -> tuple[VReg, dict[str, Operand]]:
 
 def _sparse(result_kind: str, depth: int, kind: str, *operands: object) -> None:
     name = f"swmmac.{result_kind}.16x16x{depth}.{kind}"
-    fits = _fits(spell(_stem(name), "_w", wave_size(), "_twoaddr"))
+    fits = _fits(spell(stem_of(name), "_w", wave_size(), "_twoaddr"))
 
     @rule(amdgcn(name)(*operands), requires=fits, needs="wmma-spread")
     def multiply_sparse(
@@ -187,11 +187,11 @@ def _sparse(result_kind: str, depth: int, kind: str, *operands: object) -> None:
         # The bits that a lane reads: one for each two elements of the 16 rows of a dense A.
         bits = 16 * depth // selector.wave_size
         index, key = _index_and_key(index, max(bits, 16) if kind == "iu4" else bits)
-        opcode = f"{_stem(name)}_w{selector.wave_size}_twoaddr"
+        opcode = f"{stem_of(name)}_w{selector.wave_size}_twoaddr"
         selector.replace(opcode, *factors, c, index, **key, **_integer_options(given))
 
 
-for kind in ("f16", "bf16", *_EIGHT_BIT_FLOATS):
+for kind in ("f16", "bf16", *EIGHT_BIT_FLOATS):
     _spread("f32", 16, kind, a, b, c)
     _sparse("f32", 32, kind, a, b, c, index)
 for kind in ("f16", "bf16"):

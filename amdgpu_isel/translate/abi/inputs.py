@@ -8,6 +8,7 @@ from typing import NamedTuple
 from amdgpu_isel.analysis.inputs import PACKED_ID_BITS, Place
 from amdgpu_isel.analysis.workgroup import max_workitem_id
 from amdgpu_isel.mir.function import Function
+from amdgpu_isel.mir.registers import sgpr_tuple
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.translate.abi.conventions import Convention
 from amdgpu_isel.translate.frame import attribute_number
@@ -54,10 +55,6 @@ def wanted_inputs(attributes: Container[str]) -> list[str]:
 class UserSGPRs(NamedTuple):
     places: dict[str, Place]
     size: int
-
-
-def sgpr_tuple(first: int, count: int) -> str:
-    return "_".join(f"sgpr{number}" for number in range(first, first + count))
 
 
 def user_sgprs(function: Function, subtarget: Subtarget, convention: Convention) -> UserSGPRs:

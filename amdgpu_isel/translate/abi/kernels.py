@@ -11,9 +11,8 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import intrinsic
-from amdgpu_isel.mir.registers import phys_reg
+from amdgpu_isel.mir.registers import phys_reg, sgpr_tuple
 from amdgpu_isel.mir.types import CONSTANT, Type, p4, s32, s64, scalar
-from amdgpu_isel.translate.abi.inputs import sgpr_tuple
 from amdgpu_isel.translate.frame import known_alignment
 from amdgpu_isel.translate.translator import Translator, as_bits, leaves, low_level_type
 

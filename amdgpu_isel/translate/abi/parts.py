@@ -38,18 +38,14 @@ def _is_promoted(t: Translator, leaf: IRType) -> bool:
     return is_short_float and not t.subtarget.has("16-bit-insts")
 
 
-def _words(ty: Type) -> int:
-    return -(-ty.bits // 32)
-
-
 def parts_of(t: Translator, whole: IRType) -> list[Part]:
     parts = []
     for leaf, _ in leaves(whole):
         ty, is_float = low_level_type(leaf), leaf.scalar.kind == ir_types.FLOAT
         if _is_packed(t, ty):
-            parts += [Part(v2s16, is_float and ty.element is not bf16)] * _words(ty)
+            parts += [Part(v2s16, is_float and ty.element is not bf16)] * ty.dwords
         elif ty.element.bits > 32:
-            parts += [Part(s32)] * (ty.lanes * _words(ty.element))
+            parts += [Part(s32)] * (ty.lanes * ty.element.dwords)
         else:
             element = s32 if _is_promoted(t, leaf) else as_bits(ty.element)
             parts += [Part(element, is_float, leaf.text == "i1")] * ty.lanes
@@ -93,7 +89,7 @@ def _split_words(t: Translator, reg: VReg, extend: Opcode) -> list[VReg]:
     if reg.type.bits <= 32:
         return [t.reinterpret(as_bits(reg.type), reg)]
     if reg.type.bits % 32:
-        reg = t.build(extend, scalar(32 * _words(reg.type)), reg)
+        reg = t.build(extend, scalar(32 * reg.type.dwords), reg)
     return t.unmerge(s32, reg)
 
 
@@ -111,7 +107,7 @@ def join(t: Translator, whole: IRType, parts: Sequence[VReg]) -> list[VReg]:
 
 
 def _join_pairs(t: Translator, ty: Type, rest: Iterator[VReg]) -> VReg:
-    pairs = [next(rest) for _ in range(_words(ty))]
+    pairs = [next(rest) for _ in range(ty.dwords)]
     even = t.assemble(vector(2 * len(pairs), s16), pairs)
     return t.merge(as_bits(ty), t.elements(even)[:-1]) if ty.lanes % 2 else even
 
@@ -126,7 +122,7 @@ def _demote(t: Translator, ty: Type, rest: Iterator[VReg]) -> VReg:
 def _join_words(t: Translator, ty: Type, rest: Iterator[VReg]) -> VReg:
     if ty.bits <= 32:
         return t.reinterpret(ty, next(rest))
-    words = [next(rest) for _ in range(_words(ty))]
+    words = [next(rest) for _ in range(ty.dwords)]
     if ty.bits % 32:
         return t.build(op.G_TRUNC, ty, t.merge(scalar(32 * len(words)), words))
     return t.merge(ty, words)
