@@ -73,7 +73,7 @@ class Memory:
         self._fill = fill
         self.most_lines = math.inf
         self.waves_in_group = 1  # so many neighbouring trials share all but private memory
-        self.constants: Sequence[tuple[int, bytes]] = ()  # what lies at some global addresses
+        self.constants: Sequence[tuple[int, Array]] = ()  # see `constant_data`
         self.undefined_private = 1 << 32  # from here on, private memory starts undefined
         self._rows: dict[int, int] = {}
         self._transient: list[int] = []  # the rows of LDS and private memory
@@ -135,9 +135,9 @@ class Memory:
         undefined[np.flatnonzero((offsets >= self.undefined_private) & (offsets < 1 << 32))] = 0xFF
         for address, contents in self.constants:
             if len(rows := np.flatnonzero(addresses - address < len(contents))):
-                lines = np.frombuffer(contents + bytes(-len(contents) % LINE), np.uint8)
-                data[rows] = lines.reshape(-1, LINE)[(addresses[rows] - address) // LINE]
-                undefined[rows] = 0
+                lines = np.pad(contents, (0, -len(contents) % LINE)).reshape(-1, LINE)
+                found = lines[(addresses[rows] - address) // LINE]
+                data[rows], undefined[rows] = np.maximum(found, 0), np.where(found < 0, 0xFF, 0)
 
     def make_undefined(self, places: Array) -> None:
         self.bytes["undefined"][places] = 0xFF

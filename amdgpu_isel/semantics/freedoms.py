@@ -168,6 +168,9 @@ class Freedoms:
             special = _is_extreme(x) | _is_extreme(result) & ~is_nan(result)
             if name == "G_FPOW":
                 special |= ~is_finite(operands[1])
+            else:  # each of the products may add its error
+                power = operands[1].sext(64)
+                special |= compare("ugt", power + amplified // 2, amplified)
             return self.unspecified(near(result, amplified), special)
         if name == "G_FREM" and is_fast:  # a quotient that is rounded the other way changes it all
             return self.unspecified(result, result.constant(1, 1))

@@ -238,3 +238,26 @@ def test_right_code_raises_no_alarm(case):
     before = compiler.source["k"]
     report = check(before, compiler.code_after(FINAL)["k"], choice.for_function(before))
     assert report, str(report)
+
+
+@pytest.mark.parametrize(
+    "ir",
+    [
+        """@table = addrspace(4) constant [2 x i32] [i32 5, i32 undef]
+define void @k(ptr addrspace(1) %p) {
+  %x = load i32, ptr addrspace(4) getelementptr (i32, ptr addrspace(4) @table, i64 1)
+  store i32 %x, ptr addrspace(1) %p
+  ret void
+}""",
+        """define float @k(float %x) {
+  %power = call float @llvm.powi.f32.i32(float %x, i32 4095)
+  ret float %power
+}""",
+    ],
+    ids=["an undefined constant", "a high power"],
+)
+def test_what_the_program_leaves_open_is_no_difference(ir):
+    choice = TargetChoice("gfx1030")
+    compiler = OurCompiler(ir, choice, Options())
+    before, after = compiler.source["k"], compiler.code_after(FINAL)["k"]
+    assert check(before, after, choice.for_function(before)).verdict == "unsupported"
