@@ -67,6 +67,7 @@ def test_no_mutant_ends_badly():
             "G_MEMCPY_INLINE %p, %p, %n :: (store (s8), addrspace 1), (store (s8), addrspace 1)",
             "its memory operands must be a store and then a load",
         ),
+        ("%0:_(s1) = G_IS_FPCLASS %a, 1024", "the mask has a bit for each of ten classes"),
         ("S_NOP 0, 0", "expected 1 operands, not 2"),
         (f"{INTRINSIC}s.barrier)", "expected 0 result operands"),
         ("%0:_(p1) = G_MUL %p, %p", "expected numbers, not pointers"),

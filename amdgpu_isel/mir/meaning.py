@@ -100,6 +100,11 @@ def _extension_hint(instr: Instr) -> str | None:
     return None if fits else "the width must be at most that of the type"
 
 
+def _class_mask(instr: Instr) -> str | None:
+    is_mask = type(instr.uses[1]) is int and 0 <= instr.uses[1] < 1 << 10
+    return None if is_mask else "the mask has a bit for each of ten classes"
+
+
 def _alignment_hint(instr: Instr) -> str | None:
     alignment = instr.uses[1]
     return None if type(alignment) is int and alignment > 0 else "expected a positive alignment"
@@ -156,6 +161,7 @@ _CHECKS: Final[dict[Opcode, Callable[[Instr], str | None]]] = {
     **dict.fromkeys((op.G_MEMCPY, op.G_MEMCPY_INLINE, op.G_MEMMOVE, op.G_MEMSET), _bulk_memory),
     op.G_AMDGPU_WAVE_ADDRESS: _stack_pointer,
     op.G_ICMP: _comparison,
+    op.G_IS_FPCLASS: _class_mask,
     op.G_GLOBAL_VALUE: _global_value,
     op.G_ASSERT_SEXT: _extension_hint,
     op.G_ASSERT_ZEXT: _extension_hint,

@@ -15,7 +15,7 @@ from amdgpu_isel.analysis.dominators import Dominators
 from amdgpu_isel.analysis.known_bits import ValueTracker
 from amdgpu_isel.analysis.order import InstrOrder
 from amdgpu_isel.analysis.uniformity import Uniformity
-from amdgpu_isel.analysis.values import direct_constant
+from amdgpu_isel.analysis.values import defined_by, direct_constant
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Builder
 from amdgpu_isel.mir.function import Function
@@ -31,6 +31,7 @@ from amdgpu_isel.planning.accesses import (
     pointer_index,
 )
 from amdgpu_isel.planning.arguments import merge_argument_loads
+from amdgpu_isel.planning.hoisting import hoist_repeated
 from amdgpu_isel.planning.prices import Prices, only_vector_unit_makes
 from amdgpu_isel.planning.sums import Expander, Sum, Term
 from amdgpu_isel.targets import Subtarget
@@ -59,6 +60,16 @@ def form_addresses(function: Function, subtarget: Subtarget, options: Options) -
     done = former.give_scalar_bases(pointers)
     former.bring_out_constants([pointer for pointer in pointers if pointer not in done])
     former.bring_out_of_offsets(offsets)
+    if len(function.blocks) > 1:
+        wide = [p for p in _indexed_pointers(function) if p in varying and not _is_free(p, varying)]
+        hoist_repeated(function, wide, dominators, cycles)
+
+
+def _is_free(pointer: VReg, varying: set[VReg]) -> bool:
+    """Whether it has the shape of a scalar base with an offset, which an access adds by itself."""
+    assert pointer.definition is not None
+    base, offset = pointer.definition.uses
+    return base not in varying and defined_by(op.G_ZEXT, offset) is not None
 
 
 def _indexed_pointers(function: Function) -> list[VReg]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from amdgpu_isel.analysis.values import constant_of, source_of
+from amdgpu_isel.analysis.values import are_same_value, constant_of, source_of
 from amdgpu_isel.match import extractor
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Instr, VReg
 from amdgpu_isel.mir.registers import SGPR, VGPR
 from amdgpu_isel.mir.types import v2s32
-from amdgpu_isel.selectors.modifiers import NEG, NEG_HI, OP_SEL, OP_SEL_HI
+from amdgpu_isel.selectors.modifiers import NEG, NEG_HI, OP_SEL, OP_SEL_HI, peel
 from amdgpu_isel.selectors.selector import Modified, Selector
 
 _MAX_STEPS = 4
@@ -111,36 +111,47 @@ def _words_in_place(selector: Selector, operand: VReg) -> Modified | None:
     built = reg.definition
     if built is None or built.opcode is not op.G_BUILD_VECTOR:
         return None
-    low, high = built.uses
+    (low, low_sign), (high, high_sign) = (
+        peel(word, arithmetic=False, absolute=False) for word in built.uses
+    )
+    negations ^= NEG * bool(low_sign) | NEG_HI * bool(high_sign)
     split = low.definition
     if split is not None and split.opcode is op.G_UNMERGE_VALUES and high.definition is split:
         first, second = split.defs.index(low), split.defs.index(high)
         if first // 2 == second // 2 < len(split.defs) // 2 and split.uses[0].bank == VGPR:
             selected = OP_SEL * (first % 2) | OP_SEL_HI * (second % 2)
             return Modified(
-                split.uses[0], selected ^ negations, None, partial(_pair_at, first // 2)
+                split.uses[0], selected ^ negations, None, partial(part_at, 64, first // 2)
             )
+    if not are_same_value(low, high):
+        is_worth_a_pair = (low_sign or high_sign) and low.bank == high.bank == VGPR
+        return (
+            Modified(low, OP_SEL_HI ^ negations, None, partial(_pair_of, high))
+            if is_worth_a_pair
+            else None
+        )
     constant = constant_of(low, floats=True)
-    if source_of(low) is not source_of(high) or (
-        constant is not None and selector.answers.is_inline(constant, 32)
-    ):
-        return None
+    if constant is not None and selector.answers.is_inline(constant, 32):
+        return Modified(operand, negations, None, lambda _selector, _operand: constant)
     return Modified(low, negations, None, _as_low_word)
 
 
-def _pair_at(place: int, selector: Selector, whole: VReg) -> VReg:
-    if whole.type is not None and whole.type.bits == 64:
+def part_at(bits: int, place: int, selector: Selector, whole: VReg) -> VReg:
+    """Of a register's parts of so many bits, the one at `place`."""
+    if whole.type.bits == bits:
         return whole
-    part = selector.part(whole, selector.subregister(64 * place, 64))
-    pair: VReg = selector.copy(selector.classes.for_bank(VGPR, 64), part)
-    return pair
+    part = selector.part(whole, selector.subregister(bits * place, bits))
+    copy: VReg = selector.copy(selector.classes.for_bank(VGPR, bits), part)
+    return copy
+
+
+def _pair_of(high: VReg, selector: Selector, low: VReg) -> VReg:
+    pair = selector.constrain(selector.function.new_register(v2s32, low.bank))
+    return selector.sequence(pair, (selector.constrain(low), selector.constrain(high)))
 
 
 def _as_low_word(selector: Selector, word: VReg) -> VReg:
-    words = selector.constrain(word), selector.undefined(selector.bank_class(word))
-    pair = selector.sequence(
-        selector.constrain(selector.function.new_register(v2s32, word.bank)), words
-    )
+    pair = _pair_of(selector.undefined(selector.bank_class(word)), selector, word)
     return pair if word.bank == VGPR else selector.copy(selector.classes.for_bank(VGPR, 64), pair)
 
 

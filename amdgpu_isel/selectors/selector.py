@@ -38,13 +38,13 @@ class Modified(NamedTuple):
 
     If `original`, the operand that they were folded out of, is given and `reg` is not in a VGPR, it
     is copied to one like `original`: folding must not add a read over the constant bus. If the
-    source is a pair of registers that is yet to be made of `reg`, `pair` makes it.
+    source is yet to be made of `reg`, as a part, a pair or an immediate, `make` does that.
     """
 
-    reg: VReg
+    reg: Operand
     modifiers: int
     original: VReg | None = None
-    pair: Callable[[Selector, VReg], VReg] | None = None
+    make: Callable[[Selector, VReg], Operand] | None = None
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -240,9 +240,9 @@ class Selector:
 
     def off_the_bus(self, source: Modified, *, early: bool) -> Modified:
         """Make the copy that `Modified` describes: here, or `early`, where the original is made."""
-        reg, modifiers, original, pair = source
-        if pair is not None:
-            return Modified(pair(self, reg), modifiers)
+        reg, modifiers, original, make = source
+        if make is not None:
+            return Modified(make(self, reg), modifiers)
         if original is None or reg.bank == VGPR:
             return source
         twin = self.function.new_register(original.type, original.bank, original.reg_class)

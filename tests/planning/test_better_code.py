@@ -256,3 +256,40 @@ def test_a_function_promises_for_all_its_arithmetic():
 }}"""
     assert "V_MAX_F32" not in body(ir.format('"no-nans-fp-math"="true"'), "gfx900")
     assert "V_MAX_F32" in body(ir.format(""), "gfx900")
+
+
+def test_a_relu_is_one_maximum():
+    ir = """define float @f(float %a, float %b) {
+  %x = fadd float %a, %b
+  %above = fcmp ogt float %x, 0.0
+  %r = select i1 %above, float %x, float 0.0
+  ret float %r
+}"""
+    text = body(ir, "gfx942")
+    assert text.count("V_MAX_F32") == 1 and "V_CMP" not in text
+    assert "V_CMP" in body(ir.replace("ogt", "oge"), "gfx942")  # which keeps a -0
+
+
+def test_an_exponential_takes_zero_minus_x_for_a_negation():
+    ir = """define float @f(float %x) {
+  %minus = fsub float 0.0, %x
+  %scaled = fmul float %minus, 1.5
+  %r = call float @llvm.amdgcn.exp2.f32(float %scaled)
+  ret float %r
+}"""
+    assert "V_SUB_F32" not in body(ir, "gfx942")
+    assert "V_SUB_F32" in body(ir.replace("exp2", "rcp"), "gfx942")
+
+
+@pytest.mark.parametrize("place", [3, 12, 13])
+def test_true_16_bit_operands_read_halves_where_they_are(place):
+    text = f"""%at = getelementptr <16 x half>, {GLOBAL} %p, i32 %id
+  %v = load volatile <16 x half>, {GLOBAL} %at
+  %h = extractelement <16 x half> %v, i32 {place}
+  %wide = fpext half %h to float
+  %sum = call float @llvm.fma.f32(float %wide, float %s, float %s)
+  store volatile float %sum, {GLOBAL} %at
+  %square = fmul half %h, %h
+  store volatile half %square, {GLOBAL} %at"""
+    code = assembly(selected(kernel(f"{GLOBAL} %p, float %s", text), "gfx1100"))
+    assert "v_fma_mix_f32" in code and not re.search(r"v_lshrrev_b32\S* v\d+, 16|v_mov_b16", code)

@@ -64,6 +64,19 @@ for tests, extreme in ((("olt", "ole"), G.FMINNUM), (("ogt", "oge"), G.FMAXNUM))
         stages=Stage.BEFORE_LEGALIZER,
         name="select_to_float_extreme",
     )
+# A ReLU gives +0 for a NaN and for -0, and so does this maximum.
+_ABOVE, _ZERO = float_predicate("ogt"), named(y, 0.0)
+combine(
+    [
+        G.SELECT(one_use(G.FCMP(_ABOVE, x, 0.0)), x, _ZERO),
+        G.SELECT(one_use(G.FCMP(_ABOVE.inverse, x, 0.0)), _ZERO, x),
+    ],
+    G.FMAXIMUMNUM(x, y),
+    requires=width(x).among(16, 32, 64) & keeps_denormals(width(x)),
+    unless="fmin-fmax-legacy",
+    stages=Stage.BEFORE_LEGALIZER,
+    name="select_to_float_extreme",
+)
 
 # Bank selection leaves a boolean that went through a word as a select of a lane mask.
 COPY = G[op.COPY]

@@ -8,9 +8,10 @@ from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.plans import resize
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
-from amdgpu_isel.combine.vocabulary import each, inner, k, x, y, z
+from amdgpu_isel.combine.vocabulary import SCALAR, each, inner, k, x, y, z
 from amdgpu_isel.match import G, amdgcn, choose, float_const, named, one_use, root
-from amdgpu_isel.match.facts import flagged, flags_of, width, with_width
+from amdgpu_isel.match.facts import flagged, flags_of, type_of, width, with_width
+from amdgpu_isel.match.numbers import negated
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import ARCP, CONTRACT, FAST_MATH, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -67,6 +68,23 @@ def fold_reciprocal(c: Combiner, instr: Instr, inverse: FloatConst) -> VReg:
 # Neither need quiet a NaN, so a subtraction from zero is only a change of sign.
 for zero, requires in ((-0.0, ()), (0.0, flagged(root, NSZ))):
     combine(G.FSUB(zero, x), G.FNEG(x), requires=requires, name="subtract_from_zero")
+# An exponential of either zero is 1. Triton writes every `-x` as `0 - x`.
+for power in (G.FEXP, G.FEXP2, G.FEXP10, amdgcn("exp2")):
+    scaled = one_use(named(inner, G.FMUL(G.FSUB(0.0, x), y)))
+    for before, after in (
+        (G.FSUB(0.0, x), G.FNEG(x)),
+        (scaled, G.FMUL(G.FNEG(x), y, flags=flags_of(inner))),
+    ):
+        combine(power(before), power(after), keeps=FAST_MATH, name="subtract_from_zero")
+# A modifier needs the long encoding, which has no room for a literal on most chips.
+_MINUS_K = G.FCONSTANT[type_of(x)](negated(k))
+for pattern, flipped in (
+    (G.FMUL[SCALAR](G.FNEG(x), float_const(k)), G.FMUL(x, _MINUS_K)),
+    (G.FMA[SCALAR](G.FNEG(x), float_const(k), z), G.FMA(x, _MINUS_K, z)),
+):
+    combine(
+        pattern, flipped, keeps=FAST_MATH, stages=Stage.AFTER_LEGALIZER, name="negate_the_constant"
+    )
 combine(
     amdgcn("rcp")(G.FNEG(named(inner, G.FSQRT(x)))),
     G.FNEG(amdgcn("rsq")(x, flags=flags_of(root) & FAST_MATH)),

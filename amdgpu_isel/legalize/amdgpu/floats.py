@@ -24,13 +24,13 @@ def float_types(subtarget: Subtarget) -> list[Type]:
 
 
 def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
-    _declare_arithmetic(rules, subtarget)
+    _declare_arithmetic(rules, subtarget, options)
     _declare_comparisons(rules, subtarget, options)
     _declare_rounding(rules, subtarget)
     _declare_conversions(rules, subtarget)
 
 
-def _declare_arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
+def _declare_arithmetic(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     scalars = float_types(subtarget)
     packed = [v2s32] * subtarget.has("packed-fp32-ops") + [v2s16] * subtarget.has("vop3p")
     rules.on(op.G_FCONSTANT).legal_for([s16, s32, s64]).clamp_scalar(0, s16, s64)
@@ -48,7 +48,10 @@ def _declare_arithmetic(rules: RuleSet, subtarget: Subtarget) -> None:
 
     # Without an instruction of its own, a subtraction adds a negated source.
     subtract = rules.on(op.G_FSUB, op.G_STRICT_FSUB).legal_for(scalars[:-1])
-    subtract.lower_for([s16, s64, v2s16]).scalarize(0)
+    subtract.lower_for([s16, s64, v2s16])
+    for pair in () if options.like_llc else packed:
+        subtract.lower_for([pair]).max_elements_strict(0, pair)
+    subtract.scalarize(0)
     signs = rules.on(op.G_FNEG, op.G_FABS).legal_for([s16, s32, s64, v2s16])
     signs.max_elements_strict(0, v2s16).scalarize(0).lower_if(when.scalar_wider_than(0, 64))
     rules.on(op.G_FCOPYSIGN).lower()

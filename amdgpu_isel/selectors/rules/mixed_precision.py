@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from amdgpu_isel.match import G, choose, extractor, named, variables
@@ -10,13 +11,13 @@ from amdgpu_isel.match.facts import flagged, flushes_denormals
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.match.terms import Term, Var, abbreviation
 from amdgpu_isel.mir.flags import NSZ
-from amdgpu_isel.mir.generic import G_BITCAST, G_FPEXT, G_TRUNC
+from amdgpu_isel.mir.generic import G_BITCAST, G_FPEXT, G_TRUNC, G_UNMERGE_VALUES
 from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.registers import VGPR
 from amdgpu_isel.mir.types import s16, s32
 from amdgpu_isel.selectors.conditions import bus_can_share
 from amdgpu_isel.selectors.modifiers import ABS, NEG, OP_SEL, OP_SEL_HI, modifiers_of, peel
-from amdgpu_isel.selectors.packed_modifiers import high_half_of
+from amdgpu_isel.selectors.packed_modifiers import high_half_of, part_at
 from amdgpu_isel.selectors.selector import Modified, Selector
 from amdgpu_isel.selectors.templates import Machine
 
@@ -43,6 +44,10 @@ def mixed(selector: Selector, operand: VReg) -> Modified:
     if whole := high_half_of(reg):
         return Modified(*_peel_further(whole, modifiers | OP_SEL))
     made = reg.definition
+    if made and made.opcode is G_UNMERGE_VALUES and selector.options.beyond_llc:
+        whole, (word, is_high) = made.uses[0], divmod(made.defs.index(reg), 2)
+        if reg.type is s16 and whole.bank == VGPR and whole.type.bits % 32 == 0:
+            return Modified(whole, modifiers | OP_SEL * is_high, None, partial(part_at, 32, word))
     is_low_half = made is not None and made.opcode is G_TRUNC and made.uses[0].type is s32
     if made and is_low_half and reg.reg_class is None and selector.has("use-real-true16"):
         reg = made.uses[0]  # the operand is a whole VGPR, which a truncation cannot write

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.match import G, const, float_const, one_use, through_copies, variables
+from amdgpu_isel.match import G, const, float_const, one_use, root, through_copies, variables
 from amdgpu_isel.match.facts import fits, fits_signed
 from amdgpu_isel.match.numbers import bit_pattern, is_power_of_two, log2, signed
+from amdgpu_isel.match.terms import Basis, question
 from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
 from amdgpu_isel.mir.types import s1, s16, s32, s64, v2s16
 from amdgpu_isel.selectors.conditions import bits_of, fits_constant_bus, is_inline
 from amdgpu_isel.selectors.modifiers import mods, no_mods
 from amdgpu_isel.selectors.registry import SelectionRules
-from amdgpu_isel.selectors.templates import M, sequence, vop3
+from amdgpu_isel.selectors.selector import Selector
+from amdgpu_isel.selectors.templates import M, copy, sequence, vop3
 
 rules = SelectionRules()
 rule = rules.rule
@@ -88,6 +91,29 @@ for generic, name in ((G.FMA, "FMA"), (G.FMAD, "MAD")):
     )
 
 rule(G.FPTOSI[s32, VGPR](one_use(G.FFLOOR[s32](mods(a)))), M.V_CVT_FLR_I32_F32_e64(a))
+
+
+@question(Basis.STATIC)
+def fits_a_half_register(_: Selector, instr: Instr) -> bool:
+    """A reader may have put a narrow result in a whole VGPR."""
+    home = instr.defs[0].reg_class
+    return home is None or (home.bits == 16 and home.bank == VGPR)
+
+
+# Where an operand can name the high half of a register, no shift has to bring it down.
+
+rule(
+    G.TRUNC[s16, VGPR](G.LSHR(a[s32, VGPR], 16)),
+    copy(a, "vgpr_16", part="hi16"),
+    requires=fits_a_half_register(root),
+    needs="use-real-true16",
+)
+
+# A word whose high half is clear is already the pair of its low half and zero.
+
+rule(
+    G.BUILD_VECTOR[v2s16, VGPR](G.TRUNC(a[s32, VGPR]), 0), copy(a, "vgpr_32"), requires=fits(a, 16)
+)
 
 # A constant goes straight into its half of a register.
 
