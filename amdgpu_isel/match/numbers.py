@@ -132,8 +132,3 @@ def has_only_an_exponent(number: Term) -> Term:
     highest = ones(sign_position(number) - fraction_bits(number)) - 1
     is_normal = within(magnitude(number) >> fraction_bits(number), 1, highest)
     return is_normal & (unsigned(bit_pattern(number), fraction_bits(number)) == 0)
-
-
-@quantity(Basis.ARITHMETIC)
-def negated(number: FloatConst) -> FloatConst:
-    return FloatConst(number.kind, number.pattern ^ 1 << number.bits - 1)

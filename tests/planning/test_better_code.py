@@ -292,4 +292,50 @@ def test_true_16_bit_operands_read_halves_where_they_are(place):
   %square = fmul half %h, %h
   store volatile half %square, {GLOBAL} %at"""
     code = assembly(selected(kernel(f"{GLOBAL} %p, float %s", text), "gfx1100"))
-    assert "v_fma_mix_f32" in code and not re.search(r"v_lshrrev_b32\S* v\d+, 16|v_mov_b16", code)
+    source = rf"v_mul_f16\S* v\d+\.\w, v(\d+)\.{'lh'[place % 2]}"
+    word = re.search(source, code)[1]
+    assert re.search(rf"global_load_b128 v\[\d+:\d+\](?s:.*)v_fma_mix_f32 v\d+, v{word},", code)
+    assert not re.search(r"v_lshrrev_b32\S* v\d+, 16", code)
+
+
+@pytest.mark.parametrize(
+    ("ty", "chip", "count"), [("<4 x float>", "gfx942", 2), ("<6 x half>", "gfx1030", 3)]
+)
+def test_pairs_of_floats_are_subtracted_packed(ty, chip, count):
+    ir = f"define {ty} @f({ty} %a, {ty} %b) {{\n %r = fsub {ty} %a, %b\n ret {ty} %r\n}}"
+    text = body(ir, chip)
+    assert text.count("V_PK_ADD") == count and "V_XOR" not in text
+
+
+@pytest.mark.parametrize("number", ["-1.0", "0.5", "0.0"])
+def test_a_packed_float_operation_takes_an_inline_constant(number):
+    ir = f"""define <2 x float> @f(<2 x float> %a, <2 x float> %b) {{
+  %r = call <2 x float> @llvm.fma.v2f32(<2 x float> %a, <2 x float> %b,
+                                        <2 x float> splat (float {number}))
+  ret <2 x float> %r
+}}"""
+    assert f", {number.replace('0.0', '0')} op_sel_hi:[1,1,0]" in assembly(selected(ir, "gfx942"))
+
+
+def masked_loads(count):
+    text, edges = "%index = mul i32 %id, %n\n  br label %if0\n", "[0, %entry]"
+    for n in range(count):
+        text += f"""if{n}:
+  %sum{n} = phi i32 {edges}
+  %wanted{n} = icmp ugt i32 %id, {n}
+  br i1 %wanted{n}, label %load{n}, label %if{n + 1}
+load{n}:
+  %row{n} = getelementptr i32, {GLOBAL} %p, i32 %index
+  %at{n} = getelementptr i32, {GLOBAL} %row{n}, i64 {n}
+  %x{n} = load volatile i32, {GLOBAL} %at{n}
+  %more{n} = add i32 %x{n}, %sum{n}
+  br label %if{n + 1}
+"""
+        edges = f"[%more{n}, %load{n}], [%sum{n}, %if{n}]"
+    text += f"if{count}:\n  %all = phi i32 {edges}\n  %to = getelementptr i32, {GLOBAL} %q, i32 %id"
+    return kernel(f"{GLOBAL} %p, {GLOBAL} %q, i32 %n", f"{text}\n  store i32 %all, {GLOBAL} %to")
+
+
+@pytest.mark.parametrize(("loads", "sums"), [(2, 2), (5, 1)])
+def test_masked_loads_share_their_address(loads, sums):
+    assert body(masked_loads(loads), "gfx942").count("V_LSHL_ADD_U64") == sums

@@ -10,8 +10,7 @@ from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.vocabulary import SCALAR, each, inner, k, x, y, z
 from amdgpu_isel.match import G, amdgcn, choose, float_const, named, one_use, root
-from amdgpu_isel.match.facts import flagged, flags_of, type_of, width, with_width
-from amdgpu_isel.match.numbers import negated
+from amdgpu_isel.match.facts import flagged, flags_of, width, with_width
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.flags import ARCP, CONTRACT, FAST_MATH, NSZ
 from amdgpu_isel.mir.instr import Instr, VReg
@@ -77,10 +76,10 @@ for power in (G.FEXP, G.FEXP2, G.FEXP10, amdgcn("exp2")):
     ):
         combine(power(before), power(after), keeps=FAST_MATH, name="subtract_from_zero")
 # A modifier needs the long encoding, which has no room for a literal on most chips.
-_MINUS_K = G.FCONSTANT[type_of(x)](negated(k))
+_FACTOR = named(y, float_const(k))
 for pattern, flipped in (
-    (G.FMUL[SCALAR](G.FNEG(x), float_const(k)), G.FMUL(x, _MINUS_K)),
-    (G.FMA[SCALAR](G.FNEG(x), float_const(k), z), G.FMA(x, _MINUS_K, z)),
+    (G.FMUL[SCALAR](G.FNEG(x), _FACTOR), G.FMUL(x, G.FNEG(y))),
+    (G.FMA[SCALAR](G.FNEG(x), _FACTOR, z), G.FMA(x, G.FNEG(y), z)),
 ):
     combine(
         pattern, flipped, keeps=FAST_MATH, stages=Stage.AFTER_LEGALIZER, name="negate_the_constant"

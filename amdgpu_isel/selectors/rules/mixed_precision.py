@@ -49,7 +49,8 @@ def mixed(selector: Selector, operand: VReg) -> Modified:
         if reg.type is s16 and whole.bank == VGPR and whole.type.bits % 32 == 0:
             return Modified(whole, modifiers | OP_SEL * is_high, None, partial(part_at, 32, word))
     is_low_half = made is not None and made.opcode is G_TRUNC and made.uses[0].type is s32
-    if made and is_low_half and reg.reg_class is None and selector.has("use-real-true16"):
+    may_pass = reg.reg_class is None or selector.options.beyond_llc
+    if made and is_low_half and may_pass and selector.has("use-real-true16"):
         reg = made.uses[0]  # the operand is a whole VGPR, which a truncation cannot write
     return Modified(reg, modifiers)
 
