@@ -124,7 +124,7 @@ def _words_in_place(selector: Selector, operand: VReg) -> Modified | None:
                 split.uses[0], selected ^ negations, None, partial(part_at, 64, first // 2)
             )
     if not are_same_value(low, high):
-        is_worth_a_pair = (low_sign or high_sign) and low.bank == high.bank == VGPR
+        is_worth_a_pair = (low_sign or high_sign) and low.bank == high.bank
         return (
             Modified(low, OP_SEL_HI ^ negations, None, partial(_pair_of, high))
             if is_worth_a_pair
@@ -147,12 +147,12 @@ def part_at(bits: int, place: int, selector: Selector, whole: VReg) -> VReg:
 
 def _pair_of(high: VReg, selector: Selector, low: VReg) -> VReg:
     pair = selector.constrain(selector.function.new_register(v2s32, low.bank))
-    return selector.sequence(pair, (selector.constrain(low), selector.constrain(high)))
+    selector.sequence(pair, (selector.constrain(low), selector.constrain(high)))
+    return pair if low.bank == VGPR else selector.copy(selector.classes.for_bank(VGPR, 64), pair)
 
 
 def _as_low_word(selector: Selector, word: VReg) -> VReg:
-    pair = _pair_of(selector.undefined(selector.bank_class(word)), selector, word)
-    return pair if word.bank == VGPR else selector.copy(selector.classes.for_bank(VGPR, 64), pair)
+    return _pair_of(selector.undefined(selector.bank_class(word)), selector, word)
 
 
 @extractor(size=3)

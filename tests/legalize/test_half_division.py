@@ -1,4 +1,4 @@
-"""One fused correction rounds every quotient of halves rightly, whatever the reciprocal's error."""
+"""One correction rounds every quotient of halves rightly, whatever the reciprocal's error."""
 
 import numpy as np
 import pytest
@@ -28,7 +28,7 @@ def test_every_pair_of_fractions(ulps):
     x, y = np.meshgrid(*[np.arange(1024.0, 2048.0)] * 2)
     inverse = ((1 / y).astype(np.float32).view(np.int32) + ulps).view(np.float32).astype(np.float64)
     rough = single(x * inverse)
-    quotient = single(rough + single(x - y * rough) * inverse)
+    quotient = single(rough + single(single(x - y * rough) * inverse))
     # A denormal result keeps fewer bits, so that a quotient can be a tie.
     for places in range(12):
         scale = 2.0**places
@@ -42,4 +42,5 @@ def test_only_an_unfused_correction_is_repeated(cpu, is_fused):
     before, chip = parse(DIVISION)["f"], subtarget(cpu)
     after = select(before, chip)
     assert (str(0xFF800000 - 2**32) not in str(after)) == is_fused  # the second one's mask
+    assert "MIXLO" not in str(after)
     assert check(before, after, chip).verdict == "equal"

@@ -103,21 +103,24 @@ def _divide_floats(b: AMDGPUBuilder, instr: Instr) -> None:
 
 
 def _divide_halves(b: AMDGPUBuilder, half: FloatMath, dest: VReg, x: VReg, y: VReg) -> None:
-    """One correction, in floats, is enough if it is fused.
+    """One correction, in floats, is enough if its residual is exact.
 
     A quotient of two 11-bit numbers is either a tie between two halves, or further than 2^-23 of
     itself from one. The corrected float is exact in the first case, and within about 2^-24 in the
-    second. An unfused residual is rounded as well, which may carry the float onto a tie.
+    second. A residual that is not fused is rounded as well, which may carry the float onto a tie.
     """
     f, chip = half.of_type(s32), b.subtarget
-    is_fused = not chip.has("mad-mac-f32-insts") or (chip.has("fast-fmaf") and not b.like_llc)
-    mad = op.G_FMA if is_fused else op.G_FMAD
+    mad = op.G_FMAD if chip.has("mad-mac-f32-insts") else op.G_FMA
     wide_x, wide_y = f.convert(x), f.convert(y)
     negated = f.plain.neg(wide_y)
     inverse = f.call("amdgcn.rcp", wide_y)
     quotient = f.mul(wide_x, inverse)
-    quotient = f.apply(mad, f.apply(mad, negated, quotient, wide_x), inverse, quotient)
-    if b.like_llc or not is_fused:
+    if not b.like_llc and (mad is op.G_FMA or chip.has("fast-fmaf")):
+        # The sum must round to a float. A mixed-precision FMA might go straight to a half.
+        correction = f.plain.mul(f.fma(negated, quotient, wide_x), inverse)
+        quotient = f.plain.add(correction, quotient)
+    else:
+        quotient = f.apply(mad, f.apply(mad, negated, quotient, wide_x), inverse, quotient)
         # The sign and the exponent of a second correction are enough to leave the tie.
         correction = f.mul(f.apply(mad, negated, quotient, wide_x), inverse)
         quotient = f.add(b.apply_constant(op.G_AND, correction, 0xFF800000), quotient)
