@@ -347,3 +347,9 @@ def test_no_pass_recurses_over_a_large_function(shape):
     after = amdgpu_isel.select(before, target)
     verify(after, target)
     assert check(before, after, target, trials=2)
+
+
+@pytest.mark.parametrize("line", ["%0:vgpr(s32) = SI_TCRETURN", "%0:sgpr(<2 x s32>) = G_PHI"])
+def test_an_instruction_without_sources_is_no_internal_error(line):
+    kind, details = fuzz.outcome(text_with(line, "legalized: true"), "gfx900", None)
+    assert kind in fuzz.OUTCOMES, details

@@ -84,7 +84,7 @@ def register_sequence(mapper: Mapper, instr: Instr) -> None:
 
 def tail_call(mapper: Mapper, instr: Instr) -> None:
     """The callee's address must be in registers that the epilogue does not restore."""
-    address = instr.uses[0]
+    address = instr.uses[0] if instr.uses else None  # its operands are checked once it is selected
     if type(address) is not VReg:
         return
     wanted = forms_of(mapper.subtarget)[instr.opcode.name].info.uses[0].reg_class
@@ -151,7 +151,7 @@ def _differs_by_path(mapper: Mapper, phi: Instr) -> bool:
         if waits and not all(map(masks_lanes, gaps)) and phi.parent in mapper.divergent_joins:
             return True
         mapper.partly_undefined.add(result)
-    mapper.only_values[result] = (defined or values).pop()
+    mapper.only_values[result] = next(iter(defined or values), result)
     return False
 
 
