@@ -31,6 +31,7 @@ def hoist_repeated(
             key = cycles.innermost.get(add.parent), _formula(pointer, add.parent, 0)
             alike.setdefault(key, []).append(add)
     builder, hoisted = Builder(function), Counter[Block]()
+    shared: dict[Instr, VReg] = {}
     for adds in alike.values():
         first, blocks = adds[0], {add.parent for add in adds}
         home = dominators.nearest_common(blocks) if len(blocks) >= _LEAST_BLOCKS else None
@@ -39,9 +40,9 @@ def hoist_repeated(
         if cycles.innermost.get(home) is cycles.innermost.get(first.parent):
             hoisted[home] += 1
             builder.before(first).at(home, home.first_terminator())
-            shared = _rebuilt(builder, first.defs[0], first.parent, 0)
-            for add in adds:
-                function.replace_uses(add.defs[0], shared)
+            shared |= dict.fromkeys(adds, _rebuilt(builder, first.defs[0], first.parent, 0))
+    for add, pointer in shared.items():  # only now, as one sum may be a step of another
+        function.replace_uses(add.defs[0], pointer)
 
 
 def _step(operand: Operand, block: Block, depth: int) -> Instr | None:
