@@ -40,7 +40,8 @@ def hoist_repeated(
         if cycles.innermost.get(home) is cycles.innermost.get(first.parent):
             hoisted[home] += 1
             builder.before(first).at(home, home.first_terminator())
-            shared |= dict.fromkeys(adds, _rebuilt(builder, first.defs[0], first.parent, 0))
+            rebuilt: VReg = _rebuilt(builder, first.defs[0], first.parent, 0)
+            shared |= dict.fromkeys(adds, rebuilt)
     for add, pointer in shared.items():  # only now, as one sum may be a step of another
         function.replace_uses(add.defs[0], pointer)
 
