@@ -183,9 +183,8 @@ def rejoins_lanes(block: Block) -> bool:
 def is_source_of_divergence(instr: Instr) -> bool:
     """Whether it diverges whatever its operands do."""
     opcode = instr.opcode
-    if (
-        opcode in op.PLAIN_LOADS
-    ):  # each lane has its own private memory, which a flat address may name
+    if opcode in op.PLAIN_LOADS:
+        # Each lane has its own private memory, which a flat address may name.
         return not instr.memory or any(m.address_space in (PRIVATE, FLAT) for m in instr.memory)
     if opcode is op.G_AMDGPU_INTRIN_IMAGE_LOAD:  # it stands for the atomics too
         return any(access.stores for access in instr.memory)

@@ -18,7 +18,7 @@ from amdgpu_isel.targets import Subtarget
 
 Features: TypeAlias = str | Sequence[str]
 Condition: TypeAlias = Callable[..., Any] | Term
-Truths: TypeAlias = Term | Sequence[Term]
+Truths: TypeAlias = Term | tuple[Term, ...] | list[Term]
 # What says in words what it tests, and the test.
 Guard: TypeAlias = tuple[object, Evaluator]
 # Where a guard that fails for want of an instruction says so, in the bindings.

@@ -16,6 +16,8 @@ from amdgpu_isel.targets import Subtarget
 
 VERSION = 22
 _LONGEST_REASON = 4000
+_CRASH_REPORT = r"""Running pass ['"](.*)['"] on (\w+) ['"]@?(.*)['"]"""
+_TRACE = r"Executing Pass '(.*)' on (Function) '(.*)'"
 _USUAL_FOLDERS = (f"/usr/lib/llvm-{VERSION}/bin", f"/opt/homebrew/opt/llvm@{VERSION}/bin")
 _HOW_TO_INSTALL = (
     f"install it (on Debian: apt-get install llvm-{VERSION} clang-{VERSION} lld-{VERSION} "
@@ -64,6 +66,20 @@ def run_tool_with_log(
     name: str, arguments: Sequence[str], stdin: bytes = b"", timeout: float | None = None
 ) -> tuple[bytes, str]:
     """Like `run_tool`, and what the tool wrote to standard error."""
+    status, output, log = _run(name, arguments, stdin, timeout)
+    if status == 0:
+        return output, log
+    place = _place(_CRASH_REPORT, log)
+    if name == "llc" and not place and log.startswith("error: "):  # it does not say where
+        trace = _run(name, [*arguments, "-debug-pass=Executions"], stdin, timeout)[2]
+        place = _place(_TRACE, trace.partition("\nerror: ")[0].rpartition("\n")[2])
+    verb = "crashed" if status < 0 else "failed"
+    raise ToolchainError(f"{name} {verb}{place}: {_reason(status, log)}")
+
+
+def _run(
+    name: str, arguments: Sequence[str], stdin: bytes, timeout: float | None
+) -> tuple[int, bytes, str]:
     environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
     command = [find_tool(name), *arguments]
     # LLVM writes its log a word at a time, and a pipe would wake us for each.
@@ -80,23 +96,23 @@ def run_tool_with_log(
         except subprocess.TimeoutExpired:
             raise ToolchainError(f"{name} gave no answer in {timeout} seconds") from None
         log_file.seek(0)
-        log = log_file.read().decode(errors="replace")
-    if done.returncode != 0:
-        raise ToolchainError(_failure(name, done.returncode, log))
-    return done.stdout, log
+        return done.returncode, done.stdout, log_file.read().decode(errors="replace")
 
 
-def _failure(name: str, status: int, log: str) -> str:
-    """A tool's own words, and from the report of a crash, the pass and the function."""
-    reason, _, crash = log.partition("PLEASE submit")
-    reason = reason.partition("Stack dump:")[0].strip()
+def _reason(status: int, log: str) -> str:
+    """A tool's own words, less the report of a crash."""
+    reason = log.partition("PLEASE submit")[0].partition("Stack dump:")[0].strip()
     if len(reason) > _LONGEST_REASON:
-        reason = f"{reason[:_LONGEST_REASON]} ..."
-    if not reason:
-        reason = signal.strsignal(-status) or "" if status < 0 else f"exit status {status}"
-    running = re.findall(r"Running pass ['\"](.*)['\"] on (\w+) ['\"]@?(.*)['\"]", crash or log)
-    place = " in pass '{}' on {} {}".format(*running[-1]) if running else ""
-    return f"{name} {'crashed' if status < 0 else 'failed'}{place}: {reason}"
+        return f"{reason[:_LONGEST_REASON]} ..."
+    return reason or (signal.strsignal(-status) or "" if status < 0 else f"exit status {status}")
+
+
+def _place(mention: str, log: str) -> str:
+    """The last pass that a log mentions, and what it worked on."""
+    if not (running := re.findall(mention, log)):
+        return ""
+    name, unit, subject = running[-1]
+    return f" in pass '{name}' on {unit.lower()} {subject}"
 
 
 def target_flags(subtarget: Subtarget) -> list[str]:

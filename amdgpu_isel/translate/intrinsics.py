@@ -15,7 +15,7 @@ from amdgpu_isel.mir.intrinsics import intrinsic_rows, without_types
 from amdgpu_isel.mir.memory import MemOperand
 from amdgpu_isel.mir.opcode import MAY_RAISE, OPCODES, Opcode, intrinsic
 from amdgpu_isel.mir.operands import Symbol, float_predicate
-from amdgpu_isel.mir.types import bf16, s8, scalar
+from amdgpu_isel.mir.types import bf16, s8, s32, scalar
 from amdgpu_isel.translate import bit_intrinsics, vector_intrinsics
 from amdgpu_isel.translate.abi.calls import call_chain, call_whole_wave
 from amdgpu_isel.translate.abi.entry import Entry
@@ -100,6 +100,14 @@ def _operands(t: Translator, instr: Instruction, declaration: IRFunction) -> lis
 
 def _unary(opcode: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
     return (t.build(opcode, low_level_type(instr.type), t.register(instr.operands[0])),)
+
+
+def _convert_half(resize: Opcode, t: Translator, instr: Instruction) -> Sequence[VReg]:
+    """The other type may have 16 bits too. A float holds every value of both."""
+    ty, value = low_level_type(instr.type), t.register(instr.operands[0])
+    if ty.bits != value.type.bits:
+        return (t.build(resize, ty, value),)
+    return (t.build(op.G_FPTRUNC, ty, t.build(op.G_FPEXT, s32, value)),)
 
 
 def _count_zeros(
@@ -231,8 +239,8 @@ _HANDLERS: dict[str, Handler] = {
     "abs": partial(_unary, op.G_ABS),
     "ctlz": partial(_count_zeros, op.G_CTLZ, op.G_CTLZ_ZERO_UNDEF),
     "cttz": partial(_count_zeros, op.G_CTTZ, op.G_CTTZ_ZERO_UNDEF),
-    "convert.from.fp16": partial(_unary, op.G_FPEXT),
-    "convert.to.fp16": partial(_unary, op.G_FPTRUNC),
+    "convert.from.fp16": partial(_convert_half, op.G_FPEXT),
+    "convert.to.fp16": partial(_convert_half, op.G_FPTRUNC),
     "fmuladd": _multiply_add,
     "fptrunc.round": _truncate_rounding,
     "prefetch": _prefetch,

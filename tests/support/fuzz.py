@@ -15,6 +15,7 @@ from typing import NamedTuple
 import amdgpu_isel
 from amdgpu_isel import pipeline
 from amdgpu_isel.check import verify
+from amdgpu_isel.targets.choice import function_subtarget
 
 ROOT = Path(__file__).parents[2]
 OWN_SEEDS = (ROOT / "tests", ROOT / "examples")
@@ -243,7 +244,7 @@ def judged(output, target):
 def _invalidity(text, target):
     try:
         for function in amdgpu_isel.parse(text):
-            verify(function, target)
+            verify(function, function_subtarget(function, target))
     except amdgpu_isel.Error as error:
         return error
     return None

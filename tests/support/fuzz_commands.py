@@ -22,6 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import amdgpu_isel
 from amdgpu_isel import pipeline
 from amdgpu_isel.cli import llc, main
+from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool
 from support import fuzz, fuzz_ir
 
 OUTCOMES = ("result", "located error", "error about the whole file", "refused by LLVM")
@@ -59,24 +60,34 @@ def outcome(command, arguments, text, chip):
     except Exception as error:
         return f"traceback: {fuzz.place_of(error)}", traceback.format_exc(-4)
     if status:
-        return _kind_of_error(log.getvalue()), log.getvalue()
+        return _kind_of_error(log.getvalue(), arguments, chip), log.getvalue()
     if arguments[0] == "compile":
         return "result", ""
     return fuzz.judged(Path("output").read_text(), amdgpu_isel.subtarget(chip))
 
 
-def _kind_of_error(message):
+def _kind_of_error(message, arguments, chip):
     if pipeline.INTERNAL_ERROR in message:
         return f"internal error: {fuzz.gist(message.partition(pipeline.INTERNAL_ERROR)[2])}"
     if _INVALID_IR.search(message):
         return "refused by LLVM"
     if failure := re.search(r"llc (failed|crashed).*", message):
-        return fuzz.gist(failure[0])
+        is_fair = _LOCATED.search(failure[0]) and _plain_llc_fails(arguments, chip)
+        return "refused by LLVM" if is_fair else fuzz.gist(failure[0])
     if _LOCATED.search(message):
         return "located error"
     if _ABOUT_THE_FILE.search(message):
         return "error about the whole file"
     return f"error without a place: {fuzz.gist(message)}"
+
+
+def _plain_llc_fails(arguments, chip):
+    triple = re.search(r"triple[= ](\S+)", " ".join(arguments))[1]
+    try:
+        run_tool("llc", [f"-mtriple={triple}", f"-mcpu={chip}", "input.ll", "-o", "output"])
+    except ToolchainError:
+        return True
+    return False
 
 
 def _interrupt(_signal, _frame):

@@ -8,7 +8,7 @@ import pytest
 
 from amdgpu_isel import TargetError, subtarget
 from amdgpu_isel.cli.main import main
-from amdgpu_isel.toolchain import compile_ir
+from amdgpu_isel.toolchain import ToolchainError, compile_ir
 from support.llvm import needs_llvm
 
 ROOT = Path(__file__).parents[2]
@@ -64,3 +64,16 @@ def test_hip_without_rocm(capfd):
     text = capfd.readouterr().out
     assert text.count("ds_bpermute_b32") == 5  # the halvings of a wave of 32
     assert ".max_flat_workgroup_size: 256" in text
+
+
+@needs_llvm
+def test_a_refusal_by_llc_names_the_function():
+    ir = """
+define void @fine() { ret void }
+define void @guilty(ptr %p) {
+  store atomic i32 1, ptr %p monotonic, align 1
+  ret void
+}
+define void @also_fine() { ret void }"""
+    with pytest.raises(ToolchainError, match="on function guilty: error: unsupported atomic store"):
+        compile_ir(ir, "gfx900")

@@ -43,6 +43,16 @@ PROGRAMS = {
         %r = load i32, ptr addrspace(1) %p""",
         [16, 15, 14, 13],
     ),
+    "conversions between the bits of a half and other floats of its size": (
+        """%0 = trunc i32 %id to i16
+        %1 = mul i16 %0, 1024
+        %2 = add i16 %1, 15360
+        %brain = call bfloat @llvm.convert.from.fp16.bf16(i16 %2)
+        %3 = call i16 @llvm.convert.to.fp16.bf16(bfloat %brain)
+        %same = call half @llvm.convert.from.fp16.f16(i16 %3)
+        %r = fptoui half %same to i32""",
+        [1, 2, 4, 8],
+    ),
     "a vector of addresses": (
         """%all = getelementptr [2 x i32], ptr addrspace(1) %in, <2 x i32> <i32 1, i32 4>, i32 %id
         %p = extractelement <2 x ptr addrspace(1)> %all, i64 1
