@@ -26,12 +26,22 @@ def settings():
     return project["tool"]["amdgpu-isel"]["core"]
 
 
-def core_modules(root):
-    def matching(patterns):
-        return {path for each in patterns for path in Path(root, PACKAGE).glob(f"{each}.py")}
+def matching(patterns):
+    return {path for each in patterns for path in Path(PACKAGE).glob(f"{each}.py")}
 
+
+def core_modules():
     chosen = matching(settings()["modules"]) - matching(["**/__init__", *settings()["except"]])
-    return sorted(str(path.relative_to(root)) for path in chosen)
+    return sorted(map(str, chosen))
+
+
+def bundle_modules():
+    sys.path.insert(0, os.getcwd())
+    os.environ["AMDGPU_ISEL_PLAIN"] = "1"  # the core cannot be used until it has its bundle
+    from amdgpu_isel.bundle import write_bundle
+
+    chosen = matching(["**/*"]) - matching(settings()["unbundled"])
+    write_bundle(PACKAGE, sorted(str(path.relative_to(PACKAGE)) for path in chosen))
 
 
 def compile_core():
@@ -58,7 +68,7 @@ def compile_core():
     flags = ["--config-file=", "--no-site-packages", "--ignore-missing-imports"]
     flags += ["--disable-error-code=has-type", "--disable-error-code=union-attr"]
     extensions = mypycify(
-        [*flags, "--follow-imports=silent", *core_modules(".")],
+        [*flags, "--follow-imports=silent", *core_modules()],
         opt_level=os.environ.get("MYPYC_OPT_LEVEL", "2"),
         debug_level="0",
         multi_file=True,
@@ -99,7 +109,7 @@ class CompileCore(BuildHookInterface):
     def _add_core(self, build_data):
         self._scratch = tempfile.TemporaryDirectory()  # it lasts until the wheel is written
         folder = Path(self._scratch.name)
-        stale = shutil.ignore_patterns("*.so")
+        stale = shutil.ignore_patterns("*.so", "*.bundle")
         for name in (PACKAGE, "data"):
             shutil.copytree(Path(self.root, name), folder / name, ignore=stale)
         trial = [
@@ -111,10 +121,12 @@ class CompileCore(BuildHookInterface):
             if subprocess.run(command, cwd=folder).returncode:
                 self.app.display_warning("The core did not compile, so it stays plain Python.")
                 return
-        for library in Path(folder, PACKAGE).rglob(f"*{SUFFIX}"):
-            build_data["force_include"][str(library)] = str(library.relative_to(folder))
+        for pattern in (f"*{SUFFIX}", "*.bundle"):
+            for built in Path(folder, PACKAGE).rglob(pattern):
+                build_data["force_include"][str(built)] = str(built.relative_to(folder))
         build_data.update(pure_python=False, infer_tag=True)
 
 
 if __name__ == "__main__":
     compile_core()
+    bundle_modules()

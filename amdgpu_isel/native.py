@@ -1,5 +1,6 @@
 """The compiled core: extension modules that a wheel may have beside their sources."""
 
+import gc
 import os
 import sys
 from importlib.machinery import (
@@ -11,16 +12,18 @@ from importlib.machinery import (
 )
 from typing import TYPE_CHECKING
 
+from amdgpu_isel.bundle import Bundle
+
 __all__ = ["BUILD", "IS_COMPILED", "PLAIN", "mypyc_attr"]
 
 PLAIN = "AMDGPU_ISEL_PLAIN"  # in the environment: 1 for the sources, 0 for the core
+_IS_COMMAND = os.path.basename("".join(sys.argv[:1])) in ("amdgpu-isel", "amdgpu-llc")
 
 
 def _may_prove() -> bool:
     """Proofs need the sources. A command says if it proves; a program can if it has the solver."""
-    command, *words = sys.argv or [""]
-    if os.path.basename(command) in ("amdgpu-isel", "amdgpu-llc"):
-        return words[:1] == ["prove"] or "--prove" in words
+    if _IS_COMMAND:
+        return sys.argv[1:2] == ["prove"] or "--prove" in sys.argv
     return PathFinder.find_spec("z3") is not None
 
 
@@ -41,8 +44,13 @@ def _source_finder(folder: str) -> FileFinder:
     return FileFinder(folder, (SourceFileLoader, SOURCE_SUFFIXES))
 
 
+if _IS_COMMAND:  # imports leave no garbage to look for
+    gc.set_threshold(200_000)
+
 # Only subpackages have compiled modules, and the package imports this before any of them.
-if _HAS_CORE and not IS_COMPILED:
+if IS_COMPILED:
+    sys.meta_path.insert(0, Bundle(_PACKAGE))
+elif _HAS_CORE:
     sys.path_hooks.insert(0, _source_finder)
 
 if TYPE_CHECKING:

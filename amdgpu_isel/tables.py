@@ -8,6 +8,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 PACKAGE = os.path.dirname(__file__)
@@ -22,17 +23,18 @@ def cache_folder() -> str:
     return os.path.join(home, "amdgpu-isel")
 
 
-def load(name: str) -> Any:
-    """The plain data of the built-in table `data/<name>`."""
+def load(name: str, digest: Callable[[Any], Any] | None = None) -> Any:
+    """The plain data of the built-in table `data/<name>`, or what `digest` makes of that."""
     with open(os.path.join(DATA, name), "rb") as file:
         source = file.read()
 
     def parse() -> Any:
         import yaml
 
-        return yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        table = yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        return digest(table) if digest else table
 
-    return _cached(name.replace("/", "-"), source, parse)
+    return _cached(name.replace("/", "-") + "-digest" * bool(digest), source, parse)
 
 
 def derived(name: str, folders: Iterable[str], derive: Callable[[], Any]) -> Any:
@@ -40,6 +42,7 @@ def derived(name: str, folders: Iterable[str], derive: Callable[[], Any]) -> Any
     return _cached(name, repr([_versions(folder) for folder in folders]).encode(), derive)
 
 
+@cache
 def _versions(folder: str) -> list[object]:
     return [
         _versions(entry.path)

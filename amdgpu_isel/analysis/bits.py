@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from amdgpu_isel.mir.operands import to_signed
+from amdgpu_isel.native import mypyc_attr
 
 
 def low_mask(bits: int) -> int:
@@ -15,6 +16,7 @@ def _trailing_ones(value: int) -> int:
     return (~value & (value + 1)).bit_length() - 1
 
 
+@mypyc_attr(acyclic=True)
 class KnownBits:
     """An integer of `bits` bits: those in `zeros` are 0 and those in `ones` are 1. Immutable."""
 

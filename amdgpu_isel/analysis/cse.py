@@ -140,10 +140,10 @@ class CSEBuilder(Builder):
         for instr in self._pending:
             if instr.opcode in self._original:
                 self._enter(self._original.pop(instr.opcode))
-        self._enter(reversed(self._pending))
+        self._enter(list(self._pending)[::-1])
         self._pending.clear()
 
-    def _enter(self, instrs: Iterable[Instr]) -> None:
+    def _enter(self, instrs: list[Instr]) -> None:
         table = self._table
         for instr in instrs:
             dest = instr.defs[0]
@@ -156,11 +156,10 @@ class CSEBuilder(Builder):
     def _forget(self, instr: Instr) -> None:
         if instr.opcode in self._original:
             self._enter(self._original.pop(instr.opcode))
-        key = self._keys.pop(instr, None)
-        if key is None:
-            self._pending.pop(instr, None)
-        else:
-            del self._table[key]
+        if instr in self._keys:
+            del self._table[self._keys[instr]], self._keys[instr]
+        elif instr in self._pending:
+            del self._pending[instr]
 
     def inserted(self, instr: Instr) -> None:
         if instr.opcode in self._reusable:

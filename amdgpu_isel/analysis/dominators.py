@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping
+from typing import TypeAlias
 
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block
+
+# The numbers of a subtree's blocks: the first, and the one past the last.
+_Span: TypeAlias = tuple[int, int]
 
 
 class Dominators:
@@ -25,13 +29,13 @@ class Dominators:
             sizes[parents[node]] += sizes[node]
         free = [1] * len(blocks)
         self._parents: dict[Block | None, Block | None] = {}
-        self._subtrees: dict[Block | None, range] = {}
+        self._subtrees: dict[Block | None, _Span] = {}
         for node in range(1, len(blocks)):
             first = free[parents[node]]
             free[parents[node]] += sizes[node]
             free[node] = first + 1
             self._parents[blocks[node]] = blocks[parents[node]]
-            self._subtrees[blocks[node]] = range(first, first + sizes[node])
+            self._subtrees[blocks[node]] = first, first + sizes[node]
         self._far: dict[Block | None, Block | None] | None = None
         self._frontiers: dict[Block, list[Block]] | None = None
 
@@ -42,7 +46,10 @@ class Dominators:
     def block_dominates(self, above: Block, below: Block) -> bool:
         """A block dominates itself, and every block that nothing reaches."""
         subtree = self._subtrees.get(below)
-        return subtree is None or subtree.start in self._subtrees.get(above, ())
+        if subtree is None:
+            return True
+        first, end = self._subtrees.get(above, (0, 0))
+        return first <= subtree[0] < end
 
     def nearest_common(self, blocks: Collection[Block]) -> Block | None:
         found: Block | None = next(iter(blocks))
@@ -89,16 +96,16 @@ class Dominators:
 class NearestDominator:
     """Finds the nearest of a few blocks that dominates another, without climbing the tree."""
 
-    def __init__(self, subtrees: Mapping[Block | None, range], blocks: Iterable[Block]) -> None:
+    def __init__(self, subtrees: Mapping[Block | None, _Span], blocks: Iterable[Block]) -> None:
         self._subtrees = subtrees
         # From each of `_starts` to the next, the tree's numbers have one answer.
         self._starts = [0]
         self._answers: list[Block | None] = [None]
-        by_start = {subtrees[block].start: block for block in blocks if block in subtrees}
+        by_start = {subtrees[block][0]: block for block in blocks if block in subtrees}
         enclosing: list[Block] = []
         for start in (*sorted(by_start), len(subtrees) + 1):
-            while enclosing and subtrees[enclosing[-1]].stop <= start:
-                self._starts.append(subtrees[enclosing.pop()].stop)
+            while enclosing and subtrees[enclosing[-1]][1] <= start:
+                self._starts.append(subtrees[enclosing.pop()][1])
                 self._answers.append(enclosing[-1] if enclosing else None)
             if start in by_start:
                 enclosing.append(by_start[start])
@@ -107,7 +114,7 @@ class NearestDominator:
 
     def of(self, block: Block) -> Block | None:
         subtree = self._subtrees.get(block)
-        return self._answers[bisect_right(self._starts, subtree.start) - 1] if subtree else None
+        return self._answers[bisect_right(self._starts, subtree[0]) - 1] if subtree else None
 
 
 def _depth_first(starts: list[Block]) -> tuple[list[Block | None], list[int], list[list[int]]]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from amdgpu_isel.mir.function import Function
@@ -55,9 +57,13 @@ def hidden_arguments_alignment(subtarget: Subtarget) -> int:
     return 8 if subtarget.os == "amdhsa" else 4
 
 
-def stated_places(function: Function) -> dict[str, Place]:
+def stated_places(function: Function) -> Mapping[str, Place]:
     """The entries of the header's `argumentInfo`, by their names there."""
-    info = function.header.fields.get("machineFunctionInfo", "")
+    return _places_in(function.header.fields.get("machineFunctionInfo", ""))
+
+
+@lru_cache(maxsize=16)
+def _places_in(info: str) -> Mapping[str, Place]:
     places = {}
     for name, entry in re.findall(
         r"\b(\w++) *:((?:[\s{,]*+(?:reg|offset|mask) *:[^,}\n]*+)++)", info

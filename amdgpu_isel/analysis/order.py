@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import reduce
 from typing import Final
 
 from amdgpu_isel.mir.instr import Instr
@@ -17,34 +15,35 @@ class InstrOrder:
     Instructions may be inserted freely. One that is erased or moved must be forgotten.
     """
 
-    def __init__(self) -> None:
-        self._labels: dict[Instr, int] = {}
-
     def precedes(self, first: Instr, second: Instr) -> bool:
-        labels = self._labels
-        if first not in labels:
+        if first.order is not self:
             self._label_around(first)
-        if second not in labels:
+        if second.order is not self:
             self._label_around(second)
-        return labels[first] < labels[second]
+        return first.label < second.label
 
-    def earliest(self, instrs: Iterable[Instr]) -> Instr:
-        return reduce(lambda one, other: one if self.precedes(one, other) else other, instrs)
+    def earliest(self, instrs: list[Instr]) -> Instr:
+        found = instrs[0]
+        for instr in instrs[1:]:
+            if not self.precedes(found, instr):
+                found = instr
+        return found
 
     def forget(self, instr: Instr) -> None:
-        self._labels.pop(instr, None)
+        instr.order = None
 
     def _label_around(self, instr: Instr) -> None:
-        labels = self._labels
-        while instr.prev is not None and instr.prev not in labels:
+        while instr.prev is not None and instr.prev.order is not self:
             instr = instr.prev
-        low = 0 if instr.prev is None else labels[instr.prev]
-        run: list[Instr] = []
+        low = 0 if instr.prev is None else instr.prev.label
         end: Instr | None = instr
+        count = 1
         # Taking in neighbours until the gap is roomy keeps relabelling to O(log n), amortised.
-        while end is not None and labels.get(end, low) - low <= (len(run) + 1) ** 2:
-            run.append(end)
-            end = end.next
-        step = _SPACING if end is None else (labels[end] - low) // (len(run) + 1)
-        for member in run:
-            labels[member] = low = low + step
+        while end is not None and (end.order is not self or end.label - low <= count * count):
+            end, count = end.next, count + 1
+        step = _SPACING if end is None else (end.label - low) // count
+        member: Instr | None = instr
+        while member is not None and member is not end:
+            low += step
+            member.order, member.label = self, low
+            member = member.next

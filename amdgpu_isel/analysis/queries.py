@@ -11,6 +11,7 @@ from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.targets import Subtarget
 
 # A register, and the mask of its elements that matter.
@@ -46,6 +47,7 @@ def past_copies(reg: VReg) -> Instr | None:
     return _copied_register(reg).definition
 
 
+@mypyc_attr(acyclic=True)
 class Query:
     """A question about some elements of one result of `instr`."""
 
@@ -65,7 +67,7 @@ class Query:
         return self.instr.defs.index(_copied_register(self.reg))
 
     def known(self, index: int) -> KnownBits:
-        source = self.uses[index]
+        source: VReg = self.uses[index]
         elements = self.elements if source.type.is_vector else 1
         return self.tracker.bits_at(source, elements, self.depth)
 

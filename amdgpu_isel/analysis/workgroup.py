@@ -16,7 +16,7 @@ def max_workgroup_size(function: Function, subtarget: Subtarget) -> int:
     """The most work-items in a work-group, over all three dimensions."""
     ir = function.ir
     stated = ir.attributes.get("amdgpu-flat-work-group-size", "")
-    bounds = re.fullmatch(r" *([0-9]{1,9}) *, *([0-9]{1,9}) *", stated)
+    bounds = stated and re.fullmatch(r" *([0-9]{1,9}) *, *([0-9]{1,9}) *", stated)
     if bounds and 1 <= int(bounds[1]) <= int(bounds[2]) <= LARGEST_WORKGROUP:
         return int(bounds[2])
     return subtarget.wave_size if ir.is_graphics else LARGEST_WORKGROUP

@@ -10,12 +10,13 @@ from amdgpu_isel.mir.registers import SGPR, PhysReg, RegClass
 
 def copy_problem(copy: Instr) -> str | None:
     dest, source = copy.defs[0], copy.uses[0]
-    problem = _crossing_problem(_home(dest), _home(source))
+    to, of = _home(dest), _home(source)
+    problem = None if to is of else _crossing_problem(to, of)
     # llc selects the first lane of a constant so, and folds the copy later.
     if not problem or _is_moved_constant(source):
         return None
     # Its bank selection gives a carry that nothing reads a class of 64 bits, also in wave32.
-    is_spare = type(dest) is VReg and not dest.users and getattr(_home(source), "bank", "") == SGPR
+    is_spare = type(dest) is VReg and not dest.users and of is not None and of.bank == SGPR
     return None if is_spare else problem
 
 

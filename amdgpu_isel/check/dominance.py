@@ -16,21 +16,22 @@ def undominated_uses(function: Function) -> Iterator[Problem]:
     """Instructions that some path reaches without passing the block of one of their sources."""
     if len(function.blocks) < 2 or not function.header.flag("isSSA", True):
         return
-    dominates, entry = Dominators(function).block_dominates, function.blocks[0]
+    tree, entry = Dominators(function), function.blocks[0]
     for reg in function.registers:
         if reg.users and (made := reg.definition) and (home := made.block) is not entry:
             for user in reg.users:
                 if (
                     user.block is not home
-                    and not dominates(made.parent, user.parent)
+                    and not tree.block_dominates(made.parent, user.parent)
                     and not user.opcode.traits & PHI_LIKE
-                    and reg in map(_read, (*user.uses, *user.implicit))
+                    and reg in map(_read, user.inputs)
                 ):
                     yield Problem(user, f"{reg} is used before its definition", reg)
     for block in function.blocks:
         for phi in block.phis():
             for reg, source in zip(map(_read, phi.uses[::2]), phi.uses[1::2], strict=True):
-                if reg and reg.definition and not dominates(reg.definition.parent, source):
+                made = reg.definition if reg else None
+                if made and not tree.block_dominates(made.parent, source):
                     yield Problem(phi, f"{reg} is not defined at the end of {source}", reg)
 
 

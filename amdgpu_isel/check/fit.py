@@ -76,11 +76,11 @@ def _misfits(function: Function, origin: Subtarget, chip: Subtarget) -> Iterator
     header = function.header
     # MIR that is written by hand says nothing of these, and holds no more than it shows.
     if header.has(_INPUTS) or header.number("machineFunctionInfo.occupancy"):
-        traits = _traits(function)
         dependences = _TRANSLATION + (_LEGALIZATION if header.flag("legalized") else ())
-        for feature, subject, relevant in dependences:
-            differs = origin.has(feature) != chip.has(feature)
-            if differs and not traits.isdisjoint(relevant):
+        differences = [each for each in dependences if origin.has(each[0]) != chip.has(each[0])]
+        traits = _traits(function) if differences else set()
+        for feature, subject, relevant in differences:
+            if not traits.isdisjoint(relevant):
                 yield _chip_with(feature, origin.has(feature), subject)
         if origin.os != chip.os:
             yield f"the triple {origin.triple}, which settles where its inputs arrive"

@@ -7,7 +7,7 @@ the unvouched ones, copies, and vector instructions that read a scalar register.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Final
 
 from amdgpu_isel.check.copies import copy_problem
@@ -18,7 +18,7 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.generic import COPY, PHI
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
 from amdgpu_isel.mir.machine_rows import machine_row
-from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.opcode import ByOpcode, Opcode
 from amdgpu_isel.mir.registers import SGPR, PhysReg
 from amdgpu_isel.targets import Subtarget
 
@@ -54,13 +54,15 @@ def selection_problems(
 
 def _vector_readers_of_sgprs(function: Function) -> list[Instr]:
     scalars = [reg for reg in function.registers if reg.bank == SGPR]
-    return [user for reg in scalars for user in reg.users if _is_vector_alu(user.opcode)]
+    return [user for reg in scalars for user in reg.users if _IS_VECTOR_ALU.of(user.opcode)]
 
 
-@cache
 def _is_vector_alu(opcode: Opcode) -> bool:
     row = machine_row(opcode.name)
     return row is not None and row["unit"] == "valu"
+
+
+_IS_VECTOR_ALU: Final = ByOpcode(_is_vector_alu)
 
 
 @lru_cache(maxsize=256)

@@ -37,7 +37,7 @@ def order_problem(instr: Instr) -> str | None:
 
 def _ssa_problem(instr: Instr, defined: set[VReg]) -> Problem | None:
     if not instr.opcode.traits & (PHI_LIKE | DEBUG_INFO):
-        for operand in (*instr.uses, *instr.implicit) if instr.implicit else instr.uses:
+        for operand in instr.inputs:
             if type(operand) is RegRef and not operand.flags & (UNDEF | DEF):
                 operand = operand.reg
             if type(operand) is VReg and operand not in defined:

@@ -111,12 +111,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--version", action="version", version=f"amdgpu-isel {__version__} ({BUILD})"
     )
     subparsers = parser.add_subparsers(dest="subcommand", metavar="SUBCOMMAND", required=True)
-    for name, (load, summary) in SUBCOMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
-        if words and words[0] == name:
-            module = load()
-            module.add_arguments(subparser)
-            subparser.set_defaults(run=module.run)
+    if words and words[0] in SUBCOMMANDS:
+        load, summary = SUBCOMMANDS[words[0]]
+        subparser, module = subparsers.add_parser(words[0], description=summary), load()
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    else:
+        for name, (_, summary) in SUBCOMMANDS.items():
+            subparsers.add_parser(name, help=summary, description=summary)
     parsed = parser.parse_args(words)
     try:
         status: int = parsed.run(parsed)

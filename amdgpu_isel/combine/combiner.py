@@ -97,8 +97,9 @@ class Combiner(CSEBuilder):
         implicit: tuple[RegRef, ...] = (),
     ) -> Instr:
         """As in llc, only the first combiner folds and reuses as it builds."""
-        emit = CSEBuilder.emit if self.before_legalizer else Builder.emit
-        return emit(self, opcode, defs, uses, flags, memory, implicit)
+        if self.before_legalizer:
+            return CSEBuilder.emit(self, opcode, defs, uses, flags, memory, implicit)
+        return Builder.emit(self, opcode, defs, uses, flags, memory, implicit)
 
     def replace(self, old: VReg, new: VReg) -> None:
         """Make the users of `old` read `new`; through a copy, if their class or bank differs."""

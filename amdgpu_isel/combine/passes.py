@@ -92,10 +92,9 @@ def _dispatch(
 
 
 def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:
-    waiting = worklist.waiting
-    steps_left = _STEPS_PER_INSTRUCTION * len(waiting) + _SPARE_STEPS
-    while waiting or worklist.resume():
-        combiner.function.at_hand = instr = waiting.popitem()[0]
+    steps_left = _STEPS_PER_INSTRUCTION * len(worklist) + _SPARE_STEPS
+    while (instr := worklist.take()) is not None:
+        combiner.function.at_hand = instr
         found = dispatch.find(instr, combiner)
         if found is None:
             continue
@@ -118,7 +117,7 @@ def apply_combine(
     replacement: Any = candidate.apply(combiner, instr, bindings)
     if result is None or instr.block is None:
         return
-    if isinstance(replacement, Integral):
+    if replacement is not None and isinstance(replacement, Integral):
         replacement = combiner.constant(result, replacement)
     if isinstance(replacement, VReg) and replacement is not result:
         combiner.replace(result, replacement)

@@ -63,9 +63,11 @@ class _Pruner:
         self.builder = combiner
         self.demanded = demanded_bits(code)
         self.values = _SettledValues(combiner, code)
-        self.known = self.values.known_bits
         self.altered: set[Instr] = set()
         self.computed: dict[tuple[object, ...], VReg] = {}
+
+    def known(self, reg: VReg) -> KnownBits:
+        return self.values.known_bits(reg)
 
     def run(self, code: list[Instr]) -> None:
         for instr in code:
@@ -81,8 +83,10 @@ class _Pruner:
                 continue
             if result.type.is_scalar:
                 self.values.settled[result] = self.known(result)
-            place = self.builder.behind if instr.opcode is op.G_PHI else self.builder.before
-            place(instr).bank = result.bank
+            if instr.opcode is op.G_PHI:
+                self.builder.behind(instr).bank = result.bank
+            else:
+                self.builder.before(instr).bank = result.bank
             wanted = self.demanded.get(result, 0)
             new = self._constant(result, wanted) or _REWRITES[instr.opcode](self, instr, wanted)
             if new is not None and can_replace(result, new):

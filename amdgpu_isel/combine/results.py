@@ -17,9 +17,9 @@ from typing import Any, Final, TypeAlias
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.plans import Plan, Planner, after, nth, resize
 from amdgpu_isel.errors import RuleError
-from amdgpu_isel.match.functions import by_name
+from amdgpu_isel.match.functions import Guard, by_name
 from amdgpu_isel.match.patterns import Op
-from amdgpu_isel.match.rules import Condition, Guard, Result
+from amdgpu_isel.match.rules import Condition, Result
 from amdgpu_isel.match.terms import Bindings, Evaluator, Term
 from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.opcode import OPCODES
@@ -56,7 +56,7 @@ class Rewrite(Result):
                 raise RuleError(f"{opcode} takes {len(opcode.use_kinds)} operands, unlike {node}")
 
     def guards(self) -> list[Guard]:
-        return [(_Legality(self), self._can_build)]
+        return [Guard(_Legality(self), self._can_build)]
 
     def _can_build(self, combiner: Combiner, instr: Instr, bindings: Bindings) -> bool:
         if self._leaves is None:

@@ -134,7 +134,7 @@ class IRFunction(IRGlobal):
 
     def metadata_integers(self, kind: str) -> list[int]:
         """The integers in the function's metadata of a kind such as `reqd_work_group_size`."""
-        node = re.search(rf"!{re.escape(kind)} (!\d+)", self._tail)
+        node = f"!{kind} " in self._tail and re.search(rf"!{re.escape(kind)} (!\d+)", self._tail)
         return self.module.integers(node[1]) if node else []
 
     def value(self, pointer_text: str) -> str | None:

@@ -60,7 +60,6 @@ class Driver(Listener):
 
     def _take_actions(self) -> None:
         legalizer, worklist = self._legalizer, self._instructions
-        decide = legalizer.rules.decide_for
         stuck: list[tuple[Instr, int, str]] = []
         while worklist:
             instr, depth = worklist.popitem()
@@ -69,7 +68,7 @@ class Driver(Listener):
                 continue
             legalizer.function.at_hand = instr
             try:
-                decision = decide(instr)
+                decision = legalizer.rules.decide_for(instr)
                 if decision.action is Action.LEGAL:
                     continue
                 if not depth:
@@ -107,7 +106,7 @@ class Driver(Listener):
             self._artifacts.setdefault(instr, depth)
 
     def _combine_artifacts(self) -> None:
-        worklist, postponed, combine = self._artifacts, self._postponed, self._combiner.combine
+        worklist, postponed = self._artifacts, self._postponed
         while worklist or postponed:
             can_wait = bool(worklist)
             instr, depth = (worklist or postponed).popitem()
@@ -122,7 +121,7 @@ class Driver(Listener):
                 postponed[instr] = depth
                 continue
             self._spend(instr, depth)
-            if combine(instr):
+            if self._combiner.combine(instr):
                 self._erase(instr)
             else:
                 self._instructions.setdefault(instr, depth)
@@ -156,9 +155,9 @@ class Driver(Listener):
             self.inserted(instr)
 
     def erasing(self, instr: Instr) -> None:
-        self._instructions.pop(instr, None)
-        self._artifacts.pop(instr, None)
-        self._postponed.pop(instr, None)
+        for worklist in (self._instructions, self._artifacts, self._postponed):
+            if instr in worklist:
+                del worklist[instr]
 
 
 def _expect_bounded(instr: Instr) -> None:

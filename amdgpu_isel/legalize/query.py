@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from amdgpu_isel.errors import Error
-from amdgpu_isel.mir.instr import Instr
-from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.opcode import ByOpcode, Opcode
 from amdgpu_isel.mir.types import Type, scalar
 
 
@@ -72,22 +71,26 @@ class Decision(NamedTuple):
     handler: Handler | None = None
 
 
-@cache
-def type_positions(opcode: Opcode) -> tuple[tuple[bool, int], ...]:
+def type_positions(opcode: Opcode) -> list[tuple[bool, int]]:
     """For each type index: whether a result has that type, and which result or source."""
     positions: dict[str, tuple[bool, int]] = {}
     for is_def, kinds in ((True, opcode.def_kinds), (False, opcode.use_kinds)):
         for position, kind in enumerate(kinds):
             if kind[0].isdigit():
                 positions.setdefault(kind[0], (is_def, position))
-    return tuple(positions[digit] for digit in sorted(positions))
+    return [positions[digit] for digit in sorted(positions)]
+
+
+_TYPE_POSITIONS: Final = ByOpcode(type_positions)
 
 
 def query_key(instr: Instr) -> tuple[Any, ...]:
     """A plain tuple that equals the instruction's query, and is much quicker to make."""
-    types: tuple[Type, ...] = ()
-    for is_def, position in type_positions(instr.opcode):
-        types += ((instr.defs if is_def else instr.uses)[position].type,)
+    regs: list[VReg] = [
+        (instr.defs if is_def else instr.uses)[position]
+        for is_def, position in _TYPE_POSITIONS.of(instr.opcode)
+    ]
+    types = tuple([reg.type for reg in regs])
     if not instr.memory:
         return instr.opcode, types, None
     memory = instr.memory[0]

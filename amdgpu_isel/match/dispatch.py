@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final, TypeAlias
 
-from amdgpu_isel.match.patterns import Op, signature
+from amdgpu_isel.match.patterns import Exactly, Op, Pattern, signature
 from amdgpu_isel.match.rules import LACK, Rule, Rules
 from amdgpu_isel.match.terms import Bindings, Context, Evaluator, Term
 from amdgpu_isel.mir.generic import G_STORE
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.opcode import Opcode
+from amdgpu_isel.mir.operands import Predicate
 from amdgpu_isel.mir.registers import Bank
 from amdgpu_isel.mir.types import Type
 from amdgpu_isel.native import mypyc_attr
@@ -19,6 +20,8 @@ from amdgpu_isel.targets import Subtarget
 Signature: TypeAlias = tuple[Opcode, Type | None, Bank | None]
 # How far a rule got: the stage that stopped it, its progress there, and whether the chip has it.
 Reach: TypeAlias = tuple[int, int, bool]
+# What is sifted of an operand: the opcode that makes a register, or a predicate itself.
+_Kind: TypeAlias = Opcode | Predicate | None
 _SIGNATURE, _OPERANDS, _GUARDS, _FEATURES = range(4)
 _SIFTED_OPERANDS: Final = 3
 
@@ -26,15 +29,14 @@ _SIFTED_OPERANDS: Final = 3
 class Candidate:
     """One commuted form of a rule, for one subtarget. Each step is made ready when first taken."""
 
-    __slots__ = ("rule", "form", "_subtarget", "_ready", "_terms", "_guards", "_build")
+    __slots__ = ("rule", "form", "_subtarget", "_ready", "_guards", "_build")
 
     def __init__(self, rule: Rule, form: Op, subtarget: Subtarget) -> None:
         self.rule = rule
         self.form = form
         self._subtarget = subtarget
         self._ready: Op | None = None
-        self._terms: list[Term] | None = None
-        self._guards: list[Evaluator] | None = None
+        self._guards: list[Term] | None = None
         self._build: Evaluator | None = None
 
     def match(self, instr: Instr, context: Context) -> Bindings | None:
@@ -44,15 +46,10 @@ class Candidate:
                 self._ready = self.form.readied(set())
             if not self._ready.match_operands(instr, bindings, context):
                 return None
-        if self._terms is None:
-            self._terms = self.rule.stated_guards()
-        for term in self._terms:
-            if not term.evaluate(context, instr, bindings):
-                return None
         if self._guards is None:
-            self._guards = [test for _, test in self.rule.further_guards()]
-        for holds in self._guards:
-            if not holds(context, instr, bindings):
+            self._guards = self.rule.guards()
+        for guard in self._guards:
+            if not guard.evaluate(context, instr, bindings):
                 return None
         return bindings
 
@@ -63,25 +60,37 @@ class Candidate:
 
 
 class _Sieve:
-    """Which candidates may match, as a mask, by the opcode that makes one of the operands."""
+    """Which candidates may match, as a mask, by what one of the operands is."""
 
     __slots__ = ("place", "_ranked", "_masks")
 
     def __init__(self, place: int, ranked: list[Candidate]) -> None:
         self.place = place
         self._ranked = ranked
-        self._masks: dict[Opcode | None, int] = {}
+        self._masks: dict[_Kind, int] = {}
 
-    def passing(self, maker: Opcode | None) -> int:
-        mask = self._masks.get(maker)
+    def passing(self, kind: _Kind) -> int:
+        mask = self._masks.get(kind)
         if mask is None:
             mask = 0
             for bit, candidate in enumerate(self._ranked):
                 operands = candidate.form.children
-                if self.place >= len(operands) or operands[self.place].may_match(maker):
+                if self.place >= len(operands) or _may_match(operands[self.place], kind):
                     mask |= 1 << bit
-            self._masks[maker] = mask
+            self._masks[kind] = mask
         return mask
+
+
+def _kind_of(operand: Operand) -> _Kind:
+    if type(operand) is VReg:
+        return None if operand.definition is None else operand.definition.opcode
+    return operand if type(operand) is Predicate else None
+
+
+def _may_match(pattern: Pattern, kind: _Kind) -> bool:
+    if not isinstance(kind, Predicate):
+        return pattern.may_match(kind)
+    return pattern.value == kind if type(pattern) is Exactly else pattern.may_match(None)
 
 
 class _Choices:
@@ -91,9 +100,10 @@ class _Choices:
     are sifted by the opcodes that make the first operands.
     """
 
-    __slots__ = ("_ranked", "_sieves", "_by_mask")
+    __slots__ = ("type", "bank", "_ranked", "_sieves", "_by_mask")
 
-    def __init__(self, ranked: list[Candidate]) -> None:
+    def __init__(self, ty: Type | None, bank: Bank | None, ranked: list[Candidate]) -> None:
+        self.type, self.bank = ty, bank
         self._ranked = ranked
         everyone = (1 << len(ranked)) - 1
         sieves = [_Sieve(place, ranked) for place in range(_SIFTED_OPERANDS)]
@@ -106,9 +116,7 @@ class _Choices:
             return self._ranked
         mask = -1
         for sieve in self._sieves:
-            operand = uses[sieve.place] if sieve.place < len(uses) else None
-            made = operand.definition if type(operand) is VReg else None
-            mask &= sieve.passing(None if made is None else made.opcode)
+            mask &= sieve.passing(_kind_of(uses[sieve.place]) if sieve.place < len(uses) else None)
         found = self._by_mask.get(mask)
         if found is None:
             found = [each for bit, each in enumerate(self._ranked) if mask >> bit & 1]
@@ -140,19 +148,26 @@ class Dispatch:
         self._by_opcode: dict[Opcode, list[Rule]] = {}
         self._forms: dict[Rule, list[Candidate]] = {}
         self._choices: dict[Signature, _Choices] = {}
+        self._latest: dict[Opcode, _Choices] = {}  # an opcode mostly comes with one signature
 
     def find(self, instr: Instr, context: Context) -> tuple[Candidate, Bindings] | None:
         """The best rule that matches, with the values of its variables."""
         ty, bank = signature(instr)
-        choices = self._choices.get((instr.opcode, ty, bank))
-        if choices is None:
-            choices = _Choices(self._rank(instr.opcode, ty, bank))
-            self._choices[instr.opcode, ty, bank] = choices
+        choices = self._latest.get(instr.opcode)
+        if choices is None or choices.type is not ty or choices.bank is not bank:
+            choices = self._latest[instr.opcode] = self._choices_for(instr.opcode, ty, bank)
         for candidate in choices.sifted(instr.uses):
             bindings = candidate.match(instr, context)
             if bindings is not None:
                 return candidate, bindings
         return None
+
+    def _choices_for(self, opcode: Opcode, ty: Type | None, bank: Bank | None) -> _Choices:
+        key = opcode, ty, bank
+        choices = self._choices.get(key)
+        if choices is None:
+            choices = self._choices[key] = _Choices(ty, bank, self._rank(opcode, ty, bank))
+        return choices
 
     def rules_for(self, opcode: Opcode) -> list[Rule]:
         if opcode not in self._by_opcode:
@@ -224,9 +239,9 @@ def _obstacle(
         if form.constraint is None or form.constraint.admits(ty, bank):
             return (_OPERANDS, 0, not missing), mismatch
         return (_SIGNATURE, form.constraint.admits_type(ty), not missing), mismatch
-    for passed, (description, holds) in enumerate(rule.guards()):
-        if not holds(context, instr, bindings):
+    for passed, guard in enumerate(rule.guards()):
+        if not guard.evaluate(context, instr, bindings):
             if lack := bindings.get(LACK):
                 return (_FEATURES, 0, False), missing or lack
-            return (_GUARDS, passed, not missing), f"{description} does not hold"
+            return (_GUARDS, passed, not missing), f"{guard} does not hold"
     return (_FEATURES, 0, not missing), missing or ""

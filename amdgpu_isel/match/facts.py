@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any, TypeAlias
 
 from amdgpu_isel.analysis.floats import is_never_nan
+from amdgpu_isel.analysis.known_bits import KnownBits, ValueTracker
 from amdgpu_isel.analysis.values import constant_of, defined_by, source_of
 from amdgpu_isel.match.numbers import bit_length, low_zeros, ones, signed
 from amdgpu_isel.match.terms import (
@@ -159,14 +160,19 @@ def clamps_nan_to_zero(context: Context) -> bool:
 # What is known of every element of a value.
 
 
+def _known(context: Context, value: Value) -> KnownBits:
+    tracker: ValueTracker = context.values
+    return tracker.remembered_bits(register_in(value))
+
+
 @quantity(ANALYSIS)
 def known_zeros(context: Context, value: Value) -> Any:
-    return context.values.remembered_bits(register_in(value)).zeros
+    return _known(context, value).zeros
 
 
 @quantity(ANALYSIS)
 def known_ones(context: Context, value: Value) -> Any:
-    return context.values.remembered_bits(register_in(value)).ones
+    return _known(context, value).ones
 
 
 @quantity(ANALYSIS)

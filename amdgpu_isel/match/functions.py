@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
-from amdgpu_isel.match.terms import Evaluator
+from amdgpu_isel.match.terms import Basis, Bindings, Context, Evaluator, Term
+from amdgpu_isel.mir.instr import Instr
 
 _TAKES_KEYWORDS: Final = 0x08  # CO_VARKEYWORDS
 
@@ -30,7 +31,29 @@ def by_name(function: Callable[..., Any]) -> Evaluator:
     return lambda context, instr, bindings: function(context, instr, *[bindings[n] for n in names])
 
 
-def as_guard(condition: Callable[..., Any]) -> Evaluator:
+class Guard(Term):
+    """A test that a function makes. It prints as `words`, which say what it tests."""
+
+    __slots__ = ("words", "_test")
+
+    def __init__(self, words: object, test: Evaluator) -> None:
+        super().__init__(Basis.OPAQUE, True)
+        self.words = words
+        self._test = test
+
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        return self._test(context, instr, bindings)
+
+    def only_if(self, applies: Evaluator) -> Guard:
+        """One that holds wherever `applies` does not."""
+        test = self._test
+        return Guard(self.words, lambda c, i, b: not applies(c, i, b) or test(c, i, b))
+
+    def __repr__(self) -> str:
+        return str(self.words)
+
+
+def as_guard(condition: Callable[..., Any]) -> Guard:
     """False or None fails. Any other answer but True is bound under the condition's name."""
     ask, name = by_name(condition), condition.__name__
 
@@ -42,4 +65,4 @@ def as_guard(condition: Callable[..., Any]) -> Evaluator:
             bindings[name] = answer
         return True
 
-    return holds
+    return Guard(name, holds)

@@ -95,6 +95,10 @@ class Pattern:
         """False if it matches no register that this opcode defines. None is any other operand."""
         return True
 
+    def may_commute(self) -> bool:
+        """False if it has but one form."""
+        return False
+
     def commuted(self, repeated: set[str]) -> list[Pattern]:
         """This pattern, then each form of it with commutative operands exchanged."""
         return [self]
@@ -244,6 +248,9 @@ class Extract(Pattern):
         test = self.extractor.may_match
         return test is None or test(maker, self.inner)
 
+    def may_commute(self) -> bool:
+        return self.inner.may_commute()
+
     def commuted(self, repeated: set[str]) -> list[Pattern]:
         return [Extract(self.extractor, form) for form in self.inner.commuted(repeated)]
 
@@ -284,6 +291,9 @@ class Named(Pattern):
 
     def may_match(self, maker: Opcode | None) -> bool:
         return self.inner.may_match(maker)
+
+    def may_commute(self) -> bool:
+        return self.inner.may_commute()
 
     def commuted(self, repeated: set[str]) -> list[Pattern]:
         return [Named(self.name, form) for form in self.inner.commuted(repeated)]
@@ -388,25 +398,28 @@ class Op(Pattern):
                 return False
         return True
 
+    def may_commute(self) -> bool:
+        return self._is_commutative() or any(child.may_commute() for child in self.children)
+
+    def _is_commutative(self) -> bool:
+        opcode = OPCODES.get(self.name)
+        if opcode is None or not opcode.traits & COMMUTATIVE or self.operands is None:
+            return False
+        return not self.children[1].is_constant()
+
     def commuted(self, repeated: set[str]) -> list[Pattern]:
-        if self.operands is None:
+        if not self.may_commute():
             return [self]
         children = self.children
         orders = [children]
-        if self._commutes(children, repeated):
+        # Operands that are tested alike can match nothing new when exchanged.
+        if self._is_commutative() and len({_shape(each, repeated) for each in children[:2]}) > 1:
             orders.append([children[1], children[0], *children[2:]])
         return [
             Op(self.name, self.constraint, operands, self.label)
             for order in orders
             for operands in product(*(child.commuted(repeated) for child in order))
         ]
-
-    def _commutes(self, children: list[Pattern], repeated: set[str]) -> bool:
-        """Whether exchanging the first two operands gives a form that can match something new."""
-        opcode = OPCODES.get(self.name)
-        if opcode is None or not opcode.traits & COMMUTATIVE or children[1].is_constant():
-            return False
-        return _shape(children[0], repeated) != _shape(children[1], repeated)
 
     def readied(self, bound: set[str]) -> Op:
         plain: list[tuple[int, Extractor | None, str]] = []
@@ -427,6 +440,8 @@ class Op(Pattern):
 
     def variants(self) -> list[Op]:
         """The pattern as written, and then every commuted form."""
+        if not self.may_commute():
+            return [self]
         mentions = self.mentions()
         repeated = {name for name in mentions if mentions.count(name) > 1}
         return [form for form in self.commuted(repeated) if type(form) is Op]

@@ -10,7 +10,7 @@ from typing import Any, Final, TypeAlias, TypedDict, TypeVar
 
 from amdgpu_isel import tables
 from amdgpu_isel.errors import RuleError, suggest
-from amdgpu_isel.match.functions import as_guard, by_name, parameters
+from amdgpu_isel.match.functions import Guard, as_guard, by_name, parameters
 from amdgpu_isel.match.patterns import Op
 from amdgpu_isel.match.terms import Basis, Evaluator, Term, as_truth, conjuncts
 from amdgpu_isel.native import mypyc_attr
@@ -19,8 +19,6 @@ from amdgpu_isel.targets import Subtarget
 Features: TypeAlias = str | Sequence[str]
 Condition: TypeAlias = Callable[..., Any] | Term
 Truths: TypeAlias = Term | tuple[Term, ...] | list[Term]
-# What says in words what it tests, and the test.
-Guard: TypeAlias = tuple[object, Evaluator]
 # Where a guard that fails for want of an instruction says so, in the bindings.
 LACK: Final = "what the chip lacks"
 _PACKAGE: Final = tables.PACKAGE + os.sep  # compiled code has no `__file__` while it loads
@@ -203,18 +201,11 @@ class Rule:
     def priority(self) -> int:
         return self.pattern.size() + self.bonus
 
-    def stated_guards(self) -> list[Term]:
-        """The guards that are terms. They come first."""
+    def guards(self) -> list[Term]:
+        """All that must hold of a match, in the order in which it is tested."""
         cheap = list(takewhile(lambda term: not term.basis & Basis.ANALYSIS, self.requires))
-        return [*cheap, *self.worth, *self.requires[len(cheap) :]]
-
-    def further_guards(self) -> list[Guard]:
-        functions: list[Guard] = [(each.__name__, as_guard(each)) for each in self.when]
-        return functions + self.result.guards()
-
-    def guards(self) -> list[Guard]:
-        terms: list[Guard] = [(term, term.evaluate) for term in self.stated_guards()]
-        return terms + self.further_guards()
+        stated = [*cheap, *self.worth, *self.requires[len(cheap) :]]
+        return [*stated, *map(as_guard, self.when), *self.result.guards()]
 
     def unavailable(self, subtarget: Subtarget) -> str | None:
         """Why the rule does not apply to this subtarget, if it does not."""

@@ -82,8 +82,8 @@ class Builder(Listener):
         implicit: tuple[RegRef, ...] = (),
     ) -> Instr:
         """Insert one instruction. A Type among `defs` stands for a new register of that type."""
-        new_register = self.function.new_register
-        results = [new_register(dest, self.bank) if type(dest) is Type else dest for dest in defs]
+        function, bank = self.function, self.bank
+        results = [function.new_register(to, bank) if type(to) is Type else to for to in defs]
         instr = Instr(opcode, results, list(uses), flags, memory, implicit, self.metadata)
         return self.block.insert(instr, self.point)
 

@@ -164,7 +164,6 @@ class Function:
 
     def replace_uses(self, old: VReg, new: VReg, users: Iterable[Instr] | None = None) -> None:
         """Make everything that reads `old`, or else just `users`, read `new`."""
-
         listener = self.listener
         for user in list(old.users if users is None else users):
             if listener:
@@ -175,12 +174,14 @@ class Function:
                 user.uses = [_replaced(operand, old, new) for operand in user.uses]
             if user.implicit:
                 user.implicit = tuple(_replaced(ref, old, new) for ref in user.implicit)
-            new.users[user] = old.users.pop(user)
+            del old.users[user]
+            new.users[user] = None
             if listener:
                 listener.changed(user)
-        for ref in self.debug_uses.pop(old, ()) if users is None else ():
-            ref.reg = new
-            self.debug_uses.setdefault(new, []).append(ref)
+        if users is None and old in self.debug_uses:
+            for ref in self.debug_uses.pop(old):
+                ref.reg = new
+                self.debug_uses.setdefault(new, []).append(ref)
 
     def _replace_among_many(self, user: Instr, old: VReg, new: VReg) -> None:
         """In place and without a search, or rewriting each edge of a phi would be quadratic."""

@@ -7,6 +7,7 @@ these files as llc's whole run. The reader has put those that are looked into in
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Final
 
 from amdgpu_isel.errors import InvalidMIRError
@@ -56,11 +57,8 @@ class Header:
         return Header(self.fields.copy())
 
     def get(self, path: str, default: str = "") -> str:
-        field, *keys = path.split(".")
-        text = self.fields.get(field, "")
-        start, _, missing, _ = _descend(text, keys)
-        value = None if missing else _VALUE.match(text, start)
-        return unquote(value[1]) if value and value[1] else default
+        value = _value(self.fields.get(path.partition(".")[0], ""), path)
+        return default if value is None else value
 
     def flag(self, path: str, default: bool = False) -> bool:
         value = self.get(path)
@@ -117,6 +115,14 @@ class Header:
 def entries_text(items: list[dict[str, str]]) -> str:
     pairs = (", ".join(f"{key}: {value}" for key, value in item.items()) for item in items)
     return "".join(f"\n  - {{ {text} }}" for text in pairs) or " []"
+
+
+@lru_cache(maxsize=256)
+def _value(text: str, path: str) -> str | None:
+    """`text` is that of the field at the start of `path`."""
+    start, _, missing, _ = _descend(text, path.split(".")[1:])
+    value = None if missing else _VALUE.match(text, start)
+    return unquote(value[1]) if value and value[1] else None
 
 
 def _descend(text: str, keys: list[str]) -> tuple[int, int, list[str], str]:

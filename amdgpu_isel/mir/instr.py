@@ -63,6 +63,9 @@ class Instr:
         "block",
         "prev",
         "next",
+        "is_waiting",
+        "order",
+        "label",
     )
 
     def __init__(
@@ -85,6 +88,9 @@ class Instr:
         self.block: Block | None = None
         self.prev: Instr | None = None
         self.next: Instr | None = None
+        self.is_waiting = False  # on the combiner's worklist
+        self.order: object = None  # the `InstrOrder` for which `label` holds
+        self.label = 0
 
     @property
     def parent(self) -> Block:
@@ -112,10 +118,15 @@ class Instr:
             return False
         return not self.implicit or not any(ref.flags & DEF for ref in self.implicit)
 
+    @property
+    def inputs(self) -> list[Operand]:
+        """Its uses and then its implicit operands, not to be changed."""
+        return [*self.uses, *self.implicit] if self.implicit else self.uses
+
     def read_registers(self) -> list[VReg]:
         """The virtual registers that it reads, implicitly too."""
         found = []
-        for operand in (*self.uses, *self.implicit) if self.implicit else self.uses:
+        for operand in self.inputs:
             if type(operand) is VReg:
                 found.append(operand)
             elif type(operand) is RegRef and type(operand.reg) is VReg and not operand.flags & DEF:
@@ -126,10 +137,10 @@ class Instr:
         """The virtual registers that it defines, among its other operands too."""
         found = []
         for operand in self.defs:
-            reg = operand.reg if type(operand) is RegRef else operand
+            reg = register_of(operand)
             if type(reg) is VReg:
                 found.append(reg)
-        for operand in (*self.uses, *self.implicit) if self.implicit else self.uses:
+        for operand in self.inputs:
             if type(operand) is RegRef and operand.flags & DEF and type(operand.reg) is VReg:
                 found.append(operand.reg)
         return found
@@ -137,34 +148,40 @@ class Instr:
     def link(self) -> None:
         """Enter it as the definition, or a user, of each of its registers."""
         for operand in self.defs:
-            if type(operand) is VReg:
-                operand.definition = self
-            elif type(operand) is RegRef and type(operand.reg) is VReg:
-                operand.reg.definition = self
-        for operand in (*self.uses, *self.implicit) if self.implicit else self.uses:
+            reg = operand.reg if type(operand) is RegRef else operand
+            if type(reg) is VReg:
+                reg.definition = self
+        for operand in self.uses:
             if type(operand) is VReg:
                 operand.users[self] = None
-            elif type(operand) is RegRef and type(operand.reg) is VReg:
-                if operand.flags & DEF:
-                    operand.reg.definition = self
-                elif operand.flags & DEBUG:
-                    self.parent.function.debug_uses.setdefault(operand.reg, []).append(operand)
-                else:
-                    operand.reg.users[self] = None
+            elif type(operand) is RegRef:
+                self._link_flagged(operand)
+        for ref in self.implicit:
+            self._link_flagged(ref)
+
+    def _link_flagged(self, ref: RegRef) -> None:
+        reg = ref.reg
+        if type(reg) is not VReg:
+            return
+        if ref.flags & DEF:
+            reg.definition = self
+        elif ref.flags & DEBUG:
+            self.parent.function.debug_uses.setdefault(reg, []).append(ref)
+        else:
+            reg.users[self] = None
 
     def unlink(self) -> None:
         for operand in self.defs:
-            if type(operand) is RegRef:
-                operand = operand.reg
-            if type(operand) is VReg and operand.definition is self:
-                operand.definition = None
-        for operand in (*self.uses, *self.implicit) if self.implicit else self.uses:
-            if type(operand) is VReg:
-                operand.users.pop(self, None)
-            elif type(operand) is RegRef and type(operand.reg) is VReg:
-                operand.reg.users.pop(self, None)
-                if operand.reg.definition is self:
-                    operand.reg.definition = None
+            reg = operand.reg if type(operand) is RegRef else operand
+            if type(reg) is VReg and reg.definition is self:
+                reg.definition = None
+        for operand in self.inputs:
+            reg = operand.reg if type(operand) is RegRef else operand
+            if type(reg) is VReg:
+                if self in reg.users:
+                    del reg.users[self]
+                if reg is not operand and reg.definition is self:
+                    reg.definition = None
 
     def update(
         self,
@@ -305,7 +322,10 @@ class Block:
         return found
 
     def first_non_phi(self) -> Instr | None:
-        return next((instr for instr in self if not instr.opcode.traits & PHI_LIKE), None)
+        instr = self.first
+        while instr is not None and instr.opcode.traits & PHI_LIKE:
+            instr = instr.next
+        return instr
 
     def first_terminator(self) -> Instr | None:
         found = None

@@ -89,7 +89,11 @@ def _words(key: str, layers: list[Row]) -> tuple[str, ...]:
 @cache
 def _stems(file: str) -> dict[str, tuple[Row, Row, Row]]:
     """For each opcode of a file, less its suffix: the file's defaults, its profile and family."""
-    table = tables.load(f"instructions/{file}.yaml")
+    stems: dict[str, tuple[Row, Row, Row]] = tables.load(f"instructions/{file}.yaml", _by_stem)
+    return stems
+
+
+def _by_stem(table: Row) -> dict[str, tuple[Row, Row, Row]]:
     stems: dict[str, tuple[Row, Row, Row]] = {}
     for profile in table["profiles"].values():
         for family in profile.get("families", (profile,)):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache
-from typing import Final
+from typing import Final, Generic, TypeVar
 
 from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.machine_rows import file_of, machine_row
@@ -83,6 +84,23 @@ class Opcode:
         return self.name
 
 
+_Fact = TypeVar("_Fact")
+
+
+class ByOpcode(Generic[_Fact]):
+    """A function of opcodes that remembers its answers. Compiled code is slow to call a `cache`."""
+
+    def __init__(self, find: Callable[[Opcode], _Fact]) -> None:
+        self._find = find
+        self._found: dict[Opcode, _Fact] = {}
+
+    def of(self, opcode: Opcode) -> _Fact:
+        found = self._found.get(opcode)
+        if found is None:
+            found = self._found[opcode] = self._find(opcode)
+        return found
+
+
 OPCODES: Final[dict[str, Opcode]] = {}
 
 
@@ -125,7 +143,6 @@ def carried_intrinsic(carrier: str, name: str) -> Opcode:
     return Opcode(Kind.INTRINSIC, name, "...", INTRINSIC_CARRIERS[carrier], text)
 
 
-@cache
 def divergence(opcode: Opcode) -> str:
     """Whether its results are "uniform", whether it "follows" its sources, or "varies" anyway."""
     if opcode.is_intrinsic:

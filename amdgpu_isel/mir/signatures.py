@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 from typing import Final
 
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import UNTYPED, Block, Instr, Operand, RegRef, VReg, register_of
-from amdgpu_isel.mir.opcode import LOADS, READ_MODIFY_WRITE, STORES, Kind, Opcode
+from amdgpu_isel.mir.opcode import LOADS, READ_MODIFY_WRITE, STORES, ByOpcode, Kind, Opcode
 from amdgpu_isel.mir.operands import (
     FLOAT_PREDICATES,
     INT_PREDICATES,
@@ -58,6 +57,8 @@ class _Slot:
 
     def problem(self, operand: Operand, tied: list[Type]) -> str | None:
         kind = self.kind
+        if kind == "r" and type(operand) is VReg:
+            return None
         if self.description:
             is_fit = isinstance(operand, self.classes) and (
                 type(operand) is not Predicate or operand.name in _PREDICATES.get(kind, ())
@@ -96,15 +97,17 @@ class _Slots:
         return None
 
 
-@cache
 def _slots_of(form: Opcode) -> tuple[_Slots, _Slots]:
     is_free = form.use_kinds == ["..."] and not form.def_kinds
     results = _Slots("result", ["..."] if is_free else form.def_kinds)
     return results, _Slots("source", form.use_kinds)
 
 
+_SLOTS: Final = ByOpcode(_slots_of)
+
+
 def signature_problem(instr: Instr, form: Opcode) -> str | None:
-    results, sources = _slots_of(form)
+    results, sources = _SLOTS.of(form)
     tied = [UNTYPED] * _MOST_TYPES
     return results.problem(instr, instr.defs, tied) or sources.problem(instr, instr.uses, tied)
 
@@ -122,7 +125,7 @@ def _is_spare_carry(instr: Instr, operand: Operand) -> bool:
 
 def _cast(expected: str, holds: Callable[[Type, Type], bool]) -> Callable[[Instr], str | None]:
     def check(instr: Instr) -> str | None:
-        return None if holds(instr.defs[0].type, instr.uses[0].type) else f"expected {expected}"
+        return None if holds(_type(instr.defs[0]), _type(instr.uses[0])) else f"expected {expected}"
 
     return check
 
@@ -137,7 +140,7 @@ def _from_pointer(to: Type, source: Type) -> bool:
 
 
 def _constant(instr: Instr) -> str | None:
-    ty = instr.defs[0].type
+    ty = _type(instr.defs[0])
     fits = not ty.is_vector and ty.bits == instr.uses[0].bits
     return None if fits else "the constant must have the size of its scalar result"
 
@@ -161,14 +164,16 @@ def _memory_access(instr: Instr) -> str | None:
 
 def _parts(instr: Instr) -> str | None:
     is_unmerge = instr.opcode is op.G_UNMERGE_VALUES
-    (whole,), parts = (instr.uses, instr.defs) if is_unmerge else (instr.defs, instr.uses)
-    whole, part = whole.type, parts[0].type
-    shaped = {
-        op.G_MERGE_VALUES: not whole.is_vector and not part.is_vector,
-        op.G_BUILD_VECTOR: whole.is_vector and part is whole.element,
-        op.G_BUILD_VECTOR_TRUNC: part.is_scalar and part.bits > whole.element.bits,
-        op.G_CONCAT_VECTORS: part.is_vector and part.element is whole.element,
-    }.get(instr.opcode, True)
+    parts = instr.defs if is_unmerge else instr.uses
+    whole, part = _type((instr.uses if is_unmerge else instr.defs)[0]), _type(parts[0])
+    if instr.opcode is op.G_MERGE_VALUES:
+        shaped = not whole.is_vector and not part.is_vector
+    elif instr.opcode is op.G_BUILD_VECTOR:
+        shaped = whole.is_vector and part is whole.element
+    elif instr.opcode is op.G_BUILD_VECTOR_TRUNC:
+        shaped = part.is_scalar and part.bits > whole.element.bits
+    else:
+        shaped = is_unmerge or (part.is_vector and part.element is whole.element)
     size = whole.element.bits if instr.opcode is op.G_BUILD_VECTOR_TRUNC else part.bits
     if len(parts) < 2 or not shaped or size * len(parts) != whole.bits:
         return f"{len(parts)} parts of type {part} do not make a {whole} this way"
@@ -190,7 +195,7 @@ def _sign_extension_width(instr: Instr) -> str | None:
 
 
 def shape_problem(instr: Instr) -> str | None:
-    lengths = {o.type.lanes for o in (*instr.defs, *instr.uses) if type(o) is VReg}
+    lengths = {o.type.lanes for o in instr.defs + instr.uses if type(o) is VReg}
     return None if len(lengths) == 1 else "all operands must have the same number of elements"
 
 

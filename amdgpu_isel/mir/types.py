@@ -113,7 +113,7 @@ def vector(length: SupportsIndex, element: Type, /) -> Type:
 
 
 # An operation on s16 floats means IEEE half, so bfloat needs a type of its own.
-bf16 = Type("bf16", 16)
+bf16: Final = Type("bf16", 16)
 
 
 @cache
@@ -137,7 +137,13 @@ def parse_type(text: str) -> Type:
     return vector(lanes, element)
 
 
-s1, s8, s16, s32, s64, s96, s128 = map(scalar, (1, 8, 16, 32, 64, 96, 128))
+s1: Final = scalar(1)
+s8: Final = scalar(8)
+s16: Final = scalar(16)
+s32: Final = scalar(32)
+s64: Final = scalar(64)
+s96: Final = scalar(96)
+s128: Final = scalar(128)
 p0, p1, p2, p3, p4, p5, p6, p7, p8, p9 = map(pointer, range(10))
 v2s16, v4s16, v2bf16 = vector(2, s16), vector(4, s16), vector(2, bf16)
 v2s32, v3s32, v4s32 = vector(2, s32), vector(3, s32), vector(4, s32)

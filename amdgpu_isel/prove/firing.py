@@ -114,12 +114,10 @@ class Firing:
             path.assumed.append(reader.truth(term))
             if path.assumed[-1] is FALSE:
                 return False
-        if not all(as_guard(each)(self.context, root, self.bindings) for each in self.rule.when):
-            return False
-        for words, test in self.rule.result.guards():
+        for guard in (*map(as_guard, self.rule.when), *self.rule.result.guards()):
             asked = [origin.was_asked for origin in self.specimen.origins]
-            passes = test(self.context, root, self.bindings)
-            if getattr(words, "name", "") in MODE_WORDS:  # which are proved on every shape
+            passes = guard.evaluate(self.context, root, self.bindings)
+            if getattr(guard.words, "name", "") in MODE_WORDS:  # which are proved on every shape
                 for origin, before in zip(self.specimen.origins, asked, strict=True):
                     origin.was_asked = before
             if not passes:

@@ -7,7 +7,7 @@ from collections import deque
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.mapper import Mapper
-from amdgpu_isel.regbank.rules.opcodes import mapping_of
+from amdgpu_isel.regbank.rules.opcodes import MAPPINGS
 from amdgpu_isel.regbank.uniform import keep_uniform_values_scalar, settle_scalar_phis
 from amdgpu_isel.targets import Subtarget
 
@@ -23,7 +23,7 @@ def assign_banks(function: Function, subtarget: Subtarget, options: Options) -> 
             mapper.pending = pending = deque(block)
             while pending:
                 function.at_hand = instr = pending.popleft()
-                mapping_of(instr.opcode)(mapper, instr)
+                MAPPINGS.of(instr.opcode)(mapper, instr)
     finally:
         mapper.splitter.finish()
     settle_scalar_phis(mapper)

@@ -21,7 +21,7 @@ from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.mir.types import s32
 from amdgpu_isel.regbank.mapper import Mapper
 from amdgpu_isel.regbank.rules import booleans, memory
-from amdgpu_isel.regbank.rules.opcodes import ON_BOTH_UNITS, mapping_of
+from amdgpu_isel.regbank.rules.opcodes import MAPPINGS, ON_BOTH_UNITS
 from amdgpu_isel.regbank.vocabulary import either_unit
 from amdgpu_isel.regbank.waterfall import first_lane
 
@@ -97,7 +97,7 @@ def has_scalar_form(mapper: Mapper, instr: Instr) -> bool:
     opcode = instr.opcode
     if opcode in ON_BOTH_UNITS:
         return True
-    mapping = mapping_of(opcode)
+    mapping = MAPPINGS.of(opcode)
     if isinstance(mapping, either_unit):
         return mapping.has_scalar_form(mapper, instr)
     if mapping is booleans.compare:

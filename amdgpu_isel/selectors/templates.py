@@ -18,7 +18,8 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 from amdgpu_isel.errors import RuleError, suggest
-from amdgpu_isel.match.rules import LACK, Condition, Guard, Result
+from amdgpu_isel.match.functions import Guard
+from amdgpu_isel.match.rules import LACK, Condition, Result
 from amdgpu_isel.match.terms import Bindings, Evaluator, Term, Var, as_term
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
 from amdgpu_isel.mir.machine_rows import has_row
@@ -254,7 +255,7 @@ class Spelled(Machine):
             bindings[LACK] = selector.subtarget.lacks(name)
             return False
 
-        guards: list[Guard] = [(has_instruction(self.opcode), is_on_the_chip), *super().guards()]
+        guards = [Guard(has_instruction(self.opcode), is_on_the_chip), *super().guards()]
         if self.at is None:
             return guards
         find_address = self.at.evaluate
@@ -263,7 +264,7 @@ class Spelled(Machine):
             address = bindings[ADDRESS] = find_address(selector, instr, bindings)
             return address is not None
 
-        return [(self.at, has_address), *guards]
+        return [Guard(self.at, has_address), *guards]
 
     def assembler(self, subtarget: Subtarget) -> Assembler:
         assemblers: dict[tuple[str, ...], Assembler] = {}

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
-from amdgpu_isel.match.rules import LACK, Guard
+from amdgpu_isel.match.functions import Guard
+from amdgpu_isel.match.rules import LACK
 from amdgpu_isel.match.terms import Bindings, Evaluator, Term, as_truth
 from amdgpu_isel.mir.instr import Instr, Operand, VReg, implicit_use
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
@@ -62,15 +63,15 @@ def _guards_if(test: Evaluator, answer: bool, branch: object) -> list[Guard]:
     if not isinstance(branch, Template):
         return []
 
-    def if_taken(holds: Evaluator) -> Evaluator:
-        return lambda s, i, b: bool(test(s, i, b)) is not answer or holds(s, i, b)
-
     def is_on_the_chip(selector: Selector, _: Instr, bindings: Bindings) -> bool:
         lack = bindings[LACK] = branch.unavailable(selector.subtarget)
         return lack is None
 
-    available: Guard = f"has_instruction({branch.name})", is_on_the_chip
-    return [(words, if_taken(holds)) for words, holds in (available, *branch.guards())]
+    def is_taken(selector: Selector, instr: Instr, bindings: Bindings) -> bool:
+        return bool(test(selector, instr, bindings)) is answer
+
+    available = Guard(f"has_instruction({branch.name})", is_on_the_chip)
+    return [guard.only_if(is_taken) for guard in (available, *branch.guards())]
 
 
 class _Wrapper(Template):

@@ -13,7 +13,8 @@ from amdgpu_isel.ir.module import IRFunction, IRModule
 from amdgpu_isel.targets import Subtarget
 
 # Another function, or assembly, may read anything.
-_OPAQUE_CALL = r"\b(?:call|callbr|invoke) (?![^@\n]*@llvm\.[\w.]+\()|\.call\.|\.chain\."
+_OPAQUE_CALL = r" (?:call|callbr|invoke) (?![^@\n]*@llvm\.[\w.]+\()"
+_CALLING_INTRINSIC = r"\.(?:call|chain)\."
 _FLAT_POINTER = r"\bptr (?!addrspace)"
 _PRIVATE_MEMORY = r"addrspace\(5\)| alloca |flat_scratch"
 
@@ -28,9 +29,9 @@ def declining_unread_inputs(module: IRModule, subtarget: Subtarget) -> IRModule:
 def _first_line(kernel: IRFunction, subtarget: Subtarget) -> str:
     body = kernel.body_text()
     unread: list[str] = []
-    if re.search(_OPAQUE_CALL, body):
+    if re.search(_OPAQUE_CALL, body) or re.search(_CALLING_INTRINSIC, body):
         return kernel.line
-    axes = set(re.findall(r"(?:workitem\.id|tidig)\.([xyz])", body))
+    axes = {axis for axis in "xyz" if f"workitem.id.{axis}" in body or f"tidig.{axis}" in body}
     if subtarget.has("packed-tid") and axes == {"x"}:
         unread += "workitem-id-y", "workitem-id-z"
     if _may_set_up_flat_scratch(subtarget, body) and not re.search(_PRIVATE_MEMORY, body):

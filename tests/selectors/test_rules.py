@@ -91,7 +91,7 @@ def covers(general, special, seen):
 
 @cache
 def asks(rule):
-    return {str(condition) for condition, _ in rule.guards()}
+    return set(map(str, rule.guards()))
 
 
 def goes_first(earlier, rule, target):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cache
+from typing import Final
 
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import Opcode, opcode
+from amdgpu_isel.mir.opcode import ByOpcode, Opcode, opcode
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR
 from amdgpu_isel.mir.types import s64
 from amdgpu_isel.regbank import waterfall
@@ -137,10 +137,12 @@ ON_BOTH_UNITS = frozenset(
 )
 
 
-@cache
-def mapping_of(opcode: Opcode) -> Mapping:
+def _mapping_of(opcode: Opcode) -> Mapping:
     find = intrinsic_mapping if opcode.is_intrinsic else _BY_NAME.get
     return find(opcode.name) or _unlisted
+
+
+MAPPINGS: Final = ByOpcode(_mapping_of)
 
 
 def _unlisted(mapper: Mapper, instr: Instr) -> None:
