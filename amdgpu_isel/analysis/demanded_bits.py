@@ -81,10 +81,14 @@ def _same(instr: Instr, wanted: int) -> list[int]:
 
 
 def _same_elements(instr: Instr, wanted: int) -> list[int]:
-    ty = instr.defs[0].type
-    elements = (low_mask(ty.element.bits) << n * ty.element.bits for n in range(ty.lanes))
-    is_alike = all(source.type is ty for source in instr.uses)
-    return _same(instr, sum(mask for mask in elements if mask & wanted)) if is_alike else []
+    result: VReg = instr.defs[0]
+    ty, element, touched = result.type, result.type.element, 0
+    if not all(type(source) is VReg and source.type is ty for source in instr.uses):
+        return []
+    for place in range(0, ty.bits, element.bits):
+        if wanted >> place & element.mask:
+            touched |= element.mask << place
+    return _same(instr, touched)
 
 
 def _copied(instr: Instr, wanted: int) -> list[int]:

@@ -41,15 +41,20 @@ def selection_problems(
                 yield Problem(instr, reason)
             instr = instr.next
 
-    valid = _valid_outlines(subtarget)
     for instr in dict.fromkeys([*unvouched, *_vector_readers_of_sgprs(function)]):
-        outline = _outline(instr)
-        if outline in valid:
-            continue
-        if reason := machine_problem(instr, subtarget):
+        if reason := remembered_problem(instr, subtarget):
             yield Problem(instr, reason)
-        elif len(valid) < _MOST_REMEMBERED:
-            valid.add(outline)
+
+
+def remembered_problem(instr: Instr, subtarget: Subtarget) -> str | None:
+    """`machine_problem`, which is not asked again about an instruction like a valid one."""
+    valid, outline = _valid_outlines(subtarget), _outline(instr)
+    if outline in valid:
+        return None
+    reason = machine_problem(instr, subtarget)
+    if not reason and len(valid) < _MOST_REMEMBERED:
+        valid.add(outline)
+    return reason
 
 
 def _vector_readers_of_sgprs(function: Function) -> list[Instr]:

@@ -167,6 +167,8 @@ class Planner:
     def _value(self, node: Any, ty: Type) -> Any:
         """A register or a promise for `node`, in a place that has the type `ty`."""
         node = self._leaf(node)
+        if type(node) is VReg:
+            return node
         if isinstance(node, Op):
             return self._instruction(node, [self._type_of(node) or ty]).results[0]
         if isinstance(node, nth):
@@ -192,8 +194,10 @@ class Planner:
         return self._add(step, [ty], {"0": ty, "1": value.type}).results[0]
 
     def _bracketed(self, node: Op, kind: type) -> Any:
-        choices = map(self._leaf, node.constraint.choices if node.constraint else ())
-        return next((choice for choice in choices if isinstance(choice, kind)), None)
+        for choice in node.constraint.choices if node.constraint else ():
+            if isinstance(value := self._leaf(choice), kind):
+                return value
+        return None
 
     def _type_of(self, node: Any) -> Type | None:
         """The type that a node has wherever it stands, if it has one."""
@@ -269,5 +273,5 @@ def _operands(node: Op) -> list[tuple[str, Any]]:
     """Each operand with its kind, as in `Opcode`. Those of an intrinsic have its result's type."""
     opcode, operands = OPCODES.get(node.name), node.operands or ()
     if opcode is not None and not opcode.is_variadic and opcode is not op.COPY:
-        return list(zip(opcode.use_kinds, operands, strict=True))
+        return [(kind, operands[index]) for index, kind in enumerate(opcode.use_kinds)]
     return [("1" if opcode is not None else "0", operand) for operand in operands]

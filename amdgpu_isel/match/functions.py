@@ -46,23 +46,24 @@ class Guard(Term):
 
     def only_if(self, applies: Evaluator) -> Guard:
         """One that holds wherever `applies` does not."""
-        test = self._test
-        return Guard(self.words, lambda c, i, b: not applies(c, i, b) or test(c, i, b))
+        return Guard(self.words, lambda c, i, b: not applies(c, i, b) or self.evaluate(c, i, b))
 
     def __repr__(self) -> str:
         return str(self.words)
 
 
-def as_guard(condition: Callable[..., Any]) -> Guard:
-    """False or None fails. Any other answer but True is bound under the condition's name."""
-    ask, name = by_name(condition), condition.__name__
+class _Condition(Guard):
+    __slots__ = ()
 
-    def holds(context: Any, instr: Any, bindings: dict[str, Any]) -> bool:
-        answer = ask(context, instr, bindings)
+    def evaluate(self, context: Context, instr: Instr, bindings: Bindings) -> Any:
+        answer = self._test(context, instr, bindings)
         if answer is None or answer is False:
             return False
         if answer is not True:
-            bindings[name] = answer
+            bindings[str(self.words)] = answer
         return True
 
-    return Guard(name, holds)
+
+def as_guard(condition: Callable[..., Any]) -> Guard:
+    """False or None fails. Any other answer but True is bound under the condition's name."""
+    return _Condition(condition.__name__, by_name(condition))

@@ -34,7 +34,6 @@ _KINDS: Final[dict[str, tuple[str, type | tuple[type, ...]]]] = {
     "block": ("a block", Block),
     "any": ("an operand", object),
 }
-_MOST_TYPES: Final = 10  # a digit names each
 _PREDICATES: Final = {"intpred": INT_PREDICATES, "floatpred": FLOAT_PREDICATES}
 
 
@@ -50,12 +49,15 @@ def operand_problem(instr: Instr) -> str | None:
 class _Slot:
     """What an opcode's signature asks of one operand."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, form: Opcode) -> None:
         self.kind = kind
         self.description, self.classes = _KINDS.get(kind, ("", ()))
-        self.tie = int(kind) if kind.isdigit() else -1  # operands with equal ones have one type
+        # Operands with equal digits have the type of the first of them.
+        self.follows_result = any(each[0] == kind for each in form.def_kinds)
+        kinds = form.def_kinds if self.follows_result else form.use_kinds
+        self.leader = [each[0] for each in kinds].index(kind) if kind.isdigit() else -1
 
-    def problem(self, operand: Operand, tied: list[Type]) -> str | None:
+    def problem(self, instr: Instr, operand: Operand) -> str | None:
         kind = self.kind
         if kind == "r" and type(operand) is VReg:
             return None
@@ -67,10 +69,9 @@ class _Slot:
         if type(operand) is not VReg or not operand.type.bits:
             return "be a virtual register with a type"
         ty = operand.type
-        if self.tie >= 0:
-            if tied[self.tie] is UNTYPED:
-                tied[self.tie] = ty
-            return None if tied[self.tie] is ty else f"have the type {tied[self.tie]}"
+        if self.leader >= 0:
+            wanted = _type((instr.defs if self.follows_result else instr.uses)[self.leader])
+            return None if wanted is ty else f"have the type {wanted}"
         if kind[0] == "b":
             return None if ty.bits == int(kind[1:]) else f"have {kind[1:]} bits"
         return None if kind in ("v", ty.text) else f"have the type {kind}"
@@ -79,19 +80,19 @@ class _Slot:
 class _Slots:
     """The results of a signature, or its sources."""
 
-    def __init__(self, role: str, kinds: list[str]) -> None:
+    def __init__(self, role: str, kinds: list[str], form: Opcode) -> None:
         self.role = role
         self.are_free = kinds == ["..."]
         self.repeats = bool(kinds) and kinds[-1].endswith("...")
-        self.slots = [_Slot(kind) for kind in ([kinds[-1][0]] if self.repeats else kinds)]
+        self.slots = [_Slot(kind, form) for kind in ([kinds[-1][0]] if self.repeats else kinds)]
 
-    def problem(self, instr: Instr, operands: list[Operand], tied: list[Type]) -> str | None:
+    def problem(self, instr: Instr, operands: list[Operand]) -> str | None:
         if self.are_free:
             return None
         if len(operands) != len(self.slots) and not (self.repeats and operands):
             return f"expected {len(self.slots)} {self.role} operands, not {len(operands)}"
         for place, operand in enumerate(operands):
-            demand = self.slots[0 if self.repeats else place].problem(operand, tied)
+            demand = self.slots[0 if self.repeats else place].problem(instr, operand)
             if demand is not None and not _is_spare_carry(instr, operand):
                 return f"{self.role} {place + 1} must {demand}"
         return None
@@ -99,8 +100,8 @@ class _Slots:
 
 def _slots_of(form: Opcode) -> tuple[_Slots, _Slots]:
     is_free = form.use_kinds == ["..."] and not form.def_kinds
-    results = _Slots("result", ["..."] if is_free else form.def_kinds)
-    return results, _Slots("source", form.use_kinds)
+    results = _Slots("result", ["..."] if is_free else form.def_kinds, form)
+    return results, _Slots("source", form.use_kinds, form)
 
 
 _SLOTS: Final = ByOpcode(_slots_of)
@@ -108,8 +109,7 @@ _SLOTS: Final = ByOpcode(_slots_of)
 
 def signature_problem(instr: Instr, form: Opcode) -> str | None:
     results, sources = _SLOTS.of(form)
-    tied = [UNTYPED] * _MOST_TYPES
-    return results.problem(instr, instr.defs, tied) or sources.problem(instr, instr.uses, tied)
+    return results.problem(instr, instr.defs) or sources.problem(instr, instr.uses)
 
 
 def _is_spare_carry(instr: Instr, operand: Operand) -> bool:

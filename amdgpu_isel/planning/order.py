@@ -78,17 +78,18 @@ def _by_use(region: list[Instr]) -> list[Instr]:
 
 
 def _is_read_elsewhere(instr: Instr, inside: frozenset[Instr]) -> bool:
-    return any(not inside.issuperset(result.users) for result in instr.written_registers())
+    return any(_leaves(result, inside) for result in instr.written_registers())
+
+
+def _leaves(reg: VReg, inside: frozenset[Instr]) -> bool:
+    return any(user not in inside for user in reg.users)
 
 
 def _peak(order: list[Instr]) -> int:
     """The most VGPRs and lane masks that are alive at once, of those that it reads or makes."""
     inside = frozenset(order)
     alive = {
-        result
-        for instr in order
-        for result in instr.written_registers()
-        if not inside.issuperset(result.users)
+        result for instr in order for result in instr.written_registers() if _leaves(result, inside)
     }
     peak = words = sum(map(_words, alive))
     for instr in reversed(order):

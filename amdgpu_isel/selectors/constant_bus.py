@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from amdgpu_isel.check.machine import machine_problem, overruns_bus
+from amdgpu_isel.check.machine import overruns_bus
+from amdgpu_isel.check.selection import remembered_problem
 from amdgpu_isel.mir.generic import COPY
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.operands import to_signed
@@ -83,7 +84,7 @@ def _can_read(selector: Selector, user: Instr, vector: VReg, scalar: VReg) -> bo
         return False
     uses = [scalar if use is vector else use for use in user.uses]
     trial = Instr(user.opcode, user.defs, uses, user.flags, (), user.implicit)
-    return not machine_problem(trial, selector.subtarget)
+    return not remembered_problem(trial, selector.subtarget)
 
 
 def _wants_bus(selector: Selector, reg: VReg) -> bool:

@@ -17,13 +17,11 @@ One without results it must erase. It raises `CannotLegalize` for what it cannot
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from amdgpu_isel.legalize.amdgpu import (
     addresses,
     buffers,
-    calls,
     control,
     division,
     float_division,
@@ -38,11 +36,9 @@ from amdgpu_isel.legalize.amdgpu import (
     values,
     vectors,
 )
-from amdgpu_isel.legalize.amdgpu.bfloat import lower_bfloats
-from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
+from amdgpu_isel.legalize.amdgpu.legalizer import AMDGPULegalizer
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir.function import Function
-from amdgpu_isel.mir.instr import VReg
 from amdgpu_isel.mir.opcode import OPCODES, Kind
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
@@ -66,17 +62,6 @@ _FAMILIES = (
     values,
     vectors,
 )
-
-
-class AMDGPULegalizer(AMDGPUBuilder):
-    """Applies a rule set for a subtarget, with AMDGPU's convention for library calls."""
-
-    def run(self) -> None:
-        lower_bfloats(self.function, self.subtarget)
-        super().run()
-
-    def call_routine(self, name: str, dest: VReg, arguments: Sequence[VReg]) -> None:
-        calls.call_routine(self, name, dest, arguments)
 
 
 def rules_for(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from amdgpu_isel.analysis.float_mode import FloatMode
 from amdgpu_isel.analysis.known_bits import ValueTracker
@@ -16,6 +15,7 @@ from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg
 from amdgpu_isel.mir.registers import SGPR, VCC, reg_class
 from amdgpu_isel.mir.types import Type, s1
+from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.options import Options
 from amdgpu_isel.regbank.forms import emit_machine
 from amdgpu_isel.targets import Subtarget
@@ -28,6 +28,7 @@ def hardware_field(register: str, offset: int, bits: int) -> int:
     return _HARDWARE_REGISTERS[register] | offset << 6 | bits - 1 << 11
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class AMDGPUBuilder(Legalizer):
     def __init__(
         self, function: Function, rules: RuleSet, subtarget: Subtarget, options: Options
@@ -37,14 +38,20 @@ class AMDGPUBuilder(Legalizer):
         self.subtarget = subtarget
         self.options = options
         self.like_llc = options.like_llc
+        self._mode: FloatMode | None = None
+        self._shared_memory: SharedMemory | None = None
 
-    @cached_property
+    @property
     def mode(self) -> FloatMode:
-        return FloatMode(self.function, self.subtarget)
+        if self._mode is None:
+            self._mode = FloatMode(self.function, self.subtarget)
+        return self._mode
 
-    @cached_property
+    @property
     def shared_memory(self) -> SharedMemory:
-        return SharedMemory(self.function)
+        if self._shared_memory is None:
+            self._shared_memory = SharedMemory(self.function)
+        return self._shared_memory
 
     def allows_misaligned(self, bits: int, address_space: int, align: int) -> bool:
         return alignment.allows_misaligned(self.subtarget, bits, address_space, align)
