@@ -76,6 +76,8 @@ def compile_core():
     )
     for extension in extensions:
         extension.include_dirs.append(f"build/{PACKAGE}")  # where mypyc puts the shared headers
+        if os.name == "posix":  # so that calls go straight to their functions
+            extension.extra_compile_args += ["-fvisibility=hidden", "-fno-plt"]
     command = InParallel(Distribution({"ext_modules": extensions}))
     command.build_lib, command.parallel = ".", os.cpu_count()
     command.ensure_finalized()

@@ -120,8 +120,8 @@ def _build(combiner: Combiner, step: _Step) -> None:
         if combiner.bank == VGPR and dests[1:] == [s1]:  # a carry, which is then a lane mask
             dests[1] = combiner.function.new_register(s1, VCC)
         made = combiner.emit(step.opcode, dests, operands, step.flags).defs
-    for result, register in zip(step.results, made, strict=True):
-        result.register = register
+    for index, result in enumerate(step.results):
+        result.register = made[index]
 
 
 class Planner:

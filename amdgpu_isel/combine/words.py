@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from amdgpu_isel.analysis.folding import fold_integers
-from amdgpu_isel.analysis.values import are_same_value
+from amdgpu_isel.analysis.values import are_same_value, float_splat_of
 from amdgpu_isel.combine.combiner import Combiner, can_replace
 from amdgpu_isel.match.facts import Value, register_in, size, type_of
 from amdgpu_isel.match.terms import Basis, Term, abbreviation, quantity, question
-from amdgpu_isel.mir.instr import Instr
+from amdgpu_isel.mir.generic import G_CONSTANT, G_CONSTANT_FOLD_BARRIER
+from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.types import Type
 
@@ -27,6 +28,17 @@ def before_legalizer(combiner: Combiner) -> bool:
 def like_llc(combiner: Combiner) -> bool:
     """For what llc does, and is no gain here."""
     return combiner.options.like_llc
+
+
+@question(Basis.HEURISTIC)
+def is_integer(_: Combiner, reg: VReg) -> bool:
+    made = reg.definition
+    return made is not None and made.opcode in (G_CONSTANT, G_CONSTANT_FOLD_BARRIER)
+
+
+@question(Basis.HEURISTIC)
+def is_float(_: Combiner, reg: VReg) -> bool:
+    return float_splat_of(reg) is not None
 
 
 @quantity(Basis.STATIC)

@@ -17,7 +17,6 @@ from amdgpu_isel.mir.types import Type
 from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.targets import Subtarget
 
-Signature: TypeAlias = tuple[Opcode, Type | None, Bank | None]
 # How far a rule got: the stage that stopped it, its progress there, and whether the chip has it.
 Reach: TypeAlias = tuple[int, int, bool]
 # What is sifted of an operand: the opcode that makes a register, or a predicate itself.
@@ -94,16 +93,15 @@ def _may_match(pattern: Pattern, kind: _Kind) -> bool:
 
 
 class _Choices:
-    """The candidates for one opcode, type and bank, best first.
+    """The candidates for some instructions, best first.
 
     Most patterns ask for a constant or for some opcode behind an operand, and fail on it. So they
     are sifted by the opcodes that make the first operands.
     """
 
-    __slots__ = ("type", "bank", "_ranked", "_sieves", "_by_mask")
+    __slots__ = ("_ranked", "_sieves", "_by_mask")
 
-    def __init__(self, ty: Type | None, bank: Bank | None, ranked: list[Candidate]) -> None:
-        self.type, self.bank = ty, bank
+    def __init__(self, ranked: list[Candidate]) -> None:
         self._ranked = ranked
         everyone = (1 << len(ranked)) - 1
         sieves = [_Sieve(place, ranked) for place in range(_SIFTED_OPERANDS)]
@@ -122,6 +120,36 @@ class _Choices:
             found = [each for bit, each in enumerate(self._ranked) if mask >> bit & 1]
             self._by_mask[mask] = found
         return found
+
+
+class _Menu:
+    """The rules for one opcode. Types and banks that admit the same ones share their choices."""
+
+    __slots__ = ("rules", "_rank", "_is_open", "_by_signature", "_by_rules")
+
+    def __init__(self, rules: list[Rule], rank: Callable[[list[Rule]], list[Candidate]]) -> None:
+        self.rules = rules
+        self._rank = rank
+        self._is_open = all(rule.pattern.constraint is None for rule in rules)
+        self._by_signature: dict[Type | None, dict[Bank | None, _Choices]] = {}
+        self._by_rules: dict[tuple[Rule, ...], _Choices] = {}
+
+    def choices(self, instr: Instr) -> _Choices:
+        ty, bank = (None, None) if self._is_open else signature(instr)
+        by_bank = self._by_signature.get(ty)
+        if by_bank is None:
+            by_bank = self._by_signature[ty] = {}
+        found = by_bank.get(bank)
+        if found is None:
+            found = by_bank[bank] = self._admitting(ty, bank)
+        return found
+
+    def _admitting(self, ty: Type | None, bank: Bank | None) -> _Choices:
+        rules = [rule for rule in self.rules if rule.pattern.admits(ty, bank)]
+        key = tuple(rules)
+        if key not in self._by_rules:
+            self._by_rules[key] = _Choices(self._rank(rules))
+        return self._by_rules[key]
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -145,47 +173,38 @@ class Dispatch:
         self.sources = sources
         self.subtarget = subtarget
         self._is_enabled = is_enabled
-        self._by_opcode: dict[Opcode, list[Rule]] = {}
+        self._menus: dict[Opcode, _Menu] = {}
         self._forms: dict[Rule, list[Candidate]] = {}
-        self._choices: dict[Signature, _Choices] = {}
-        self._latest: dict[Opcode, _Choices] = {}  # an opcode mostly comes with one signature
 
     def find(self, instr: Instr, context: Context) -> tuple[Candidate, Bindings] | None:
         """The best rule that matches, with the values of its variables."""
-        ty, bank = signature(instr)
-        choices = self._latest.get(instr.opcode)
-        if choices is None or choices.type is not ty or choices.bank is not bank:
-            choices = self._latest[instr.opcode] = self._choices_for(instr.opcode, ty, bank)
-        for candidate in choices.sifted(instr.uses):
-            bindings = candidate.match(instr, context)
-            if bindings is not None:
-                return candidate, bindings
+        menu = self._menu(instr.opcode)
+        if menu.rules:
+            for candidate in menu.choices(instr).sifted(instr.uses):
+                bindings = candidate.match(instr, context)
+                if bindings is not None:
+                    return candidate, bindings
         return None
 
-    def _choices_for(self, opcode: Opcode, ty: Type | None, bank: Bank | None) -> _Choices:
-        key = opcode, ty, bank
-        choices = self._choices.get(key)
-        if choices is None:
-            choices = self._choices[key] = _Choices(ty, bank, self._rank(opcode, ty, bank))
-        return choices
-
     def rules_for(self, opcode: Opcode) -> list[Rule]:
-        if opcode not in self._by_opcode:
+        return self._menu(opcode).rules
+
+    def _menu(self, opcode: Opcode) -> _Menu:
+        menu = self._menus.get(opcode)
+        if menu is None:
             declared = {
                 rule: rules for rules in self.sources for rule in rules.for_opcode(opcode.name)
             }
             self._source_of |= declared
-            self._by_opcode[opcode] = [rule for rule in declared if self._is_enabled(rule)]
-        return self._by_opcode[opcode]
+            menu = self._menus[opcode] = _Menu([*filter(self._is_enabled, declared)], self._rank)
+        return menu
 
-    def _rank(self, opcode: Opcode, ty: Type | None, bank: Bank | None) -> list[Candidate]:
+    def _rank(self, rules: list[Rule]) -> list[Candidate]:
         ranks: dict[Candidate, tuple[int, bool]] = {}
-        for rule in self.rules_for(opcode):
-            constraint = rule.pattern.constraint
-            if constraint is None or constraint.admits(ty, bank):
-                # As in llc, patterns of one size are all tried as written before any commuted.
-                for position, form in enumerate(self._forms_of(rule)):
-                    ranks[form] = -rule.priority(), position > 0
+        for rule in rules:
+            # As in llc, patterns of one size are all tried as written before any commuted.
+            for position, form in enumerate(self._forms_of(rule)):
+                ranks[form] = -rule.priority(), position > 0
         ranked = sorted(ranks, key=ranks.__getitem__)
         return self._cheapest_first(ranked) if self._by_cost else ranked
 

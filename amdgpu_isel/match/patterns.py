@@ -368,13 +368,16 @@ class Op(Pattern):
     def size(self) -> int:
         return 3 + sum([child.size() for child in self.children])
 
+    def admits(self, ty: Type | None, bank: Bank | None) -> bool:
+        return self.constraint is None or self.constraint.admits(ty, bank)
+
     def match(self, operand: Operand, bindings: Bindings, context: Context) -> bool:
         instr = operand.definition if type(operand) is VReg else None
         if instr is None or instr.opcode.name != self.name or instr.defs[0] is not operand:
             return False
         if instr.implicit:  # such as a copy that keeps what each lane last saw in a loop
             return False
-        if self.constraint is not None and not self.constraint.admits(operand.type, operand.bank):
+        if not self.admits(operand.type, operand.bank):
             return False
         if self.label:
             bindings[self.label] = instr
@@ -464,7 +467,7 @@ class Op(Pattern):
     def instruction_mismatch(
         self, instr: Instr, bindings: Bindings, context: Context
     ) -> str | None:
-        if self.constraint and not self.constraint.admits(*signature(instr)):
+        if not self.admits(*signature(instr)):
             return f"{_described((instr.defs or instr.uses)[0])} is not {self.constraint}"
         if self.operands is not None and len(instr.uses) != len(self.operands):
             return f"it does not have {len(self.operands)} operands"

@@ -13,7 +13,7 @@ from amdgpu_isel.mir.builder import debug_location
 from amdgpu_isel.mir.flags import DEAD
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.generic import COPY, IMPLICIT_DEF, REG_SEQUENCE
-from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, RegRef, VReg
+from amdgpu_isel.mir.instr import UNTYPED, Instr, Operand, RegRef, VReg, register_of
 from amdgpu_isel.mir.opcode import MAY_RAISE, Opcode
 from amdgpu_isel.mir.registers import (
     VGPR,
@@ -280,6 +280,14 @@ class Selector:
         if late:
             self._copy_results(instr, late)
         return instr
+
+    def become_copy(self) -> None:
+        """Turn the instruction at hand into a COPY. What has no class gets that of its bank."""
+        self.instr.opcode = COPY
+        self.copies.append(self.instr)
+        for reg in (register_of(self.instr.defs[0]), register_of(self.instr.uses[0])):
+            if type(reg) is VReg and reg.reg_class is None:
+                reg.reg_class = self.classes.of(reg)
 
     def _fit_sources(self, form: Form, uses: list[Operand]) -> None:
         for index, fit in form.use_fits:

@@ -10,7 +10,7 @@ from amdgpu_isel.analysis.folding import (
     INTEGER_OPERATIONS,
     fold_floats,
 )
-from amdgpu_isel.analysis.values import float_splat_of, source_of
+from amdgpu_isel.analysis.values import float_splat_of
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.registry import Combines
 from amdgpu_isel.combine.stages import Stage
@@ -22,17 +22,16 @@ from amdgpu_isel.combine.vocabulary import (
     element_bits,
     j,
     k,
-    opcode_of,
     x,
     y,
 )
-from amdgpu_isel.combine.words import folded
-from amdgpu_isel.match import G, const, root
+from amdgpu_isel.combine.words import folded, is_float, is_integer
+from amdgpu_isel.match import G, const, float_const, root
 from amdgpu_isel.match.facts import flags_of, width
 from amdgpu_isel.match.numbers import signed
-from amdgpu_isel.match.terms import Basis, Var, question
+from amdgpu_isel.match.terms import Var
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, VReg
+from amdgpu_isel.mir.instr import Instr
 from amdgpu_isel.mir.opcode import Opcode
 from amdgpu_isel.mir.operands import FLOAT_KINDS, FloatConst
 
@@ -102,42 +101,21 @@ def _computed(opcode: Opcode, bits: int, numbers: list[FloatConst]) -> FloatCons
 
 
 def float_result(_: Combiner, instr: Instr) -> FloatConst | None:
-    if opcode_of(source_of(instr.uses[-1])) is not op.G_FCONSTANT:
-        return None
     numbers = _float_operands(instr)
     return _computed(instr.opcode, element_bits(instr), numbers) if numbers else None
 
 
 combine(
     [
-        G.FADD,
-        G.FSUB,
-        G.FMUL,
-        G.FDIV,
-        G.FMA,
-        G.FMAD,
-        G.FNEG,
-        G.FABS,
-        G.FSQRT,
-        G.FLOG2,
-        G.FPTRUNC,
-        G.FPEXT,
+        *each((G.FNEG, G.FABS, G.FSQRT, G.FLOG2, G.FPTRUNC, G.FPEXT), float_const(k)),
+        *each((G.FADD, G.FSUB, G.FMUL, G.FDIV), x, float_const(k)),
+        *each((G.FMA, G.FMAD), x, y, float_const(k)),
     ],
     Var("float_result"),
     when=float_result,
     name="fold_floats",
 )
 combine(each((G.SITOFP, G.UITOFP), 0), 0.0, name="fold_floats")
-
-
-@question(Basis.HEURISTIC)
-def is_integer(_: Combiner, reg: VReg) -> bool:
-    return opcode_of(reg) in (op.G_CONSTANT, op.G_CONSTANT_FOLD_BARRIER)
-
-
-@question(Basis.HEURISTIC)
-def is_float(_: Combiner, reg: VReg) -> bool:
-    return float_splat_of(reg) is not None
 
 
 _INTEGER_COMMUTERS = (

@@ -6,7 +6,7 @@ from amdgpu_isel.analysis.values import constant_of
 from amdgpu_isel.match import G, sized, variables
 from amdgpu_isel.match.numbers import signed
 from amdgpu_isel.mir import generic as op
-from amdgpu_isel.mir.instr import Instr, Operand, RegRef, VReg, register_of
+from amdgpu_isel.mir.instr import Instr, Operand, VReg, register_of
 from amdgpu_isel.mir.registers import SGPR, VCC, VGPR, PhysReg, phys_reg
 from amdgpu_isel.mir.types import s1, s64
 from amdgpu_isel.selectors.conditions import bits_of, is_inline
@@ -21,14 +21,8 @@ a, value = variables("a value")
 
 
 @rule([G[op.COPY], G.FREEZE, G.BITCAST, G.PTRTOINT, G.INTTOPTR])
-def copy(selector: Selector, instr: Instr) -> None:
-    instr.opcode = op.COPY
-    selector.copies.append(instr)
-    for reg in (instr.defs[0], instr.uses[0]):
-        if type(reg) is RegRef:
-            reg = reg.reg
-        if type(reg) is VReg and reg.reg_class is None:
-            reg.reg_class = selector.classes.for_bank(reg.bank, reg.type.bits)
+def copy(selector: Selector, _: Instr) -> None:
+    selector.become_copy()
 
 
 def from_boolean_bit(_: Selector, instr: Instr) -> bool:
