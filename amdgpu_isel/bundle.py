@@ -27,7 +27,7 @@ def write_bundle(package: str, sources: Iterable[str]) -> None:
     bytecode = bytearray()
     for source in sources:
         stem = source.removesuffix(".py")
-        name = ".".join([__package__, *stem.split(os.sep)]).removesuffix(".__init__")
+        name = ".".join([os.path.basename(package), *stem.split(os.sep)]).removesuffix(".__init__")
         start = len(bytecode)
         if os.path.exists(os.path.join(package, stem + EXTENSION_SUFFIXES[0])):
             source = stem + EXTENSION_SUFFIXES[0]

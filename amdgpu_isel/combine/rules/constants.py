@@ -108,8 +108,8 @@ def float_result(_: Combiner, instr: Instr) -> FloatConst | None:
 combine(
     [
         *each((G.FNEG, G.FABS, G.FSQRT, G.FLOG2, G.FPTRUNC, G.FPEXT), float_const(k)),
-        *each((G.FADD, G.FSUB, G.FMUL, G.FDIV), x, float_const(k)),
-        *each((G.FMA, G.FMAD), x, y, float_const(k)),
+        *each((G.FADD, G.FSUB, G.FMUL, G.FDIV), float_const(j), float_const(k)),
+        *each((G.FMA, G.FMAD), float_const(j), y, float_const(k)),
     ],
     Var("float_result"),
     when=float_result,
