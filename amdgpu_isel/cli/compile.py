@@ -5,13 +5,14 @@ from __future__ import annotations
 import argparse
 import os
 
-from amdgpu_isel import pipeline, toolchain
+from amdgpu_isel import pipeline
 from amdgpu_isel.cli import inputs
 from amdgpu_isel.cli.output import write_output
 from amdgpu_isel.errors import Error
 from amdgpu_isel.mir import Module
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import TargetChoice
+from amdgpu_isel.toolchain import backend
 
 _KINDS = {".s": "asm", ".asm": "asm", ".o": "obj", ".hsaco": "hsaco", ".co": "hsaco"}
 
@@ -40,12 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         module = inputs.read_module(arguments.file, choice, arguments, source=source)
         _select(module, choice, options)
-    if kind == "asm":
-        result = toolchain.assembly(module, choice, optimize=options.optimize).encode()
-    else:
-        finish = toolchain.object_file if kind == "obj" else toolchain.code_object
-        result = finish(module, choice, optimize=options.optimize)
-    write_output(arguments.output, [result])
+    write_output(arguments.output, [backend.finish(module, kind, choice, options.optimize)])
     return 0
 
 

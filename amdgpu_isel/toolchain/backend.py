@@ -19,40 +19,54 @@ from amdgpu_isel.toolchain.frontend import module_subtarget
 from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, target_flags
 from amdgpu_isel.toolchain.named_barriers import has_named_barriers, with_barrier_counts
 
+KINDS = ("hsaco", "obj", "asm")
 _IS_ENTRY = "machineFunctionInfo.isEntryFunction"
-
-
-def for_llc(module: Module) -> str:
-    """A module's text, in a form that llc reads, and from which it resumes without loss."""
-    functions = [function.copy() for function in module]
-    for function in functions:
-        if any(reg.type.element is bf16 for reg in function.registers):  # llc 22 has no such type
-            lower_bfloats(function, TargetChoice().for_function(function))
-        faults.mend_selected(function)
-    return module.ir_module.document + "".join(without_bfloat(str(each)) for each in functions)
 
 
 def assembly(module: Module, target: Target = None, *, optimize: bool = True) -> str:
     """Have llc allocate registers for a selected module, and print it."""
-    text = resume(module, target, optimize, "-filetype=asm").decode(errors="replace")
-    ir = module.ir_module
-    return with_barrier_counts(text, ir) if has_named_barriers(ir) else text
+    return finish(_copy(module), "asm", target, optimize).decode()
 
 
 def object_file(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
     """A relocatable ELF object for a selected module."""
-    subtarget = _module_subtarget(module, target)
-    if not (has_named_barriers(module.ir_module) or faults.crashes_as_object(module, subtarget)):
-        return resume(module, target, optimize, "-filetype=obj")
-    flags = [flag.replace("-mtriple", "-triple") for flag in target_flags(subtarget)]
-    text = assembly(module, target, optimize=optimize)
-    return run_tool("llvm-mc", [*flags, "-filetype=obj", "-o", "-"], text.encode())
+    return finish(_copy(module), "obj", target, optimize)
+
+
+def code_object(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
+    """A linked code object (`.hsaco`) for a selected module."""
+    return finish(_copy(module), "hsaco", target, optimize)
+
+
+def for_llc(module: Module) -> str:
+    """A module's text, in a form that llc reads, and from which it resumes without loss."""
+    return _mended_text(_copy(module))
 
 
 def resume(module: Module, target: Target, optimize: bool, goal: str) -> bytes:
     """llc's output for a selected module. The flag `goal` names a file type or a last pass."""
+    return _resume(_copy(module), target, optimize, goal)
+
+
+def finish(module: Module, kind: str, target: Target, optimize: bool) -> bytes:
+    """One of `KINDS` for a selected module, which is changed on the way."""
+    if kind == "hsaco":
+        return _linked(finish(module, "obj", target, optimize))
+    ir = module.ir_module
+    if kind == "asm":
+        text = _resume(module, target, optimize, "-filetype=asm").decode(errors="replace")
+        return (with_barrier_counts(text, ir) if has_named_barriers(ir) else text).encode()
+    subtarget = _module_subtarget(module, target)
+    if not (has_named_barriers(ir) or faults.crashes_as_object(module, subtarget)):
+        return _resume(module, target, optimize, "-filetype=obj")
+    flags = [flag.replace("-mtriple", "-triple") for flag in target_flags(subtarget)]
+    listing = finish(module, "asm", target, optimize)
+    return run_tool("llvm-mc", [*flags, "-filetype=obj", "-o", "-"], listing)
+
+
+def _resume(module: Module, target: Target, optimize: bool, goal: str) -> bytes:
     arguments = [*resume_flags(module, target, optimize), goal, "-o", "-"]
-    return run_tool("llc", arguments, for_llc(module).encode())
+    return run_tool("llc", arguments, _mended_text(module).encode())
 
 
 def resume_flags(module: Module, target: Target, optimize: bool) -> list[str]:
@@ -66,11 +80,24 @@ def resume_flags(module: Module, target: Target, optimize: bool) -> list[str]:
     return [*target_flags(subtarget), *start]
 
 
-def code_object(module: Module, target: Target = None, *, optimize: bool = True) -> bytes:
-    """A linked code object (`.hsaco`) for a selected module."""
+def _copy(module: Module) -> Module:
+    if isinstance(module, Function):
+        raise TypeError("expected a Module, and not one of its functions")
+    return Module([function.copy() for function in module], module.ir_module)
+
+
+def _mended_text(module: Module) -> str:
+    for function in module:
+        if any(reg.type.element is bf16 for reg in function.registers):  # llc 22 has no such type
+            lower_bfloats(function, TargetChoice().for_function(function))
+        faults.mend_selected(function)
+    return module.ir_module.document + "".join(without_bfloat(str(each)) for each in module)
+
+
+def _linked(relocatable: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         unlinked, linked = Path(folder, "kernel.o"), Path(folder, "kernel.hsaco")
-        unlinked.write_bytes(object_file(module, target, optimize=optimize))
+        unlinked.write_bytes(relocatable)
         try:
             run_tool("ld.lld", ["-shared", "--no-undefined", str(unlinked), "-o", str(linked)])
         except ToolchainError as error:
@@ -84,8 +111,6 @@ def code_object(module: Module, target: Target = None, *, optimize: bool = True)
 
 
 def _module_subtarget(module: Module, target: Target) -> Subtarget:
-    if isinstance(module, Function):
-        raise TypeError("expected a Module, and not one of its functions")
     if not (module.functions or module.ir_module.text):
         raise Error("the module has no functions and no data")
     for function in module:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from amdgpu_isel.api.passes import select
+from amdgpu_isel import pipeline
 from amdgpu_isel.options import Options
-from amdgpu_isel.targets.choice import Target
-from amdgpu_isel.toolchain.backend import assembly, code_object, object_file
+from amdgpu_isel.targets.choice import Target, TargetChoice
+from amdgpu_isel.toolchain.backend import KINDS, finish
 from amdgpu_isel.toolchain.frontend import translate_ir
-
-_KINDS = ("hsaco", "obj", "asm")
 
 
 def compile_ir(
@@ -25,11 +23,10 @@ def compile_ir(
     """
     if not isinstance(text, str):
         raise TypeError(f"expected the text of LLVM IR, not {type(text).__name__}")
-    if emit not in _KINDS:
-        raise ValueError(f"emit must be one of {', '.join(_KINDS)}, not {emit!r}")
-    optimize = options is None or options.optimize
-    generic = translate_ir(text, target, optimize=optimize, run_opt=run_opt)
-    module = select(generic, target, options)
-    if emit == "asm":
-        return assembly(module, target, optimize=optimize).encode()
-    return (object_file if emit == "obj" else code_object)(module, target, optimize=optimize)
+    if emit not in KINDS:
+        raise ValueError(f"emit must be one of {', '.join(KINDS)}, not {emit!r}")
+    choice, options = TargetChoice.of(target), options or Options()
+    module = translate_ir(text, choice, optimize=options.optimize, run_opt=run_opt)
+    for function in module:
+        pipeline.run(function, choice.for_function(function), options)
+    return finish(module, emit, choice, options.optimize)
