@@ -39,13 +39,13 @@
   banks: vgprs
   legalize: legal
   rows:
-    softwqm wqm: {legalize: widen_boolean}
+    softwqm wqm: {legalize: widen_for_all_lanes}
 
 - flags: convergent
   divergence: follows
   legalize: legal
   rows:
-    strict.wqm: {operands: 0 = 0, banks: vgprs, legalize: widen_boolean}
+    strict.wqm: {operands: 0 = 0, banks: vgprs, legalize: widen_for_all_lanes}
     wqm.vote: {operands: b1 = b1, banks: vcc = vcc}
 
 - flags: side_effects convergent

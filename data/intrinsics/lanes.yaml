@@ -19,7 +19,7 @@
     permlane64: {operands: 0 = 0, legalize: [move_by_dwords, 0], needs: permlane-64}
     s.bitreplicate: {operands: b64 = b32, banks: sgpr = first, needs: scalar-bit-replicate}
     s.{quadmask,wqm}: {operands: v = v, banks: sgpr = first}
-    strict.wwm wwm: {operands: 0 = 0, legalize: widen_boolean}
+    strict.wwm wwm: {operands: 0 = 0, legalize: widen_for_all_lanes}
     wave.shuffle: {operands: 0 = 0 b32, legalize: [move_by_dwords, 0]}
 
 - operands: 0 = 0 i

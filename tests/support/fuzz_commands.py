@@ -30,9 +30,11 @@ SECONDS_FOR_A_HANG = 10
 
 _LOCATED = re.compile(r"input\.\w+:\d+:\d+: error|function:? \S|kernel \S")
 _INVALID_IR = re.compile(
-    r"llc \w+: .*(>:\d+:\d+: error|cannot be verified|Broken module|inline asm)", re.S
+    r"ll(?:c|vm-mc) .*(>:\d+:\d+: error|cannot be verified|Broken module|inline asm)", re.S
 )
-_ABOUT_THE_FILE = re.compile(r"has no functions|is not (?:UTF-8 )?text|unknown (?:chip|feature)")
+_ABOUT_THE_FILE = re.compile(
+    r"has no functions|is not (?:UTF-8 )?text|unknown (?:chip|feature)|code object version"
+)
 
 
 def mir_command(number, chip, passes):
@@ -71,8 +73,9 @@ def _kind_of_error(message, arguments, chip):
         return f"internal error: {fuzz.gist(message.partition(pipeline.INTERNAL_ERROR)[2])}"
     if _INVALID_IR.search(message):
         return "refused by LLVM"
-    if failure := re.search(r"llc (failed|crashed).*", message):
-        is_fair = _LOCATED.search(failure[0]) and _plain_llc_fails(arguments, chip)
+    if failure := re.search(r"(llc|llvm-mc) (failed|crashed).*", message):
+        says_where = _LOCATED.search(failure[0]) or _ABOUT_THE_FILE.search(message)
+        is_fair = says_where and _plain_llc_fails(arguments, chip)
         return "refused by LLVM" if is_fair else fuzz.gist(failure[0])
     if _LOCATED.search(message):
         return "located error"
@@ -83,8 +86,9 @@ def _kind_of_error(message, arguments, chip):
 
 def _plain_llc_fails(arguments, chip):
     triple = re.search(r"triple[= ](\S+)", " ".join(arguments))[1]
+    ir = re.sub(r'"target-cpu"="[^"]*"', f'"target-cpu"="{chip}"', Path("input.ll").read_text())
     try:
-        run_tool("llc", [f"-mtriple={triple}", f"-mcpu={chip}", "input.ll", "-o", "output"])
+        run_tool("llc", [f"-mtriple={triple}", f"-mcpu={chip}", "-filetype=obj"], ir.encode())
     except ToolchainError:
         return True
     return False

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from amdgpu_isel import CompileError, parse, select, toolchain
+from amdgpu_isel import CompileError, parse, select, subtarget, toolchain
 from amdgpu_isel.interpret import Buffer, check, run
 from support import llvm
 
@@ -138,3 +138,36 @@ define amdgpu_kernel void @k(i64 %unused, i32 %a, i64 %b) {
 }
 """
     assert re.search(rb"; takes v\d+ v\[\d+:\d+\]", toolchain.compile_ir(ir, "gfx900", emit="asm"))
+
+
+@pytest.mark.parametrize("mode", ["strict.wwm", "strict.wqm"])
+@pytest.mark.parametrize("kind", ["half", "i16", "bfloat", "<2 x i8>"])
+def test_half_a_register_leaves_a_mode_for_all_lanes_whole(mode, kind):
+    ir = f"""
+define amdgpu_ps half @f(half %x) {{
+  %sum = fadd half %x, %x
+  %in = bitcast half %sum to {kind}
+  %out = call {kind} @llvm.amdgcn.{mode}({kind} %in)
+  %result = bitcast {kind} %out to half
+  ret half %result
+}}"""
+    code = toolchain.compile_ir(ir, subtarget("gfx1100", triple="amdgcn--amdpal"), emit="asm")
+    assert b"v_mov_b32_e32 v0, v1" in code
+
+
+@pytest.mark.parametrize("kind", ["i24", "i48", "<3 x i8>", "<4 x i8>", "<3 x half>"])
+def test_a_lane_of_any_type_can_be_read(translated, kind):
+    function = translated(f"""
+define amdgpu_kernel void @f(ptr addrspace(1) %in, ptr addrspace(1) %out) {{
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr i64, ptr addrspace(1) %in, i32 %id
+  %value = load {kind}, ptr addrspace(1) %own
+  %second = call {kind} @llvm.amdgcn.readlane({kind} %value, i32 1)
+  store {kind} %second, ptr addrspace(1) %out
+  ret void
+}}""")
+    out = np.zeros(8, np.uint8)
+    arguments = [Buffer(np.arange(16, dtype=np.uint8)), Buffer(out)]
+    run(selected(function), "gfx1100", arguments=arguments, lanes=2)
+    size = {"i24": 3, "<3 x i8>": 3, "<4 x i8>": 4}.get(kind, 6)
+    assert out.tolist() == [*range(8, 8 + size), *[0] * (8 - size)]

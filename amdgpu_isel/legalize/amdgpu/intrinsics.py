@@ -7,6 +7,7 @@ from importlib import import_module
 
 from amdgpu_isel.legalize.amdgpu import rounding
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder, hardware_field
+from amdgpu_isel.legalize.parts import as_integer
 from amdgpu_isel.legalize.query import require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
@@ -32,7 +33,7 @@ def declare(rules: RuleSet, subtarget: Subtarget, options: Options) -> None:
     rules.intrinsic_handlers(
         move_by_dwords=_move_by_dwords,
         move_by_dpp=_move_by_dpp,
-        widen_boolean=_widen_boolean,
+        widen_for_all_lanes=_widen_for_all_lanes,
         cut_to_wave=_cut_to_wave,
         widen_index=_widen_index,
         fill_index=_fill_index,
@@ -65,7 +66,8 @@ def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, *positions: int, step: int =
     """The sources at `positions` carry data, and so have the type of the result."""
     dest = instr.defs[0]
     ty = dest.type
-    if ty.bits == step:
+    is_odd = ty.bits % step or ty.element.bits < 16
+    if ty.bits == step and not is_odd:
         return
 
     def move(part: Type, values: tuple[VReg, ...]) -> VReg:
@@ -74,12 +76,14 @@ def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, *positions: int, step: int =
         return b.build(instr.opcode, part, *uses)
 
     sources = [instr.uses[position] for position in positions]
-    if ty.bits < step:
-        require(ty.is_scalar, "a vector must fill whole registers")
-        words = tuple(b.build(op.G_ANYEXT, s32, source) for source in sources)
-        b.build(op.G_TRUNC, dest, move(s32, words))
+    if is_odd:
+        bits, wide = scalar(ty.bits), scalar(ty.bits + -ty.bits % step)
+        padded = tuple(b.resize(op.G_ANYEXT, wide, as_integer(b, source)) for source in sources)
+        if ty is bits:
+            b.build(op.G_TRUNC, dest, move(wide, padded))
+        else:
+            b.cast(dest, b.resize(op.G_ANYEXT, bits, move(wide, padded)))
         return
-    require(ty.bits % step == 0, "its type must fill whole registers")
     keeps_elements = ty.is_vector and ty.element.bits in (16, 32, step)
     part = ty.with_lanes(step // ty.element.bits) if keeps_elements else scalar(step)
     pieces = [b.unmerge(part, source) for source in sources]
@@ -90,9 +94,11 @@ def _move_by_dwords(b: AMDGPUBuilder, instr: Instr, *positions: int, step: int =
         b.build(op.G_BITCAST, dest, b.merge(scalar(ty.bits), moved))
 
 
-def _widen_boolean(b: AMDGPUBuilder, instr: Instr) -> None:
-    """As data in a VGPR, it has a value in the inactive lanes too."""
-    if instr.defs[0].type.bits == 1:
+def _widen_for_all_lanes(b: AMDGPUBuilder, instr: Instr) -> None:
+    """A boolean has a value in inactive lanes only as data, and llc cannot copy half a VGPR so."""
+    ty = instr.defs[0].type
+    is_whole = ty.bits % 32 == 0 or (ty.bits == 16 and not b.subtarget.has("use-real-true16"))
+    if not is_whole or ty.element.bits < 16:
         _move_by_dwords(b, instr, 0)
 
 
