@@ -133,12 +133,7 @@ def _call(instr: Instr) -> str | None:
 def _bulk_memory(instr: Instr) -> str | None:
     addresses = instr.uses[: 1 if instr.opcode is op.G_MEMSET else 2]
     fits = all(reg.type.is_pointer for reg in addresses) and instr.uses[2].type.is_scalar
-    if not fits:
-        return "the addresses must be pointers, and the length a scalar"
-    if len(instr.memory) != len(addresses):
-        return "it needs a memory operand for each pointer"
-    is_in_order = instr.memory[0].stores and all(access.loads for access in instr.memory[1:])
-    return None if is_in_order else "its memory operands must be a store and then a load"
+    return None if fits else "the addresses must be pointers, and the length a scalar"
 
 
 def _scalar_register(operand: Operand, bits: int) -> str | None:

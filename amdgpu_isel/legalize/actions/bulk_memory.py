@@ -17,6 +17,11 @@ _WORDS_IN_FLIGHT = 16  # that are loaded before a store waits for one
 
 def _chunks(b: ActionBuilder, instr: Instr, *, may_overlap: bool) -> list[tuple[int, Type]]:
     """The offset and the type of each access."""
+    needed = 1 if instr.opcode is op.G_MEMSET else 2
+    require(len(instr.memory) == needed, "it needs a memory operand for each pointer")
+    writes, *reads = instr.memory
+    is_in_order = writes.stores and all(access.loads for access in reads)
+    require(is_in_order, "its memory operands must be a store and then a load")
     length = constant_of(instr.uses[2])
     if length is None:
         raise CannotLegalize("its length is not a constant")
