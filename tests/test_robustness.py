@@ -162,6 +162,20 @@ def test_the_legalizer_refuses_a_ring_of_artifacts():
         amdgpu_isel.run_passes(amdgpu_isel.parse(text), "legalizer", "gfx900")
 
 
+def test_an_odd_wide_scalar_is_padded_only_to_the_next_part():
+    lines = (
+        "%pair:_(<2 x s257>) = G_LOAD %p :: (load (<2 x s257>), align 4, addrspace 1)\n"
+        "%low:_(s257), %high:_(s257) = G_UNMERGE_VALUES %pair\n"
+        "%part:_(s257) = G_EXTRACT %pair, 96\n"
+        "%both:_(s257) = G_XOR %high, %part\n"
+        "G_STORE %both, %p :: (store (s257), align 4, addrspace 1)\nS_ENDPGM 0"
+    )
+    function = amdgpu_isel.parse(text_with(lines))["f"]
+    legal = amdgpu_isel.run_passes(function, "legalizer", "gfx900")
+    assert max(reg.type.bits for reg in legal.registers) <= limits.LEGALIZED_SCALAR_BITS
+    assert check(function, legal, "gfx900").verdict == "equal"
+
+
 def test_a_pass_that_stumbles_names_the_instruction(monkeypatch):
     def stumble(function, subtarget, options):
         for instr in function.instructions():

@@ -17,6 +17,7 @@ from amdgpu_isel.analysis.queries import (
 )
 from amdgpu_isel.analysis.workgroup import max_workitem_id
 from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.function import MANY_SOURCES
 from amdgpu_isel.mir.opcode import Opcode, intrinsic
 from amdgpu_isel.mir.types import NON_INTEGRAL_SPACES
 
@@ -82,7 +83,9 @@ def _side_by_side(parts: list[KnownBits]) -> KnownBits:
     return KnownBits(len(parts) * parts[0].bits, zeros, ones)
 
 
-def _merged(query: Query) -> KnownBits:
+def _merged(query: Query) -> KnownBits | None:
+    if len(query.uses) > MANY_SOURCES:  # each of its many readers would ask about them all
+        return None
     return _side_by_side([query.known(index) for index in range(len(query.uses))])
 
 

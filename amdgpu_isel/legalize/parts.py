@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import gcd, lcm
 
+from amdgpu_isel import limits
 from amdgpu_isel.legalize.builder import ActionBuilder
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import VReg
@@ -34,10 +35,15 @@ def common_piece(whole: Type, other: Type) -> Type:
 
 
 def common_multiple(whole: Type, other: Type) -> Type:
-    """The smallest type that both merge into, made of the elements of `whole` where it can be."""
+    """The smallest type that both merge into, made of the elements of `whole` where it can be.
+
+    In place of a huge scalar comes the next multiple of `other`, which truncates to `whole`.
+    """
     bits = lcm(whole.bits, other.bits)
     if whole.is_vector or other.is_vector:
         return whole.with_lanes(bits // whole.element.bits)
+    if bits > limits.LEGALIZED_SCALAR_BITS:
+        bits = whole.bits + -whole.bits % other.bits
     return whole if bits == whole.bits else other if bits == other.bits else scalar(bits)
 
 

@@ -94,8 +94,12 @@ def _plain_llc_fails(arguments, chip):
     return False
 
 
+class Hang(Exception):
+    """Not a `TimeoutError`, which the commands would report as one of input or output."""
+
+
 def _interrupt(_signal, _frame):
-    raise TimeoutError
+    raise Hang
 
 
 def _options():
@@ -121,6 +125,7 @@ def run():
             command, arguments = (ir_command if options.ir else mir_command)(number, chip, detail)
             signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_FOR_A_HANG)
             kind, details = outcome(command, arguments, text, chip)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
             counts[kind] += 1
             if save and kind not in OUTCOMES and len(text) < shortest.get(kind, 1 << 30):
                 shortest[kind] = len(text)
@@ -130,7 +135,6 @@ def run():
             if number % 1000 == 0:  # `amdgpu-llc` has turned the collector off
                 gc.collect()
                 gc.freeze()
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     for kind, count in counts.most_common():
         print(f"{count:8} {kind}")
     return int(any(kind not in OUTCOMES for kind in counts))
