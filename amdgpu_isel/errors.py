@@ -46,7 +46,7 @@ class CompileError(Error):
         return f"cannot {self.action}: {self.instruction} {where}: {self.reason}"
 
 
-class UnavailableError(Error):
+class UnavailableError(TargetError):
     """A pass asked for an instruction that the chip lacks. It reaches users as a `CompileError`."""
 
 

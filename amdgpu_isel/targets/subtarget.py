@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, overload
 
-from amdgpu_isel.errors import TargetError, suggest
+from amdgpu_isel.errors import TargetError, UnavailableError, suggest
 from amdgpu_isel.mir import types
 from amdgpu_isel.mir.machine_rows import has_row, machine_row
 from amdgpu_isel.mir.registers import PhysReg, phys_reg
@@ -208,7 +208,8 @@ class Subtarget(Frozen):
             return self.address_modes[name]
         except KeyError:
             modes = ", ".join(self.address_modes)
-            raise TargetError(f"{self.name} has no address mode '{name}', only {modes}") from None
+            reason = f"{self.name} has no address mode '{name}', only {modes}"
+            raise UnavailableError(reason) from None
 
     def modes_for(self, space: int) -> tuple[str, ...]:
         """The address modes whose offset field an access to an address space normally has."""

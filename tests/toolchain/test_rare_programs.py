@@ -171,3 +171,15 @@ define amdgpu_kernel void @f(ptr addrspace(1) %in, ptr addrspace(1) %out) {{
     run(selected(function), "gfx1100", arguments=arguments, lanes=2)
     size = {"i24": 3, "<3 x i8>": 3, "<4 x i8>": 4}.get(kind, 6)
     assert out.tolist() == [*range(8, 8 + size), *[0] * (8 - size)]
+
+
+def test_an_address_mode_that_the_chip_lacks_is_refused_with_its_place():
+    ir = """
+define void @f(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %further = getelementptr i64, ptr addrspace(1) %in, i32 4
+  %value = call <8 x i16> @llvm.amdgcn.global.load.tr.b128(ptr addrspace(1) %further)
+  store <8 x i16> %value, ptr addrspace(1) %out
+  ret void
+}"""
+    with pytest.raises(CompileError, match=r"global.load.tr.b128.*in function: f"):
+        toolchain.compile_ir(ir, "hawaii")
