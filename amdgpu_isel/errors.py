@@ -47,7 +47,7 @@ class CompileError(Error):
 
 
 class UnavailableError(TargetError):
-    """A pass asked for an instruction that the chip lacks. It reaches users as a `CompileError`."""
+    """An instruction or an address mode that the chip lacks. A pass reports a `CompileError`."""
 
 
 class UnknownIntrinsicError(Error):

@@ -33,7 +33,8 @@ _INVALID_IR = re.compile(
     r"ll(?:c|vm-mc) .*(>:\d+:\d+: error|cannot be verified|Broken module|inline asm)", re.S
 )
 _ABOUT_THE_FILE = re.compile(
-    r"has no functions|file is empty|is not (?:UTF-8 )?text|unknown (?:chip|feature)|code object version"
+    r"has no functions|file is empty|is not (?:UTF-8 )?text"
+    r"|unknown (?:chip|feature)|code object version"
 )
 
 
