@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import os
 
-from amdgpu_isel import pipeline
 from amdgpu_isel.cli import inputs
 from amdgpu_isel.cli.output import write_output
 from amdgpu_isel.errors import Error
@@ -13,6 +12,7 @@ from amdgpu_isel.mir import Module
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import TargetChoice
 from amdgpu_isel.toolchain import backend
+from amdgpu_isel.toolchain.compiler import select_in_place
 
 _KINDS = {".s": "asm", ".asm": "asm", ".o": "obj", ".hsaco": "hsaco", ".co": "hsaco"}
 
@@ -40,14 +40,9 @@ def run(arguments: argparse.Namespace) -> int:
         module = _verified(source, choice, options, arguments)
     else:
         module = inputs.read_module(arguments.file, choice, arguments, source=source)
-        _select(module, choice, options)
+        select_in_place(module, choice, options)
     write_output(arguments.output, [backend.finish(module, kind, choice, options.optimize)])
     return 0
-
-
-def _select(module: Module, choice: TargetChoice, options: Options) -> None:
-    for function in module:
-        pipeline.run(function, choice.for_function(function), options)
 
 
 def _verified(
@@ -64,7 +59,7 @@ def _verified(
     else:
         module = inputs.read_module(arguments.file, choice, arguments, source=source)
         originals = [function.copy() for function in module]
-        _select(module, choice, options)
+        select_in_place(module, choice, options)
         final = stages.finished(module, choice, options.optimize)
         reports = [verification.judge(f, final, choice.for_function(f), check) for f in originals]
     if failed := [str(report) for report in reports if not report]:

@@ -120,8 +120,8 @@ def _build(combiner: Combiner, step: _Step) -> None:
         if combiner.bank == VGPR and dests[1:] == [s1]:  # a carry, which is then a lane mask
             dests[1] = combiner.function.new_register(s1, VCC)
         made = combiner.emit(step.opcode, dests, operands, step.flags).defs
-    for index, result in enumerate(step.results):
-        result.register = made[index]
+    for result, register in zip(step.results, made, strict=True):
+        result.register = register
 
 
 class Planner:
@@ -273,5 +273,5 @@ def _operands(node: Op) -> list[tuple[str, Any]]:
     """Each operand with its kind, as in `Opcode`. Those of an intrinsic have its result's type."""
     opcode, operands = OPCODES.get(node.name), node.operands or ()
     if opcode is not None and not opcode.is_variadic and opcode is not op.COPY:
-        return [(kind, operands[index]) for index, kind in enumerate(opcode.use_kinds)]
+        return list(zip(opcode.use_kinds, operands, strict=True))
     return [("1" if opcode is not None else "0", operand) for operand in operands]

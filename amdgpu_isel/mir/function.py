@@ -113,13 +113,8 @@ class Function:
         return self.ir_module.function(self.name)
 
     def instructions(self) -> Iterator[Instr]:
-        """The loop may erase the one that it is at."""
         for block in self.blocks:
-            instr = block.first
-            while instr is not None:
-                following = instr.next
-                yield instr
-                instr = following
+            yield from block
 
     def new_register(
         self, type: Type = UNTYPED, bank: Bank | None = None, reg_class: RegClass | None = None

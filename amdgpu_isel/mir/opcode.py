@@ -143,6 +143,7 @@ def carried_intrinsic(carrier: str, name: str) -> Opcode:
     return Opcode(Kind.INTRINSIC, name, "...", INTRINSIC_CARRIERS[carrier], text)
 
 
+@cache
 def divergence(opcode: Opcode) -> str:
     """Whether its results are "uniform", whether it "follows" its sources, or "varies" anyway."""
     if opcode.is_intrinsic:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from amdgpu_isel import pipeline
+from amdgpu_isel.mir import Module
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets.choice import Target, TargetChoice
 from amdgpu_isel.toolchain.backend import KINDS, finish
@@ -27,6 +28,11 @@ def compile_ir(
         raise ValueError(f"emit must be one of {', '.join(KINDS)}, not {emit!r}")
     choice, options = TargetChoice.of(target), options or Options()
     module = translate_ir(text, choice, optimize=options.optimize, run_opt=run_opt)
+    select_in_place(module, choice, options)
+    return finish(module, emit, choice, options.optimize)
+
+
+def select_in_place(module: Module, choice: TargetChoice, options: Options) -> None:
+    """For a module that is the caller's own, and is made for this target."""
     for function in module:
         pipeline.run(function, choice.for_function(function), options)
-    return finish(module, emit, choice, options.optimize)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Container
 
 from amdgpu_isel.ir.module import IRModule
@@ -70,7 +71,7 @@ def _run_soundly(ir: str, flags: list[str], end: str, mends: list[faults.MendIR]
         if stop is None:
             return _module_text(mir)
         halfway = run_tool("llc", [*flags, *start, f"-stop-after={stop}"], _encoded(ir)).decode()
-        ir = _mended(_module_text(halfway).replace("\n  ", "\n") + "\n", stop, mends)
+        ir = _mended(textwrap.dedent(_module_text(halfway)) + "\n", stop, mends)
         start = [f"-start-after={stop}"]
         mends = [each for each in mends if each.stop in stops[stops.index(stop) + 1 :]]
 
@@ -83,7 +84,7 @@ def _watch(flags: list[str], ir: str, stops: list[str]) -> tuple[str, dict[str, 
     except ToolchainError:
         run_tool("llc", flags, _encoded(ir))  # for a message without all that IR
         raise
-    parts = re.split(r"\*\*\* IR Dump After .*\(([-\w]+)\) \*\*\*", log)
+    parts = re.split(r"(?m)^(?:; )?\*\*\* IR Dump After .*\(([-\w]+)\) \*\*\*", log)
     dumps = list(zip(parts[1::2], parts[2::2], strict=True))
     shown = {stop: "\n".join(text for name, text in dumps if name == stop) for stop in stops}
     return output.decode(), shown

@@ -30,8 +30,9 @@ SECONDS_FOR_A_HANG = 10
 
 _LOCATED = re.compile(r"input\.\w+:\d+:\d+: error|function:? \S|kernel \S")
 _INVALID_IR = re.compile(
-    r"ll(?:c|vm-mc) .*(>:\d+:\d+: error|cannot be verified|Broken module|inline asm)", re.S
+    r"llc \w+: .*(>:\d+:\d+: error|cannot be verified|Broken module|inline asm)", re.S
 )
+_LOCATED_BY_LLVM = re.compile(r">:\d+:\d+: error|Broken module")
 _ABOUT_THE_FILE = re.compile(
     r"has no functions|file is empty|is not (?:UTF-8 )?text"
     r"|unknown (?:chip|feature)|code object version"
@@ -76,7 +77,9 @@ def _kind_of_error(message, arguments, chip):
         return "refused by LLVM"
     if failure := re.search(r"(llc|llvm-mc) (failed|crashed).*", message):
         says_where = _LOCATED.search(failure[0]) or _ABOUT_THE_FILE.search(message)
-        is_fair = says_where and _plain_llc_fails(arguments, chip)
+        is_fair = (says_where or _LOCATED_BY_LLVM.search(message)) and _plain_llc_fails(
+            arguments, chip
+        )
         return "refused by LLVM" if is_fair else fuzz.gist(failure[0])
     if _LOCATED.search(message):
         return "located error"
