@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import marshal
 import os
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterable
@@ -23,34 +24,31 @@ def cache_folder() -> str:
     return os.path.join(home, "amdgpu-isel")
 
 
-def load(name: str, digest: Callable[[Any], Any] | None = None) -> Any:
-    """The plain data of the built-in table `data/<name>`, or what `digest` makes of that."""
+def load(name: str) -> Any:
+    """The plain data of the built-in table `data/<name>`."""
     with open(os.path.join(DATA, name), "rb") as file:
         source = file.read()
 
     def parse() -> Any:
         import yaml
 
-        table = yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        return digest(table) if digest else table
+        return yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
-    return _cached(name.replace("/", "-") + "-digest" * bool(digest), source, parse)
+    return _cached(name.replace("/", "-"), source, parse)
 
 
-def derived(name: str, folders: Iterable[str], derive: Callable[[], Any]) -> Any:
-    """The plain data that `derive` gives, which depends only on the files in `folders`."""
-    return _cached(name, repr([_versions(folder) for folder in folders]).encode(), derive)
+def derived(name: str, paths: Iterable[str], derive: Callable[[], Any]) -> Any:
+    """The plain data that `derive` gives. `paths` hold all that it reads, and its code."""
+    return _cached(name, repr([_version(path) for path in paths]).encode(), derive)
 
 
 @cache
-def _versions(folder: str) -> list[object]:
-    return [
-        _versions(entry.path)
-        if entry.is_dir()
-        else (entry.path, entry.stat().st_mtime_ns, entry.stat().st_size)
-        for entry in os.scandir(folder)
-        if entry.name != "__pycache__"
-    ]
+def _version(path: str) -> object:
+    """Of a file, or of all that is in a folder."""
+    status = os.stat(path)
+    if not stat.S_ISDIR(status.st_mode):
+        return path, status.st_mtime_ns, status.st_size
+    return [_version(entry.path) for entry in os.scandir(path) if entry.name != "__pycache__"]
 
 
 def _cached(name: str, source: bytes, make: Callable[[], Any]) -> Any:

@@ -98,12 +98,13 @@ def _drain(worklist: Worklist, dispatch: Dispatch, combiner: Combiner) -> None:
         found = dispatch.find(instr, combiner)
         if found is None:
             continue
-        apply_combine(combiner, instr, *found)
+        candidate, bindings = found
+        apply_combine(combiner, instr, candidate, bindings)
         combiner.values.forget()
         worklist.settle()
         steps_left -= 1
         if not steps_left:
-            _warn(combiner, f"the combines do not settle; the last was {found[0].rule.name}")
+            _warn(combiner, f"the combines do not settle; the last was {candidate.rule.name}")
             return
 
 

@@ -69,7 +69,9 @@ def without_types(name: str) -> str:
 def intrinsic_rows() -> dict[str, dict[str, Any]]:
     """Every intrinsic's row, by its full name."""
     folder = os.path.join(tables.DATA, "intrinsics")
-    rows: dict[str, dict[str, Any]] = tables.derived("intrinsics", [folder], lambda: _read(folder))
+    rows: dict[str, dict[str, Any]] = tables.derived(
+        "intrinsics", [folder, __file__], lambda: _read(folder)
+    )
     return rows
 
 

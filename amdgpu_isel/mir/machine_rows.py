@@ -23,7 +23,11 @@ def index() -> Row:
 
 def file_of(name: str) -> str | None:
     """The file that would describe an opcode, or None if it is not AMDGPU's."""
-    return next((file for start, file in index()["files"].items() if name.startswith(start)), None)
+    files: dict[str, str] = index()["files"]
+    for start, file in files.items():
+        if name.startswith(start):
+            return file
+    return None
 
 
 def has_row(name: str) -> bool:
@@ -89,7 +93,10 @@ def _words(key: str, layers: list[Row]) -> tuple[str, ...]:
 @cache
 def _stems(file: str) -> dict[str, tuple[Row, Row, Row]]:
     """For each opcode of a file, less its suffix: the file's defaults, its profile and family."""
-    stems: dict[str, tuple[Row, Row, Row]] = tables.load(f"instructions/{file}.yaml", _by_stem)
+    name = f"instructions/{file}.yaml"
+    stems: dict[str, tuple[Row, Row, Row]] = tables.derived(
+        f"stems-{file}", [f"{tables.DATA}/{name}", __file__], lambda: _by_stem(tables.load(name))
+    )
     return stems
 
 

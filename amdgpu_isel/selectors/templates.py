@@ -22,7 +22,7 @@ from amdgpu_isel.match.functions import Guard
 from amdgpu_isel.match.rules import LACK, Condition, Result
 from amdgpu_isel.match.terms import Bindings, Evaluator, Term, Var, as_term
 from amdgpu_isel.mir.instr import Instr, Operand, VReg
-from amdgpu_isel.mir.machine_rows import has_row
+from amdgpu_isel.mir.machine_rows import has_row, machine_row
 from amdgpu_isel.mir.registers import RegClass, reg_class, subreg, subreg_at
 from amdgpu_isel.native import mypyc_attr
 from amdgpu_isel.regbank.constrain import classes_of
@@ -131,11 +131,8 @@ class Machine(Template):
         yield from super().instructions(subtarget)
 
     def cost(self, subtarget: Subtarget) -> int | None:
-        row, inner = (
-            instruction_info(self.opcode_name(subtarget), 64, False),
-            super().cost(subtarget),
-        )
-        return None if row is None or inner is None else row.cost + inner
+        row, inner = machine_row(self.opcode_name(subtarget)), super().cost(subtarget)
+        return None if row is None or inner is None else row["cost"] + inner
 
     def check(self) -> None:
         if not has_row(self.name):

@@ -7,8 +7,9 @@ import re
 import shutil
 import signal
 import subprocess
-import tempfile
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 from amdgpu_isel.errors import Error
@@ -16,6 +17,7 @@ from amdgpu_isel.targets import Subtarget
 
 VERSION = 22
 _LONGEST_REASON = 4000
+_LOG_INTERVAL = 0.005  # seconds, in which llc writes a quarter of what a pipe holds
 _CRASH_REPORT = r"""Running pass ['"](.*)['"] on (\w+) ['"]@?(.*)['"]"""
 _TRACE = r"Executing Pass '(.*)' on (Function) '(.*)'"
 _USUAL_FOLDERS = (f"/usr/lib/llvm-{VERSION}/bin", f"/opt/homebrew/opt/llvm@{VERSION}/bin")
@@ -82,21 +84,46 @@ def _run(
 ) -> tuple[int, bytes, str]:
     environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
     command = [find_tool(name), *arguments]
-    # LLVM writes its log a word at a time, and a pipe would wake us for each.
-    with tempfile.TemporaryFile() as log_file:
+    log = bytearray()
+    with _pipe_into(log) as log_pipe:
         try:
             done = subprocess.run(
                 command,
                 input=stdin,
                 stdout=subprocess.PIPE,
-                stderr=log_file,
+                stderr=log_pipe,
                 env=environment,
                 timeout=timeout,
             )
         except subprocess.TimeoutExpired:
             raise ToolchainError(f"{name} gave no answer in {timeout} seconds") from None
-        log_file.seek(0)
-        return done.returncode, done.stdout, log_file.read().decode(errors="replace")
+    return done.returncode, done.stdout, log.decode(errors="replace")
+
+
+@contextmanager
+def _pipe_into(log: bytearray) -> Iterator[int]:
+    """A pipe that is emptied only now and then.
+
+    LLVM writes its log a word at a time. A reader that woke for each, or a file, would double
+    the time that llc takes to show its IR.
+    """
+    reading, writing = os.pipe()
+    is_over = threading.Event()
+
+    def empty() -> None:
+        while words := os.read(reading, 1 << 16):
+            log.extend(words)
+            is_over.wait(_LOG_INTERVAL)
+        os.close(reading)
+
+    reader = threading.Thread(target=empty, daemon=True)
+    reader.start()
+    try:
+        yield writing
+    finally:
+        os.close(writing)
+        is_over.set()
+    reader.join()
 
 
 def _reason(status: int, log: str) -> str:
