@@ -144,6 +144,16 @@ def remaining_passes(function: Function) -> Sequence[str]:
     return PASSES
 
 
+def checked_copy(original: Function) -> Function:
+    """A copy to run passes on, of a function that a program may have built or edited."""
+    check.verify(original)
+    function = original.copy()
+    if not (function.meaningless or function.header.flag("failedISel")):
+        found = next(check.meaning_problems(function), None)
+        function.meaningless = (str(found.instr), found.reason) if found else None
+    return function
+
+
 def run(
     function: Function,
     subtarget: Subtarget,

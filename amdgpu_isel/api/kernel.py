@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from math import prod
 
 from attrs import define
@@ -246,7 +247,7 @@ class KernelBuilder(Builder):
 
 
 def _verify(function: Function) -> None:
-    for problem in check.problems(function):
+    for problem in chain(check.problems(function), check.meaning_problems(function)):
         if reg := problem.undefined:
             reason = f"{reg} was made in a `when` or `loop` that has ended; use a variable"
             problem = problem._replace(reason=reason)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from amdgpu_isel import pipeline
-from amdgpu_isel.check import ensure_fit, verify
+from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.mir import Function, Module, parse
 from amdgpu_isel.mir.text.reader import read_text
 from amdgpu_isel.options import Options
@@ -49,8 +49,7 @@ def _compiled(
     ir_module = choice.retargeted(code.ir_module).copy()  # a pass may declare a symbol in it
 
     def compiled(original: Function) -> Function:
-        verify(original)
-        function = original.copy()
+        function = pipeline.checked_copy(original)
         function.ir_module = ir_module
         chip = choice.for_function(function)
         ensure_fit(function, chip, original.ir_module)

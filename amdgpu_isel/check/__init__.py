@@ -13,11 +13,11 @@ from amdgpu_isel.check.fit import ensure_fit
 from amdgpu_isel.check.machine import encoding_problems, machine_problems
 from amdgpu_isel.check.problem import Problem
 from amdgpu_isel.check.selection import selection_problems
-from amdgpu_isel.check.structure import structure_problems
+from amdgpu_isel.check.structure import meaning_problems, structure_problems
 from amdgpu_isel.mir import Function, Instr
 from amdgpu_isel.targets import Subtarget
 
-__all__ = ["Problem", "encoding_problems", "ensure_fit", "problems", "verify"]
+__all__ = ["Problem", "encoding_problems", "ensure_fit", "meaning_problems", "problems", "verify"]
 
 
 def problems(

@@ -8,6 +8,7 @@ from amdgpu_isel.check.problem import Problem
 from amdgpu_isel.mir.flags import DEF, UNDEF
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Instr, RegRef, VReg
+from amdgpu_isel.mir.meaning import meaning_problem
 from amdgpu_isel.mir.opcode import DEBUG_INFO, PHI_LIKE
 from amdgpu_isel.mir.signatures import operand_problem
 
@@ -24,6 +25,13 @@ def structure_problems(function: Function) -> Iterator[Problem]:
                 yield problem
             if is_selected and instr.opcode.is_generic:
                 yield Problem(instr, "generic code in a selected function")
+
+
+def meaning_problems(function: Function) -> Iterator[Problem]:
+    """For a function without other problems. The reader finds these as it reads."""
+    for instr in function.instructions():
+        if reason := meaning_problem(instr):
+            yield Problem(instr, reason)
 
 
 def order_problem(instr: Instr) -> str | None:

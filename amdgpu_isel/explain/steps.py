@@ -9,7 +9,6 @@ from pathlib import Path
 import attrs
 
 from amdgpu_isel import pipeline
-from amdgpu_isel.check import verify
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.explain.accesses import describe_accesses
 from amdgpu_isel.explain.history import History
@@ -74,8 +73,7 @@ def explain(
 
 def run_explained(function: Function, target: Target, options: Options, folder: str = "") -> Run:
     choice = TargetChoice.of(target)
-    verify(function)
-    function = function.copy()
+    function = pipeline.checked_copy(function)
     function.ir_module = choice.retargeted(function.ir_module).copy()
     # The function may know the chosen chip by another of its names.
     chip = choice.for_function(function).adjusted(choice.cpu)

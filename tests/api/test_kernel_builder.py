@@ -315,3 +315,29 @@ def test_a_module_is_not_taken_for_a_function_nor_the_reverse():
             use(module, "gfx900")
     with pytest.raises(TypeError, match="expected a Module"):
         toolchain.assembly(module["f"])
+
+
+MEANINGLESS = {
+    "expected numbers, not pointers": lambda k, out, n: k.build(op.G_MUL, p1, out, out),
+    "the same number of elements": lambda k, out, n: k.build(op.G_CTPOP, v3s32, n),
+    "at most that of the type": lambda k, out, n: k.build(op.G_ASSERT_ZEXT, s32, n, 77),
+}
+
+
+@pytest.mark.parametrize("reason", MEANINGLESS)
+def test_code_that_means_nothing_is_refused_as_it_would_be_in_a_file(reason):
+    k = KernelBuilder("k", "gfx1100", {"out": p1, "n": s32}, workgroup_size=32)
+    k.store(MEANINGLESS[reason](k, *k.arguments), k.arguments[0])
+    with pytest.raises(amdgpu_isel.InvalidMIRError, match=reason):
+        k.finish()
+
+
+def test_an_edit_that_means_nothing_stops_every_pass():
+    k = KernelBuilder("k", "gfx1100", {"out": p1}, workgroup_size=32)
+    k.store(k.workitem_id(), k.element(k.arguments[0], k.workitem_id(), s32))
+    function = k.finish()["k"]
+    *_, address = (instr for instr in function.instructions() if instr.opcode is op.G_PTR_ADD)
+    address.update(op.G_MUL, uses=[address.uses[0]] * 2)
+    with pytest.raises(amdgpu_isel.CompileError, match=r"G_MUL.*not pointers"):
+        amdgpu_isel.select(function)
+    assert "not pointers" in explain(function).failure.reason
