@@ -3,8 +3,10 @@
 `python hatch_build.py` compiles in place, which is what the hook does to a copy of the package.
 """
 
+import ast
 import compileall
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -13,6 +15,8 @@ import sysconfig
 import tempfile
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -32,7 +36,11 @@ def matching(patterns):
 
 def core_modules():
     chosen = matching(settings()["modules"]) - matching(["**/__init__", *settings()["except"]])
-    return sorted(map(str, chosen))
+    return sorted(chosen)
+
+
+def module_name(path):
+    return ".".join(path.with_suffix("").parts)
 
 
 def bundle_modules():
@@ -40,12 +48,28 @@ def bundle_modules():
     os.environ["AMDGPU_ISEL_PLAIN"] = "1"  # the core cannot be used until it has its bundle
     from amdgpu_isel.bundle import write_bundle
 
-    chosen = matching(["**/*"]) - matching(settings()["unbundled"])
-    write_bundle(PACKAGE, sorted(str(path.relative_to(PACKAGE)) for path in chosen))
+    chosen = sorted(matching(["**/*"]) - matching(settings()["unbundled"]))
+    sources, compiled = (
+        [str(path.relative_to(PACKAGE)) for path in paths] for paths in (chosen, core_modules())
+    )
+    write_bundle(PACKAGE, sources, compiled, [each for path in chosen for each in regexes_in(path)])
+
+
+def regexes_in(path):
+    """The patterns and flags that a module gives to `re`, where they depend on no variable."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Call) and re.fullmatch(
+            r"re\.(?!escape)\w+", ast.unparse(node.func)
+        ):
+            pattern, *others = map(ast.unparse, node.args)
+            flags = next((each for each in others if re.match(r"re\.[A-Z]", each)), "0")
+            constants = vars(import_module(module_name(path)))
+            with suppress(NameError):
+                yield eval(f"{pattern}, int({flags})", constants)
 
 
 def compile_core():
-    """Puts extension modules beside their sources, under the current folder."""
+    """Makes one library, under the current folder, and the module `core` that imports from it."""
     from mypyc.build import mypycify
     from setuptools import Distribution
     from setuptools.command.build_ext import build_ext
@@ -67,13 +91,21 @@ def compile_core():
     # Types are checked elsewhere. Whatever else is installed must not change the code.
     flags = ["--config-file=", "--no-site-packages", "--ignore-missing-imports"]
     flags += ["--disable-error-code=has-type", "--disable-error-code=union-attr"]
+    entry = Path(PACKAGE, "core.py")
+    imports = (
+        f"    if name == {name!r}: import {name}\n" for name in map(module_name, core_modules())
+    )
+    entry.write_text(f"def load(name: str) -> None:\n{''.join(imports)}")
     extensions = mypycify(
-        [*flags, "--follow-imports=silent", *core_modules()],
+        [*flags, "--follow-imports=silent", *map(str, [entry, *core_modules()])],
         opt_level=os.environ.get("MYPYC_OPT_LEVEL", "2"),
         debug_level="0",
         multi_file=True,
         group_name=f"{PACKAGE}.core",
     )
+    entry.unlink()
+    # mypyc would add a file for each module, and to open those takes a twentieth of a short run.
+    extensions = [each for each in extensions if each.name.startswith(f"{PACKAGE}.core")]
     for extension in extensions:
         extension.include_dirs.append(f"build/{PACKAGE}")  # where mypyc puts the shared headers
         if os.name == "posix":  # so that calls go straight to their functions

@@ -1,15 +1,9 @@
-"""The compiled core: extension modules that a wheel may have beside their sources."""
+"""The compiled core: a library that a wheel may have beside the sources of its modules."""
 
 import gc
 import os
 import sys
-from importlib.machinery import (
-    EXTENSION_SUFFIXES,
-    SOURCE_SUFFIXES,
-    FileFinder,
-    PathFinder,
-    SourceFileLoader,
-)
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from typing import TYPE_CHECKING
 
 from amdgpu_isel.bundle import Bundle
@@ -38,20 +32,14 @@ IS_COMPILED = _HAS_CORE and not _wants_sources()
 BUILD = "compiled core" if IS_COMPILED else "plain Python"
 
 
-def _source_finder(folder: str) -> FileFinder:
-    if not folder.startswith(_PACKAGE + os.sep):
-        raise ImportError(folder)
-    return FileFinder(folder, (SourceFileLoader, SOURCE_SUFFIXES))
-
-
 if _IS_COMMAND:  # imports leave no garbage to look for
     gc.set_threshold(200_000)
 
 # Only subpackages have compiled modules, and the package imports this before any of them.
 if IS_COMPILED:
-    sys.meta_path.insert(0, Bundle(_PACKAGE))
-elif _HAS_CORE:
-    sys.path_hooks.insert(0, _source_finder)
+    sys.meta_path.insert(0, _bundle := Bundle(_PACKAGE))
+    if _IS_COMMAND:
+        _bundle.supply_regexes()
 
 if TYPE_CHECKING:
     from mypy_extensions import mypyc_attr

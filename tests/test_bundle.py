@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 import sys
 
 import pytest
@@ -44,3 +45,19 @@ def test_code_points_at_its_installed_source(package):
 def test_a_module_that_is_left_out_is_found_as_usual(package):
     (package / "inner/extra.py").write_text("ANSWER = 7\n")
     assert importlib.import_module("parcel.inner.extra").ANSWER == 7
+
+
+@pytest.mark.parametrize("flags", [0, re.ASCII, re.VERBOSE | re.IGNORECASE])
+def test_a_regex_from_the_bundle_is_the_one_that_re_would_compile(tmp_path, monkeypatch, flags):
+    pattern = r"(?P<open><)? \w++ [^\s,]{1,9} (?(open)>)"
+    expected, other = re.compile(pattern, flags), re.compile(pattern, flags | re.DOTALL)
+    write_bundle(str(tmp_path), [], regexes=[(pattern, int(flags))])
+    compiled_anew = []
+    monkeypatch.setattr(
+        re._compiler, "compile", lambda *given: compiled_anew.append(given) or other
+    )
+    Bundle(str(tmp_path)).supply_regexes()
+    re.purge()
+    supplied = re.compile(pattern, flags)
+    assert (supplied, supplied.groupindex, compiled_anew) == (expected, {"open": 1}, [])
+    assert re.compile(pattern, flags | re.DOTALL) is other
