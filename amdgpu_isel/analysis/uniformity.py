@@ -16,7 +16,7 @@ from amdgpu_isel.errors import CompileError
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.mir.instr import Block, Instr, VReg, register_of
-from amdgpu_isel.mir.opcode import TERMINATOR, divergence
+from amdgpu_isel.mir.opcode import DIVERGENCE, TERMINATOR
 from amdgpu_isel.mir.registers import AGPR, SGPR, VGPR, PhysReg
 from amdgpu_isel.mir.types import FLAT, PRIVATE
 
@@ -61,7 +61,7 @@ class Uniformity:
             if block not in self._seen and block in self._cycles.positions:
                 self._seen.add(block)
                 heappush(self._branches, -self._cycles.positions[block])
-        elif divergence(instr.opcode) != "uniform":
+        elif DIVERGENCE.of(instr.opcode) != "uniform":
             for result in instr.defs if instr.opcode.is_generic else instr.written_registers():
                 if type(result) is VReg and result.bank != SGPR and result not in self.divergent:
                     self.divergent.add(result)
@@ -192,7 +192,7 @@ def is_source_of_divergence(instr: Instr) -> bool:
         source = register_of(instr.uses[0])
         is_kept_for_each_lane = bool(instr.implicit)  # by divergence lowering
         return is_kept_for_each_lane or (type(source) is PhysReg and source.bank in (VGPR, AGPR))
-    return opcode is op.INLINEASM or divergence(opcode) == "varies"
+    return opcode is op.INLINEASM or DIVERGENCE.of(opcode) == "varies"
 
 
 def _has_one_value(phi: Instr) -> bool:

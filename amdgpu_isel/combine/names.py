@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from amdgpu_isel.combine.registry import Combine, Combines
+from amdgpu_isel.combine.registry import Combines
+from amdgpu_isel.combine.rule import Combine
 from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.combine.stages import PASS_NAMES
 

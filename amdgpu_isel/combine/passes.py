@@ -8,7 +8,8 @@ from typing import Any, Final
 
 from amdgpu_isel.combine.combiner import Combiner
 from amdgpu_isel.combine.names import combine_names
-from amdgpu_isel.combine.registry import Combine, Combines
+from amdgpu_isel.combine.registry import Combines
+from amdgpu_isel.combine.rule import Combine
 from amdgpu_isel.combine.rules import COMBINES
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.combine.worklist import Worklist

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import attrs
 
-from amdgpu_isel.combine.registry import Combine
+from amdgpu_isel.combine.rule import Combine
 from amdgpu_isel.explain.findings import RuleUse
 from amdgpu_isel.match.dispatch import Candidate, Dispatch, obstacle
 from amdgpu_isel.match.rules import Rule, RuleSet

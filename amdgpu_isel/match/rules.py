@@ -116,7 +116,6 @@ class Place:
         return f"{self.file}:{self.line}"
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
 class Rule:
     """A pattern, the conditions under which it applies, and what the instruction becomes.
 

@@ -94,8 +94,9 @@ def _words(key: str, layers: list[Row]) -> tuple[str, ...]:
 def _stems(file: str) -> dict[str, tuple[Row, Row, Row]]:
     """For each opcode of a file, less its suffix: the file's defaults, its profile and family."""
     name = f"instructions/{file}.yaml"
+    sources = f"{tables.DATA}/{name}", f"{tables.PACKAGE}/mir/machine_rows.py"
     stems: dict[str, tuple[Row, Row, Row]] = tables.derived(
-        f"stems-{file}", [f"{tables.DATA}/{name}", __file__], lambda: _by_stem(tables.load(name))
+        f"stems-{file}", sources, lambda: _by_stem(tables.load(name))
     )
     return stems
 

@@ -143,11 +143,13 @@ def carried_intrinsic(carrier: str, name: str) -> Opcode:
     return Opcode(Kind.INTRINSIC, name, "...", INTRINSIC_CARRIERS[carrier], text)
 
 
-@cache
-def divergence(opcode: Opcode) -> str:
+def _divergence(opcode: Opcode) -> str:
     """Whether its results are "uniform", whether it "follows" its sources, or "varies" anyway."""
     if opcode.is_intrinsic:
         return intrinsic_info(opcode.name).divergence
     if opcode.kind is Kind.MACHINE:
         return row["divergence"] if (row := machine_row(opcode.name)) else "varies"
     return "varies" if opcode.traits & READ_MODIFY_WRITE else "follows"
+
+
+DIVERGENCE: Final = ByOpcode(_divergence)

@@ -8,7 +8,7 @@ from functools import partial
 
 from attrs import evolve
 
-from amdgpu_isel.combine.registry import Combine
+from amdgpu_isel.combine.rule import Combine
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.errors import CompileError
 from amdgpu_isel.match.rules import Rule

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from amdgpu_isel.combine.registry import Combine
 from amdgpu_isel.combine.results import Rewrite, nodes_of
+from amdgpu_isel.combine.rule import Combine
 from amdgpu_isel.combine.stages import Stage
 from amdgpu_isel.legalize import Action
 from amdgpu_isel.legalize.amdgpu import shared_rules

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from attrs import frozen
 
-from amdgpu_isel.combine.registry import Combine
+from amdgpu_isel.combine.rule import Combine
 from amdgpu_isel.match.rules import Rule
 
 Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "unsupported"]

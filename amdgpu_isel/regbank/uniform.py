@@ -16,7 +16,7 @@ from amdgpu_isel.analysis.dominators import Dominators
 from amdgpu_isel.analysis.uniformity import Uniformity
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.instr import Instr, VReg
-from amdgpu_isel.mir.opcode import divergence
+from amdgpu_isel.mir.opcode import DIVERGENCE
 from amdgpu_isel.mir.registers import SGPR
 from amdgpu_isel.mir.types import s32
 from amdgpu_isel.regbank.mapper import Mapper
@@ -88,7 +88,7 @@ def _varying(mapper: Mapper) -> set[VReg] | None:
 
 def _is_always_scalar(instr: Instr) -> bool:
     return instr.opcode is op.G_AMDGPU_READANYLANE or (
-        instr.opcode.is_intrinsic and divergence(instr.opcode) == "uniform"
+        instr.opcode.is_intrinsic and DIVERGENCE.of(instr.opcode) == "uniform"
     )
 
 

@@ -13,7 +13,7 @@ from amdgpu_isel.legalize.amdgpu import rules_for
 from amdgpu_isel.legalize.query import Action
 from amdgpu_isel.mir import intrinsic, parse
 from amdgpu_isel.mir.intrinsics import intrinsic_info, intrinsic_rows
-from amdgpu_isel.mir.opcode import divergence, opcode
+from amdgpu_isel.mir.opcode import DIVERGENCE, opcode
 from amdgpu_isel.regbank.rules.intrinsics import intrinsic_mapping
 from amdgpu_isel.targets import subtarget
 from support.llvm import LLVM_BIN, needs_llvm, run
@@ -82,7 +82,7 @@ def test_llc_agrees_on_side_effects_and_convergence():
     ],
 )
 def test_divergence(name, expected):
-    assert divergence(intrinsic(name) if "." in name else opcode(name)) == expected
+    assert DIVERGENCE.of(intrinsic(name) if "." in name else opcode(name)) == expected
 
 
 def test_an_intrinsic_without_a_row_is_an_error_that_names_it():
