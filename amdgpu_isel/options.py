@@ -52,6 +52,12 @@ class Options:
         if isinstance(enable, str) or isinstance(disable, str):
             raise TypeError("enable and disable must be lists of names")
 
+    def warning_by(self, warn: Callable[[str], object] | None) -> Options:
+        """A copy with another `warn`."""
+        twin = Options(**{name: getattr(self, name) for name in self.__slots__})
+        twin.warn = warn
+        return twin
+
     @property
     def beyond_llc(self) -> bool:
         """Whether to improve on the code of llc's GlobalISel."""

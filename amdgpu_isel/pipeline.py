@@ -146,6 +146,8 @@ def remaining_passes(function: Function) -> Sequence[str]:
 
 def checked_copy(original: Function) -> Function:
     """A copy to run passes on, of a function that a program may have built or edited."""
+    if original.ir_module.is_as_given:
+        raise Error(f"{original.name} was translated `as_given`: it can be run, but not compiled")
     check.verify(original)
     function = original.copy()
     if not (function.meaningless or function.header.flag("failedISel")):

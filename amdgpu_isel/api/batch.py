@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from amdgpu_isel import pipeline
-from amdgpu_isel.api.shares import in_shares
+from amdgpu_isel.api.shares import complain, in_shares
 from amdgpu_isel.check import ensure_fit
 from amdgpu_isel.errors import CompileError, Error
 from amdgpu_isel.mir.function import Function
@@ -78,13 +79,14 @@ def select_text(
         source = reader.ir_module
         reader.ir_module = choice.retargeted(source)
 
-        def selected(function: Function) -> str:
+        def selected(function: Function, options: Options = options) -> str:
             chip = choice.for_function(function)
             ensure_fit(function, chip, source)
             pipeline.run(function, chip, options)
             return str(function)
 
-        documents = in_shares(reader, selected, 1 if options.rules else jobs) or []
+        in_worker = partial(selected, options=options.warning_by(options.warn and complain))
+        documents = in_shares(reader, in_worker, 1 if options.rules else jobs) or []
         for function in () if documents else reader:
             try:
                 documents.append(selected(function))

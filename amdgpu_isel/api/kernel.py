@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from math import prod
-
-from attrs import define
 
 from amdgpu_isel import check
 from amdgpu_isel.analysis.workgroup import LARGEST_WORKGROUP
@@ -16,6 +15,7 @@ from amdgpu_isel.api import kernel_abi
 from amdgpu_isel.errors import Error, TargetError
 from amdgpu_isel.mir import Block, Builder, Function, Instr, MemOperand, Module, Type, VReg
 from amdgpu_isel.mir import generic as op
+from amdgpu_isel.mir.builder import LARGEST_ALIGNMENT
 from amdgpu_isel.mir.opcode import intrinsic, opcode
 from amdgpu_isel.mir.types import CONSTANT, p3, p4, s1, s32, scalar
 from amdgpu_isel.targets import Subtarget, builtin_catalog
@@ -30,18 +30,32 @@ _BARRIER, _SIGNAL, _WAIT = (
 )
 _WHOLE_WORKGROUP = -1  # the number of a split barrier
 _ACQUIRE, _RELEASE = 4, 5
-_LOCAL_ALIGNMENT = 16
 # Naming the constant pool as the base tells llc that every lane reads the same address.
 _ARGUMENTS = MemOperand(
     True, False, None, CONSTANT, 16, ("dereferenceable", "invariant"), "constant-pool"
 )
 
 
-@define(eq=False)
 class Variable:
     """Holds a register. Assign to `value` inside `when` or `loop`, and the phis are made for it."""
 
-    value: VReg
+    def __init__(self, initial: VReg) -> None:
+        self._value = initial
+        self.has_ended = False
+
+    @property
+    def value(self) -> VReg:
+        self._expect_alive()
+        return self._value
+
+    @value.setter
+    def value(self, new: VReg) -> None:
+        self._expect_alive()
+        self._value = new
+
+    def _expect_alive(self) -> None:
+        if self.has_ended:
+            raise Error("this variable was made in a `when` or `loop` that has ended")
 
 
 class KernelBuilder(Builder):
@@ -114,8 +128,8 @@ class KernelBuilder(Builder):
 
     def element(self, array: VReg, index: VReg | int, ty: Type) -> VReg:
         """The address of `array[index]`, for packed elements of type `ty` and an unsigned index."""
-        if isinstance(index, int):
-            return self.offset_pointer(array, index * ty.bytes)
+        if not isinstance(index, VReg):
+            return self.offset_pointer(array, operator.index(index) * ty.bytes)
         wide = scalar(array.type.bits)
         index = self.resize(op.G_ZEXT, wide, index)
         offset = self.build(op.G_MUL, wide, index, self.constant(wide, ty.bytes))
@@ -125,7 +139,7 @@ class KernelBuilder(Builder):
         """The address of `length` new, undefined elements in the LDS that a work-group shares."""
         header, room = self.function.header, self.subtarget.lds_size
         used = header.number("machineFunctionInfo.ldsSize")
-        start = used + -used % _LOCAL_ALIGNMENT
+        start = used + -used % LARGEST_ALIGNMENT
         end = start + length * ty.bytes
         if not start < end <= room:
             raise Error(f"{length} of {ty} do not fit in the {room - start} bytes of LDS left")
@@ -165,6 +179,8 @@ class KernelBuilder(Builder):
         self._jump(join)
         self.at(head)._branch(any_lane, body, join)
         self.at(join)
+        for variable in self._variables[len(before) :]:
+            variable.has_ended = True
         self._variables = list(before)
         for variable, old in before.items():
             if variable.value is not old:
@@ -177,12 +193,9 @@ class KernelBuilder(Builder):
 
         The bounds are signed and may differ between work-items. `step` must be positive.
         """
-        if isinstance(step, int) and step < 1:
+        if not isinstance(step, VReg) and step < 1:
             raise Error(f"a loop's step must be positive, not {step}")
-        start, stop, step = (
-            self.constant(s32, each) if isinstance(each, int) else each
-            for each in (start, stop, step)
-        )
+        start, stop, step = map(self._bound, (start, stop, step))
         with self.when(self.icmp("slt", start, stop)):
             index, no_lanes = self.variable(start), self.constant(self._lane_mask, 0)
             entry, header = self.block, self.function.new_block()
@@ -205,6 +218,13 @@ class KernelBuilder(Builder):
             had_left.update(uses=[*had_left.uses, have_left, latch])
             self._close_phis(phis, latch)
             self.at(after).emit(_REJOIN, (), (have_left,))
+
+    def _bound(self, given: VReg | int) -> VReg:
+        if isinstance(given, VReg):
+            return given
+        if not -(1 << 31) <= given < 1 << 31:
+            raise Error(f"a loop counts in signed 32-bit numbers, and {given} is none")
+        return self.constant(s32, given)
 
     def _close_phis(self, phis: dict[Variable, Instr], latch: Block) -> None:
         """Bring each variable round the loop. One that the body left alone needs no phi."""

@@ -11,6 +11,7 @@ import marshal
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 from amdgpu_isel.mir.function import Function
@@ -22,6 +23,11 @@ _KILL = 9  # importing `signal` would slow every start
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def complain(warning: str) -> None:
+    """How `work` must warn for the caller to hear of it."""
+    print(warning, file=sys.stderr)
 
 
 def in_shares(reader: ModuleReader, work: Callable[[Function], str], jobs: int) -> list[str] | None:
@@ -46,8 +52,9 @@ def in_shares(reader: ModuleReader, work: Callable[[Function], str], jobs: int) 
     finally:
         for pid, pipe in workers.items():
             pipe.close()
-            os.kill(pid, _KILL)
-            os.waitpid(pid, 0)
+            with suppress(ProcessLookupError, ChildProcessError):  # if SIGCHLD is ignored
+                os.kill(pid, _KILL)
+                os.waitpid(pid, 0)
     texts = dict(done[index] for index in sorted(done))
     return list(texts.values()) if len(texts) == len(done) else None
 

@@ -6,7 +6,7 @@ import argparse
 import os
 
 from amdgpu_isel.cli import inputs
-from amdgpu_isel.cli.output import write_output
+from amdgpu_isel.cli.output import report, write_output
 from amdgpu_isel.errors import Error
 from amdgpu_isel.mir import Module
 from amdgpu_isel.options import Options
@@ -37,7 +37,11 @@ def run(arguments: argparse.Namespace) -> int:
     choice, options = inputs.target_choice(arguments), inputs.pass_options(arguments)
     source = inputs.read_input(arguments.file, choice, arguments)
     if arguments.verify:
-        module = _verified(source, choice, options, arguments)
+        module, failures = _verified(source, choice, options, arguments)
+        if failures:
+            heading = "nothing is written, as the check did not pass"
+            report("amdgpu-isel", Error("\n".join([heading, *failures])))
+            return 1
     else:
         module = inputs.read_module(arguments.file, choice, arguments, source=source)
         select_in_place(module, choice, options)
@@ -47,8 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _verified(
     source: inputs.Input, choice: TargetChoice, options: Options, arguments: argparse.Namespace
-) -> Module:
-    """The selected module, once the final code that llc makes of it has passed the check."""
+) -> tuple[Module, list[str]]:
+    """The selected module, and what the check holds against the final code that llc makes of it."""
     from amdgpu_isel.interpret import check
     from amdgpu_isel.toolchain import stages, verification
 
@@ -62,6 +66,4 @@ def _verified(
         select_in_place(module, choice, options)
         final = stages.finished(module, choice, options.optimize)
         reports = [verification.judge(f, final, choice.for_function(f), check) for f in originals]
-    if failed := [str(report) for report in reports if not report]:
-        raise Error("\n".join(["nothing is written, as the check did not pass", *failed]))
-    return module
+    return module, [str(each) for each in reports if not each]

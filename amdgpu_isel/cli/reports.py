@@ -12,10 +12,11 @@ from functools import partial
 import attrs
 
 from amdgpu_isel.cli import inputs
-from amdgpu_isel.cli.output import write_output
+from amdgpu_isel.cli.output import refuse_to_overwrite, write_output
 from amdgpu_isel.errors import Error
 from amdgpu_isel.explain import Comparison, Explanation
 from amdgpu_isel.explain.page import render_page
+from amdgpu_isel.explain.places import source_paths, split_place
 from amdgpu_isel.mir import Module
 from amdgpu_isel.targets.choice import TargetChoice
 from amdgpu_isel.toolchain.line_tables import has_debug_info, with_own_lines
@@ -58,6 +59,10 @@ def publish(
 ) -> bool:
     """Write the page and the JSON, if asked for. Says whether standard output is still free."""
     if arguments.html:
+        places = (place for each in comparisons for chip in each.chips for place in chip.source)
+        folder = os.path.dirname(arguments.file)
+        for file in {split_place(place)[0] for place in places}:
+            refuse_to_overwrite(map(str, source_paths(file, folder)), [arguments.html])
         title = "standard input" if arguments.file == "-" else os.path.basename(arguments.file)
         write_output(arguments.html, [render_page(title, comparisons).encode(errors="replace")])
     if arguments.json:

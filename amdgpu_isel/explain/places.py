@@ -89,9 +89,13 @@ def source_lines(places: Iterable[str], folder: str = "") -> dict[str, str]:
     for place in sorted(set(places) - {""}, key=split_place):
         file, line = split_place(place)
         if file not in files:
-            files[file] = _read(Path(file)) or _read(Path(folder, os.path.basename(file)))
+            files[file] = next(filter(None, map(_read, source_paths(file, folder))), [])
         found[place] = "".join(files[file][line - 1 : line]).rstrip()[:_LONGEST_LINE]
     return found
+
+
+def source_paths(file: str, folder: str) -> tuple[Path, Path]:
+    return Path(file), Path(folder, os.path.basename(file))
 
 
 def _read(path: Path) -> list[str]:

@@ -132,6 +132,10 @@ class IRFunction(IRGlobal):
         end = re.compile(r"\n *+}").search(text, start)
         return text[start : end.start() if end else start]
 
+    def has_uniform_branches(self) -> bool:
+        """Whether llc has marked one. It has then put masks on all that are not."""
+        return re.search(r"\n *+br i1 .*\.uniform !", self.body_text()) is not None
+
     def metadata_integers(self, kind: str) -> list[int]:
         """The integers in the function's metadata of a kind such as `reqd_work_group_size`."""
         node = f"!{kind} " in self._tail and re.search(rf"!{re.escape(kind)} (!\d+)", self._tail)
@@ -215,12 +219,27 @@ class IRModule:
 
     @property
     def triple(self) -> str:
-        return "".join(self._all(r'\n[ \t]*+target ++triple *= *"([^"]*)"')[:1])
+        return "".join(self._all(r'\n[ \t]*+target\s++triple\s*=\s*"([^"]*)"')[:1])
 
     @property
     def chips(self) -> set[str]:
         """Every `target-cpu` that an attribute names."""
-        return set(self._all(r'"target-cpu"="([^"]*)"'))
+        stated = re.finditer(r'"target-cpu"\s*=\s*"([^"\n]*)"', self.text)
+        return {found[1] for found in stated if not self._is_in_comment(found.start())}
+
+    def _is_in_comment(self, place: int) -> bool:
+        line = self.text[self.text.rfind("\n", 0, place) + 1 : place]
+        return ";" in re.sub(r'"[^"]*"', "", line)
+
+    @property
+    def runs_llc(self) -> bool:
+        return "llc" in self.run_line.partition("|")[0]
+
+    @property
+    def target_flags(self) -> dict[str, str]:
+        """The `cpu`, `attr` and `triple` that the RUN line gives."""
+        command = self.run_line.partition("|")[0]
+        return dict(re.findall(r"""-m(cpu|attr|triple)[= ]["']?([^\s"']+)""", command))
 
     @property
     def code_object_version(self) -> int:

@@ -48,9 +48,14 @@ def lower_divergence(function: Function, subtarget: Subtarget, options: Options)
         for phi in block.phis()
         if phi.opcode is op.G_PHI and phi.defs[0].type is s1 and block in cycles.positions
     ]
-    if not phis and not cycles.innermost:
+    branches = [] if options.like_llc else _unvouched_branches(function)
+    if not phis and not cycles.innermost and not branches:
         return
     uniformity = Uniformity(function, dominators, cycles)
+    for branch in branches:
+        if branch.uses[0] in uniformity.divergent:
+            reason = "lanes may disagree on it, so it needs llvm.amdgcn.if or llvm.amdgcn.loop"
+            raise CompileError("lower", function.name, str(branch), reason)
     lowering = _Lowering(function, subtarget, dominators, cycles)
     for value, (_, users) in uniformity.escapes.items():
         # One that varies may be made from SGPRs, which nothing past the loop may read in its place.
@@ -66,6 +71,17 @@ def lower_divergence(function: Function, subtarget: Subtarget, options: Options)
         is_mixed = phi.parent in joins and len(set(phi.uses[::2])) > 1
         if is_mixed or phi.defs[0] in uniformity.divergent:
             lowering.lower_phi(phi)
+
+
+def _unvouched_branches(function: Function) -> list[Instr]:
+    """Those that take the whole wave one way, unless something says that all lanes agree.
+
+    llc's passes say so in the IR. Without any, a function may be given uniform values in VGPRs.
+    """
+    ends = [block.first_terminator() for block in function.blocks]
+    branches = [end for end in ends if end is not None and end.opcode is op.G_BRCOND]
+    ir = function.ir
+    return branches if branches and ir.has_code and not ir.has_uniform_branches() else []
 
 
 class _Lowering:

@@ -19,8 +19,10 @@ from amdgpu_isel.mir.operands import (
     int_predicate,
 )
 from amdgpu_isel.mir.registers import Bank, PhysReg
-from amdgpu_isel.mir.types import Type, s1, scalar
+from amdgpu_isel.mir.types import Type, bf16, s1, scalar
 from amdgpu_isel.native import mypyc_attr
+
+LARGEST_ALIGNMENT = 16  # in bytes: no access gains by more
 
 # Where a result goes: a new register of this type, or this very register.
 Dest: TypeAlias = Type | VReg
@@ -105,6 +107,8 @@ class Builder(Listener):
     def float_constant(self, dest: Dest, value: SupportsFloat | FloatConst) -> VReg:
         if isinstance(value, FloatConst):
             return self._splat(dest, op.G_FCONSTANT, value)
+        if type_of(dest).element is bf16:
+            return self._splat(dest, op.G_FCONSTANT, FloatConst.bfloat(float(value)))
         bits = type_of(dest).element.bits
         if bits not in FLOAT_KINDS:
             reason = f"the target has no floats of {bits} bits"
@@ -175,14 +179,19 @@ class Builder(Listener):
         access: MemOperand | None = None,
         opcode: Opcode = op.G_LOAD,
     ) -> VReg:
-        """Without `access`, a plain, naturally aligned load of the whole result."""
-        access = access or MemOperand(True, False, type_of(dest), address.type.address_space or 0)
+        """Without `access`, a plain load of the whole result, aligned as in a packed array."""
+        access = access or _plain_access(type_of(dest), address, loads=True)
         result: VReg = self.emit(opcode, (dest,), (address,), memory=(access,)).defs[0]
         return result
 
     def store(self, value: VReg, address: VReg, access: MemOperand | None = None) -> Instr:
-        access = access or MemOperand(False, True, value.type, address.type.address_space or 0)
+        access = access or _plain_access(value.type, address, loads=False)
         return self.emit(op.G_STORE, (), (value, address), memory=(access,))
+
+
+def _plain_access(ty: Type, address: VReg, *, loads: bool) -> MemOperand:
+    alignment = min(ty.bytes & -ty.bytes, LARGEST_ALIGNMENT)
+    return MemOperand(loads, not loads, ty, address.type.address_space or 0, alignment)
 
 
 def debug_location(instr: Instr) -> str:

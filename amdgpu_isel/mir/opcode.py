@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import Final, Generic, TypeVar
 
+from amdgpu_isel.mir.interning import interned
 from amdgpu_isel.mir.intrinsics import intrinsic_info
 from amdgpu_isel.mir.machine_rows import file_of, machine_row
 
@@ -105,8 +106,7 @@ OPCODES: Final[dict[str, Opcode]] = {}
 
 
 def define(kind: Kind, name: str, signature: str, traits: int = 0) -> Opcode:
-    OPCODES[name] = made = Opcode(kind, name, signature, traits)
-    return made
+    return OPCODES.setdefault(name, Opcode(kind, name, signature, traits))
 
 
 def opcode(name: str) -> Opcode:
@@ -136,7 +136,7 @@ def amdgcn_intrinsics(*names: str) -> list[Opcode]:
     return [intrinsic(f"llvm.amdgcn.{name}") for name in names]
 
 
-@cache
+@interned
 def carried_intrinsic(carrier: str, name: str) -> Opcode:
     """An intrinsic's opcode as MIR spells it. The name need not have a row."""
     text = f"{carrier} intrinsic(@{name})"

@@ -6,10 +6,11 @@ import math
 import operator
 import re
 import struct
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Final, SupportsIndex
 
 from amdgpu_isel.ir.types import FLOAT_BITS as FLOAT_BITS
+from amdgpu_isel.mir.interning import interned
 
 
 class Symbol:
@@ -87,6 +88,14 @@ class FloatConst(Symbol):
         """The nearest half, float or double to `value`."""
         return FloatConst(FLOAT_KINDS[bits], float_pattern(bits, value))
 
+    @staticmethod
+    def bfloat(value: float) -> FloatConst:
+        """The nearest bfloat. To go by the nearest float would round twice."""
+        if math.isfinite(value):
+            step = math.ldexp(1, max(math.frexp(value)[1], -125) - 8)
+            value = math.copysign(round(value / step) * step, value)
+        return FloatConst("bfloat", float_pattern(32, value) >> 16)
+
     @property
     def value(self) -> float:
         """The number itself, for the kinds that fit a double."""
@@ -153,14 +162,14 @@ class Predicate(Symbol):
         return float_predicate(name) if self.is_float else int_predicate(name)
 
 
-@cache
+@interned
 def int_predicate(name: str) -> Predicate:
     if name not in INT_PREDICATES:
         raise KeyError(name)
     return Predicate(name, is_float=False)
 
 
-@cache
+@interned
 def float_predicate(name: str) -> Predicate:
     if name not in FLOAT_PREDICATES:
         raise KeyError(name)
@@ -220,4 +229,4 @@ class CommentedImmediate(Symbol):
         self.text = f"{value} /* {comment} */"
 
 
-int_const = lru_cache(maxsize=4096)(IntConst)
+int_const = lru_cache(maxsize=4096, typed=True)(IntConst)

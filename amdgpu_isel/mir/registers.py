@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any, Final
 
 from amdgpu_isel import tables
+from amdgpu_isel.mir.interning import interned
 
 Bank = str
 SGPR: Final[Bank] = "sgpr"
@@ -230,7 +231,7 @@ def _run(start: int, end: int, step: int) -> int:
     return ((1 << count * step) - 1) // ((1 << step) - 1) << start
 
 
-@cache
+@interned
 def reg_class(name: str) -> RegClass:
     """The class that MIR calls `name`. Raises KeyError."""
     return RegClass(name, *_layout().classes[name])
@@ -299,7 +300,7 @@ def _base_class(register: PhysReg) -> RegClass | None:
     return None
 
 
-@cache
+@interned
 def phys_reg(name: str) -> PhysReg:
     """The register that MIR calls `$name`. Raises KeyError."""
     layout = _layout()
@@ -329,7 +330,7 @@ def phys_reg(name: str) -> PhysReg:
     return PhysReg(name, bank, 32 * length, units, place)
 
 
-@cache
+@interned
 def subreg_at(offset_bits: int, bits: int) -> SubReg | None:
     """The index of `bits` bits from bit `offset_bits`, if LLVM has one."""
     first, within = divmod(offset_bits, 32)

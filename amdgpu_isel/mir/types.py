@@ -19,6 +19,7 @@ from amdgpu_isel.ir.address_spaces import LOCAL as LOCAL
 from amdgpu_isel.ir.address_spaces import PRIVATE as PRIVATE
 from amdgpu_isel.ir.address_spaces import REGION as REGION
 from amdgpu_isel.ir.address_spaces import pointer_bits
+from amdgpu_isel.mir.interning import interned
 
 # A pointer into one of these is more than a number, so arithmetic on its bits means nothing.
 NON_INTEGRAL_SPACES: Final = (BUFFER_FAT_POINTER, BUFFER_RESOURCE, BUFFER_STRIDED_POINTER)
@@ -87,7 +88,7 @@ class Type:
         return parse_type, (self.text,)
 
 
-@cache
+@interned
 def scalar(bits: SupportsIndex, /) -> Type:
     size = index(bits)
     if type(bits) is not int:  # the cache keeps numpy's numbers apart from Python's
@@ -95,7 +96,7 @@ def scalar(bits: SupportsIndex, /) -> Type:
     return Type(f"s{size}", size)
 
 
-@cache
+@interned
 def pointer(address_space: SupportsIndex, /) -> Type:
     space = index(address_space)
     if type(address_space) is not int:
@@ -103,7 +104,7 @@ def pointer(address_space: SupportsIndex, /) -> Type:
     return Type(f"p{space}", pointer_bits(space), space)
 
 
-@cache
+@interned
 def vector(length: SupportsIndex, element: Type, /) -> Type:
     """A vector type; of length one, the element itself."""
     lanes = index(length)

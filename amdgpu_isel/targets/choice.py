@@ -48,16 +48,16 @@ class TargetChoice:
         """
         if not self.cpu:
             return ir_module
-        if all(map(self._is_chosen_chip, ir_module.chips)):
+        if all(map(self.is_chosen_chip, ir_module.chips)):
             return ir_module
-        text = re.sub(r' "target-features"="[^"]*"', "", ir_module.text)
+        text = re.sub(r' ?"target-features"\s*=\s*"[^"\n]*"', "", ir_module.text)
         chosen = f'"target-cpu"="{self.cpu}"'
         if self.features:
             chosen += f' "target-features"="{self.features}"'
-        text = re.sub(r'"target-cpu"="[^"]*"', lambda _: chosen, text)
+        text = re.sub(r'"target-cpu"\s*=\s*"[^"\n]*"', lambda _: chosen, text)
         return IRModule(text, ir_module.run_line)
 
-    def _is_chosen_chip(self, name: str) -> bool:
+    def is_chosen_chip(self, name: str) -> bool:
         """Whether `name` is the chosen chip, or an alias or a twin of it."""
         if name == self.cpu or name not in self.catalog.names():
             return name == self.cpu
@@ -65,14 +65,13 @@ class TargetChoice:
 
     def for_function(self, function: Function) -> Subtarget:
         """The subtarget for a function whose module has been through `retargeted`."""
-        run_line = function.ir_module.run_line.partition("|")[0]
-        flags = dict(re.findall(r"""-m(cpu|attr|triple)[= ]["']?([^\s"']+)""", run_line))
+        flags = function.ir_module.target_flags
         features = self.features
         if not self.cpu or self.cpu == flags.get("cpu"):
             features = ",".join(filter(None, (flags.get("attr"), features)))
         triple = self.triple or function.ir_module.triple or flags.get("triple", "amdgcn--")
         chosen = self.catalog.subtarget(self.cpu or flags.get("cpu", ""), features, triple)
-        if not (self.cpu or "target-cpu" in function.ir.attributes or "llc" in run_line):
+        if not (self.cpu or "target-cpu" in function.ir.attributes or function.ir_module.runs_llc):
             raise TargetError(f"nothing names a chip for function {function.name}: give --cpu")
         return function_subtarget(function, chosen)
 

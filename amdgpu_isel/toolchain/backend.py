@@ -6,15 +6,16 @@ import re
 import tempfile
 from pathlib import Path
 
-from amdgpu_isel.errors import Error
+from amdgpu_isel.errors import Error, TargetError
 from amdgpu_isel.legalize.amdgpu.bfloat import lower_bfloats
 from amdgpu_isel.mir import Function, Module
 from amdgpu_isel.mir.function_writer import without_bfloat
 from amdgpu_isel.mir.types import bf16
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.catalog import builtin_catalog
-from amdgpu_isel.targets.choice import Target, TargetChoice
+from amdgpu_isel.targets.choice import Target, TargetChoice, function_subtarget
 from amdgpu_isel.toolchain import faults
+from amdgpu_isel.toolchain.descriptor import ensure_inputs_arrive
 from amdgpu_isel.toolchain.frontend import module_subtarget
 from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, target_flags
 from amdgpu_isel.toolchain.named_barriers import has_named_barriers, with_barrier_counts
@@ -52,11 +53,13 @@ def finish(module: Module, kind: str, target: Target, optimize: bool) -> bytes:
     """One of `KINDS` for a selected module, which is changed on the way."""
     if kind == "hsaco":
         return _linked(finish(module, "obj", target, optimize))
-    ir = module.ir_module
+    ir, subtarget = module.ir_module, _module_subtarget(module, target)
+    for function in module:
+        if function.ir.is_kernel:
+            ensure_inputs_arrive(function, function_subtarget(function, subtarget))
     if kind == "asm":
         text = _resume(module, target, optimize, "-filetype=asm").decode(errors="replace")
         return (with_barrier_counts(text, ir) if has_named_barriers(ir) else text).encode()
-    subtarget = _module_subtarget(module, target)
     if not (has_named_barriers(ir) or faults.crashes_as_object(module, subtarget)):
         return _resume(module, target, optimize, "-filetype=obj")
     flags = [flag.replace("-mtriple", "-triple") for flag in target_flags(subtarget)]
@@ -104,7 +107,7 @@ def _linked(relocatable: bytes) -> bytes:
             if missing := re.findall(r"undefined (?:\w+ )?symbol: (.*)", str(error)):
                 raise ToolchainError(
                     f"cannot link: nothing defines {', '.join(missing)}. OpenCL's built-ins come "
-                    "from libclc, which must be installed and which has no image functions"
+                    "from libclc, which must be installed, and has no image functions or printf"
                 ) from None
             raise
         return linked.read_bytes()
@@ -119,6 +122,9 @@ def _module_subtarget(module: Module, target: Target) -> Subtarget:
     if not module.ir_module.text and any(f.header.flag(_IS_ENTRY) for f in module):
         raise Error("a kernel needs an LLVM IR module that defines it, for its descriptor")
     choice = TargetChoice.of(target)
+    for function in module if choice.cpu else ():
+        if not choice.is_chosen_chip(made_for := choice.for_function(function).name):
+            raise TargetError(f"{function.name} was built for {made_for}, not for {choice.cpu}")
     # llc imposes its flags on every function, so they must hold nothing of one's attributes.
     # Those that name no chip of their own come first, as only the flags tell llc theirs.
     first = min(module, key=lambda function: "target-cpu" in function.ir.attributes, default=None)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from amdgpu_isel.errors import Error
 from amdgpu_isel.ir.module import IRModule
-from amdgpu_isel.ir.tokens import split_list
+from amdgpu_isel.ir.tokens import split_list, unescape
 from amdgpu_isel.lowering import handover
 from amdgpu_isel.mir import Function, Module, generic, phys_reg
 from amdgpu_isel.targets import Subtarget
@@ -38,6 +38,8 @@ _NEVER_FREE = re.compile(
     r"(f?(add|sub|mul)|[fsu](div|rem)|and|x?or|shl|[al]shr|[fi]cmp|select|phi|load|atomicrmw"
     r"|cmpxchg|[su]itofp|fpto[su]i) |call [^@]*@llvm\.(fma|fmuladd|copysign|minnum|maxnum|sqrt)\."
 )
+_WIDE_TO_BFLOAT = r"(?s)\A(?=.*bfloat)(?=.*itofp)(?=.*i(6[5-9]|[7-9]\d|\d\d\d))"
+_ESCAPE_IN_NAME = r'(@"|!)[-\w.$]*+\\'
 
 
 class Flag(NamedTuple):
@@ -65,7 +67,7 @@ def _add_negated_floors(function: FunctionText) -> None:
     if not any("@llvm.min" in call.operands for _, call in function.having("call")):
         return
     for _, made in function.having("fsub"):
-        parts = re.match(rf"({FLAGS})(.*?) ({LOCAL}), ({LOCAL})", made.operands)
+        parts = re.match(rf"({FLAGS})(<.*?>|\w+) (.+), ({LOCAL})", made.operands)
         if parts and not re.search("nnan|ninf|fast", parts[1]):
             flags, kind, whole, part = parts.groups()
             floor = function.definitions.get(part)
@@ -80,7 +82,7 @@ def _round_wide_integers_to_odd(function: FunctionText) -> None:
     for opcode in "sitofp", "uitofp":
         for _, made in function.having(opcode):
             parts = re.match(
-                rf"(?:nneg )?((?:<\d+ x )?i(\d+)>?) ({LOCAL}) to (?:<\d+ x )?bfloat", made.operands
+                r"(?:nneg )?((?:<\d+ x )?i(\d+)>?) (.+) to (?:<\d+ x )?bfloat", made.operands
             )
             if parts and int(parts[2]) > 64:
                 kind, bits, value = parts.groups()
@@ -123,15 +125,14 @@ def _hide_masked_values(function: FunctionText) -> None:
 
 def _separate_strides(function: FunctionText) -> None:
     """Where extended indices step through one base at several strides, each gets its own name."""
-    strides: dict[str, list[str]] = {}
+    strides: dict[str, str] = {}
     for _, made in function.having("getelementptr"):
         items = split_list(re.sub(r"^((inbounds|nusw|nuw) )*", "", made.operands) + ")", 0)[0]
         element, base, *indices = (item for item in items if not item.startswith("!"))
         last = function.definitions.get(indices[-1].rpartition(" ")[2]) if indices else None
         pointer = re.match(r"ptr(?: addrspace\(\d+\))?", base)
-        stride = [element, *indices[:-1]]
         is_extended = last and last.opcode in ("sext", "zext")
-        if is_extended and pointer and strides.setdefault(base, stride)[0] != element:
+        if is_extended and pointer and strides.setdefault(base, element) != element:
             twin = function.insert(made.line, f"bitcast {base} to {pointer[0]}")
             function.replace(made.line, f", {base},", f", {pointer[0]} {twin},")
 
@@ -172,14 +173,21 @@ def _may_be_hoisted(function: FunctionText, value: str, block: str) -> bool:
     return is_beside_another and all(source.block != block for source in sources)
 
 
-def _name_allocas(function: FunctionText) -> None:
+def _name_allocas(ir: str) -> str:
     """MIR ties a stack object to its `alloca` by a name, which it prints without quotes."""
+    types = re.findall(r"(?m)^(%\d+) = type ", ir)
+    return edit_functions(ir, partial(_rename_allocas, types))
+
+
+def _rename_allocas(types: list[str], function: FunctionText) -> None:
+    """One that is spelled like a type keeps its number, and then shares no place on the stack."""
     has_lifetimes = any("@llvm.lifetime." in line for line in function.lines)
     allocas = function.having("alloca")
     names = {
         name: function.new_name()
         for name, _ in allocas
         if name[1] == '"' or (name[1].isdigit() and has_lifetimes and len(allocas) > 1)
+        if name not in types
     }
     if names:
         function.lines = [renamed(line, names) for line in function.lines]
@@ -220,9 +228,9 @@ AVOIDANCES: dict[str, Flag | MendIR | MendMIR] = {
     "narrow-division": Flag("-amdgpu-codegenprepare-disable-idiv-expansion"),
     "uniform-flags": Flag("-structurizecfg-skip-uniform-regions"),
     "fraction-of-infinity": _in_functions(AFTER_INLINING, r"llvm\.floor", _add_negated_floors),
-    "wide-integer-to-bfloat": _in_functions(AT_START, "itofp.*bfloat", _round_wide_integers_to_odd),
+    "wide-integer-to-bfloat": _in_functions(AT_START, _WIDE_TO_BFLOAT, _round_wide_integers_to_odd),
     "masked-id": _in_functions(AT_START, "reqd_work_group_size", _hide_masked_values),
-    "unnamed-alloca": _in_functions(AT_START, r"alloca\b", _name_allocas),
+    "unnamed-alloca": MendIR(AT_START, r"alloca\b", _name_allocas),
     "unnamed-function": MendIR(AT_START, r"@\d", name_functions),
     "two-strides": _in_functions(BEFORE_VECTORIZER, "getelementptr", _separate_strides),
     "hoisted-phi-source": _in_functions(BEFORE_STRUCTURIZER, r"label\b", _pin_phi_sources),
@@ -242,19 +250,28 @@ def flags() -> list[str]:
 
 
 def ir_mends(ir: str) -> list[MendIR]:
-    """Those that `ir` may need."""
-    return [
-        each
-        for each in AVOIDANCES.values()
-        if isinstance(each, MendIR) and re.search(each.hint, ir)
-    ]
+    """Those that `ir` may need. A name with an escape in it may spell any hint."""
+    mends = [each for each in AVOIDANCES.values() if isinstance(each, MendIR)]
+    is_plain = "\\" not in ir or not re.search(_ESCAPE_IN_NAME, ir)
+    return [each for each in mends if not is_plain or re.search(each.hint, ir)]
 
 
-def require_kernels(ir: str, kept: IRModule) -> None:
-    """llc deletes, without a word, a function whose attributes ask for more than the chip has."""
-    for name in re.findall(rf"(?m)^\s*define [^@\n]*\bamdgpu_kernel\b[^@\n]*@(?!\d)({NAME})", ir):
-        if kept.global_value(name) is None:
-            raise Error(f"kernel {name} has target-features that the chip lacks")
+def require_functions(given: IRModule, removed: dict[str, str]) -> None:
+    """llc deletes a function whose attributes ask for more than the chip has, and calls to it.
+
+    That suits a library's code for other chips, behind a test, but not an entry point, nor a call
+    that is always made. `removed` has llc's reasons.
+    """
+    for function in given.functions():
+        needed = []
+        if function.name in removed and function.is_entry:
+            needed = [function.name]
+        elif function.has_code and function.name not in removed:
+            first_block = re.split(r"\n *(?:br|switch) ", function.body_text(), maxsplit=1)[0]
+            calls = re.findall(rf"\bcall [^@\n]*@({NAME})\(", first_block)
+            needed = [name for name in map(unescape, calls) if name in removed]
+        for name in needed:
+            raise Error(f"function {name} has target-features that the chip lacks: {removed[name]}")
 
 
 def crashes_as_object(module: Module, subtarget: Subtarget) -> bool:

@@ -130,9 +130,8 @@ def _subtarget(choice: TargetChoice, ir: IRModule) -> Subtarget:
 
 def module_subtarget(choice: TargetChoice, ir: IRModule, cpu: str) -> Subtarget:
     """The target of a whole module: what was chosen, and for the rest what the file says."""
-    run_line = ir.run_line.partition("|")[0]
-    stated = dict(re.findall(r"""-m(cpu|attr|triple)[= ]["']?([^\s"']+)""", run_line))
-    if not (cpu or "llc" in run_line):
+    stated = ir.target_flags
+    if not (cpu or ir.runs_llc):
         raise TargetError("nothing names a chip: give --cpu")
     features = [choice.features]
     if choice.cpu in ("", stated.get("cpu")):

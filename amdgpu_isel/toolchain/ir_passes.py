@@ -13,6 +13,7 @@ from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, run_tool_with_l
 from amdgpu_isel.toolchain.unread_inputs import declining_unread_inputs
 
 _END = "-stop-before=irtranslator"
+_TELL_OF_REMOVALS = "-pass-remarks=amdgpu-remove-incompatible-functions"
 
 
 def as_given(ir: str, subtarget: Subtarget) -> IRModule:
@@ -39,8 +40,10 @@ def prepared(
     """
     flags = [*_flags(subtarget), f"-O{2 * optimize}", *faults.flags()]
     mends = [each for each in faults.ir_mends(ir) if each.stop in passed]
-    module = IRModule(_run_soundly(ir, flags, end, mends), _run_line(subtarget))
-    faults.require_kernels(ir, module)
+    text, log = _run_soundly(ir, flags, end, mends)
+    if removed := dict(re.findall(r"(?m)^remark: .*?removing function '(.*)': (.*)", log)):
+        faults.require_functions(as_given(ir, subtarget), removed)
+    module = IRModule(text, _run_line(subtarget))
     return declining_unread_inputs(module, subtarget) if optimize and end == _END else module
 
 
@@ -61,33 +64,40 @@ def _module_text(mir: str) -> str:
     return mir.partition("--- |")[2].partition("\n...\n")[0].rstrip()
 
 
-def _run_soundly(ir: str, flags: list[str], end: str, mends: list[faults.MendIR]) -> str:
-    """One run of llc, which shows the IR on its way, or several if that needs mending."""
+def _run_soundly(
+    ir: str, flags: list[str], end: str, mends: list[faults.MendIR]
+) -> tuple[str, str]:
+    """The IR and llc's log. One run shows the IR on its way, and more follow to mend it."""
     start: list[str] = []
+    logs = ""
     while True:
         stops = [stop for stop in faults.STOPS if any(each.stop == stop for each in mends)]
-        mir, shown = _watch([*flags, *start, end], ir, stops)
+        mir, log = _watch([*flags, *start, end], ir, stops)
+        logs, shown = logs + log, _dumps(log, stops)
         stop = next((s for s in stops if _mended(shown[s], s, mends) != shown[s]), None)
         if stop is None:
-            return _module_text(mir)
+            return _module_text(mir), logs
         halfway = run_tool("llc", [*flags, *start, f"-stop-after={stop}"], _encoded(ir)).decode()
         ir = _mended(textwrap.dedent(_module_text(halfway)) + "\n", stop, mends)
         start = [f"-start-after={stop}"]
         mends = [each for each in mends if each.stop in stops[stops.index(stop) + 1 :]]
 
 
-def _watch(flags: list[str], ir: str, stops: list[str]) -> tuple[str, dict[str, str]]:
-    """What llc prints, and the functions as they were after each of the passes `stops`."""
-    showing = [f"-print-after={stop}" for stop in stops]
+def _watch(flags: list[str], ir: str, stops: list[str]) -> tuple[str, str]:
+    """What llc prints, and its log, with the functions as they were after each of `stops`."""
+    showing = [_TELL_OF_REMOVALS, *(f"-print-after={stop}" for stop in stops)]
     try:
         output, log = run_tool_with_log("llc", [*flags, *showing], _encoded(ir))
     except ToolchainError:
         run_tool("llc", flags, _encoded(ir))  # for a message without all that IR
         raise
+    return output.decode(), log
+
+
+def _dumps(log: str, stops: list[str]) -> dict[str, str]:
     parts = re.split(r"(?m)^(?:; )?\*\*\* IR Dump After .*\(([-\w]+)\) \*\*\*", log)
     dumps = list(zip(parts[1::2], parts[2::2], strict=True))
-    shown = {stop: "\n".join(text for name, text in dumps if name == stop) for stop in stops}
-    return output.decode(), shown
+    return {stop: "\n".join(text for name, text in dumps if name == stop) for stop in stops}
 
 
 def _mended(ir: str, stop: str, mends: list[faults.MendIR]) -> str:

@@ -71,10 +71,18 @@ class FunctionText:
 
 
 def edit_functions(ir: str, edit: Callable[[FunctionText], None]) -> str:
+    """`edit` sees a number for whatever stands in quotes, which could look like any syntax."""
+
     def edited(found: re.Match[str]) -> str:
-        function = FunctionText(found[0])
+        pieces = found[0].split('"')
+        quoted = list(dict.fromkeys(pieces[1::2]))
+        numbers = {text: str(number) for number, text in enumerate(quoted)}
+        pieces[1::2] = [numbers[text] for text in pieces[1::2]]
+        function = FunctionText('"'.join(pieces))
         edit(function)
-        return "\n".join(function.lines)
+        pieces = "\n".join(function.lines).split('"')
+        pieces[1::2] = [quoted[int(number)] for number in pieces[1::2]]
+        return '"'.join(pieces)
 
     return _FUNCTION.sub(edited, ir)
 

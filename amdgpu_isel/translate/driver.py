@@ -160,6 +160,12 @@ class _Driver:
             return call_intrinsic(self._entry, instr, unescape(callee.text[1:]))
         if t.optimize and not t.module.is_as_given and _is_no_function(t, callee):
             return [t.undef(ty) for ty in leaf_types(instr.type)]
+        if isinstance(callee, Address) and not t.module.is_as_given:
+            attributes = t.module.function(unescape(callee.text[1:])).attributes
+            if "dontcall-error" in attributes:
+                raise CannotTranslate(
+                    f"{callee.text} forbids calls: {attributes['dontcall-error']}"
+                )
         is_last = is_tail_call(t, source, position)
         return call_function(self._entry, instr, is_last)
 

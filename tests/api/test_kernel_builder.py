@@ -14,7 +14,7 @@ from amdgpu_isel.explain import explain
 from amdgpu_isel.interpret import Buffer
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir import intrinsic
-from amdgpu_isel.mir.types import p1, p4, s1, s8, s16, s32, s64, v3s32
+from amdgpu_isel.mir.types import bf16, p1, p4, s1, s8, s16, s32, s64, v3s32, vector
 from support.llvm import needs_llvm, run
 
 CHIPS = ["gfx900", "gfx942", "gfx1100", "gfx1200"]
@@ -341,3 +341,61 @@ def test_an_edit_that_means_nothing_stops_every_pass():
     with pytest.raises(amdgpu_isel.CompileError, match=r"G_MUL.*not pointers"):
         amdgpu_isel.select(function)
     assert "not pointers" in explain(function).failure.reason
+
+
+def a_kernel():
+    return KernelBuilder("k", "gfx900", {"out": p1}, workgroup_size=64)
+
+
+@pytest.mark.parametrize(
+    ("value", "pattern"),
+    [
+        *((1.0, 0x3F80), (-0.0, 0x8000), (2.0**-133, 0x0001), (2.0**-134, 0x0000)),
+        *((1 + 2**-8, 0x3F80), (1 + 3 * 2**-8, 0x3F82), (1 + 2**-8 + 2**-40, 0x3F81)),
+        *((3.39e38, 0x7F7F), (3.4e38, 0x7F80), (-1.7e308, 0xFF80), (float("nan"), 0x7FC0)),
+    ],
+)
+def test_a_bfloat_constant_is_the_nearest_one(value, pattern):
+    assert a_kernel().float_constant(bf16, value).definition.uses[0].pattern == pattern
+
+
+@pytest.mark.parametrize(
+    ("ty", "alignment"), [(vector(3, s16), 2), (v3s32, 4), (s64, 8), (vector(8, s32), 16)]
+)
+def test_a_plain_access_claims_only_the_alignment_of_a_packed_array(ty, alignment):
+    k = a_kernel()
+    address = k.element(k.local_array(4, ty), 1, ty)
+    value = k.load(ty, address)
+    accesses = value.definition.memory + k.store(value, address).memory
+    assert [access.align for access in accesses] == [alignment] * 2
+
+
+@pytest.mark.parametrize("bounds", [(0, 2**31, 2**29), (0, 8, 2**32 + 1), (-(2**31) - 1, 0)])
+def test_a_bound_that_would_wrap_is_refused(bounds):
+    with pytest.raises(amdgpu_isel.Error, match="signed 32-bit"), a_kernel().loop(*bounds):
+        pass
+
+
+def test_numpy_s_integers_serve_as_bounds_and_indices():
+    k = a_kernel()
+    with k.loop(np.int32(0), np.int64(5)) as i:
+        k.store(i, k.element(k.arguments[0], np.int32(1), s32))
+    out = np.zeros(2, np.uint32)
+    interpret.run(k.finish()["k"], k.subtarget, arguments=[Buffer(out)])
+    assert out.tolist() == [0, 4]
+
+
+def test_a_float_is_never_taken_for_an_integer_that_was_built_before():
+    k = a_kernel()
+    k.constant(s32, 1)
+    with pytest.raises(TypeError):
+        k.constant(s32, 1.0)
+
+
+def test_a_variable_ends_with_its_region():
+    k = a_kernel()
+    one = k.constant(s32, 1)
+    with k.when(k.icmp("eq", k.workitem_id(), one)):
+        inner = k.variable(one)
+    with pytest.raises(amdgpu_isel.Error, match="has ended"):
+        inner.value = one

@@ -1,6 +1,7 @@
 """Sharing a module's functions among processes changes nothing that comes out."""
 
 import os
+import signal
 import sys
 
 import pytest
@@ -54,3 +55,20 @@ def test_results_and_errors_are_those_of_one_process(text):
         return found.text, [*map(str, found.errors)]
 
     assert result(3) == result(1)
+
+
+def test_the_caller_hears_the_warnings_of_shared_work():
+    text = module(*"abc").replace("    $vgpr0 = COPY", "    G_DEBUGTRAP\n    $vgpr0 = COPY")
+    heard = []
+    (result,) = select_files(
+        ["f"], "gfx900", Options(warn=heard.append), load=lambda _: text, jobs=2
+    )
+    assert result.text and len(heard) == 3
+
+
+def test_a_program_may_leave_its_children_to_the_system():
+    previous = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert shares.in_shares(ModuleReader(module(*"ab"), "f"), lambda f: f.name, 2) == ["a", "b"]
+    finally:
+        signal.signal(signal.SIGCHLD, previous)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from amdgpu_isel import load_subtargets, parse, select, toolchain
+from amdgpu_isel import TargetChoice, load_subtargets, parse, select, toolchain
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret import Buffer, ExecutionError, run
 from amdgpu_isel.toolchain import faults
@@ -121,6 +121,42 @@ def test_the_value_is_right_only_with_the_avoidance(translated, forget, fault, b
     assert results(select(translated(kernel(body)))["k"], words, len(right)) == right
     forget(fault)
     assert results(translated(kernel(body))["k"], words, len(right)) != right
+
+
+PAST_A_TIE = [0x40400001], [0x4E81]
+
+
+@pytest.mark.parametrize(
+    ("ir", "words", "right"),
+    [
+        (kernel(TWO_STRIDES.replace("%j", '%"row j"')), [2, 0, 10, 20, 30, 40, 70, 400], [60]),
+        (kernel(SWITCH.replace("%low", '%"v[ 0 ]"')), [11, 12, 13, 14, 15], [11, 9, 13, 14]),
+        (kernel(WIDE_INTEGER.replace(" to bfloat", "\n to bfloat")), *PAST_A_TIE),
+        (kernel(WIDE_INTEGER.replace("%wide to", "1077936129 to")), *PAST_A_TIE),
+        ("%bf = type bfloat\n" + kernel(WIDE_INTEGER.replace("bfloat", "%bf")), *PAST_A_TIE),
+        (
+            kernel(FRACTION.replace("llvm.floor.f32", r'"llvm.\66loor.f32"')),
+            [0xFF800000],
+            [0x3F7FFFFF],
+        ),
+    ],
+    ids=["space", "bracket", "wrapped", "constant", "alias", "escape"],
+)
+def test_a_fault_is_avoided_however_the_ir_is_spelled(translated, ir, words, right):
+    assert results(select(translated(ir))["k"], words, len(right)) == right
+
+
+def test_an_array_may_have_the_number_of_a_type(translated):
+    body = """%0 = alloca %0, addrspace(5)
+      %1 = alloca %0, addrspace(5)
+      call void @llvm.lifetime.start.p5(ptr addrspace(5) %0)
+      call void @llvm.lifetime.start.p5(ptr addrspace(5) %1)
+      store volatile i32 %x, ptr addrspace(5) %0
+      store volatile i32 0, ptr addrspace(5) %1
+      %result = load volatile i32, ptr addrspace(5) %0"""
+    module = select(translated("%0 = type { i32, i32 }\n" + kernel(body)))
+    assert results(module["k"], [5]) == [5]
+    assert "s_endpgm" in toolchain.assembly(module)
 
 
 def test_neighbours_at_one_stride_are_still_merged(translated):
@@ -281,10 +317,32 @@ def test_llc_can_read_what_it_is_handed(forget, fault, line):
     assert not is_read()
 
 
-def test_a_kernel_that_llc_would_delete_is_an_error(translated):
-    ir = kernel("%result = add i32 %x, 1", '"target-features"="+gfx11-insts"')
-    assert "s_endpgm" not in llvm.run("llc", *TARGET.split(), stdin=ir)
-    with pytest.raises(Error, match="kernel k has target-features that the chip lacks"):
+@pytest.mark.parametrize("convention", ["amdgpu_kernel", "spir_kernel", "cc 91", "amdgpu_cs"])
+def test_an_entry_point_that_llc_would_delete_is_an_error(convention):
+    ir = f'define {convention} void @k() "target-features"="+gfx11-insts" {{\n  ret void\n}}\n'
+    flags = "-mtriple=amdgcn-amd-amdpal", "-mcpu=gfx1030"
+    assert "s_endpgm" not in llvm.run("llc", *flags, stdin=ir)
+    with pytest.raises(Error, match=r"k has target-features that the chip lacks: .gfx11-insts"):
+        toolchain.translate_ir(ir, TargetChoice("gfx1030", triple="amdgcn-amd-amdpal"))
+
+
+def test_a_call_that_llc_would_delete_is_an_error_unless_it_is_behind_a_test(translated):
+    callee = 'define i32 @"f 1"() noinline "target-features"="+gfx11-insts" {\n  ret i32 7\n}\n'
+    with pytest.raises(Error, match="function f 1 has target-features that the chip lacks"):
+        translated(kernel('%result = call i32 @"f 1"()') + callee)
+    guarded = """%is_new = icmp eq i32 %x, 1100
+      br i1 %is_new, label %new, label %end
+    new:
+      %seven = call i32 @"f 1"()
+      br label %end
+    end:
+      %result = phi i32 [%seven, %new], [%x, %entry]"""
+    assert results(select(translated(kernel(guarded) + callee))["k"], [3, 4]) == [3, 4]
+
+
+def test_a_call_that_its_callee_forbids_is_an_error(translated):
+    ir = kernel("%result = call i32 @f()") + 'declare i32 @f() "dontcall-error"="too big"\n'
+    with pytest.raises(Error, match=r"in function: k.*@f forbids calls: too big"):
         translated(ir)
 
 

@@ -199,7 +199,7 @@ def test_compile_writes_only_what_passes(tmp_path, capsys):
     arguments = ["compile", str(source), "--cpu", "gfx900", "--verify", "-o", str(output)]
     assert main(arguments) == 0
     assert "v_xor_b32" in output.read_text()
-    assert main([*arguments, "--rules", str(rules)]) != 0
+    assert main([*arguments, "--rules", str(rules)]) == 1
     assert "first seen after our pass instruction-select" in capsys.readouterr().err
     assert "v_xor_b32" in output.read_text()
 

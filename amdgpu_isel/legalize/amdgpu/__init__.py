@@ -69,7 +69,8 @@ def rules_for(
 ) -> RuleSet:
     """A new copy of AMDGPU's rules, which the caller may change."""
     rules = RuleSet()
-    rules.exempt(*(opcode for opcode in OPCODES.values() if opcode.kind is Kind.TARGET))
+    known = list(OPCODES.values())  # another thread may add one meanwhile
+    rules.exempt(*(opcode for opcode in known if opcode.kind is Kind.TARGET))
     for family in _FAMILIES:
         family.declare(rules, subtarget, Options(new_legality=new_legality, like_llc=like_llc))
     return rules

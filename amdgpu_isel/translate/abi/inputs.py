@@ -28,7 +28,7 @@ _DECLINED_BY = {
     **{f"workItemID{axis}": (f"workitem-id-{axis.lower()}",) for axis in AXES},
 }
 # The hardware packs those that are enabled into the first SGPRs, in this order.
-_USER_SGPRS = {
+USER_SGPRS = {
     "implicitBufferPtr": 2,
     "privateSegmentBuffer": 4,
     "dispatchPtr": 2,
@@ -85,7 +85,7 @@ def user_sgprs(function: Function, subtarget: Subtarget, convention: Convention)
         enabled.add("flatScratchInit")
 
     places, first = {}, 0
-    for name, count in _USER_SGPRS.items():
+    for name, count in USER_SGPRS.items():
         if name in enabled:
             places[name] = Place(sgpr_tuple(first, count))
             first += count
