@@ -24,7 +24,7 @@ from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget, load_subtargets, subtarget
 from amdgpu_isel.targets.choice import TargetChoice
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "subtarget",

@@ -3,10 +3,13 @@
 It distributes a saturating shift over logic, which is right only for G_USHLSAT over G_OR. At
 x = 0x10000000, `ushlsat(ushlsat(x, 2) & 0x3ffffffc, 2)` is 0, and the rewrite gives 0xfffffff0.
 
-    amdgpu-llc -load=examples/unsound_shifts.py -run-pass=amdgpu-prelegalizer-combiner shifts.mir
-    amdgpu-isel verify shifts.mir --rules examples/unsound_shifts.py    # says `different`
-    amdgpu-isel prove --rules examples/unsound_shifts.py                # says `refuted`
+    cd examples
+    amdgpu-llc -load=unsound_shifts.py -run-pass=amdgpu-prelegalizer-combiner shifts.mir
+    amdgpu-isel verify shifts.mir --cpu gfx900 --rules unsound_shifts.py    # says `different`
+    amdgpu-isel prove --rules unsound_shifts.py                             # says `refuted`
 """
+
+from pathlib import Path
 
 import amdgpu_isel
 from amdgpu_isel.rules import Combines, G, const, named, one_use, variables, width
@@ -30,17 +33,6 @@ for shift in (G.USHLSAT, G.SSHLSAT):
 if __name__ == "__main__":
     from amdgpu_isel.interpret import check
 
-    before = amdgpu_isel.parse("""
-name: shifts
-body: |
-  bb.0:
-    %x:_(s32) = COPY $vgpr0
-    %y:_(s32) = COPY $vgpr1
-    %two:_(s32) = G_CONSTANT i32 2
-    %inner:_(s32) = G_USHLSAT %x, %two
-    %masked:_(s32) = G_AND %inner, %y
-    %outer:_(s32) = G_USHLSAT %masked, %two
-    $vgpr0 = COPY %outer
-""")["shifts"]
+    before = amdgpu_isel.read(Path(__file__).with_name("shifts.mir"))["shifts"]
     after = amdgpu_isel.select(before, "gfx900", amdgpu_isel.Options(rules=[unsound]))
     print(check(before, after, "gfx900"))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -161,3 +162,13 @@ def test_the_page_draws_offsets_against_ranges_and_fetches_nothing(isel):
     dot = float(re.search(r'<circle cx="(.*?)"', wide)[1])
     assert cross == dot == pytest.approx(end(narrow), abs=0.2)
     assert dot < end(wide)
+
+
+@needs_llvm
+@pytest.mark.parametrize("command", [["explain", "--cpu"], ["compare", "--cpus"]])
+def test_a_page_never_replaces_a_source_that_it_quotes(isel, tmp_path, command):
+    folder = shutil.copytree(EXAMPLES / "slow_kernel", tmp_path / "kernel")
+    source = folder / "rows.py"
+    text = source.read_text()
+    status, _, message = isel(*command, "gfx942", folder / "slow.ll", "--html", source)
+    assert (status, source.read_text()) == (2, text) and "would destroy it" in message
