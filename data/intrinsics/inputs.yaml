@@ -5,6 +5,7 @@
   banks: salu
   legalize: legal
   rows:
+    llvm.donothing: {operands: "=", banks: none}  # llc keeps variables in LDS alive with it
     llvm.frameaddress: {operands: v = i, banks: none}
     llvm.returnaddress: {operands: b64 = i}
     reloc.constant: {operands: b32 = global}

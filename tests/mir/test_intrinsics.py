@@ -127,3 +127,11 @@ def test_the_manuals_row_and_rule_add_an_intrinsic(own_tables):
         amdgpu_isel.select(calling("xad"), subtarget("fiji"), options)
     with pytest.raises(CompileError, match="expected 3 source operands"):
         amdgpu_isel.select(calling("xad", "%0"), subtarget("gfx900"), options)
+
+
+@pytest.mark.parametrize("optimize", [False, True])
+def test_llc_s_marker_for_variables_in_lds_makes_no_code(optimize):
+    body = "G_INTRINSIC intrinsic(@llvm.donothing)\n    S_ENDPGM 0"
+    function = parse(f"name: f\nbody: |\n  bb.0:\n    {body}\n")["f"]
+    selected = amdgpu_isel.select(function, "gfx900", amdgpu_isel.Options(optimize=optimize))
+    assert [instr.opcode.name for instr in selected.instructions()] == ["S_ENDPGM"]
