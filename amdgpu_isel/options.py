@@ -38,13 +38,13 @@ class Options:
         rules: Collection[object] = (),
         like_llc: bool = False,
     ) -> None:
-        self.optimize = optimize
+        self.optimize = bool(optimize)
         self.enable = frozenset(enable)
         self.disable = frozenset(disable)
-        self.new_legality = new_legality
-        self.batch = batch
+        self.new_legality = bool(new_legality)
+        self.batch = bool(batch)
         self.warn = warn
-        self.like_llc = like_llc
+        self.like_llc = bool(like_llc)
         self.rules = tuple(rules)
         # One set, or one name, is itself iterable, and would be taken apart without a word.
         if not all(hasattr(each, "for_opcode") for each in self.rules):

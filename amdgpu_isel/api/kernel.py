@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from math import prod
@@ -140,7 +140,7 @@ class KernelBuilder(Builder):
         header, room = self.function.header, self.subtarget.lds_size
         used = header.number("machineFunctionInfo.ldsSize")
         start = used + -used % LARGEST_ALIGNMENT
-        end = start + length * ty.bytes
+        end = start + operator.index(length) * ty.bytes
         if not start < end <= room:
             raise Error(f"{length} of {ty} do not fit in the {room - start} bytes of LDS left")
         header.set("machineFunctionInfo.ldsSize", end)
@@ -284,7 +284,7 @@ def _for_hsa(target: Subtarget | str) -> Subtarget:
 
 
 def _three_sizes(given: int | Sequence[int]) -> tuple[int, ...]:
-    sizes = (given,) if isinstance(given, int) else tuple(given)
+    sizes = tuple(map(operator.index, given if isinstance(given, Iterable) else (given,)))
     if not 1 <= len(sizes) <= 3 or min(sizes) < 1 or prod(sizes) > LARGEST_WORKGROUP:
         raise Error(
             f"a work-group has 1 to 3 axes and 1 to {LARGEST_WORKGROUP} work-items, not {given}"

@@ -6,6 +6,7 @@ import re
 from typing import Final
 
 from amdgpu_isel.mir import Instr
+from amdgpu_isel.mir.operands import IntConst
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.targets.instructions import InstrInfo, OperandInfo
 
@@ -25,6 +26,8 @@ _FIELD_BITS: Final = {"offset0": 8, "offset1": 8, "bitop3": 8, "omod": 2, "simm1
 
 def immediate_problem(instr: Instr, info: InstrInfo, subtarget: Subtarget) -> str | None:
     for operand, use in zip(instr.uses, info.uses, strict=False):
+        if type(operand) is IntConst:  # llc's assembly printer crashes on it
+            return f"{use.name} must be a plain number, not {operand}"
         if type(operand) is int and (problem := _problem(info.name, operand, use, subtarget)):
             return f"{use.name} {operand} {problem}"
     return None

@@ -60,7 +60,8 @@ def encoding_problems(function: Function, subtarget: Subtarget) -> Iterator[Prob
         info = _info(instr, subtarget)
         if info is None:
             continue
-        if reason := subtarget.lacks(info.name) or immediate_problem(instr, info, subtarget):
+        reason = subtarget.lacks(info.name) or immediate_problem(instr, info, subtarget)
+        if reason := reason or _literal_problem(instr, info, subtarget):
             yield Problem(instr, reason)
 
 
@@ -98,22 +99,37 @@ def _problems(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
             yield f"{expected.name} {problem}"
     yield from _implicit_problems(instr, info, subtarget)
 
-    # What a pseudo-instruction reads is made legal when it is expanded.
-    if info.unit in ("salu", "valu") and not info.is_expanded:
-        pairs = zip(instr.uses, info.uses, strict=False)
-        sources = [(operand, use) for operand, use in pairs if use.name in _SOURCE_NAMES]
-        literals = {operand for operand, use in sources if _is_literal(operand, use, subtarget)}
-        if len(literals) > 1:
-            yield "more than one literal"
-        if info.unit == "valu":
-            if literals and info.is_vop3 and not subtarget.has("vop3-literal"):
-                yield f"a VOP3 instruction cannot take a literal on {subtarget.name}"
-            reads = len(literals) + len(_scalar_reads(instr, sources))
-            limit = 1 if info.has_narrow_bus else subtarget.constant_bus_limit
-            if reads > limit:
-                yield f"{reads} {_BUS} that carries {limit}"
+    if problem := _literal_problem(instr, info, subtarget):
+        yield problem
+    if info.unit == "valu":
+        sources = _sources(instr, info)
+        reads = len(_literals(sources, subtarget)) + len(_scalar_reads(instr, sources))
+        limit = 1 if info.has_narrow_bus else subtarget.constant_bus_limit
+        if sources and reads > limit:
+            yield f"{reads} {_BUS} that carries {limit}"
     if problem := immediate_problem(instr, info, subtarget):
         yield problem
+
+
+def _sources(instr: Instr, info: InstrInfo) -> list[_Source]:
+    """Of an ALU instruction. What a pseudo-instruction reads is made legal when it is expanded."""
+    if info.unit not in ("salu", "valu") or info.is_expanded:
+        return []
+    pairs = zip(instr.uses, info.uses, strict=False)
+    return [(operand, use) for operand, use in pairs if use.name in _SOURCE_NAMES]
+
+
+def _literals(sources: list[_Source], subtarget: Subtarget) -> set[Operand]:
+    return {operand for operand, use in sources if _is_literal(operand, use, subtarget)}
+
+
+def _literal_problem(instr: Instr, info: InstrInfo, subtarget: Subtarget) -> str | None:
+    literals = _literals(_sources(instr, info), subtarget)
+    if len(literals) > 1:
+        return "more than one literal"
+    if literals and info.unit == "valu" and info.is_vop3 and not subtarget.has("vop3-literal"):
+        return f"a VOP3 instruction cannot take a literal on {subtarget.name}"
+    return None
 
 
 def _subregister_problems(operands: list[Operand]) -> Iterator[str]:

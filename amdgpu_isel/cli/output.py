@@ -12,6 +12,7 @@ from amdgpu_isel.errors import CompileError, Error, ParseError
 
 # What ends a command with a message.
 FAILURES = (Error, OSError, MemoryError)
+_DESCRIPTORS = ("/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 def replace_closed_streams() -> None:
@@ -23,13 +24,13 @@ def replace_closed_streams() -> None:
 
 
 def write_output(path: str, chunks: Iterable[bytes]) -> None:
-    """Write to standard output for "-"; replace a file whole, or leave it as it was."""
+    """Replace a file whole, or leave it as it was. A stream, such as "-", is added to."""
     if path in ("-", "/dev/stdout"):
         sys.stdout.buffer.writelines(list(chunks))
         sys.stdout.buffer.flush()
-    elif os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
+    elif path.startswith(_DESCRIPTORS) or (os.path.exists(path) and not os.path.isfile(path)):
         content = list(chunks)
-        with _blaming(path), open(path, "wb") as file:
+        with _blaming(path), open(path, "ab") as file:
             file.writelines(content)
     else:
         _replace(path, list(chunks))
@@ -62,7 +63,7 @@ def refuse_to_overwrite(inputs: Iterable[str | None], outputs: Iterable[str]) ->
     """Raise unless every output is a different file from every input that is given."""
     taken = {_identity(0 if path == "-" else path) for path in inputs if path} - {None}
     for output in outputs:
-        if output != "-" and _identity(output) in taken:
+        if output != "-" and _identity(os.path.realpath(output)) in taken:
             raise Error(f"{output} is an input, and writing to it would destroy it")
 
 

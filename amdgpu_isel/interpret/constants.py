@@ -22,15 +22,37 @@ def constant_data(module: IRModule) -> list[tuple[int, Array]]:
 
     An undefined byte is -1.
     """
-    found = []
-    for name in module.variable_names():
-        variable = module.global_value(name)
-        if variable and variable.is_constant and variable.size:
-            reader = OperandReader(module)
-            with suppress(Malformed):
-                reader.start(variable.contents)
-                found.append((symbol_address(name), _encoded(reader.typed_value())))
-    return found
+    names = (name for name in module.variable_names() if _is_constant(module, name))
+    found = ((symbol_address(name), _initializer(module, name)) for name in names)
+    return [(address, data) for address, data in found if data is not None]
+
+
+def _is_constant(module: IRModule, name: str) -> bool:
+    return (variable := module.global_value(name)) is not None and variable.is_constant
+
+
+@lru_cache(maxsize=2)
+def changed_initializer(before: IRModule, after: IRModule) -> tuple[str, int, int, int] | None:
+    """A variable of both that starts with other contents: a byte's offset, and its two values."""
+    for name in before.variable_names():
+        old, new = (module.global_value(name) for module in (before, after))
+        if old and new and old.contents != new.contents:
+            first, second = _initializer(before, name), _initializer(after, name)
+            if first is not None and second is not None:
+                second = np.append(second, np.full(len(first), -1))[: len(first)]
+                for at in np.flatnonzero((first != second) & (first >= 0)).tolist():
+                    return name, at, int(first[at]), int(second[at])
+    return None
+
+
+def _initializer(module: IRModule, name: str) -> Array | None:
+    variable = module.global_value(name)
+    if variable and variable.size:
+        reader = OperandReader(module)
+        with suppress(Malformed):
+            reader.start(variable.contents)
+            return _encoded(reader.typed_value())
+    return None
 
 
 def _encoded(value: values.Value) -> Array:

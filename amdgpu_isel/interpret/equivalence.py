@@ -9,10 +9,12 @@ from contextlib import suppress
 from amdgpu_isel.check import encoding_problems
 from amdgpu_isel.errors import Error
 from amdgpu_isel.interpret.batch import Batch
+from amdgpu_isel.interpret.constants import changed_initializer
 from amdgpu_isel.interpret.errors import UnsupportedError
 from amdgpu_isel.interpret.instructions.registry import handler_for
 from amdgpu_isel.interpret.interface import Interface, interface_between
 from amdgpu_isel.interpret.memory import MAX_TRIALS, MemoryFullError
+from amdgpu_isel.interpret.ordering import lost_ordering
 from amdgpu_isel.interpret.outputs import Findings
 from amdgpu_isel.interpret.program import subtarget_for
 from amdgpu_isel.interpret.report import Difference, Report
@@ -61,17 +63,27 @@ def check(
         inlined = _inlined(before, after, callees) if interface else []
         reference = Executable(before, subtarget, interface, inlined)
         candidate = Executable(after, subtarget, interface)
-        if problem := next(encoding_problems(after, subtarget), None):
-            instr, reason, _ = problem
-            difference = Difference("the encoding", "valid", reason, actual_from=repr(instr))
+        if difference := _difference_at_sight(before, after, subtarget):
             return Report(before.name, "different", difference=difference)
         trials = trials or _usual_trials(reference)
         report = _run_batches(reference, candidate, seed, trials).report()
         if report.difference and interface and (doubt := _doubt(interface, after)):
             raise UnsupportedError(doubt)
+        if report and (loss := lost_ordering(before, after)):
+            raise UnsupportedError(f"the results agree, but {loss}")
         return report
     except UnsupportedError as error:
         return Report(before.name, "unsupported", str(error))
+
+
+def _difference_at_sight(before: Function, after: Function, chip: Subtarget) -> Difference | None:
+    for instr, reason, _ in encoding_problems(after, chip):
+        return Difference("the encoding", "valid", reason, actual_from=repr(instr))
+    if changed := changed_initializer(before.ir_module, after.ir_module):
+        name, offset, *values = changed
+        old, new = ("0x??" if value < 0 else f"{value:#04x}" for value in values)
+        return Difference(f"byte {offset} of the initializer of @{name}", old, new)
+    return None
 
 
 def _doubt(interface: Interface, after: Function) -> str:

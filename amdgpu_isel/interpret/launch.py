@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,7 +41,7 @@ class Buffer:
     """An array in global memory. As a register's value or as an argument, it is its address.
 
     What the function stores is written back to the array. Buffers around the same array object
-    are one buffer; those around views of it are not.
+    are one buffer. Two that overlap in another way may only be read.
     """
 
     array: Array = field(eq=id, validator=instance_of(np.ndarray))
@@ -78,6 +80,10 @@ def run(
         largest = subtarget.wave_size
     if math.prod(size) > max(largest, subtarget.wave_size):
         raise Error(f"a work-group of {function.name} has at most {largest} lanes")
+    required = tuple(function.ir.metadata_integers("reqd_work_group_size")) or size
+    is_part_of_one = math.prod(counts) == 1 and all(map(operator.le, size, required))
+    if size != required and not is_part_of_one:
+        raise Error(f"{function.name} requires work-groups of {required} lanes, not {size}")
     program = Executable(function, subtarget, callees=list(callees))
     if subtarget.has("clusters") and math.prod(cluster_of(function).sizes or ()) > 1:
         raise UnsupportedError("it needs clusters of several work-groups, which are not launched")
@@ -135,6 +141,13 @@ def _lanes_of(value: Value, active: Array) -> Lanes:
     )
 
 
+def _little_endian(given: ArrayLike) -> Array:
+    array = np.asarray(given)
+    if array.dtype.hasobject or array.dtype.kind in "SU":
+        raise Error(f"expected numbers, not an array of {array.dtype}")
+    return array.astype(array.dtype.newbyteorder("<"), copy=False)
+
+
 class _Launch(Inputs):
     def __init__(
         self, function: Function, subtarget: Subtarget, size: Sequence[int], counts: Sequence[int]
@@ -152,7 +165,7 @@ class _Launch(Inputs):
         if buffer not in self._addresses:
             address = address or _BUFFER_SPACING * (len(self._addresses) + 1)
             self._addresses[buffer] = address
-            contents = np.frombuffer(buffer.array.tobytes(), np.uint8)
+            contents = np.frombuffer(_little_endian(buffer.array).tobytes(), np.uint8)
             places = self._places(buffer)
             self.memory.bytes["data"][places] = contents
             self.memory.bytes["undefined"][places] = 0
@@ -166,15 +179,18 @@ class _Launch(Inputs):
         return np.ravel(rows[:, None] * LINE + np.arange(LINE))[:size]
 
     def _value(self, contents: ArrayLike | Buffer, bits: int) -> Value:
-        if isinstance(contents, Buffer):
-            return constant(bits, self.map(contents))
-        if isinstance(contents, int):
-            return constant(bits, contents)
-        array = np.atleast_1d(contents)
+        number = self.map(contents) if isinstance(contents, Buffer) else contents
+        array = np.atleast_1d(number)
         if array.dtype.kind == "f" and 8 * array.itemsize <= bits:
-            array = array.view(f"u{array.itemsize}")
-        if array.dtype.kind not in "iubO" or array.shape not in ((1,), (self._lanes,)):
+            array = _little_endian(array).view(f"<u{array.itemsize}")
+        if (
+            array.dtype.kind not in "iubO"
+            or array.shape not in ((1,), (self._lanes,))
+            or not -(1 << bits - 1) <= int(array.min()) <= int(array.max()) < 1 << bits
+        ):
             raise Error(f"expected 1 or {self._lanes} numbers of at most {bits} bits")
+        if isinstance(number, int):
+            return constant(bits, number)
         shape = (1, 1) if len(array) == 1 else self.active.shape
         return Value(bits, fit(np.resize(array, shape[::-1]).T, bits))
 
@@ -195,14 +211,14 @@ class _Launch(Inputs):
         if len(arguments) != len(expected):
             raise Error(f"{self._function.name} takes {len(expected)} kernel arguments")
         for given, argument in zip(arguments, expected, strict=True):
-            is_buffer = isinstance(given, Buffer)
-            if (8 if is_buffer else np.asarray(given).nbytes) != argument.size:
+            data = np.zeros((), "u8") if isinstance(given, Buffer) else _little_endian(given)
+            if data.nbytes != argument.size or (data.ndim and argument.text.startswith("ptr")):
                 hint = "give a numpy scalar of that size, or for a pointer a Buffer around an array"
                 raise Error(f"the argument '{argument.text}' has {argument.size} bytes: {hint}")
             if isinstance(given, Buffer):
                 number = self.map(given)
             else:
-                number = int.from_bytes(np.asarray(given).tobytes(), "little")
+                number = int.from_bytes(data.tobytes(), "little")
             address = abi.SEGMENTS["kernargSegmentPtr"] + argument.offset
             self.place(address, constant(8 * argument.size, number))
 
@@ -221,7 +237,11 @@ class _Launch(Inputs):
             if (undefined := memory.bytes["undefined"][at]).any():
                 index = int(np.flatnonzero(undefined)[0]) // buffer.array.itemsize
                 raise ExecutionError(f"element {index} of buffer {number} was made undefined")
-        for buffer, at in places.items():
-            if memory.bytes["writer"][at].any():
-                contents = memory.bytes["data"][at].view(buffer.array.dtype)
-                buffer.array[...] = contents.reshape(buffer.array.shape)
+        written = [buffer for buffer, at in places.items() if memory.bytes["writer"][at].any()]
+        for buffer, other in product(written, places):
+            if buffer != other and np.shares_memory(buffer.array, other.array):
+                raise ExecutionError("it stores to a buffer whose array overlaps that of another")
+        for buffer in written:
+            dtype = buffer.array.dtype.newbyteorder("<")
+            contents = memory.bytes["data"][places[buffer]].view(dtype)
+            buffer.array[...] = contents.reshape(buffer.array.shape)

@@ -26,6 +26,7 @@ _LINKAGES: Final = (
     *("available_externally", "extern_weak"),
 )
 
+CHIP_ATTRIBUTE: Final = r'"target-cpu"\s*=\s*"([^"\n]*)"'
 # Each finds a name, and the text that defines it.
 _GROUPS: Final = r"\n[ \t]*+attributes *+(#\d+) *= *\{(.*)\}"
 _VARIABLES: Final = rf"\n *+@({NAME}) *= *(.*)"
@@ -57,6 +58,7 @@ class IRGlobal:
             or self.linkage in ("private", "internal")
             or (self.visibility != "default" and self.linkage != "extern_weak")
         )
+        self.is_thread_local = any(word.startswith("thread_local") for word in words)
         self.is_constant = False
         self.contents = ""  # a variable's type, and its initializer if it has one
         self.size: int | None = None
@@ -132,9 +134,10 @@ class IRFunction(IRGlobal):
         end = re.compile(r"\n *+}").search(text, start)
         return text[start : end.start() if end else start]
 
-    def has_uniform_branches(self) -> bool:
-        """Whether llc has marked one. It has then put masks on all that are not."""
-        return re.search(r"\n *+br i1 .*\.uniform !", self.body_text()) is not None
+    def may_have_masked_branches(self) -> bool:
+        """llc marks the uniform ones, but not under `optnone`, and puts masks on the others."""
+        marked = re.search(r"\n *+br i1 .*\.uniform !", self.body_text())
+        return marked is not None or "optnone" in self.attributes
 
     def metadata_integers(self, kind: str) -> list[int]:
         """The integers in the function's metadata of a kind such as `reqd_work_group_size`."""
@@ -187,6 +190,7 @@ class IRModule:
         self.text = text
         self.run_line = run_line  # the file's first `# RUN:` comment, which may name a target
         self.is_as_given = False  # llc has not prepared it, so a branch may part the lanes
+        self.is_halfway = False  # or only some of llc's passes have run
         self._matches: dict[str, list[str]] = {}
         self._tables: dict[str, dict[str, str]] = {}
         self._function_lines: dict[str, tuple[str, int]] | None = None
@@ -224,7 +228,7 @@ class IRModule:
     @property
     def chips(self) -> set[str]:
         """Every `target-cpu` that an attribute names."""
-        stated = re.finditer(r'"target-cpu"\s*=\s*"([^"\n]*)"', self.text)
+        stated = re.finditer(CHIP_ATTRIBUTE, self.text)
         return {found[1] for found in stated if not self._is_in_comment(found.start())}
 
     def _is_in_comment(self, place: int) -> bool:
@@ -309,11 +313,15 @@ class IRModule:
                     variable.absolute_address = bounds[0]
         return variable
 
-    def declare_variable(self, name: str, type_text: str) -> str:
+    def declare_variable(self, name: str, type_text: str, space: int = 0) -> str:
         """Declare a global unless the module has it. Gives its name as an operand spells it."""
-        spelled = name if re.fullmatch(r"[A-Za-z_.$-][\w.$-]*", name, re.ASCII) else f'"{name}"'
+        spelled = name
+        if not re.fullmatch(r"[A-Za-z_.$-][\w.$-]*", name, re.ASCII):
+            escaped = re.sub(r'["\\\x00-\x1f]', lambda odd: f"\\{ord(odd[0]):02X}", name)
+            spelled = f'"{escaped}"'
         if self.global_value(spelled) is None:
-            self.text += f"\n  @{spelled} = external global {type_text}"
+            where = f"addrspace({space}) " if space else ""
+            self.text += f"\n  @{spelled} = external {where}global {type_text}"
             del self._tables[_VARIABLES], self._variables[unescape(spelled)]
         return spelled
 

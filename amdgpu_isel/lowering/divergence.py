@@ -81,7 +81,7 @@ def _unvouched_branches(function: Function) -> list[Instr]:
     ends = [block.first_terminator() for block in function.blocks]
     branches = [end for end in ends if end is not None and end.opcode is op.G_BRCOND]
     ir = function.ir
-    return branches if branches and ir.has_code and not ir.has_uniform_branches() else []
+    return branches if branches and ir.has_code and not ir.may_have_masked_branches() else []
 
 
 class _Lowering:

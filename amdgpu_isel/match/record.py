@@ -9,6 +9,7 @@ from functools import cache
 from hashlib import blake2b
 
 from amdgpu_isel import tables
+from amdgpu_isel.errors import Error
 from amdgpu_isel.match.rules import Rule
 
 _HEADING = (
@@ -25,8 +26,11 @@ def fingerprint(rule: Rule) -> str:
 
 
 def read_record(path: str) -> dict[str, str]:
-    with open(path, encoding="utf-8-sig") as file:
-        rows = [line.partition("#")[0].split() for line in file]
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        text = file.read()
+    if text.strip() and _HEADING.strip() not in text:
+        raise Error(f"{path} is no record of verdicts")
+    rows = [line.partition("#")[0].split() for line in text.splitlines()]
     return {mark: row[0] for row in rows for mark in row[1:]}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Final
+from typing import Any, Final, NoReturn
 
 from amdgpu_isel.errors import Error, InvalidMIRError, suggest
 from amdgpu_isel.ir.module import IRFunction, IRModule
@@ -255,6 +255,15 @@ class Function:
                 )
         return twin
 
+    def __copy__(self) -> Function:
+        return self.copy()
+
+    def __deepcopy__(self, _: object) -> Function:
+        return self.copy()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a function is not pickled: send its module's text, and `parse` that")
+
     def __str__(self) -> str:
         return function_text(self)
 
@@ -293,6 +302,9 @@ class Module:
         raise NoSuchFunctionError(
             f"no function named '{name}'{suggest(name, (f.name for f in self.functions))}"
         )
+
+    def __deepcopy__(self, _: object) -> Module:
+        return Module([function.copy() for function in self.functions], self.ir_module)
 
     def __str__(self) -> str:
         return self.ir_module.document + "".join(map(str, self.functions))

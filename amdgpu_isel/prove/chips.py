@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from amdgpu_isel import tables
 from amdgpu_isel.errors import Error
+from amdgpu_isel.semantics import UnsupportedError
 from amdgpu_isel.targets import Subtarget, builtin_catalog, subtarget
 from amdgpu_isel.targets.offsets import AddressMode
 
@@ -60,7 +63,10 @@ class Interview:
         if callable(found):
             self.__dict__[name] = method = self._noting(name, found)
             return method
-        if name not in _INCIDENTAL:
+        is_user_asking = not sys._getframe(1).f_code.co_filename.startswith(tables.PACKAGE)
+        if name == "name" and is_user_asking:
+            raise UnsupportedError("it asks for the chip's name, and not for its features")
+        if name not in _INCIDENTAL or is_user_asking:
             self.questions.add((name, None))
         return found
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 
 from attrs import evolve
 
@@ -47,6 +48,7 @@ _STUMBLES = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeE
 _MATCHES_NOWHERE = "it matches on none of the types, banks and chips tried"
 _PEEKS = "a function in it looks at the code behind an operand"
 _MOST_OPEN_CASES = 12
+_PLAIN_NUMBERS = (1, 4, -3)  # `isinstance` tells an unknown one from these
 _QUESTIONS_A_RULE = 4  # it has as much time as so many of the hardest
 _OTHER_INPUTS = 6  # that are tried if the interpreter does not confirm the solver's
 
@@ -149,6 +151,8 @@ class _Prover:
         results, self.has_matched = len(instance.sketch.steps[-1].defs), False
         for index in (None, *range(results * (results > 1 or "is_read" in self.words))):
             prove(Setting(unread=index))
+        for setting in () if self.rule.place.is_in_library else self._disguises(instance):
+            prove(setting)
         reads_flags = self.asks_for_flags or (self.has_matched and not self.rule.is_term)
         flags = list(flaggings(instance.sketch)) if reads_flags else []
         if self.is_mode:
@@ -161,6 +165,16 @@ class _Prover:
         for mode in filter(self.modes.__contains__, MODES):
             for chosen in ({}, *flags[-1:]):
                 prove(Setting(chosen, mode))
+
+    def _disguises(self, instance: Instance) -> Iterator[Setting]:
+        """What a user's rule could tell from distinct registers and unknown numbers."""
+        inputs = [slot for slot in instance.sketch.slots if slot.maker is None]
+        for count in range(2, len(inputs) + 1):
+            for twins in combinations(inputs, count):
+                if len({(instance.types[slot], instance.banks[slot]) for slot in twins}) == 1:
+                    yield Setting(twins=twins)
+        if not self.rule.is_term:
+            yield from (Setting(number=number) for number in _PLAIN_NUMBERS)
 
     def _has_flagged(self, stage: Stage | None, instance: Instance) -> bool:
         """Flags are tried one by one at the first type that fires, and at the rest all at once."""

@@ -60,11 +60,16 @@ class Origin(Instr):
 
 
 class Setting(NamedTuple):
-    """What varies among the specimens of an instance. `unread` is a result that nothing reads."""
+    """What varies among the specimens of an instance. `unread` is a result that nothing reads.
+
+    The inputs `twins` are one register, and `number` is a plain value for the integer constants.
+    """
 
     flags: Mapping[Step, int] = {}
     mode: str = ""
     unread: int | None = None
+    twins: tuple[Slot, ...] = ()
+    number: int | None = None
 
 
 class Specimen:
@@ -81,6 +86,10 @@ class Specimen:
             for slot in instance.sketch.slots
         }
         self.inputs = {slot: reg for slot, reg in self.registers.items() if slot.maker is None}
+        for slot in setting.twins[1:]:
+            self.registers[slot] = self.registers[setting.twins[0]]
+            del self.inputs[slot]
+        self._number = setting.number
         self.origins: list[Origin] = []
         for slot, reg in self.inputs.items():
             self.define(slot, reg)
@@ -122,6 +131,8 @@ class Specimen:
         if use.kind == "float":
             return UnknownFloat(bits, integers.unsigned(formula))
         number = integers.signed(formula)
+        if use.kind == "int" and self._number is not None:
+            return int_const(bits, self._number)
         if use.kind == "int":
             return UnknownInteger(bits, number)
         if ty and step.opcode in (op.G_SEXT_INREG, op.G_ASSERT_SEXT, op.G_ASSERT_ZEXT):

@@ -49,6 +49,7 @@ class Driver(Selector):
         self.dispatch = _dispatch(
             subtarget, options.like_llc, own, sum(rules.count for rules in own)
         )
+        self._has_own_rules = bool(own)
         self._debug: DebugValues | None = None
 
     def run(self) -> None:
@@ -106,12 +107,15 @@ class Driver(Selector):
             elif instr.opcode.is_intrinsic or instr.opcode.kind is Kind.TARGET:
                 self._select_unvouched(instr)
             elif instr.opcode.is_generic or instr.opcode is op.COPY:
-                self.select(instr)
+                if self._has_own_rules:
+                    self._select_unvouched(instr)
+                else:
+                    self.select(instr)
             else:
                 self.unvouched.append(instr)
 
     def _select_unvouched(self, instr: Instr) -> None:
-        """A rule may pass the program's constants on to fields that cannot hold them."""
+        """An intrinsic's rule, or a user's, may put constants in fields that cannot hold them."""
         block, above, below = instr.parent, instr.prev, instr.next
         self.select(instr)
         made = block.first if above is None else above.next

@@ -30,17 +30,22 @@ _TARGET_ID_FEATURES = {"sramecc": "sramecc-support", "xnack": "xnack-support"}
 class Catalog:
     """The chips of a table in the format of data/subtargets.yaml."""
 
-    __slots__ = ("table", "feature_names", "_chips", "_traits", "_implied", "_subtargets")
+    __slots__ = (
+        *("table", "feature_names"),
+        *("_chips", "_refused", "_traits", "_implied", "_subtargets"),
+    )
 
     def __init__(self, table: Table) -> None:
         self.table = table
         self.feature_names = declared_features(table)
-        self._chips: dict[str, str] = {
-            name: chip
-            for chip, entry in table["chips"].items()
-            for name in (chip, *entry.get("aliases", ()))
-            if chip not in table["unsupported"]
-        }
+        self._chips: dict[str, str] = {}
+        self._refused: dict[str, str] = dict(table["unsupported"])
+        for chip, entry in table["chips"].items():
+            names = chip, *entry.get("aliases", ())
+            if reasons := [self._refused[name] for name in names if name in self._refused]:
+                self._refused |= dict.fromkeys(names, reasons[0])
+            else:
+                self._chips |= dict.fromkeys(names, chip)
         self._traits = frozenset(table["traits"])
         self._implied: dict[str, Iterable[str]] = dict(table["implies"])
         for name in table["generations"]:
@@ -105,10 +110,12 @@ class Catalog:
         features.add(system)
         if {"wavefrontsize32", "wavefrontsize64"} <= features:
             raise TargetError("wavefrontsize32 and wavefrontsize64 cannot both be on")
-        features.add(f"wavefrontsize{self._limits_of(ancestors, features)['wave_size']}")
         named = {name for name, _ in edits}
+        wave_size = self._limits_of(ancestors, features, named)["wave_size"]
+        features = features.difference(_WAVE_SIZES[1:]) | {f"wavefrontsize{wave_size}"}
+        removed = {name for each in ancestors for name in entry_of(table, each).get("remove", ())}
         for name, condition in (table["defaults"] | table["derived"]).items():
-            if name not in named and _holds(condition, features):
+            if name not in named | removed and _holds(condition, features):
                 features.add(name)
 
         settled = frozenset(features)
@@ -120,7 +127,7 @@ class Catalog:
             os="" if system == "unknown" else system,
             feature_string=feature_string,
             features=settled,
-            limits=self._limits_of(ancestors, features),
+            limits=self._limits_of(ancestors, features, named),
             address_modes={
                 name: AddressMode(name, entry, settled)
                 for name, entry in address_modes_of(table, ancestors).items()
@@ -131,7 +138,7 @@ class Catalog:
     def _chip_named(self, cpu: str) -> str:
         if cpu in self._chips:
             return self._chips[cpu]
-        if reason := self.table["unsupported"].get(cpu):
+        if reason := self._refused.get(cpu):
             raise TargetError(f"{cpu} is not supported: {reason}")
         raise TargetError(f"unknown chip '{cpu}'{suggest(cpu.lower(), self._chips)}")
 
@@ -182,13 +189,21 @@ class Catalog:
             features.difference_update(entry.get("remove", ()))
         return features
 
-    def _limits_of(self, ancestors: list[str], features: set[str]) -> dict[str, int]:
+    def _limits_of(
+        self, ancestors: list[str], features: set[str], named: set[str]
+    ) -> dict[str, int]:
+        """A feature settles a limit, unless a later chip than the one that added it states one."""
         limits: dict[str, int] = {}
-        for name in ancestors:
-            limits |= entry_of(self.table, name).get("limits", {})
+        outranked: dict[str, set[str]] = {}
+        for place, name in enumerate(ancestors):
+            stated = entry_of(self.table, name).get("limits", {})
+            limits |= stated
+            if stated and name in self.table["chips"]:
+                outranked |= dict.fromkeys(stated, self._features_of(ancestors[:place]) - named)
         for feature, overrides in self.table["feature_limits"].items():
-            if feature in features:
-                limits |= overrides
+            for key in overrides if feature in features else ():
+                if feature not in outranked.get(key, ()):
+                    limits[key] = overrides[key]
         return limits
 
     def __reduce__(self) -> tuple[Any, ...]:

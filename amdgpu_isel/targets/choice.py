@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from amdgpu_isel.errors import TargetError
-from amdgpu_isel.ir.module import IRModule
+from amdgpu_isel.ir.module import CHIP_ATTRIBUTE, IRModule
 from amdgpu_isel.mir.function import Function
 from amdgpu_isel.targets.catalog import Catalog, builtin_catalog
 from amdgpu_isel.targets.subtarget import Subtarget
@@ -50,12 +50,18 @@ class TargetChoice:
             return ir_module
         if all(map(self.is_chosen_chip, ir_module.chips)):
             return ir_module
-        text = re.sub(r' ?"target-features"\s*=\s*"[^"\n]*"', "", ir_module.text)
+        lines = map(self._retargeted_line, ir_module.text.split("\n"))
+        return IRModule("\n".join(lines), ir_module.run_line)
+
+    def _retargeted_line(self, line: str) -> str:
+        stated = re.search(CHIP_ATTRIBUTE, line) if "target-cpu" in line else None
+        if "target-" not in line or (stated and self.is_chosen_chip(stated[1])):
+            return line
         chosen = f'"target-cpu"="{self.cpu}"'
         if self.features:
             chosen += f' "target-features"="{self.features}"'
-        text = re.sub(r'"target-cpu"\s*=\s*"[^"\n]*"', lambda _: chosen, text)
-        return IRModule(text, ir_module.run_line)
+        line = re.sub(r' ?"target-features"\s*=\s*"[^"]*"', "", line)
+        return re.sub(CHIP_ATTRIBUTE, lambda _: chosen, line)
 
     def is_chosen_chip(self, name: str) -> bool:
         """Whether `name` is the chosen chip, or an alias or a twin of it."""

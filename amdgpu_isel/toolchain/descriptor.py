@@ -15,14 +15,17 @@ def ensure_inputs_arrive(kernel: Function, subtarget: Subtarget) -> None:
     """The IR's attributes say what the hardware hands over, and `argumentInfo` where it is read."""
     convention, stated = convention_named(kernel.ir.calling_convention), stated_places(kernel)
     user = inputs.user_sgprs(kernel, subtarget, convention)
-    # Preloaded arguments and padding lie in front of the ids.
-    first_id = stated[inputs.GROUP_IDS[0]].register if inputs.GROUP_IDS[0] in stated else ""
-    first = max(user.size, int(first_id[4:]) if first_id[4:].isdecimal() else 0)
+    header = kernel.header
+    preloaded = header.number("machineFunctionInfo.numKernargPreloadSGPRs")
+    first = user.size + preloaded + ("LDSKernelId" in stated)
     given = user.places | inputs.system_inputs(kernel, subtarget, convention, first)
-    for name in (*inputs.USER_SGPRS, *inputs.GROUP_IDS, *inputs.ITEM_IDS):
-        if (name in stated or name in user.places) and stated.get(name) != given.get(name):
+    for name in (*inputs.USER_SGPRS, *inputs.GROUP_IDS, *inputs.ITEM_IDS, *given):
+        if stated.get(name) != given.get(name):
             raise Error(
                 f"kernel {kernel.name} would not get its inputs where it reads them: its header "
                 f"and its IR disagree on {name}. For {subtarget.name}, the IR asks for this in "
                 f"machineFunctionInfo:{frame.argument_info(given)}"
             )
+    lds = frame.attribute_number(kernel.ir.attributes, "amdgpu-lds-size") or 0
+    if header.number("machineFunctionInfo.ldsSize") < lds:
+        raise Error(f"kernel {kernel.name} has {lds} bytes of LDS, but its ldsSize is less")

@@ -10,16 +10,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from amdgpu_isel.errors import Error
-from amdgpu_isel.ir.module import IRModule
-from amdgpu_isel.ir.tokens import split_list, unescape
+from amdgpu_isel.ir.tokens import split_list
 from amdgpu_isel.lowering import handover
 from amdgpu_isel.mir import Function, Module, generic, phys_reg
 from amdgpu_isel.targets import Subtarget
 from amdgpu_isel.toolchain.ir_text import (
     FLAGS,
     LOCAL,
-    NAME,
     FunctionText,
     edit_functions,
     renamed,
@@ -195,7 +192,7 @@ def _rename_allocas(types: list[str], function: FunctionText) -> None:
 
 def name_functions(ir: str) -> str:
     """MIR ties a function to its IR by name. These are the names that llc's assembly gives them."""
-    numbers = re.findall(r"(?m)^ *define [^@\n]*@(\d+)\(", ir)
+    numbers = re.findall(r"(?m)^ *de(?:fine|clare) [^@\n]*@(\d+)\(", ir)
     return renamed(ir, {f"@{n}": f"@__unnamed_{int(n) + 1}" for n in numbers}) if numbers else ir
 
 
@@ -254,24 +251,6 @@ def ir_mends(ir: str) -> list[MendIR]:
     mends = [each for each in AVOIDANCES.values() if isinstance(each, MendIR)]
     is_plain = "\\" not in ir or not re.search(_ESCAPE_IN_NAME, ir)
     return [each for each in mends if not is_plain or re.search(each.hint, ir)]
-
-
-def require_functions(given: IRModule, removed: dict[str, str]) -> None:
-    """llc deletes a function whose attributes ask for more than the chip has, and calls to it.
-
-    That suits a library's code for other chips, behind a test, but not an entry point, nor a call
-    that is always made. `removed` has llc's reasons.
-    """
-    for function in given.functions():
-        needed = []
-        if function.name in removed and function.is_entry:
-            needed = [function.name]
-        elif function.has_code and function.name not in removed:
-            first_block = re.split(r"\n *(?:br|switch) ", function.body_text(), maxsplit=1)[0]
-            calls = re.findall(rf"\bcall [^@\n]*@({NAME})\(", first_block)
-            needed = [name for name in map(unescape, calls) if name in removed]
-        for name in needed:
-            raise Error(f"function {name} has target-features that the chip lacks: {removed[name]}")
 
 
 def crashes_as_object(module: Module, subtarget: Subtarget) -> bool:

@@ -86,8 +86,12 @@ def retargeted(text: str, choice: TargetChoice, *, run_opt: bool = False) -> tup
     run_line = re.search(
         r"(?m)^[ \t]*;+[ \t]*RUN:(.*\bllc\b.*)", re.sub(r"\\\s*;\s*RUN:", "", text)
     )
-    source = choice.retargeted(IRModule(f"\n{text}", run_line[1] if run_line else ""))
+    given = IRModule(f"\n{text}", run_line[1] if run_line else "")
+    source = choice.retargeted(given)
     text, subtarget = source.text.removeprefix("\n"), _subtarget(choice, source)
+    if source is not given and not all(map(subtarget.has, ("aperture-regs", "doorbell-id"))):
+        # The optimizer declined these for a chip that had another way to what they hold.
+        text = re.sub(r'"amdgpu-no-(implicitarg|queue)-ptr"', "", text)
     return optimized(text, target_flags(subtarget)) if run_opt else text, subtarget
 
 
@@ -124,7 +128,13 @@ def default_triple(chip: Subtarget) -> str:
 
 
 def _subtarget(choice: TargetChoice, ir: IRModule) -> Subtarget:
-    attributed = "" if "-mcpu" in ir.run_line else min(ir.chips, default="")
+    named = sorted(ir.chips, key=lambda name: (name.startswith("generic"), name))
+    if not (choice.cpu or ir.runs_llc):
+        first = TargetChoice("".join(named[:1]), catalog=choice.catalog)
+        for other in named:
+            if not other.startswith("generic") and not first.is_chosen_chip(other):
+                raise TargetError(f"the functions are for {first.cpu} and for {other}: give --cpu")
+    attributed = "" if "-mcpu" in ir.run_line else "".join(named[:1])
     return module_subtarget(choice, ir, choice.cpu or attributed)
 
 

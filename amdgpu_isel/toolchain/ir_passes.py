@@ -8,12 +8,11 @@ from collections.abc import Container
 
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.targets import Subtarget
-from amdgpu_isel.toolchain import faults
+from amdgpu_isel.toolchain import faults, removals
 from amdgpu_isel.toolchain.llvm import ToolchainError, run_tool, run_tool_with_log, target_flags
 from amdgpu_isel.toolchain.unread_inputs import declining_unread_inputs
 
 _END = "-stop-before=irtranslator"
-_TELL_OF_REMOVALS = "-pass-remarks=amdgpu-remove-incompatible-functions"
 
 
 def as_given(ir: str, subtarget: Subtarget) -> IRModule:
@@ -41,8 +40,8 @@ def prepared(
     flags = [*_flags(subtarget), f"-O{2 * optimize}", *faults.flags()]
     mends = [each for each in faults.ir_mends(ir) if each.stop in passed]
     text, log = _run_soundly(ir, flags, end, mends)
-    if removed := dict(re.findall(r"(?m)^remark: .*?removing function '(.*)': (.*)", log)):
-        faults.require_functions(as_given(ir, subtarget), removed)
+    if removed := removals.removed_functions(log):
+        removals.ensure_dispensable(as_given(ir, subtarget), removed)
     module = IRModule(text, _run_line(subtarget))
     return declining_unread_inputs(module, subtarget) if optimize and end == _END else module
 
@@ -85,7 +84,7 @@ def _run_soundly(
 
 def _watch(flags: list[str], ir: str, stops: list[str]) -> tuple[str, str]:
     """What llc prints, and its log, with the functions as they were after each of `stops`."""
-    showing = [_TELL_OF_REMOVALS, *(f"-print-after={stop}" for stop in stops)]
+    showing = [removals.FLAG, *(f"-print-after={stop}" for stop in stops)]
     try:
         output, log = run_tool_with_log("llc", [*flags, *showing], _encoded(ir))
     except ToolchainError:

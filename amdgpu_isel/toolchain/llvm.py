@@ -8,9 +8,9 @@ import shutil
 import signal
 import subprocess
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
+from io import BufferedReader
 
 from amdgpu_isel.errors import Error
 from amdgpu_isel.targets import Subtarget
@@ -84,46 +84,32 @@ def _run(
 ) -> tuple[int, bytes, str]:
     environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}
     command = [find_tool(name), *arguments]
-    log = bytearray()
-    with _pipe_into(log) as log_pipe:
+    pipe, log, is_over = subprocess.PIPE, bytearray(), threading.Event()
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as tool:
+        reader = threading.Thread(target=_gather, args=(tool.stderr, log, is_over), daemon=True)
+        tool.stderr = None  # it is the reader's
+        reader.start()
         try:
-            done = subprocess.run(
-                command,
-                input=stdin,
-                stdout=subprocess.PIPE,
-                stderr=log_pipe,
-                env=environment,
-                timeout=timeout,
-            )
+            output, _ = tool.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
             raise ToolchainError(f"{name} gave no answer in {timeout} seconds") from None
-    return done.returncode, done.stdout, log.decode(errors="replace")
+        finally:
+            tool.kill()  # if it has not ended
+            is_over.set()
+    reader.join()
+    return tool.returncode, output, log.decode(errors="replace")
 
 
-@contextmanager
-def _pipe_into(log: bytearray) -> Iterator[int]:
-    """A pipe that is emptied only now and then.
+def _gather(pipe: BufferedReader, log: bytearray, is_over: threading.Event) -> None:
+    """Empty the pipe only now and then.
 
     LLVM writes its log a word at a time. A reader that woke for each, or a file, would double
     the time that llc takes to show its IR.
     """
-    reading, writing = os.pipe()
-    is_over = threading.Event()
-
-    def empty() -> None:
-        while words := os.read(reading, 1 << 16):
+    with pipe:
+        while words := pipe.read1(1 << 16):
             log.extend(words)
             is_over.wait(_LOG_INTERVAL)
-        os.close(reading)
-
-    reader = threading.Thread(target=empty, daemon=True)
-    reader.start()
-    try:
-        yield writing
-    finally:
-        os.close(writing)
-        is_over.set()
-    reader.join()
 
 
 def _reason(status: int, log: str) -> str:

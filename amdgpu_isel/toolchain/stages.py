@@ -89,7 +89,7 @@ class PlainLlc:
         return _read(mir)
 
     def _translated(self, ir: IRModule) -> Module:
-        ir.is_as_given = True
+        ir.is_as_given = ir.is_halfway = True
         return frontend.translated(ir, self.choice, self.options.optimize)
 
 

@@ -1,3 +1,5 @@
+import copy
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -66,3 +68,15 @@ def test_one_item_is_not_taken_for_a_list(option):
 def test_a_path_is_not_taken_for_code():
     with pytest.raises(TypeError, match="expected a Module or a Function"):
         amdgpu_isel.select(SAXPY, "gfx900")
+
+
+def test_a_copy_stands_alone_and_a_pickle_is_refused():
+    module = amdgpu_isel.read(SAXPY)
+    expected = str(amdgpu_isel.select(module, "gfx900"))
+    twin = copy.deepcopy(module)
+    copy.copy(module["saxpy"]).blocks[0].last.erase()
+    assert str(amdgpu_isel.select(module, "gfx900")) == expected
+    module["saxpy"].blocks[0].last.erase()
+    assert str(amdgpu_isel.select(twin, "gfx900", amdgpu_isel.Options(optimize=1))) == expected
+    with pytest.raises(TypeError, match="pickle"):
+        pickle.dumps(twin)

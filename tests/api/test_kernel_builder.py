@@ -399,3 +399,11 @@ def test_a_variable_ends_with_its_region():
         inner = k.variable(one)
     with pytest.raises(amdgpu_isel.Error, match="has ended"):
         inner.value = one
+
+
+def test_a_size_in_a_small_integer_type_does_not_wrap():
+    k = a_kernel()
+    k.local_array(np.uint8(100), s32)
+    assert k.function.header.number("machineFunctionInfo.ldsSize") == 400
+    with pytest.raises(amdgpu_isel.Error, match="1024 work-items"):
+        KernelBuilder("k", "gfx900", {}, workgroup_size=[np.uint8(32), np.uint8(64)])

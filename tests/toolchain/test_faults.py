@@ -338,6 +338,12 @@ def test_a_call_that_llc_would_delete_is_an_error_unless_it_is_behind_a_test(tra
     end:
       %result = phi i32 [%seven, %new], [%x, %entry]"""
     assert results(select(translated(kernel(guarded) + callee))["k"], [3, 4]) == [3, 4]
+    with pytest.raises(Error, match="function f 1 has target-features"):
+        translated(kernel(guarded + '\n%later = call i32 @"f 1"()') + callee)
+    wrapper = 'define i32 @g() noinline {\n  %r = call i32 @"f 1"()\n  ret i32 %r\n}\n' + callee
+    assert translated(kernel(guarded.replace('@"f 1"', "@g")) + wrapper)["g"]
+    with pytest.raises(Error, match="function f 1 has target-features"):
+        translated(kernel("%result = call i32 @g()") + wrapper)
 
 
 def test_a_call_that_its_callee_forbids_is_an_error(translated):

@@ -135,8 +135,8 @@ def test_a_shader_cannot_call_with_an_argument_in_the_stack_pointer():
 
 
 def test_llc_s_translator_is_never_run(monkeypatch):
-    commands, run = [], tools.subprocess.run
-    monkeypatch.setattr(tools.subprocess, "run", lambda c, **k: commands.append(c) or run(c, **k))
+    commands, run = [], tools.subprocess.Popen
+    monkeypatch.setattr(tools.subprocess, "Popen", lambda c, **k: commands.append(c) or run(c, **k))
     assert "s_endpgm" in compiled("define amdgpu_kernel void @k() { ret void }")
     bounds = [word for command in commands for word in command if re.match("-st(op|art)", word)]
     assert bounds == ["-stop-before=irtranslator", "-start-after=instruction-select"]

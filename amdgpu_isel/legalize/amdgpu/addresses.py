@@ -7,7 +7,7 @@ from amdgpu_isel.ir.module import IRGlobal
 from amdgpu_isel.legalize.amdgpu.builder import AMDGPUBuilder
 from amdgpu_isel.legalize.amdgpu.calls import symbol_address
 from amdgpu_isel.legalize.amdgpu.inputs import load_from_input, load_hidden_argument
-from amdgpu_isel.legalize.query import CannotLegalize
+from amdgpu_isel.legalize.query import CannotLegalize, require
 from amdgpu_isel.legalize.rules import RuleSet
 from amdgpu_isel.mir import generic as op
 from amdgpu_isel.mir.builder import Dest, type_of
@@ -15,7 +15,19 @@ from amdgpu_isel.mir.instr import Instr, VReg
 from amdgpu_isel.mir.opcode import intrinsic
 from amdgpu_isel.mir.operands import Global
 from amdgpu_isel.mir.registers import phys_reg
-from amdgpu_isel.mir.types import Type, is_global_space, p0, p2, p3, p5, p6, pointer, s32, s64
+from amdgpu_isel.mir.types import (
+    LOCAL,
+    Type,
+    is_global_space,
+    p0,
+    p2,
+    p3,
+    p5,
+    p6,
+    pointer,
+    s32,
+    s64,
+)
 from amdgpu_isel.options import Options
 from amdgpu_isel.targets import Subtarget
 
@@ -136,6 +148,7 @@ def _global_address(b: AMDGPUBuilder, instr: Instr) -> None:
     variable = b.function.ir_module.global_value(symbol.name)
     if variable is None:
         raise CannotLegalize(f"the module does not declare @{symbol.name}")
+    require(not variable.is_thread_local, "the target has no thread-local variables")
     if symbol.offset:
         start = b.build(op.G_GLOBAL_VALUE, dest.type, Global(symbol.name))
         b.copy(dest, b.offset_pointer(start, symbol.offset))
@@ -158,6 +171,10 @@ def _shared_address(b: AMDGPUBuilder, instr: Instr, variable: IRGlobal) -> None:
         instr.uses[0] = Global(name, 0, "amdgpu-abs32-lo")
     elif is_external and dest.type is p3 and variable.size == 0:
         b.shared_memory.align_dynamic_part(variable.alignment)
+        if ir.is_kernel:  # MIR cannot tell llc that the runtime must pass this part's size
+            b.function.ir_module.declare_variable(
+                f"llvm.amdgcn.{ir.name}.dynlds", "[0 x i8]", LOCAL
+            )
         b.cast(dest, b.build(intrinsic("llvm.amdgcn.groupstaticsize"), s32))
     else:
         b.constant(dest, b.shared_memory.address_of(name, variable, dest.type.address_space))

@@ -124,10 +124,13 @@ def _hidden_arguments_offset(b: AMDGPUBuilder) -> int:
 def load_hidden_argument(b: AMDGPUBuilder, dest: Dest, offset: int) -> VReg:
     if _stated_place(b, _HIDDEN_ARGUMENTS):  # a callee: llc would load through a null pointer
         return load_from_input(b, dest, _HIDDEN_ARGUMENTS, offset)
+    is_declined = "amdgpu-no-implicitarg-ptr" in b.function.ir.attributes and not b.options.like_llc
+    require(not is_declined, "this chip needs a hidden argument, which the function declines")
     return load_from_input(b, dest, _KERNEL_ARGUMENTS, _hidden_arguments_offset(b) + offset)
 
 
 def _plain_input(b: AMDGPUBuilder, instr: Instr, name: str) -> None:
+    require(name != "implicitBufferPtr" or b.subtarget.os != "amdhsa", "HSA has no such buffer")
     read_input(b, instr.defs[0], name)
 
 
@@ -146,6 +149,7 @@ def _hidden_arguments(b: AMDGPUBuilder, instr: Instr) -> None:
 
 
 def _grid_field(b: AMDGPUBuilder, instr: Instr, offset: int) -> None:
+    require(b.subtarget.os != "amdhsa", "HSA passes no such field")
     load_from_input(b, instr.defs[0], _KERNEL_ARGUMENTS, offset)
 
 

@@ -171,6 +171,8 @@ def _set_environment(b: AMDGPUBuilder, instr: Instr) -> None:
 def _named_register(b: AMDGPUBuilder, instr: Instr, value: VReg) -> PhysReg:
     name = "".join(b.function.ir_module.strings(instr.uses[0].text))
     require(name in _NAMED_REGISTERS, f"it can name only {', '.join(_NAMED_REGISTERS)}")
+    is_there = b.subtarget.has("flat-address-space") or not name.startswith("flat_scratch")
+    require(is_there, f"{b.subtarget.name} has no {name}")
     register = phys_reg(_NAMED_REGISTERS[name])
     require(register.bits == value.type.bits, f"{name} has {register.bits} bits")
     return register
