@@ -58,9 +58,8 @@ def bundle_modules():
 def regexes_in(path):
     """The patterns and flags that a module gives to `re`, where they depend on no variable."""
     for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Call) and re.fullmatch(
-            r"re\.(?!escape)\w+", ast.unparse(node.func)
-        ):
+        callee = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+        if re.fullmatch(r"re\.(?!escape)\w+", callee):
             pattern, *others = map(ast.unparse, node.args)
             flags = next((each for each in others if re.match(r"re\.[A-Z]", each)), "0")
             constants = vars(import_module(module_name(path)))
@@ -69,7 +68,7 @@ def regexes_in(path):
 
 
 def compile_core():
-    """Makes one library, under the current folder, and the module `core` that imports from it."""
+    """Makes one library under the current folder, and the module `core`, which imports from it."""
     from mypyc.build import mypycify
     from setuptools import Distribution
     from setuptools.command.build_ext import build_ext

@@ -73,10 +73,9 @@ class Bundle:
         compile_anew = _RE._compiler.compile
 
         def compile_regex(pattern: str, flags: int = 0) -> Any:
-            program = self._programs.get((pattern, flags, _sre.MAGIC))
-            return (
-                _sre.compile(*marshal.loads(program)) if program else compile_anew(pattern, flags)
-            )
+            if program := self._programs.get((pattern, flags, _sre.MAGIC)):
+                return _sre.compile(*marshal.loads(program))
+            return compile_anew(pattern, flags)
 
         _RE._compiler.compile = compile_regex
 

@@ -7,6 +7,8 @@ from collections import Counter
 from amdgpu_isel.mir import Function
 from amdgpu_isel.mir.types import PRIVATE
 
+_VERBS = {(True, False): "loads", (False, True): "stores"}
+
 
 def lost_ordering(before: Function, after: Function) -> str:
     """The kind of access that AFTER has less of; empty if there is none, or it cannot be told.
@@ -28,17 +30,10 @@ def _promises(function: Function, *, with_atomics: bool) -> Counter[str]:
     bits = Counter[str]()
     for instr in (instr for block in function.post_order() for instr in block):
         for access in instr.memory:
-            verb = (
-                "updates"
-                if access.loads == access.stores
-                else "loads"
-                if access.loads
-                else "stores"
-            )
+            verb = _VERBS.get((access.loads, access.stores), "updates")
             if access.is_volatile:
                 bits[f"volatile {verb}"] += access.bits
             if with_atomics and access.is_atomic and access.address_space != PRIVATE:
-                bits[" ".join(filter(None, (access.ordering, access.sync_scope, verb)))] += (
-                    access.bits
-                )
+                kind = filter(None, (access.ordering, access.sync_scope, verb))
+                bits[" ".join(kind)] += access.bits
     return bits

@@ -228,8 +228,11 @@ class IRModule:
     @property
     def chips(self) -> set[str]:
         """Every `target-cpu` that an attribute names."""
-        stated = re.finditer(CHIP_ATTRIBUTE, self.text)
-        return {found[1] for found in stated if not self._is_in_comment(found.start())}
+        if CHIP_ATTRIBUTE not in self._matches:
+            stated = re.finditer(CHIP_ATTRIBUTE, self.text)
+            names = [found[1] for found in stated if not self._is_in_comment(found.start())]
+            self._matches[CHIP_ATTRIBUTE] = list(dict.fromkeys(names))
+        return set(self._matches[CHIP_ATTRIBUTE])
 
     def _is_in_comment(self, place: int) -> bool:
         line = self.text[self.text.rfind("\n", 0, place) + 1 : place]
