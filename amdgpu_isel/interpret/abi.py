@@ -85,6 +85,8 @@ def preloads(function: Function, subtarget: Subtarget) -> dict[str, Preload]:
         places[name] = Preload(register, place.shift, place.mask.bit_count() or register.bits)
     if subtarget.has("architected-sgprs"):
         places["waveID"] = Preload(phys_reg("ttmp8"), *_WAVE_ID_FIELD)
+    if not subtarget.has("kernarg-preload"):  # there, it only stands for padding
+        places.pop("firstKernArgPreloadReg", None)
     return places
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from functools import lru_cache
 
@@ -12,7 +13,7 @@ from amdgpu_isel.interpret.values import Array
 from amdgpu_isel.ir import types, values
 from amdgpu_isel.ir.module import IRModule
 from amdgpu_isel.ir.operands import OperandReader
-from amdgpu_isel.ir.tokens import Malformed
+from amdgpu_isel.ir.tokens import NAME, Malformed
 from amdgpu_isel.semantics.domain import ones
 
 
@@ -36,13 +37,18 @@ def changed_initializer(before: IRModule, after: IRModule) -> tuple[str, int, in
     """A variable of both that starts with other contents: a byte's offset, and its two values."""
     for name in before.variable_names():
         old, new = (module.global_value(name) for module in (before, after))
-        if old and new and old.contents != new.contents:
+        if old and new and old.contents != new.contents and _can_name_all(after, old.contents):
             first, second = _initializer(before, name), _initializer(after, name)
             if first is not None and second is not None:
                 second = np.append(second, np.full(len(first), -1))[: len(first)]
                 for at in np.flatnonzero((first != second) & (first >= 0)).tolist():
                     return name, at, int(first[at]), int(second[at])
     return None
+
+
+def _can_name_all(module: IRModule, contents: str) -> bool:
+    """llc puts null for the address of a function that the chip cannot run."""
+    return all(map(module.global_value, re.findall(f"@({NAME})", contents)))
 
 
 def _initializer(module: IRModule, name: str) -> Array | None:

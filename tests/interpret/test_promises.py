@@ -2,7 +2,7 @@
 
 import pytest
 
-from amdgpu_isel import parse, toolchain
+from amdgpu_isel import parse, select, toolchain
 from amdgpu_isel.interpret import check
 from support.llvm import needs_llvm
 
@@ -47,3 +47,31 @@ def test_ir_against_ir(old, new, verdict):
 def test_a_volatile_access_of_mir_must_stay_one():
     report = check(parse(MIR)["f"], parse(MIR.replace("volatile ", ""))["f"], "gfx900")
     assert report.verdict == "unsupported" and "fewer volatile loads" in report.reason
+
+
+@needs_llvm
+def test_the_address_of_a_function_that_is_gone_may_become_null():
+    table = "@handlers = addrspace(1) global ptr @f\ndefine void @f() {\n  ret void\n}\n"
+    before, after = (
+        toolchain.translate_ir(IR + more, "gfx900", as_given=True)["k"]
+        for more in (table, "@handlers = addrspace(1) global ptr null\n")
+    )
+    assert check(before, after, "gfx900")
+
+
+@needs_llvm
+def test_the_padding_of_user_sgprs_holds_no_arguments():
+    ir = """declare void @f()
+    define amdgpu_kernel void @k(i32 %n, i64 %more) {
+      %is_zero = icmp eq i32 %n, 0
+      br i1 %is_zero, label %call, label %end
+    call:
+      call void @f()
+      br label %end
+    end:
+      ret void
+    }"""
+    before = toolchain.translate_ir(ir, "gfx1100")
+    after = select(before)
+    assert after["k"].header.number("machineFunctionInfo.numKernargPreloadSGPRs")
+    assert check(before["k"], after["k"], "gfx1100")
