@@ -61,7 +61,8 @@ def encoding_problems(function: Function, subtarget: Subtarget) -> Iterator[Prob
         if info is None:
             continue
         reason = subtarget.lacks(info.name) or immediate_problem(instr, info, subtarget)
-        if reason := reason or _literal_problem(instr, info, subtarget):
+        literals = _literals(_sources(instr, info), subtarget)
+        if reason := reason or _literal_problem(literals, info, subtarget):
             yield Problem(instr, reason)
 
 
@@ -99,11 +100,12 @@ def _problems(instr: Instr, subtarget: Subtarget) -> Iterator[str]:
             yield f"{expected.name} {problem}"
     yield from _implicit_problems(instr, info, subtarget)
 
-    if problem := _literal_problem(instr, info, subtarget):
+    sources = _sources(instr, info)
+    literals = _literals(sources, subtarget)
+    if problem := _literal_problem(literals, info, subtarget):
         yield problem
     if info.unit == "valu":
-        sources = _sources(instr, info)
-        reads = len(_literals(sources, subtarget)) + len(_scalar_reads(instr, sources))
+        reads = len(literals) + len(_scalar_reads(instr, sources))
         limit = 1 if info.has_narrow_bus else subtarget.constant_bus_limit
         if sources and reads > limit:
             yield f"{reads} {_BUS} that carries {limit}"
@@ -123,8 +125,7 @@ def _literals(sources: list[_Source], subtarget: Subtarget) -> set[Operand]:
     return {operand for operand, use in sources if _is_literal(operand, use, subtarget)}
 
 
-def _literal_problem(instr: Instr, info: InstrInfo, subtarget: Subtarget) -> str | None:
-    literals = _literals(_sources(instr, info), subtarget)
+def _literal_problem(literals: set[Operand], info: InstrInfo, subtarget: Subtarget) -> str | None:
     if len(literals) > 1:
         return "more than one literal"
     if literals and info.unit == "valu" and info.is_vop3 and not subtarget.has("vop3-literal"):
